@@ -1,0 +1,1 @@
+"""Enrol and verify people by the veins in a finger."""

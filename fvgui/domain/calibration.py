@@ -1,0 +1,29 @@
+"""What a score means: the rate at which different fingers reach it."""
+
+import math
+from dataclasses import dataclass
+
+DEFAULT_FALSE_MATCH_RATE = 1e-5
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Past the bulk of impostor scores, their rate falls tenfold with every `decade` of score."""
+
+    threshold: float
+    false_match_rate: float
+    """The rate that `threshold` aims at."""
+    decade: float
+    supported_rate: float
+    """The smallest rate that the measured pairs can vouch for. Anything below is extrapolated."""
+    vote_threshold: float
+    patch_thresholds: tuple[tuple[float, ...], ...]
+    """The fixed-FAR thresholds, as a coarse map that is stretched over the strip."""
+
+    def threshold_for(self, false_match_rate: float) -> float:
+        return self.threshold + self.decade * math.log10(self.false_match_rate / false_match_rate)
+
+    def rate_at(self, score: float) -> float:
+        """The estimated false-match rate, never smaller than the pairs support."""
+        exponent = math.log10(self.false_match_rate) + (self.threshold - score) / self.decade
+        return max(self.supported_rate, 10 ** min(0.0, exponent))

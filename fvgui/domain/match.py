@@ -1,0 +1,90 @@
+"""The settings and the results of comparing two sets of features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fvgui.domain.image import Array
+
+MINIMUM_SCORE = 0.0
+"""No pair scores lower. A pair with an unusable image scores this."""
+
+
+class Fusion(StrEnum):
+    MEAN = "mean"
+    VOTE = "vote"
+    FIXED_FAR = "fixed-far"
+
+
+class Registration(StrEnum):
+    """How far alignment goes. Each level includes those before it."""
+
+    ICP = "icp"
+    GLOBAL = "global"
+    LOCAL = "local"
+
+
+@dataclass(frozen=True)
+class MatchSettings:
+    """Lengths are in cells. Thresholds hold for the defaults only."""
+
+    patch_height: int = 8
+    patch_width: int = 16
+    overlap: float = 0.5
+    fusion: Fusion = Fusion.MEAN
+    registration: Registration = Registration.LOCAL
+    roll_range: int = 14
+    """How far global registration looks around the finger, either way."""
+    slide_range: int = 18
+    """How far it looks along the finger."""
+    local_range: int = 2
+    """How far one patch may then move."""
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's."""
+
+    coarse: Array
+    """From the outlines alone."""
+    transform: Array
+    """The one that the patches were cut with."""
+    shift_scores: Array
+    """The global score at each roll (rows) and slide (columns)."""
+    rolls: Array
+    slides: Array
+    """The shift of each row and each column of `shift_scores`, in strip pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """The patch pairs that lie inside both fingers, one row of each array per pair."""
+
+    probe_boxes: Array
+    reference_boxes: Array
+    """x, y, width and height in strip pixels."""
+    positions: Array
+    """Row and column of the cell at the patch's centre, which selects its fixed-FAR threshold."""
+    scores: Array
+    """From −1 to 1. Unrelated patches score a little above 0."""
+    weights: Array
+    """From 0 to 1: how much clear finger both patches show."""
+    thresholds: Array
+    """What the patch must exceed to vote: its fixed-FAR threshold under that rule, else the common one."""
+
+    @property
+    def votes(self) -> Array:
+        return self.scores > self.thresholds
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    settings: MatchSettings
+    alignment: Alignment
+    patches: Patches
+    fused: Mapping[Fusion, float]
+    """The score under each rule, from 0 to 1."""
+
+    @property
+    def score(self) -> float:
+        return self.fused[self.settings.fusion]

@@ -1,0 +1,1 @@
+"""From a frame to a score: pure functions on arrays, a file per stage."""

@@ -1,0 +1,1 @@
+"""What users do: enrol, verify, identify, evaluate and capture live. No Qt."""

@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated_user(tmp_path_factory, monkeypatch):
+    """Keeps every test away from the user's own vault, settings and keyring."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("CONFIG", "DATA", "CACHE", "STATE"):
+        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    return home
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("FVGUI_DATA"):
+        pytest.skip("set FVGUI_DATA to the folder of real images")
+    return Path(os.environ["FVGUI_DATA"])
+
+
+@pytest.fixture(scope="session")
+def engine():
+    from fvgui.engine.pipeline import Engine
+
+    return Engine()
