@@ -1,0 +1,1 @@
+"""Where frames come from: image files, videos, cameras, USB sensors and the demo sensor."""

@@ -1,0 +1,70 @@
+"""The faults that show only across frames: a frozen picture, broken frames, a changing size, silence."""
+
+import zlib
+from collections import deque
+
+import numpy as np
+
+from fvgui.capture.source import BrokenFrameError, Source, SourceError
+from fvgui.domain.image import Image
+
+FROZEN_SECONDS = 1.0
+RESTART_SECONDS = 3.0
+"""A silent stream is opened again after this long. Cameras take a while over their first frame."""
+_BROKEN_FRAMES, _BROKEN_SECONDS = 3, 1.5
+"""Fewer than this are only dropped: a stream often starts in the middle of a frame."""
+_DRIVER_BUFFERS = 8
+"""A driver that has lost its device may go on cycling through the frames that it holds."""
+
+
+class StreamHealth:
+    """Watches one connection. Raises SourceError when it should be dropped."""
+
+    def __init__(self, source: Source, now: float) -> None:
+        self._source = source
+        self._format: tuple[tuple[int, ...], np.dtype] | None = None
+        self._checksums: deque[int] = deque(maxlen=_DRIVER_BUFFERS)
+        self._broken_at: deque[float] = deque(maxlen=_BROKEN_FRAMES)
+        self._fresh_at = now
+        self._sound_since: float | None = None
+
+    def admits(self, frame: Image | None, now: float) -> bool:
+        """True for a new, sound frame."""
+        name = self._source.name
+        if frame is None:
+            if now - self._fresh_at > RESTART_SECONDS:
+                raise SourceError(f"{name} sends no frames. Check its cable.")
+            return False
+        if not self._source.is_recording:
+            self._check_format(frame)
+            if self._is_repeat(frame):
+                if now - self._fresh_at > FROZEN_SECONDS:
+                    raise SourceError(f"{name} is frozen on one frame. Check its cable.")
+                return False
+        self._fresh_at = now
+        if self._sound_since is None:
+            self._sound_since = now
+        return True
+
+    def count_broken(self, error: BrokenFrameError, now: float) -> None:
+        self._sound_since = None
+        self._broken_at.append(now)
+        if len(self._broken_at) == _BROKEN_FRAMES and now - self._broken_at[0] <= _BROKEN_SECONDS:
+            raise SourceError(f"{self._source.name} sends broken frames: {error}")
+
+    def sound_for(self, now: float) -> float:
+        return 0.0 if self._sound_since is None else now - self._sound_since
+
+    def _check_format(self, frame: Image) -> None:
+        before, self._format = self._format, (frame.shape, frame.dtype)
+        if before not in (None, self._format):
+            height, width = frame.shape
+            raise SourceError(f"{self._source.name} changed its frame size or depth, to {width} × {height}.")
+
+    def _is_repeat(self, frame: Image) -> bool:
+        """A live sensor's noise makes every frame differ, unless it is clipped to black or white."""
+        checksum = zlib.crc32(np.ascontiguousarray(frame).data)
+        if checksum in self._checksums:
+            return bool(frame.min() != frame.max())
+        self._checksums.append(checksum)
+        return False

@@ -1,0 +1,103 @@
+"""The one interface behind which every source of frames stands."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image
+
+
+class SourceError(FvguiError):
+    """The source gives no frames now. It may again after `close` and `open`."""
+
+
+class BrokenFrameError(SourceError):
+    """One frame arrived short or damaged. The next may be whole."""
+
+
+class SourceKind(StrEnum):
+    IMAGES = "images"
+    VIDEO = "video"
+    CAMERA = "camera"
+    USB = "usb"
+    DEMO = "demo"
+
+
+class Control(StrEnum):
+    EXPOSURE = "exposure"
+    GAIN = "gain"
+
+
+@dataclass(frozen=True)
+class Level:
+    """A control's value as the device reports it, in the device's own unit."""
+
+    value: float
+    minimum: float
+    maximum: float
+
+
+@dataclass(frozen=True)
+class Mode:
+    width: int
+    height: int
+    encoding: str
+    """How the device sends pixels, such as `8-bit`, `16-bit`, `YUY2` or `MJPEG`."""
+
+    def __str__(self) -> str:
+        return f"{self.width} × {self.height}, {self.encoding}"
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """What an open source offers, and how it is set now."""
+
+    mode: Mode | None = None
+    modes: tuple[Mode, ...] = ()
+    levels: dict[Control, Level] = field(default_factory=dict)
+
+
+class Source(ABC):
+    """Creating one touches no device. All its methods are called from one thread."""
+
+    kind: SourceKind
+    id: str
+    """The same whenever this device is plugged in. Settings and enrolments remember it."""
+    name: str
+    has_ended = False
+    """True once a recording has played to its end."""
+
+    @property
+    def is_recording(self) -> bool:
+        return self.kind in (SourceKind.IMAGES, SourceKind.VIDEO)
+
+    @abstractmethod
+    def open(self, mode: Mode | None = None) -> Capabilities:
+        """Starts streaming, in `mode` if the device has it. Raises SourceError."""
+
+    @abstractmethod
+    def read(self) -> Image | None:
+        """Waits for the next frame, for about a second at most. None if none came. Raises SourceError."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Safe at any time, also twice and after a failed `open`."""
+
+    def set_level(self, control: Control, value: float) -> Level:
+        """Returns what the device then reports. Only for the controls in its capabilities."""
+        raise SourceError(f"{self.name} has no {control} control.")
+
+
+class FrameClock:
+    """Holds a source that is not a real device to a camera's pace."""
+
+    def __init__(self, frames_per_second: float) -> None:
+        self._interval = 1 / frames_per_second
+        self._due = 0.0
+
+    def wait(self) -> None:
+        now = time.monotonic()
+        time.sleep(max(0.0, self._due - now))
+        self._due = max(self._due, now - self._interval) + self._interval

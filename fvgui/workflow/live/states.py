@@ -1,0 +1,120 @@
+"""The hands-free flow as a table. It sees image quality and time, and never a score against a template."""
+
+import itertools
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from fvgui.domain.sample import Sample
+from fvgui.workflow.live.view import Lifted, LiveEvent, Placed, State
+
+SETTLE_SECONDS = 0.12
+SETTLE_FRAMES = 3
+PATIENCE_SECONDS = 2.0
+"""A still finger is captured after this long even if a hint stands: some sensors never give a clean image."""
+LIFT_SECONDS = 0.25
+"""A finger that is lost for less than this has not been lifted."""
+
+_placement_numbers = itertools.count(1)  # Shared, so that a number never returns after a change of source.
+
+
+class Seen(Enum):
+    NOTHING = auto()
+    FINGER = auto()
+    SETTLED_FINGER = auto()
+    LIFT = auto()
+    FAULT = auto()
+
+
+# A fault after a capture still waits for the lift, or a loose cable would give one placement many tries.
+TRANSITIONS = {
+    State.WAITING: {Seen.FINGER: State.SETTLING},
+    State.SETTLING: {
+        Seen.SETTLED_FINGER: State.CAPTURED,
+        Seen.NOTHING: State.WAITING,
+        Seen.FAULT: State.WAITING,
+    },
+    State.CAPTURED: dict.fromkeys(Seen, State.WAITING_FOR_LIFT),
+    State.WAITING_FOR_LIFT: {Seen.LIFT: State.WAITING},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What one frame shows."""
+
+    time: float
+    has_finger: bool
+    sample: Sample | None = None
+    """None unless a decision could be made on this frame."""
+    has_moved: bool = False
+    is_clean: bool = True
+    """No hint stands, and the exposure has come to rest."""
+    is_other_finger: bool = False
+    """Not the finger that was captured, though no lift was seen."""
+
+
+class HandsFree:
+    def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
+        self.state = State.WAITING
+        self.captured: Placed | None = None
+        """The placement whose verdict may be shown."""
+        self._patience = patience
+        self._still = _Run()
+        self._clean = _Run()
+        self._empty_since: float | None = None
+
+    def see(self, sighting: Sighting) -> list[LiveEvent]:
+        self._still.extend(sighting, sighting.sample)
+        self._clean.extend(sighting, sighting.sample if sighting.is_clean else None)
+        best = self._clean.best_after(SETTLE_SECONDS) or self._still.best_after(
+            max(self._patience, SETTLE_SECONDS)
+        )
+        self._step(self._classify(sighting, is_settled=best is not None))
+        if self.state is State.CAPTURED and best is not None:
+            self.captured = Placed(next(_placement_numbers), best)
+            return [self.captured]
+        return self._release() if self.state is State.WAITING or sighting.is_other_finger else []
+
+    def fault(self) -> list[LiveEvent]:
+        self.restart_settling()
+        self._empty_since = None
+        self._step(Seen.FAULT)
+        return self._release()
+
+    def restart_settling(self) -> None:
+        self._still, self._clean = _Run(), _Run()
+
+    def _classify(self, sighting: Sighting, is_settled: bool) -> Seen:
+        if sighting.has_finger:
+            self._empty_since = None
+            return Seen.SETTLED_FINGER if is_settled else Seen.FINGER
+        if self._empty_since is None:
+            self._empty_since = sighting.time
+        return Seen.LIFT if sighting.time - self._empty_since >= LIFT_SECONDS else Seen.NOTHING
+
+    def _step(self, seen: Seen) -> None:
+        self.state = TRANSITIONS[self.state].get(seen, self.state)
+
+    def _release(self) -> list[LiveEvent]:
+        captured, self.captured = self.captured, None
+        return [Lifted(captured.placement)] if captured else []
+
+
+class _Run:
+    """Consecutive frames of a finger that holds still, of which only the best is kept."""
+
+    def __init__(self) -> None:
+        self._best: Sample | None = None
+        self._start = self._end = 0.0
+        self._frames = 0
+
+    def extend(self, sighting: Sighting, sample: Sample | None) -> None:
+        if sample is None or self._best is None or sighting.has_moved:
+            self._best, self._start, self._frames = sample, sighting.time, 0
+        elif sample.quality.value > self._best.quality.value:
+            self._best = sample
+        self._end = sighting.time
+        self._frames += 1
+
+    def best_after(self, seconds: float) -> Sample | None:
+        return self._best if self._frames >= SETTLE_FRAMES and self._end - self._start >= seconds else None
