@@ -1,0 +1,147 @@
+"""Labels that never guess at rich text, buttons, and the layouts that hold them."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from fvgui.ui.theme import icon, set_icon
+
+STRETCH = None
+"""In `row` and `column`: the gap that takes the spare room."""
+Item = QWidget | QLayout | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+class Label(QLabel):
+    """Plain text. Roles: title, heading, section, figure, muted, small, good, bad."""
+
+    def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        self.setProperty("role", role)
+
+
+class ElidedLabel(Label):
+    """One line that shortens itself instead of widening the window, for names and paths."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(24, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Glyph(QWidget):
+    """An icon on its own."""
+
+    def __init__(self, name: str, side: int = 18, colour: str = "muted") -> None:
+        super().__init__()
+        self.setFixedSize(side, side)
+        self.show_icon(name, colour)
+
+    def show_icon(self, name: str, colour: str) -> None:
+        self._name, self._colour = name, colour
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            icon(self._name, self._colour).paint(painter, self.rect())
+
+
+class Card(QFrame):
+    """A raised panel. Add to `body`; `header` takes controls beside the title."""
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(14, 12, 14, 14)
+        self.body.setSpacing(10)
+        if title:
+            self.title = Label(title, "heading")
+            self.title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            self.header = row(self.title, STRETCH)
+            self.body.addLayout(self.header)
+            self.setAccessibleName(title)
+
+
+def button(
+    text: str, action: Callable[[], object] | None = None, icon: str = "", role: str = "", tip: str = ""
+) -> QPushButton:
+    """Roles: primary, danger, flat. A button without text needs a `tip`, which also names it."""
+    result = QPushButton(f" {text}" if icon and text else text)
+    result.setProperty("role", role)
+    result.setAccessibleName(text or tip)
+    result.setAutoDefault(False)
+    # A click leaves no focus ring behind; the keyboard still reaches the button.
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    set_tip(result, tip)
+    if icon:
+        set_icon(result, icon, {"primary": "white", "danger": "bad", "flat": "accent_text"}.get(role, "text"))
+    if action:
+        result.clicked.connect(lambda: action())
+    return result
+
+
+def plain_tip(text: str) -> str:
+    """Tooltips have no plain-text mode, so the text is escaped."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def set_tip(widget: QWidget, text: str) -> None:
+    widget.setToolTip(plain_tip(text))
+
+
+def set_style(widget: QWidget, name: str, value: str) -> None:
+    """Changes a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def row(*items: Item, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: Item, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """The layout as one widget, to hide or to stack."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def _filled(layout: Box, items: tuple[Item, ...], spacing: int) -> Box:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout

@@ -1,0 +1,47 @@
+"""Asks for files and folders, starting where the user last was."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+IMAGES = "Images (*.bmp *.png *.jpg *.jpeg *.tif *.tiff *.pgm);;All files (*)"
+_LAST_FOLDER = "files/last_folder"
+
+
+def choose_files(parent: QWidget, settings: QSettings, title: str, kinds: str = IMAGES) -> list[Path]:
+    return _ask(parent, settings, title, QFileDialog.FileMode.ExistingFiles, kinds)
+
+
+def choose_file(parent: QWidget, settings: QSettings, title: str, kinds: str = IMAGES) -> Path | None:
+    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.ExistingFile, kinds)), None)
+
+
+def choose_folder(parent: QWidget, settings: QSettings, title: str) -> Path | None:
+    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.Directory)), None)
+
+
+def choose_new_file(parent: QWidget, settings: QSettings, title: str, name: str, kinds: str) -> Path | None:
+    """`name` is the suggestion. Its suffix is added to a name typed without one."""
+    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.AnyFile, kinds, name)), None)
+
+
+def _ask(
+    parent: QWidget,
+    settings: QSettings,
+    title: str,
+    mode: QFileDialog.FileMode,
+    kinds: str = "",
+    name: str = "",
+) -> list[Path]:
+    dialog = QFileDialog(parent, title, str(settings.value(_LAST_FOLDER, "")), kinds)
+    dialog.setFileMode(mode)
+    if name:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.selectFile(name)
+    paths = [Path(path) for path in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        settings.setValue(_LAST_FOLDER, str(paths[0].parent))
+    return paths
