@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from fvgui.capture.source import Control, Mode, Source, SourceKind
+from fvgui.capture.source import Control, Encoding, Mode, Source, SourceKind
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 
@@ -36,7 +36,7 @@ def load_settings(source: Source) -> DeviceSettings:
         saved = json.loads(_path(source).read_bytes())
         mode = saved["mode"]
         return DeviceSettings(
-            mode=Mode(int(mode["width"]), int(mode["height"]), mode["encoding"]) if mode else None,
+            mode=Mode(int(mode["width"]), int(mode["height"]), Encoding(mode["encoding"])) if mode else None,
             levels={Control(name): float(value) for name, value in dict(saved["levels"]).items()},
             auto_exposure=saved["auto_exposure"] is True,
             quarter_turns=int(saved["quarter_turns"]) % 4,

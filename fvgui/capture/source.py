@@ -25,6 +25,13 @@ class SourceKind(StrEnum):
     DEMO = "demo"
 
 
+class Encoding(StrEnum):
+    GREY = "8-bit"
+    GREY_16 = "16-bit"
+    YUY2 = "YUY2"
+    MJPEG = "MJPEG"
+
+
 class Control(StrEnum):
     EXPOSURE = "exposure"
     GAIN = "gain"
@@ -43,8 +50,7 @@ class Level:
 class Mode:
     width: int
     height: int
-    encoding: str
-    """How the device sends pixels, such as `8-bit`, `16-bit`, `YUY2` or `MJPEG`."""
+    encoding: Encoding
 
     def __str__(self) -> str:
         return f"{self.width} × {self.height}, {self.encoding}"

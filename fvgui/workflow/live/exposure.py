@@ -20,6 +20,8 @@ class AutoExposure:
     def __init__(self) -> None:
         self._white = 0
         self._changed_at = -np.inf
+        self._changed_from: float | None = None
+        self._asked = 1.0
 
     def is_adjusting(self, time: float) -> bool:
         return time - self._changed_at < _RESPONSE_SECONDS
@@ -34,7 +36,9 @@ class AutoExposure:
         value = float(np.clip(wanted, level.minimum, level.maximum))
         if wanted == level.value or value == level.value:
             return None
-        self._changed_at = time
+        if level.value == self._changed_from and abs(value / self._asked - 1) < 0.15:
+            return None  # The device has already answered this wish by staying where it is.
+        self._changed_at, self._changed_from, self._asked = time, level.value, max(value, 1e-6)
         return value
 
     def _correction(self, found: Sample | Unusable) -> float:

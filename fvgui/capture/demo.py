@@ -1,0 +1,144 @@
+"""A simulated sensor, on which procedural fingers slide in, settle, roll and lift."""
+
+import functools
+import math
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fvgui.capture.source import (
+    Capabilities,
+    Control,
+    Encoding,
+    FrameClock,
+    Level,
+    Mode,
+    Source,
+    SourceKind,
+)
+from fvgui.domain.image import Image
+from fvgui.domain.person import Finger
+from fvgui.synthetic.anatomy import grow_finger
+from fvgui.synthetic.frames import Pose, Rig, render
+
+RIG = Rig(width=640, height=480)
+_MODES = (Mode(RIG.width, RIG.height, Encoding.GREY), Mode(320, 240, Encoding.GREY))
+_EMPTY, _SLIDING, _STILL, _ROLLING, _LIFTING = 0.7, 0.5, 1.2, 1.6, 0.3  # Seconds.
+_NORMAL_EXPOSURE = 100
+_GLARE = 5.0
+"""More than the shortest exposure can make up for, or automatic exposure would hide the effect."""
+
+_anatomy = functools.cache(grow_finger)
+
+
+@dataclass(frozen=True)
+class DemoFinger:
+    person: str
+    finger: Finger
+    seed: int
+    is_enrolled: bool
+
+
+FINGERS = (
+    DemoFinger("Demo Alice", Finger("right-index"), 101, is_enrolled=True),
+    DemoFinger("Demo Alice", Finger("left-index"), 102, is_enrolled=True),
+    DemoFinger("Demo Bob", Finger("right-index"), 103, is_enrolled=True),
+    DemoFinger("Demo Carol", Finger("left-middle"), 104, is_enrolled=True),
+    DemoFinger("Demo Dave", Finger("right-index"), 105, is_enrolled=False),
+    DemoFinger("Demo Erin", Finger("left-index"), 106, is_enrolled=False),
+)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What the next placements show."""
+
+    finger: DemoFinger = FINGERS[0]
+    is_crooked: bool = False
+    is_overexposed: bool = False
+    is_aged: bool = False
+
+
+class DemoSensor(Source):
+    """Any thread may assign `scene`, `repeats` and `is_placed`."""
+
+    kind = SourceKind.DEMO
+    id = "demo"
+    name = "Demo sensor (simulated)"
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.scene = Scene()
+        """A change lifts the finger, and places it anew."""
+        self.repeats = True
+        """Places and lifts by itself. Otherwise `is_placed` rules."""
+        self.is_placed = True
+        self.settled_at = math.inf
+        """When the finger now on the sensor comes to rest, by `time.monotonic`."""
+        self._random = np.random.default_rng(seed)
+        self._levels = {Control.EXPOSURE: Level(_NORMAL_EXPOSURE, 40, 300), Control.GAIN: Level(0, 0, 100)}
+        self._clock = FrameClock(30)
+        self._rig = RIG
+        self._shown: Scene | None = None
+        self._seat = Pose()
+        self._lifted_at = -math.inf
+
+    def open(self, mode: Mode | None = None) -> Capabilities:
+        mode = mode if mode in _MODES and mode else _MODES[0]
+        self._rig = replace(RIG, width=mode.width, height=mode.height)
+        return Capabilities(mode, _MODES, dict(self._levels))
+
+    def read(self) -> Image:
+        self._clock.wait()
+        now = time.monotonic()
+        self._advance(now)
+        light = self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
+        light *= 1 + self._levels[Control.GAIN].value / 50
+        noise, scene = int(self._random.integers(1 << 31)), self._shown
+        if scene is None:
+            return render(None, rig=self._rig, exposure=light, seed=noise)
+        light *= _GLARE if scene.is_overexposed else 1
+        finger = _anatomy(scene.finger.seed)
+        return render(finger, self._pose(now), self._rig, light, age=float(scene.is_aged), seed=noise)
+
+    def set_level(self, control: Control, value: float) -> Level:
+        level = self._levels[control]
+        self._levels[control] = replace(level, value=round(min(max(value, level.minimum), level.maximum)))
+        return self._levels[control]
+
+    def close(self) -> None:
+        """There is no device to give back."""
+
+    def _advance(self, now: float) -> None:
+        if self._shown is None:
+            if (self.repeats or self.is_placed) and now >= self._lifted_at + _LIFTING + _EMPTY:
+                self._shown = self.scene
+                self._seat = _random_seat(self._random, self._shown.is_crooked)
+                self.settled_at, self._lifted_at = now + _SLIDING, math.inf
+        elif now >= self._lifted_at + _LIFTING:
+            self._shown, self.settled_at = None, math.inf
+        elif self._shown != self.scene or (
+            now >= self.settled_at + _STILL + _ROLLING if self.repeats else not self.is_placed
+        ):
+            self._lifted_at = min(self._lifted_at, now)
+
+    def _pose(self, now: float) -> Pose:
+        arriving = max(0.0, self.settled_at - now) / _SLIDING
+        leaving = max(0.0, now - self._lifted_at) / _LIFTING
+        rolling = max(0.0, now - self.settled_at - _STILL) / _ROLLING
+        return replace(
+            self._seat,
+            slide=self._seat.slide - min(1.0, arriving**1.5 + leaving**1.5),
+            roll=self._seat.roll + 10 * math.sin(math.pi * rolling) * math.sin(2 * math.pi * rolling),
+        )
+
+
+def enrolment_frames(finger: DemoFinger, count: int) -> list[Image]:
+    """Separate placements as the sensor would show them, the same each time."""
+    random = np.random.default_rng(finger.seed)
+    return [render(_anatomy(finger.seed), _random_seat(random), RIG, seed=each) for each in range(count)]
+
+
+def _random_seat(random: np.random.Generator, is_crooked: bool = False) -> Pose:
+    roll, slide, offset, angle, lift = random.uniform(-1, 1, 5) * (7, 0.03, 0.02, 2.5, 0.02)
+    return Pose(roll, slide, offset, math.copysign(16, angle) if is_crooked else angle, lift)

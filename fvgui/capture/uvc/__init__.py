@@ -1,0 +1,1 @@
+"""USB video class (UVC) sensors, streamed over a bulk endpoint through pyusb."""

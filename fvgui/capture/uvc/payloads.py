@@ -1,0 +1,66 @@
+"""Joins a stream's payloads into frames."""
+
+from collections import deque
+
+import numpy as np
+
+from fvgui.capture.images import decode_image
+from fvgui.capture.source import BrokenFrameError, Encoding, Mode
+from fvgui.domain.image import Image
+
+_FRAME_ID, _END_OF_FRAME, _ERROR = 0x01, 0x02, 0x40
+
+
+class FrameAssembler:
+    def __init__(self, mode: Mode) -> None:
+        self._mode = mode
+        self._size = mode.width * mode.height * (1 if mode.encoding is Encoding.GREY else 2)
+        self._data = bytearray()
+        self._frame_id: int | None = None
+        self._damage: str | None = None
+        self._finished: deque[tuple[bytes, str | None]] = deque()
+
+    def add(self, payload: bytes) -> None:
+        if not payload:
+            return
+        if not 2 <= payload[0] <= len(payload):
+            self._damage = "a payload has no valid header."
+            self._finish()
+            return
+        flags = payload[1]
+        if flags & _FRAME_ID != self._frame_id:  # The end-of-frame bit is optional; this toggle is not.
+            self._finish()
+            self._frame_id = flags & _FRAME_ID
+        if flags & _ERROR:
+            self._damage = "it reports a transfer error."
+        self._data += payload[payload[0] :]
+        if flags & _END_OF_FRAME or len(self._data) > 2 * self._size:
+            self._finish()
+
+    def next_frame(self) -> Image | None:
+        """Raises BrokenFrameError in the place of a frame that is not whole."""
+        if not self._finished:
+            return None
+        data, damage = self._finished.popleft()
+        if damage:
+            raise BrokenFrameError(damage)
+        return self._decode_jpeg(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
+
+    def _finish(self) -> None:
+        if self._data or self._damage:
+            self._finished.append((bytes(self._data), self._damage))
+        self._data, self._damage = bytearray(), None
+
+    def _decode_raw(self, data: bytes) -> Image:
+        if len(data) != self._size:
+            raise BrokenFrameError(f"a frame has {len(data):,} bytes, not {self._size:,}.")
+        pixels = np.frombuffer(data, "<u2" if self._mode.encoding is Encoding.GREY_16 else np.uint8)
+        if self._mode.encoding is Encoding.YUY2:
+            pixels = pixels[::2]
+        return pixels.reshape(self._mode.height, self._mode.width)
+
+    def _decode_jpeg(self, data: bytes) -> Image:
+        try:
+            return decode_image(data)
+        except ValueError:
+            raise BrokenFrameError("a JPEG frame cannot be decoded.") from None
