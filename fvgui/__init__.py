@@ -1,1 +1,24 @@
-"""Enrol and verify people by the veins in a finger."""
+"""Enrol and verify people by the veins in a finger. docs/python-api.md describes these names."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# OpenCV reads this once, as it is imported. It then refuses an oversized image from its header alone.
+os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "50000000")
+
+if TYPE_CHECKING:
+    from fvgui.api import Decision, FvguiError, Vault, compare, extract, load, open_vault
+
+__all__ = ["Decision", "FvguiError", "Vault", "compare", "extract", "load", "open_vault"]
+
+
+def __getattr__(name: str) -> object:
+    """Imports the API on first use, so that a command pays only for what it runs."""
+    if name in __all__:
+        return getattr(import_module("fvgui.api"), name)
+    raise AttributeError(f"module 'fvgui' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,127 @@
+"""The commands that show and correct who is enrolled."""
+
+import argparse
+from datetime import datetime
+
+from fvgui.cli.options import add_command, add_person_options, open_registry, user_path
+from fvgui.cli.output import Status, print_result, print_rows, tell
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Finger, Label, clean_name
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    add_command(commands, "list", run_list, "list the enrolled fingers")
+
+    delete = add_command(commands, "delete", run_delete, "erase a person, or one finger, for good")
+    add_person_options(delete, needs_finger=False)
+    delete.add_argument("--yes", action="store_true", help="confirm it")
+
+    rename = add_command(commands, "rename", run_rename, "change a person's name")
+    rename.add_argument("--person", required=True, metavar="NAME")
+    rename.add_argument("--to", required=True, metavar="NAME")
+    rename.add_argument("--merge", action="store_true", help="join the person who already has that name")
+
+    relabel = add_command(commands, "relabel", run_relabel, "correct which finger an enrolment is")
+    add_person_options(relabel, needs_finger=True)
+    relabel.add_argument("--to", required=True, metavar="FINGER")
+
+    history = add_command(commands, "history", run_history, "show every change to a finger's template")
+    add_person_options(history, needs_finger=True)
+
+    undo = add_command(commands, "undo", run_undo, "take back what a template learned last")
+    add_person_options(undo, needs_finger=True)
+    undo.add_argument("--all", action="store_true", help="go back to the enrolment")
+
+    log = add_command(commands, "log", run_log, "show the attempts, oldest first")
+    log.add_argument("--last", type=int, metavar="N", help="only the newest N")
+    log.add_argument("--csv", type=user_path, metavar="FILE", help="write them to a CSV file")
+
+
+def run_list(args: argparse.Namespace) -> int:
+    registry = open_registry(args)
+    listing = registry.listing()
+    rows = [
+        {
+            **vars(card.label),
+            "samples": card.samples,
+            "improvements": card.improvements,
+            "enrolled": _local(card.enrolled_at),
+            "sensors": card.sensors,
+        }
+        for card in listing.cards
+    ]
+    print_rows(args.json, rows)
+    for damage in listing.damaged:
+        tell(str(damage))
+    if not rows and not listing.damaged:
+        tell(f"No finger is enrolled in {registry.path} yet.")
+    return Status.DONE
+
+
+def run_delete(args: argparse.Namespace) -> int:
+    finger = None if args.finger is None else Finger.parse(args.finger)
+    if not args.yes:
+        raise FvguiError("Deleting cannot be undone. Add --yes to confirm it.")
+    for label in open_registry(args).delete(args.person, finger):
+        print_result(args.json, vars(label), f"Erased {label}.")
+    return Status.DONE
+
+
+def run_rename(args: argparse.Namespace) -> int:
+    from fvgui.workflow.people.manage import NameTaken
+
+    old, new = clean_name(args.person), clean_name(args.to)
+    try:
+        open_registry(args).rename(old, new, merge=args.merge)
+    except NameTaken as refusal:
+        raise FvguiError(f"{refusal} Add --merge if the two are one person.") from None
+    print_result(args.json, {"person": new, "was": old}, f"{old} is now {new}.")
+    return Status.DONE
+
+
+def run_relabel(args: argparse.Namespace) -> int:
+    old = Label.parse(args.person, args.finger)
+    new = open_registry(args).relabel(old, Finger.parse(args.to))
+    print_result(args.json, {**vars(new), "was": old.finger}, f"{old} is now {new}.")
+    return Status.DONE
+
+
+def run_history(args: argparse.Namespace) -> int:
+    history = open_registry(args).record(Label.parse(args.person, args.finger)).history
+    rows = [
+        {
+            "time": _local(c.time),
+            "change": c.kind,
+            "improvements": c.improvements,
+            "score": c.score,
+            "weights": c.weights,
+        }
+        for c in history
+    ]
+    print_rows(args.json, rows)
+    return Status.DONE
+
+
+def run_undo(args: argparse.Namespace) -> int:
+    card = open_registry(args).undo(Label.parse(args.person, args.finger), None if args.all else 1)
+    state = f"has learned images left: {card.improvements}" if card.improvements else "is as it was enrolled"
+    print_result(args.json, {**vars(card.label), "improvements": card.improvements}, f"{card.label} {state}.")
+    return Status.DONE
+
+
+def run_log(args: argparse.Namespace) -> int:
+    if args.last is not None and args.last < 1:
+        raise FvguiError("--last must be at least 1.")
+    registry = open_registry(args)
+    if args.csv:
+        registry.export_log(args.csv, args.last)
+        tell(f"Wrote {args.csv}, which is not encrypted.")
+    elif attempts := registry.attempts(args.last):
+        print_rows(args.json, [vars(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]])
+    else:
+        tell(f"No attempt is logged in {registry.path}.")
+    return Status.DONE
+
+
+def _local(time: datetime) -> str:
+    return time.astimezone().isoformat(timespec="seconds")

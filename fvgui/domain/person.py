@@ -1,0 +1,77 @@
+"""Whose finger, and which."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fvgui.domain.errors import FvguiError
+
+MAX_NAME_LENGTH = 200
+_DIRECTION_OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
+
+class LabelError(FvguiError):
+    """A person's name or a finger's name that cannot be used."""
+
+
+class Finger(StrEnum):
+    LEFT_THUMB = "left-thumb"
+    LEFT_INDEX = "left-index"
+    LEFT_MIDDLE = "left-middle"
+    LEFT_RING = "left-ring"
+    LEFT_LITTLE = "left-little"
+    RIGHT_THUMB = "right-thumb"
+    RIGHT_INDEX = "right-index"
+    RIGHT_MIDDLE = "right-middle"
+    RIGHT_RING = "right-ring"
+    RIGHT_LITTLE = "right-little"
+
+    @classmethod
+    def parse(cls, text: str) -> "Finger":
+        try:
+            return cls(re.sub(r"[\s_-]+", "-", text.strip().lower()))
+        except ValueError:
+            raise LabelError(f"{text!r} is not a finger. Choose from: {', '.join(cls)}.") from None
+
+    @property
+    def words(self) -> str:
+        return self.replace("-", " ")
+
+
+def clean_name(text: str) -> str:
+    """The name as it is stored and shown."""
+    if len(text) > MAX_NAME_LENGTH:
+        raise LabelError(f"A name can have at most {MAX_NAME_LENGTH} characters.")
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if any(unicodedata.category(c) in ("Cc", "Cs") or c in _DIRECTION_OVERRIDES for c in name):
+        raise LabelError(f"The name {name!r} holds a control character, or bytes that are not text.")
+    if not name_key(name):
+        raise LabelError("The person's name is empty.")
+    return name
+
+
+def name_key(name: str) -> str:
+    """Equal for all spellings of one name. File names in a vault derive from it, so it must not change."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold())
+    visible = "".join(c for c in folded if unicodedata.category(c) != "Cf")
+    return " ".join(visible.replace("’", "'").split())
+
+
+@dataclass(frozen=True)
+class Label:
+    """Names one enrolled finger."""
+
+    person: str
+    finger: Finger
+
+    @classmethod
+    def parse(cls, person: str, finger: str) -> "Label":
+        return cls(clean_name(person), Finger.parse(finger))
+
+    @property
+    def key(self) -> tuple[str, Finger]:
+        return name_key(self.person), self.finger
+
+    def __str__(self) -> str:
+        return f"{self.person} ({self.finger.words})"

@@ -1,0 +1,108 @@
+"""What is kept of an enrolled finger."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from fvgui.domain.person import Label
+from fvgui.domain.sample import Features
+from fvgui.domain.template import Template
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What a probe is scored against."""
+
+    current: Features
+    enrolled: Features | None = None
+    """The original enrolment, once learning has made `current` differ from it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """The part of a record that listing and searching need."""
+
+    label: Label
+    samples: int
+    improvements: int
+    """How many learned probes the template holds now."""
+    sensors: tuple[str, ...]
+    enrolled_at: datetime
+    changed_at: datetime
+    fingerprint: str
+    """Of the engine that made `reference`."""
+    reference: Reference | None
+    """None if another release stored it in a shape that this one does not use."""
+    is_guest: bool = False
+
+
+@dataclass(frozen=True)
+class StoredImage:
+    png: bytes
+    sensor: str
+    time: datetime
+
+
+class ChangeKind(StrEnum):
+    ENROLLED = "enrolled"
+    LEARNED = "learned"
+    UNDONE = "undone"
+    REBUILT = "rebuilt"
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: ChangeKind
+    time: datetime
+    weights: tuple[float, ...]
+    """The template's weights after the change."""
+    improvements: int
+    """How many learned probes it held after the change."""
+    score: float | None = None
+    """Of the learned probe."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """The images are the truth. The templates follow from them, and are rebuilt when the model changes."""
+
+    card: Card
+    enrolled_images: tuple[StoredImage, ...]
+    learned_images: tuple[StoredImage, ...]
+    retired: tuple[str, ...]
+    """Digests of the learned pictures that made room for newer ones."""
+    history: tuple[Change, ...]
+    enrolment: Template | None
+    """None where `card.reference` is."""
+
+    def relabelled(self, label: Label) -> "Record":
+        return replace(self, card=replace(self.card, label=label))
+
+
+@dataclass(frozen=True)
+class Damage:
+    """A record that cannot be trusted, and so is never matched."""
+
+    label: Label | None
+    path: Path
+    cause: str
+
+    def __str__(self) -> str:
+        if self.label is None:
+            return f"{self.path} {self.cause}. It is never matched."
+        return (
+            f"The record of {self.label} {self.cause} ({self.path}). It is never matched; "
+            "enrol the finger again or restore a backup."
+        )
+
+
+@dataclass(frozen=True)
+class Listing:
+    cards: tuple[Card, ...] = ()
+    damaged: tuple[Damage, ...] = ()
+
+    @property
+    def labels(self) -> list[Label]:
+        """Of the damaged records too, where they are known."""
+        return [item.label for item in self.cards + self.damaged if item.label is not None]

@@ -1,0 +1,103 @@
+"""Writing files so that a crash leaves the old one or the new one, and a spreadsheet runs no formula."""
+
+import csv
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from fvgui.domain.errors import FvguiError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+class FileError(FvguiError):
+    """The operating system refused a read or a write."""
+
+
+@contextmanager
+def file_errors(action: str, path: Path) -> Iterator[None]:
+    """Turns an `OSError` into "Cannot <action> <path>: <cause>"."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a rename or a removal survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def partial_beside(path: Path) -> Path:
+    return path.parent / f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}"
+
+
+@contextmanager
+def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well. `private` makes it owner-only."""
+    partial = partial_beside(path)
+    mode = 0o600 if private else 0o666
+    try:
+        with file_errors("write", path):
+            if path.exists() and not path.is_file():
+                raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+            sync_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """An owner-only folder that becomes `path` only if the block ends well. `path` must be new or empty."""
+    path = path.resolve()
+    partial = partial_beside(path)
+    try:
+        with file_errors("write", path):
+            if path.exists() and (not path.is_dir() or any(path.iterdir())):
+                raise FileError(f"{path} exists and is not an empty folder. Choose a new one.")
+            partial.mkdir(mode=0o700, parents=True)
+            yield partial
+            if path.exists():
+                path.rmdir()
+            partial.rename(path)
+            sync_folder(path.parent)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    with atomic_file(path, private=private) as file:
+        file.write(content)
+
+
+def _as_text(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def write_csv(
+    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], *, encoding: str = "utf-8"
+) -> None:
+    """Streams `rows`. Text that a spreadsheet would run gets a leading apostrophe; numbers do not."""
+    with atomic_file(path) as file:
+        text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
+        writer = csv.writer(text)
+        writer.writerow(header)
+        writer.writerows(map(_as_text, row) for row in rows)
+        text.detach()

@@ -1,0 +1,1 @@
+"""The encrypted folder that keeps enrolled fingers. docs/vault-format.md describes its files."""

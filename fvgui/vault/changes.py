@@ -1,0 +1,107 @@
+"""One writer at a time, and each change whole or not at all.
+
+New files are written to pending/ and renamed into place. A change to several files first writes a plan
+there; from then on it counts as made, and whoever finds the plan finishes it.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fvgui.files import file_errors, sync_folder, write_atomically
+from fvgui.vault.errors import Unreadable, VaultError
+from fvgui.vault.key import Key
+from fvgui.vault.manifest import LOCK
+from fvgui.vault.sealed_file import Content
+
+PENDING = "pending"
+WAIT_SECONDS = 120
+Step = tuple[str | None, str]
+"""A file in pending/ and where it goes; or None and what to remove."""
+
+
+@contextmanager
+def locked(lock: FileLock, folder: Path) -> Iterator[None]:
+    with file_errors("lock the vault", folder):
+        try:
+            lock.acquire(WAIT_SECONDS, poll_interval=0.01)
+        except Timeout:
+            raise VaultError(f"Another program has kept the vault in {folder} busy for too long.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Changes:
+    def __init__(self, folder: Path, key: Key) -> None:
+        self._folder = folder
+        self._key = key
+        self._pending = folder / PENDING
+        self._plan = self._pending / "plan"
+        self._lock = FileLock(folder / LOCK)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Excludes other threads and processes. It can be nested."""
+        with locked(self._lock, self._folder):
+            self._clear_pending()
+            yield
+
+    def settle(self) -> None:
+        """Called before reading, so that a reader does not take up a change that is half made."""
+        if self._plan.exists():
+            with self.writing():
+                pass
+
+    def commit(self, writes: Mapping[Path, Content], removals: Sequence[Path] = ()) -> None:
+        with self.writing(), file_errors("write to the vault in", self._folder):
+            try:
+                self._pending.mkdir(mode=0o700, exist_ok=True)
+                steps = [self._stage(str(i), *write) for i, write in enumerate(writes.items())]
+                steps += [(None, self._relative(path)) for path in removals]
+                if len(steps) == 1:
+                    self._apply(steps)
+                else:
+                    plan = self._key.seal(json.dumps(steps).encode(), "plan")
+                    write_atomically(self._plan, plan, private=True)
+            finally:
+                self._clear_pending()
+
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self._folder).as_posix()
+
+    def _stage(self, name: str, target: Path, content: Content) -> Step:
+        target.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(self._pending / name, content.data, private=True)
+        if content.stamp is not None:
+            os.utime(self._pending / name, (content.stamp, content.stamp))
+        return name, self._relative(target)
+
+    def _apply(self, steps: Sequence[Step]) -> None:
+        for staged, target in steps:
+            if staged is None:
+                (self._folder / target).unlink(missing_ok=True)
+            elif (self._pending / staged).exists():
+                (self._pending / staged).replace(self._folder / target)
+        for folder in {(self._folder / target).parent for _, target in steps}:
+            sync_folder(folder)
+
+    def _clear_pending(self) -> None:
+        """Finishes what was planned, and erases what was not."""
+        if self._pending.is_symlink():
+            raise VaultError(f"{self._pending} is a link, which a vault never holds. Remove it.")
+        with file_errors("write to the vault in", self._folder):
+            if self._plan.exists():
+                try:
+                    self._apply(json.loads(self._key.unseal(self._plan.read_bytes(), "plan")))
+                except Unreadable as error:
+                    raise VaultError(f"{self._plan} {error}. Remove it to give up that change.") from None
+                self._plan.unlink()
+                sync_folder(self._pending)
+            for leftover in self._pending.glob("*"):
+                leftover.unlink()

@@ -1,0 +1,149 @@
+"""Records and log entries as bytes. Every name here is part of the format."""
+
+import json
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from fvgui.domain.decision import Decision
+from fvgui.domain.image import Array
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.record import Card, Change, ChangeKind, Record, Reference, StoredImage
+from fvgui.domain.sample import Features
+from fvgui.domain.template import Template
+from fvgui.domain.verdict import Attempt
+
+CARD = "card"
+_FEATURE_NAMES = [field.name for field in fields(Features)]
+_time = datetime.fromisoformat
+
+
+def encode_record(record: Record) -> dict[str, bytes]:
+    datasets = {CARD: _encode_card(record.card)}
+    if (template := record.enrolment) is not None:
+        facts = {"weights": list(map(float, template.weights)), "sample_count": template.sample_count}
+        arrays = {"shares": template.shares}
+        datasets["enrolment"] = zlib.compress(_pack(facts, arrays), 1)
+    details: dict[str, Any] = {"retired": record.retired, "history": list(map(encode_change, record.history))}
+    for kind, images in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
+        details[kind] = [{"sensor": image.sensor, "time": image.time.isoformat()} for image in images]
+        datasets |= {f"{kind}-{number}": image.png for number, image in enumerate(images, 1)}
+    return datasets | {"details": json.dumps(details).encode()}
+
+
+def decode_record(datasets: Mapping[str, bytes]) -> Record:
+    card, details = decode_card(datasets[CARD]), json.loads(datasets["details"])
+
+    def images(kind: str) -> tuple[StoredImage, ...]:
+        return tuple(
+            StoredImage(datasets[f"{kind}-{number}"], image["sensor"], _time(image["time"]))
+            for number, image in enumerate(details[kind], 1)
+        )
+
+    enrolment = None
+    if card.reference is not None:
+        facts, arrays = _unpack(zlib.decompress(datasets["enrolment"]))
+        features = card.reference.enrolled or card.reference.current
+        enrolment = Template(features, arrays["shares"], tuple(facts["weights"]), facts["sample_count"])
+    history = tuple(
+        Change(ChangeKind(c["kind"]), _time(c["time"]), tuple(c["weights"]), c["improvements"], c["score"])
+        for c in details["history"]
+    )
+    retired = tuple(details["retired"])
+    return Record(card, images("enrolled"), images("learned"), retired, history, enrolment)
+
+
+def card_facts(card: Card) -> dict[str, Any]:
+    return {
+        "person": card.label.person,
+        "finger": card.label.finger,
+        "samples": card.samples,
+        "improvements": card.improvements,
+        "sensors": card.sensors,
+        "enrolled_at": card.enrolled_at.isoformat(),
+        "changed_at": card.changed_at.isoformat(),
+        "fingerprint": card.fingerprint,
+    }
+
+
+def _encode_card(card: Card) -> bytes:
+    arrays: dict[str, Array] = {}
+    if card.reference is not None:
+        arrays |= _feature_arrays("current", card.reference.current)
+        if card.reference.enrolled is not None:
+            arrays |= _feature_arrays("enrolled", card.reference.enrolled)
+    return _pack(card_facts(card), arrays)
+
+
+def decode_card(data: bytes) -> Card:
+    facts, arrays = _unpack(data)
+    current = _features("current", arrays)
+    return Card(
+        Label(facts["person"], Finger(facts["finger"])),
+        facts["samples"],
+        facts["improvements"],
+        tuple(facts["sensors"]),
+        _time(facts["enrolled_at"]),
+        _time(facts["changed_at"]),
+        facts["fingerprint"],
+        Reference(current, _features("enrolled", arrays)) if current else None,
+    )
+
+
+def encode_change(change: Change) -> dict[str, Any]:
+    return {
+        "time": change.time.isoformat(),
+        "kind": change.kind,
+        "improvements": change.improvements,
+        "score": change.score,
+        "weights": list(map(float, change.weights)),
+    }
+
+
+def encode_attempt(attempt: Attempt) -> dict[str, Any]:
+    return vars(attempt) | {"time": attempt.time.isoformat()}
+
+
+def decode_attempt(entry: Mapping[str, Any]) -> Attempt:
+    return Attempt(
+        _time(entry["time"]),
+        entry["claimed"],
+        entry["person"],
+        entry["finger"] and Finger(entry["finger"]),
+        entry["score"],
+        entry["threshold"],
+        Decision(entry["decision"]),
+        entry["source"],
+    )
+
+
+def _feature_arrays(prefix: str, features: Features) -> dict[str, Array]:
+    return {f"{prefix}.{name}": getattr(features, name) for name in _FEATURE_NAMES}
+
+
+def _features(prefix: str, arrays: Mapping[str, Array]) -> Features | None:
+    try:
+        return Features(**{name: arrays[f"{prefix}.{name}"] for name in _FEATURE_NAMES})
+    except KeyError:
+        return None
+
+
+def _pack(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+    """A line of JSON, then the arrays' bytes. It decodes ten times faster than .npz."""
+    layout = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+    line = json.dumps({**facts, "arrays": layout}).encode()
+    return b"".join([line, b"\n", *(array.tobytes() for array in arrays.values())])
+
+
+def _unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
+    offset = data.index(b"\n") + 1
+    facts, arrays = json.loads(data[:offset]), {}
+    for name, dtype, shape in facts["arrays"]:
+        arrays[name] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape).copy()
+        offset += arrays[name].nbytes
+    return facts, arrays

@@ -1,0 +1,33 @@
+"""The ways in which a vault can refuse."""
+
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.record import Damage
+
+
+class VaultError(FvguiError):
+    pass
+
+
+class NoVault(VaultError):
+    pass
+
+
+class MissingKey(VaultError):
+    """The vault is sound, but this machine lacks its key. The recovery code supplies it."""
+
+
+class NotEnrolled(VaultError):
+    pass
+
+
+class Unreadable(VaultError):
+    """The message continues a sentence whose subject is the file."""
+
+    def __init__(self, cause: str = "is damaged or was altered") -> None:
+        super().__init__(cause)
+
+
+class DamagedRecord(VaultError):
+    def __init__(self, damage: Damage) -> None:
+        super().__init__(str(damage))
+        self.damage = damage

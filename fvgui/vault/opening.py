@@ -1,0 +1,69 @@
+"""Creates a vault, opens it, or lets it in on a new machine. A key is never made for existing data."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from fvgui.files import file_errors, sync_folder
+from fvgui.vault.changes import locked
+from fvgui.vault.errors import MissingKey, Unreadable, VaultError
+from fvgui.vault.finger_files import FINGERS
+from fvgui.vault.key import Key
+from fvgui.vault.key_store import find_key, key_file, store_key
+from fvgui.vault.manifest import LOCK, MANIFEST, is_vacant, read_key_id, write_manifest
+from fvgui.vault.sealed_file import read_all
+from fvgui.vault.vault import Vault
+
+
+def open_vault(folder: Path) -> Vault:
+    key_id = read_key_id(folder)
+    key = find_key(key_id)
+    if key is None:
+        raise MissingKey(
+            f"The key of the vault in {folder} is not on this machine: neither in the keyring nor in "
+            f"{key_file(key_id)}. Run `fvgui recovery --use` and give the vault's recovery code. "
+            "Nothing was changed."
+        )
+    return Vault(folder, key)
+
+
+def create_if_vacant(folder: Path) -> Key | None:
+    """The new key, if this call was the one that made the vault."""
+    if not is_vacant(folder):
+        return None
+    with file_errors("create", folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        sync_folder(folder.parent)
+    with locked(FileLock(folder / LOCK), folder):
+        if not is_vacant(folder):
+            return None
+        key = Key.generate()
+        if key_file(key.id).resolve().is_relative_to(folder.resolve()):
+            raise VaultError(
+                f"{folder} cannot be a vault, because keys are kept there. Choose another folder."
+            )
+        store_key(key)
+        write_manifest(folder, key.id)
+    return key
+
+
+def unlock(folder: Path, code: str) -> None:
+    """Puts the key on this machine, and writes the manifest again if that was lost."""
+    key = Key.from_code(code)
+    if not (folder / MANIFEST).exists() and _opens_a_record(folder, key):
+        write_manifest(folder, key.id)
+    check_key(key, read_key_id(folder))
+    store_key(key)
+
+
+def check_key(key: Key, key_id: str) -> None:
+    if key.id != key_id:
+        raise VaultError("That is not this vault's recovery code. Check it for a typing mistake.")
+
+
+def _opens_a_record(folder: Path, key: Key) -> bool:
+    for path in (folder / FINGERS).glob("*.h5"):
+        with suppress(Unreadable, OSError):
+            return bool(read_all(key, path))
+    return False

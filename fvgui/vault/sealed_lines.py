@@ -1,0 +1,57 @@
+"""A file that grows by one encrypted JSON object per line."""
+
+import base64
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from fvgui.files import file_errors
+from fvgui.vault.errors import Unreadable, VaultError
+from fvgui.vault.key import Key
+from fvgui.vault.sealed_file import Content
+
+Entry = dict[str, Any]
+_BLOCK = 1 << 16
+
+
+class SealedLines:
+    def __init__(self, path: Path, key: Key) -> None:
+        self.path = path
+        self._key = key
+
+    def append(self, entry: Entry) -> None:
+        with file_errors("write", self.path):
+            if self.path.is_symlink() or (self.path.exists() and not self.path.is_file()):
+                raise VaultError(f"{self.path} is not a regular file. Remove it.")
+            with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(self._line(entry))
+                file.flush()
+                os.fsync(file.fileno())
+
+    def newest_first(self) -> Iterator[Entry]:
+        """Passes over a line that a crash cut short, or that was altered."""
+        for line in self._lines_backwards():
+            try:
+                yield json.loads(self._key.unseal(base64.b64decode(line), self.path.name))
+            except (Unreadable, ValueError):
+                continue
+
+    def rewritten(self, newest_first: Iterable[Entry]) -> Content:
+        return Content(b"".join(reversed([self._line(entry) for entry in newest_first])))
+
+    def _line(self, entry: Entry) -> bytes:
+        # The line break comes first, so that a line cut short cannot spoil the next one.
+        return b"\n" + base64.b64encode(self._key.seal(json.dumps(entry).encode(), self.path.name))
+
+    def _lines_backwards(self) -> Iterator[bytes]:
+        if not self.path.is_file():
+            return
+        with file_errors("read", self.path), self.path.open("rb") as file:
+            end, rest = file.seek(0, os.SEEK_END), b""
+            while end > 0:
+                start = file.seek(max(0, end - _BLOCK))
+                rest, *lines = (file.read(end - start) + rest[:_BLOCK]).split(b"\n")
+                yield from reversed(lines)
+                end = start

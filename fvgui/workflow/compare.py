@@ -1,0 +1,24 @@
+"""Decides one pair of images, with no vault."""
+
+from datetime import UTC, datetime
+
+from fvgui.domain.decision import Decision
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Verdict
+from fvgui.engine.pipeline import Engine
+
+
+def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusable) -> Verdict:
+    threshold, now = engine.calibration.threshold, datetime.now(UTC)
+    if isinstance(reference, Unusable):
+        return Verdict(Decision.RETRY, f"First image: {reference.reason}", None, threshold, probe, now)
+    if isinstance(probe, Unusable):
+        return Verdict(Decision.RETRY, f"Second image: {probe.reason}", None, threshold, probe, now)
+    match = engine.match(reference.features, probe.features)
+    score = float(match.score)
+    if score >= threshold:
+        decision, reason = Decision.ACCEPT, "The images show the same finger."
+    else:
+        decision, reason = Decision.REJECT, "The veins do not match."
+    rate = engine.calibration.rate_at(score)
+    return Verdict(decision, reason, score, threshold, probe, now, match, reference.features, rate)

@@ -1,0 +1,1 @@
+"""Enrolling, recognising and managing the people of one vault. `registry.Registry` is the way in."""

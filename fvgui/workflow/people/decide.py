@@ -1,0 +1,119 @@
+"""Decides a probe against one finger, one person's fingers, or everyone's."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from fvgui.domain.decision import Decision
+from fvgui.domain.record import Card, Damage, Listing
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Attempt, Claim, Origin, Verdict
+from fvgui.vault.errors import DamagedRecord, NotEnrolled
+from fvgui.workflow.people.records import Records
+from fvgui.workflow.people.search import Index, rank, reference_of
+from fvgui.workflow.people.templates import Templates
+from fvgui.workflow.policy.thresholds import accept_threshold
+
+
+def decide(
+    templates: Templates,
+    index: Index,
+    probe: Sample | Unusable,
+    claim: Claim,
+    origin: Origin,
+    *,
+    is_final: bool = True,
+) -> Verdict:
+    """A final verdict rests on the best record as it is on disk now, authenticated in full."""
+    engine = templates.engine
+    candidates = _candidates(templates, claim)
+    searched, damaged = len(candidates.cards), list(candidates.damaged)
+    person = claim.person and candidates.cards[0].label.person
+    threshold = float(accept_threshold(engine.calibration, searched, anyone=person is None))
+    undecided = Verdict(
+        Decision.RETRY,
+        probe.reason if isinstance(probe, Unusable) else "The enrolled fingers changed during the search.",
+        None,
+        threshold,
+        probe,
+        datetime.now(UTC),
+        claim=Claim(person, claim.finger),
+        origin=origin,
+        person=person,
+        finger=(person and claim.finger) or None,
+        searched=searched,
+        warnings=tuple(map(str, damaged)),
+    )
+    if isinstance(probe, Unusable):
+        return undecided
+
+    shortlist = candidates.cards if person else index.shortlist(candidates.cards, probe.features)
+    for score, card in rank(engine, shortlist, probe.features):
+        if is_final:
+            try:
+                [(score, card)] = rank(engine, [templates.load(card.label).card], probe.features)
+            except DamagedRecord as error:
+                damaged.append(error.damage)
+                continue
+            except NotEnrolled:
+                continue
+        verdict = replace(undecided, warnings=tuple(map(str, damaged)))
+        return _decided(templates, verdict, probe, card, score)
+    if damaged:
+        raise DamagedRecord(damaged[-1])
+    return undecided
+
+
+def log(records: Records, verdict: Verdict) -> None:
+    """A guest's attempt is not written, nor a search while there are only guests."""
+    is_guest = verdict.person is not None and records.is_guest(verdict.person)
+    if is_guest or (verdict.person is None and records.vault_if_any() is None):
+        return
+    attempt = Attempt(
+        verdict.time,
+        verdict.claim.person,
+        verdict.person,
+        verdict.finger,
+        verdict.score,
+        verdict.threshold,
+        verdict.decision,
+        verdict.origin.detail or verdict.origin.sensor,
+    )
+    with records.writing(guest=False):
+        if verdict.person is not None:
+            # A finger erased since the decision must neither be accepted nor come back in the log.
+            records.enrolled(verdict.person, verdict.finger)
+        records.vault().log(attempt)
+
+
+def _candidates(templates: Templates, claim: Claim) -> Listing:
+    records = templates.records
+    found = (
+        records.everyone(quick=True) if claim.person is None else records.enrolled(claim.person, claim.finger)
+    )
+    found = templates.brought_up_to_date(found)
+    if found.cards:
+        return found
+    damage: Damage | None = next(iter(found.damaged), None)
+    raise DamagedRecord(damage) if damage else NotEnrolled(f"No finger is enrolled in {records.path} yet.")
+
+
+def _decided(templates: Templates, verdict: Verdict, probe: Sample, card: Card, score: float) -> Verdict:
+    engine, reference = templates.engine, reference_of(card).current
+    accepted = score >= verdict.threshold
+    if accepted:
+        reason = f"It matches {card.label}."
+    elif verdict.claim.person is None:
+        reason = "It matches nobody who is enrolled."
+    else:
+        reason = f"It does not match {card.label if verdict.searched == 1 else card.label.person}."
+    if accepted or verdict.claim.person is not None:
+        verdict = replace(verdict, person=card.label.person, finger=card.label.finger)
+    return replace(
+        verdict,
+        decision=Decision.ACCEPT if accepted else Decision.REJECT,
+        reason=reason,
+        score=score,
+        match=engine.match(reference, probe.features),
+        reference=reference,
+        false_match_rate=min(1.0, verdict.searched * engine.calibration.rate_at(score)),
+    )
