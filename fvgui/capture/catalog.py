@@ -22,6 +22,10 @@ class Device:
     problem: str | None = None
     note: str = ""
 
+    @property
+    def is_usable(self) -> bool:
+        return self.source is not None and self.problem is None
+
 
 @dataclass(frozen=True)
 class Survey:

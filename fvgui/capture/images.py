@@ -10,6 +10,7 @@ import numpy as np
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
+from fvgui.files import write_atomically
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
@@ -51,14 +52,11 @@ def read_image(path: Path | str) -> Image:
 def write_image(path: Path | str, image: Image) -> None:
     """Writes the type that the suffix names. PNG, TIFF and PGM keep every bit."""
     path = Path(path)
-    if path.suffix.lower() not in IMAGE_SUFFIXES:
-        raise ImageFileError(path, "the name must end in an image type, such as .png")
+    if path.suffix.lower() not in IMAGE_SUFFIXES - {".ppm"}:  # PPM holds colour only.
+        raise ImageFileError(path, "the name must end in a type for grey images, such as .png")
     if image.dtype != np.uint8 and path.suffix.lower() not in (".png", ".tif", ".tiff", ".pgm"):
         raise ImageFileError(path, "a 16-bit image needs PNG, TIFF or PGM")
-    try:
-        path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
-    except OSError as error:
-        raise ImageFileError(path, f"the file cannot be written ({error.strerror})") from None
+    write_atomically(path, cv2.imencode(path.suffix, image)[1].tobytes(), private=True)
 
 
 def has_image_name(path: Path) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 import platformdirs
 
 from fvgui.capture.source import Control, Encoding, Mode, Source, SourceKind
-from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
+from fvgui.files import file_errors, write_atomically
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,9 @@ def load_settings(source: Source) -> DeviceSettings:
 
 def save_settings(source: Source, settings: DeviceSettings) -> None:
     path = _path(source)
-    draft = path.with_suffix(".draft")
-    try:
+    with file_errors("save the sensor's settings in", path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(asdict(settings), indent=2))
-        draft.replace(path)
-    except OSError as error:
-        raise FvguiError(
-            f"The sensor's settings cannot be saved in {path.parent}: {error.strerror}"
-        ) from None
+    write_atomically(path, json.dumps(asdict(settings), indent=2).encode())
 
 
 def _path(source: Source) -> Path:

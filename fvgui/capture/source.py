@@ -39,7 +39,7 @@ class Control(StrEnum):
 
 @dataclass(frozen=True)
 class Level:
-    """A control's value as the device reports it, in the device's own unit."""
+    """A control's value as the device reports it. Exposure counts in 100 µs, gain as the device likes."""
 
     value: float
     minimum: float

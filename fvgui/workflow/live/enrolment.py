@@ -3,8 +3,8 @@
 from enum import StrEnum
 
 from fvgui.domain.sample import Sample
-from fvgui.engine.duplicates import is_same_picture
 from fvgui.engine.pipeline import Engine
+from fvgui.workflow.policy.enrolment import REPEATED, objection_to
 
 PLACEMENTS = 5
 
@@ -15,7 +15,7 @@ class Outcome(StrEnum):
     KEPT = "Lift the finger and place it again"
     COMPLETE = "All placements are taken"
     MISMATCH = "That did not match the other placements. Place the same finger again"
-    STARTED_OVER = "The earlier placements did not match the later ones, and were left out"
+    STARTED_OVER = "The first placement did not match the later ones, and was left out"
     REPEATED = "That is the same picture as before. Lift the finger and place it again"
 
 
@@ -24,7 +24,7 @@ class Placements:
         self.needed = needed
         self.samples: tuple[Sample, ...] = ()
         self._engine = engine
-        self._strays: tuple[Sample, ...] = ()
+        self._refused: Sample | None = None
 
     @property
     def is_complete(self) -> bool:
@@ -33,26 +33,20 @@ class Placements:
     def add(self, sample: Sample) -> Outcome:
         if self.is_complete:
             return Outcome.COMPLETE
-        if any(is_same_picture(sample, earlier) for earlier in self.samples + self._strays):
-            return Outcome.REPEATED
-        if 2 * len(self._matching(sample, self.samples)) >= len(self.samples):
+        refused, self._refused = self._refused, None
+        objection = objection_to(self._engine, sample, self.samples)
+        if objection is None:
             self.samples += (sample,)
             return Outcome.COMPLETE if self.is_complete else Outcome.KEPT
+        if objection == REPEATED:
+            return Outcome.REPEATED
         # The first placement may be the odd one out, and must not block all that follow. Later on, a
-        # different finger is more likely another person, who must not take over this enrolment.
-        allies = self._matching(sample, self._strays)
-        if len(self.samples) == 1 and allies:
-            self.samples, self._strays = (allies[-1], sample), ()
+        # different finger is more likely another person's, who must not take over this enrolment.
+        if len(self.samples) == 1 and refused and objection_to(self._engine, sample, [refused]) is None:
+            self.samples = (refused, sample)
             return Outcome.STARTED_OVER
-        self._strays = (*self._strays, sample)[-self.needed :]
+        self._refused = sample
         return Outcome.MISMATCH
 
     def remove(self, index: int) -> None:
         self.samples = self.samples[:index] + self.samples[index + 1 :]
-
-    def _matching(self, sample: Sample, others: tuple[Sample, ...]) -> list[Sample]:
-        if not others:
-            return []
-        scores = self._engine.scores([other.features for other in others], sample.features)
-        threshold = self._engine.calibration.threshold
-        return [other for other, score in zip(others, scores, strict=True) if score >= threshold]

@@ -29,8 +29,7 @@ class Feed:
         self.source = source
         self.settings = load_settings(source)
         self.capabilities = Capabilities()
-        self.notice: str | None = None
-        """A problem that does not stop the frames."""
+        self._notice: str | None = None
         self.faults = 0
         self._fault: str | None = None
         self._saved = self.settings
@@ -66,6 +65,11 @@ class Feed:
             self._arrival.wait_for(lambda: self._newest or self._stopping.is_set(), timeout)
             frame, self._newest = self._newest, None
         return frame
+
+    def take_notice(self) -> str | None:
+        """A problem that does not stop the frames, once."""
+        notice, self._notice = self._notice, None
+        return notice
 
     def change(self, **changes: object) -> None:
         with self._arrival:
@@ -129,7 +133,7 @@ class Feed:
                 try:
                     levels = {**self.capabilities.levels, control: self.source.set_level(control, value)}
                 except SourceError as error:  # If the device is gone, the next read says so.
-                    self.notice = str(error)
+                    self._notice = str(error)
                 else:
                     self.capabilities = replace(self.capabilities, levels=levels)
 
@@ -142,4 +146,4 @@ class Feed:
             try:
                 save_settings(self.source, settings)
             except FvguiError as error:
-                self.notice = str(error)
+                self._notice = str(error)

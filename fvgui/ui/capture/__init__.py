@@ -1,0 +1,1 @@
+"""Choosing a source, and setting it up."""

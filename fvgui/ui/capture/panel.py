@@ -1,0 +1,161 @@
+"""Sets up the source in use: mode, exposure, gain and orientation. Also snapshots and collection."""
+
+from datetime import datetime
+
+from PySide6.QtCore import QSettings, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from fvgui.capture.images import write_image
+from fvgui.capture.source import Capabilities, Control, SourceKind
+from fvgui.ui.capture.collection import CollectionForm
+from fvgui.ui.capture.histogram import Histogram, mark_saturation
+from fvgui.ui.capture.level_slider import LevelSlider
+from fvgui.ui.pictures import Picture, frame_picture
+from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row, set_tip
+from fvgui.ui.widgets.file_dialogs import choose_new_file
+from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.worker import Worker
+from fvgui.workflow.live.runner import LiveRunner
+from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
+
+_SWITCHES = {
+    "mark_saturation": ("Mark saturated pixels", "Veins cannot be seen where the image is clipped to white"),
+    "auto_exposure": ("Automatic exposure", "Metered on the finger, alike for enrolment and verification"),
+    "flip": ("Mirror", "A finger that was enrolled unmirrored will no longer match"),
+    "cut_regions": (
+        "Sensor delivers cut regions",
+        "For a sensor that shows only the inside of a finger. Otherwise a frame needs both finger edges.",
+    ),
+}
+_PREVIEW_SIDE = 320
+
+
+class CapturePanel(QWidget):
+    message = Signal(str)
+
+    def __init__(self, settings: QSettings, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._settings = settings
+        self._worker = Worker(self)
+        self._worker.problem.connect(self.message)
+        self._runner: LiveRunner | None = None
+        self._view = LiveView()
+        self._capabilities = Capabilities()
+        self.preview = FingerView("Live view", "No frames")
+        self.preview.setFixedHeight(176)
+        self.histogram = Histogram()
+        self.saturation = Label(role="small")
+        self.mode = QComboBox(placeholderText="As recorded")
+        self.mode.setAccessibleName("Resolution and depth")
+        self.mode.activated.connect(lambda index: self._change(mode=self._capabilities.modes[index]))
+        self.sliders = {control: self._slider(control) for control in Control}
+        self.switches = {field: self._switch(field) for field in _SWITCHES}
+        self.rotate = button("Rotate", self._rotate, "retry", tip="A quarter turn clockwise")
+        self.snapshot = button(
+            "Snapshot…", self._save_snapshot, "camera", tip="Save this frame, not encrypted"
+        )
+        self.collection = CollectionForm(settings, self._worker)
+        self._lay_out()
+        self.set_runner(None)
+
+    def set_runner(self, runner: LiveRunner | None) -> None:
+        self._runner = runner
+        self.setEnabled(runner is not None)
+        for field, switch in self.switches.items():
+            switch.setChecked(runner is not None and getattr(runner.feed.settings, field))
+        self._show_device(Capabilities())
+        self._show_frame(LiveView())
+
+    def show_view(self, view: LiveView) -> None:
+        if self._runner is None:
+            return
+        if notice := self._runner.feed.take_notice():
+            self.message.emit(notice)
+        if self.isVisible() and view is not self._view:
+            self._show_device(self._runner.feed.capabilities)
+            self._show_frame(view)
+
+    def handle(self, event: LiveEvent) -> None:
+        if isinstance(event, Placed):
+            self.collection.save(event.sample.image, self._is_simulated)
+
+    def shutdown(self) -> None:
+        self._worker.close()
+
+    @property
+    def _is_simulated(self) -> bool:
+        return self._runner is not None and self._runner.source.kind is SourceKind.DEMO
+
+    def _lay_out(self) -> None:
+        switches = self.switches
+        picture = column(
+            self.preview,
+            self.histogram,
+            row(switches["mark_saturation"], STRETCH, self.saturation),
+            row(self.snapshot, self.rotate, STRETCH, switches["flip"], spacing=6),
+        )
+        sensor = column(
+            Label("SENSOR", "section"),
+            self.mode,
+            switches["auto_exposure"],
+            *self.sliders.values(),
+            switches["cut_regions"],
+        )
+        collection = column(Label("COLLECTION", "section"), self.collection)
+        self.setLayout(column(picture, sensor, collection, STRETCH, spacing=16))
+
+    def _slider(self, control: Control) -> LevelSlider:
+        slider = LevelSlider(control)
+        slider.moved.connect(lambda value: self._runner and self._runner.feed.set_level(control, value))
+        return slider
+
+    def _switch(self, field: str) -> QCheckBox:
+        text, tip = _SWITCHES[field]
+        switch = QCheckBox(text)
+        set_tip(switch, tip)
+        switch.clicked.connect(lambda is_on: self._change(**{field: is_on}))
+        return switch
+
+    def _change(self, **changes: object) -> None:
+        if self._runner:
+            self._runner.feed.change(**changes)
+
+    def _rotate(self) -> None:
+        if self._runner:
+            self._change(quarter_turns=(self._runner.feed.settings.quarter_turns + 1) % 4)
+
+    def _show_device(self, capabilities: Capabilities) -> None:
+        before, self._capabilities = self._capabilities, capabilities
+        modes = capabilities.modes or ((capabilities.mode,) if capabilities.mode else ())
+        if capabilities.modes is not before.modes or capabilities.mode != before.mode:
+            self.mode.clear()
+            self.mode.addItems([str(mode) for mode in modes])
+            self.mode.setCurrentText(str(capabilities.mode))
+        self.mode.setEnabled(len(modes) > 1)
+        automatic = self.switches["auto_exposure"]
+        automatic.setEnabled(Control.EXPOSURE in capabilities.levels)
+        for control, slider in self.sliders.items():
+            is_locked = control is Control.EXPOSURE and automatic.isChecked()
+            slider.show_level(capabilities.levels.get(control), is_locked)
+
+    def _show_frame(self, view: LiveView) -> None:
+        self._view = view
+        self.snapshot.setEnabled(view.frame is not None)
+        pixels = None
+        if view.frame is not None:
+            step = max(1, max(view.frame.shape) // _PREVIEW_SIDE)
+            pixels = frame_picture(view.frame[::step, ::step]).pixels
+        self.histogram.show_pixels(pixels)
+        self.saturation.setText("" if pixels is None else f"{self.histogram.saturated_share:.1%}")
+        if pixels is not None and self.switches["mark_saturation"].isChecked():
+            pixels = mark_saturation(pixels)
+        self.preview.show_picture(None if pixels is None else Picture(pixels))
+
+    def _save_snapshot(self) -> None:
+        frame = self._view.frame  # The one on show now, not when the dialog closes.
+        name = f"{'simulated' if self._is_simulated else 'snapshot'}-{datetime.now():%Y%m%d-%H%M%S}.png"
+        title, kinds = "Save a snapshot (not encrypted)", "Lossless images (*.png *.tif *.pgm)"
+        if frame is not None and (path := choose_new_file(self, self._settings, title, name, kinds)):
+            self._worker.submit(
+                lambda: write_image(path, frame), lambda _: self.message.emit(f"Saved {path}")
+            )

@@ -1,0 +1,134 @@
+"""Lists the sources by name, and notices a sensor that is plugged in."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from fvgui.ui.theme import icon, on_theme_change
+from fvgui.ui.widgets.basics import set_tip
+from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
+from fvgui.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from fvgui.capture.source import Source
+
+_SURVEY_MS = 2000
+_DEMO, _IMAGES, _FOLDER, _VIDEO = "demo", "images", "folder", "video"
+_ICONS = {"camera": "camera", "usb": "camera", _DEMO: "finger", _IMAGES: "folder", _VIDEO: "play"}
+_VIDEOS = "Videos (*.avi *.m4v *.mkv *.mov *.mp4 *.mpeg *.mpg *.webm *.wmv)"
+
+
+class SourcePicker(QComboBox):
+    """It only asks for a source. The window answers with `show_source` once that one is in use."""
+
+    source_chosen = Signal(object)
+    open_images_requested = Signal()
+    sensors_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, settings: QSettings, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.sensors: list[Source] = []
+        self._settings = settings
+        self._source: Source | None = None
+        self._listed: list[Source] = []
+        self.setAccessibleName("Source")
+        self.setPlaceholderText("Choose a source")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(24)
+        set_tip(self, "Where the images come from. A sensor appears here when it is plugged in.")
+        self.activated.connect(self._choose)
+        on_theme_change(self._fill)
+        self._fill()
+        self._worker = Worker(self)
+        self._timer = QTimer(self, interval=_SURVEY_MS)
+        self._timer.timeout.connect(self._survey)
+        self._timer.start()
+        self._survey()
+
+    def show_source(self, source: "Source | None") -> None:
+        self._source = source
+        self._fill()
+
+    def shutdown(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+
+    def _survey(self) -> None:
+        if not self._worker.is_busy:
+            self._worker.submit(_find_sensors, self._show_sensors, key="survey")
+
+    def _show_sensors(self, sensors: "list[Source]") -> None:
+        if [each.id for each in sensors] != [each.id for each in self.sensors]:
+            self.sensors = sensors
+            self._fill()
+            self.sensors_changed.emit()
+
+    def _fill(self) -> None:
+        """The source in use stays listed while it is unplugged, since it will reconnect."""
+        source = self._source
+        self._listed = list(self.sensors)
+        if source and source.kind != _DEMO and source.id not in [each.id for each in self.sensors]:
+            self._listed.insert(0, source)
+        self.clear()
+        for each in self._listed:
+            text = f"{each.name} (direct USB)" if each.kind == "usb" else each.name
+            self.addItem(icon(_ICONS[each.kind]), text, each.id)
+        self.addItem(icon("finger"), "Demo sensor (simulated)", _DEMO)
+        self.insertSeparator(self.count())
+        self.addItem(icon("image"), "Open images…", _IMAGES)
+        self.addItem(icon("folder"), "Play a folder of images…", _FOLDER)
+        self.addItem(icon("play"), "Play a video…", _VIDEO)
+        self._select_source()
+
+    def _select_source(self) -> None:
+        self.setCurrentIndex(self.findData(self._source.id) if self._source else -1)
+
+    def _choose(self, index: int) -> None:
+        choice = self.itemData(index)
+        self._select_source()
+        if choice == _IMAGES:
+            self.open_images_requested.emit()
+        elif choice == _FOLDER:
+            self._play(choose_folder(self, self._settings, "Play a folder of images"))
+        elif choice == _VIDEO:
+            self._play(choose_file(self, self._settings, "Play a video", _VIDEOS))
+        elif self._source and choice == self._source.id:
+            if self._source.is_recording:  # From its start again.
+                self._play(Path(choice.partition(":")[2]))
+        elif choice == _DEMO:
+            self._worker.submit(_demo_sensor, self.source_chosen.emit, key="source")
+        else:
+            self.source_chosen.emit(self._listed[index])
+
+    def _play(self, path: Path | None) -> None:
+        if path:
+            self._worker.submit(
+                lambda: _recording(path),
+                self.source_chosen.emit,
+                lambda error: self.failed.emit(str(error)),
+                key="source",
+            )
+
+
+# These run on the worker, and import there, so that the window need not wait for OpenCV and USB.
+
+
+def _find_sensors() -> "list[Source]":
+    from fvgui.capture.catalog import survey
+
+    return survey().sensors
+
+
+def _recording(path: Path) -> "Source":
+    from fvgui.capture.catalog import source_for
+
+    return source_for(str(path))
+
+
+def _demo_sensor() -> "Source":
+    from fvgui.capture.demo import DemoSensor
+
+    return DemoSensor()
