@@ -1,0 +1,79 @@
+"""Reads, writes and fits what a score means."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.domain.calibration import Calibration
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Array
+from fvgui.domain.match import Patches
+from fvgui.domain.sample import GRID_SHAPE
+
+_TABLE_SHAPE = (4, 8)
+_RULE_OF_THREE = 3
+"""No false match in n pairs shows a rate below 3/n, with 95% confidence."""
+_VOTE_FAR = 0.05
+_FEWEST_IN_TAIL = 30
+
+
+class CalibrationError(FvguiError):
+    pass
+
+
+def load_calibration(path: Path) -> Calibration:
+    try:
+        fields = json.loads(path.read_bytes())
+        return Calibration(**fields | {"patch_thresholds": tuple(map(tuple, fields["patch_thresholds"]))})
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise CalibrationError(f"Cannot read the calibration {path}: {error}") from error
+
+
+def save_calibration(calibration: Calibration, path: Path) -> None:
+    path.write_text(json.dumps(asdict(calibration), indent=1) + "\n")
+
+
+def fit_calibration(
+    impostor_scores: Array,
+    impostor_patches: Sequence[Patches],
+    false_match_rate: float,
+    patch_far: float = 0.01,
+) -> Calibration:
+    count = len(impostor_scores)
+    needed = max(math.ceil(_RULE_OF_THREE / false_match_rate), 10 * _FEWEST_IN_TAIL)
+    if count < needed:
+        raise CalibrationError(
+            f"A false-match rate of 1 in {1 / false_match_rate:,.0f} needs {needed:,} pairs of different "
+            f"fingers, and there are {count:,}. Add fingers, or choose a higher rate."
+        )
+    descending = np.sort(impostor_scores)[::-1]
+    tail = max(_FEWEST_IN_TAIL, count // 1000)
+    decade = max(float((descending[:tail] - descending[tail]).mean()) * math.log(10), 1e-3)
+    # The fitted tail steadies a threshold that rests on few pairs, but may never pass more than were seen.
+    fitted = descending[tail] + decade * math.log10(tail / count / false_match_rate)
+    observed = descending[int(false_match_rate * count) - 1]
+    all_scores = np.concatenate([patches.scores for patches in impostor_patches])
+    return Calibration(
+        threshold=math.ceil(1e4 * max(fitted, observed) + 1e-6) / 1e4,
+        false_match_rate=false_match_rate,
+        decade=round(decade, 4),
+        supported_rate=_RULE_OF_THREE / count,
+        vote_threshold=round(float(np.quantile(all_scores, 1 - _VOTE_FAR)), 4),
+        patch_thresholds=fit_patch_thresholds(impostor_patches, patch_far),
+    )
+
+
+def fit_patch_thresholds(
+    impostor_patches: Sequence[Patches], patch_far: float
+) -> tuple[tuple[float, ...], ...]:
+    """For each part of the strip, the score that the share `patch_far` of impostor patches there exceeds."""
+    scores = np.concatenate([patches.scores for patches in impostor_patches])
+    positions = np.concatenate([patches.positions for patches in impostor_patches])
+    parts = np.ravel_multi_index(tuple((positions * _TABLE_SHAPE // GRID_SHAPE).T), _TABLE_SHAPE)
+    by_part = (scores[parts == part] for part in range(math.prod(_TABLE_SHAPE)))
+    table = [np.quantile(part if len(part) else scores, 1 - patch_far) for part in by_part]
+    return tuple(map(tuple, np.array(table, float).reshape(_TABLE_SHAPE).round(4).tolist()))

@@ -1,0 +1,60 @@
+"""The grid of binary descriptors, and the forms of it that matching works on."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+
+BITS = 32
+COARSE_BITS = 16
+"""The leading bits are trained to work alone at half resolution."""
+COARSE_SHAPE = (GRID_SHAPE[0] // 2, GRID_SHAPE[1] // 2)
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
+
+
+def pack(bits: Array) -> Array:
+    return np.packbits(np.ascontiguousarray(bits).ravel()).reshape(*bits.shape[:2], -1)
+
+
+def unpack(packed: Array) -> Array:
+    return np.unpackbits(packed, axis=2).astype(bool)
+
+
+def cells_inside(inside: Array) -> Array:
+    return inside[::CELL, ::CELL] & inside[CELL - 1 :: CELL, CELL - 1 :: CELL]
+
+
+def words(features: Features) -> Array:
+    """Each cell's bits as one integer."""
+    return np.ascontiguousarray(features.bits).view(np.uint32)[:, :, 0]
+
+
+def halved(features: Features, bits: int) -> Array:
+    """Columns × rows × `bits` at half resolution: signs times confidence, summed over four cells."""
+    signs = _SIGNS.take(features.bits[:, :, : bits // 8], axis=0).reshape(*GRID_SHAPE, bits)
+    signs *= features.confidence[:, :, None]
+    rows = signs[::2] + signs[1::2]
+    return (rows[:, ::2] + rows[:, 1::2]).transpose(1, 0, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Coarse:
+    columns: Array
+    """`halved`, with one row per column of the grid."""
+    norm: float
+    precedence: tuple[int, bytes]
+
+
+_coarse_forms: WeakKeyDictionary[Features, Coarse] = WeakKeyDictionary()
+
+
+def coarse(features: Features) -> Coarse:
+    """Computed once, and kept as long as the features are."""
+    if features not in _coarse_forms:
+        columns = np.ascontiguousarray(halved(features, COARSE_BITS)).reshape(COARSE_SHAPE[1], -1)
+        precedence = int(features.confidence.sum()), features.bits[GRID_SHAPE[0] // 2].tobytes()
+        _coarse_forms[features] = Coarse(columns, max(float(np.linalg.norm(columns)), 1.0), precedence)
+    return _coarse_forms[features]

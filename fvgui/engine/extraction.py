@@ -1,0 +1,52 @@
+"""frame → outline → strip → features, or the reason why the frame is of no use."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fvgui.domain.image import Array, Image
+from fvgui.domain.sample import Hint, Outline, Sample, Strip, Unusable
+from fvgui.engine.brightness import working_frame
+from fvgui.engine.network import Network
+from fvgui.engine.outline import find_outline
+from fvgui.engine.quality import exposure_hint, judge
+from fvgui.engine.unwrap import unwrap
+
+_FEWEST_PIXELS = 32
+_MOST_OBLONG = 8
+_LEAST_INSIDE = 0.4
+_LEAST_QUALITY = 0.3
+
+
+def extract(image: Image, network: Network) -> Sample | Unusable:
+    height, width = image.shape
+    if min(height, width) < _FEWEST_PIXELS or max(height, width) > _MOST_OBLONG * min(height, width):
+        return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {width}×{height} pixels")
+    brightness = working_frame(image)
+    outline = find_outline(brightness)
+    if outline is None:
+        return Unusable(Hint.NO_FINGER, "No finger was found")
+    strip, radius = unwrap(brightness, outline)
+    if strip.inside.mean() < _LEAST_INSIDE:
+        return Unusable(Hint.MOVE_IN, "Too little of a finger is in view")
+    features = network.describe(strip, radius)
+
+    outline, strip = _in_frame_pixels(outline, strip, np.array(image.shape) / brightness.shape)
+    quality = judge(image, outline, strip, features)
+    if quality.value < _LEAST_QUALITY:
+        hint = exposure_hint(image, strip) if outline.has_edges else None
+        if hint is None:
+            return Unusable(Hint.NO_FINGER, "No finger with veins was found")
+        return Unusable(hint, f"No veins can be seen: the image is {hint.lower()}")
+    return Sample(image, outline, strip, features, quality)
+
+
+def _in_frame_pixels(outline: Outline, strip: Strip, zoom: Array) -> tuple[Outline, Strip]:
+    down, along = zoom.tolist()
+    first, second = ((edge + 0.5) * (along, down) - 0.5 for edge in (outline.first_edge, outline.second_edge))
+    return (
+        replace(outline, first_edge=first, second_edge=second),
+        replace(
+            strip, frame_x=(strip.frame_x + 0.5) * along - 0.5, frame_y=(strip.frame_y + 0.5) * down - 0.5
+        ),
+    )

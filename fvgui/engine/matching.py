@@ -1,0 +1,72 @@
+"""Compares two sets of features. The score does not depend on which of them is the probe."""
+
+import cv2
+import numpy as np
+
+from fvgui.domain.calibration import Calibration
+from fvgui.domain.match import Alignment, Fusion, Match, MatchSettings, Patches
+from fvgui.domain.sample import CELL, Features
+from fvgui.engine.cells import coarse
+from fvgui.engine.fusion import fuse, patch_thresholds
+from fvgui.engine.patches import PatchGrid
+from fvgui.engine.registration import Registered, register
+
+
+def score(reference: Features, probe: Features, settings: MatchSettings, calibration: Calibration) -> float:
+    registered, _ = _register(reference, probe, settings)
+    return _fuse(settings.fusion, registered.grid, calibration)
+
+
+def match(reference: Features, probe: Features, settings: MatchSettings, calibration: Calibration) -> Match:
+    """The same score, with everything that led to it."""
+    registered, probe_is_fixed = _register(reference, probe, settings)
+    return Match(
+        settings,
+        _alignment(registered, probe_is_fixed),
+        _patches(registered, probe_is_fixed, settings.fusion, calibration),
+        {rule: _fuse(rule, registered.grid, calibration) for rule in Fusion},
+    )
+
+
+def _register(reference: Features, probe: Features, settings: MatchSettings) -> tuple[Registered, bool]:
+    # The one that shows more holds still, whichever it is, which makes the score symmetric.
+    probe_is_fixed = coarse(probe).precedence >= coarse(reference).precedence
+    fixed, moving = (probe, reference) if probe_is_fixed else (reference, probe)
+    return register(fixed, moving, settings), probe_is_fixed
+
+
+def _fuse(rule: Fusion, grid: PatchGrid, calibration: Calibration) -> float:
+    return fuse(rule, grid.scores, grid.weights, grid.layout.centres, calibration)
+
+
+def _alignment(registered: Registered, probe_is_fixed: bool) -> Alignment:
+    found = registered.search
+    if probe_is_fixed:
+        return Alignment(
+            registered.by_outline, registered.transform, found.shift_scores, found.rolls, found.slides
+        )
+    return Alignment(
+        cv2.invertAffineTransform(registered.by_outline),
+        cv2.invertAffineTransform(registered.transform),
+        found.shift_scores[::-1, ::-1],
+        -found.rolls[::-1],
+        -found.slides[::-1],
+    )
+
+
+def _patches(registered: Registered, probe_is_fixed: bool, rule: Fusion, calibration: Calibration) -> Patches:
+    grid, layout = registered.grid, registered.grid.layout
+    shown = grid.weights > 0
+    size = CELL * np.array([layout.width, layout.height])
+    corners = CELL * layout.corners[shown]
+    centres = corners + CELL * grid.shifts[shown] + (size - 1) / 2
+    moved = centres @ registered.transform[:, :2].T + registered.transform[:, 2] - (size - 1) / 2
+    fixed, moving = (
+        np.hstack([xy, np.broadcast_to(size, xy.shape)]) for xy in (corners, moved.round().astype(int))
+    )
+    probe_boxes, reference_boxes = (fixed, moving) if probe_is_fixed else (moving, fixed)
+    positions = layout.centres[shown]
+    thresholds = patch_thresholds(rule, positions, calibration)
+    return Patches(
+        probe_boxes, reference_boxes, positions, grid.scores[shown], grid.weights[shown], thresholds
+    )

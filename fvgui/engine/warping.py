@@ -1,0 +1,39 @@
+"""Moves one finger's features onto another's grid, so that they can be summed cell by cell."""
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.match import MatchSettings
+from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+from fvgui.engine.patches import PatchGrid
+from fvgui.engine.registration import register
+
+
+def warp_onto(fixed: Features, moving: Features) -> Features:
+    registered = register(fixed, moving, MatchSettings())
+    cells = np.indices(GRID_SHAPE, np.float32)[::-1].transpose(1, 2, 0) + _shift_field(registered.grid)
+    centre = (CELL - 1) / 2
+    pixels = cv2.transform(CELL * cells + centre, registered.transform)
+    sources = (pixels - centre) / CELL
+    # Each pixel moves as its cell does.
+    within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL - centre
+    vein_sources = pixels.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
+    return Features(
+        bits=_moved(moving.bits, sources, cv2.INTER_NEAREST),
+        confidence=_moved(moving.confidence, sources, cv2.INTER_NEAREST),
+        veins=_moved(moving.veins, vein_sources, cv2.INTER_LINEAR),
+        radius=fixed.radius,
+    )
+
+
+def _shift_field(grid: PatchGrid) -> Array:
+    """The patches' moves, spread smoothly over the cells that they cover."""
+    layout = grid.layout
+    rows, columns = (means / means.sum(axis=0) for means in (layout.row_means, layout.column_means.T))
+    shifts = grid.shifts.T.reshape(2, *layout.shape).astype(np.float32)
+    return (rows.T @ shifts @ columns).transpose(1, 2, 0)
+
+
+def _moved(plane: Array, sources: Array, method: int) -> Array:
+    return cv2.remap(plane, sources[..., 0], sources[..., 1], method)

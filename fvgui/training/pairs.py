@@ -1,0 +1,83 @@
+"""Batches of synthetic pairs: one procedural finger seen twice, and where each cell went."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import CELL, STRIP_SHAPE
+from fvgui.engine.normalise import network_input
+from fvgui.synthetic.anatomy import Anatomy, grow_finger
+from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
+from fvgui.training.views import Sensor, photograph, random_sensor
+
+_POOL = 1200
+_FIRST_SEED = 1_000_000
+"""Keeps the training fingers apart from those of the demo and the tests."""
+_FINGERS_PER_SENSOR = 4
+_Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    inputs: Array
+    """The network's input for the first and the second view."""
+    origins: Array
+    """For each cell of the second view, its (x, y) in the first, from −1 to 1."""
+    veins: Array | None
+    """Both true vein maps, where they are known."""
+
+
+def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
+    """Endless. Fingers come in groups that share a sensor and their bones, which makes hard negatives."""
+    random = np.random.default_rng(seed)
+    pool: dict[int, Anatomy] = {}
+
+    def any_finger() -> Anatomy:
+        number = int(random.integers(_POOL))
+        if number not in pool:
+            pool[number] = grow_finger(_FIRST_SEED + seed * _POOL + number)
+        return pool[number]
+
+    def turned(layer: Array) -> Array:
+        return np.ascontiguousarray(layer[:: random.choice((-1, 1)), :: random.choice((-1, 1))])
+
+    while True:
+        batch = []
+        for _ in range(size // _FINGERS_PER_SENSOR):
+            sensor, hand = random_sensor(random), any_finger()
+            for _ in range(_FINGERS_PER_SENSOR):
+                # Mixing layers from the pool gives far more fingers than could be grown in the time.
+                shallow, middle, deep = (turned(any_finger().veins[depth]) for depth in range(3))
+                finger = replace(hand, veins=(shallow, middle, deep), skin=any_finger().skin)
+                batch.append(_pair(random, finger, sensor))
+        yield batch
+
+
+def _pair(random: Random, finger: Anatomy, sensor: Sensor) -> Pair:
+    zoom = log_uniform(random, 0.7, 1.3)
+    degrees = 2.1 * zoom * log_uniform(random, 0.85, 1.18)
+    columns = 1.08 * zoom * log_uniform(random, 0.85, 1.18)
+    middle = random.normal(105, 6)
+    roll = random.normal(0, 10)
+    turn = random.normal(0, 8) if random.random() < 0.5 else random.uniform(-42, 42)
+    strengths = np.exp(random.normal(0, 0.35, 4)) * (0.75, 1.0, 0.9, 0.8)
+
+    # Where each pixel of the second view lies in the first.
+    wobble = random.uniform(0.2, 1.3)
+    x = _X * (1 + random.normal(0, 0.04)) + random.normal(0, 7) + random.normal(0, 0.05) * _Y
+    y = _Y * (1 + random.normal(0, 0.05)) + random.normal(0, 0.025) * _X
+    x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
+    first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)
+    second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensor)
+
+    # Registration is never exact, so the network is not told the whole truth.
+    error = [0.5 * smooth_noise(random, STRIP_SHAPE, (4, 7)) for _ in range(2)]
+    origins = np.stack(
+        [(x + error[0]) / (STRIP_SHAPE[1] / 2), (y + turn / degrees + error[1]) / (STRIP_SHAPE[0] / 2)],
+        axis=-1,
+    )
+    origins = (origins[::CELL, ::CELL] + origins[1::CELL, 1::CELL]) / 2
+    inputs = np.stack([network_input(view.brightness, view.inside) for view in (first, second)])
+    return Pair(inputs, origins.astype(np.float32), np.stack([first.veins, second.veins]))
