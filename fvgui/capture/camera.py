@@ -110,7 +110,7 @@ class Camera(Source):
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, mode.width)
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, mode.height)
         is_deep = capture.get(cv2.CAP_PROP_FOURCC) == _Y16
-        capture.set(cv2.CAP_PROP_CONVERT_RGB, not is_deep)
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
         width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         return Mode(int(width), int(height), Encoding.GREY_16 if is_deep else Encoding.GREY)
 

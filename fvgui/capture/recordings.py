@@ -37,6 +37,7 @@ class ImagePlayer(Source):
         self.name = origin.absolute().name
         self._upcoming = list(reversed(paths))
         self._image: Image | None = None
+        self._path = paths[0]
         self._age = 0
         self._clock = FrameClock(_STILL_RATE)
 
@@ -73,7 +74,7 @@ class VideoPlayer(Source):
         if not capture.open(f"file:{self._path}", cv2.CAP_FFMPEG):
             raise SourceError(f"{self._path}: the file is not a video that can be played.")
         is_deep = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == _GRAY16
-        capture.set(cv2.CAP_PROP_CONVERT_RGB, not is_deep)
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._clock = FrameClock(rate if 1 <= rate <= 240 else 30)
         self._has_played = self.has_ended = False

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from fvgui.cli import compare, keeping, people, recognise
+from fvgui.cli import compare, devices, keeping, people, recognise, window
 from fvgui.cli.output import Status, report_error, tell
 from fvgui.domain.errors import FvguiError
 
@@ -15,6 +15,7 @@ COMMAND_MODULES = (
     recognise,
     people,
     keeping,
+    devices,
 )
 
 
@@ -33,6 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 accept or done, 1 reject, 2 error, 3 retry.",
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    window.add_options(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in COMMAND_MODULES:
         module.add_commands(commands)

@@ -20,7 +20,8 @@ class LevelSlider(QWidget):
         self._is_exposure = control is Control.EXPOSURE
         self._level: Level | None = None
         self.reading = Label(role="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_STEPS)
         self.slider.setAccessibleName(control.capitalize())
         self.slider.valueChanged.connect(self._move)
         self.setLayout(

@@ -106,8 +106,12 @@ class CapturePanel(QWidget):
 
     def _slider(self, control: Control) -> LevelSlider:
         slider = LevelSlider(control)
-        slider.moved.connect(lambda value: self._runner and self._runner.feed.set_level(control, value))
+        slider.moved.connect(lambda value: self._set_level(control, value))
         return slider
+
+    def _set_level(self, control: Control, value: float) -> None:
+        if self._runner:
+            self._runner.feed.set_level(control, value)
 
     def _switch(self, field: str) -> QCheckBox:
         text, tip = _SWITCHES[field]

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from fvgui.capture.camera import Camera
+from fvgui.capture.health import StreamHealth
+from fvgui.capture.source import BrokenFrameError, SourceError
+
+FRAMES = np.random.default_rng(0).integers(0, 255, (4, 8, 8), np.uint8)
+
+
+@pytest.fixture
+def health():
+    return StreamHealth(Camera(0), now=0)
+
+
+@pytest.mark.parametrize("buffers", [1, 4])
+def test_repeated_frames_are_never_admitted_and_are_a_fault_within_two_seconds(health, buffers):
+    admitted = 0
+    with pytest.raises(SourceError, match="frozen"):
+        for index in range(45):
+            admitted += health.admits(FRAMES[index % buffers], index / 30)
+    assert admitted == buffers
+
+
+def test_an_empty_sensor_that_is_clipped_to_white_is_not_frozen(health):
+    assert all(health.admits(np.full((8, 8), 255, np.uint8), index / 30) for index in range(90))
+
+
+@pytest.mark.parametrize("other", [FRAMES[1][:4], FRAMES[1].astype(np.uint16)])
+def test_a_change_of_size_or_depth_is_a_fault(health, other):
+    health.admits(FRAMES[0], 0)
+    with pytest.raises(SourceError, match="changed its frame size"):
+        health.admits(other, 0.03)
+
+
+def test_rare_broken_frames_are_dropped_and_frequent_ones_are_a_fault(health):
+    for time in (0, 2, 4, 4.5):
+        health.count_broken(BrokenFrameError("short"), time)
+    with pytest.raises(SourceError, match="broken frames: short"):
+        health.count_broken(BrokenFrameError("short"), 5)

@@ -1,0 +1,37 @@
+import errno
+import json
+
+from usb.core import USBError
+
+from fvgui.cli import main
+from tests.capture.scripted_usb import ADDRESS, NAME, ScriptedSensor
+
+
+def test_devices_lists_a_sensor_by_name_and_the_demo(monkeypatch, capsys):
+    ScriptedSensor().install(monkeypatch)
+    assert main(["devices", "--json"]) == 0
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [(row["source"], row["usable"]) for row in rows] == [(ADDRESS, True), ("--demo", True)]
+    assert rows[0]["name"] == NAME
+
+
+def test_both_commands_report_a_missing_permission_and_exit_zero(monkeypatch, capsys):
+    ScriptedSensor().install(monkeypatch).open_error = USBError("Access denied", errno=errno.EACCES)
+    for command in ("devices", "doctor"):
+        assert main([command]) == 0
+        assert "No permission to open" in capsys.readouterr().out
+
+
+def test_both_commands_work_without_libusb(monkeypatch, capsys):
+    monkeypatch.setattr("libusb_package.get_libusb1_backend", lambda: None)
+    for command in ("devices", "doctor"):
+        assert main([command]) == 0
+        assert "libusb did not start" in "".join(capsys.readouterr())
+
+
+def test_doctor_names_the_model_device_and_creates_no_vault(monkeypatch, capsys, tmp_path, engine):
+    ScriptedSensor().install(monkeypatch)
+    assert main(["doctor", "--json", "--vault", str(tmp_path / "vault")]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["Model device"], report["Vault"], report["problems"]) == (engine.device, "none yet", [])
+    assert not (tmp_path / "vault").exists()
