@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from fvgui.cli import compare, devices, keeping, people, recognise, window
+from fvgui.cli import calibrate, compare, devices, evaluate, keeping, people, recognise, study, window
 from fvgui.cli.output import Status, report_error, tell
 from fvgui.domain.errors import FvguiError
 
@@ -15,6 +15,9 @@ COMMAND_MODULES = (
     recognise,
     people,
     keeping,
+    evaluate,
+    study,
+    calibrate,
     devices,
 )
 
@@ -42,6 +45,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        # A bundle starts its worker processes through this same entry point.
+        from multiprocessing import freeze_support
+
+        freeze_support()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal cannot show must not turn a finished change into an error.

@@ -14,7 +14,9 @@ from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_frame, onto_probe
 TEMPLATE_COLOUR = (255, 130, 10)
 PROBE_COLOUR = (20, 140, 255)
 AGREEMENT_COLOUR = (255, 255, 255)
-HEAT_COLOURS: Array = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_VIRIDIS)[:, 0, ::-1]
+HEAT_COLOURS: Array = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_VIRIDIS)[
+    0, :, ::-1
+]
 """256 × RGB, spread evenly over `HEAT_RANGE`."""
 
 LONGEST_SIDE = 640

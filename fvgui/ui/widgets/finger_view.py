@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from fvgui.ui.theme import STAGE, STAGE_TEXT
+from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
 
 if TYPE_CHECKING:
     from fvgui.domain.image import Array
@@ -27,8 +27,10 @@ def to_qimage(pixels: "Array") -> QImage:
 class FingerView(QWidget):
     """Fits the picture on a dark stage, with its outline and at most one line of advice."""
 
-    def __init__(self, name: str, placeholder: str = "") -> None:
+    def __init__(self, name: str, placeholder: str = "", is_slot: bool = False) -> None:
+        """A slot is drawn as a light, dashed frame while it is empty."""
         super().__init__()
+        self._is_slot = is_slot
         self.picture: Picture | None = None
         self.hint = ""
         self._image = QImage()
@@ -61,13 +63,17 @@ class FingerView(QWidget):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(STAGE))
-            painter.drawRoundedRect(self.rect(), 6, 6)
+            is_vacant = self._is_slot and not self.picture
+            if is_vacant:
+                painter.setPen(QPen(QColor(colours().disabled), 1, Qt.PenStyle.DashLine))
+            else:
+                painter.setPen(QColor(STAGE))
+                painter.setBrush(QColor(STAGE))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             if self.picture:
                 self._paint_picture(painter, self.picture)
             else:
-                painter.setPen(QColor(STAGE_TEXT))
+                painter.setPen(QColor(colours().muted if is_vacant else STAGE_TEXT))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self._placeholder)
             if self.hint:

@@ -1,0 +1,36 @@
+"""Starts Qt and runs the window until it closes."""
+
+import signal
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fvgui.capture.source import Source
+from fvgui.ui.main_window import MainWindow
+from fvgui.ui.shell.error_report import ErrorReporter
+
+
+def user_settings() -> QSettings:
+    path = user_config_path("fvgui", appauthor=False) / "window.ini"
+    return QSettings(str(path), QSettings.Format.IniFormat)
+
+
+def run_window(vault: Path | None, source: Source | None) -> int:
+    application = QApplication.instance() or QApplication(["fvgui"])
+    QApplication.setDesktopFileName("fvgui")
+    window = MainWindow(user_settings(), vault, source)
+    reporter = ErrorReporter(window)
+    reporter.install()
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
+    # Python handles a signal only when Qt lets it run.
+    heartbeat = QTimer(window, interval=200)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    window.show()
+    try:
+        return application.exec()
+    finally:
+        reporter.uninstall()

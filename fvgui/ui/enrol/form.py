@@ -1,0 +1,75 @@
+"""Whose finger is enrolled, and the button that does it."""
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
+
+from fvgui.domain.person import Label as FingerLabel
+from fvgui.ui.enrol.hand_diagram import HandDiagram
+from fvgui.ui.station import Contents
+from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, row, set_tip
+
+
+class EnrolForm(Card):
+    submitted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._contents = Contents()
+        self._names = QStringListModel(self)
+        self.name = QLineEdit(placeholderText="Name or ID")
+        self.name.setAccessibleName("Person")
+        completer = QCompleter(self._names, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.name.setCompleter(completer)
+        self.hand = HandDiagram()
+        self.guest = QCheckBox("Guest: keep in memory only")
+        set_tip(self.guest, "Nothing about a guest is written to disk. Closing the window forgets them.")
+        self.advice = Label(role="muted", wrap=True)
+        self.submit = button("Enrol", self.submitted.emit, role="primary", tip="Enter")
+        self.submit.setMinimumHeight(38)
+        self.discard = button("Start over", tip="Discard the samples taken so far")
+        self._finger = Label()
+        self.setFixedWidth(300)
+        self.body.addWidget(Label("Person", "heading"))
+        self.body.addWidget(self.name)
+        self.body.addSpacing(6)
+        self.body.addLayout(row(Label("Finger", "heading"), STRETCH, self._finger))
+        self.body.addWidget(self.hand)
+        self.body.addWidget(self.guest)
+        self.body.addStretch()
+        for widget in (self.advice, self.submit, self.discard):
+            self.body.addWidget(widget)
+        self.name.textChanged.connect(self._show_finger)
+        self.hand.chosen.connect(self._show_finger)
+        self._show_finger()
+
+    def label(self) -> FingerLabel:
+        return FingerLabel.parse(self.name.text(), self.hand.finger)
+
+    def show_contents(self, contents: Contents) -> None:
+        if contents.names != self._contents.names:
+            self._names.setStringList(contents.names)
+        self._contents = contents
+        self._show_finger()
+
+    def lock(self, is_locked: bool) -> None:
+        self.name.setReadOnly(is_locked)
+        self.hand.setDisabled(is_locked)
+
+    def await_name(self) -> None:
+        """Typing now replaces the name, and Enter keeps it for another finger."""
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.submit.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_finger(self) -> None:
+        enrolled = self._contents.fingers_of(self.name.text())
+        self.hand.mark_enrolled(enrolled)
+        note = " (enrolled)" if self.hand.finger in enrolled else ""
+        self._finger.setText(self.hand.finger.words.capitalize() + note)

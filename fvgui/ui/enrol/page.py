@@ -1,0 +1,253 @@
+"""Takes a finger's samples, from files or from placements on a sensor, and enrols it."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.verdict import FROM_FILES, Origin
+from fvgui.ui.enrol.draft import Entry, placed_entries, read_entries, with_outcome
+from fvgui.ui.enrol.form import EnrolForm
+from fvgui.ui.enrol.sample_strip import SampleStrip
+from fvgui.ui.enrol.saving import Request, Saver
+from fvgui.ui.page import Page
+from fvgui.ui.pictures import Picture
+from fvgui.ui.station import Contents, Station
+from fvgui.ui.widgets.basics import Card, Label, column, row
+from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.wording import counted
+from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
+from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
+from fvgui.workflow.people.enrol import Enrolment
+
+_PROBLEMS_NAMED = 3
+_FILE_ADVICE = "Open three or more images of one finger. Each should be a separate placement."
+_SENSOR_ADVICE = "Type the name and press Enter. The finger is then placed five times, and saved by itself."
+
+
+class Step(Enum):
+    PREPARING = auto()
+    PLACING = auto()
+    SAVING = auto()
+    DONE = auto()
+
+
+class EnrolPage(Page):
+    enrolled = Signal()
+
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self._station = station
+        self._was_presenting = station.is_presenting
+        self.step = Step.PREPARING
+        self.entries: list[Entry] = []
+        self._placements: Placements | None = None
+        self._request: Request | None = None
+        self._draft = object()
+        """Replaced on starting over, so that an answer about earlier samples can be told apart."""
+        self._saver = Saver(station, self)
+        self.form = EnrolForm()
+        self.notice = Notice()
+        self.view = FingerView("Finger to enrol")
+        self.progress = Label(role="heading")
+        self.strip = SampleStrip()
+        self.template = FingerView("Finished template", "Made from the samples", is_slot=True)
+        self._lay_out()
+        self.form.submitted.connect(self._submit)
+        self.form.discard.clicked.connect(self._start_over)
+        self.strip.remove_requested.connect(self._remove)
+        self._saver.started.connect(self._saving)
+        self._saver.saved.connect(self._saved)
+        self._saver.refused.connect(self._refused)
+        station.source_changed.connect(self._start_over)
+        station.contents_changed.connect(self._show_contents)
+        station.audience_changed.connect(self._fit_audience)
+        self._show_contents()
+
+    def entered(self) -> None:
+        self._station.live.happened.connect(self._handle)
+        self._station.live.viewed.connect(self._show_view)
+        self.form.name.setFocus()
+        self._show()
+
+    def left(self) -> None:
+        self._station.live.happened.disconnect(self._handle)
+        self._station.live.viewed.disconnect(self._show_view)
+
+    def open_paths(self, paths: list[Path]) -> None:
+        if self.step is not Step.PREPARING:
+            self._start_over()
+        registry, draft, so_far = self._station.registry, self._draft, len(self.entries)
+
+        def add(entries: list[Entry]) -> None:
+            if draft is self._draft and self.step is Step.PREPARING:
+                self.entries = self.entries + entries
+                self.notice.say(_problems(entries), "warning")
+                self._show()
+
+        self.notice.say("Reading the images…")
+        self._station.worker.submit(
+            lambda: read_entries(registry, paths, so_far), add, self.notice.show_error
+        )
+
+    def invite_guest(self) -> None:
+        self._start_over()
+        names = (f"Guest {number}" for number in count(1))
+        self.form.name.setText(next(name for name in names if not self._station.contents.fingers_of(name)))
+        self.form.guest.setChecked(True)
+        self.form.await_name()
+
+    def _lay_out(self) -> None:
+        stage, samples, template = Card(), Card("Samples"), Card("Template")
+        stage.body.setContentsMargins(8, 8, 8, 8)
+        stage.body.addWidget(self.view)
+        samples.header.addWidget(self.progress)
+        samples.body.addWidget(self.strip)
+        self.template.setFixedSize(216, 110)
+        template.body.addWidget(self.template)
+        template.setFixedWidth(246)
+        right = column(self.notice, stage, row(samples, template, spacing=12), spacing=12)
+        right.setStretch(1, 1)
+        self.setLayout(row(self.form, right, spacing=12))
+
+    def _start_over(self) -> None:
+        self.step, self.entries, self._draft = Step.PREPARING, [], object()
+        self._placements = self._request = None
+        self.template.show_picture(None)
+        self.notice.clear()
+        self._show()
+
+    def _show_contents(self) -> None:
+        station = self._station
+        self.form.show_contents(Contents() if station.is_presenting else station.contents)
+        self._show()
+
+    def _fit_audience(self) -> None:
+        if self._was_presenting != self._station.is_presenting:
+            self._was_presenting = self._station.is_presenting
+            self.form.name.clear()
+            self.form.guest.setChecked(False)
+            self._start_over()
+            self._show_contents()
+
+    def _show(self) -> None:
+        station, form, step = self._station, self.form, self.step
+        usable = sum(not entry.problem for entry in self.entries)
+        is_busy, is_open = step in (Step.PLACING, Step.SAVING), step in (Step.PREPARING, Step.PLACING)
+        form.lock(is_busy)
+        form.guest.setChecked(form.guest.isChecked() or station.is_presenting)
+        form.guest.setDisabled(is_busy or station.is_presenting)
+        form.advice.setText(_SENSOR_ADVICE if station.source else _FILE_ADVICE)
+        verb = "Enrol" if self._has_samples() or not station.source else "Start"
+        form.submit.setText({Step.PLACING: "Taking placements…", Step.SAVING: "Saving…"}.get(step, verb))
+        can_begin = self._has_samples() or station.source is not None
+        form.submit.setEnabled(can_begin and not is_busy and station.contents.engine is not None)
+        form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.entries)))
+        self.strip.show_entries(self.entries, PLACEMENTS, is_open)
+        if station.source:
+            self.progress.setText(f"{len(self.entries)} of {PLACEMENTS}")
+            self.view.set_placeholder("")
+            self._show_view(station.live.view)
+        else:
+            self.progress.setText(f"{usable} of {len(self.entries)} usable" if self.entries else "")
+            self.view.set_placeholder("Open images of one finger, or drop them here")
+            self.view.show_picture(next((e.picture for e in reversed(self.entries) if e.picture), None))
+            self.view.show_hint("")
+
+    def _has_samples(self) -> bool:
+        """Enough to save."""
+        usable = sum(entry.sample is not None for entry in self.entries)
+        return self.step is not Step.DONE and usable >= (PLACEMENTS if self._station.source else 1)
+
+    def _show_view(self, view: LiveView) -> None:
+        self.view.show_picture(view.drawing.frame if view.drawing else None)
+        if view.fault or view.frame is None:
+            self.view.set_placeholder(view.fault or "Starting…")
+            self.view.show_hint("")
+        elif view.has_ended:
+            self.view.show_hint("The recording has been played")
+        elif self.step is Step.PLACING:
+            self.view.show_hint(view.hint or Outcome.KEPT)
+        else:
+            self.view.show_hint({Step.SAVING: "Saving…", Step.DONE: "Enrolled"}.get(self.step, ""))
+
+    def _submit(self) -> None:
+        station = self._station
+        try:
+            label = self.form.label()
+        except FvguiError as error:
+            self.notice.say(str(error) if self.form.name.text() else "Type the person's name first.", "bad")
+            self.form.await_name()
+            return
+        if self._has_samples():
+            samples = [entry.sample for entry in self.entries if entry.sample]
+            origin = Origin(station.source.id, station.source.name) if station.source else FROM_FILES
+            self._saver.save(Request(station.registry, label, samples, origin, self.form.guest.isChecked()))
+        elif station.contents.engine:
+            if self.step is Step.DONE or self._placements is None:
+                self._start_over()
+                self._placements = Placements(station.contents.engine)
+            self.step = Step.PLACING
+            self.notice.clear()
+            self._show()
+
+    def _handle(self, event: LiveEvent) -> None:
+        if isinstance(event, Placed) and self.step is Step.PLACING:
+            self._change_placements(lambda placements: placements.add(event.sample))
+
+    def _remove(self, index: int) -> None:
+        if self._placements:
+            self._change_placements(lambda placements: placements.remove(index))
+        else:
+            self.entries = self.entries[:index] + self.entries[index + 1 :]
+            self.notice.say(_problems(self.entries), "warning")
+            self._show()
+
+    def _change_placements(self, change: Callable[[Placements], Outcome | None]) -> None:
+        def show(result: tuple[Outcome | None, list[Entry]]) -> None:
+            if placements is self._placements and self.step in (Step.PLACING, Step.PREPARING):
+                outcome, self.entries = result
+                is_trouble = outcome not in (None, Outcome.KEPT, Outcome.COMPLETE)
+                self.notice.say(f"{outcome}." if is_trouble else "", "warning")
+                self._show()
+                if outcome is Outcome.COMPLETE and self.step is Step.PLACING:
+                    self._submit()
+
+        if placements := self._placements:
+            self._station.worker.submit(lambda: (change(placements), placed_entries(placements)), show)
+
+    def _saving(self, request: Request) -> None:
+        self.step, self._request = Step.SAVING, request
+        self.notice.clear()
+        self._show()
+
+    def _saved(self, request: Request, enrolment: Enrolment, picture: Picture) -> None:
+        if request is self._request:
+            self.step, self.entries = Step.DONE, with_outcome(self.entries, enrolment)
+            self.template.show_picture(picture)
+            done = f"Enrolled {enrolment.card.label} from {counted(len(enrolment.kept), 'sample')}"
+            done += " as a guest." if request.is_guest else "."
+            problems = _problems(self.entries)
+            self.notice.say(f"{done} {problems}".strip(), "warning" if problems else "good")
+            # The next person must not become a guest by oversight, and be lost on closing.
+            self.form.guest.setChecked(False)
+            self._show()
+            self.form.await_name()
+            self.enrolled.emit()
+
+    def _refused(self, request: Request, message: str) -> None:
+        if request is self._request:
+            self.step = Step.PREPARING
+            self._show()
+        self.notice.say(message, "bad")
+
+
+def _problems(entries: list[Entry]) -> str:
+    problems = [entry.problem for entry in entries if entry.problem]
+    more = len(problems) - _PROBLEMS_NAMED
+    named = " ".join(problems[:_PROBLEMS_NAMED]) + (f" And {more} more." if more > 0 else "")
+    return f"Left out: {named}" if problems else ""

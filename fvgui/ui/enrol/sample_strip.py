@@ -1,0 +1,62 @@
+"""An enrolment's samples in a row, each with its quality or its weight."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
+
+from fvgui.ui.enrol.draft import Entry
+from fvgui.ui.theme import set_icon
+from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, boxed, column, row, set_style, set_tip
+from fvgui.ui.widgets.finger_view import FingerView
+
+
+class SampleTile(QWidget):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.view = FingerView(f"Sample {number}", str(number), is_slot=True)
+        self.caption = ElidedLabel(role="small")
+        self.remove = QToolButton()
+        self.remove.setAccessibleName(f"Remove sample {number}")
+        self.remove.setToolTip("Remove this sample")
+        self.remove.setIconSize(QSize(12, 12))
+        self.remove.setFixedSize(20, 20)
+        self.caption.setFixedHeight(20)
+        set_icon(self.remove, "cross", "muted")
+        self.setLayout(column(self.view, row(self.caption, self.remove, spacing=0), spacing=3))
+        self.setFixedWidth(114)
+
+    def show_entry(self, entry: Entry | None, is_editable: bool) -> None:
+        self.view.show_picture(entry.picture if entry else None)
+        self.remove.setVisible(entry is not None and is_editable)
+        self.caption.setText(_caption(entry) if entry else "")
+        set_style(self.caption, "tone", "bad" if entry and entry.problem else "")
+        set_tip(self, entry.problem or entry.name if entry else "")
+
+
+def _caption(entry: Entry) -> str:
+    if entry.problem or not entry.sample:
+        return "Left out"
+    return f"Weight {entry.share}" if entry.share else f"Quality {entry.sample.quality.value:.0%}"
+
+
+class SampleStrip(QScrollArea):
+    remove_requested = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.tiles: list[SampleTile] = []
+        self._row = row(STRETCH)
+        self.setWidget(boxed(self._row))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(110)
+
+    def show_entries(self, entries: list[Entry], slots: int, is_editable: bool) -> None:
+        slots = max(slots, len(entries))
+        for index in range(len(self.tiles), slots):
+            tile = SampleTile(index + 1)
+            tile.remove.clicked.connect(lambda _checked, index=index: self.remove_requested.emit(index))
+            self._row.insertWidget(index, tile)
+            self.tiles.append(tile)
+        for index, tile in enumerate(self.tiles):
+            tile.setVisible(index < slots)
+            tile.show_entry(entries[index] if index < len(entries) else None, is_editable)

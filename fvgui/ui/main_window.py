@@ -1,0 +1,219 @@
+"""The window: a side bar, one page at a time, and a status bar."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
+
+from fvgui.capture.source import Source
+from fvgui.domain.verdict import Verdict
+from fvgui.ui.shell.header import Header
+from fvgui.ui.shell.menus import Menus
+from fvgui.ui.shell.pages import PAGES, Pages
+from fvgui.ui.shell.side_bar import SideBar
+from fvgui.ui.shell.sources import Sources
+from fvgui.ui.shell.status_bar import StatusBar
+from fvgui.ui.station import Station
+from fvgui.ui.theme import apply_theme, icon, system_theme
+from fvgui.ui.widgets.basics import boxed, column, row
+from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder
+from fvgui.ui.widgets.messages import Notice
+from fvgui.workflow.people.registry import Registry
+
+_ABOUT = (
+    "Enrols and verifies people by the veins in a finger. It opens no network connection, and keeps what it "
+    "enrols in an encrypted vault.\n\nIt does not detect a printed or artificial finger.\n\n"
+    "Free software under the MIT licence, built with Qt for Python (LGPL)."
+)
+_GUEST_RESULT_MILLISECONDS = 2500
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: QSettings, vault: Path | None = None, source: Source | None = None) -> None:
+        super().__init__()
+        self._settings = settings
+        self._apply_theme()
+        self.station = Station(settings, vault, self)
+        self.menus = Menus(self)
+        self.header = Header(self.menus, settings)
+        self.sources = Sources(self.station, self.header.picker)
+        self.pages = Pages(self.station)
+        self.side_bar = SideBar(self.menus.pages)
+        self.status = StatusBar(self.station)
+        self.notice = Notice()
+        self._vault_problem = Notice(closable=False)
+        self._demo_bar = boxed(row(self.sources.demo_controls))
+        self._after_guest = QTimer(self, singleShot=True, interval=_GUEST_RESULT_MILLISECONDS)
+        self._lay_out()
+        self._connect()
+        self._restore_layout()
+        if source:
+            self.sources.use(source)
+        else:
+            self.station.use_source(None)
+        page = str(settings.value("window/page", "enrol"))
+        self.show_page("verify" if self.station.is_demo else page if page in PAGES else "enrol")
+
+    def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
+        self._after_guest.stop()
+        self.menus.pages[name].setChecked(True)
+        if PAGES[name].uses_source and not self.sources.has_choice:
+            self.pages.show_welcome(name)
+        else:
+            self.pages.show_page(name, then)
+        self._arrange()
+
+    def open_paths(self, paths: list[Path]) -> None:
+        if paths:
+            name = "verify" if self.pages.name == "vault" else self.pages.name
+            if PAGES[name].uses_source:
+                self.sources.use_stills()
+            self.show_page(name, lambda page: page.open_paths(paths))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.station.refresh()  # A command may have changed the vault meanwhile.
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._after_guest.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        if not self.station.is_presenting:
+            self._settings.setValue("window/geometry", self.saveGeometry())
+        self._settings.setValue("window/page", self.pages.name)
+        self._settings.setValue("window/sensor_settings", self.menus.sensor_settings.isChecked())
+        self._settings.setValue("window/hide_names", self.menus.hide_names.isChecked())
+        self.pages.shut_down()
+        self.station.close()
+        self.sources.shut_down()
+        self._settings.sync()
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle("fvgui")
+        self.setWindowIcon(icon("fvgui"))
+        self.setAcceptDrops(True)
+        self.setStatusBar(self.status)
+        middle = row(self.pages, self.sources.drawer, spacing=12)
+        body = column(self.header, self._vault_problem, self.notice, middle, self._demo_bar, spacing=10)
+        body.setStretch(3, 1)
+        body.setContentsMargins(18, 12, 18, 12)
+        self.setCentralWidget(boxed(row(self.side_bar, body, spacing=0)))
+
+    def _connect(self) -> None:
+        menus, station, welcome, picker = self.menus, self.station, self.pages.welcome, self.header.picker
+        for signal in (menus.open_images.triggered, welcome.images_requested, picker.open_images_requested):
+            signal.connect(lambda: self.open_paths(choose_files(self, self._settings, "Open images")))
+        menus.open_folder.triggered.connect(self._open_folder)
+        menus.open_vault.triggered.connect(self._open_vault)
+        menus.demo.triggered.connect(self._start_demo)
+        menus.forget_guests.triggered.connect(self._forget_guests)
+        menus.quit.triggered.connect(self.close)
+        menus.sensor_settings.toggled.connect(self._arrange)
+        menus.present.toggled.connect(self._present)
+        menus.hide_names.toggled.connect(self._tell_audience)
+        menus.guest.triggered.connect(lambda: self.show_page("enrol", lambda page: page.invite_guest()))
+        menus.about.triggered.connect(self._about)
+        for name, action in menus.pages.items():
+            action.triggered.connect(lambda _checked, name=name: self.show_page(name))
+        for name, action in menus.themes.items():
+            action.triggered.connect(lambda _checked, name=name: self._choose_theme(name))
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        QShortcut(Qt.Key.Key_Escape, self).activated.connect(lambda: menus.present.setChecked(False))
+        welcome.demo_requested.connect(self._start_demo)
+        welcome.sensor_requested.connect(picker.showPopup)
+        picker.sensors_changed.connect(lambda: welcome.show_sensors(bool(picker.sensors)))
+        for failure in (picker.failed, station.worker.problem):
+            failure.connect(lambda message: self.notice.say(message, "bad"))
+        self.sources.panel.message.connect(self.notice.say)
+        station.source_changed.connect(self._source_changed)
+        station.contents_changed.connect(self._arrange)
+        station.inspect_requested.connect(self._inspect)
+        self.pages.enrolled.connect(lambda: station.is_presenting and self._after_guest.start())
+        self._after_guest.timeout.connect(menus.pages["verify"].trigger)
+
+    def _restore_layout(self) -> None:
+        settings, menus = self._settings, self.menus
+        geometry = settings.value("window/geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1320, 780)))
+        menus.sensor_settings.setChecked(bool(settings.value("window/sensor_settings", False, bool)))
+        menus.hide_names.setChecked(bool(settings.value("window/hide_names", False, bool)))
+        menus.themes.get(str(settings.value("window/theme")), menus.themes["system"]).setChecked(True)
+
+    def _arrange(self) -> None:
+        station, name = self.station, self.pages.name
+        is_live = PAGES[name].uses_source and station.source is not None
+        self.header.show_state(name, station)
+        self.header.setHidden(
+            self.pages.currentWidget() is self.pages.welcome and not self.header.picker.sensors
+        )
+        self._demo_bar.setVisible(is_live and station.is_demo)
+        self.sources.drawer.setVisible(
+            is_live and self.menus.sensor_settings.isChecked() and not station.is_presenting
+        )
+        for part in (self.side_bar, self.status, self.menuBar()):
+            part.setHidden(station.is_presenting)
+        for action in (self.menus.pages["vault"], self.menus.pages["analyse"], self.menus.open_vault):
+            action.setEnabled(not station.is_presenting)
+        for action in (self.menus.present, self.menus.guest):
+            action.setEnabled(self.sources.has_choice)
+        self.menus.sensor_settings.setEnabled(is_live)
+        problem = station.contents.problem if name != "vault" else None
+        self._vault_problem.say(str(problem or ""), "bad")
+
+    def _source_changed(self) -> None:
+        self.notice.clear()
+        self.show_page(self.pages.name)
+
+    def _present(self, is_on: bool) -> None:
+        self._tell_audience()
+        self.notice.clear()
+        self.show_page("verify")
+        state = self.windowState() & ~Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | Qt.WindowState.WindowFullScreen if is_on else state)
+
+    def _tell_audience(self) -> None:
+        self.station.set_audience(self.menus.present.isChecked(), self.menus.hide_names.isChecked())
+
+    def _start_demo(self) -> None:
+        self.sources.use_demo()
+        self.show_page("verify")
+
+    def _inspect(self, verdict: Verdict) -> None:
+        self.show_page("analyse", lambda page: page.inspect(verdict))
+
+    def _open_folder(self) -> None:
+        if folder := choose_folder(self, self._settings, "Open a folder of images"):
+            self.open_paths([folder])
+
+    def _open_vault(self) -> None:
+        if folder := choose_folder(self, self._settings, "Open a vault, or an empty folder for a new one"):
+            self.station.open_vault(Registry(folder))
+            self.show_page("vault")
+
+    def _forget_guests(self) -> None:
+        self.station.worker.submit(self.station.registry.forget_guests)
+        self.station.vault_changed.emit()
+
+    def _about(self) -> None:
+        Dialog(self, f"fvgui {version('fvgui')}", _ABOUT, "Close", cancel="").open()
+
+    def _choose_theme(self, name: str) -> None:
+        self._settings.setValue("window/theme", name)
+        self._apply_theme()
+
+    def _apply_theme(self) -> None:
+        name = str(self._settings.value("window/theme"))
+        apply_theme(name if name in ("light", "dark") else system_theme())

@@ -1,0 +1,64 @@
+"""The row above every page: its title, and the controls of the source or of a presentation."""
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QWidget
+
+from fvgui.ui.capture.picker import SourcePicker
+from fvgui.ui.shell.menus import Menus
+from fvgui.ui.shell.pages import PAGES
+from fvgui.ui.station import Station
+from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, Label, boxed, button, row, set_tip
+
+
+def _mirror(control: QAbstractButton, action: QAction) -> QAbstractButton:
+    control.setCheckable(True)
+    control.toggled.connect(action.setChecked)
+    action.toggled.connect(control.setChecked)
+    return control
+
+
+class Header(QWidget):
+    def __init__(self, menus: Menus, settings: QSettings) -> None:
+        super().__init__()
+        self.title = Label(role="title")
+        self.purpose = ElidedLabel(role="muted")
+        self.simulated = Label("Simulated", "badge")
+        set_tip(self.simulated, "These fingers are drawn by the program. They belong to nobody.")
+        self.picker = SourcePicker(settings)
+        self.picker.setFixedWidth(250)
+        self._open = button("Open images…", menus.open_images.trigger, "image", tip="Ctrl+O")
+        self._settings = button("", icon="sliders", tip="Sensor settings (Ctrl+K)")
+        _mirror(self._settings, menus.sensor_settings)
+        self._present = button("Present", menus.present.trigger, "present", tip="Full screen (F11)")
+        self._source_tools = boxed(row(self.picker, self._settings, self._open, self._present))
+        self._guest = button(
+            "Enrol a guest", menus.guest.trigger, "enrol", tip="Kept in memory only (Ctrl+G)"
+        )
+        self._back = button("Back to Verify", menus.pages["verify"].trigger, "verify", tip="Ctrl+2")
+        self._presenter_tools = boxed(
+            row(
+                _mirror(QCheckBox("Hide names"), menus.hide_names),
+                self._guest,
+                self._back,
+                button("Leave", menus.present.trigger, "cross", tip="Leave full screen (Esc)"),
+                spacing=12,
+            )
+        )
+        self.simulated.setFixedHeight(24)
+        self.purpose.setContentsMargins(0, 5, 0, 0)
+        tools = (self.simulated, self._source_tools, self._presenter_tools)
+        self.setLayout(row(self.title, self.purpose, STRETCH, *tools, spacing=12))
+        self.setFixedHeight(36)
+
+    def show_state(self, page: str, station: Station) -> None:
+        entry = PAGES[page]
+        self.title.setText(entry.title)
+        self.purpose.setText("" if station.is_presenting else entry.purpose)
+        self.simulated.setVisible(station.is_demo)
+        self._source_tools.setVisible(entry.uses_source and not station.is_presenting)
+        self._settings.setVisible(station.source is not None)
+        self._present.setVisible(page == "verify")
+        self._presenter_tools.setVisible(station.is_presenting)
+        self._guest.setVisible(page == "verify")
+        self._back.setVisible(page != "verify")

@@ -1,0 +1,101 @@
+"""The four pages, each built when it is first opened."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from fvgui.ui.enrol.page import EnrolPage
+from fvgui.ui.page import Page
+from fvgui.ui.shell.welcome import Welcome
+from fvgui.ui.station import Station
+from fvgui.ui.vault.page import VaultPage
+from fvgui.ui.verify.page import VerifyPage
+from fvgui.ui.widgets.messages import EmptyState
+from fvgui.ui.worker import Worker
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    title: str
+    purpose: str
+    uses_source: bool
+
+
+PAGES = {
+    "enrol": PageEntry("Enrol", "Add a finger to the vault", True),
+    "verify": PageEntry("Verify", "Check a finger against the vault", True),
+    "analyse": PageEntry("Analyse", "See why a pair matched, and measure a sensor", False),
+    "vault": PageEntry("Vault", "People, their fingers and the attempt log", False),
+}
+
+
+class Pages(QStackedWidget):
+    enrolled = Signal()
+
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self.name = "enrol"
+        self.built: dict[str, Any] = {}
+        self.welcome = Welcome()
+        self._station = station
+        self._front: Page | None = None
+        self._loading = EmptyState("clock", "Loading…")
+        self._loader = Worker(self)
+        self.addWidget(self.welcome)
+        self.addWidget(self._loading)
+
+    def show_welcome(self, name: str) -> None:
+        self._leave(name)
+        self.setCurrentWidget(self.welcome)
+
+    def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
+        """`then` is given the page, once it is in front."""
+        if name == "analyse" and name not in self.built:
+            self._leave(name)
+            self.setCurrentWidget(self._loading)
+            # Its plotting library takes long enough to load to freeze the window.
+            self._loader.submit(
+                lambda: import_module("fvgui.ui.analyse.page"), lambda _: self._enter(name, then), key="page"
+            )
+        else:
+            self._enter(name, then)
+
+    def shut_down(self) -> None:
+        self._loader.close()
+        for page in self.built.values():
+            page.shut_down()
+
+    def _leave(self, next_name: str) -> None:
+        self.name = next_name
+        self._loader.drop("page")
+        if self._front:
+            self._front.left()
+            self._front = None
+
+    def _enter(self, name: str, then: Callable[[Any], object] | None) -> None:
+        if name not in self.built:
+            self.built[name] = self._build(name)
+            self.addWidget(self.built[name])
+        page = self.built[name]
+        if page is not self._front:
+            self._leave(name)
+            self._front = page
+            self.setCurrentWidget(page)
+            page.entered()
+        if then:
+            then(page)
+
+    def _build(self, name: str) -> Page:
+        if name == "analyse":
+            from fvgui.ui.analyse.page import AnalysePage
+
+            return AnalysePage(self._station)
+        if name == "enrol":
+            page = EnrolPage(self._station)
+            page.enrolled.connect(self.enrolled)
+            return page
+        return VerifyPage(self._station) if name == "verify" else VaultPage(self._station)

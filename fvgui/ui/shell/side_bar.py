@@ -1,0 +1,35 @@
+"""The buttons that lead to the pages."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QToolButton
+
+from fvgui.ui.theme import icon, on_theme_change
+from fvgui.ui.widgets.basics import STRETCH, Glyph, column, row
+
+
+class SideBar(QFrame):
+    def __init__(self, pages: dict[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.setFixedWidth(84)
+        self._pages = pages
+        self.buttons = {name: QToolButton() for name in pages}
+        for name, button in self.buttons.items():
+            button.setDefaultAction(pages[name])
+            button.setAccessibleName(pages[name].iconText())
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setIconSize(QSize(22, 22))
+            button.setFixedSize(68, 60)
+            pages[name].setIconVisibleInMenu(False)
+            pages[name].toggled.connect(self._tint)
+        layout = column(row(STRETCH, Glyph("fvgui", 32), STRETCH), *self.buttons.values(), STRETCH, spacing=4)
+        layout.insertSpacing(1, 14)
+        layout.setContentsMargins(7, 16, 7, 8)
+        self.setLayout(layout)
+        self._tint()
+        on_theme_change(self._tint)
+
+    def _tint(self) -> None:
+        for name, action in self._pages.items():
+            action.setIcon(icon(name, "accent_text" if action.isChecked() else "muted"))

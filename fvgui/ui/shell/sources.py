@@ -1,0 +1,64 @@
+"""Ties the picker, the sensor's settings and the demo's controls to the source in use."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QScrollArea
+
+from fvgui.capture.demo import DemoSensor
+from fvgui.capture.source import Source, SourceKind
+from fvgui.ui.capture.demo_controls import DemoControls
+from fvgui.ui.capture.panel import CapturePanel
+from fvgui.ui.capture.picker import SourcePicker
+from fvgui.ui.station import Station
+
+_LAST_SENSOR = "window/last_sensor"
+
+
+class Sources(QObject):
+    has_choice = False
+    """False until the user has chosen a source, which is when the first screen gives way."""
+
+    def __init__(self, station: Station, picker: SourcePicker) -> None:
+        super().__init__(station)
+        self._station, self._picker = station, picker
+        self.panel = CapturePanel(station.settings)
+        self.demo_controls = DemoControls()
+        self.drawer = QScrollArea(widgetResizable=True)
+        self.drawer.setWidget(self.panel)
+        self.drawer.setFixedWidth(332)
+        self.drawer.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        picker.source_chosen.connect(self.use)
+        picker.sensors_changed.connect(self._resume_last_sensor)
+        station.source_changed.connect(self._show_source)
+        station.live.runner_changed.connect(self.panel.set_runner)
+        station.live.happened.connect(self.panel.handle)
+        station.live.viewed.connect(self.panel.show_view)
+
+    def use(self, source: Source | None) -> None:
+        """None stands for still images."""
+        self.has_choice = True
+        if source and source.kind in (SourceKind.CAMERA, SourceKind.USB):
+            self._station.settings.setValue(_LAST_SENSOR, source.id)
+        self._station.use_source(source)
+
+    def use_demo(self) -> None:
+        if not self._station.is_demo:
+            self.use(DemoSensor())
+
+    def use_stills(self) -> None:
+        if self._station.source or not self.has_choice:
+            self.use(None)
+
+    def shut_down(self) -> None:
+        self._picker.shutdown()
+        self.panel.shutdown()
+
+    def _resume_last_sensor(self) -> None:
+        """Only a sensor that was chosen before starts by itself: any other may be a laptop's webcam."""
+        for sensor in self._picker.sensors:
+            if not self.has_choice and sensor.id == self._station.settings.value(_LAST_SENSOR):
+                self.use(sensor)
+
+    def _show_source(self) -> None:
+        source = self._station.source
+        self._picker.show_source(source)
+        self.demo_controls.set_sensor(source if isinstance(source, DemoSensor) else None)

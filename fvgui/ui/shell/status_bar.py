@@ -1,0 +1,56 @@
+"""Names the source, the frame rate, where the model runs, and the vault."""
+
+import time
+
+from PySide6.QtWidgets import QStatusBar
+
+from fvgui.ui.station import Station
+from fvgui.ui.widgets.basics import ElidedLabel, Label, set_tip
+from fvgui.ui.wording import counted
+from fvgui.workflow.live.view import LiveView
+
+_RATE_SECONDS = 0.5
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self._rate_shown_at = 0.0
+        self.source, self.rate, self.device, self.vault = ElidedLabel(), Label(), Label(), ElidedLabel()
+        self.setSizeGripEnabled(False)
+        self.addWidget(self.source)
+        self.addWidget(self.rate)
+        self.addPermanentWidget(self.device)
+        self.addPermanentWidget(self.vault)
+        station.source_changed.connect(self._show_source)
+        station.contents_changed.connect(self._show_vault)
+        station.live.viewed.connect(self._show_rate)
+
+    def _show_source(self) -> None:
+        source = self._station.source
+        self.source.setText(f"Source: {source.name if source else 'image files'}")
+        self.rate.clear()
+        self._show_vault()
+
+    def _show_rate(self, view: LiveView) -> None:
+        if not view.frames_per_second:
+            self.rate.setText("No frames")
+        elif time.monotonic() - self._rate_shown_at > _RATE_SECONDS:
+            self._rate_shown_at = time.monotonic()
+            self.rate.setText(f"{view.frames_per_second:.0f} frames/s")
+
+    def _show_vault(self) -> None:
+        station, contents = self._station, self._station.contents
+        if contents.problem:
+            state = "cannot be opened"
+        elif contents.engine is None:
+            state = "opening…"
+        elif contents.exists or contents.listing.cards:
+            state = counted(len(contents.listing.cards), "finger")
+        else:
+            state = "created at the first enrolment"
+        name = "Demo vault" if station.is_demo else f"Vault {station.registry.path}"
+        self.vault.setText(f"{name}: {state}")
+        set_tip(self.vault, str(station.registry.path) if station.is_ready else "")
+        self.device.setText(f"Model on {contents.engine.device}" if contents.engine else "")

@@ -1,0 +1,71 @@
+"""The first screen: where the images are to come from."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from fvgui.ui.widgets.basics import STRETCH, Card, Glyph, Label, button, column, row
+
+
+class Welcome(QWidget):
+    sensor_requested = Signal()
+    images_requested = Signal()
+    demo_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sensor_button = button("Choose a sensor", self.sensor_requested.emit, role="primary")
+        self.images_button = button("Open images…", self.images_requested.emit)
+        self.demo_button = button("Start the demo", self.demo_requested.emit, role="primary")
+        self._sensor = _option(
+            "camera", "A sensor", "Use a finger-vein sensor or camera that is plugged in.", self.sensor_button
+        )
+        images = _option(
+            "image",
+            "Your own images",
+            "Open near-infrared finger images, or drop files or a folder on this window.",
+            self.images_button,
+        )
+        demo = _option(
+            "finger",
+            "The demo sensor",
+            "Try everything on simulated fingers, in a separate vault with a few enrolled.",
+            self.demo_button,
+        )
+        self._status = _centred(Label(role="muted"))
+        layout = column(
+            STRETCH,
+            row(STRETCH, Glyph("fvgui", 64), STRETCH),
+            _centred(Label("Recognise people by the veins in a finger", "figure")),
+            self._status,
+            row(STRETCH, self._sensor, images, demo, STRETCH, spacing=16),
+            STRETCH,
+            spacing=12,
+        )
+        layout.insertSpacing(4, 16)
+        layout.setContentsMargins(0, 0, 0, 40)
+        self.setLayout(layout)
+        self.show_sensors(False)
+
+    def show_sensors(self, any_plugged_in: bool) -> None:
+        self._sensor.setVisible(any_plugged_in)
+        self._status.setText(
+            "Choose where the images come from."
+            if any_plugged_in
+            else "No sensor is plugged in. Connect one, or start without."
+        )
+
+
+def _centred(label: Label) -> Label:
+    label.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+    return label
+
+
+def _option(icon: str, title: str, text: str, action: QPushButton) -> Card:
+    card = Card()
+    card.setFixedSize(270, 216)
+    card.body.setContentsMargins(20, 24, 20, 20)
+    card.body.addLayout(row(STRETCH, Glyph(icon, 32, "accent_text"), STRETCH))
+    card.body.addWidget(_centred(Label(title, "heading")))
+    card.body.addWidget(_centred(Label(text, "muted", wrap=True)), 1)
+    card.body.addWidget(action)
+    return card

@@ -1,0 +1,35 @@
+"""What the Vault page's commands have in common."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from fvgui.ui.station import Station
+from fvgui.ui.widgets.messages import Notice
+
+
+class Actions:
+    def __init__(self, station: Station, page: QWidget, notice: Notice) -> None:
+        self._station, self._page, self._notice = station, page, notice
+
+    def _run(
+        self,
+        work: Callable[[], object],
+        success: str,
+        then: Callable[[], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        def done(_result: object) -> None:
+            if then:
+                then()
+            self._notice.say(success, "good")
+            self._station.vault_changed.emit()
+
+        def refused(error: Exception) -> None:
+            self._notice.show_error(error)
+            self._station.vault_changed.emit()
+            if failed:
+                failed(error)
+
+        self._notice.say("Working…")
+        self._station.worker.submit(work, done, refused)

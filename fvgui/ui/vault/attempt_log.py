@@ -1,0 +1,55 @@
+"""The newest attempts, and the way to export them all."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget
+
+from fvgui.domain.verdict import Attempt
+from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, row
+from fvgui.ui.widgets.messages import EmptyState
+from fvgui.ui.widgets.table import Table
+from fvgui.ui.wording import counted, local_time
+
+SHOWN = 2000
+_COLUMNS = {
+    "When": 160,
+    "Decision": 90,
+    "Claimed": 170,
+    "Finger": 260,
+    "Score": 70,
+    "Threshold": 90,
+    "Source": 0,
+}
+
+
+def _cells(attempt: Attempt) -> tuple[str, ...]:
+    finger = f"{attempt.person} ({attempt.finger.words})" if attempt.person and attempt.finger else "–"
+    return (
+        local_time(attempt.time, seconds=True),
+        attempt.decision.capitalize(),
+        attempt.claimed or "Anyone",
+        finger,
+        "–" if attempt.score is None else f"{attempt.score:.3f}",
+        f"{attempt.threshold:.3f}",
+        attempt.source,
+    )
+
+
+class AttemptLog(Card):
+    def __init__(self, export: Callable[[], None]) -> None:
+        super().__init__()
+        self.table = Table("Attempt log", _COLUMNS, _cells)
+        self.count = Label(role="muted")
+        self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(EmptyState("clock", "No attempts yet", "Each check on Verify is listed here."))
+        self._stack.addWidget(self.table)
+        self.body.addLayout(row(self.count, STRETCH, self.export))
+        self.body.addWidget(self._stack)
+
+    def show_attempts(self, attempts: list[Attempt]) -> None:
+        self.table.show_rows(attempts)
+        self._stack.setCurrentIndex(bool(attempts))
+        self.export.setEnabled(bool(attempts))
+        count = counted(len(attempts), "attempt")
+        self.count.setText(f"The newest {count}. The export has all." if len(attempts) == SHOWN else count)

@@ -1,0 +1,110 @@
+"""Commands on the selected finger and its person."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from fvgui.domain.person import Finger, Label
+from fvgui.ui.vault.actions import Actions
+from fvgui.ui.widgets.dialogs import ask_choice, ask_text, confirm
+from fvgui.ui.widgets.file_dialogs import choose_new_file
+from fvgui.workflow.people.manage import NameTaken
+
+
+class FingerActions(Actions):
+    selected: Label | None = None
+    """It follows a new name or label, so that the list's selection can."""
+
+    @property
+    def label(self) -> Label:
+        assert self.selected, "the buttons are disabled without a selection"
+        return self.selected
+
+    def undo(self) -> None:
+        registry, label = self._station.registry, self.label
+        self._run(lambda: registry.undo(label), f"{label} no longer holds its newest learned image.")
+
+    def undo_all(self) -> None:
+        registry, label = self._station.registry, self.label
+        confirm(
+            self._page,
+            "Go back to the enrolment?",
+            f"Every image that {label} has learned since is erased.",
+            "Undo all",
+            lambda: self._run(lambda: registry.undo(label, None), f"{label} is as it was enrolled."),
+        )
+
+    def rename(self) -> None:
+        registry, label = self._station.registry, self.label
+
+        def rename_to(name: str, merge: bool = False) -> None:
+            def offer_merge(error: Exception) -> None:
+                if isinstance(error, NameTaken) and not merge:
+                    text = f"{name} is already in the vault. Merge only if {label.person} is the same person."
+                    confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
+
+            self._run(
+                lambda: registry.rename(label.person, name, merge=merge),
+                f"Renamed {label.person} to {name.strip()}.",
+                lambda: self._follow(Label.parse(name, label.finger)),
+                offer_merge,
+            )
+
+        text = f"The new name applies to every finger of {label.person}."
+        ask_text(self._page, "Rename this person", text, "Rename", rename_to, label.person)
+
+    def relabel(self) -> None:
+        registry, label = self._station.registry, self.label
+        taken = {label.finger, *self._station.contents.fingers_of(label.person)}
+
+        def relabel_as(words: str) -> None:
+            new = Label.parse(label.person, words)
+            self._run(
+                lambda: registry.relabel(label, new.finger),
+                f"{label} is now {new}.",
+                lambda: self._follow(new),
+            )
+
+        if free := [finger.words.capitalize() for finger in Finger if finger not in taken]:
+            text = f"Which finger is {label} really? It need not be enrolled again."
+            ask_choice(self._page, "Correct the finger's label", text, "Relabel", relabel_as, free)
+        else:
+            self._notice.say(f"All ten fingers of {label.person} are taken. Delete one first.", "warning")
+
+    def export(self) -> None:
+        registry, person, settings = self._station.registry, self.label.person, self._station.settings
+
+        def export_to_new_folder() -> None:
+            if folder := choose_new_file(self._page, settings, "Name the new folder", "fvgui-export", ""):
+                success = f"Exported {person} to {folder}. These files are not encrypted."
+                self._run(lambda: registry.export(person, folder), success)
+
+        confirm(
+            self._page,
+            "Export without encryption?",
+            f"The images and templates of {person} go into a new folder, where anyone can read them. "
+            "Deleting the person later does not erase that folder.",
+            "Export",
+            export_to_new_folder,
+        )
+
+    def delete(self) -> None:
+        registry, label = self._station.registry, self.label
+        count = len(self._station.contents.fingers_of(label.person))
+        whole_person = QCheckBox(f"Delete all {count} fingers of this person")
+
+        def delete() -> None:
+            finger = None if whole_person.isChecked() else label.finger
+            what = label if finger else label.person
+            self._run(lambda: registry.delete(label.person, finger), f"Deleted {what}.")
+
+        confirm(
+            self._page,
+            "Delete this finger?",
+            f"The images, the template and the log entries of {label} are erased. This cannot be undone. "
+            "Earlier backups still hold them.",
+            "Delete",
+            delete,
+            *([whole_person] if count > 1 else []),
+        )
+
+    def _follow(self, label: Label) -> None:
+        self.selected = label

@@ -1,0 +1,63 @@
+"""Every finger in the vault, with a search."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
+
+from fvgui.domain.person import Label as FingerLabel
+from fvgui.domain.person import name_key
+from fvgui.domain.record import Card as FingerCard
+from fvgui.domain.record import Damage
+from fvgui.ui.station import Contents
+from fvgui.ui.theme import icon
+from fvgui.ui.widgets.basics import Card, Label, row
+from fvgui.ui.widgets.messages import EmptyState
+from fvgui.ui.widgets.table import Table
+from fvgui.ui.wording import counted, local_time
+
+_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 76, "Learned": 76, "Enrolled": 140}
+
+
+def _cells(entry: FingerCard | Damage) -> tuple[str, ...]:
+    label = entry.label
+    names = (label.person, label.finger.words.capitalize()) if label else ("Unreadable record", "–")
+    if isinstance(entry, Damage):
+        return *names, "–", "–", "Damaged"
+    when = "Guest, not saved" if entry.is_guest else local_time(entry.enrolled_at)
+    return *names, str(entry.samples), str(entry.improvements), when
+
+
+class FingerList(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self._contents = Contents()
+        self.search = QLineEdit(placeholderText="Search by name or finger", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.setToolTip("Ctrl+F")
+        self.search.addAction(icon("search", "#7d8796"), QLineEdit.ActionPosition.LeadingPosition)
+        self.count = Label(role="muted")
+        self.table = Table("Enrolled fingers", _COLUMNS, _cells)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(EmptyState("search", "Nobody matches", "Try fewer letters."))
+        self._stack.addWidget(self.table)
+        self.body.addLayout(row(self.search, self.count, spacing=14))
+        self.body.addWidget(self._stack)
+        self.search.textChanged.connect(lambda: self._filter(None))
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
+
+    def show_contents(self, contents: Contents, select: FingerLabel | None) -> None:
+        self._contents = contents
+        self._filter(select)
+
+    def _filter(self, select: FingerLabel | None) -> None:
+        contents, words = self._contents, name_key(self.search.text()).split()
+        found = list(zip(contents.listing.cards, contents.search_texts, strict=True))
+        for word in words:
+            found = [pair for pair in found if word in pair[1]]
+        # Damaged records stay in view whatever the search, so that none goes unnoticed.
+        rows = [*contents.listing.damaged, *(card for card, _ in found)]
+        kept = (index for index, entry in enumerate(rows) if select and entry.label == select)
+        self.table.show_rows(rows, next(kept, 0))
+        self._stack.setCurrentIndex(bool(rows))
+        fingers = counted(len(contents.listing.cards), "finger")
+        people = counted(len(contents.names), "person", "people")
+        self.count.setText(f"{len(found):,} of {fingers}" if words else f"{people}, {fingers}")

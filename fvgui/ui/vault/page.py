@@ -1,0 +1,101 @@
+"""People and their fingers, the attempt log, and the vault's safekeeping."""
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from fvgui.ui.page import Page
+from fvgui.ui.station import Station
+from fvgui.ui.vault.attempt_log import SHOWN, AttemptLog
+from fvgui.ui.vault.details import Details
+from fvgui.ui.vault.finger_actions import FingerActions
+from fvgui.ui.vault.finger_list import FingerList
+from fvgui.ui.vault.vault_actions import VaultActions
+from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, row
+from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.workflow.people.registry import MissingKey
+
+
+class VaultPage(Page):
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self._station = station
+        self._is_in_front = False
+        self.notice = Notice()
+        self._finger_actions = FingerActions(station, self, self.notice)
+        actions = VaultActions(station, self, self.notice)
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Parts of the vault")
+        self.tabs.addTab("Fingers")
+        self.tabs.addTab("Attempt log")
+        self.back_up = button(
+            "Back up…", actions.back_up, "export", tip="Write the vault to one encrypted file"
+        )
+        self.restore = button("Restore…", actions.restore, "import", tip="Bring a vault back from a backup")
+        self.recovery = button(
+            "Recovery code", actions.show_recovery_code, "key", tip="Opens the vault on another machine"
+        )
+        self.unlock = button("Enter the recovery code…", actions.unlock, "key", "primary")
+        self.fingers = FingerList()
+        self.details = Details(station, self._finger_actions)
+        self.log = AttemptLog(actions.export_log)
+        self.empty = EmptyState("vault", "", "", self.unlock)
+        self._both = boxed(row(self.fingers, self.details, spacing=12))
+        self._stack = QStackedWidget()
+        for part in (self.empty, self._both, self.log):
+            self._stack.addWidget(part)
+        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.recovery)
+        layout = column(tools, self.notice, self._stack)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.tabs.currentChanged.connect(self._show_contents)
+        self.fingers.table.chosen.connect(self._show_chosen)
+        station.contents_changed.connect(self._show_contents)
+        station.source_changed.connect(self.notice.clear)
+
+    def entered(self) -> None:
+        self._is_in_front = True
+        self._show_contents()
+        self._station.refresh()
+
+    def left(self) -> None:
+        self._is_in_front = False
+        self.notice.clear()
+
+    def _show_contents(self) -> None:
+        if not self._is_in_front:
+            return
+        station, contents = self._station, self._station.contents
+        self.fingers.show_contents(contents, self._finger_actions.selected)
+        self.back_up.setEnabled(contents.exists)
+        self.recovery.setEnabled(contents.exists)
+        self.unlock.setVisible(isinstance(contents.problem, MissingKey))
+        if contents.engine and self.tabs.currentIndex() == 1:
+            registry = station.registry
+            station.worker.submit(
+                lambda: registry.attempts(SHOWN), self.log.show_attempts, self.notice.show_error, key="log"
+            )
+            self._stack.setCurrentWidget(self.log)
+        elif contents.listing.cards or contents.listing.damaged:
+            self._stack.setCurrentWidget(self._both)
+        else:
+            self.empty.say(*self._why_empty())
+            self._stack.setCurrentWidget(self.empty)
+
+    def _why_empty(self) -> tuple[str, str]:
+        contents = self._station.contents
+        if isinstance(contents.problem, MissingKey):
+            return (
+                "This vault is locked",
+                "This machine does not have its key. Nothing in it has been changed.",
+            )
+        if contents.problem:
+            return "The vault cannot be opened", str(contents.problem)
+        if not contents.engine:
+            return "Opening the vault…", ""
+        return "Nobody is enrolled yet", "Add a finger on the Enrol page, or restore a backup."
+
+    def _show_chosen(self) -> None:
+        chosen = self.fingers.table.selected
+        self.details.setVisible(chosen is not None)
+        if chosen is not None:
+            self._finger_actions.selected = chosen.label
+            self.details.show_finger(chosen)

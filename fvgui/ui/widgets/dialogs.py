@@ -1,0 +1,69 @@
+"""Small questions. None blocks its caller, so the window can close while one is open."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+
+from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row
+
+
+class Dialog(QDialog):
+    """A heading, a sentence, any fields, and the buttons. `cancel` is empty where there is no choice."""
+
+    def __init__(
+        self, parent: QWidget, title: str, text: str, verb: str, *fields: QWidget, cancel: str = "Cancel"
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("fvgui")
+        self.setAccessibleName(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.title = Label(title, "heading", wrap=True)
+        self.text = Label(text, wrap=True)
+        self.confirm = button(verb, self.accept, role="primary")
+        self.confirm.setDefault(True)
+        self.cancel = button(cancel, self.reject)
+        self.buttons = row(STRETCH, self.cancel, self.confirm)
+        layout = column(self.title, self.text, *fields, self.buttons, spacing=14)
+        layout.setContentsMargins(22, 20, 22, 18)
+        self.setLayout(layout)
+        self.cancel.setHidden(not cancel)
+        self.setFixedWidth(540)
+        (fields[0] if fields else self.confirm).setFocus()
+
+    def open(self) -> None:
+        self.resize(self.width(), self.heightForWidth(self.width()))
+        super().open()
+
+
+def confirm(
+    parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object], *fields: QWidget
+) -> None:
+    """For a step that is hard to take back, so Enter alone cancels."""
+    dialog = Dialog(parent, title, text, verb, *fields)
+    dialog.cancel.setDefault(True)
+    dialog.cancel.setFocus()
+    dialog.accepted.connect(then)
+    dialog.open()
+
+
+def ask_text(
+    parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], object], initial: str = ""
+) -> None:
+    field = QLineEdit(initial)
+    field.setAccessibleName(title)
+    field.selectAll()
+    dialog = Dialog(parent, title, text, verb, field)
+    dialog.accepted.connect(lambda: then(field.text()))
+    dialog.open()
+
+
+def ask_choice(
+    parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], object], choices: list[str]
+) -> None:
+    field = QComboBox()
+    field.setAccessibleName(title)
+    field.addItems(choices)
+    dialog = Dialog(parent, title, text, verb, field)
+    dialog.accepted.connect(lambda: then(field.currentText()))
+    dialog.open()

@@ -1,0 +1,26 @@
+"""Numbers and times as the pages word them."""
+
+import math
+from datetime import datetime
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def local_time(time: datetime, seconds: bool = False) -> str:
+    return time.astimezone().strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M")
+
+
+def shares(weights: tuple[float, ...]) -> list[str]:
+    """Each weight as its part of the template."""
+    return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
+
+
+def score_meaning(false_match_rate: float) -> str:
+    if false_match_rate > 0.1:
+        return "Other people's fingers often score this high."
+    odds = round(1 / false_match_rate, 6)
+    # Rounded down to one digit: an estimate, which must never sound safer than it is.
+    step = 10 ** math.floor(math.log10(odds))
+    return f"A stranger's chance of scoring this high: about 1 in {int(odds // step * step):,} or less."
