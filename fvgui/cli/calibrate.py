@@ -1,0 +1,104 @@
+"""`fvgui calibrate`: one vault's thresholds, fitted to its own sensor."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from fvgui.cli import measuring
+from fvgui.cli.options import add_command, announce_new_vault, open_registry, user_path
+from fvgui.cli.output import Status, print_json
+from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE
+from fvgui.workflow.evaluation.sweeps import DEFAULT_PATCH_FAR
+
+if TYPE_CHECKING:
+    from fvgui.workflow.people.registry import Registry
+
+_MAX_FALSE_MATCH_RATE = 0.01
+_MIN_RATE = 1e-9
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    parser = add_command(commands, "calibrate", run, "fit one vault's thresholds to your own sensor")
+    action = parser.add_mutually_exclusive_group(required=True)
+    action.add_argument("folder", type=user_path, nargs="?", metavar="DIR", help="labelled images to fit on")
+    action.add_argument("--show", action="store_true", help="print the calibration in force")
+    action.add_argument("--undo", action="store_true", help="return to the calibration before")
+    parser.add_argument(
+        "--fmr",
+        type=lambda text: _rate(text, _MAX_FALSE_MATCH_RATE),
+        default=DEFAULT_FALSE_MATCH_RATE,
+        metavar="RATE",
+        help="the false-match rate, as 0.01%% or 0.0001 (default: 0.001%%)",
+    )
+    parser.add_argument(
+        "--patch-far",
+        type=lambda text: _rate(text, 0.5),
+        default=DEFAULT_PATCH_FAR,
+        metavar="RATE",
+        help="the share of impostor patches that vote under fixed-FAR fusion (default: 1%%)",
+    )
+    measuring.add_set_options(parser)
+
+
+def _rate(text: str, highest: float) -> float:
+    try:
+        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a rate, such as 0.01% or 0.0001") from None
+    if not _MIN_RATE <= rate <= highest:
+        raise argparse.ArgumentTypeError(f"{text} is not between {_MIN_RATE:g} and {highest:.0%}")
+    return rate
+
+
+def run(args: argparse.Namespace) -> int:
+    from fvgui.workflow.evaluation.summary import percent
+
+    registry = open_registry(args)
+    if args.undo:
+        registry.tuning.undo_calibration()
+    fields, rows = _fit(args, registry) if args.folder else ({}, [])
+    calibration, own = registry.engine.calibration, registry.tuning.calibration()
+    if args.json:
+        state = {
+            "calibrated": own is not None,
+            "note": own and own.note,
+            "time": own and own.time.isoformat(),
+        }
+        rates = {
+            "false_match_rate": calibration.false_match_rate,
+            "supported_rate": calibration.supported_rate,
+        }
+        print_json({**state, "threshold": calibration.threshold, **rates, **fields})
+    else:
+        origin = f"{own.note}, {own.time.astimezone():%Y-%m-%d %H:%M}" if own else "the model's own"
+        aim = f"{calibration.threshold:.3f}, aimed at an FMR of {percent(calibration.false_match_rate)}"
+        undo = [("To undo", "fvgui calibrate --undo")] if own else []
+        measuring.show_rows(
+            [("Vault", str(registry.path)), ("Calibration", origin), ("Threshold", aim), *rows, *undo]
+        )
+    return Status.DONE
+
+
+def _fit(args: argparse.Namespace, registry: "Registry") -> tuple[dict[str, object], list[tuple[str, str]]]:
+    """Sets the calibration. Returns the rates before and after on the images it was fitted on."""
+    from fvgui.workflow.evaluation.calibrate import calibrate
+    from fvgui.workflow.evaluation.summary import describe_survey, percent
+
+    survey, engine = measuring.announce_survey(args), registry.engine
+    progress = measuring.terminal_progress()
+    fit = calibrate(engine, survey, args.fmr, args.patch_far, args.seed, progress, args.processes)
+    measuring.tell_reasons("Unusable", fit.unusable)
+    registry.tuning.set_calibration(
+        fit.calibration, f"fitted on {survey.folder.name} ({describe_survey(survey)})"
+    )
+    announce_new_vault(registry)
+
+    before, after = engine.calibration.threshold, fit.calibration.threshold
+    fields: dict[str, object] = {"threshold_before": before, "impostors": len(fit.scores.impostor)}
+    rows = [("Threshold before", f"{before:.3f}"), ("Impostor pairs", f"{len(fit.scores.impostor):,}")]
+    measures = {"fmr": fit.scores.fmr} | ({"fnmr": fit.scores.fnmr} if len(fit.scores.genuine) else {})
+    for name, rate in measures.items():
+        fields |= {name: float(rate(after)), f"{name}_before": float(rate(before))}
+        rows.append(
+            (f"{name.upper()} on this set", f"{percent(rate(after))} (before: {percent(rate(before))})")
+        )
+    return fields, rows

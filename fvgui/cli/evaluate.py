@@ -1,0 +1,77 @@
+"""`fvgui evaluate`: error rates on a labelled folder."""
+
+import argparse
+
+from fvgui.cli import measuring
+from fvgui.cli.options import add_command, user_path
+from fvgui.cli.output import Status, print_json
+from fvgui.domain.template import TemplateKind
+from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    parser = add_command(commands, "evaluate", run, "measure error rates on a folder of images", vault=False)
+    parser.add_argument("folder", type=user_path, metavar="DIR")
+    for name, default, summary in (
+        ("--protocol", Protocol.PAIRS, "what is compared"),
+        ("--features", FeatureKind.DESCRIPTORS, "what is matched"),
+        ("--template", TemplateKind.WEIGHTED, "how samples become a template"),
+        ("--gate", Gate.REAL, "learn behind the product's gate, or from the true labels"),
+    ):
+        choices = [choice.value for choice in type(default)]
+        parser.add_argument(name, choices=choices, default=default, help=f"{summary} (default: {default})")
+    parser.add_argument(
+        "--impostors",
+        type=measuring.number_or_all,
+        default=DEFAULT_IMPOSTORS,
+        metavar="N",
+        help="impostor pairs, or 'all' (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--searches",
+        type=measuring.number_or_all,
+        metavar="N",
+        help="probes ranked against every finger, or 'all' (default: impostors / fingers)",
+    )
+    parser.add_argument("--poor-sample", action="store_true", help="spoil one enrolment image in six")
+    parser.add_argument(
+        "--keep-all", action="store_true", help="enrol samples that do not match the rest too"
+    )
+    parser.add_argument("--scores", type=user_path, metavar="F.csv", help="write every pair's score")
+    parser.add_argument("--report", type=user_path, metavar="F.html", help="write a report with the curves")
+    measuring.add_set_options(parser)
+    measuring.add_engine_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from fvgui.workflow.evaluation.evaluate import evaluate
+    from fvgui.workflow.evaluation.report import write_report
+    from fvgui.workflow.evaluation.score_file import write_scores
+    from fvgui.workflow.evaluation.summary import json_fields, result_rows, setting_rows
+
+    options = Options(
+        protocol=Protocol(args.protocol),
+        impostors=args.impostors,
+        searches=args.searches,
+        seed=args.seed,
+        features=FeatureKind(args.features),
+        template=TemplateKind(args.template),
+        gate=Gate(args.gate),
+        poor_sample=args.poor_sample,
+        keep_all=args.keep_all,
+    )
+    measuring.check_destinations(args.scores, args.report)
+    survey = measuring.announce_survey(args)
+    engine = measuring.chosen_engine(args)
+    evaluation = evaluate(engine, survey, options, measuring.terminal_progress(), args.processes)
+    measuring.tell_reasons("Unusable", evaluation.sides.unusable)
+    measuring.tell_reasons("Not enrolled", evaluation.sides.refused)
+    if args.scores:
+        write_scores(evaluation, args.scores)
+    if args.report:
+        write_report(evaluation, args.report)
+    if args.json:
+        print_json(json_fields(evaluation))
+    else:
+        measuring.show_rows(setting_rows(evaluation) + result_rows(evaluation))
+    return Status.DONE

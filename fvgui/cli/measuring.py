@@ -1,0 +1,112 @@
+"""What `evaluate`, `study` and `calibrate` have in common."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fvgui.cli.options import open_registry, user_path
+from fvgui.cli.output import show, tell
+from fvgui.domain.errors import FvguiError
+from fvgui.workflow.evaluation.options import EVERY
+from fvgui.workflow.evaluation.progress import Progress
+
+if TYPE_CHECKING:
+    from fvgui.engine.pipeline import Engine
+    from fvgui.workflow.evaluation.survey import Survey
+
+_MAX_PROCESSES = 61  # What a process pool can have on Windows.
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def number_or_all(text: str) -> int:
+    return EVERY if text.lower() == "all" else min(whole_number(text), EVERY)
+
+
+def _process_count(text: str) -> int:
+    if not 1 <= whole_number(text) <= _MAX_PROCESSES:
+        raise argparse.ArgumentTypeError(f"choose from 1 to {_MAX_PROCESSES}")
+    return int(text)
+
+
+def add_set_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--pattern", default="", help="for an unknown layout, as in '{person}/{finger}_{image}'"
+    )
+    parser.add_argument(
+        "--seed", type=whole_number, default=0, metavar="N", help="chooses the sample of pairs"
+    )
+    parser.add_argument("--processes", type=_process_count, metavar="N", help="default: one a core, up to 4")
+
+
+def add_engine_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--model", type=user_path, metavar="FILE", help="measure this ONNX model")
+    group.add_argument(
+        "--vault",
+        type=user_path,
+        default=argparse.SUPPRESS,
+        metavar="PATH",
+        help="measure with this vault's model and calibration; the vault is not changed",
+    )
+
+
+def chosen_engine(args: argparse.Namespace) -> "Engine":
+    from fvgui.engine.pipeline import Engine
+
+    return open_registry(args).engine if getattr(args, "vault", None) else Engine(args.model)
+
+
+def check_destinations(*paths: Path | None) -> None:
+    """Before the work, so that a slip in a name does not cost minutes."""
+    given = [path for path in paths if path]
+    for path in given:
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+            raise FvguiError(f"Cannot write {path}: {cause}.")
+    if len({path.resolve() for path in given}) < len(given):
+        raise FvguiError(f"Two outputs cannot both be written to {given[0]}.")
+
+
+def announce_survey(args: argparse.Namespace) -> "Survey":
+    from fvgui.workflow.evaluation.summary import describe_survey
+    from fvgui.workflow.evaluation.survey import survey_folder
+
+    survey = survey_folder(args.folder, args.pattern)
+    tell(f"{args.folder}: {describe_survey(survey)} ({survey.layout})")
+    tell_reasons("Skipped", survey.skipped)
+    return survey
+
+
+def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
+    from fvgui.workflow.evaluation.summary import by_reason
+
+    for line in by_reason(reasons):
+        tell(f"{heading}: {line}")
+
+
+def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+    show("\n".join(f"{name:<22}{value}" for name, value in rows))
+
+
+def terminal_progress() -> Progress:
+    """One line that counts up on a terminal; elsewhere, a line every ten seconds."""
+    interactive, last = sys.stderr.isatty(), time.monotonic()
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        text = f"{stage}: {done:,} of {total:,}"
+        if interactive:
+            print("\r" + (text if done < total else "").ljust(78), end="\r", file=sys.stderr, flush=True)
+        elif done < total and time.monotonic() - last > 10:
+            last = time.monotonic()
+            tell(text)
+
+    return Progress(report)

@@ -1,0 +1,1 @@
+"""Measures error rates on a labelled folder of images, along the product's own path."""

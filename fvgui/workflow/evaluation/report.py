@@ -1,0 +1,48 @@
+"""An evaluation as one HTML file. It holds no finger image, so it can be passed on."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from fvgui.domain.match import MatchSettings
+from fvgui.workflow.evaluation import charts
+from fvgui.workflow.evaluation.markup import heatmap, plot, section, table, write_page
+from fvgui.workflow.evaluation.result import Evaluation
+from fvgui.workflow.evaluation.summary import Rows, describe_survey, result_rows, setting_rows
+
+_MAX_LISTED = 200
+
+
+def write_report(evaluation: Evaluation, path: Path) -> None:
+    survey = evaluation.survey
+    write_page(path, f"Evaluation of {survey.folder.name}", describe_survey(survey), _sections(evaluation))
+
+
+def matching_rows() -> Rows:
+    """The product's settings, which every result rests on."""
+    rows = [
+        (name.replace("_", " ").capitalize(), str(value)) for name, value in asdict(MatchSettings()).items()
+    ]
+    return [*rows, ("Program", f"fvgui {version('fvgui')}")]
+
+
+def _sections(evaluation: Evaluation) -> Iterator[str]:
+    yield section("Results", table(result_rows(evaluation)))
+    yield section("Settings", table(setting_rows(evaluation) + matching_rows()))
+    for make in (charts.histograms, charts.det, charts.roc, charts.ranks):
+        if chart := make(evaluation):
+            yield section(chart.title, plot(chart))
+    for kind, heat in zip(("genuine", "impostor"), evaluation.heatmaps or (), strict=False):
+        title = f"Mean heatmap of {kind} pairs"
+        yield section(title, heatmap(heat, title))
+    for kind, pairs in (("genuine", evaluation.worst_genuine), ("impostor", evaluation.worst_impostor)):
+        rows = [(f"{pair.score:.3f}", pair.reference_name, pair.probe.name) for pair in pairs]
+        yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")))
+    for title, reasons in (
+        ("Unusable images", evaluation.sides.unusable),
+        ("Refused enrolments", evaluation.sides.refused),
+        ("Skipped files", evaluation.survey.skipped),
+    ):
+        if reasons:
+            yield section(f"{title} ({len(reasons):,})", table(list(reasons.items())[:_MAX_LISTED]))

@@ -1,0 +1,58 @@
+"""What an evaluation found."""
+
+from dataclasses import dataclass
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import Features
+from fvgui.workflow.evaluation.metrics import Scores
+from fvgui.workflow.evaluation.options import Options
+from fvgui.workflow.evaluation.pairs import PairSpace
+from fvgui.workflow.evaluation.sides import Sides
+from fvgui.workflow.evaluation.survey import Entry, Survey
+
+QUOTED_RATES = (1e-2, 1e-3, 1e-4)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredPair:
+    score: float
+    reference_name: str
+    reference: Entry | Features
+    """An image or a template."""
+    probe: Entry
+
+
+@dataclass(frozen=True, eq=False)
+class PairTable:
+    """The genuine and the sampled impostor pairs: all that the rates rest on."""
+
+    space: PairSpace
+    keys: Array
+    scores: Array
+    usable: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    survey: Survey
+    options: Options
+    model_hash: str
+    threshold: float | None
+    """None for vein maps, whose similarity has no calibrated threshold."""
+    sides: Sides
+    table: PairTable
+    scores: Scores
+    eer: float
+    eer_interval: tuple[float, float] | None
+    same_person: Scores | None
+    """With every pair of one person's different fingers as the impostors."""
+    searches: int
+    ranks: Array | None
+    worst_genuine: tuple[ScoredPair, ...]
+    worst_impostor: tuple[ScoredPair, ...]
+    heatmaps: tuple[Array, Array] | None
+    """The mean patch scores of genuine and of impostor pairs."""
+    before: Scores | None = None
+    eer_before: float | None = None
+    ranks_before: Array | None = None
+    """For `improvement`: the same pairs against the templates as they were enrolled."""

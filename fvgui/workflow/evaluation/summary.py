@@ -1,0 +1,183 @@
+"""An evaluation in words and in JSON. The terminal, the window and the report all say the same."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.workflow.evaluation.metrics import Scores, pairs_needed
+from fvgui.workflow.evaluation.options import Protocol
+from fvgui.workflow.evaluation.result import QUOTED_RATES, Evaluation
+from fvgui.workflow.evaluation.survey import Survey
+
+Rows = list[tuple[str, str]]
+
+
+def percent(rate: float | Array) -> str:
+    """Three digits that count, measured from whichever of 0 and 100% is nearer."""
+    value = 100 * float(rate)
+    gap = min(value, 100 - value)
+    decimals = int(np.clip(2 - np.floor(np.log10(gap)), 1, 6)) if gap > 0 else 0
+    return np.format_float_positional(value, decimals, trim="-") + "%"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def share(count: int | Array, total: int) -> str:
+    return f"{percent(count / total)} ({int(count):,} of {total:,})"
+
+
+def describe_survey(survey: Survey) -> str:
+    people = [counted(survey.people, "person", "people")] if survey.people else []
+    counts = [(len(survey.fingers), "finger"), (survey.visits, "visit"), (len(survey.entries), "image")]
+    return ", ".join(people + [counted(*count) for count in counts])
+
+
+def by_reason(reasons: Mapping[str, str], listed: int = 3) -> list[str]:
+    """A line for each reason, with the first few names."""
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason.rstrip(".")].append(name)
+    return [
+        f"{reason}: {', '.join(found[:listed])}"
+        + (f" and {len(found) - listed:,} more" * (len(found) > listed))
+        for reason, found in names.items()
+    ]
+
+
+def setting_rows(evaluation: Evaluation) -> Rows:
+    options = evaluation.options
+    rows = [
+        ("Layout", evaluation.survey.layout),
+        ("Protocol", options.protocol),
+        ("Features", options.features),
+    ]
+    if options.protocol != Protocol.PAIRS:
+        notes = ", one poor sample in six" * options.poor_sample + ", all samples kept" * options.keep_all
+        rows.append(("Template", options.template + notes))
+    if options.protocol == Protocol.IMPROVEMENT:
+        rows.append(("Gate", options.gate))
+    return [*rows, ("Seed", str(options.seed)), ("Model", evaluation.model_hash)]
+
+
+def result_rows(evaluation: Evaluation) -> Rows:
+    scores, threshold, interval = evaluation.scores, evaluation.threshold, evaluation.eer_interval
+    unit = "person" if evaluation.survey.people else "finger"
+    spread = (
+        f" (95% interval {percent(interval[0])} to {percent(interval[1])}, by {unit})" if interval else ""
+    )
+    rows = [
+        ("Pairs", f"{len(scores.genuine):,} genuine, {len(scores.impostor):,} impostor"),
+        ("EER", percent(evaluation.eer) + spread),
+        ("AUC", f"{scores.auc():.5f}"),
+    ]
+    if threshold is not None:
+        rows += [("Threshold", f"{threshold:.3f}"), *_at_threshold(scores, threshold)]
+    for rate in QUOTED_RATES:
+        fnmr = scores.fnmr_at(rate)
+        text = f"needs {pairs_needed(rate):,} impostor pairs" if fnmr is None else percent(fnmr)
+        rows.append((f"FNMR at FMR {percent(rate)}", text))
+    rows.append(("Best impostor", f"{scores.impostor[-1]:.3f}"))
+    if own := evaluation.same_person:
+        rate = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
+        rows.append(("One person's fingers", f"{rate}best score {own.impostor[-1]:.3f}"))
+    if evaluation.ranks is not None:
+        searches = (
+            f"{counted(evaluation.searches, 'search', 'searches')} among {len(evaluation.ranks):,} fingers"
+        )
+        rows.append(("Rank 1", f"{percent(evaluation.ranks[0])} of {searches}"))
+    return rows + _improvement_rows(evaluation) + _failure_rows(evaluation)
+
+
+def _at_threshold(scores: Scores, threshold: float, when: str = "") -> Rows:
+    return [
+        (f"FMR{when}", share(scores.false_matches(threshold), len(scores.impostor))),
+        (f"FNMR{when}", share(scores.false_non_matches(threshold), len(scores.genuine))),
+    ]
+
+
+def _improvement_rows(evaluation: Evaluation) -> Rows:
+    if evaluation.before is None or evaluation.eer_before is None:
+        return []
+    rows = [
+        ("Probes learned", f"{evaluation.sides.learned:,} of {evaluation.sides.offered:,}"),
+        ("EER before", percent(evaluation.eer_before)),
+    ]
+    if evaluation.threshold is not None:
+        rows += _at_threshold(evaluation.before, evaluation.threshold, " before")
+    if evaluation.ranks_before is not None:
+        rows.append(("Rank 1 before", percent(evaluation.ranks_before[0])))
+    return rows
+
+
+def _failure_rows(evaluation: Evaluation) -> Rows:
+    sides = evaluation.sides
+    rows = [("Unusable images", f"{len(sides.unusable):,}")]
+    if evaluation.options.protocol != Protocol.PAIRS:
+        rows.append(
+            ("Enrolments refused", f"{len(sides.refused):,}, with {counted(sides.refused_probes, 'probe')}")
+        )
+        rows.append(("Samples left out", f"{sides.left_out:,}"))
+    return rows
+
+
+def json_fields(evaluation: Evaluation) -> dict[str, object]:
+    survey, sides, scores, own = (
+        evaluation.survey,
+        evaluation.sides,
+        evaluation.scores,
+        evaluation.same_person,
+    )
+    threshold = evaluation.threshold
+
+    def rates(of: Scores | None, suffix: str = "") -> dict[str, float | None]:
+        if of is None or threshold is None:
+            return {f"fmr{suffix}": None, f"fnmr{suffix}": None}
+        return {f"fmr{suffix}": float(of.fmr(threshold)), f"fnmr{suffix}": float(of.fnmr(threshold))}
+
+    def first(ranks: Array | None) -> float | None:
+        return None if ranks is None else float(ranks[0])
+
+    fields = {
+        "layout": survey.layout,
+        "people": survey.people,
+        "fingers": len(survey.fingers),
+        "visits": survey.visits,
+        "images": len(survey.entries),
+        "skipped": len(survey.skipped),
+        "unusable": len(sides.unusable),
+        **asdict(evaluation.options),
+        "genuine": len(scores.genuine),
+        "impostors": len(scores.impostor),
+        "searches": evaluation.searches,
+        "eer": evaluation.eer,
+        "eer_interval": evaluation.eer_interval,
+        "auc": scores.auc(),
+        "threshold": threshold,
+        **rates(scores),
+        "fnmr_at_fmr": {str(rate): scores.fnmr_at(rate) for rate in QUOTED_RATES},
+        "best_impostor": float(scores.impostor[-1]),
+        "same_person_pairs": len(own.impostor) if own else 0,
+        "same_person_fmr": rates(own)["fmr"],
+        "same_person_best": float(own.impostor[-1]) if own else None,
+        "rank1": first(evaluation.ranks),
+        "model": evaluation.model_hash,
+    }
+    if evaluation.options.protocol != Protocol.PAIRS:
+        fields |= {
+            "refused": len(sides.refused),
+            "refused_probes": sides.refused_probes,
+            "left_out": sides.left_out,
+        }
+    if evaluation.before:
+        fields |= {"eer_before": evaluation.eer_before, **rates(evaluation.before, "_before")}
+        fields |= {
+            "rank1_before": first(evaluation.ranks_before),
+            "offered": sides.offered,
+            "learned": sides.learned,
+        }
+    return fields
