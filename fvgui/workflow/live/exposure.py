@@ -3,7 +3,7 @@
 import numpy as np
 
 from fvgui.capture.source import Level
-from fvgui.domain.image import Image, white_level
+from fvgui.domain.image import Image
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.workflow.live.motion import pixels_under
 
@@ -12,13 +12,16 @@ TARGET = 0.75
 TOLERATED = (0.5, 0.93)
 """Within this nothing changes, so that most placements need not wait for the exposure."""
 _LARGEST_STEP = 2.0
+_BLACK = 0.04
+_PILE_UP = 0.005
 _RESPONSE_SECONDS = 0.12
 """Frames that are already on their way still show the old exposure."""
 
 
 class AutoExposure:
-    def __init__(self) -> None:
-        self._white = 0
+    def __init__(self, is_new_device: bool) -> None:
+        self._is_searching = is_new_device
+        self._ceiling = 0
         self._changed_at = -np.inf
         self._changed_from: float | None = None
         self._asked = 1.0
@@ -28,26 +31,41 @@ class AutoExposure:
 
     def next_value(self, frame: Image, found: Sample | Unusable, level: Level, time: float) -> float | None:
         """None leaves the exposure as it is."""
-        # A dark 12-bit frame looks like a bright 10-bit one, so the deepest seen counts.
-        self._white = max(self._white, white_level(frame)) if frame.dtype != np.uint8 else 255
         if self.is_adjusting(time):
             return None
-        wanted = level.value * self._correction(found)
-        value = float(np.clip(wanted, level.minimum, level.maximum))
-        if wanted == level.value or value == level.value:
+        correction = self._correction(frame, found)
+        value = float(np.clip(level.value * correction, level.minimum, level.maximum))
+        if correction == 1 or value == level.value:
             return None
         if level.value == self._changed_from and abs(value / self._asked - 1) < 0.15:
             return None  # The device has already answered this wish by staying where it is.
         self._changed_at, self._changed_from, self._asked = time, level.value, max(value, 1e-6)
         return value
 
-    def _correction(self, found: Sample | Unusable) -> float:
-        if isinstance(found, Unusable):
-            return {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}.get(found.hint, 1.0)
-        finger = pixels_under(found.image, found.strip)[found.strip.inside]
-        middle, bright = np.percentile(finger, (50, 90)) / self._white
-        if TOLERATED[0] <= bright <= TOLERATED[1]:
-            return 1.0
-        if middle > TOLERATED[1]:  # Mostly clipped, so there is no telling by how much.
-            return 1 / _LARGEST_STEP
-        return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
+    def _correction(self, frame: Image, found: Sample | Unusable) -> float:
+        white = self._white(frame)
+        if isinstance(found, Sample):
+            self._is_searching = False
+            finger = pixels_under(frame, found.strip)[found.strip.inside]
+            middle, bright = np.percentile(finger, (50, 90)) / white
+            if TOLERATED[0] <= bright <= TOLERATED[1]:
+                return 1.0
+            if middle > TOLERATED[1]:  # Mostly clipped, so there is no telling by how much.
+                return 1 / _LARGEST_STEP
+            return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
+        hint = found.hint
+        if hint is Hint.NO_FINGER and self._is_searching:
+            # A new device may start so far off that no finger could be found to meter on.
+            middle, brightest = np.percentile(frame[::8, ::8], (50, 99)) / white
+            hint = Hint.TOO_BRIGHT if middle > TOLERATED[1] else Hint.TOO_DARK if brightest < _BLACK else hint
+        return {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}.get(hint, 1.0)
+
+    def _white(self, frame: Image) -> int:
+        """A dark 12-bit frame looks like a bright 10-bit one. Only clipping shows where a sensor ends."""
+        if frame.dtype == np.uint8:
+            return 255
+        peak = int(frame.max())
+        if peak > self._ceiling:
+            is_clipped = peak >= 255 and np.count_nonzero(frame == peak) > _PILE_UP * frame.size
+            self._ceiling = peak if is_clipped else 0
+        return self._ceiling or 65535

@@ -19,7 +19,7 @@ class Watcher:
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
         self._motion = MotionMeter()
-        self._exposure = AutoExposure()
+        self._exposure = AutoExposure(is_new_device=Control.EXPOSURE not in feed.settings.levels)
         self._breaks = 0
 
     def look(
@@ -51,10 +51,14 @@ class Watcher:
         self, frame: Frame, found: Sample | Unusable, sample: Sample | None, engine: Engine
     ) -> Sighting:
         has_moved = self._motion.has_moved(sample)
-        if sample is None:
+        if isinstance(found, Unusable):
             # An empty sensor can be all white or all black, so only these two hints prove a finger.
-            is_misplaced = isinstance(found, Unusable) and found.hint in (Hint.MOVE_IN, Hint.STRAIGHTEN)
+            is_misplaced = found.hint in (Hint.MOVE_IN, Hint.STRAIGHTEN)
             return Sighting(frame.time, has_finger=is_misplaced, is_other_finger=is_misplaced)
+        if sample is None:
+            # Losing sight of its edges is not a lift, while the captured finger is plainly still there.
+            is_held = self.flow.captured is not None and not self._differs_from_captured(found, engine)
+            return Sighting(frame.time, has_finger=is_held)
         return Sighting(
             frame.time,
             has_finger=True,
