@@ -26,7 +26,8 @@ RIG = Rig(width=640, height=480)
 _MODES = (Mode(RIG.width, RIG.height, Encoding.GREY), Mode(320, 240, Encoding.GREY))
 _EMPTY, _SLIDING, _STILL, _ROLLING, _LIFTING = 0.7, 0.5, 1.2, 1.6, 0.3  # Seconds.
 _NORMAL_EXPOSURE = 100
-_GLARE = 5.0
+_LAMP = 1.9
+_GLARE = 3.8
 """More than the shortest exposure can make up for, or automatic exposure would hide the effect."""
 
 _anatomy = functools.cache(grow_finger)
@@ -92,7 +93,7 @@ class DemoSensor(Source):
         self._clock.wait()
         now = time.monotonic()
         self._advance(now)
-        light = self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
+        light = _LAMP * self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
         light *= 1 + self._levels[Control.GAIN].value / 50
         noise, scene = int(self._random.integers(1 << 31)), self._shown
         if scene is None:
@@ -136,7 +137,9 @@ class DemoSensor(Source):
 def enrolment_frames(finger: DemoFinger, count: int) -> list[Image]:
     """Separate placements as the sensor would show them, the same each time."""
     random = np.random.default_rng(finger.seed)
-    return [render(_anatomy(finger.seed), _random_seat(random), RIG, seed=each) for each in range(count)]
+    return [
+        render(_anatomy(finger.seed), _random_seat(random), RIG, _LAMP, seed=each) for each in range(count)
+    ]
 
 
 def _random_seat(random: np.random.Generator, is_crooked: bool = False) -> Pose:

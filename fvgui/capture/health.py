@@ -35,7 +35,7 @@ class StreamHealth:
             if now - self._fresh_at > RESTART_SECONDS:
                 raise SourceError(f"{name} sends no frames. Check its cable.")
             return False
-        if not self._source.is_recording:
+        if self._source.path is None:  # A recording may well repeat a frame, or mix sizes.
             self._check_format(frame)
             if self._is_repeat(frame):
                 if now - self._fresh_at > FROZEN_SECONDS:

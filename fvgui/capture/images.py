@@ -81,6 +81,11 @@ def decode_image(data: bytes) -> Image:
     """Raises ValueError with the cause."""
     if data.startswith(_PNG):
         data = _essential_png(data)
+    elif data.startswith((b"II", b"MM")):
+        from fvgui.capture.tiff import decode_unusual_tiff  # Here, to spare other types its import.
+
+        if (unusual := decode_unusual_tiff(data, MAX_PIXELS)) is not None:
+            return to_grey(unusual)
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     except cv2.error as error:

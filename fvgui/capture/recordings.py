@@ -33,11 +33,12 @@ class ImagePlayer(Source):
     kind = SourceKind.IMAGES
 
     def __init__(self, origin: Path, paths: Sequence[Path]) -> None:
-        self.id = f"images:{origin.absolute()}"
-        self.name = origin.absolute().name
+        self.path = origin.absolute()
+        self.id = f"images:{self.path}"
+        self.name = self.path.name
         self._upcoming = list(reversed(paths))
         self._image: Image | None = None
-        self._path = paths[0]
+        self._file = paths[0]
         self._age = 0
         self._clock = FrameClock(_STILL_RATE)
 
@@ -49,8 +50,8 @@ class ImagePlayer(Source):
         if self._image is None or (self._upcoming and self._age >= _SHOWN_FRAMES + _EMPTY_FRAMES):
             self._image, self._age = None, 0
             # Taken off first, so that play goes on after an unreadable file has been reported.
-            self._path = self._upcoming.pop() if self._upcoming else self._path
-            self._image = read_image(self._path)
+            self._file = self._upcoming.pop() if self._upcoming else self._file
+            self._image = read_image(self._file)
         self._age += 1
         return np.zeros_like(self._image) if self._upcoming and self._age > _SHOWN_FRAMES else self._image
 
@@ -64,15 +65,15 @@ class VideoPlayer(Source):
     kind = SourceKind.VIDEO
 
     def __init__(self, path: Path) -> None:
-        self._path = path.absolute()
-        self.id = f"video:{self._path}"
+        self.path = path.absolute()
+        self.id = f"video:{self.path}"
         self.name = path.name
         self._capture = cv2.VideoCapture()
 
     def open(self, mode: Mode | None = None) -> Capabilities:
         capture = self._capture
-        if not capture.open(f"file:{self._path}", cv2.CAP_FFMPEG):
-            raise SourceError(f"{self._path}: the file is not a video that can be played.")
+        if not capture.open(f"file:{self.path}", cv2.CAP_FFMPEG):
+            raise SourceError(f"{self.path}: the file is not a video that can be played.")
         is_deep = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == _GRAY16
         capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
         rate = capture.get(cv2.CAP_PROP_FPS)
@@ -88,7 +89,7 @@ class VideoPlayer(Source):
             self._has_played = True
             return to_grey(frame)
         if not self._has_played:
-            raise SourceError(f"{self._path}: the video has no frame that can be read.")
+            raise SourceError(f"{self.path}: the video has no frame that can be read.")
         self.has_ended = True
         return None
 

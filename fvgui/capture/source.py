@@ -4,6 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
@@ -72,12 +73,10 @@ class Source(ABC):
     id: str
     """The same whenever this device is plugged in. Settings and enrolments remember it."""
     name: str
+    path: Path | None = None
+    """Where a recording lies. None for a sensor."""
     has_ended = False
     """True once a recording has played to its end."""
-
-    @property
-    def is_recording(self) -> bool:
-        return self.kind in (SourceKind.IMAGES, SourceKind.VIDEO)
 
     @abstractmethod
     def open(self, mode: Mode | None = None) -> Capabilities:

@@ -226,7 +226,9 @@ class ScriptedSensor(usb.backend.IBackend):
     def _expose(self):
         mode, picture = self.streaming, self.picture
         light = (
-            np.full((mode.height, mode.width), 6.0) if picture is None else picture * (self.exposure / 100)
+            np.full((mode.height, mode.width), 0.15 * self.exposure)
+            if picture is None
+            else picture * (self.exposure / 100)
         )
         return (light + self._random.integers(-self.noise, self.noise + 1, light.shape)).clip(0, 255)
 

@@ -6,6 +6,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,6 +39,27 @@ def test_every_type_and_depth_gives_the_same_picture(tmp_path, suffix, channels,
     image = read_image(path)
     assert (image.shape, image.dtype) == (GREY.shape, grey.dtype)
     assert np.abs(image * (255 / white_level(image)) - GREY).max() <= (5 if suffix == ".jpg" else 0.5)
+
+
+@pytest.mark.parametrize(
+    ("arrange", "layout"),
+    [
+        (
+            lambda grey: np.dstack([grey, grey * 0 + 65535]),
+            {"photometric": "minisblack", "extrasamples": [2]},
+        ),
+        (lambda grey: np.stack([grey] * 3), {"photometric": "rgb", "planarconfig": "separate"}),
+        (lambda grey: 4095 - grey, {"photometric": "miniswhite", "compression": "zlib"}),
+        (lambda grey: grey, {"byteorder": ">", "bigtiff": True, "tile": (64, 64)}),
+    ],
+)
+def test_deep_tiffs_in_every_layout(tmp_path, arrange, layout):
+    deep, path = GREY.astype(np.uint16) * 16, tmp_path / "a.tif"
+    tifffile.imwrite(path, arrange(deep), **layout)
+    assert np.array_equal(read_image(path), deep)
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(ImageFileError, match="truncated"):
+        read_image(path)
 
 
 def test_a_float_tiff_is_scaled(tmp_path):

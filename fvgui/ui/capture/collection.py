@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from fvgui.capture.collection import collect
@@ -18,7 +19,7 @@ _FOLDER = "collection/folder"
 
 
 class CollectionForm(QWidget):
-    """Off at every start, so that nobody's veins are saved in the open by oversight."""
+    """On only while it is on show, so that nobody's veins are saved in the open by oversight."""
 
     def __init__(self, settings: QSettings, worker: Worker) -> None:
         super().__init__()
@@ -36,7 +37,7 @@ class CollectionForm(QWidget):
             field.setAccessibleName(f"{name} to collect")
         self.status = basics.Label(role="small", wrap=True)
         self.status.setMinimumWidth(80)
-        warning = basics.Label("These files are biometric data, and are not encrypted.", "bad", wrap=True)
+        warning = basics.Label("These biometric images are not encrypted.", "bad", wrap=True)
         folder = row(self.folder, button("Folder…", self._choose_folder, "folder"))
         folder.setStretch(0, 1)
         details = boxed(column(warning, folder, self.person, row(self.finger, self.visit), self.status))
@@ -60,6 +61,10 @@ class CollectionForm(QWidget):
             lambda path: self._say(f"Saved {path.name} of {label}, visit {visit}.", "small"),
             self._fail,
         )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # Minimising the window is not a change of task.
+            self.switch.setChecked(False)
 
     def _choose_folder(self) -> None:
         if folder := choose_folder(self, self._settings, "Folder for the collected images"):

@@ -102,7 +102,9 @@ class CapturePanel(QWidget):
             switches["cut_regions"],
         )
         collection = column(Label("COLLECTION", "section"), self.collection)
-        self.setLayout(column(picture, sensor, collection, STRETCH, spacing=16))
+        layout = column(picture, sensor, collection, STRETCH, spacing=16)
+        layout.setContentsMargins(4, 0, 6, 0)
+        self.setLayout(layout)
 
     def _slider(self, control: Control) -> LevelSlider:
         slider = LevelSlider(control)

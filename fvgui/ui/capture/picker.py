@@ -1,23 +1,23 @@
 """Lists the sources by name, and notices a sensor that is plugged in."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from fvgui.capture.catalog import source_for, survey
+from fvgui.capture.demo import DemoSensor
+from fvgui.capture.recordings import VIDEO_SUFFIXES
+from fvgui.capture.source import Source, SourceKind
 from fvgui.ui.theme import icon, on_theme_change
 from fvgui.ui.widgets.basics import set_tip
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
 from fvgui.ui.worker import Worker
 
-if TYPE_CHECKING:
-    from fvgui.capture.source import Source
-
 _SURVEY_MS = 2000
-_DEMO, _IMAGES, _FOLDER, _VIDEO = "demo", "images", "folder", "video"
-_ICONS = {"camera": "camera", "usb": "camera", _DEMO: "finger", _IMAGES: "folder", _VIDEO: "play"}
-_VIDEOS = "Videos (*.avi *.m4v *.mkv *.mov *.mp4 *.mpeg *.mpg *.webm *.wmv)"
+_IMAGES, _FOLDER, _VIDEO = "images", "folder", "video"
+_ICONS = {SourceKind.DEMO: "finger", SourceKind.IMAGES: "folder", SourceKind.VIDEO: "play"}
+_VIDEOS = f"Videos ({' '.join(f'*{suffix}' for suffix in sorted(VIDEO_SUFFIXES))})"
 
 
 class SourcePicker(QComboBox):
@@ -48,7 +48,7 @@ class SourcePicker(QComboBox):
         self._timer.start()
         self._survey()
 
-    def show_source(self, source: "Source | None") -> None:
+    def show_source(self, source: Source | None) -> None:
         self._source = source
         self._fill()
 
@@ -58,9 +58,9 @@ class SourcePicker(QComboBox):
 
     def _survey(self) -> None:
         if not self._worker.is_busy:
-            self._worker.submit(_find_sensors, self._show_sensors, key="survey")
+            self._worker.submit(lambda: survey().sensors, self._show_sensors, key="survey")
 
-    def _show_sensors(self, sensors: "list[Source]") -> None:
+    def _show_sensors(self, sensors: list[Source]) -> None:
         if [each.id for each in sensors] != [each.id for each in self.sensors]:
             self.sensors = sensors
             self._fill()
@@ -70,13 +70,17 @@ class SourcePicker(QComboBox):
         """The source in use stays listed while it is unplugged, since it will reconnect."""
         source = self._source
         self._listed = list(self.sensors)
-        if source and source.kind != _DEMO and source.id not in [each.id for each in self.sensors]:
+        if (
+            source
+            and source.kind is not SourceKind.DEMO
+            and source.id not in [each.id for each in self.sensors]
+        ):
             self._listed.insert(0, source)
         self.clear()
         for each in self._listed:
-            text = f"{each.name} (direct USB)" if each.kind == "usb" else each.name
-            self.addItem(icon(_ICONS[each.kind]), text, each.id)
-        self.addItem(icon("finger"), "Demo sensor (simulated)", _DEMO)
+            text = f"{each.name} (direct USB)" if each.kind is SourceKind.USB else each.name
+            self.addItem(icon(_ICONS.get(each.kind, "camera")), text, each.id)
+        self.addItem(icon(_ICONS[SourceKind.DEMO]), DemoSensor.name, DemoSensor.id)
         self.insertSeparator(self.count())
         self.addItem(icon("image"), "Open images…", _IMAGES)
         self.addItem(icon("folder"), "Play a folder of images…", _FOLDER)
@@ -96,39 +100,17 @@ class SourcePicker(QComboBox):
         elif choice == _VIDEO:
             self._play(choose_file(self, self._settings, "Play a video", _VIDEOS))
         elif self._source and choice == self._source.id:
-            if self._source.is_recording:  # From its start again.
-                self._play(Path(choice.partition(":")[2]))
-        elif choice == _DEMO:
-            self._worker.submit(_demo_sensor, self.source_chosen.emit, key="source")
+            self._play(self._source.path)  # A recording starts again.
+        elif choice == DemoSensor.id:
+            self.source_chosen.emit(DemoSensor())
         else:
             self.source_chosen.emit(self._listed[index])
 
     def _play(self, path: Path | None) -> None:
         if path:
             self._worker.submit(
-                lambda: _recording(path),
+                lambda: source_for(str(path)),
                 self.source_chosen.emit,
                 lambda error: self.failed.emit(str(error)),
                 key="source",
             )
-
-
-# These run on the worker, and import there, so that the window need not wait for OpenCV and USB.
-
-
-def _find_sensors() -> "list[Source]":
-    from fvgui.capture.catalog import survey
-
-    return survey().sensors
-
-
-def _recording(path: Path) -> "Source":
-    from fvgui.capture.catalog import source_for
-
-    return source_for(str(path))
-
-
-def _demo_sensor() -> "Source":
-    from fvgui.capture.demo import DemoSensor
-
-    return DemoSensor()

@@ -8,8 +8,8 @@ from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.workflow.live.motion import pixels_under
 
 TARGET = 0.75
-"""Where the finger's bright parts (its 90th percentile) are put, as a share of white."""
-TOLERATED = (0.5, 0.93)
+"""Where the finger's bright parts (its 95th percentile) are put, as a share of white."""
+TOLERATED = (0.5, 0.95)
 """Within this nothing changes, so that most placements need not wait for the exposure."""
 _LARGEST_STEP = 2.0
 _BLACK = 0.04
@@ -47,7 +47,7 @@ class AutoExposure:
         if isinstance(found, Sample):
             self._is_searching = False
             finger = pixels_under(frame, found.strip)[found.strip.inside]
-            middle, bright = np.percentile(finger, (50, 90)) / white
+            middle, bright = np.percentile(finger, (50, 95)) / white
             if TOLERATED[0] <= bright <= TOLERATED[1]:
                 return 1.0
             if middle > TOLERATED[1]:  # Mostly clipped, so there is no telling by how much.

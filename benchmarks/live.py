@@ -1,0 +1,118 @@
+"""Times the real window's Verify page on the demo sensor at 640×480, with overlay and heatmap.
+
+    xvfb-run -s "-screen 0 1366x768x24" python benchmarks/live.py --minutes 20
+
+The simulated finger is drawn in this same process, so the figures include that cost. Linux only, for /proc.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from array import array
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fvgui.capture.demo import FINGERS, DemoSensor, Scene
+from fvgui.ui.application import user_settings
+from fvgui.ui.main_window import MainWindow
+
+TICK_MS = 2
+
+
+def resident_megabytes() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+class Meter(QObject):
+    """Counts what is painted, from the first verdict on, so that starting up is left out."""
+
+    def __init__(self, window: MainWindow, sensor: DemoSensor, seconds: float) -> None:
+        super().__init__()
+        self.window, self.sensor, self.seconds = window, sensor, seconds
+        self.page = None
+        self.start = self.last_tick = self.longest_stall = 0.0
+        self.heatmap_gaps = array("d")
+        self.heatmap, self.heatmap_at, self.decided = None, None, None
+        self.latencies: list[float] = []
+        self.decisions: list[tuple[bool, bool]] = []
+        self.memory: list[float] = []
+        self.timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
+
+    def tick(self) -> None:
+        now, page = time.monotonic(), self.window.pages.currentWidget()
+        if self.page is None:
+            if hasattr(page, "card") and page.card.verdict:
+                self.page, self.start, self.decided = page, now, self.window.station.live.view.placement
+                page.heatmap.installEventFilter(self)
+                page.card.word.installEventFilter(self)
+        else:
+            self.longest_stall = max(self.longest_stall, now - self.last_tick)
+            if now - self.start >= len(self.memory):
+                self.memory.append(resident_megabytes())
+            if now - self.start > self.seconds:
+                self.timer.stop()
+                self.window.close()
+        self.last_tick = now
+
+    def eventFilter(self, widget: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            (self.count_heatmap if widget is self.page.heatmap else self.count_verdict)(time.monotonic())
+        return False
+
+    def count_heatmap(self, now: float) -> None:
+        picture = self.page.heatmap.picture
+        if picture is not self.heatmap:
+            if picture and self.heatmap:
+                self.heatmap_gaps.append(now - self.heatmap_at)
+            self.heatmap, self.heatmap_at = picture, now
+
+    def count_verdict(self, now: float) -> None:
+        verdict, placement = self.page.card.verdict, self.window.station.live.view.placement
+        if verdict and placement != self.decided:
+            self.decided = placement
+            self.latencies.append(now - self.sensor.settled_at)
+            self.decisions.append((self.sensor.scene.finger.is_enrolled, verdict.accepted))
+            # Later, because a change of finger lifts the one that is on the sensor.
+            finger = FINGERS[len(self.decisions) % len(FINGERS)]
+            QTimer.singleShot(2200, self, lambda: setattr(self.sensor, "scene", Scene(finger)))
+
+    def report(self) -> None:
+        latencies = 1000 * np.array(self.latencies)
+        quarters = [f"{np.median(part):.0f}" for part in np.array_split(self.memory, 4)]
+        right = sum(is_enrolled == accepted for is_enrolled, accepted in self.decisions)
+        print(f"Frames a second with overlay and heatmap  {1 / np.mean(self.heatmap_gaps):.1f}")
+        print(f"Longest UI stall                          {1000 * self.longest_stall:.0f} ms")
+        print(f"Finger at rest to verdict on screen       median {np.median(latencies):.0f} ms", end="")
+        print(f", longest {latencies.max():.0f} ms")
+        print(f"Right verdicts (simulated fingers)        {right} of {len(self.decisions)}")
+        print(f"Memory                                    peak {max(self.memory):.0f} MB", end="")
+        print(f"; by quarter {', '.join(quarters)} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--minutes", type=float, default=1.0, help="at least 0.1")
+    parser.add_argument("--panel", action="store_true", help="with the sensor's settings open as well")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=f"{home}/config", XDG_DATA_HOME=f"{home}/data")
+        os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+        application = QApplication([])
+        sensor = DemoSensor(seed=0)
+        window = MainWindow(user_settings(), None, sensor)
+        window.menus.sensor_settings.setChecked(args.panel)
+        window.show()
+        meter = Meter(window, sensor, 60 * max(args.minutes, 0.1))
+        application.exec()
+        print(f"Qt platform {application.platformName()}, window {window.width()}×{window.height()}")
+        meter.report()
+
+
+if __name__ == "__main__":
+    main()
