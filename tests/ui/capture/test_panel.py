@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from fvgui.capture.catalog import source_for
+from fvgui.capture.images import read_image
+from fvgui.capture.settings import load_settings
+from fvgui.capture.source import Control, Encoding, Mode
+from fvgui.synthetic.frames import synthetic_image
+from fvgui.workflow.live.view import State
+from tests.capture.scripted_usb import ADDRESS, PROCESSING, SMALL
+
+DEEP = Mode(320, 240, Encoding.GREY_16)
+
+
+@pytest.fixture
+def app(open_window, device):
+    device.modes = (SMALL, DEEP)
+    app = open_window(source_for(ADDRESS))
+    app.window.menus.sensor_settings.setChecked(True)
+    app.until(lambda: app.window.sources.panel.preview.picture)
+    return app
+
+
+def test_controls_reach_the_device_show_its_answer_and_are_remembered(app, device):
+    panel = app.window.sources.panel
+    exposure, gain = panel.sliders[Control.EXPOSURE], panel.sliders[Control.GAIN]
+    assert (panel.mode.currentText(), exposure.slider.isEnabled()) == (str(DEEP), False)
+    panel.switches["auto_exposure"].click()
+    app.until(exposure.slider.isEnabled)
+    exposure.slider.setValue(exposure.slider.maximum())
+    gain.slider.setValue(gain.slider.maximum())
+    panel.mode.activated.emit(panel.mode.findText(str(SMALL)))
+    panel.rotate.click()
+    app.until(lambda: (exposure.reading.text(), gain.reading.text()) == ("200.0 ms", "63"))
+    app.until(lambda: panel.mode.currentText() == str(SMALL) and panel.preview.picture.pixels.shape[0] == 320)
+    assert (device.exposure, device.controls[PROCESSING, 4][1], device.streaming) == (2000, 63, SMALL)
+    app.window.close()
+    saved = load_settings(source_for(ADDRESS))
+    assert (saved.mode, saved.quarter_turns, saved.auto_exposure) == (SMALL, 1, False)
+
+
+def test_marks_saturation_and_saves_a_snapshot_at_full_depth(app, device, monkeypatch, tmp_path):
+    panel = app.window.sources.panel
+    panel.switches["auto_exposure"].click()
+    panel.switches["mark_saturation"].click()
+    device.picture = np.zeros((240, 320))
+    device.picture[:60] = 9999
+    app.until(lambda: panel.saturation.text() == "25.0%")
+    pixels = panel.preview.picture.pixels
+    assert (np.ptp(pixels, axis=2) > 0).mean() == 0.25
+    monkeypatch.setattr("fvgui.ui.capture.panel.choose_new_file", lambda *_: tmp_path / "shot.png")
+    panel.snapshot.click()
+    app.until((tmp_path / "shot.png").exists)
+    assert read_image(tmp_path / "shot.png").max() == 255 * 16
+
+
+def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_path):
+    form, live = app.window.sources.panel.collection, app.window.station.live
+
+    def place(placement):
+        device.picture = synthetic_image(1, placement)
+        app.until(lambda: live.view.placement)
+        device.picture = None
+        app.until(lambda: live.view.state is State.WAITING)
+
+    app.station.settings.setValue("collection/folder", str(tmp_path / "set"))
+    form.person.setText("Zoë")
+    place(0)
+    form.switch.click()
+    form.visit.setValue(2)
+    place(1)
+    app.until(lambda: "Saved 001.png of Zoë" in form.status.text())
+    form.person.clear()
+    place(2)
+    assert "Not saved" in form.status.text()
+    app.window.menus.present.setChecked(True)
+    assert not form.switch.isChecked()
+    assert list(tmp_path.rglob("*.png")) == [tmp_path / "set/Zoë/right-index/visit-2/001.png"]

@@ -1,0 +1,39 @@
+import pytest
+
+from fvgui.capture.demo import FINGERS, DemoSensor, Scene
+from fvgui.domain.decision import Decision
+from fvgui.domain.sample import Hint
+from fvgui.workflow.live.demo import open_demo_vault
+from fvgui.workflow.live.view import Placed
+from fvgui.workflow.people.registry import Registry
+
+
+def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
+    open_demo_vault(engine)
+    registry = open_demo_vault(engine)
+    assert (len(registry.listing().cards), Registry().exists) == (4, False)
+    sensor = DemoSensor(seed=0)
+    sensor.repeats = False
+    live = run(sensor)
+    scenes = (Scene(FINGERS[0]), Scene(FINGERS[4]), Scene(FINGERS[2], is_aged=True))
+    for count, scene in enumerate(scenes, 1):
+        sensor.scene = scene
+        live.until(lambda _, count=count: live.kinds.count(Placed) == count)
+    first, visitor, aged = (registry.decide(each.sample) for each in live.events if isinstance(each, Placed))
+    assert (first.decision, first.person) == (Decision.ACCEPT, "Demo Alice")
+    assert visitor.decision is Decision.REJECT
+    assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")
+
+
+@pytest.mark.parametrize(
+    ("scene", "hint"),
+    [(Scene(is_crooked=True), Hint.STRAIGHTEN), (Scene(is_overexposed=True), Hint.TOO_BRIGHT)],
+)
+def test_a_badly_placed_finger_gets_its_hint_and_a_good_one_follows(run, scene, hint):
+    sensor = DemoSensor(seed=0)
+    sensor.scene, sensor.repeats = scene, False
+    live = run(sensor)
+    live.until(lambda view: view.hint == hint)
+    assert live.after_frames(25).hint == hint
+    sensor.scene = Scene()
+    live.until(lambda view: view.placement and view.sample and view.sample.quality.hint is None)
