@@ -52,12 +52,12 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._connect()
         self._restore_layout()
+        page = str(settings.value("window/page", "enrol"))
+        self.pages.name = "verify" if source or page not in PAGES else page
         if source:
             self.sources.use(source)
         else:
             self.station.use_source(None)
-        page = str(settings.value("window/page", "enrol"))
-        self.show_page("verify" if self.station.is_demo else page if page in PAGES else "enrol")
 
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
         self._after_guest.stop()
@@ -132,8 +132,8 @@ class MainWindow(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         QShortcut(Qt.Key.Key_Escape, self).activated.connect(lambda: menus.present.setChecked(False))
         welcome.demo_requested.connect(self._start_demo)
-        welcome.sensor_requested.connect(picker.showPopup)
-        picker.sensors_changed.connect(lambda: welcome.show_sensors(bool(picker.sensors)))
+        welcome.sensor_chosen.connect(self.sources.use)
+        picker.sensors_changed.connect(lambda: welcome.show_sensors(picker.sensors))
         for failure in (picker.failed, station.worker.problem):
             failure.connect(lambda message: self.notice.say(message, "bad"))
         self.sources.panel.message.connect(self.notice.say)
@@ -156,9 +156,7 @@ class MainWindow(QMainWindow):
         station, name = self.station, self.pages.name
         is_live = PAGES[name].uses_source and station.source is not None
         self.header.show_state(name, station)
-        self.header.setHidden(
-            self.pages.currentWidget() is self.pages.welcome and not self.header.picker.sensors
-        )
+        self.header.setHidden(self.pages.currentWidget() is self.pages.welcome)
         self._demo_bar.setVisible(is_live and station.is_demo)
         self.sources.drawer.setVisible(
             is_live and self.menus.sensor_settings.isChecked() and not station.is_presenting

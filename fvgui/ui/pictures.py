@@ -41,22 +41,26 @@ def grey_pixels(image: Image) -> Array:
 
 def paint_veins(pixels: Array, template_veins: Array, probe_veins: Array) -> Array:
     """Dims `pixels` and lights two vein maps (0 to 255; NaN counts as 0) on it. Agreement is white."""
-    maps = np.nan_to_num(np.dstack([template_veins, probe_veins]).astype(np.float32))
-    maps = cv2.resize(maps, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
-    # Doubtful pixels would tint the whole finger, so only the likelier half of the range shows.
-    strength = cv2.addWeighted(maps, 2.2, maps, 0, -150, dtype=cv2.CV_8U)
-    light = cv2.transform(strength, np.array([TEMPLATE_COLOUR, PROBE_COLOUR], np.float32).T / 255)
-    return cv2.max(cv2.convertScaleAbs(pixels, alpha=0.42), light)
+    light = cv2.add(_vein_light(template_veins, TEMPLATE_COLOUR), _vein_light(probe_veins, PROBE_COLOUR))
+    return cv2.max(cv2.convertScaleAbs(pixels, alpha=0.5), cv2.resize(light, pixels.shape[1::-1]))
 
 
-def paint_heat(pixels: Array, scores: Array, opacity: float = 0.78) -> Array:
+def _vein_light(veins: Array, colour: tuple[int, int, int]) -> Array:
+    # Doubtful pixels would tint the whole finger, so only the likelier part of the range shows.
+    ramp = np.clip((np.arange(256) - 80) / 140, 0, 1)[:, None, None] * colour
+    return cv2.applyColorMap(np.fmax(veins, 0).astype(np.uint8), ramp.astype(np.uint8))
+
+
+def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     """Lays patch scores (NaN where there is none) over `pixels`, on the fixed scale."""
     low, high = HEAT_RANGE
     size = pixels.shape[1::-1]
-    levels = np.clip((np.nan_to_num(scores, nan=low) - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
+    levels = cv2.convertScaleAbs(np.fmax(scores - low, 0), alpha=255 / (high - low))
     heat = cv2.applyColorMap(levels, np.ascontiguousarray(HEAT_COLOURS[:, None]))
-    cover = cv2.resize(np.isfinite(scores) * np.float32(opacity), size)
-    return cv2.blendLinear(cv2.resize(heat, size), pixels, cover, 1 - cover)
+    cover = cv2.cvtColor(np.isfinite(scores) * np.uint8(255 * opacity), cv2.COLOR_GRAY2RGB)
+    # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
+    heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
+    return cv2.add(heat, cv2.multiply(pixels, cv2.resize(~cover, size), scale=1 / 255))
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:

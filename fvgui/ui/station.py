@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Source, SourceKind
 from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
@@ -29,6 +30,10 @@ class Contents:
     engine: Engine | None = None
     """None until the vault has been read."""
     problem: Exception | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.listing.cards or self.listing.damaged)
 
     def fingers_of(self, person: str) -> list[Finger]:
         return self.people.get(name_key(person), [])
@@ -85,6 +90,19 @@ class Station(Context):
             self._show(Contents())
             self.worker.submit(open_demo_vault, self._demo_opened, self._failed, key="demo vault")
         self.source_changed.emit()
+
+    def replay(self) -> None:
+        """Plays a recording from its start. A sensor is left as it is."""
+        source = self.source
+
+        def play(rewound: Source) -> None:
+            if self.source is source:
+                self.source = rewound
+                self.refresh()
+
+        if source and source.path:
+            self.live.stop()
+            self.worker.submit(lambda: source_for(str(source.path)), play, key="replay")
 
     def open_vault(self, registry: Registry) -> None:
         self._own_registry = registry

@@ -73,10 +73,10 @@ class Worker(QObject):
 
     def close(self) -> None:
         """Returns once the thread has ended. Nothing answers afterwards."""
-        self.closing.set()
         for job in self._jobs.values():
             if job.key is not None:
                 job.future.cancel()
+        self.closing.set()
         self._jobs.clear()
         self._thread.shutdown()
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fvgui.capture.images import read_image
-from fvgui.domain.errors import FvguiError
+from fvgui.capture.images import ImageFileError, read_image
 from fvgui.domain.sample import Sample
 from fvgui.ui.pictures import Picture, frame_picture
 from fvgui.ui.stills import image_paths
@@ -13,6 +12,8 @@ from fvgui.workflow.live.enrolment import Placements
 from fvgui.workflow.people.enrol import Enrolment
 from fvgui.workflow.people.registry import Registry
 from fvgui.workflow.policy.enrolment import check_sample_count
+
+_PROBLEMS_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,8 @@ def read_entries(registry: Registry, paths: list[Path], so_far: int) -> list[Ent
 def _read_entry(registry: Registry, path: Path) -> Entry:
     try:
         image = read_image(path)
-    except FvguiError as error:
-        return Entry(path.name, problem=f"{str(error).rstrip('.')}.")
+    except ImageFileError as error:
+        return Entry(path.name, problem=f"{path.name}: {error.cause}.")
     found = registry.extract(image)
     if isinstance(found, Sample):
         return Entry(path.name, frame_picture(image, found.outline), found)
@@ -60,3 +61,11 @@ def with_outcome(entries: list[Entry], enrolment: Enrolment) -> list[Entry]:
         entry = entries[offered[left_out]]
         result[offered[left_out]] = replace(entry, problem=f"{entry.name}: {reason}")
     return result
+
+
+def left_out_text(entries: list[Entry]) -> str:
+    lines = [f"Left out {entry.problem}" for entry in entries if entry.problem]
+    if len(lines) > _PROBLEMS_NAMED + 1:
+        more = len(lines) - _PROBLEMS_NAMED
+        lines[_PROBLEMS_NAMED:] = [f"And {more} more. Point at a sample to see why."]
+    return "\n".join(lines)

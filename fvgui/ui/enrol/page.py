@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import FROM_FILES, Origin
-from fvgui.ui.enrol.draft import Entry, placed_entries, read_entries, with_outcome
+from fvgui.ui.enrol.draft import Entry, left_out_text, placed_entries, read_entries, with_outcome
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.saving import Request, Saver
@@ -24,7 +24,6 @@ from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
 from fvgui.workflow.people.enrol import Enrolment
 
-_PROBLEMS_NAMED = 3
 _FILE_ADVICE = "Open three or more images of one finger. Each should be a separate placement."
 _SENSOR_ADVICE = "Type the name and press Enter. The finger is then placed five times, and saved by itself."
 
@@ -86,7 +85,7 @@ class EnrolPage(Page):
         def add(entries: list[Entry]) -> None:
             if draft is self._draft and self.step is Step.PREPARING:
                 self.entries = self.entries + entries
-                self.notice.say(_problems(entries), "warning")
+                self.notice.say(left_out_text(entries), "warning")
                 self._show()
 
         self.notice.say("Reading the images…")
@@ -142,10 +141,10 @@ class EnrolPage(Page):
         form.guest.setChecked(form.guest.isChecked() or station.is_presenting)
         form.guest.setDisabled(is_busy or station.is_presenting)
         form.advice.setText(_SENSOR_ADVICE if station.source else _FILE_ADVICE)
-        verb = "Enrol" if self._has_samples() or not station.source else "Start"
-        form.submit.setText({Step.PLACING: "Taking placements…", Step.SAVING: "Saving…"}.get(step, verb))
-        can_begin = self._has_samples() or station.source is not None
-        form.submit.setEnabled(can_begin and not is_busy and station.contents.engine is not None)
+        verb, is_possible = self._next_action()
+        form.submit.setText(verb)
+        form.submit.setAccessibleName(verb)
+        form.submit.setEnabled(is_possible and station.contents.engine is not None)
         form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.entries)))
         self.strip.show_entries(self.entries, PLACEMENTS, is_open)
         if station.source:
@@ -155,13 +154,22 @@ class EnrolPage(Page):
         else:
             self.progress.setText(f"{usable} of {len(self.entries)} usable" if self.entries else "")
             self.view.set_placeholder("Open images of one finger, or drop them here")
-            self.view.show_picture(next((e.picture for e in reversed(self.entries) if e.picture), None))
+            kept = [entry for entry in self.entries if not entry.problem] or self.entries
+            self.view.show_picture(kept[-1].picture if kept else None)
             self.view.show_hint("")
 
+    def _next_action(self) -> tuple[str, bool]:
+        if self.step is Step.SAVING:
+            return "Saving…", False
+        if self._has_samples() or not self._station.source:
+            return "Enrol", self._has_samples()
+        return ("Taking placements…", False) if self.step is Step.PLACING else ("Start", True)
+
     def _has_samples(self) -> bool:
-        """Enough to save."""
-        usable = sum(entry.sample is not None for entry in self.entries)
-        return self.step is not Step.DONE and usable >= (PLACEMENTS if self._station.source else 1)
+        """Enough to save. Files and recordings cannot be asked for more than they hold."""
+        source = self._station.source
+        needed = PLACEMENTS if source and not source.path else 1
+        return self.step is not Step.DONE and sum(bool(entry.sample) for entry in self.entries) >= needed
 
     def _show_view(self, view: LiveView) -> None:
         self.view.show_picture(view.drawing.frame if view.drawing else None)
@@ -191,6 +199,7 @@ class EnrolPage(Page):
             if self.step is Step.DONE or self._placements is None:
                 self._start_over()
                 self._placements = Placements(station.contents.engine)
+            station.replay()
             self.step = Step.PLACING
             self.notice.clear()
             self._show()
@@ -204,7 +213,7 @@ class EnrolPage(Page):
             self._change_placements(lambda placements: placements.remove(index))
         else:
             self.entries = self.entries[:index] + self.entries[index + 1 :]
-            self.notice.say(_problems(self.entries), "warning")
+            self.notice.say(left_out_text(self.entries), "warning")
             self._show()
 
     def _change_placements(self, change: Callable[[Placements], Outcome | None]) -> None:
@@ -231,8 +240,8 @@ class EnrolPage(Page):
             self.template.show_picture(picture)
             done = f"Enrolled {enrolment.card.label} from {counted(len(enrolment.kept), 'sample')}"
             done += " as a guest." if request.is_guest else "."
-            problems = _problems(self.entries)
-            self.notice.say(f"{done} {problems}".strip(), "warning" if problems else "good")
+            problems = left_out_text(self.entries)
+            self.notice.say(f"{done}\n{problems}".strip(), "warning" if problems else "good")
             # The next person must not become a guest by oversight, and be lost on closing.
             self.form.guest.setChecked(False)
             self._show()
@@ -244,10 +253,3 @@ class EnrolPage(Page):
             self.step = Step.PREPARING
             self._show()
         self.notice.say(message, "bad")
-
-
-def _problems(entries: list[Entry]) -> str:
-    problems = [entry.problem for entry in entries if entry.problem]
-    more = len(problems) - _PROBLEMS_NAMED
-    named = " ".join(problems[:_PROBLEMS_NAMED]) + (f" And {more} more." if more > 0 else "")
-    return f"Left out: {named}" if problems else ""

@@ -8,6 +8,9 @@ from fvgui.ui.theme import set_icon
 from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, boxed, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 
+_FITTED = 5
+"""So many tiles shrink to fit. More keep their size, and scroll."""
+
 
 class SampleTile(QWidget):
     def __init__(self, number: int) -> None:
@@ -22,7 +25,7 @@ class SampleTile(QWidget):
         self.caption.setFixedHeight(20)
         set_icon(self.remove, "cross", "muted")
         self.setLayout(column(self.view, row(self.caption, self.remove, spacing=0), spacing=3))
-        self.setFixedWidth(114)
+        self.setMaximumWidth(124)
 
     def show_entry(self, entry: Entry | None, is_editable: bool) -> None:
         self.view.show_picture(entry.picture if entry else None)
@@ -55,8 +58,9 @@ class SampleStrip(QScrollArea):
         for index in range(len(self.tiles), slots):
             tile = SampleTile(index + 1)
             tile.remove.clicked.connect(lambda _checked, index=index: self.remove_requested.emit(index))
-            self._row.insertWidget(index, tile)
+            self._row.insertWidget(index, tile, 100)
             self.tiles.append(tile)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < slots)
+            tile.setMinimumWidth(108 if slots > _FITTED else 56)
             tile.show_entry(entries[index] if index < len(entries) else None, is_editable)

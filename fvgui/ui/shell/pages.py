@@ -51,6 +51,7 @@ class Pages(QStackedWidget):
     def show_welcome(self, name: str) -> None:
         self._leave(name)
         self.setCurrentWidget(self.welcome)
+        self.welcome.setFocus()
 
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
         """`then` is given the page, once it is in front."""
@@ -85,6 +86,7 @@ class Pages(QStackedWidget):
             self._leave(name)
             self._front = page
             self.setCurrentWidget(page)
+            page.setFocus()
             page.entered()
         if then:
             then(page)

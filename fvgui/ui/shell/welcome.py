@@ -1,24 +1,27 @@
 """The first screen: where the images are to come from."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
+from fvgui.capture.source import Source
 from fvgui.ui.widgets.basics import STRETCH, Card, Glyph, Label, button, column, row
 
 
 class Welcome(QWidget):
-    sensor_requested = Signal()
+    sensor_chosen = Signal(object)
     images_requested = Signal()
     demo_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.sensor_button = button("Choose a sensor", self.sensor_requested.emit, role="primary")
+        self.sensor_button = button("Use this sensor", self._choose_sensor, role="primary")
+        self.sensors = QComboBox()
+        self.sensors.setAccessibleName("Sensor")
+        self._listed: list[Source] = []
         self.images_button = button("Open images…", self.images_requested.emit)
         self.demo_button = button("Start the demo", self.demo_requested.emit, role="primary")
-        self._sensor = _option(
-            "camera", "A sensor", "Use a finger-vein sensor or camera that is plugged in.", self.sensor_button
-        )
+        self._sensor = _option("camera", "A sensor", "One that is plugged in:", self.sensor_button)
+        self._sensor.body.insertWidget(3, self.sensors)
         images = _option(
             "image",
             "Your own images",
@@ -28,7 +31,7 @@ class Welcome(QWidget):
         demo = _option(
             "finger",
             "The demo sensor",
-            "Try everything on simulated fingers, in a separate vault with a few enrolled.",
+            "Try everything on simulated fingers, in a vault of their own.",
             self.demo_button,
         )
         self._status = _centred(Label(role="muted"))
@@ -44,15 +47,21 @@ class Welcome(QWidget):
         layout.insertSpacing(4, 16)
         layout.setContentsMargins(0, 0, 0, 40)
         self.setLayout(layout)
-        self.show_sensors(False)
+        self.show_sensors([])
 
-    def show_sensors(self, any_plugged_in: bool) -> None:
-        self._sensor.setVisible(any_plugged_in)
+    def show_sensors(self, sensors: list[Source]) -> None:
+        self._listed = sensors
+        self.sensors.clear()
+        self.sensors.addItems([sensor.name for sensor in sensors])
+        self._sensor.setVisible(bool(sensors))
         self._status.setText(
             "Choose where the images come from."
-            if any_plugged_in
+            if sensors
             else "No sensor is plugged in. Connect one, or start without."
         )
+
+    def _choose_sensor(self) -> None:
+        self.sensor_chosen.emit(self._listed[self.sensors.currentIndex()])
 
 
 def _centred(label: Label) -> Label:

@@ -11,6 +11,7 @@ from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import counted, local_time, shares
 
+_WEIGHTS = "A weight is an image's part in the template. After learning, the first is the whole enrolment's."
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
     ChangeKind.LEARNED: "Learned",
@@ -47,6 +48,7 @@ class Details(Card):
         self.body.addWidget(self.problem)
         self.body.addLayout(row(Label("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
         self.body.addWidget(self.history, 1)
+        self.body.addWidget(Label(_WEIGHTS, "small", wrap=True))
         self.body.addLayout(row(self.rename, self.relabel, self.export, STRETCH, self.delete))
 
     def show_finger(self, chosen: FingerCard | Damage) -> None:

@@ -74,7 +74,7 @@ class VaultPage(Page):
                 lambda: registry.attempts(SHOWN), self.log.show_attempts, self.notice.show_error, key="log"
             )
             self._stack.setCurrentWidget(self.log)
-        elif contents.listing.cards or contents.listing.damaged:
+        elif not contents.is_empty:
             self._stack.setCurrentWidget(self._both)
         else:
             self.empty.say(*self._why_empty())

@@ -9,7 +9,7 @@ from fvgui.ui.widgets.dialogs import Dialog, ask_text
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder, choose_new_file
 from fvgui.workflow.people.registry import MissingKey, Registry
 
-_BACKUPS = "Vault backups (*.fvbackup);;All files (*)"
+_BACKUPS = "Vault backups (*.zip);;All files (*)"
 
 
 class VaultActions(Actions):
@@ -31,7 +31,7 @@ class VaultActions(Actions):
         )
 
     def back_up(self) -> None:
-        registry, name = self._station.registry, f"vault-{date.today()}.fvbackup"
+        registry, name = self._station.registry, f"vault-{date.today()}.zip"
         if file := choose_new_file(self._page, self._station.settings, "Back up the vault", name, _BACKUPS):
             success = f"Backed up to {file}. It is encrypted: another machine needs the recovery code."
             self._run(lambda: registry.backup(file), success)

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox
 
 from fvgui.domain.verdict import ANYONE, Origin, Verdict
@@ -11,6 +12,7 @@ from fvgui.ui.page import Page
 from fvgui.ui.station import Station
 from fvgui.ui.stills import image_paths
 from fvgui.ui.verify.claim_picker import ClaimPicker
+from fvgui.ui.verify.idle import idle_message
 from fvgui.ui.verify.still_checks import StillCheck, StillStepper, check_still
 from fvgui.ui.verify.verdict_card import VerdictCard
 from fvgui.ui.widgets.basics import STRETCH, Card, boxed, button, column, row, set_tip
@@ -18,7 +20,6 @@ from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
 from fvgui.ui.widgets.messages import Notice
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed, State
-from fvgui.workflow.live.watcher import PLACE_AGAIN
 
 _SEARCH_SECONDS = 0.3
 """How often the overlay looks for the likeliest template while a finger settles."""
@@ -37,23 +38,34 @@ class VerifyPage(Page):
         set_tip(self.learns, "A clear, strong match improves the template. The Vault page can undo it.")
         self.inspect = button("Inspect", self._inspect, "analyse", tip="See the last attempt stage by stage")
         self.inspect.setEnabled(False)
+        self.replay = button("Play again", station.replay, "play", tip="Play the recording from its start")
         self.notice = Notice()
         self.overlay = FingerView("Finger with the vein overlay")
         self.heatmap = FingerView("Heatmap of patch scores", "Shows where the two fingers agree")
         self.card = VerdictCard()
-        self._tools = boxed(row(self.claims, self.learns, STRETCH, self.stills, self.inspect, spacing=14))
+        self._tools = boxed(
+            row(self.claims, self.learns, STRETCH, self.stills, self.replay, self.inspect, spacing=12)
+        )
         views = row(
             _view_card("Veins", self.overlay, OverlayLegend()),
             _view_card("Where they agree", self.heatmap, ColourBar()),
             spacing=12,
         )
         self.setLayout(column(self._tools, self.notice, views, self.card, spacing=10))
+        # On the page, so that they also work in a presentation, where the buttons are hidden.
+        for key, step in (
+            ("PgUp", self.stills.previous),
+            ("PgDown", self.stills.next),
+            ("F5", self.stills.again),
+        ):
+            QShortcut(QKeySequence(key), self).activated.connect(step.click)
         self.claims.changed.connect(self._ask_anew)
         self.stills.stepped.connect(self._check_still)
         station.contents_changed.connect(self._show_contents)
         station.source_changed.connect(self._reset)
         station.audience_changed.connect(self._fit_audience)
         self._fit_audience()
+        self._reset()
         self._show_contents()
 
     def entered(self) -> None:
@@ -78,14 +90,18 @@ class VerifyPage(Page):
         self._station.worker.submit(lambda: image_paths(paths), show, self.notice.show_error, key="still")
 
     def _reset(self) -> None:
+        source = self._station.source
+        self.replay.setVisible(source is not None and source.path is not None)
         self.stills.set_paths([])
-        self.notice.clear()
         self._ask_anew()
 
     def _show_contents(self) -> None:
-        self.claims.show_contents(self._station.contents)
+        contents, shown = self._station.contents, self.card.verdict
+        self.claims.show_contents(contents)
         self.inspect.setEnabled(bool(self._station.registry.recent()))
-        if self._placement is None and not self.stills.path:
+        if shown and shown.label and shown.finger not in contents.fingers_of(shown.label.person):
+            self._ask_anew()
+        elif self._placement is None and not self.stills.path:
             self._station.live.match_against(None)
             self._show_idle()
 
@@ -105,32 +121,16 @@ class VerifyPage(Page):
         self._station.worker.drop("likeliest")
         self._station.live.match_against(None)
         self._placement = None
+        self.notice.clear()
         self._show_drawing(Drawing())
         self._show_idle()
 
     def _show_idle(self) -> None:
         station = self._station
-        contents, view = station.contents, station.live.view
         self.overlay.set_placeholder(
             "" if station.source else "Open an image, or drop images or a folder here"
         )
-        if contents.problem:
-            self.card.show_message("No vault", "The vault cannot be opened", is_fault=True)
-        elif view.fault:
-            self.card.show_message("Sensor fault", view.fault, is_fault=True)
-        elif not contents.engine or (station.source and view.frame is None):
-            self.card.show_message("Starting…", "")
-        elif not contents.listing.cards:
-            self.card.show_message("Nobody yet", "Add a finger on the Enrol page first")
-        elif not station.source:
-            self.card.show_message(
-                "Ready",
-                "Open an image, or check this one again" if self.stills.path else "Open an image of a finger",
-            )
-        elif view.has_ended:
-            self.card.show_message("The end", "The recording has been played")
-        else:
-            self.card.show_message("Ready", view.hint or PLACE_AGAIN)
+        self.card.show_message(*idle_message(station, has_image=self.stills.path is not None))
 
     def _show_drawing(self, drawing: Drawing) -> None:
         self.overlay.show_picture(drawing.frame)
@@ -138,16 +138,12 @@ class VerifyPage(Page):
 
     def _show_verdict(self, verdict: Verdict) -> None:
         self.card.show_verdict(verdict, self._station.hides_names)
+        self.inspect.setEnabled(True)
         self.notice.say("" if self._station.is_presenting else " ".join(verdict.warnings[:3]), "warning")
 
     def _show_problem(self, problem: object) -> None:
-        text = "Leave the presentation to see why" if self._station.hides_names else str(problem)
-        self.card.show_message("No decision", text, is_fault=True)
-
-    def _remember(self, verdict: Verdict) -> None:
-        self.inspect.setEnabled(True)
-        if verdict.improved:
-            self._station.vault_changed.emit()
+        self.card.show_message("No decision", "Nothing was checked", is_fault=True)
+        self.notice.say("" if self._station.is_presenting else str(problem), "bad")
 
     def _inspect(self) -> None:
         if recent := self._station.registry.recent():
@@ -158,13 +154,15 @@ class VerifyPage(Page):
             self._show_drawing(check.drawing)
             if check.verdict:
                 self._show_verdict(check.verdict)
-                self._remember(check.verdict)
-            else:
+            elif not self._station.contents.is_empty:
                 self._show_problem(check.problem)
+            else:
+                self._show_idle()
 
         if path := self.stills.path:
             registry, claim, learn = self._station.registry, self.claims.claim, self.learns.isChecked()
             self._show_drawing(Drawing())
+            self.notice.clear()
             self.card.show_message("Checking…", "")
             self._station.worker.submit(
                 lambda: check_still(registry, path, claim, learn), show, self._show_problem, key="still"
@@ -192,7 +190,7 @@ class VerifyPage(Page):
 
     def _handle(self, event: LiveEvent) -> None:
         station = self._station
-        if not isinstance(event, Placed) or not station.source or not station.contents.listing.cards:
+        if not isinstance(event, Placed) or not station.source or station.contents.is_empty:
             return
         registry, claim, origin = (
             station.registry,
@@ -202,7 +200,6 @@ class VerifyPage(Page):
         placement, learn = event.placement, self.learns.isChecked()
 
         def show(verdict: Verdict) -> None:
-            self._remember(verdict)
             if placement == self._placement:
                 station.live.match_against(verdict.reference)
                 self._show_verdict(verdict)

@@ -48,10 +48,7 @@ class StillStepper(QWidget):
         self._name, self._position = ElidedLabel(), Label(role="muted")
         self.previous = button("", lambda: self._step(-1), "previous", tip="Previous image (Page Up)")
         self.next = button("", lambda: self._step(1), "next", tip="Next image (Page Down)")
-        self.previous.setShortcut("PgUp")
-        self.next.setShortcut("PgDown")
         self.again = button("Check again", self.stepped.emit, "retry", tip="Check this image again (F5)")
-        self.again.setShortcut("F5")
         self.setLayout(row(self._name, self.previous, self._position, self.next, self.again))
         self.set_paths([])
 

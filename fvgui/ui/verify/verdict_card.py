@@ -58,7 +58,9 @@ class VerdictCard(QFrame):
         self.verdict = None
         self._show(word, detail, *(("warning", "warning") if is_fault else ("finger", "muted")))
         self.bar.show_score(None, None, "muted")
-        self.meaning.clear()
+        self.meaning.setText("" if is_fault else "The score shows here, against its threshold.")
+        set_style(self.meaning, "role", "muted")
+        self.bar.setHidden(is_fault)
         self.learning.clear()
 
     def show_verdict(self, verdict: Verdict, hides_names: bool) -> None:
@@ -66,6 +68,8 @@ class VerdictCard(QFrame):
         sign, tone = _LOOKS[verdict.decision]
         self._show(verdict.decision.upper(), _detail(verdict, hides_names), sign, tone)
         self.bar.show_score(verdict.score, verdict.threshold, tone)
+        self.bar.show()
+        set_style(self.meaning, "role", "")
         rate = verdict.false_match_rate
         self.meaning.setText("Nothing was decided." if rate is None else score_meaning(rate))
         learning = "The template learned from this image." if verdict.improved else verdict.learning

@@ -5,7 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-IMAGES = "Images (*.bmp *.png *.jpg *.jpeg *.tif *.tiff *.pgm);;All files (*)"
+from fvgui.capture.images import IMAGE_SUFFIXES
+
+IMAGES = f"Images ({' '.join(f'*{suffix}' for suffix in sorted(IMAGE_SUFFIXES))});;All files (*)"
 _LAST_FOLDER = "files/last_folder"
 
 
@@ -36,6 +38,7 @@ def _ask(
 ) -> list[Path]:
     dialog = QFileDialog(parent, title, str(settings.value(_LAST_FOLDER, "")), kinds)
     dialog.setFileMode(mode)
+    dialog.resize(860, 540)
     if name:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(name).suffix)

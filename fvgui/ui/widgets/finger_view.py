@@ -85,7 +85,7 @@ class FingerView(QWidget):
         target = QRectF(0, 0, self._image.width() * scale, self._image.height() * scale)
         target.moveCenter(stage.center())
         painter.drawImage(target.toRect(), self._image)
-        painter.setPen(QPen(QColor(_OUTLINE), 2))
+        painter.setPen(QPen(QColor(_OUTLINE), 1 if self._is_slot else 2))
         for edge in picture.edges:
             sparse = [*edge[:: max(1, len(edge) // _OUTLINE_POINTS)].tolist(), edge[-1].tolist()]
             points = [target.topLeft() + QPointF(x + 0.5, y + 0.5) * scale for x, y in sparse]

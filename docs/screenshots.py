@@ -1,0 +1,87 @@
+"""Makes the manual's pictures by working the real window, on the demo sensor alone.
+
+    xvfb-run -s "-screen 0 1920x1080x24" python docs/screenshots.py
+
+It uses a throw-away home, so that no real vault can appear in a picture. That needs Linux.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fvgui.capture.demo import FINGERS, DemoSensor
+from fvgui.ui.application import user_settings
+from fvgui.ui.main_window import MainWindow
+
+IMAGES = Path(__file__).parent / "images"
+PATIENCE_SECONDS = 60
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("The window did not reach the state to photograph.")
+        loop = QEventLoop()
+        QTimer.singleShot(20, loop.quit)
+        loop.exec()
+
+
+def save(window: MainWindow, name: str) -> None:
+    QApplication.processEvents()
+    if not window.grab().save(str(IMAGES / f"{name}.png")):
+        raise OSError(f"Cannot write {name}.png in {IMAGES}.")
+
+
+def photograph(window: MainWindow) -> None:
+    window.menus.themes["dark"].trigger()
+    verify = window.pages.built["verify"]
+    wait_for(lambda: verify.card.verdict and verify.card.verdict.improved)
+    wait_for(lambda: verify.card.verdict and verify.heatmap.picture)
+    save(window, "verify")
+
+    window.menus.themes["light"].trigger()
+    window.show_page("enrol")
+    enrol = window.pages.built["enrol"]
+    visitor = next(finger for finger in FINGERS if not finger.is_enrolled)
+    window.sources.demo_controls.finger.setCurrentIndex(FINGERS.index(visitor))
+    wait_for(lambda: window.station.live.view.state == "waiting")
+    enrol.form.name.setText(visitor.person)
+    enrol.form.hand.choose(visitor.finger)
+    enrol.form.submit.click()
+    wait_for(lambda: len(enrol.entries) == 3)
+    save(window, "enrol")
+    wait_for(lambda: window.station.contents.fingers_of(visitor.person))
+
+    window.show_page("vault")
+    vault = window.pages.built["vault"]
+    wait_for(lambda: not window.station.worker.is_busy)
+    rows = vault.fingers.table.rows
+    vault.fingers.table.selectRow(max(range(len(rows)), key=lambda index: rows[index].improvements))
+    wait_for(lambda: vault.details.template.picture)
+    save(window, "vault")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+        IMAGES.mkdir(exist_ok=True)
+        application = QApplication([])
+        window = MainWindow(user_settings(), source=DemoSensor(seed=1))
+        window.resize(1320, 800)
+        window.show()
+        try:
+            photograph(window)
+        finally:
+            window.close()
+            application.quit()
+
+
+if __name__ == "__main__":
+    main()

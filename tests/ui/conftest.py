@@ -1,0 +1,59 @@
+import threading
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from fvgui.capture.images import write_image
+from fvgui.ui.application import user_settings
+from fvgui.ui.main_window import MainWindow
+from tests.fingers import image, two_people
+from tests.ui.driver import Driver
+
+
+@pytest.fixture
+def open_window(qtbot, tmp_path):
+    """Opens the real window on the vault in `tmp_path`, and fails the test if a thread outlives it."""
+    before, windows = set(threading.enumerate()), []
+
+    def open_window(source=None, wait=True):
+        windows.append(MainWindow(user_settings(), tmp_path / "vault", source))
+        windows[-1].show()
+        driver = Driver(qtbot, windows[-1])
+        if wait:
+            driver.settle()
+        return driver
+
+    yield open_window
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Image files of one synthetic finger."""
+
+    def files(finger, *placements):
+        paths = [tmp_path / f"finger {finger}" / f"Zoë {placement}.png" for placement in placements]
+        for path, placement in zip(paths, placements, strict=True):
+            path.parent.mkdir(exist_ok=True)
+            write_image(path, image(finger, placement))
+        return paths
+
+    return files
+
+
+@pytest.fixture
+def ana_and_ben(tmp_path, engine):
+    """A second writer to the window's vault, which holds fingers 1 and 2."""
+    return two_people(tmp_path / "vault", engine)
+
+
+@pytest.fixture
+def file_answers(monkeypatch):
+    """What the user picks in each file dialog, in turn."""
+    answers = []
+    monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _dialog: [str(answers.pop(0))])
+    return answers

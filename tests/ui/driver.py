@@ -1,0 +1,79 @@
+"""Works the real window as a user would. Waiting is generous for a busy machine, and measures nothing."""
+
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from fvgui.ui.enrol.page import Step
+from fvgui.ui.widgets.dialogs import Dialog
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot = qtbot
+        self.window = window
+        self.station = window.station
+
+    @property
+    def page(self):
+        return self.window.pages.currentWidget()
+
+    @property
+    def dialog(self):
+        return next((each for each in self.window.findChildren(Dialog) if each.isVisible()), None)
+
+    @property
+    def word(self):
+        return self.page.card.word.text()
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=12_000)
+
+    def settle(self):
+        self.until(lambda: not self.station.worker.is_busy)
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+        self.settle()
+
+    def answer(self, text):
+        [button] = [each for each in self.dialog.findChildren(QPushButton) if each.text().strip() == text]
+        self.click(button)
+
+    def go_to(self, name):
+        self.click(self.window.side_bar.buttons[name])
+        return self.page
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        no_keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *no_keys))
+        self.settle()
+
+    def name_and_enter(self, person, finger=None):
+        form = self.page.form
+        if finger:
+            tip = form.hand.shapes[finger].boundingRect().center().toPoint()
+            self.qtbot.mouseClick(form.hand, Qt.MouseButton.LeftButton, pos=tip)
+        form.name.setText(person)
+        self.qtbot.keyClick(form.name, Qt.Key.Key_Return)
+        self.settle()
+
+    def enrol(self, label, paths):
+        self.go_to("enrol")
+        self.drop(*paths)
+        self.name_and_enter(label.person, label.finger)
+        assert self.page.step is Step.DONE, self.page.notice.text()
+        if self.dialog:
+            self.answer("Done")
+
+    def verify(self, *paths):
+        self.go_to("verify")
+        self.drop(*paths)
+        return self.word
+
+    def visible_text(self):
+        return "\n".join(label.text() for label in self.window.findChildren(QLabel) if label.isVisible())

@@ -1,0 +1,100 @@
+from PySide6.QtCore import Qt
+
+from fvgui.capture.images import write_image
+from fvgui.domain.person import Finger
+from fvgui.ui.enrol.page import Step
+from tests.fingers import ANA, BEN, BLACK, present
+
+
+def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(open_window, files):
+    folder = files(1, 0, 1, 2)[0].parent
+    (folder / "Thumbs.db").write_bytes(b"stray")
+    user = open_window()
+    user.drop(folder)
+    user.name_and_enter("Ana")
+    assert user.dialog.code.text() == user.station.registry.recovery_code()
+    user.answer("Done")
+    captions = [tile.caption.text() for tile in user.page.strip.tiles[:3]]
+    assert abs(sum(float(text.removeprefix("Weight ").rstrip("%")) for text in captions) - 100) < 0.2
+    assert user.page.template.picture
+
+    user.drop(*files(2, 0, 1))
+    assert len(user.page.entries) == 2
+    user.name_and_enter("Ben")
+    assert user.page.step is Step.DONE
+    assert user.dialog is None
+
+
+def test_bad_files_and_another_finger_are_left_out_and_named(open_window, files, tmp_path):
+    (tmp_path / "empty.png").touch()
+    write_image(tmp_path / "black.png", BLACK)
+    user = open_window()
+    user.enrol(ANA, [tmp_path / "empty.png", *files(2, 7), tmp_path / "black.png", *files(1, 0, 1, 2)])
+    message = user.page.notice.text()
+    assert "from 3 samples" in message
+    assert all(name in message for name in ("empty.png", "black.png", "Zoë 7.png"))
+    assert [bool(entry.share) for entry in user.page.entries] == [False] * 3 + [True] * 3
+
+
+def test_a_refusal_keeps_the_samples_so_that_one_can_be_removed(open_window, files):
+    user = open_window()
+    user.drop(*files(1, 0), *files(2, 0))
+    user.name_and_enter("  ")
+    assert "name" in user.page.notice.text()
+    user.name_and_enter("Ana")
+    assert "No majority" in user.page.notice.text()
+    assert not user.station.contents.listing.cards
+    user.click(user.page.strip.tiles[1].remove)
+    user.click(user.page.form.submit)
+    assert user.station.contents.names == ["Ana"]
+
+
+def test_replacing_a_finger_needs_a_choice(open_window, ana_and_ben, files):
+    user = open_window()
+    user.drop(*files(3, 0, 1))
+    user.name_and_enter("ANA ", ANA.finger)
+    user.qtbot.keyClick(user.dialog, Qt.Key.Key_Return)
+    user.settle()
+    assert present(ana_and_ben, "Ana", 1, learn=False).accepted
+    user.click(user.page.form.submit)
+    user.answer("Replace")
+    assert present(ana_and_ben, "Ana", 3, learn=False).accepted
+
+
+def test_a_finger_on_file_under_another_name_needs_a_choice(open_window, ana_and_ben, files):
+    user = open_window()
+    user.drop(*files(2, 4, 5))
+    user.name_and_enter("Cleo")
+    assert str(BEN) in user.dialog.text.text()
+    assert user.station.contents.names == ["Ana", "Ben"]
+    user.answer("Enrol anyway")
+    assert user.station.contents.names == ["Ana", "Ben", "Cleo"]
+
+
+def test_each_finger_can_be_picked_by_mouse_and_by_keyboard(open_window, files, qtbot):
+    user = open_window()
+    user.drop(*files(1, 0))
+    hand = user.page.form.hand
+    for finger in Finger:
+        qtbot.mouseClick(
+            hand, Qt.MouseButton.LeftButton, pos=hand.shapes[finger].boundingRect().center().toPoint()
+        )
+        assert hand.finger is finger
+    reached = set()
+    for _ in Finger:
+        qtbot.keyClick(hand, Qt.Key.Key_Right)
+        reached.add(hand.finger)
+    assert reached == set(Finger)
+
+
+def test_an_empty_folder_and_too_many_files_are_refused(open_window, tmp_path):
+    folder = tmp_path / "images"
+    folder.mkdir()
+    user = open_window()
+    user.drop(folder)
+    assert "no image" in user.page.notice.text()
+    for number in range(101):
+        (folder / f"{number}.png").touch()
+    user.drop(folder)
+    assert "not 101" in user.page.notice.text()
+    assert not user.page.form.submit.isEnabled()

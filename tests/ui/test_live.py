@@ -1,0 +1,143 @@
+import pytest
+
+from fvgui.capture.catalog import source_for
+from fvgui.capture.demo import FINGERS, DemoSensor, Scene
+from fvgui.capture.source import FrameClock, SourceError, SourceKind
+from fvgui.ui.enrol.page import Step
+from fvgui.workflow.live.demo import demo_vault_path
+from tests.fingers import contents
+
+ALICE, VISITOR = FINGERS[0], FINGERS[-1]
+
+
+class Sensor(DemoSensor):
+    """Placed by the test, and small, to be cheap."""
+
+    is_unplugged = False
+
+    def __init__(self, finger=ALICE):
+        super().__init__(seed=3)
+        self.scene, self.repeats = Scene(finger), False
+
+    def open(self, mode=None):
+        smallest = min(super().open().modes, key=lambda each: each.width)
+        self._clock = FrameClock(20)
+        return super().open(smallest)
+
+    def read(self):
+        if self.is_unplugged:
+            raise SourceError("The sensor was unplugged.")
+        return super().read()
+
+
+def lift(user, sensor):
+    sensor.is_placed = False
+    user.until(lambda: user.station.live.view.state == "waiting" and user.station.live.view.frame is not None)
+
+
+def place(user, sensor, finger):
+    lift(user, sensor)
+    sensor.scene, sensor.is_placed = Scene(finger), True
+    user.until(lambda: user.station.live.view.placement)
+    user.settle()
+
+
+@pytest.fixture
+def sensor():
+    return Sensor()
+
+
+def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(
+    open_window, sensor, tmp_path, files
+):
+    user = open_window(sensor)
+    user.until(lambda: user.word == "ACCEPT")
+    assert "Simulated" in user.visible_text()
+    for _ in range(3):
+        before = user.page.heatmap.picture
+        user.until(lambda before=before: user.page.heatmap.picture not in (None, before))
+    assert "frames/s" in user.window.status.rate.text()
+    lift(user, sensor)
+    assert (user.word, user.page.card.bar.score) == ("Ready", None)
+    assert ALICE.person not in user.page.card.detail.text()
+    place(user, sensor, VISITOR)
+    assert user.word == "REJECT"
+    place(user, sensor, ALICE)
+    sensor.is_unplugged = True
+    user.until(lambda: "unplugged" in user.page.card.detail.text())
+    assert user.word == "Sensor fault"
+    assert [attempt.decision for attempt in user.station.registry.attempts()] == [
+        "accept",
+        "reject",
+        "accept",
+    ]
+    assert not (tmp_path / "vault").exists()
+
+    user.drop(*files(1, 0))
+    assert user.station.registry.path == tmp_path / "vault"
+    assert "Simulated" not in user.visible_text()
+
+
+def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, sensor):
+    sensor.kind, sensor.is_placed = SourceKind.CAMERA, False
+    user = open_window(sensor)
+    user.go_to("enrol")
+    user.name_and_enter("Ana")
+    page = user.page
+    for finger in (ALICE, ALICE, VISITOR):
+        place(user, sensor, finger)
+    assert page.progress.text() == "2 of 5"
+    assert "did not match" in page.notice.text()
+    sensor.is_unplugged = True
+    user.until(lambda: user.station.live.view.fault)
+    sensor.is_unplugged = False
+    for done in (3, 4, 5):
+        place(user, sensor, ALICE)
+        assert page.progress.text() == f"{done} of 5"
+    assert page.step is Step.DONE
+    [card] = user.station.contents.listing.cards
+    assert (card.label.person, card.samples, card.sensors) == ("Ana", 5, (sensor.id,))
+    assert page.form.name.selectedText() == "Ana"
+
+
+def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(open_window, sensor):
+    user = open_window(sensor)
+    window = user.window
+    user.until(lambda: user.word == "ACCEPT")
+    window.menus.present.trigger()
+    assert window.isFullScreen()
+    assert not any(
+        (window.side_bar.isVisible(), window.status.isVisible(), window.menus.pages["vault"].isEnabled())
+    )
+    assert ALICE.person in user.visible_text()
+    window.menus.hide_names.trigger()
+    assert user.word == "ACCEPT"
+    assert ALICE.person not in user.visible_text()
+
+    lift(user, sensor)
+    user.settle()
+    on_disk = contents(demo_vault_path())
+    window.menus.guest.trigger()
+    user.click(user.page.form.submit)
+    for _ in range(5):
+        place(user, sensor, VISITOR)
+    user.until(lambda: window.pages.name == "verify")
+    place(user, sensor, VISITOR)
+    assert user.page.card.verdict.person == "Guest 1"
+    assert contents(demo_vault_path()) == on_disk
+
+    window.menus.present.trigger()
+    window.menus.forget_guests.trigger()
+    user.settle()
+    assert window.side_bar.isVisible()
+    assert "Guest 1" not in user.station.contents.names
+
+
+def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, files):
+    user = open_window(source_for(str(files(1, 0, 1)[0].parent)))
+    user.until(lambda: user.station.live.view.placement)
+    user.go_to("enrol")
+    user.name_and_enter("Ana")
+    user.until(lambda: len(user.page.entries) == 2)
+    user.click(user.page.form.submit)
+    assert [card.samples for card in user.station.contents.listing.cards] == [2]

@@ -1,0 +1,21 @@
+import pytest
+
+from fvgui.ui.wording import score_meaning, shares
+
+
+@pytest.mark.parametrize(
+    ("rate", "words"),
+    [
+        (1e-5, "1 in 100,000 "),
+        (1.01e-5, "1 in 90,000 "),
+        (4e-6, "1 in 200,000 "),
+        (0.1, "1 in 10 "),
+        (1, "often"),
+    ],
+)
+def test_a_rate_never_sounds_safer_than_it_is(rate, words):
+    assert words in score_meaning(rate)
+
+
+def test_weights_are_shown_as_shares():
+    assert shares((0.9, 0.3)) == ["75.0%", "25.0%"]

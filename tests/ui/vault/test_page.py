@@ -1,0 +1,156 @@
+import csv
+import shutil
+
+import pytest
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
+
+from fvgui.domain.person import Finger, Label
+from tests.fingers import ANA, BEN, enrol, file_of, present
+
+
+@pytest.fixture
+def user(open_window, ana_and_ben):
+    user = open_window()
+    user.go_to("vault")
+    return user
+
+
+def listed(user):
+    return [entry.label for entry in user.page.fingers.table.rows]
+
+
+def reopen(user):
+    user.go_to("enrol")
+    return user.go_to("vault")
+
+
+def lose_the_key(home):
+    shutil.rmtree(home / "config" / "fvgui" / "keys")
+
+
+def test_search_ignores_case_and_finds_fingers(user):
+    for text, found in (("bEN", [BEN]), ("left", [ANA]), ("ana middle", []), ("", [ANA, BEN])):
+        user.page.fingers.search.setText(text)
+        assert listed(user) == found
+        assert user.page.details.isVisible() == bool(found)
+
+
+def test_history_shows_weights_and_undo_goes_back_to_the_enrolment(user, ana_and_ben):
+    assert all(present(ana_and_ben, "Ana", 1, placement).improved for placement in (3, 4))
+    details = reopen(user).details
+    _when, change, weights = details.history.cells(details.history.rows[0])
+    assert change.startswith("Learned")
+    assert weights.count("%") == 3
+    user.click(details.undo)
+    assert ana_and_ben.record(ANA).card.improvements == 1
+    user.click(details.undo_all)
+    user.answer("Undo all")
+    assert ana_and_ben.record(ANA).card.improvements == 0
+    assert not details.undo.isEnabled()
+
+
+def test_rename_and_relabel_keep_the_finger_selected(user, ana_and_ben):
+    user.click(user.page.details.rename)
+    user.dialog.findChild(QLineEdit).setText("Zoë")
+    user.answer("Rename")
+    user.click(user.page.details.relabel)
+    user.dialog.findChild(QComboBox).setCurrentText("Right ring")
+    user.answer("Relabel")
+    assert listed(user) == [BEN, Label("Zoë", Finger.RIGHT_RING)]
+    assert present(ana_and_ben, "Zoë", 1).accepted
+
+
+def test_two_people_merge_only_by_choice(user):
+    user.click(user.page.details.rename)
+    user.dialog.findChild(QLineEdit).setText("ben")
+    user.answer("Rename")
+    assert listed(user) == [ANA, BEN]
+    user.answer("Merge")
+    assert len(user.station.contents.names) == 1
+
+
+def test_delete_asks_and_takes_a_finger_or_a_person(user, ana_and_ben):
+    enrol(ana_and_ben, Label("Ana", Finger.RIGHT_RING), 3)
+    enrol(ana_and_ben, Label("Ana", Finger.RIGHT_LITTLE), 4)
+    details = reopen(user).details
+    for answer, left in (("Cancel", 4), ("Delete", 3)):
+        user.click(details.delete)
+        user.answer(answer)
+        assert len(ana_and_ben.listing().cards) == left
+    user.click(details.delete)
+    user.dialog.findChild(QCheckBox).setChecked(True)
+    user.answer("Delete")
+    assert listed(user) == [BEN]
+
+
+def test_a_question_is_about_the_finger_that_it_names(user, ana_and_ben):
+    user.click(user.page.details.delete)
+    user.page.fingers.table.selectRow(1)
+    user.answer("Delete")
+    assert listed(user) == [BEN]
+
+
+def test_a_person_and_the_log_are_exported(user, ana_and_ben, file_answers, tmp_path):
+    present(ana_and_ben, "Ben", 1)
+    file_answers += [tmp_path / "open", tmp_path / "log.csv"]
+    user.click(user.page.details.export)
+    user.answer("Export")
+    assert len(list((tmp_path / "open").rglob("*.png"))) >= 3
+
+    user.page.tabs.setCurrentIndex(1)
+    user.settle()
+    table = user.page.log.table
+    assert table.cells(table.rows[0])[1:3] == ("Reject", "Ben")
+    user.click(user.page.log.export)
+    [row] = csv.DictReader((tmp_path / "log.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert row["decision"] == "reject"
+
+
+def test_a_backup_is_restored_elsewhere_with_the_code(user, file_answers, tmp_path, isolated_user):
+    (tmp_path / "elsewhere").mkdir()
+    file_answers += [tmp_path / "backup.zip", tmp_path / "backup.zip", tmp_path / "elsewhere"]
+    user.click(user.page.recovery)
+    code = user.dialog.code.text()
+    user.answer("Done")
+    user.click(user.page.back_up)
+    lose_the_key(isolated_user)
+    user.click(user.page.restore)
+    user.answer("Choose a folder…")
+    user.dialog.findChild(QLineEdit).setText(code)
+    user.answer("Restore")
+    assert user.station.registry.path == tmp_path / "elsewhere"
+    assert listed(user) == [ANA, BEN]
+
+
+def test_a_missing_key_is_replaced_by_the_right_code_only(open_window, ana_and_ben, isolated_user):
+    code = ana_and_ben.recovery_code()
+    lose_the_key(isolated_user)
+    user = open_window()
+    assert "recovery code" in user.visible_text()
+    page = user.go_to("vault")
+    for typed, found in (("wrong", []), (code, [ANA, BEN])):
+        user.click(page.unlock)
+        user.dialog.findChild(QLineEdit).setText(typed)
+        user.answer("Unlock")
+        assert listed(user) == found
+
+
+def test_a_damaged_record_is_named_and_can_be_deleted(open_window, ana_and_ben):
+    file_of(ana_and_ben, BEN).write_bytes(b"damaged")
+    user = open_window()
+    details = user.go_to("vault").details
+    assert "Ben" in details.problem.text()
+    assert not details.rename.isEnabled()
+    user.click(details.delete)
+    user.answer("Delete")
+    assert listed(user) == [ANA]
+
+
+def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_path):
+    (tmp_path / "papers").mkdir()
+    (tmp_path / "papers" / "draft.txt").write_text("mine")
+    file_answers.append(tmp_path / "papers")
+    user.window.menus.open_vault.trigger()
+    user.settle()
+    assert user.page.empty.title.text() == "The vault cannot be opened"
+    assert [path.name for path in (tmp_path / "papers").iterdir()] == ["draft.txt"]
