@@ -25,7 +25,7 @@ from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
 from fvgui.workflow.people.enrol import Enrolment
 
 _FILE_ADVICE = "Open three or more images of one finger. Each should be a separate placement."
-_SENSOR_ADVICE = "Type the name and press Enter. The finger is then placed five times, and saved by itself."
+_SENSOR_ADVICE = "The finger is placed five times, and then saved without another click."
 
 
 class Step(Enum):
@@ -181,7 +181,8 @@ class EnrolPage(Page):
         elif self.step is Step.PLACING:
             self.view.show_hint(view.hint or Outcome.KEPT)
         else:
-            self.view.show_hint({Step.SAVING: "Saving…", Step.DONE: "Enrolled"}.get(self.step, ""))
+            waiting = "" if self.entries else "Type the name and press Enter"
+            self.view.show_hint({Step.SAVING: "Saving…", Step.DONE: "Enrolled"}.get(self.step, waiting))
 
     def _submit(self) -> None:
         station = self._station

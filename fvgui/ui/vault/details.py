@@ -11,7 +11,7 @@ from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import counted, local_time, shares
 
-_WEIGHTS = "A weight is an image's part in the template. After learning, the first is the whole enrolment's."
+_WEIGHTS = "Each image has a weight. After learning, the first is the whole enrolment's."
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
     ChangeKind.LEARNED: "Learned",

@@ -89,7 +89,7 @@ class FingerActions(Actions):
     def delete(self) -> None:
         registry, label = self._station.registry, self.label
         count = len(self._station.contents.fingers_of(label.person))
-        whole_person = QCheckBox(f"Delete all {count} fingers of this person")
+        whole_person = QCheckBox(f"Delete the whole person ({count} fingers)")
 
         def delete() -> None:
             finger = None if whole_person.isChecked() else label.finger

@@ -97,7 +97,8 @@ class VerifyPage(Page):
 
     def _show_contents(self) -> None:
         contents, shown = self._station.contents, self.card.verdict
-        self.claims.show_contents(contents)
+        if not contents.problem:  # A passing fault must not turn one person's claim into Anyone.
+            self.claims.show_contents(contents)
         self.inspect.setEnabled(bool(self._station.registry.recent()))
         if shown and shown.label and shown.finger not in contents.fingers_of(shown.label.person):
             self._ask_anew()

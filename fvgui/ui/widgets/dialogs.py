@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row, set_style
 
 
 class Dialog(QDialog):
@@ -41,6 +41,7 @@ def confirm(
 ) -> None:
     """For a step that is hard to take back, so Enter alone cancels."""
     dialog = Dialog(parent, title, text, verb, *fields)
+    set_style(dialog.confirm, "role", "danger")
     dialog.cancel.setDefault(True)
     dialog.cancel.setFocus()
     dialog.accepted.connect(then)
