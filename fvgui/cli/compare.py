@@ -16,6 +16,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         metavar="PATH",
         help="use this vault's model and calibration, not the shipped ones",
     )
+    parser.add_argument("--figure", type=user_path, metavar="F", help="draw the match, as .png or .svg")
+    parser.add_argument("--patches", type=user_path, metavar="F.csv", help="write the patch scores")
 
 
 def run_compare(args: argparse.Namespace) -> int:
@@ -28,4 +30,8 @@ def run_compare(args: argparse.Namespace) -> int:
     engine = open_registry(args).engine if getattr(args, "vault", None) else Engine()
     reference, probe = map(engine.extract, images)
     verdict = compare(engine, reference, probe)
+    if args.figure or args.patches:
+        from fvgui.cli.explain import write_explanation
+
+        write_explanation(args, engine, reference, verdict)
     return print_verdict(args.json, verdict, {"reference": str(args.reference), "probe": str(args.probe)})

@@ -61,7 +61,12 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
 def chosen_engine(args: argparse.Namespace) -> "Engine":
     from fvgui.engine.pipeline import Engine
 
-    return open_registry(args).engine if getattr(args, "vault", None) else Engine(args.model)
+    if not getattr(args, "vault", None):
+        return Engine(args.model)
+    registry = open_registry(args)
+    if not registry.exists:
+        raise FvguiError(f"There is no vault in {registry.path}.")
+    return registry.engine
 
 
 def check_destinations(*paths: Path | None) -> None:

@@ -1,7 +1,7 @@
 """What each plot shows, apart from how it is drawn: the window and the reports share these."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +14,7 @@ from fvgui.workflow.evaluation.summary import percent
 # Apart for every kind of colour blindness, and readable on a light and on a dark ground.
 BLUE, ORANGE, GREY = "#2f80ed", "#e8790c", "#8a94a3"
 _BINS = 100
-_FMR, _FNMR = "False-match rate (FMR)", "False non-match rate (FNMR)"
+_FMR, _FNMR = "False matches (FMR)", "Non-matches (FNMR)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def roc(evaluation: Evaluation) -> Chart:
     low = _smallest_rate(evaluation.scores.impostor)
     x = Axis(_FMR, low, 1, _decades(low, 1), np.log10)
     lowest = min(curve.y[curve.x > 0].min() for curve in curves)
-    return Chart("ROC", x, rate_axis("Genuine pairs accepted", min(lowest, 0.99), 1), curves)
+    return Chart("ROC", x, rate_axis("Genuine accepted", min(lowest, 0.99), 1), curves)
 
 
 def det(evaluation: Evaluation) -> Chart:
@@ -97,7 +97,8 @@ def det(evaluation: Evaluation) -> Chart:
         return Axis(title, low, 0.5, _decades(low, 0.1) | {0.5: "50%"}, probit)
 
     x, y = axis(_FMR, evaluation.scores.impostor), axis(_FNMR, evaluation.scores.genuine)
-    return Chart("DET", x, y, _curves(evaluation, np.asarray))
+    curves = _curves(evaluation, np.asarray)
+    return Chart("DET", x, y, tuple(replace(c, x=c.x[c.x <= x.high], y=c.y[c.x <= x.high]) for c in curves))
 
 
 def ranks(evaluation: Evaluation) -> Chart | None:
@@ -113,6 +114,9 @@ def ranks(evaluation: Evaluation) -> Chart | None:
     }
     y = rate_axis("Own finger found", min(0.99, *(one.y[0] for one in series)), 1)
     return Chart("Rank curve", Axis("Rank", 1, count, ticks, np.log10), y, tuple(series))
+
+
+EVALUATION_CHARTS = (histograms, det, roc, ranks)
 
 
 def _curves(evaluation: Evaluation, height: Callable[[Array], Array]) -> tuple[Series, ...]:

@@ -30,7 +30,7 @@ def matching_rows() -> Rows:
 def _sections(evaluation: Evaluation) -> Iterator[str]:
     yield section("Results", table(result_rows(evaluation)))
     yield section("Settings", table(setting_rows(evaluation) + matching_rows()))
-    for make in (charts.histograms, charts.det, charts.roc, charts.ranks):
+    for make in charts.EVALUATION_CHARTS:
         if chart := make(evaluation):
             yield section(chart.title, plot(chart))
     for kind, heat in zip(("genuine", "impostor"), evaluation.heatmaps or (), strict=False):

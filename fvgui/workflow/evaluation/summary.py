@@ -53,14 +53,14 @@ def setting_rows(evaluation: Evaluation) -> Rows:
     options = evaluation.options
     rows = [
         ("Layout", evaluation.survey.layout),
-        ("Protocol", options.protocol),
-        ("Features", options.features),
+        ("Protocol", options.protocol.value),
+        ("Features", options.features.value),
     ]
     if options.protocol != Protocol.PAIRS:
         notes = ", one poor sample in six" * options.poor_sample + ", all samples kept" * options.keep_all
         rows.append(("Template", options.template + notes))
     if options.protocol == Protocol.IMPROVEMENT:
-        rows.append(("Gate", options.gate))
+        rows.append(("Gate", options.gate.value))
     return [*rows, ("Seed", str(options.seed)), ("Model", evaluation.model_hash)]
 
 

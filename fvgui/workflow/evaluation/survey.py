@@ -140,10 +140,17 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
         sets = ", ".join(f"{layout.name} ({len(found):,} images)" for layout, found in fitting.items())
         raise DataSetError(f"{root} mixes layouts: {sets}. {_PATTERN_ADVICE}")
     for layout, found in fitting.items():
-        if 2 * len(found) > len(images):
-            return layout
         homes = {(path.parent, identity.finger) for path, identity in found.items()}
-        if not len(homes) == len(dict(homes)) == len({finger for _, finger in homes}):
+        folders = dict(homes)
+        is_folder_per_finger = len(homes) == len(folders) == len(set(folders.values()))
+        # One odd image is a stray. A folder of several, beside the fingers' folders, is a finger too.
+        beside = {folder.parent for folder in folders}
+        others = Counter(p.parent for p in images if p.parent not in folders and p.parent.parent in beside)
+        has_more_fingers = max(others.values(), default=0) > 1
+        is_most = 2 * len(found) > len(images)
+        if is_most and not (is_folder_per_finger and has_more_fingers):
+            return layout
+        if not is_folder_per_finger:
             raise DataSetError(
                 f"Only {len(found):,} of the {len(images):,} images in {root} fit {layout.name}. "
                 + _PATTERN_ADVICE

@@ -1,0 +1,1 @@
+"""The Analyse page: Inspect explains one pair, Evaluate measures a folder."""

@@ -1,0 +1,166 @@
+"""Inspect: why one pair matched or did not."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from fvgui.domain.person import Label
+from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Verdict
+from fvgui.ui.analyse.figure import write_figure
+from fvgui.ui.analyse.pair_bar import PairBar
+from fvgui.ui.analyse.stage_grid import StageGrid
+from fvgui.ui.analyse.stages import Drawing, draw
+from fvgui.ui.analyse.trial_panel import TrialPanel
+from fvgui.ui.page import Context
+from fvgui.ui.widgets.basics import boxed, button, column, row
+from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
+from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.wording import local_time
+from fvgui.workflow.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
+
+_JOB = "inspect"
+_START = (
+    "Choose two images, or drop them here.\n"
+    "The reference can also be an enrolled finger, and Attempts has the latest from Verify."
+)
+
+
+class InspectTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._reference: Choice | None = None
+        self._probe: Choice | None = None
+        self._attempt: Verdict | None = None
+        self._inspection: Inspection | None = None
+        """None from the moment that another pair is asked for until it has been read."""
+        self._is_busy = False
+        exports = {
+            "Figure as PNG…": lambda: self._ask_export("comparison.png", "PNG (*.png)", self.export_figure),
+            "Figure as SVG…": lambda: self._ask_export("comparison.svg", "SVG (*.svg)", self.export_figure),
+            "Patch scores as CSV…": lambda: self._ask_export(
+                "patches.csv", "CSV (*.csv)", self.export_patches
+            ),
+        }
+        self.bar, self.notice = PairBar(context, dict(exports)), Notice()
+        self.grid, self.trial = StageGrid(), TrialPanel()
+        self.empty = EmptyState(
+            "analyse", "", "", button("Open images…", self._ask_images, "image", "primary")
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(boxed(row(self.grid, self.trial, spacing=10)))
+        self.setLayout(column(self.notice, self._stack))
+        self.bar.reference_chosen.connect(lambda choice: self.show_pair(choice, self._probe))
+        self.bar.probe_chosen.connect(lambda choice: self.show_pair(self._reference, choice))
+        self.bar.attempt_chosen.connect(self.show_attempt)
+        self.bar.failed.connect(self.notice.show_error)
+        self.trial.changed.connect(self._try_settings)
+        self.show_pair(None, None)
+
+    def open_images(self, paths: list[Path]) -> None:
+        """Two make a pair. One becomes the reference if there is none yet, and else the probe."""
+        choices = [Choice.of_file(path) for path in paths]
+        if len(choices) > 1:
+            self.show_pair(*choices[:2])
+        elif choices:
+            self.show_pair(*((self._reference, choices[0]) if self._reference else (choices[0], self._probe)))
+        if len(choices) > 2:
+            self.notice.say(f"Inspect compares two images, so it took the first two of {len(choices)}.")
+
+    def show_pair(self, reference: Choice | None, probe: Choice | None) -> None:
+        self._choose(reference, probe, None)
+        if reference and probe:
+            registry = self._context.registry
+            self._load(lambda: inspect_pair(registry, reference, probe))
+        elif reference or probe:
+            self._show_nothing(
+                f"Now choose the {'probe' if reference else 'reference'}", "Or drop an image here."
+            )
+        else:
+            self._show_nothing("See why two fingers matched, or did not", _START)
+
+    def show_attempt(self, verdict: Verdict) -> None:
+        """As it was decided, even if the template has learned since."""
+        name = str(verdict.label or "Closest enrolled finger")
+        probe_name = Path(verdict.origin.detail).name or "Attempt"
+        probe_name += f", {local_time(verdict.time, seconds=True).split()[-1]}"
+        source = verdict.label or verdict.reference
+        probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None
+        self._choose(Choice(name, source) if source else None, probe, verdict)
+        self.trial.restore_defaults()
+        registry = self._context.registry
+        self._load(lambda: inspect_verdict(registry.engine, verdict, name, probe_name))
+
+    def follow_vault(self) -> None:
+        """What was erased from the vault must leave the screen too, and a new threshold must show."""
+        recent = {verdict.time for verdict in self._context.registry.recent()}
+        if self._attempt is None:
+            self.show_pair(*(_if_lasting(choice) for choice in (self._reference, self._probe)))
+        elif self._attempt.time not in recent:
+            self.show_pair(None, None)
+
+    def export_figure(self, path: Path) -> None:
+        self._export(path, write_figure)
+
+    def export_patches(self, path: Path) -> None:
+        self._export(path, lambda drawing, path: write_patches(drawing.inspection.match, path))
+
+    def _choose(self, reference: Choice | None, probe: Choice | None, attempt: Verdict | None) -> None:
+        self._reference, self._probe, self._attempt = reference, probe, attempt
+        self._inspection, self._is_busy = None, False
+        self._context.worker.drop(_JOB)
+        self.notice.clear()
+        self.bar.show_names(reference and reference.name, probe and probe.name)
+
+    def _load(self, inspect: Callable[[], Inspection]) -> None:
+        settings, self._is_busy = self.trial.settings, True
+        self._context.worker.submit(
+            lambda: draw(inspect().with_settings(settings)), self._show, self._failed, _JOB
+        )
+
+    def _try_settings(self) -> None:
+        # One at a time, then the newest: dropping the one under way would show nothing while a slider moves.
+        inspection = self._inspection
+        if inspection and not self._is_busy and inspection.match.settings != self.trial.settings:
+            self._load(lambda: inspection)
+
+    def _show(self, drawing: Drawing) -> None:
+        self._inspection, self._is_busy = drawing.inspection, False
+        self.grid.show_drawing(drawing)
+        self.trial.show_scores(drawing)
+        self.bar.export.setEnabled(True)
+        self._stack.setCurrentIndex(1)
+        self._try_settings()
+
+    def _failed(self, error: Exception) -> None:
+        self._inspection, self._is_busy = None, False
+        self._show_nothing("This pair cannot be shown", str(error))
+
+    def _show_nothing(self, title: str, text: str) -> None:
+        self.grid.show_drawing(None)
+        self.trial.finger.show_picture(None)
+        self.empty.say(title, text)
+        self.bar.export.setEnabled(False)
+        self._stack.setCurrentIndex(0)
+
+    def _ask_images(self) -> None:
+        self.open_images(choose_files(self, self._context.settings, "Open one or two images"))
+
+    def _ask_export(self, name: str, kinds: str, export: Callable[[Path], None]) -> None:
+        if path := choose_new_file(self, self._context.settings, "Export", name, kinds):
+            export(path)
+
+    def _export(self, path: Path, write: Callable[[Drawing, Path], None]) -> None:
+        if drawing := self.grid.drawing:
+            saved = f"Saved {path}"
+            self._context.worker.submit(
+                lambda: write(drawing, path), lambda _: self.notice.say(saved, "good"), self.notice.show_error
+            )
+
+
+def _if_lasting(choice: Choice | None) -> Choice | None:
+    """Files and enrolled fingers can be read again. Anything else may be stale, or erased."""
+    return choice if choice and isinstance(choice.source, Path | Label) else None

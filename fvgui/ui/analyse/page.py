@@ -1,0 +1,71 @@
+"""The Analyse page: its two tabs, each with its own controls beside the tab bar."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from fvgui.domain.verdict import Verdict
+from fvgui.ui.analyse.evaluate_tab import EvaluateTab
+from fvgui.ui.analyse.inspect_tab import InspectTab
+from fvgui.ui.page import Context, Page
+from fvgui.ui.widgets.basics import column, row
+from fvgui.workflow.evaluation.result import ScoredPair
+from fvgui.workflow.evaluation.survey import Entry
+from fvgui.workflow.inspection import Choice
+
+INSPECT, EVALUATE = range(2)
+
+
+class AnalysePage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.inspect_tab, self.evaluate_tab = InspectTab(context), EvaluateTab(context)
+        self.tabs = QTabBar()
+        self.tabs.setAccessibleName("Inspect or evaluate")
+        self.tabs.setUsesScrollButtons(False)
+        bars, pages = QStackedWidget(), QStackedWidget()
+        for name, tab in (("Inspect", self.inspect_tab), ("Evaluate", self.evaluate_tab)):
+            self.tabs.addTab(name)
+            bars.addWidget(tab.bar)
+            pages.addWidget(tab)
+        top = row(self.tabs, bars, spacing=16)
+        top.setStretch(1, 1)
+        top.setAlignment(bars, Qt.AlignmentFlag.AlignTop)
+        layout = column(top, pages, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        for stack in (bars, pages):
+            self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.evaluate_tab.results.pair_chosen.connect(self._inspect_scored)
+        context.vault_changed.connect(self.inspect_tab.follow_vault)
+
+    def inspect(self, verdict: Verdict) -> None:
+        self.tabs.setCurrentIndex(INSPECT)
+        self.inspect_tab.show_attempt(verdict)
+
+    def open_paths(self, paths: list[Path]) -> None:
+        self.context.worker.submit(
+            lambda: next((path for path in paths if path.is_dir()), None),
+            lambda folder: self._open(paths, folder),
+            self.inspect_tab.notice.show_error,
+            key="paths to analyse",
+        )
+
+    def shut_down(self) -> None:
+        self.evaluate_tab.shut_down()
+
+    def _open(self, paths: list[Path], folder: Path | None) -> None:
+        self.tabs.setCurrentIndex(EVALUATE if folder else INSPECT)
+        if folder:
+            self.evaluate_tab.open_folder(folder)
+        else:
+            self.inspect_tab.open_images(paths)
+
+    def _inspect_scored(self, pair: ScoredPair) -> None:
+        source = pair.reference.path if isinstance(pair.reference, Entry) else pair.reference
+        self.tabs.setCurrentIndex(INSPECT)
+        self.inspect_tab.show_pair(
+            Choice(pair.reference_name, source), Choice(pair.probe.name, pair.probe.path)
+        )
+        self.inspect_tab.trial.restore_defaults()

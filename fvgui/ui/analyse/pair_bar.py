@@ -1,0 +1,118 @@
+"""Chooses what Inspect shows, and offers to export it."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+
+from fvgui.domain.person import Label as FingerLabel
+from fvgui.domain.person import name_key
+from fvgui.domain.verdict import Verdict
+from fvgui.ui.page import Context
+from fvgui.ui.widgets.basics import STRETCH, Label, button, row, set_tip
+from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.file_dialogs import choose_file
+from fvgui.ui.widgets.table import Table
+from fvgui.ui.wording import local_time
+from fvgui.workflow.inspection import Choice
+
+_NAME_WIDTH = 170
+
+
+def menu_button(text: str, icon: str, entries: dict[str, Callable[[], object]], tip: str = "") -> QPushButton:
+    result = button(text, icon=icon, tip=tip)
+    menu = QMenu(result)
+    for name, action in entries.items():
+        menu.addAction(name, action)
+    result.setMenu(menu)
+    result.setProperty("menu", True)
+    return result
+
+
+class PairBar(QWidget):
+    reference_chosen = Signal(object)
+    probe_chosen = Signal(object)
+    attempt_chosen = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, context: Context, exports: dict[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self._context = context
+        sources = {"An image…": self._ask_reference, "An enrolled finger…": self._ask_finger}
+        self.reference = menu_button("Reference", "", dict(sources))
+        self.probe = button("Probe", self._ask_probe)
+        self.attempts = menu_button(
+            "Attempts", "clock", {}, "The last 20 attempts of Verify, kept in memory only"
+        )
+        self.attempts.menu().aboutToShow.connect(self._list_attempts)
+        self.export = menu_button("Export", "export", exports)
+        sides = Label("Reference", "muted"), self.reference, Label("  Probe", "muted"), self.probe
+        self.setLayout(row(*sides, STRETCH, self.attempts, self.export))
+        self.show_names(None, None)
+
+    def show_names(self, reference: str | None, probe: str | None) -> None:
+        for chooser, name in ((self.reference, reference), (self.probe, probe)):
+            text = self.fontMetrics().elidedText(name or "Choose…", Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)
+            chooser.setText(_literal(text))
+            chooser.setMinimumWidth(90)
+            chooser.setAccessibleDescription(name or "")
+            set_tip(chooser, name or "")
+
+    def _ask_reference(self) -> None:
+        if path := choose_file(self, self._context.settings, "Open the reference image"):
+            self.reference_chosen.emit(Choice.of_file(path))
+
+    def _ask_probe(self) -> None:
+        if path := choose_file(self, self._context.settings, "Open the probe image"):
+            self.probe_chosen.emit(Choice.of_file(path))
+
+    def _ask_finger(self) -> None:
+        registry = self._context.registry
+        self._context.worker.submit(
+            lambda: [(name_key(str(label)), label) for label in registry.listing().labels],
+            self._offer_fingers,
+            self.failed.emit,
+            key="fingers to inspect",
+        )
+
+    def _offer_fingers(self, fingers: Sequence[tuple[str, FingerLabel]]) -> None:
+        search = QLineEdit(placeholderText="Search")
+        search.setAccessibleName("Search the enrolled fingers")
+        table = Table(
+            "Enrolled fingers", {"Person": 0, "Finger": 140}, lambda one: (one.person, one.finger.words)
+        )
+        table.setFixedHeight(240)
+        text = "The probe is compared with its template." if fingers else "No finger is enrolled yet."
+        dialog = Dialog(self, "Choose an enrolled finger", text, "Choose", search, table)
+
+        def narrow() -> None:
+            wanted = name_key(search.text())
+            table.show_rows([label for key, label in fingers if wanted in key], select=0)
+
+        table.chosen.connect(lambda: dialog.confirm.setEnabled(table.selected is not None))
+        table.doubleClicked.connect(dialog.accept)
+        search.textChanged.connect(narrow)
+        dialog.accepted.connect(
+            lambda: self.reference_chosen.emit(Choice(str(table.selected), table.selected))
+        )
+        narrow()
+        dialog.open()
+
+    def _list_attempts(self) -> None:
+        menu = self.attempts.menu()
+        menu.clear()
+        for verdict in self._context.registry.recent():
+            menu.addAction(_literal(_describe(verdict)), lambda v=verdict: self.attempt_chosen.emit(v))
+        if menu.isEmpty():
+            menu.addAction("No attempt on the Verify page yet").setEnabled(False)
+
+
+def _describe(verdict: Verdict) -> str:
+    score = "" if verdict.score is None else f" {verdict.score:.3f}"
+    who = str(verdict.label or verdict.person or "Anyone")
+    return f"{local_time(verdict.time, seconds=True)}   {verdict.decision.capitalize()}{score}   {who[:60]}"
+
+
+def _literal(text: str) -> str:
+    """A button or a menu would take & for a shortcut."""
+    return text.replace("&", "&&")

@@ -1,0 +1,61 @@
+"""One patch pair: its two crops, its score and its vote."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QWidget
+
+from fvgui.ui.analyse.stages import Drawing, patch_crops
+from fvgui.ui.pictures import Picture
+from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, Label, column, row, set_tip
+from fvgui.ui.widgets.finger_view import FingerView
+
+_FIGURES = {
+    "Score": "How well the two crops' descriptors agree, from −1 to 1.",
+    "Threshold": "What the score must exceed to vote. Under fixed-FAR fusion each place has its own.",
+    "Vote": "Whether the patch counts for a match under the voting rules.",
+    "Weight": "How much clear finger both crops show, from 0 to 1.",
+}
+
+
+class PatchDetail(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.index: int | None = None
+        self.title = ElidedLabel(role="section")
+        self.crops = FingerView("The reference's crop"), FingerView("The probe's crop")
+        self.figures = {name: Label() for name in _FIGURES}
+        layout = column(self.title, spacing=3)
+        for name, crop in zip(("Reference", "Probe"), self.crops, strict=True):
+            label = Label(name, "muted")
+            label.setFixedWidth(label.fontMetrics().horizontalAdvance("Reference") + 12)
+            layout.addLayout(row(label, crop), 1)
+        layout.addSpacing(4)
+        for name, figure in self.figures.items():
+            label = Label(name, "muted")
+            set_tip(label, _FIGURES[name])
+            figure.setAccessibleName(f"Patch {name.lower()}")
+            figure.setAlignment(Qt.AlignmentFlag.AlignRight)
+            layout.addLayout(row(label, STRETCH, figure))
+        self.setLayout(layout)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def show_patch(self, drawing: Drawing | None, index: int | None) -> None:
+        self.index = index
+        crops: list[Picture | None] = [None, None]
+        title, figures = "No patch lies inside both fingers", ["–"] * len(_FIGURES)
+        if drawing and index is not None:
+            patches = drawing.inspection.match.patches
+            title, crops = f"Patch {index + 1} of {len(patches.scores)}", [*patch_crops(drawing, index)]
+            vote = "✓ Match" if patches.votes[index] else "✗ No match"
+            score, threshold, weight = (
+                patches.scores[index],
+                patches.thresholds[index],
+                patches.weights[index],
+            )
+            figures = [f"{score:.3f}", f"{threshold:.3f}", vote, f"{weight:.2f}"]
+        self.title.setText(title)
+        for view, crop in zip(self.crops, crops, strict=True):
+            view.show_picture(crop)
+        for label, text in zip(self.figures.values(), figures, strict=True):
+            label.setText(text)

@@ -1,0 +1,171 @@
+"""Every stage of an inspection side by side, and the patch under the pointer."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from fvgui.domain.match import Alignment, Registration
+from fvgui.domain.sample import STRIP_SHAPE
+from fvgui.ui.analyse.patch_detail import PatchDetail
+from fvgui.ui.analyse.stages import Drawing, Stage, next_patch, patch_at
+from fvgui.ui.analyse.zoom_view import ZoomView
+from fvgui.ui.widgets.basics import Card, ElidedLabel, column, set_tip
+from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
+
+STRIP_EXTENT = QRectF(0, 0, STRIP_SHAPE[1], STRIP_SHAPE[0])
+_ON_REFERENCE = (Stage.REFERENCE_STRIP, Stage.REFERENCE_VEINS)
+_ON_PROBE = (Stage.PROBE_STRIP, Stage.PROBE_VEINS, Stage.BEFORE, Stage.AFTER, Stage.HEAT)
+_CELLS = {
+    Stage.REFERENCE_OUTLINE: (0, 0),
+    Stage.REFERENCE_STRIP: (0, 1),
+    Stage.REFERENCE_VEINS: (0, 2),
+    Stage.BEFORE: (0, 3),
+    Stage.PROBE_OUTLINE: (1, 0),
+    Stage.PROBE_STRIP: (1, 1),
+    Stage.PROBE_VEINS: (1, 2),
+    Stage.AFTER: (1, 3),
+    Stage.SHIFTS: (2, 0),
+    Stage.HEAT: (2, 1, 1, 2),
+}
+_HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 to see it all."
+_PICKING = "Point at a patch, click to keep it, or use the arrow keys."
+
+
+class StageGrid(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Stages of the comparison")
+        self.drawing: Drawing | None = None
+        self.views = {stage: ZoomView(stage, smooth=stage != Stage.SHIFTS) for stage in _CELLS}
+        self.detail = PatchDetail()
+        self._selected: int | None = None
+        self._shift = ElidedLabel(role="small")
+        self._lay_out()
+        ZoomView.link(*(self.views[stage] for stage in _ON_REFERENCE + _ON_PROBE))
+        ZoomView.link(self.views[Stage.REFERENCE_OUTLINE], self.views[Stage.PROBE_OUTLINE])
+        for stage in _ON_REFERENCE + _ON_PROBE:
+            self.views[stage].hovered.connect(partial(self._hover, stage))
+            self.views[stage].picked.connect(partial(self._pick, stage))
+            self.views[stage].stepped.connect(self._step)
+        self.views[Stage.SHIFTS].hovered.connect(self._describe_shift)
+        self.views[Stage.REFERENCE_OUTLINE].placeholder = "A template has no one image"
+        self.views[Stage.REFERENCE_STRIP].placeholder = "Its samples are fused into\nthe veins on the right"
+
+    def show_drawing(self, drawing: Drawing | None) -> None:
+        """A change of settings keeps the zoom and the place of the selected patch; another pair does not."""
+        earlier, self.drawing = self.drawing, drawing
+        is_same_pair = earlier and drawing and earlier.inspection.probe is drawing.inspection.probe
+        for stage, view in self.views.items():
+            view.show_picture(drawing and drawing.pictures.get(stage), self._extent(stage))
+            if not is_same_pair:
+                view.fit()
+        if drawing is None:
+            self._select(None)
+            return
+        patches, kept = drawing.inspection.match.patches, None
+        if earlier and is_same_pair and self._selected is not None:
+            x, y, width, height = earlier.inspection.match.patches.probe_boxes[self._selected]
+            kept = patch_at(patches.probe_boxes, x + width / 2, y + height / 2)
+        strongest = int(np.argmax(patches.scores * patches.weights)) if len(patches.scores) else None
+        self._select(strongest if kept is None else kept)
+        self._describe_shift(None)
+
+    def _lay_out(self) -> None:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(6)
+        overlay_legend = OverlayLegend("Reference", "Probe")
+        notes: dict[Stage, QWidget] = {
+            Stage.AFTER: overlay_legend,
+            Stage.SHIFTS: self._shift,
+            Stage.HEAT: ColourBar(),
+        }
+        for stage, cell in _CELLS.items():
+            title = ElidedLabel(stage, "section")
+            set_tip(title, f"{_HOW}\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else _HOW)
+            panel = column(title, self.views[stage], spacing=3)
+            panel.setStretch(1, 1)
+            # The overlay's legend has a row of its own, so that all the views above it are equally tall.
+            top = cell[0] + (cell[0] == 2)
+            grid.addLayout(panel, top, *cell[1:])
+            if stage in notes:
+                notes[stage].setMinimumWidth(40)
+                grid.addWidget(notes[stage], top + 1, *cell[1:])
+        grid.addWidget(self.detail, 3, 3, 2, 1)
+        for place, stretch in {0: 3, 1: 3, 3: 5}.items():
+            grid.setRowStretch(place, stretch)
+        for place, stretch in enumerate((5, 6, 6, 6)):
+            grid.setColumnStretch(place, stretch)
+        self.body.setContentsMargins(12, 10, 12, 8)
+        self.body.addLayout(grid)
+
+    def _extent(self, stage: Stage) -> QRectF | None:
+        if stage == Stage.SHIFTS and self.drawing:
+            alignment = self.drawing.inspection.match.alignment
+            step = _shift_step(alignment)
+            size = step * len(alignment.slides), step * len(alignment.rolls)
+            return QRectF(float(alignment.slides[0]) - step / 2, float(alignment.rolls[0]) - step / 2, *size)
+        return STRIP_EXTENT if stage in _ON_REFERENCE + _ON_PROBE else None
+
+    def _describe_shift(self, point: QPointF | None) -> None:
+        """The shift under the pointer, or else the best."""
+        if self.drawing is None:
+            return
+        match = self.drawing.inspection.match
+        alignment, scores = match.alignment, match.alignment.shift_scores
+        row, place = divmod(int(scores.argmax()), scores.shape[1])
+        name = "Unused" if match.settings.registration == Registration.ICP else "Best"
+        if point is not None:
+            row, place = (
+                int(np.abs(alignment.rolls - point.y()).argmin()),
+                int(np.abs(alignment.slides - point.x()).argmin()),
+            )
+            name = "Here"
+        roll, slide, step = (
+            float(alignment.rolls[row]),
+            float(alignment.slides[place]),
+            _shift_step(alignment),
+        )
+        self.views[Stage.SHIFTS].show_mark((slide - step / 2, roll - step / 2, step, step))
+        self._shift.setText(f"{name} {scores[row, place]:.2f}: roll {roll:+.0f}, slide {slide:+.0f} px")
+
+    def _patch_under(self, stage: Stage, point: QPointF | None) -> int | None:
+        if self.drawing is None or point is None:
+            return None
+        patches = self.drawing.inspection.match.patches
+        return patch_at(
+            patches.reference_boxes if stage in _ON_REFERENCE else patches.probe_boxes, point.x(), point.y()
+        )
+
+    def _hover(self, stage: Stage, point: QPointF | None) -> None:
+        index = self._patch_under(stage, point)
+        index = self._selected if index is None else index
+        if index != self.detail.index:
+            self._show_patch(index)
+
+    def _pick(self, stage: Stage, point: QPointF) -> None:
+        if (index := self._patch_under(stage, point)) is not None:
+            self._select(index)
+
+    def _step(self, step: tuple[int, int]) -> None:
+        if self.drawing and self._selected is not None:
+            self._select(next_patch(self.drawing.inspection.match.patches.probe_boxes, self._selected, step))
+
+    def _select(self, index: int | None) -> None:
+        self._selected = index
+        self._show_patch(index)
+
+    def _show_patch(self, index: int | None) -> None:
+        self.detail.show_patch(self.drawing, index)
+        for stage in _ON_REFERENCE + _ON_PROBE:
+            box = None
+            if self.drawing and index is not None:
+                patches = self.drawing.inspection.match.patches
+                box = (patches.reference_boxes if stage in _ON_REFERENCE else patches.probe_boxes)[index]
+            self.views[stage].show_mark(box)
+
+
+def _shift_step(alignment: Alignment) -> float:
+    return float(np.diff(alignment.slides).max(initial=1))

@@ -1,0 +1,123 @@
+"""A picture of each stage of an inspection. No Qt, so any thread may call it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.match import Fusion
+from fvgui.domain.sample import STRIP_SHAPE, Features, Sample
+from fvgui.engine.views import heat_strip, onto_probe
+from fvgui.ui.pictures import (
+    PROBE_COLOUR,
+    TEMPLATE_COLOUR,
+    Picture,
+    frame_picture,
+    grey_pixels,
+    match_pictures,
+    paint_heat,
+    paint_veins,
+)
+from fvgui.workflow.inspection import Inspection
+
+FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
+ENLARGEMENT = 3
+"""Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
+
+
+class Stage(StrEnum):
+    REFERENCE_OUTLINE = "Reference outline"
+    REFERENCE_STRIP = "Reference, unwrapped"
+    REFERENCE_VEINS = "Reference veins"
+    PROBE_OUTLINE = "Probe outline"
+    PROBE_STRIP = "Probe, unwrapped"
+    PROBE_VEINS = "Probe veins"
+    BEFORE = "Before alignment"
+    AFTER = "After alignment"
+    SHIFTS = "Score over all shifts"
+    HEAT = "Patch heatmap"
+    HEAT_ON_FINGER = "Heatmap on the finger"
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    inspection: Inspection
+    pictures: dict[Stage, Picture]
+    """A template has no outline and no strip."""
+
+
+def draw(inspection: Inspection) -> Drawing:
+    reference, probe, match = inspection.reference, inspection.probe, inspection.match
+    strip = _strip_pixels(probe)
+    aligned = onto_probe(reference.features.veins, match.alignment.transform)
+    pictures = {
+        Stage.PROBE_OUTLINE: frame_picture(probe.image, probe.outline),
+        Stage.PROBE_STRIP: Picture(strip),
+        Stage.PROBE_VEINS: _veins(probe.features, PROBE_COLOUR),
+        Stage.REFERENCE_VEINS: _veins(reference.features, TEMPLATE_COLOUR),
+        Stage.BEFORE: Picture(paint_veins(strip // 2, reference.features.veins, probe.features.veins)),
+        Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
+        Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
+        Stage.HEAT: Picture(paint_heat(strip, heat_strip(match))),
+        Stage.HEAT_ON_FINGER: match_pictures(probe, reference.features, match)[1],
+    }
+    if reference.sample:
+        pictures[Stage.REFERENCE_OUTLINE] = frame_picture(reference.sample.image, reference.sample.outline)
+        pictures[Stage.REFERENCE_STRIP] = Picture(_strip_pixels(reference.sample))
+    return Drawing(inspection, pictures)
+
+
+def heat_picture(scores: Array) -> Picture:
+    """Scores alone, on the heatmap's fixed scale."""
+    return Picture(paint_heat(np.zeros((*scores.shape, 3), np.uint8), scores, opacity=1))
+
+
+def patch_crops(drawing: Drawing, index: int) -> tuple[Picture, Picture]:
+    """The reference's and the probe's. A template shows its veins, having no image."""
+    pictures, patches = drawing.pictures, drawing.inspection.match.patches
+    reference = pictures.get(Stage.REFERENCE_STRIP, pictures[Stage.REFERENCE_VEINS])
+    return _crop(reference, patches.reference_boxes[index]), _crop(
+        pictures[Stage.PROBE_STRIP], patches.probe_boxes[index]
+    )
+
+
+def patch_at(boxes: Array, x: float, y: float) -> int | None:
+    """Of the patches over a point, the one whose centre is nearest."""
+    offsets = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - (x, y)) / boxes[:, 2:]
+    over = np.flatnonzero((offsets <= 0.5).all(axis=1))
+    return int(over[np.hypot(*offsets[over].T).argmin()]) if len(over) else None
+
+
+def next_patch(boxes: Array, index: int, step: tuple[int, int]) -> int:
+    """The nearest patch in the direction of `step`, or the same one at the border."""
+    offsets = (boxes[:, :2] - boxes[index, :2]) / boxes[:, 2:]
+    ahead, aside = offsets @ step, np.abs(offsets @ step[::-1])
+    candidates = np.flatnonzero(ahead > aside)
+    return int(candidates[(ahead + 2 * aside)[candidates].argmin()]) if len(candidates) else index
+
+
+def _crop(picture: Picture, box: Array) -> Picture:
+    """Black where the patch reaches past the strip."""
+    x, y, width, height = (ENLARGEMENT * box).tolist()
+    shift = np.array([[1.0, 0, -x], [0, 1, -y]])
+    return Picture(cv2.warpAffine(picture.pixels, shift, (width, height)))
+
+
+def _enlarged(plane: Array) -> Array:
+    size = ENLARGEMENT * STRIP_SHAPE[1], ENLARGEMENT * STRIP_SHAPE[0]
+    return cv2.resize(plane, size, interpolation=cv2.INTER_CUBIC)
+
+
+def _strip_pixels(sample: Sample) -> Array:
+    strip = sample.strip
+    # The lighting spans far more greys than the veins do, so most of it is taken out.
+    shown = strip.brightness / (cv2.GaussianBlur(strip.brightness, (0, 0), 5) + 0.02) ** 0.9
+    low, high = np.percentile(shown[strip.inside], (2, 98))
+    shown = (0.1 + 0.8 * (shown - low) / max(high - low, 1e-3)) * strip.inside
+    return grey_pixels(_enlarged(shown.astype(np.float32)).clip(0, 1))
+
+
+def _veins(features: Features, colour: tuple[int, int, int]) -> Picture:
+    return Picture(cv2.transform(_enlarged(features.veins), np.array(colour, np.float32)[:, None] / 255))

@@ -1,0 +1,137 @@
+"""The fused scores of a pair, and the settings to try on it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSlider, QWidget
+
+from fvgui.domain.match import Fusion, MatchSettings, Registration
+from fvgui.domain.sample import GRID_SHAPE
+from fvgui.ui.analyse.stages import FUSION_NAMES, Drawing, Stage
+from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, column, row, set_style
+from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.wording import score_meaning
+
+_FUSIONS = {
+    Fusion.MEAN: "The weighted mean of the patch scores",
+    Fusion.VOTE: "The share of patches above one common threshold",
+    Fusion.FIXED_FAR: "The share of patches above the threshold of their own place",
+}
+_REGISTRATIONS = {
+    Registration.ICP: ("ICP only", "Align by the outlines alone"),
+    Registration.GLOBAL: ("Global", "Then move the whole finger to its best score"),
+    Registration.LOCAL: ("Local", "Then let each patch move a little"),
+}
+_SMALLEST_PATCH = 4
+_OVERLAP_STEP, _MOST_OVERLAP = 0.05, 0.75
+
+
+class TrialPanel(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.word, self.meaning = Label(role="title"), Label(role="small", wrap=True)
+        self.numbers = Label(wrap=True)
+        self.finger = FingerView(Stage.HEAT_ON_FINGER)
+        self.fusions = {rule: button(FUSION_NAMES[rule], tip=tip) for rule, tip in _FUSIONS.items()}
+        self.registrations = {level: button(name, tip=tip) for level, (name, tip) in _REGISTRATIONS.items()}
+        self.reset = button(
+            "Reset", self.restore_defaults, "undo", "flat", "Return to the settings that Verify uses"
+        )
+        self.sliders = {
+            name: QSlider(Qt.Orientation.Horizontal) for name in ("Patch height", "Patch width", "Overlap")
+        }
+        self._values = {name: Label() for name in self.sliders}
+
+        scores, settings = Card(), Card("Try other settings")
+        scores.body.setSpacing(4)
+        for part in (self.word, self.numbers, self.meaning):
+            scores.body.addWidget(part)
+        scores.body.addWidget(self.finger, 1)
+        scores.body.addWidget(Label("Fused score, by rule", "section"))
+        scores.body.addLayout(self._one_of(self.fusions))
+        settings.header.addWidget(self.reset)
+        settings.body.setSpacing(6)
+        highest = (*GRID_SHAPE, round(_MOST_OVERLAP / _OVERLAP_STEP))
+        for (name, slider), top in zip(self.sliders.items(), highest, strict=True):
+            slider.setRange(0 if name == "Overlap" else _SMALLEST_PATCH, top)
+            slider.setPageStep(4)
+            slider.setAccessibleName(name)
+            slider.valueChanged.connect(self._announce)
+            settings.body.addLayout(
+                column(row(Label(name, "muted"), STRETCH, self._values[name]), slider, spacing=0)
+            )
+        settings.body.addWidget(Label("Registration", "muted"))
+        settings.body.addLayout(self._one_of(self.registrations))
+        settings.body.addWidget(Label("Trials never change how Verify decides.", "small", wrap=True))
+        layout = column(scores, settings, spacing=10)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setFixedWidth(304)
+        self.restore_defaults()
+
+    @property
+    def settings(self) -> MatchSettings:
+        height, width, overlap = (slider.value() for slider in self.sliders.values())
+        return replace(
+            MatchSettings(),
+            patch_height=height,
+            patch_width=width,
+            overlap=round(overlap * _OVERLAP_STEP, 2),
+            fusion=next(rule for rule, choice in self.fusions.items() if choice.isChecked()),
+            registration=next(level for level, choice in self.registrations.items() if choice.isChecked()),
+        )
+
+    def show_scores(self, drawing: Drawing) -> None:
+        inspection = drawing.inspection
+        self.finger.show_picture(drawing.pictures[Stage.HEAT_ON_FINGER])
+        for rule, choice in self.fusions.items():
+            score = f"{inspection.match.fused[rule]:.3f}"
+            choice.setText(f"{FUSION_NAMES[rule]}\n{score}")
+            choice.setAccessibleDescription(score)
+        word, tone, numbers = "No verdict", "", f"Score {inspection.match.score:.3f}"
+        meaning = "This template is not in the vault."
+        if inspection.is_trial:
+            word, meaning = "Trial", "No verdict: the threshold was set for other settings."
+        elif verdict := inspection.verdict:
+            word, tone = ("✓ Accept", "good") if verdict.accepted else ("✗ Reject", "bad")
+            numbers = f"Score {verdict.score:.3f}, threshold {verdict.threshold:.3f}"
+            meaning = score_meaning(verdict.false_match_rate or 1)
+            if abs((verdict.score or 0) - inspection.match.score) > 5e-4:
+                meaning += " The score is tied to the original enrolment's, so it differs from the one below."
+        self.word.setText(word)
+        set_style(self.word, "tone", tone)
+        self.numbers.setText(numbers)
+        self.meaning.setText(meaning)
+
+    def _one_of(
+        self, choices: Mapping[Fusion, QPushButton] | Mapping[Registration, QPushButton]
+    ) -> QHBoxLayout:
+        group, layout = QButtonGroup(self), row(spacing=4)
+        for choice in choices.values():
+            choice.setCheckable(True)
+            choice.setMinimumWidth(40)
+            group.addButton(choice)
+            layout.addWidget(choice, 1)
+        group.buttonToggled.connect(lambda _choice, is_on: is_on and self._announce())
+        return layout
+
+    def restore_defaults(self) -> None:
+        usual = MatchSettings()
+        values = usual.patch_height, usual.patch_width, round(usual.overlap / _OVERLAP_STEP)
+        self.fusions[usual.fusion].setChecked(True)
+        self.registrations[usual.registration].setChecked(True)
+        for slider, value in zip(self.sliders.values(), values, strict=True):
+            slider.setValue(value)
+
+    def _announce(self) -> None:
+        if not any(choice.isChecked() for choice in self.registrations.values()):
+            return  # Still being built.
+        settings = self.settings
+        texts = f"{settings.patch_height} cells", f"{settings.patch_width} cells", f"{settings.overlap:.0%}"
+        for label, text in zip(self._values.values(), texts, strict=True):
+            label.setText(text)
+        self.reset.setEnabled(settings != MatchSettings())
+        self.changed.emit()

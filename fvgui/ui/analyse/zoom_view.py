@@ -1,0 +1,153 @@
+"""A picture to zoom and pan, alone or in step with others."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from fvgui.domain.image import Array
+from fvgui.ui.pictures import Picture
+from fvgui.ui.theme import STAGE, STAGE_TEXT, THEMES, colours
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+_MAX_ZOOM = 16
+
+
+class ZoomView(pg.GraphicsView):
+    """The wheel or + and − zoom, a drag pans, and a double click or 0 shows the whole picture."""
+
+    hovered = Signal(object)
+    """The point in the picture's own coordinates, or None on leaving."""
+    picked = Signal(QPointF)
+    stepped = Signal(tuple)
+    """An arrow key, as (x, y)."""
+
+    def __init__(self, name: str, smooth: bool = True) -> None:
+        super().__init__(background=STAGE)
+        self.setAccessibleName(name)
+        self.setMinimumSize(72, 40)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.setAntialiasing(True)
+        self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
+        self.box.disableAutoRange()
+        self.setCentralItem(self.box)
+        self.picture: Picture | None = None
+        self.placeholder = ""
+        self._linked: Sequence[ZoomView] = (self,)
+        self._extent = QRectF()
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._edges = [
+            pg.PlotCurveItem(pen=pg.mkPen(THEMES["dark"].good, width=1.5), antialias=True) for _ in range(2)
+        ]
+        self.mark = QGraphicsRectItem()
+        self.mark.setPen(pg.mkPen("#ff4f9a", width=2))
+        for item in (self._image, *self._edges, self.mark):
+            self.box.addItem(item)
+        self.show_mark(None)
+        self.box.sigRangeChangedManually.connect(self._lead)
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    @staticmethod
+    def link(*views: "ZoomView") -> None:
+        for view in views:
+            view._linked = views
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 100)
+
+    def show_picture(self, picture: Picture | None, extent: QRectF | None = None) -> None:
+        """`extent` is where the picture lies, if not at its own pixels. The zoom stays while that does."""
+        self.picture = picture
+        self._image.setVisible(picture is not None)
+        self.box.setMouseEnabled(picture is not None, picture is not None)
+        edges = picture.edges if picture else ()
+        for index, curve in enumerate(self._edges):
+            curve.setData(*((edges[index] + 0.5).T if edges else ([], [])))
+        if picture is None:
+            self._image.clear()
+            self.show_mark(None)
+        else:
+            extent = extent or QRectF(0, 0, picture.pixels.shape[1], picture.pixels.shape[0])
+            self._image.setImage(picture.pixels, levels=None, autoLevels=False, rect=extent)
+            if extent != self._extent:
+                self._extent = extent
+                self._show_part(QRectF(0, 0, 1, 1))
+        self.viewport().update()
+
+    def show_mark(self, box: Array | Sequence[float] | None) -> None:
+        self.mark.setVisible(box is not None and self.picture is not None)
+        if box is not None:
+            self.mark.setRect(*map(float, box))
+
+    def fit(self) -> None:
+        for view in self._linked:
+            view._show_part(QRectF(0, 0, 1, 1))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        area = QRectF(self.rect())
+        if self.picture is None:
+            painter.setPen(QColor(STAGE_TEXT))
+            painter.setFont(self.font())
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
+        if self.hasFocus():
+            painter.setPen(pg.mkPen(colours().accent_hover, width=3))
+            painter.drawRect(area)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if not event.buttons():
+            self.hovered.emit(self.box.mapSceneToView(self.mapToScene(event.position().toPoint())))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.fit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.hovered.emit(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _ARROWS:
+            self.stepped.emit(_ARROWS[key])
+        elif key in _ZOOM_KEYS and self.picture:
+            centre = self.mark.rect().center() if self.mark.isVisible() else None
+            self.box.scaleBy((_ZOOM_KEYS[key],) * 2, centre)
+            self._lead()
+        elif key == Qt.Key.Key_0:
+            self.fit()
+        else:
+            event.ignore()
+
+    def _clicked(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
+        self.picked.emit(self.box.mapSceneToView(event.scenePos()))
+
+    def _lead(self) -> None:
+        """Brings the linked views to the same part of their pictures, and keeps that part on the picture."""
+        seen, whole = self.box.viewRect(), self._extent
+        if whole.isEmpty():
+            return
+        size = min(1.0, max(1 / _MAX_ZOOM, min(seen.width() / whole.width(), seen.height() / whole.height())))
+        offset = seen.center() - whole.topLeft()
+        left, top = (
+            min(1 - size, max(0.0, centre - size / 2))
+            for centre in (offset.x() / whole.width(), offset.y() / whole.height())
+        )
+        for view in self._linked:
+            view._show_part(QRectF(left, top, size, size))
+
+    def _show_part(self, part: QRectF) -> None:
+        """`part` runs from 0 to 1 over the picture."""
+        x, y, width, height = self._extent.getRect()  # type: ignore[misc]
+        if width and height:
+            rect = QRectF(
+                x + part.x() * width, y + part.y() * height, part.width() * width, part.height() * height
+            )
+            self.box.setRange(rect, padding=0)

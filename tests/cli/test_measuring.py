@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from fvgui.cli import main
+from fvgui.workflow.evaluation.sweeps import SWEEPS
+from tests.data_sets import collection
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def results(capsys):
+    def results(line):
+        assert main([*line.split(), "--json"]) == 0
+        return [json.loads(row) for row in capsys.readouterr().out.splitlines()]
+
+    return results
+
+
+@pytest.fixture
+def refusal(capsys):
+    def refusal(line):
+        assert main(line.split()) == 2
+        output = capsys.readouterr()
+        assert not output.out
+        return output.err
+
+    return refusal
+
+
+def test_evaluate_prints_one_object_and_writes_its_files(results):
+    collection(Path("set"))
+    [fields] = results("evaluate set --protocol improvement --impostors 7 --scores s.csv --report r.html")
+    assert (fields["images"], fields["fingers"], fields["unusable"], fields["impostors"]) == (20, 4, 0, 7)
+    assert [fields[key] for key in ("eer", "fmr", "fnmr", "eer_before", "fnmr_before", "auc")] == [0] * 5 + [
+        1
+    ]
+    header, *rows = Path("s.csv").read_text().splitlines()
+    assert (
+        header == "probe_template_id,probe_subject_id,bio_ref_template_id,bio_ref_subject_id,score,decision"
+    )
+    assert len(rows) == 4 + 7
+    assert "Evaluation of set" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_evaluate_says_what_it_found_on_standard_error(capsys):
+    (collection(Path("set"), visits=(2,)) / "Thumbs.db").touch()
+    assert main(["evaluate", "set"]) == 0
+    output = capsys.readouterr()
+    assert "2 people, 4 fingers, 1 visit, 8 images" in output.err
+    assert "not an image: Thumbs.db" in output.err
+    assert "0% (0 of 24)" in output.out
+
+
+def test_evaluate_refuses_before_the_work(refusal):
+    collection(Path("set"), visits=(1,))
+    assert "no genuine pair" in refusal("evaluate set")
+    assert "its folder does not exist" in refusal("evaluate set --scores absent/s.csv")
+    assert "at least one impostor" in refusal("evaluate set --impostors 0")
+    assert "no vault" in refusal("evaluate set --vault absent")
+
+
+def test_study_measures_and_plots_every_sweep_without_replacing_an_earlier_one(results):
+    collection(Path("set"), people=4, visits=(2,))
+    Path("fvgui-study.html").write_text("earlier")
+    rows = results("study set --impostors 12")
+    assert [(row["sweep"], row["value"]) for row in rows] == [(s.name, v) for s in SWEEPS for v in s.trials]
+    assert {row["eer"] for row in rows if row["default"]} == {0}
+    assert Path("fvgui-study.html").read_text() == "earlier"
+    assert Path("fvgui-study-2.html").read_text(encoding="utf-8").count("<svg") == len(SWEEPS)
+
+
+def test_calibration_holds_for_one_vault_and_can_be_undone(results, engine):
+    collection(Path("set"), people=10, visits=(2,))
+    pair = "compare set/p0/left-index/visit-1/1.pgm set/p0/left-index/visit-1/2.pgm"
+    [fit] = results("calibrate set --fmr 1% --vault v")
+    assert (fit["calibrated"], fit["false_match_rate"], fit["impostors"]) == (True, 0.01, 760)
+    assert 0 < fit["fmr"] <= 0.01
+    assert results("calibrate --show --vault v")[0]["threshold"] == fit["threshold"]
+    assert results(f"{pair} --vault v")[0]["threshold"] == fit["threshold"]
+    assert results(pair)[0]["threshold"] == engine.calibration.threshold != fit["threshold"]
+    [undone] = results("calibrate --undo --vault v")
+    assert (undone["calibrated"], undone["threshold"]) == (False, engine.calibration.threshold)
+
+
+def test_calibrate_refuses_a_set_too_small_and_changes_nothing(refusal):
+    collection(Path("set"), people=10, visits=(2,))
+    assert "needs 3,000 usable impostor pairs" in refusal("calibrate set --fmr 0.001 --vault v")
+    for path in Path("set/p0").rglob("*.pgm"):
+        path.write_bytes(b"")
+    assert "has 612 from 18" in refusal("calibrate set --fmr 1% --vault v")
+    assert not Path("v").exists()

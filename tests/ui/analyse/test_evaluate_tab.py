@@ -1,0 +1,105 @@
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from fvgui.ui.analyse.page import INSPECT
+from fvgui.ui.widgets.table import Table
+from tests.data_sets import collection, named
+
+
+@pytest.fixture
+def tab(analyse):
+    return analyse.page.evaluate_tab
+
+
+def finish(analyse):
+    analyse.until(lambda: not analyse.page.evaluate_tab.worker.is_busy)
+
+
+@pytest.fixture
+def surveyed(analyse, tmp_path):
+    analyse.drop(named(collection(tmp_path / "set"), "Thumbs.db"))
+    finish(analyse)
+
+
+def test_the_survey_comes_before_the_run(analyse, tab, surveyed):
+    assert [label.text() for label in tab.setup.counts.values()] == ["2", "4", "2", "20"]
+    analyse.click(tab.setup.skipped)
+    assert analyse.dialog.findChild(Table).rows == [("Thumbs.db", "not an image")]
+    assert tab.results.evaluation is None
+
+
+def test_dragging_the_threshold_moves_both_rates(analyse, tab, surveyed, qtbot):
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    results, plot = tab.results, tab.results.charts[0].plot
+    assert (results.fmr.note.text(), results.fnmr.note.text()) == ("0 of 150 pairs", "0 of 40 pairs")
+
+    def drag_to(score):
+        box, left = plot.getViewBox(), Qt.MouseButton.LeftButton
+        start, end = (
+            plot.mapFromScene(box.mapViewToScene(QPointF(x, 0.3))) for x in (results.threshold.value(), score)
+        )
+        qtbot.mouseMove(plot.viewport(), start)
+        qtbot.mousePress(plot.viewport(), left, pos=start)
+        for point in ((start + end) / 2, end):
+            qtbot.wait(30)  # The plot ignores moves that come faster than a screen shows them.
+            qtbot.mouseMove(plot.viewport(), point)
+        qtbot.mouseRelease(plot.viewport(), left, pos=end)
+
+    qtbot.wait(30)
+    drag_to(0.005)
+    assert (results.fmr.value.text(), results.fnmr.value.text()) == ("100%", "0%")
+    drag_to(0.995)
+    assert (results.fmr.value.text(), results.fnmr.value.text()) == ("0%", "100%")
+    analyse.click(results.reset)
+    assert results.fnmr.value.text() == "0%"
+
+
+@pytest.mark.parametrize("protocol", ["Pairs", "Templates"])
+def test_a_click_on_a_worst_pair_opens_it_in_inspect(analyse, tab, surveyed, qtbot, protocol):
+    tab.setup.protocol.setCurrentText(protocol)
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    tab.results.tabs.setCurrentIndex(1)
+    table = tab.results.worst[1]
+    where = table.visualRect(table.model().index(0, 1)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    analyse.settle()
+    assert analyse.page.tabs.currentIndex() == INSPECT
+    assert analyse.page.inspect_tab.grid.drawing.inspection.match.score == pytest.approx(table.rows[0].score)
+
+
+def test_cancel_then_run_and_export(analyse, tab, surveyed, file_answers, tmp_path):
+    tab.start()
+    tab.setup.cancel.click()
+    finish(analyse)
+    assert "Cancelled" in analyse.visible_text()
+    assert not tab.export.isEnabled()
+    tab.setup.features.setCurrentText("Vein maps")
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    for action, name in zip(tab.export.menu().actions(), ("r.html", "s.csv"), strict=True):
+        file_answers.append(tmp_path / name)
+        action.trigger()
+    finish(analyse)
+    assert "vein-maps" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert len((tmp_path / "s.csv").read_text().splitlines()) == 1 + 190
+
+
+def test_a_pattern_rescues_a_folder_that_was_not_recognised(analyse, tab, tmp_path, qtbot):
+    analyse.drop(named(tmp_path / "flat", "a-1.png", "a-2.png", "b-1.png"))
+    finish(analyse)
+    assert "give a pattern" in analyse.visible_text()
+    assert not tab.setup.start.isEnabled()
+    tab.setup.pattern.setText("{finger}-{image}")
+    qtbot.keyClick(tab.setup.pattern, Qt.Key.Key_Return)
+    finish(analyse)
+    assert tab.setup.counts["Fingers"].text() == "2"
+    assert tab.setup.start.isEnabled()
+
+
+def test_closing_the_window_ends_a_run(analyse, tab, surveyed):
+    tab.start()
+    analyse.window.close()
+    assert not tab.worker.is_busy
+    assert tab.results.evaluation is None
