@@ -33,11 +33,11 @@ class MatchSettings:
     overlap: float = 0.5
     fusion: Fusion = Fusion.MEAN
     registration: Registration = Registration.LOCAL
-    roll_range: int = 14
+    roll_range: int = 20
     """How far global registration looks around the finger, either way."""
     slide_range: int = 18
     """How far it looks along the finger."""
-    local_range: int = 2
+    local_range: int = 1
     """How far one patch may then move."""
 
 
