@@ -7,9 +7,10 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+from fvgui.engine.icp import Edge, straight_edge
 
 BITS = 32
-COARSE_BITS = 16
+COARSE_BITS = 8
 """The leading bits are trained to work alone at half resolution."""
 COARSE_SHAPE = (GRID_SHAPE[0] // 2, GRID_SHAPE[1] // 2)
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
@@ -33,19 +34,27 @@ def words(features: Features) -> Array:
 
 
 def halved(features: Features, bits: int) -> Array:
-    """Columns × rows × `bits` at half resolution: signs times confidence, summed over four cells."""
+    """Rows × columns × `bits` at half resolution: signs times confidence, summed over four cells."""
     signs = _SIGNS.take(features.bits[:, :, : bits // 8], axis=0).reshape(*GRID_SHAPE, bits)
     signs *= features.confidence[:, :, None]
     rows = signs[::2] + signs[1::2]
-    return (rows[:, ::2] + rows[:, 1::2]).transpose(1, 0, 2)
+    return rows[:, ::2] + rows[:, 1::2]
+
+
+def strided(array: Array, shape: tuple[int, ...], steps: tuple[int, ...]) -> Array:
+    """Overlapping windows on a contiguous array. Ten times quicker to set up than NumPy's own helpers."""
+    return np.ndarray(shape, array.dtype, array, 0, [step * array.itemsize for step in steps])
 
 
 @dataclass(frozen=True, eq=False)
 class Coarse:
-    columns: Array
-    """`halved`, with one row per column of the grid."""
+    """What coarse and global registration need of one finger."""
+
+    edge: Edge | None
+    cells: Array
     norm: float
     precedence: tuple[int, bytes]
+    """Orders fingers by how much they show."""
 
 
 _coarse_forms: WeakKeyDictionary[Features, Coarse] = WeakKeyDictionary()
@@ -53,8 +62,10 @@ _coarse_forms: WeakKeyDictionary[Features, Coarse] = WeakKeyDictionary()
 
 def coarse(features: Features) -> Coarse:
     """Computed once, and kept as long as the features are."""
-    if features not in _coarse_forms:
-        columns = np.ascontiguousarray(halved(features, COARSE_BITS)).reshape(COARSE_SHAPE[1], -1)
+    form = _coarse_forms.get(features)
+    if form is None:
+        cells = halved(features, COARSE_BITS)
         precedence = int(features.confidence.sum()), features.bits[GRID_SHAPE[0] // 2].tobytes()
-        _coarse_forms[features] = Coarse(columns, max(float(np.linalg.norm(columns)), 1.0), precedence)
-    return _coarse_forms[features]
+        form = Coarse(straight_edge(features.radius), cells, max(float(np.linalg.norm(cells)), 1), precedence)
+        _coarse_forms[features] = form
+    return form

@@ -5,18 +5,17 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample
-from fvgui.engine.normalise import vein_contrast
 
-_SAME_PICTURE = 0.995
+_LARGEST_DIFFERENCE = 0.011
+"""Saving or rescaling changes a frame's shading by less. Putting a finger down again changes it by more."""
 
 
 def is_same_picture(a: Sample, b: Sample) -> bool:
     """True also for a copy that was saved again, rescaled or given another bit depth."""
-    first, second = _detail(a), _detail(b)
-    return float(first @ second) > _SAME_PICTURE * float(np.linalg.norm(first) * np.linalg.norm(second))
+    return float(np.linalg.norm(_shading(a) - _shading(b))) < _LARGEST_DIFFERENCE
 
 
-def _detail(sample: Sample) -> Array:
-    """The frame's pattern where it lies in the frame. No finger is put down twice in just the same place."""
-    small = cv2.resize(sample.image.astype(np.float32), (64, 64), interpolation=cv2.INTER_AREA)
-    return vein_contrast(small / small.max(), np.ones(small.shape, bool)).ravel()
+def _shading(sample: Sample) -> Array:
+    small = cv2.resize(sample.image.astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
+    small -= small.mean()
+    return small / np.linalg.norm(small)

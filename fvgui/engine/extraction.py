@@ -9,13 +9,15 @@ from fvgui.domain.sample import Hint, Outline, Sample, Strip, Unusable
 from fvgui.engine.brightness import working_frame
 from fvgui.engine.network import Network
 from fvgui.engine.outline import find_outline
-from fvgui.engine.quality import exposure_hint, judge
+from fvgui.engine.quality import judge
 from fvgui.engine.unwrap import unwrap
 
 _FEWEST_PIXELS = 32
 _MOST_OBLONG = 8
 _LEAST_INSIDE = 0.4
-_LEAST_QUALITY = 0.3
+_LEAST_QUALITY = 0.2
+_LEAST_PRESENCE = {True: 0.0, False: -3.5}
+"""By whether edges were found. A faint cut region has little else to show that it is a finger."""
 
 
 def extract(image: Image, network: Network) -> Sample | Unusable:
@@ -29,16 +31,15 @@ def extract(image: Image, network: Network) -> Sample | Unusable:
     strip, radius = unwrap(brightness, outline)
     if strip.inside.mean() < _LEAST_INSIDE:
         return Unusable(Hint.MOVE_IN, "Too little of a finger is in view")
-    features = network.describe(strip, radius)
+    features, presence = network.describe(strip, radius)
 
     outline, strip = _in_frame_pixels(outline, strip, np.array(image.shape) / brightness.shape)
-    quality = judge(image, outline, strip, features)
-    if quality.value < _LEAST_QUALITY:
-        hint = exposure_hint(image, strip) if outline.has_edges else None
-        if hint is None:
-            return Unusable(Hint.NO_FINGER, "No finger with veins was found")
-        return Unusable(hint, f"No veins can be seen: the image is {hint.lower()}")
-    return Sample(image, outline, strip, features, quality)
+    quality = judge(image, outline, strip)
+    if presence >= _LEAST_PRESENCE[outline.has_edges] and quality.value >= _LEAST_QUALITY:
+        return Sample(image, outline, strip, features, quality)
+    if outline.has_edges and quality.hint is Hint.TOO_BRIGHT:
+        return Unusable(Hint.TOO_BRIGHT, "No veins can be seen: the image is too bright")
+    return Unusable(Hint.NO_FINGER, "No finger with veins was found")
 
 
 def _in_frame_pixels(outline: Outline, strip: Strip, zoom: Array) -> tuple[Outline, Strip]:

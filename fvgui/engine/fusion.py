@@ -9,7 +9,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import MINIMUM_SCORE, Fusion
 from fvgui.domain.sample import GRID_SHAPE
 
-_FULL_WEIGHT = 0.4
+_FULL_WEIGHT = 0.35
 """The mean weight of two clear images that overlap entirely."""
 
 

@@ -29,8 +29,8 @@ class Gallery:
         return np.sort(np.argpartition(-self.likeness(probe), SHORTLIST)[:SHORTLIST])
 
     def likeness(self, probe: Features) -> Array:
-        padded = np.pad(halved(probe, _BITS), ((_SLIDES, _SLIDES), (_ROLLS, _ROLLS), (0, 0)))
-        windows = sliding_window_view(padded, (*COARSE_SHAPE[::-1], _BITS))[:, :, 0, 1::2, ::2]
+        padded = np.pad(halved(probe, _BITS), ((_ROLLS, _ROLLS), (_SLIDES, _SLIDES), (0, 0)))
+        windows = sliding_window_view(padded, (*COARSE_SHAPE, _BITS))[:, :, 0, ::2, 1::2]
         shifted = windows.reshape(-1, self._sketches.shape[1])
         shifted = shifted / np.maximum(np.linalg.norm(shifted, axis=1, keepdims=True), 1)
         chunks = (self._sketches[start : start + _CHUNK] for start in range(0, self._count, _CHUNK))
@@ -39,6 +39,6 @@ class Gallery:
 
 def _sketch(features: Features) -> Array:
     """Neighbouring cells say much the same, so every other one is enough."""
-    cells = halved(features, _BITS)[1::2, ::2].ravel()
+    cells = halved(features, _BITS)[::2, 1::2].ravel()
     scale = 40 * len(cells) ** 0.5 / max(float(np.linalg.norm(cells)), 1)
     return np.clip(cells * scale, -127, 127).astype(np.int8)

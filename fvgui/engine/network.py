@@ -21,7 +21,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-_OUTPUTS = ["descriptors", "confidence", "veins"]
+OUTPUTS = ["descriptors", "confidence", "veins", "presence"]
 _FATAL_ONLY = 4
 
 
@@ -45,22 +45,24 @@ class Network:
             shapes = [output.shape[1] for output in self._run(np.zeros((3, *STRIP_SHAPE), np.float32))]
         except Exception as error:  # The runtime's errors share no narrower base.
             raise ModelError(f"{path} is not an fvgui model: {error}") from error
-        if shapes != [BITS, 1, 1]:
+        if shapes != [BITS, 1, 1, 1]:
             raise ModelError(f"{path} is not an fvgui model: its outputs have {shapes} channels")
         # A provider can be listed as available and still fail to load.
         self.device = "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
-    def describe(self, strip: Strip, radius: Array) -> Features:
-        descriptors, confidence, veins = self._run(network_input(strip.brightness, strip.inside))
-        return Features(
+    def describe(self, strip: Strip, radius: Array) -> tuple[Features, float]:
+        """The features, and the logit that the strip shows a finger at all."""
+        descriptors, confidence, veins, presence = self._run(network_input(strip.brightness, strip.inside))
+        features = Features(
             bits=pack(descriptors[0].transpose(1, 2, 0) > 0),
             confidence=np.round(255 * confidence[0, 0] * cells_inside(strip.inside)).astype(np.uint8),
             veins=np.round(127.5 * (1 + np.tanh(veins[0, 0] / 2)) * strip.inside).astype(np.uint8),
             radius=radius,
         )
+        return features, float(presence.item())
 
     def _run(self, planes: Array) -> list[Array]:
-        return self._runner.run(_OUTPUTS, {"strip": planes[None]})
+        return self._runner.run(OUTPUTS, {"strip": planes[None]})
 
 
 def _load(model: bytes, threads: int | None) -> onnxruntime.InferenceSession:

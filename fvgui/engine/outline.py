@@ -15,6 +15,8 @@ _COLUMNS, _ROWS = 64, 160
 _CANDIDATES = 8
 _BLACK = 0.04
 """Added before the logarithm, so that noise in a black ground makes no edges."""
+_DERIVATIVE = np.array([[-1, -2, 0, 2, 1]], np.float32) / 8
+_BORDER = 3
 _SHARP_STEP = 0.11
 """The change of log brightness per row that counts as a plain edge. Veins stay well below it."""
 _MIN_EVIDENCE = 0.38
@@ -53,9 +55,10 @@ def find_outline(brightness: Array) -> Outline | None:
 
 def _rise(columns: Array) -> Array:
     logarithm = np.log(np.ascontiguousarray(columns) + _BLACK)
-    return cv2.sepFilter2D(
-        logarithm, -1, np.array([-1, -2, 0, 2, 1]) / 8, np.ones(1), borderType=cv2.BORDER_REPLICATE
-    )
+    rise = cv2.filter2D(logarithm, -1, _DERIVATIVE)
+    # Many cameras leave their outermost lines dark, which is no edge of a finger.
+    rise[:, :_BORDER] = rise[:, -_BORDER:] = 0
+    return rise
 
 
 def _best_pair(evidence: Array, paths: Array, aspect: float) -> tuple[float, Array, Array]:
@@ -91,7 +94,7 @@ def _refine(slopes: Array, rows: Array) -> tuple[Array, Array]:
     widths = centres[1] - centres[0]
     usual_width = np.median(widths[support.min(axis=0) >= np.median(support.min(axis=0))])
     # A fingertip ends the finger where its edges close in or fade.
-    presence = np.where(widths > 0.6 * usual_width, support.mean(axis=0) - 0.22, -1.0)
+    presence = np.where(widths > 0.6 * usual_width, support.mean(axis=0) - 0.42 * np.median(support), -3.0)
     seen = _best_run(presence)
     weights = support**2 * seen + 1e-4
     edges = [np.linalg.solve(np.diag(w) + _STIFFNESS, w * y) for w, y in zip(weights, centres, strict=True)]

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, GRID_SHAPE, Features
-from fvgui.engine.cells import BITS, words
+from fvgui.engine.cells import BITS, strided, words
 
 _ROWS, _COLUMNS = GRID_SHAPE
 _NEIGHBOURHOOD = (7.0, 10.0)
 """A patch takes the shift that suits its surroundings, this many cells down and along. Free patches
 would find chance agreement between different fingers."""
-_SHIFT_COST = 0.01
+_SHIFT_COST = 0.015
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +101,7 @@ def patch_sums(
     span = 2 * reach + 1
 
     def shifted(plane: Array) -> Array:
-        return as_strided(plane, (span, span, _ROWS, _COLUMNS), plane.strides * 2)
+        return strided(plane, (span, span, _ROWS, _COLUMNS), (plane.shape[1], 1) * 2)
 
     planes = np.empty((2, span, span, _ROWS, _COLUMNS), np.float32)
     np.multiply(

@@ -24,9 +24,10 @@ class Registered:
 
 
 def register(fixed: Features, moving: Features, settings: MatchSettings) -> Registered:
-    slide = outline_slide(fixed.radius, moving.radius)
+    first, second = coarse(fixed), coarse(moving)
+    slide = outline_slide(first.edge, second.edge)
     by_outline = np.array([[1, 0, slide], [0, 1, 0]])
-    found = search(coarse(fixed), coarse(moving), slide, settings.roll_range, settings.slide_range)
+    found = search(first, second, slide, settings.roll_range, settings.slide_range)
     transform = by_outline if settings.registration is Registration.ICP else found.transform
     reach = settings.local_range if settings.registration is Registration.LOCAL else 0
     return Registered(by_outline, found, transform, score_patches(fixed, moving, transform, settings, reach))

@@ -4,22 +4,28 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE
-from fvgui.engine.cells import COARSE_BITS, COARSE_SHAPE, Coarse
+from fvgui.engine.cells import COARSE_BITS, COARSE_SHAPE, Coarse, strided
 
 STEP = 2 * CELL
 """Strip pixels per step of the search."""
 _ROWS, _COLUMNS = COARSE_SHAPE
-_QUARTERS = 4
-# A stretch or a twist moves each quarter of the finger by its own number of steps.
-_RAMPS = {0: (0, 0, 0, 0), 1: (-1, 0, 0, 1), 2: (-2, -1, 1, 2)}
-_SLOPES = {0: 0.0, 1: 0.075, 2: 0.17}
-_BENDS = [(s, t) for s in (0, -1, 1, -2, 2) for t in (0, -1, 1, -2, 2)]
-_BEND_COST = 0.02
-_MARGIN = 2
+_PART = 4
+"""The finger is compared in parts this many steps long. A stretch or a twist moves each by its own amount."""
+_PARTS = _COLUMNS // _PART
+_PLACES = _COLUMNS + _PART - 1
+_SIZES = [sign * size for size in (0.08, 0.17, 0.28, 0.42) for sign in (-1, 1)]
+_BENDS = [
+    (0.0, 0.0),
+    *((size, 0.0) for size in _SIZES),
+    *((0.0, size) for size in _SIZES),
+    *((stretch, twist) for stretch in _SIZES[:2] for twist in _SIZES[:2]),
+]
+"""Stretches and twists. A lifted finger or a badly cut region needs the large ones."""
+_BEND_COST = 0.25
+_FURTHEST_CENTRE = 4
 _MIDDLE = (STRIP_SHAPE[1] - 1) / 2
 
 
@@ -27,8 +33,17 @@ _MIDDLE = (STRIP_SHAPE[1] - 1) / 2
 class Search:
     transform: Array
     """From the fixed strip's pixels to the moving one's."""
-    score: float
     shift_scores: Array
+    """At the best stretch and twist."""
+    rolls: Array
+    slides: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    lookups: Array
+    """Parts × bends × rolls × slides: where each candidate finds each part's score."""
+    gains: Array
     rolls: Array
     slides: Array
 
@@ -36,53 +51,60 @@ class Search:
 def search(fixed: Coarse, moving: Coarse, slide: float, roll_range: int, slide_range: int) -> Search:
     """Looks `roll_range` and `slide_range` cells either way of the outlines' `slide`."""
     rolls, slides = min(roll_range // 2, _ROWS - 3), min(slide_range // 2, _COLUMNS - 8)
-    centre = max(-4, min(4, round(slide / STEP)))
-    diagonals, lookups, gains = _tables(rolls, slides, centre)
+    centre = max(-_FURTHEST_CENTRE, min(_FURTHEST_CENTRE, round(slide / STEP)))
+    candidates = _candidates(rolls, slides, centre)
+    scores = _part_scores(fixed, moving, rolls).take(candidates.lookups, mode="clip").sum(axis=0)
+    scores *= candidates.gains
 
-    # One matrix product per roll compares every column with every other.
-    reach = (rolls + _MARGIN) * COARSE_BITS
-    length = _ROWS * COARSE_BITS
-    padded = np.zeros((length + 2 * reach, _COLUMNS), np.float32)
-    padded[reach:-reach] = moving.columns.T
-    rolled = as_strided(
-        padded,
-        (2 * (rolls + _MARGIN) + 1, length, _COLUMNS),
-        (COARSE_BITS * padded.strides[0], *padded.strides),
-    )
-    quarters = (fixed.columns @ rolled).reshape(len(rolled), -1) @ diagonals
-    scores = quarters.take(lookups).sum(axis=0) * gains
-
-    bend, row, column = np.unravel_index(scores.argmax(), scores.shape)
-    stretch, twist = (float(np.sign(size)) * _SLOPES[abs(size)] for size in _BENDS[bend])
-    roll_pixels, slide_pixels = (
-        STEP * np.arange(-rolls, rolls + 1),
-        STEP * np.arange(centre - slides, centre + slides + 1),
-    )
-    transform = np.array(
-        [
-            [1 + stretch, 0, slide_pixels[column] - stretch * _MIDDLE],
-            [twist, 1, roll_pixels[row] - twist * _MIDDLE],
-        ]
-    )
+    bend, place = divmod(int(scores.argmax()), scores[0].size)
+    row, column = divmod(place, scores.shape[2])
     surface = scores[bend] / (fixed.norm * moving.norm)
-    return Search(transform, float(surface[row, column]), surface, roll_pixels, slide_pixels)
+    roll = candidates.rolls[row] + STEP * _peak_offset(surface[:, column], row)
+    shift = candidates.slides[column] + STEP * _peak_offset(surface[row], column)
+    stretch, twist = _BENDS[bend]
+    transform = np.array([[1 + stretch, 0, shift - stretch * _MIDDLE], [twist, 1, roll - twist * _MIDDLE]])
+    return Search(transform, surface, candidates.rolls, candidates.slides)
+
+
+def _part_scores(fixed: Coarse, moving: Coarse, rolls: int) -> Array:
+    """One matrix product tries each part at each roll in each place. A last 0 stands for all others."""
+    row, column = COARSE_BITS * _PART, COARSE_BITS * _ROWS
+    tall = np.zeros((_PARTS, _ROWS + 2 * rolls, _PART, COARSE_BITS), np.float32)
+    tall[:, rolls : rolls + _ROWS] = fixed.cells.reshape(_ROWS, _PARTS, _PART, -1).swapaxes(0, 1)
+    parts = strided(tall, (_PARTS, 2 * rolls + 1, _PART * column), (tall[0].size, row, 1))
+    wide = np.zeros((_ROWS, _PLACES + _PART - 1, COARSE_BITS), np.float32)
+    wide[:, _PART - 1 : 1 - _PART] = moving.cells
+    places = strided(wide, (_PLACES, _ROWS, row), (COARSE_BITS, wide[0].size, 1))
+    scores = np.zeros(_PARTS * (2 * rolls + 1) * _PLACES + 1, np.float32)
+    np.dot(
+        parts.reshape(-1, _PART * column), places.reshape(_PLACES, -1).T, out=scores[:-1].reshape(-1, _PLACES)
+    )
+    return scores
+
+
+def _peak_offset(scores: Array, peak: int) -> float:
+    """Where between the steps the peak lies, by a parabola through its neighbours."""
+    if not 0 < peak < len(scores) - 1:
+        return 0.0
+    before, best, after = scores[peak - 1 : peak + 2].tolist()
+    return 0.5 * (after - before) / max(2 * best - before - after, 1e-9)
 
 
 @lru_cache(maxsize=32)
-def _tables(rolls: int, slides: int, centre: int) -> tuple[Array, Array, Array]:
-    """Which column pairs make each quarter at each slide, which quarters make each candidate, and its gain."""
-    shifts = centre + np.arange(-slides - _MARGIN, slides + _MARGIN + 1)
-    fixed, moving = np.indices((_COLUMNS, _COLUMNS)).reshape(2, -1, 1, 1)
-    in_quarter = fixed * _QUARTERS // _COLUMNS == np.arange(_QUARTERS)[:, None]
-    diagonals = (in_quarter & (moving - fixed == shifts)).reshape(_COLUMNS**2, -1).astype(np.float32)
+def _candidates(rolls: int, slides: int, centre: int) -> _Candidates:
+    roll, slide = np.ogrid[-rolls : rolls + 1, centre - slides : centre + slides + 1]
+    from_middle = (np.arange(_PARTS) + 0.5 - _PARTS / 2) * _PART
+    stretch, twist = (
+        np.multiply.outer(from_middle, _BENDS).round().astype(int).transpose(2, 0, 1)[..., None, None]
+    )
+    part = np.arange(_PARTS)[:, None, None, None]
+    place, part_roll = part * _PART + slide + stretch + _PART - 1, roll + twist
+    is_tried = (place >= 0) & (place < _PLACES) & (np.abs(part_roll) <= rolls)
+    lookups = (part * (2 * rolls + 1) + rolls - part_roll) * _PLACES + place
+    lookups = np.where(is_tried, lookups, _PARTS * (2 * rolls + 1) * _PLACES)
 
-    ramps = np.array([[np.sign(size) * np.array(_RAMPS[abs(size)]) for size in bend] for bend in _BENDS])
-    row, column = np.ogrid[: 2 * rolls + 1, : 2 * slides + 1]
-    stretch, twist = ramps.transpose(1, 2, 0)[..., None, None]
-    quarter = np.arange(_QUARTERS)[:, None, None, None]
-    lookups = ((row + _MARGIN + twist) * _QUARTERS + quarter) * len(shifts) + column + _MARGIN + stretch
-
-    # A sum over a small overlap is noisier than its mean suggests: weigh the mean by the overlap's root.
-    overlap = (1 - np.abs(row - rolls) / _ROWS) * (1 - np.abs(column - slides + centre) / _COLUMNS)
+    # A mean over a small overlap is noisy, so it is weighed by the overlap's root.
+    overlap = (1 - np.abs(roll) / _ROWS) * (1 - np.abs(slide) / _COLUMNS)
     preference = 1 - _BEND_COST * np.abs(_BENDS).sum(axis=1)[:, None, None]
-    return diagonals, lookups, (preference / np.sqrt(overlap)).astype(np.float32)
+    gains = (preference / np.sqrt(overlap)).astype(np.float32)
+    return _Candidates(lookups, gains, STEP * roll.ravel(), STEP * slide.ravel())

@@ -5,6 +5,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Outline, Strip
+from fvgui.engine.specks import without_specks
 
 HALF_ANGLE = np.radians(66)
 _REGION_HALF_ANGLE = np.radians(50)
@@ -48,10 +49,17 @@ def unwrap(brightness: Array, outline: Outline) -> tuple[Strip, Array]:
     reach = frame_length / 100
     seen = (along > start - reach) & (along < stop + reach)
     inside = seen & (x > -1) & (x < width) & (y > -1) & (y < height)
-    softened = cv2.GaussianBlur(brightness, (0, 0), 0.4 * step)
-    pixels = cv2.remap(softened, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    pixels = _resample(brightness, x, y)
     pixels /= max(float(pixels.max(where=inside, initial=0)), 1e-6)
     return Strip(pixels, inside, x, y), (radius / step * (seen & outline.has_edges)).astype(np.float32)
+
+
+def _resample(brightness: Array, x: Array, y: Array) -> Array:
+    """Samples at twice the strip's size first, where dust can still be told from a thin vein."""
+    fine_x, fine_y = (cv2.resize(place, (2 * _COLUMNS, 2 * _ROWS)) for place in (x, y))
+    fine = cv2.remap(brightness, fine_x, fine_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    clean = without_specks(cv2.GaussianBlur(fine, (3, 3), 0.7))
+    return cv2.resize(clean, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA)
 
 
 def _centre_line(outline: Outline) -> tuple[Array, Array, Array]:

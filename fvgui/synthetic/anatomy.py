@@ -24,6 +24,8 @@ class Anatomy:
     """Shallow, middle and deep."""
     skin: Array
     bones: Array
+    build: Array
+    """What all fingers have in much the same place: a step at each joint, and an artery down each side."""
     girth: Array
     """The radius at each column, relative to its usual value."""
     size: float
@@ -34,20 +36,15 @@ def grow_finger(seed: int) -> Anatomy:
     joints = np.array([random.uniform(45, 62), random.uniform(132, 150)])
     winding = random.uniform(0.1, 0.3)
     veins = (
-        _vein_layer(random, trunks=random.integers(2, 7), branches=random.integers(10, 40), winding=winding * 1.3, width=0.75),
-        _vein_layer(random, trunks=random.integers(3, 7), branches=random.integers(5, 18), winding=winding, width=1.35),
-        _vein_layer(random, trunks=random.integers(2, 6), branches=random.integers(2, 8), winding=winding * 0.7, width=2.7),
-    )  # fmt: skip
+        _vein_layer(random, random.integers(2, 7), random.integers(10, 40), 1.3 * winding, width=0.75),
+        _vein_layer(random, random.integers(3, 7), random.integers(5, 18), winding, width=1.35),
+        _vein_layer(random, random.integers(2, 6), random.integers(2, 8), 0.7 * winding, width=2.7),
+    )
     columns = np.arange(_COLUMNS)
     knuckles = np.exp(-(((columns[:, None] - joints) / 20) ** 2)) @ random.uniform(0.02, 0.07, 2)
     girth = 1.08 - random.uniform(0.18, 0.34) * columns / _COLUMNS + knuckles
-    return Anatomy(
-        veins,
-        _skin(random, joints),
-        _bones(random, joints),
-        girth.astype(np.float32),
-        random.uniform(0.9, 1.1),
-    )
+    skin, bones, build = _skin(random, joints), _bones(random, joints), _build(random, joints)
+    return Anatomy(veins, skin, bones, build, girth.astype(np.float32), size=random.uniform(0.9, 1.1))
 
 
 def _wander(random: Random, start: Array, heading: float, steps: int, winding: float) -> Array:
@@ -64,7 +61,7 @@ def _stroke(canvas: Array, path: Array, level: float, thickness: int = 1) -> Non
     cv2.polylines(canvas, [points], False, (int(255 * level),), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def _vein_layer(random: Random, *, trunks: int, branches: int, winding: float, width: float) -> Array:
+def _vein_layer(random: Random, trunks: int, branches: int, winding: float, width: float) -> Array:
     paths = [
         _wander(
             random,
@@ -109,7 +106,7 @@ def _skin(random: Random, joints: Array) -> Array:
     lines *= np.exp(0.4 * smooth_noise(random, MAP_SHAPE, (8, 8))) * random.uniform(-1.2, 0.3)
     mottle = sum(
         smooth_noise(random, MAP_SHAPE, knots) * log_uniform(random, 0.012, 0.05) * gain
-        for knots, gain in (((64, 100), 0.7), ((32, 44), 1.0), ((16, 20), 1.6))
+        for knots, gain in (((64, 100), 0.7), ((32, 44), 1.0), ((16, 20), 2.0), ((9, 12), 3.5))
     )
     return lines + mottle
 
@@ -124,3 +121,16 @@ def _bones(random: Random, joints: Array) -> Array:
         sideways = (rows - random.normal(_ROWS / 2, 5)) / random.uniform(22, 60)
         shade -= random.uniform(0.35, 0.95) * np.exp(-((distance / spread) ** 2) - sideways**2)
     return shade
+
+
+def _build(random: Random, joints: Array) -> Array:
+    rows, columns = np.indices(MAP_SHAPE, np.float32)
+    build = np.zeros(MAP_SHAPE, np.float32)
+    for joint in joints:
+        distance = columns - float(joint) + random.uniform(4, 14) + smooth_noise(random, MAP_SHAPE, (5, 1))
+        step = np.tanh(distance / random.uniform(0.8, 4)) * np.exp(-((distance / 25) ** 2))
+        build -= random.uniform(0, 0.45) * step
+    for side in (-1, 1):
+        course = _ROWS / 2 + side * random.uniform(14, 24) + 1.5 * smooth_noise(random, MAP_SHAPE, (1, 6))
+        build += random.uniform(0, 0.7) * np.exp(-(((rows - course) / random.uniform(3, 7)) ** 2))
+    return build

@@ -9,6 +9,7 @@ from fvgui.synthetic.anatomy import DEGREES_PER_ROW, MAP_SHAPE, Anatomy
 # How fast each layer crosses the view as the finger rolls, relative to the middle veins.
 _SKIN_SPEED = 1.08
 _VEIN_SPEEDS = (1.04, 1.0, 0.86)
+_BUILD_SPEED = 0.85
 _BONE_SPEED = 0.45
 
 
@@ -23,4 +24,8 @@ def layers_in_view(
         return cv2.remap(layer, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
     veins = [seen(layer, speed) for layer, speed in zip(finger.veins, _VEIN_SPEEDS, strict=True)]
-    return veins, seen(finger.skin, _SKIN_SPEED), seen(finger.bones, _BONE_SPEED)
+    return (
+        veins,
+        seen(finger.skin, _SKIN_SPEED) + seen(finger.build, _BUILD_SPEED),
+        seen(finger.bones, _BONE_SPEED),
+    )

@@ -4,15 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_SHARPNESS = 28.0
-_COARSE_BITS = (8, 16)
-"""The leading bits must also work alone at half resolution, for the global search and the shortlist."""
+from fvgui.engine.cells import COARSE_BITS
+
+_SHARPNESS = 45.0
 
 
 def matching_loss(
     descriptors: Tensor, confidence: Tensor, inside: Tensor, origins: Tensor, hardness: float
 ) -> Tensor:
-    """The first half of the batch holds the first views. A high `hardness` makes descriptors nearly binary."""
+    """The first views come first in the batch. A high `hardness` makes descriptors nearly binary."""
     unit = functional.normalize(descriptors, dim=1) * descriptors.shape[1] ** 0.5
     soft_bits = torch.tanh(hardness * unit)
     cells = soft_bits * torch.rsqrt(soft_bits.square().mean(1, keepdim=True) + 1e-6) * confidence * inside
@@ -25,15 +25,9 @@ def matching_loss(
     slip = (torch.rand(len(origins), 1, 1, 2) - 0.5) * torch.tensor(
         [4 / origins.shape[2], 4 / origins.shape[1]]
     )
-    leading = max(_COARSE_BITS)
-    partner = functional.grid_sample(first[:, :leading], origins + slip, align_corners=False)
-    halved = [functional.avg_pool2d(planes[:, :leading], 2) for planes in (second, partner, first, shown)]
-    for bits in _COARSE_BITS:
-        anchors, partners, others, shared = (planes[:, :bits] for planes in halved)
-        loss = loss + 0.25 * _patch_loss(
-            anchors, partners, others, shared, size=(6, 10), dilation=1, stride=(2, 4)
-        )
-    return loss
+    partner = functional.grid_sample(first[:, :COARSE_BITS], origins + slip, align_corners=False)
+    halved = (functional.avg_pool2d(planes[:, :COARSE_BITS], 2) for planes in (second, partner, first, shown))
+    return loss + 0.3 * _patch_loss(*halved, size=(6, 10), dilation=1, stride=(2, 4))
 
 
 def _patch_loss(

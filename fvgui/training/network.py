@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-BITS = 32
+from fvgui.engine.cells import BITS
 
 
 def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -45,3 +45,27 @@ class VeinNetwork(nn.Module):
         trunk = functional.relu(self.detail(fine) + wide)
         veins = functional.pixel_shuffle(self.vein_head(trunk), 2)
         return self.descriptor_head(trunk), torch.sigmoid(self.confidence_head(trunk)), veins
+
+
+class PresenceNetwork(nn.Module):
+    """Gives the logit that a strip shows a finger at all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = [(3, 16, 4, 2), (16, 16, 4, 2), (16, 32, 4, 2), (32, 32, 4, 2)]
+        self.trunk = nn.Sequential(*(part for size in sizes for part in (_layer(*size), nn.ReLU())))
+        self.head = nn.Conv2d(32, 1, 1)
+
+    def forward(self, strips: Tensor) -> Tensor:
+        return self.head(functional.adaptive_avg_pool2d(self.trunk(strips), 1))
+
+
+class Model(nn.Module):
+    """What the ONNX file holds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.veins, self.presence = VeinNetwork(), PresenceNetwork()
+
+    def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
+        return *self.veins(strips), self.presence(strips)

@@ -13,9 +13,10 @@ from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
 from fvgui.training.views import Sensor, photograph, random_sensor
 
 _POOL = 1200
-_FIRST_SEED = 1_000_000
+FIRST_SEED = 1_000_000
 """Keeps the training fingers apart from those of the demo and the tests."""
 _FINGERS_PER_SENSOR = 4
+_SHARED_BONES = 0.4
 _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
 
 
@@ -25,19 +26,19 @@ class Pair:
     """The network's input for the first and the second view."""
     origins: Array
     """For each cell of the second view, its (x, y) in the first, from −1 to 1."""
-    veins: Array | None
-    """Both true vein maps, where they are known."""
+    veins: Array
+    """Both vein maps."""
 
 
 def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
-    """Endless. Fingers come in groups that share a sensor and their bones, which makes hard negatives."""
+    """Endless. Fingers come in groups that share a sensor, and some their bones, which makes hard negatives."""
     random = np.random.default_rng(seed)
     pool: dict[int, Anatomy] = {}
 
     def any_finger() -> Anatomy:
         number = int(random.integers(_POOL))
         if number not in pool:
-            pool[number] = grow_finger(_FIRST_SEED + seed * _POOL + number)
+            pool[number] = grow_finger(FIRST_SEED + seed * _POOL + number)
         return pool[number]
 
     def turned(layer: Array) -> Array:
@@ -50,7 +51,8 @@ def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
             for _ in range(_FINGERS_PER_SENSOR):
                 # Mixing layers from the pool gives far more fingers than could be grown in the time.
                 shallow, middle, deep = (turned(any_finger().veins[depth]) for depth in range(3))
-                finger = replace(hand, veins=(shallow, middle, deep), skin=any_finger().skin)
+                frame = hand if random.random() < _SHARED_BONES else any_finger()
+                finger = replace(frame, veins=(shallow, middle, deep), skin=any_finger().skin)
                 batch.append(_pair(random, finger, sensor))
         yield batch
 
@@ -61,13 +63,18 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor) -> Pair:
     columns = 1.08 * zoom * log_uniform(random, 0.85, 1.18)
     middle = random.normal(105, 6)
     roll = random.normal(0, 10)
-    turn = random.normal(0, 8) if random.random() < 0.5 else random.uniform(-42, 42)
+    turn = random.normal(0, 8) if random.random() < 0.5 else random.uniform(-55, 55)
     strengths = np.exp(random.normal(0, 0.35, 4)) * (0.75, 1.0, 0.9, 0.8)
 
     # Where each pixel of the second view lies in the first.
     wobble = random.uniform(0.2, 1.3)
-    x = _X * (1 + random.normal(0, 0.04)) + random.normal(0, 7) + random.normal(0, 0.05) * _Y
-    y = _Y * (1 + random.normal(0, 0.05)) + random.normal(0, 0.025) * _X
+    careless = 3 if random.random() < 0.2 else 1
+    x = (
+        _X * np.exp(careless * random.normal(0, 0.045)).item()
+        + random.normal(0, 7)
+        + random.normal(0, 0.05) * _Y
+    )
+    y = _Y * (1 + random.normal(0, 0.05)) + careless * random.normal(0, 0.025) * _X
     x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
     first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)
     second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensor)

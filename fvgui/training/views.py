@@ -40,9 +40,9 @@ def random_sensor(random: Random) -> Sensor:
     lighting = random.uniform(0.05, 0.25) * smooth_noise(random, STRIP_SHAPE, (3, 5))
     lighting += random.normal(0, 0.25) * _SIDEWAYS**2
     return Sensor(
-        contrast=log_uniform(random, 0.05, 0.4),
+        contrast=log_uniform(random, 0.035, 0.35),
         blur=random.uniform(0.4, 1.1),
-        noise=log_uniform(random, 0.0008, 0.007),
+        noise=log_uniform(random, 0.0006, 0.006),
         lighting=lighting,
         dirt=_dirt(random),
     )
@@ -90,7 +90,7 @@ def photograph(
     )
     passing = sum(
         smooth_noise(random, STRIP_SHAPE, knots) * log_uniform(random, 0.01, 0.08) * gain
-        for knots, gain in (((8, 12), 2.0), ((16, 24), 0.8), ((30, 50), 0.4))
+        for knots, gain in (((8, 12), 1.2), ((16, 24), 0.7), ((30, 50), 0.4))
     )
     absorbance = sensor.contrast * log_uniform(random, 0.7, 1.4) * (pattern * fading + passing)
     absorbance += bones * random.uniform(0.5, 1.2) + sensor.lighting
@@ -99,6 +99,13 @@ def photograph(
     light = _glare(random, light / light.max())
     light, inside = _surroundings(random, light)
     return View(_expose(random, light * np.exp(-sensor.dirt), sensor), inside, vein_map)
+
+
+def empty_view(random: Random, sensor: Sensor) -> View:
+    """The same light, dirt and noise, with no finger."""
+    light = np.exp(-sensor.lighting - random.uniform(0, 0.2) * smooth_noise(random, STRIP_SHAPE, (2, 4)))
+    light, inside = _surroundings(random, _glare(random, light / light.max()))
+    return View(_expose(random, light * np.exp(-sensor.dirt), sensor), inside, np.zeros(STRIP_SHAPE, bool))
 
 
 def _glare(random: Random, light: Array) -> Array:
@@ -114,9 +121,12 @@ def _surroundings(random: Random, light: Array) -> tuple[Array, Array]:
     """Ground that a wrong outline lets in, the shadow of a finger rest, and a finger that ends early."""
     for side in (-1, 1):
         if random.random() < 0.12:
-            edge = 1.1 + 0.15 * smooth_noise(random, STRIP_SHAPE, (1, 4))
-            outside = np.clip((side * _SIDEWAYS - edge) * 20, 0, 1)
-            light = light * (1 - outside) + outside * log_uniform(random, 0.03, 1.5)
+            edge = 1.0 + 0.12 * smooth_noise(random, STRIP_SHAPE, (1, 4))
+            edge += random.normal(0, 0.6) * (_X / _COLUMNS - 0.5)
+            past = side * _SIDEWAYS - edge
+            outside = np.clip(past * 20, 0, 1)
+            light = light * (1 + random.uniform(0, 0.8) * np.exp(-np.abs(past) * 10))
+            light = light * (1 - outside) + outside * log_uniform(random, 0.03, 1.2)
     if random.random() < 0.35:
         end = np.minimum(_X, _COLUMNS - 1 - _X) if random.random() < 0.3 else _COLUMNS - 1 - _X
         border = (
@@ -138,6 +148,10 @@ def _expose(random: Random, light: Array, sensor: Sensor) -> Array:
         ceiling = float(np.quantile(light[::4, ::4], random.uniform(0.65, 0.98)))
         light = light / (1 + (light / ceiling) ** 24) ** (1 / 24)
     light = (light / light.max()) ** random.uniform(0.75, 1.5) + random.uniform(0, 0.15)
+    if random.random() < 0.15:
+        # Compression smooths the noise away, and leaves the steps between grey levels.
+        levels = random.uniform(70, 200)
+        light = blur(np.round(light * levels) / levels, 0.5)
     grain = blur(random.standard_normal(STRIP_SHAPE, np.float32), random.uniform(0.35, 0.8))
     light = np.maximum(light + grain * (sensor.noise * random.uniform(0.8, 1.3) / float(grain.std())), 0)
     return (light / light.max()).astype(np.float32)
