@@ -1,3 +1,4 @@
+import itertools
 from types import SimpleNamespace
 
 import pytest
@@ -62,4 +63,4 @@ def test_two_captures_always_have_a_lift_between_them(runs):
     events, _ = play(script)
     assert [type(event) for event in events] == ([Placed, Lifted] * len(events))[: len(events)]
     frames = [event.sample.index for event in events[::2]]
-    assert all("." * 8 in script[first:second] for first, second in zip(frames, frames[1:], strict=False))
+    assert all("." * 8 in script[first:second] for first, second in itertools.pairwise(frames))
