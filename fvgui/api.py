@@ -15,7 +15,7 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import Claim, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.compare import compare as compare_samples
 from fvgui.workflow.people.enrol import Enrolment
@@ -26,6 +26,12 @@ __all__ = ["Decision", "FvguiError", "Vault", "compare", "extract", "load", "ope
 
 Picture = str | PathLike[str] | Image | Sample | Unusable
 """A file, an array, or what `extract` made of one."""
+
+
+class _Answer(Verdict):
+    def __bool__(self) -> bool:
+        """Any object counts as true, so `if vault.verify(...):` would otherwise let everyone in."""
+        raise TypeError("A verdict has no truth value. Test its `accepted`.")
 
 
 def load(path: str | PathLike[str]) -> Image:
@@ -40,7 +46,7 @@ def extract(picture: Picture) -> Sample | Unusable:
 
 def compare(a: Picture, b: Picture) -> Verdict:
     """Whether two pictures show the same finger, by the shipped model and threshold."""
-    return compare_samples(_engine(), extract(a), extract(b))
+    return _Answer(**vars(compare_samples(_engine(), extract(a), extract(b))))
 
 
 def open_vault(path: str | PathLike[str] | None = None, *, recovery_code: str | None = None) -> "Vault":
@@ -94,11 +100,11 @@ class Vault:
     ) -> Verdict:
         """Decides against one finger, or all of the person's. A strong accept improves the template."""
         claim = Claim(clean_name(person), _finger(finger))
-        return self._registry.decide(self._sample(picture), claim, _origin(picture), learn=improve)
+        return self._decide(picture, claim, learn=improve)
 
     def identify(self, picture: Picture) -> Verdict:
         """Searches everyone."""
-        return self._registry.decide(self._sample(picture), origin=_origin(picture), learn=False)
+        return self._decide(picture, ANYONE, learn=False)
 
     def fingers(self) -> Listing:
         """The enrolled fingers as `cards`, and the records that cannot be trusted as `damaged`."""
@@ -107,6 +113,10 @@ class Vault:
     def delete(self, person: str, finger: str | None = None) -> None:
         """Erases one finger, or all of the person's, for good."""
         self._registry.delete(person, _finger(finger))
+
+    def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
+        origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")
+        return _Answer(**vars(self._registry.decide(self._sample(picture), claim, origin, learn=learn)))
 
     def _sample(self, picture: Picture) -> Sample | Unusable:
         return picture if isinstance(picture, Sample | Unusable) else self._registry.extract(_image(picture))
@@ -139,7 +149,3 @@ def _several(pictures: Iterable[Picture] | Picture) -> list[Picture]:
 
 def _finger(name: str | None) -> Finger | None:
     return None if name is None else Finger.parse(name)
-
-
-def _origin(picture: Picture) -> Origin:
-    return Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")

@@ -16,7 +16,7 @@ from fvgui.workflow.policy.enrolment import EnrolmentRefused, select_samples
 from fvgui.workflow.policy.learning import enrol_finger
 from fvgui.workflow.policy.thresholds import accept_threshold
 
-SAMPLES_SEARCHED = 5
+SAMPLES_SEARCHED = 3
 
 
 class AlreadyEnrolled(EnrolmentRefused):

@@ -1,0 +1,86 @@
+"""Times a vault as it grows.
+
+    python benchmarks/vault_scale.py --sizes 10 1000 10000
+
+Every finger is a different synthetic one, enrolled through the product's own path. The timed enrolments have
+five 320×240 images, and the others `--samples`. Times are medians, with the files in the system's cache.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from scratch import own_keys
+
+from fvgui.capture.images import write_image
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Claim
+from fvgui.synthetic.frames import synthetic_image
+from fvgui.vault.opening import open_vault
+from fvgui.workflow.people.registry import Registry
+
+
+def milliseconds(work: Callable[[], object], repeats: int = 9) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def label(number: int) -> Label:
+    return Label(f"Person {number}", Finger.LEFT_INDEX)
+
+
+def samples(registry: Registry, number: int, count: int) -> list[Sample | Unusable]:
+    return [registry.extract(synthetic_image(number, placement)) for placement in range(count)]
+
+
+def measure(registry: Registry, image: Path) -> dict[str, float]:
+    def command(*words: str) -> Callable[[], object]:
+        line = [sys.executable, "-m", "fvgui", *words, "--vault", str(registry.path)]
+        return partial(subprocess.run, line, check=True, capture_output=True)
+
+    five, probe = samples(registry, 0, 5), registry.extract(synthetic_image(0, 9))
+    times = {"enrol, with the search": milliseconds(lambda: registry.enrol(label(0), five, replace=True))}
+    times["save one finger"] = milliseconds(
+        partial(open_vault(registry.path).save, registry.record(label(0)))
+    )
+    times["open and list"] = milliseconds(lambda: Registry(registry.path).listing(), 3)
+    times["verify, warm"] = milliseconds(lambda: registry.decide(probe, Claim("Person 0"), learn=False))
+    times["fvgui verify"] = milliseconds(
+        command("verify", "--person", "Person 0", "--no-improve", str(image)), 5
+    )
+    times["fvgui list"] = milliseconds(command("list"), 3)
+    times["fvgui identify"] = milliseconds(command("identify", str(image)), 3)
+    assert registry.decide(probe, learn=False).label == label(0)
+    times["identify, warm"] = milliseconds(lambda: registry.decide(probe, learn=False))
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10, 1000, 10_000])
+    parser.add_argument("--samples", type=int, default=1)
+    args = parser.parse_args()
+    with own_keys() as folder:
+        registry, image, filled = Registry(folder / "vault"), folder / "probe.png", 0
+        write_image(image, synthetic_image(0, 9))
+        for size in sorted(args.sizes):
+            for number in range(filled, size):
+                registry.enrol(label(number), samples(registry, number, args.samples), allow_duplicate=True)
+            filled = size
+            print(f"{size:,} fingers")
+            for name, value in measure(registry, image).items():
+                print(f"  {name:24}{value:8.1f} ms", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import doctest
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fvgui
+from fvgui.capture.images import write_image
+from tests.fingers import BLACK, image
+
+
+def test_the_documented_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for placement in range(1, 5):
+        write_image(f"ana-{placement}.png", image(1, placement))
+    write_image("ben-1.png", image(2, 1))
+    write_image("empty.png", BLACK)
+    page = (Path(__file__).parents[1] / "docs" / "python-api.md").read_text("utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(page, {}, "python-api.md", None, 0)
+    results = doctest.DocTestRunner().run(examples)
+    assert results.attempted > 10
+    assert results.failed == 0
+
+
+def test_importing_is_light_and_the_api_needs_no_qt():
+    script = (
+        "import sys, fvgui; assert 'numpy' not in sys.modules; "
+        "from fvgui import *; assert 'PySide6' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_reject_cannot_be_mistaken_for_true():
+    with pytest.raises(TypeError, match="accepted"):
+        bool(fvgui.compare(image(1, 0), image(2, 0)))
+
+
+def test_arrays_as_other_libraries_give_them(tmp_path):
+    grey = image(1, 1)
+    for pixels in (grey / 255, grey.astype(int), np.dstack([grey] * 3), np.asfortranarray(grey)):
+        assert fvgui.compare(image(1, 0), pixels).accepted
+    stack = np.stack([image(1, 0), grey])
+    assert fvgui.open_vault(tmp_path).enrol("Ana", "left index", stack).kept == (0, 1)
+
+
+@pytest.mark.parametrize("thing", [None, np.zeros(5), np.zeros((0, 9)), np.zeros((3, 240, 320)), "gone.png"])
+def test_what_is_no_image_is_refused(thing):
+    with pytest.raises(fvgui.FvguiError):
+        fvgui.extract(thing)
+
+
+def test_a_foreign_folder_is_refused_on_opening(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(fvgui.FvguiError, match="not a vault"):
+        fvgui.open_vault(tmp_path)

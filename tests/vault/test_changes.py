@@ -1,0 +1,141 @@
+"""Crashes, full disks and writers side by side."""
+
+import errno
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fvgui.capture.images import write_image
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Finger, Label
+from fvgui.workflow.people.enrol import DuplicateFinger
+from fvgui.workflow.people.registry import Registry
+from tests.fingers import ANA, enrol, image, present
+
+CHANGES = {
+    "enrol": lambda registry: enrol(registry, Label("Cy", Finger.LEFT_RING), 3),
+    "improve": lambda registry: registry.learn(replace(registry.recent()[0], warnings=())),
+    "delete": lambda registry: registry.delete("Ana"),
+    "rename": lambda registry: registry.rename("Ana", "Anna"),
+}
+
+
+def state(folder, engine):
+    registry = Registry(folder, engine)
+    listing = registry.listing()
+    assert not listing.damaged
+    fingers = [(label, len(registry.record(label).learned_images)) for label in listing.labels]
+    return fingers, [attempt.person for attempt in registry.attempts()]
+
+
+@contextmanager
+def before_each_step(action, names=("fsync", "replace", "unlink")):
+    def preceded(call):
+        return lambda *args, **options: (action(), call(*args, **options))[1]
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in names:
+            patch.setattr(os, name, preceded(getattr(os, name)))
+        yield
+
+
+@pytest.fixture
+def used(registry):
+    enrol(registry, Label("Ana", Finger.RIGHT_INDEX), 4)
+    present(registry, "Ana", 1, learn=False)
+    return registry
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_crash_at_any_step_leaves_the_state_before_or_after(used, engine, tmp_path, change):
+    before, copies = state(used.path, engine), []
+    with before_each_step(lambda: copies.append(shutil.copytree(used.path, tmp_path / str(len(copies))))):
+        CHANGES[change](used)
+    after = state(used.path, engine)
+    states = [state(copy, engine) for copy in copies]
+    assert [key for key, _ in itertools.groupby(states)] == [before, after]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_disk_that_fills_at_any_step_loses_nothing(used, engine, tmp_path, change):
+    before, outcomes = state(used.path, engine), []
+    pristine = shutil.copytree(used.path, tmp_path / "pristine")
+    for steps_allowed in range(30):
+        steps = itertools.count()
+
+        def fill(steps=steps, steps_allowed=steps_allowed):
+            if next(steps) >= steps_allowed:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        with before_each_step(fill, ["fsync", "replace"]):
+            try:
+                complaint = "".join(getattr(CHANGES[change](used), "warnings", ()))
+            except FvguiError as error:
+                complaint = str(error)
+        outcomes.append(state(used.path, engine))
+        if not complaint:
+            break
+        assert "No space left" in complaint
+        shutil.rmtree(used.path)
+        shutil.copytree(pristine, used.path)
+    assert not complaint
+    assert [key for key, _ in itertools.groupby(outcomes)] == [before, outcomes[-1]]
+
+
+def test_delete_also_erases_what_a_killed_writer_left(registry):
+    leftover = registry.path / "pending" / "0"
+    leftover.write_bytes(b"half a record")
+    registry.delete("Ana")
+    assert not leftover.exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
+@pytest.mark.parametrize(("fault", "rounds"), [("kill", 4), ("full-disk", 2)])
+def test_real_kills_and_writes_cut_short(fault, rounds):
+    script = Path(__file__).parents[2] / "benchmarks" / "vault_faults.py"
+    command = [sys.executable, script, "--rounds", str(rounds), "--fault", fault]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+def test_commands_and_an_open_registry_write_at_once_from_creation_on(tmp_path, engine):
+    folder, commands = tmp_path / "vault", []
+    for number in (11, 12, 13):
+        write_image(tmp_path / f"{number}.png", image(number, 0))
+        words = ["enroll", "--person", f"P{number}", "--finger", "left-ring", "--vault", folder]
+        commands.append(subprocess.Popen([sys.executable, "-m", "fvgui", *words, tmp_path / f"{number}.png"]))
+    window, attempts = Registry(folder, engine), 0
+    enrol(window, ANA, 1)
+    while attempts == 0 or any(command.poll() is None for command in commands):
+        present(window, "Ana", 1)
+        attempts += 1
+    assert [command.wait() for command in commands] == [0, 0, 0]
+    assert [label.person for label in window.listing().labels] == ["Ana", "P11", "P12", "P13"]
+    assert len(window.attempts()) == attempts
+    assert present(window, None, 12, 1).person == "P12"
+
+
+def test_improvements_made_side_by_side_are_all_kept(registry, engine):
+    with ThreadPoolExecutor(4) as pool:
+        verdicts = list(
+            pool.map(lambda n: present(Registry(registry.path, engine), "Ana", 1, n), range(3, 9))
+        )
+    assert len(registry.record(ANA).learned_images) == sum(verdict.improved for verdict in verdicts) > 1
+
+
+def test_one_finger_enrolled_twice_at_once_gets_one_name(tmp_path, engine):
+    def try_as(name):
+        with suppress(DuplicateFinger):
+            enrol(Registry(tmp_path, engine), Label(name, Finger.LEFT_INDEX), 1)
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(try_as, "ABC"))
+    assert len(Registry(tmp_path, engine).listing().labels) == 1

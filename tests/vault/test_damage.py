@@ -1,0 +1,134 @@
+import os
+import shutil
+
+import h5py
+import pytest
+
+from fvgui.domain.decision import Decision
+from fvgui.vault.errors import DamagedRecord, VaultError
+from fvgui.workflow.people.registry import Registry
+from tests.fingers import ANA, BEN, contents, enrol, file_of, present
+
+
+def flip(path, share):
+    content = bytearray(path.read_bytes())
+    content[int(share * (len(content) - 1))] ^= 1
+    path.write_bytes(content)
+
+
+def add_link(path):
+    with h5py.File(path, "a") as file:
+        file["link"] = h5py.ExternalLink(str(path.with_name("absent.h5")), "/")
+
+
+def declare_a_terabyte(path):
+    with h5py.File(path, "a") as file:
+        file.create_dataset("huge", (1 << 40,), "u1", chunks=(1024,))
+
+
+def make_foreign(path):
+    with h5py.File(path, "w") as file:
+        file["temperatures"] = [1.0, 2.0]
+
+
+HARMS = {
+    "header": lambda path: flip(path, 0.001),
+    "template": lambda path: flip(path, 0.04),
+    "image": lambda path: flip(path, 0.7),
+    "cut short": lambda path: os.truncate(path, 3000),
+    "emptied": lambda path: os.truncate(path, 0),
+    "link": add_link,
+    "huge": declare_a_terabyte,
+    "foreign": make_foreign,
+    "another record": lambda path: shutil.copy(next(p for p in path.parent.iterdir() if p != path), path),
+}
+
+
+@pytest.mark.parametrize("harm", HARMS)
+def test_a_harmed_record_is_named_and_never_matched_and_the_rest_verify(registry, engine, harm):
+    path = file_of(registry, ANA)
+    HARMS[harm](path)
+    harmed = path.read_bytes()
+    for each in (Registry(registry.path, engine), registry):
+        listing = each.listing()
+        assert [card.label for card in listing.cards] == [BEN]
+        assert [damage.label for damage in listing.damaged] == [ANA]
+        with pytest.raises(DamagedRecord, match=r"Ana \(left index\)"):
+            present(each, "Ana", 1)
+        search = present(each, None, 1)
+        assert search.decision is Decision.REJECT
+        assert "Ana" in search.warnings[0]
+        assert present(each, "Ben", 2).accepted
+    assert path.read_bytes() == harmed
+
+
+def test_rot_that_keeps_the_file_time_is_caught_before_an_accept(registry):
+    path = file_of(registry, ANA)
+    before = path.stat()
+    flip(path, 0.7)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    search = present(registry, None, 1)
+    assert not search.accepted
+    assert "Ana" in search.warnings[0]
+    assert [damage.label for damage in registry.listing().damaged] == [ANA]
+
+
+def test_a_damaged_record_can_be_replaced_or_erased(registry):
+    for label in (ANA, BEN):
+        os.truncate(file_of(registry, label), 10)
+    enrol(registry, ANA, 1, replace=True)
+    registry.delete("ben")
+    assert registry.listing().labels == [ANA]
+    assert present(registry, "Ana", 1).accepted
+
+
+def test_files_that_a_file_manager_leaves_change_nothing(tmp_path, engine):
+    (tmp_path / ".DS_Store").touch()
+    registry = Registry(tmp_path, engine)
+    enrol(registry, ANA, 1)
+    for name in ("Thumbs.db", f"._{file_of(registry, ANA).name}"):
+        (tmp_path / "fingers" / name).write_text("litter")
+    assert registry.listing().labels == [ANA]
+    assert not registry.listing().damaged
+
+
+def test_a_torn_log_line_costs_no_other_entry(registry):
+    present(registry, "Ana", 1, learn=False)
+    present(registry, "Ana", 2)
+    log = registry.path / "attempts.log"
+    os.truncate(log, log.stat().st_size - 9)
+    present(registry, "Ben", 2, learn=False)
+    assert [(a.person, a.decision) for a in registry.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
+
+
+def make_newer(path):
+    with h5py.File(path, "a") as file:
+        file.attrs["version"] = 2
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (make_foreign, "not the header"),
+        (add_link, "not the header"),
+        (declare_a_terabyte, "not the header"),
+        (lambda path: path.write_text("plain text"), "not the header"),
+        (make_newer, "format 2, which is newer"),
+    ],
+)
+def test_a_foreign_or_newer_vault_is_refused_and_left_untouched(registry, harm, message):
+    harm(registry.path / "vault.h5")
+    before = contents(registry.path)
+    for action in (registry.listing, lambda: enrol(registry, ANA, 3), lambda: registry.delete("Ana")):
+        with pytest.raises(VaultError, match=message):
+            action()
+    assert contents(registry.path) == before
+
+
+@pytest.mark.parametrize("target", ["results.h5", "."])
+def test_someone_elses_file_or_folder_does_not_become_a_vault(tmp_path, engine, target):
+    make_foreign(tmp_path / "results.h5")
+    before = contents(tmp_path)
+    with pytest.raises(VaultError, match="not a vault"):
+        enrol(Registry(tmp_path / target, engine), ANA, 1)
+    assert contents(tmp_path) == before

@@ -1,0 +1,65 @@
+"""format-1.zip is a vault of synthetic fingers. Never write it again: it stands for users' vaults."""
+
+import base64
+import hashlib
+import json
+import struct
+from pathlib import Path
+
+import h5py
+import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import Claim
+from fvgui.workflow.people.images import decode_image
+from fvgui.workflow.people.registry import Registry
+from tests.fingers import ANA, file_of
+
+CODE = "FORM-ATON-ESYN-THET-ICFI-NGER-SONL-YAAA"
+ZOE = Label("Zoë O'Neil", Finger.LEFT_INDEX)
+LI = Label("李雷", Finger.RIGHT_RING)
+
+
+@pytest.fixture
+def old(tmp_path, engine):
+    registry = Registry(tmp_path / "old", engine)
+    registry.restore(Path(__file__).with_name("format-1.zip"), CODE)
+    return registry
+
+
+def test_a_vault_of_format_1_opens(old):
+    listing = old.listing()
+    assert [(card.label, card.samples, card.improvements) for card in listing.cards] == [
+        (ZOE, 2, 1),
+        (LI, 1, 0),
+    ]
+    assert [change.kind for change in old.record(ZOE).history] == ["enrolled", "learned"]
+    assert [(attempt.person, attempt.decision) for attempt in old.attempts()] == [(ZOE.person, "accept")]
+
+
+def test_its_fingers_verify_with_the_present_model(old):
+    probe = old.extract(decode_image(old.record(ZOE).learned_images[0]))
+    old.undo(ZOE)
+    assert old.decide(probe, Claim("ZOË O'NEIL")).accepted
+    assert not old.decide(probe, Claim(LI.person)).accepted
+
+
+def test_a_record_can_be_read_from_the_documentation_alone(registry):
+    secret = base64.b32decode(registry.recovery_code().replace("-", ""))
+    cipher = AESGCM(HKDF(SHA256(), 32, None, b"fvgui vault encryption").derive(secret))
+    path = file_of(registry, ANA)
+    content = path.read_bytes()
+    header = cipher.decrypt(content[8:20], content[20:512], path.name.encode())
+    size, *_, digest = struct.unpack_from("<QQQQ32s", header)
+    assert (content[:8], size, digest) == (
+        b"fvgui\0\1\0",
+        len(content),
+        hashlib.sha256(content[512:]).digest(),
+    )
+    with h5py.File(path) as file:
+        sealed = file["card"][()].tobytes()
+    card = cipher.decrypt(sealed[:12], sealed[12:], f"{path.name}/card".encode())
+    assert json.loads(card.partition(b"\n")[0])["person"] == "Ana"
