@@ -8,7 +8,9 @@ The full disk is a limit on file size, so the system itself cuts a write short. 
 
 import argparse
 import json
+import os
 import random
+import resource
 import subprocess
 import sys
 import time
@@ -24,37 +26,37 @@ from fvgui.synthetic.frames import synthetic_image
 from fvgui.workflow.people.registry import Registry
 from fvgui.workflow.policy.learning import MAX_LEARNED
 
+ROOM = {"enrol": (14, 21), "improve": (14, 21), "delete": (5, 12)}
+"""The range of the size limit for each action, in powers of two: some of its writes fit and some do not."""
 State = dict[str, int]
 """Each person's number of improvements."""
 
 
 def report(*message: object) -> None:
-    print(json.dumps(message), flush=True)
+    os.write(sys.stdout.fileno(), f"{json.dumps(message)}\n".encode())
 
 
 def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
     chance, registry = random.Random(seed), Registry(folder)
     state = {card.label.person: card.improvements for card in registry.listing().cards}
-    registry.extract(synthetic_image(0))
-    if fault == "full-disk":
-        import resource
-
-        limit = int(2 ** chance.uniform(6, 18.5))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    report("ready")
+    hard_limit = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
     for _ in range(10 if fault == "full-disk" else 10_000):
         action = "enrol" if len(state) < 2 else chance.choice(["enrol", "improve", "improve", "delete"])
         action = "delete" if len(state) > 5 else action
         person = str(chance.randrange(10**9)) if action == "enrol" else chance.choice(sorted(state))
         samples = [registry.extract(synthetic_image(int(person), chance.randrange(10**9))) for _ in range(3)]
+        if fault == "full-disk":
+            resource.setrlimit(resource.RLIMIT_FSIZE, (int(2 ** chance.uniform(*ROOM[action])), hard_limit))
         report("begin", action, person)
         try:
             if action == "enrol":
                 registry.enrol(Label(person, Finger.LEFT_INDEX), samples)
                 state[person] = 0
             elif action == "improve":
-                improved = registry.decide(samples[0], Claim(person)).improved
-                state[person] = min(MAX_LEARNED, state[person] + improved)
+                verdict = registry.decide(samples[0], Claim(person))
+                if verdict.warnings:
+                    raise FvguiError(verdict.learning)
+                state[person] = min(MAX_LEARNED, state[person] + verdict.improved)
             else:
                 registry.delete(person)
                 del state[person]
@@ -64,16 +66,23 @@ def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
             report("done", action, state)
 
 
-def run_writer(folder: Path, seed: int, fault: str) -> list[list]:
+def run_writer(folder: Path, seed: int, fault: str, durations: dict[str, float]) -> list[list]:
+    """A kill aims at each action in turn, at a random moment of the time that it last took."""
     command = [sys.executable, __file__, "--writer", str(folder), "--seed", str(seed), "--fault", fault]
+    target, messages, begun = list(ROOM)[seed % len(ROOM)], [], 0.0
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
-        assert writer.stdout and writer.stdout.readline(), "the writer could not open the vault"
-        if fault == "kill":
-            time.sleep(random.Random(seed).uniform(0, 0.4))
-            writer.kill()
-        lines = [line for line in writer.stdout if line.endswith("\n")]
+        for line in writer.stdout or ():
+            messages.append(json.loads(line))
+            event, action, *_ = messages[-1]
+            if event == "done":
+                durations[action] = time.perf_counter() - begun
+            begun = time.perf_counter()
+            if fault == "kill" and (event, action) == ("begin", target) and target in durations:
+                time.sleep(random.Random(seed).uniform(0, durations[target]))
+                writer.kill()
+                messages += map(json.loads, writer.stdout or ())
     assert writer.returncode != 1, "the writer crashed"
-    return [json.loads(line) for line in lines]
+    return messages
 
 
 def checked_state(folder: Path) -> State:
@@ -93,9 +102,10 @@ def finished(state: State, action: str, person: str) -> State:
 
 def run(folder: Path, rounds: int, fault: str) -> Counter[str]:
     state: State = {}
+    durations: dict[str, float] = {}
     tally: Counter[str] = Counter()
     for seed in range(rounds):
-        messages = run_writer(folder, seed, fault)
+        messages = run_writer(folder, seed, fault, durations)
         tally.update(f"{message[1]} {message[0]}" for message in messages if message[0] != "begin")
         state = next((message[2] for message in reversed(messages) if message[0] == "done"), state)
         allowed = [state]

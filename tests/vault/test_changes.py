@@ -98,7 +98,7 @@ def test_delete_also_erases_what_a_killed_writer_left(registry):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
-@pytest.mark.parametrize(("fault", "rounds"), [("kill", 4), ("full-disk", 2)])
+@pytest.mark.parametrize(("fault", "rounds"), [("kill", 3), ("full-disk", 1)])
 def test_real_kills_and_writes_cut_short(fault, rounds):
     script = Path(__file__).parents[2] / "benchmarks" / "vault_faults.py"
     command = [sys.executable, script, "--rounds", str(rounds), "--fault", fault]
