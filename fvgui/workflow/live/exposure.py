@@ -13,14 +13,18 @@ TOLERATED = (0.5, 0.95)
 """Within this nothing changes, so that most placements need not wait for the exposure."""
 _LARGEST_STEP = 2.0
 _BLACK = 0.04
+_IDLE_SECONDS = 1.0
 _PILE_UP = 0.005
 _RESPONSE_SECONDS = 0.12
 """Frames that are already on their way still show the old exposure."""
 
 
 class AutoExposure:
-    def __init__(self, is_new_device: bool) -> None:
-        self._is_searching = is_new_device
+    def __init__(self, is_searching: bool) -> None:
+        """While searching, the whole frame is metered until the first finger is found."""
+        self._is_searching = is_searching
+        self._last_good: float | None = None
+        self._finger_at = -np.inf
         self._ceiling = 0
         self._changed_at = -np.inf
         self._changed_from: float | None = None
@@ -35,7 +39,14 @@ class AutoExposure:
             return None
         correction = self._correction(frame, found)
         value = float(np.clip(level.value * correction, level.minimum, level.maximum))
-        if correction == 1 or value == level.value:
+        if isinstance(found, Sample) or found.hint is not Hint.NO_FINGER:
+            self._finger_at = time
+            self._last_good = (
+                level.value if isinstance(found, Sample) and correction == 1 else self._last_good
+            )
+        elif self._last_good and time - self._finger_at > _IDLE_SECONDS:
+            value = self._last_good  # A torch shone at the sensor must not leave it blind to the next finger.
+        if value == level.value:
             return None
         if level.value == self._changed_from and abs(value / self._asked - 1) < 0.15:
             return None  # The device has already answered this wish by staying where it is.
@@ -55,7 +66,7 @@ class AutoExposure:
             return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
         hint = found.hint
         if hint is Hint.NO_FINGER and self._is_searching:
-            # A new device may start so far off that no finger could be found to meter on.
+            # The exposure may start so far off that no finger could be found to meter on.
             middle, brightest = np.percentile(frame[::8, ::8], (50, 99)) / white
             hint = Hint.TOO_BRIGHT if middle > TOLERATED[1] else Hint.TOO_DARK if brightest < _BLACK else hint
         return {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}.get(hint, 1.0)

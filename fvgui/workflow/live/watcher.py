@@ -19,7 +19,7 @@ class Watcher:
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
         self._motion = MotionMeter()
-        self._exposure = AutoExposure(is_new_device=Control.EXPOSURE not in feed.settings.levels)
+        self._exposure = AutoExposure(is_searching=Control.EXPOSURE not in feed.settings.levels)
         self._breaks = 0
 
     def look(
@@ -76,8 +76,11 @@ class Watcher:
 
     def _meter(self, frame: Frame, found: Sample | Unusable) -> None:
         level = self._feed.capabilities.levels.get(Control.EXPOSURE)
-        # Held during a verdict, so that a change of exposure can never pass for a lift.
-        if level and self._feed.settings.auto_exposure and self.flow.captured is None:
+        if not self._feed.settings.auto_exposure:
+            self._exposure = AutoExposure(is_searching=True)  # Set by hand, it may be left anywhere.
+        elif (
+            level and self.flow.captured is None
+        ):  # Held during a verdict, or a change might pass for a lift.
             value = self._exposure.next_value(frame.image, found, level, frame.time)
             if value is not None:
                 self._feed.set_level(Control.EXPOSURE, value)

@@ -31,6 +31,7 @@ def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, 
         app.until(lambda: live.view.state is State.WAITING and live.view.frame is not None)
 
     lift()
+    app.go_to("enrol")
     app.name_and_enter("Ada")
     for count, picture in enumerate(own[:5], 1):
         device.picture = picture

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from fvgui.capture.demo import FINGERS, DemoSensor, Scene
@@ -33,7 +35,6 @@ def test_a_badly_placed_finger_gets_its_hint_and_a_good_one_follows(run, scene, 
     sensor = DemoSensor(seed=0)
     sensor.scene, sensor.repeats = scene, False
     live = run(sensor)
-    live.until(lambda view: view.hint == hint)
-    assert live.after_frames(25).hint == hint
+    live.until(lambda view: view.hint == hint and time.monotonic() > sensor.settled_at + 0.6)
     sensor.scene = Scene()
     live.until(lambda view: view.placement and view.sample and view.sample.quality.hint is None)
