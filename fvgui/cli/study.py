@@ -18,7 +18,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "--sweep", action="append", choices=_SWEEP_NAMES, help="only this one; may be repeated"
     )
-    for name, default in (("genuine", 1500), ("impostors", 3000)):
+    for name, default in (("genuine", 5000), ("impostors", 10_000)):
         parser.add_argument(
             f"--{name}",
             type=measuring.number_or_all,

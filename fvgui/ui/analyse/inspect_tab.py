@@ -34,8 +34,6 @@ class InspectTab(QWidget):
         self._reference: Choice | None = None
         self._probe: Choice | None = None
         self._attempt: Verdict | None = None
-        self._inspection: Inspection | None = None
-        """None from the moment that another pair is asked for until it has been read."""
         self._is_busy = False
         exports = {
             "Figure as PNG…": lambda: self._ask_export("comparison.png", "PNG (*.png)", self.export_figure),
@@ -89,8 +87,8 @@ class InspectTab(QWidget):
         probe_name += f", {local_time(verdict.time, seconds=True).split()[-1]}"
         source = verdict.label or verdict.reference
         probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None
-        self._choose(Choice(name, source) if source else None, probe, verdict)
         self.trial.restore_defaults()
+        self._choose(Choice(name, source) if source else None, probe, verdict)
         registry = self._context.registry
         self._load(lambda: inspect_verdict(registry.engine, verdict, name, probe_name))
 
@@ -110,25 +108,25 @@ class InspectTab(QWidget):
 
     def _choose(self, reference: Choice | None, probe: Choice | None, attempt: Verdict | None) -> None:
         self._reference, self._probe, self._attempt = reference, probe, attempt
-        self._inspection, self._is_busy = None, False
+        self._is_busy = False
         self._context.worker.drop(_JOB)
         self.notice.clear()
-        self.bar.show_names(reference and reference.name, probe and probe.name)
+        self.bar.show_names(reference.name if reference else "", probe.name if probe else "")
 
-    def _load(self, inspect: Callable[[], Inspection]) -> None:
+    def _load(self, inspect: Callable[[], Inspection], earlier: Drawing | None = None) -> None:
         settings, self._is_busy = self.trial.settings, True
         self._context.worker.submit(
-            lambda: draw(inspect().with_settings(settings)), self._show, self._failed, _JOB
+            lambda: draw(inspect().with_settings(settings), earlier), self._show, self._failed, _JOB
         )
 
     def _try_settings(self) -> None:
         # One at a time, then the newest: dropping the one under way would show nothing while a slider moves.
-        inspection = self._inspection
-        if inspection and not self._is_busy and inspection.match.settings != self.trial.settings:
-            self._load(lambda: inspection)
+        drawing = self.grid.drawing
+        if drawing and not self._is_busy and drawing.inspection.match.settings != self.trial.settings:
+            self._load(lambda: drawing.inspection, drawing)
 
     def _show(self, drawing: Drawing) -> None:
-        self._inspection, self._is_busy = drawing.inspection, False
+        self._is_busy = False
         self.grid.show_drawing(drawing)
         self.trial.show_scores(drawing)
         self.bar.export.setEnabled(True)
@@ -136,7 +134,7 @@ class InspectTab(QWidget):
         self._try_settings()
 
     def _failed(self, error: Exception) -> None:
-        self._inspection, self._is_busy = None, False
+        self._is_busy = False
         self._show_nothing("This pair cannot be shown", str(error))
 
     def _show_nothing(self, title: str, text: str) -> None:

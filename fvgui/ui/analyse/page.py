@@ -65,7 +65,7 @@ class AnalysePage(Page):
     def _inspect_scored(self, pair: ScoredPair) -> None:
         source = pair.reference.path if isinstance(pair.reference, Entry) else pair.reference
         self.tabs.setCurrentIndex(INSPECT)
+        self.inspect_tab.trial.restore_defaults()
         self.inspect_tab.show_pair(
             Choice(pair.reference_name, source), Choice(pair.probe.name, pair.probe.path)
         )
-        self.inspect_tab.trial.restore_defaults()

@@ -1,6 +1,7 @@
 """Chooses what Inspect shows, and offers to export it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
@@ -48,15 +49,15 @@ class PairBar(QWidget):
         self.export = menu_button("Export", "export", exports)
         sides = Label("Reference", "muted"), self.reference, Label("  Probe", "muted"), self.probe
         self.setLayout(row(*sides, STRETCH, self.attempts, self.export))
-        self.show_names(None, None)
+        self.show_names("", "")
 
-    def show_names(self, reference: str | None, probe: str | None) -> None:
+    def show_names(self, reference: str, probe: str) -> None:
         for chooser, name in ((self.reference, reference), (self.probe, probe)):
             text = self.fontMetrics().elidedText(name or "Choose…", Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)
             chooser.setText(_literal(text))
             chooser.setMinimumWidth(90)
-            chooser.setAccessibleDescription(name or "")
-            set_tip(chooser, name or "")
+            chooser.setAccessibleDescription(name)
+            set_tip(chooser, name)
 
     def _ask_reference(self) -> None:
         if path := choose_file(self, self._context.settings, "Open the reference image"):
@@ -102,7 +103,7 @@ class PairBar(QWidget):
         menu = self.attempts.menu()
         menu.clear()
         for verdict in self._context.registry.recent():
-            menu.addAction(_literal(_describe(verdict)), lambda v=verdict: self.attempt_chosen.emit(v))
+            menu.addAction(_literal(_describe(verdict)), partial(self.attempt_chosen.emit, verdict))
         if menu.isEmpty():
             menu.addAction("No attempt on the Verify page yet").setEnabled(False)
 

@@ -11,8 +11,8 @@ from fvgui.ui.widgets.basics import STRETCH, Card, ElidedLabel, Label, boxed, bu
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.table import Table
 from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
-from fvgui.workflow.evaluation.summary import counted
 from fvgui.workflow.evaluation.survey import Survey
+from fvgui.workflow.wording import counted
 
 _PATTERN_TIP = (
     "For a layout that is not recognised, such as {person}/{finger}_{image}.\n"
@@ -130,7 +130,8 @@ class SetupPanel(Card):
             counts.addLayout(column(Label(name, "section"), count, spacing=0), 1)
         content = column(counts, self.layout_name, self.skipped, self._fields, STRETCH, spacing=4)
         content.setAlignment(self.skipped, Qt.AlignmentFlag.AlignLeft)
-        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(boxed(content))
         self.body.addWidget(scroll, 1)

@@ -26,9 +26,10 @@ _CELLS = {
     Stage.PROBE_STRIP: (1, 1),
     Stage.PROBE_VEINS: (1, 2),
     Stage.AFTER: (1, 3),
-    Stage.SHIFTS: (2, 0),
-    Stage.HEAT: (2, 1, 1, 2),
+    Stage.SHIFTS: (3, 0),
+    Stage.HEAT: (3, 1),
 }
+"""Row and column. Rows 2 and 4 hold the legends, so that views side by side are equally tall."""
 _HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 to see it all."
 _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
 
@@ -50,7 +51,7 @@ class StageGrid(Card):
             self.views[stage].picked.connect(partial(self._pick, stage))
             self.views[stage].stepped.connect(self._step)
         self.views[Stage.SHIFTS].hovered.connect(self._describe_shift)
-        self.views[Stage.REFERENCE_OUTLINE].placeholder = "A template has no one image"
+        self.views[Stage.REFERENCE_OUTLINE].placeholder = "A template has\nno single image"
         self.views[Stage.REFERENCE_STRIP].placeholder = "Its samples are fused into\nthe veins on the right"
 
     def show_drawing(self, drawing: Drawing | None) -> None:
@@ -58,7 +59,7 @@ class StageGrid(Card):
         earlier, self.drawing = self.drawing, drawing
         is_same_pair = earlier and drawing and earlier.inspection.probe is drawing.inspection.probe
         for stage, view in self.views.items():
-            view.show_picture(drawing and drawing.pictures.get(stage), self._extent(stage))
+            view.show_picture(drawing.pictures.get(stage) if drawing else None, self._extent(stage))
             if not is_same_pair:
                 view.fit()
         if drawing is None:
@@ -82,17 +83,16 @@ class StageGrid(Card):
             Stage.SHIFTS: self._shift,
             Stage.HEAT: ColourBar(),
         }
-        for stage, cell in _CELLS.items():
+        for stage, (top, left) in _CELLS.items():
             title = ElidedLabel(stage, "section")
             set_tip(title, f"{_HOW}\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else _HOW)
             panel = column(title, self.views[stage], spacing=3)
             panel.setStretch(1, 1)
-            # The overlay's legend has a row of its own, so that all the views above it are equally tall.
-            top = cell[0] + (cell[0] == 2)
-            grid.addLayout(panel, top, *cell[1:])
+            span = 2 if stage == Stage.HEAT else 1
+            grid.addLayout(panel, top, left, 1, span)
             if stage in notes:
                 notes[stage].setMinimumWidth(40)
-                grid.addWidget(notes[stage], top + 1, *cell[1:])
+                grid.addWidget(notes[stage], top + 1, left, 1, span)
         grid.addWidget(self.detail, 3, 3, 2, 1)
         for place, stretch in {0: 3, 1: 3, 3: 5}.items():
             grid.setRowStretch(place, stretch)

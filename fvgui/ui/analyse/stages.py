@@ -48,25 +48,35 @@ class Drawing:
     """A template has no outline and no strip."""
 
 
-def draw(inspection: Inspection) -> Drawing:
-    reference, probe, match = inspection.reference, inspection.probe, inspection.match
+def draw(inspection: Inspection, earlier: Drawing | None = None) -> Drawing:
+    """`earlier` is the same pair under other settings. What those leave alone is taken from it."""
+    reference, probe, match = inspection.reference.features, inspection.probe, inspection.match
+    pictures = dict(earlier.pictures) if earlier else _before_matching(inspection)
+    strip = pictures[Stage.PROBE_STRIP].pixels
+    aligned = onto_probe(reference.veins, match.alignment.transform)
+    pictures |= {
+        Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
+        Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
+        Stage.HEAT: Picture(paint_heat(strip, heat_strip(match))),
+        Stage.HEAT_ON_FINGER: match_pictures(probe, reference, match)[1],
+    }
+    return Drawing(inspection, pictures)
+
+
+def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
+    reference, probe = inspection.reference, inspection.probe
     strip = _strip_pixels(probe)
-    aligned = onto_probe(reference.features.veins, match.alignment.transform)
     pictures = {
         Stage.PROBE_OUTLINE: frame_picture(probe.image, probe.outline),
         Stage.PROBE_STRIP: Picture(strip),
         Stage.PROBE_VEINS: _veins(probe.features, PROBE_COLOUR),
         Stage.REFERENCE_VEINS: _veins(reference.features, TEMPLATE_COLOUR),
         Stage.BEFORE: Picture(paint_veins(strip // 2, reference.features.veins, probe.features.veins)),
-        Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
-        Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
-        Stage.HEAT: Picture(paint_heat(strip, heat_strip(match))),
-        Stage.HEAT_ON_FINGER: match_pictures(probe, reference.features, match)[1],
     }
     if reference.sample:
         pictures[Stage.REFERENCE_OUTLINE] = frame_picture(reference.sample.image, reference.sample.outline)
         pictures[Stage.REFERENCE_STRIP] = Picture(_strip_pixels(reference.sample))
-    return Drawing(inspection, pictures)
+    return pictures
 
 
 def heat_picture(scores: Array) -> Picture:
@@ -75,12 +85,13 @@ def heat_picture(scores: Array) -> Picture:
 
 
 def patch_crops(drawing: Drawing, index: int) -> tuple[Picture, Picture]:
-    """The reference's and the probe's. A template shows its veins, having no image."""
+    """The reference's and the probe's. A template has no image, so both then show their veins."""
     pictures, patches = drawing.pictures, drawing.inspection.match.patches
-    reference = pictures.get(Stage.REFERENCE_STRIP, pictures[Stage.REFERENCE_VEINS])
-    return _crop(reference, patches.reference_boxes[index]), _crop(
-        pictures[Stage.PROBE_STRIP], patches.probe_boxes[index]
-    )
+    if drawing.inspection.reference.sample:
+        reference, probe = pictures[Stage.REFERENCE_STRIP], pictures[Stage.PROBE_STRIP]
+    else:
+        reference, probe = pictures[Stage.REFERENCE_VEINS], pictures[Stage.PROBE_VEINS]
+    return _crop(reference, patches.reference_boxes[index]), _crop(probe, patches.probe_boxes[index])
 
 
 def patch_at(boxes: Array, x: float, y: float) -> int | None:

@@ -115,7 +115,7 @@ class TrialPanel(QWidget):
             choice.setMinimumWidth(40)
             group.addButton(choice)
             layout.addWidget(choice, 1)
-        group.buttonToggled.connect(lambda _choice, is_on: is_on and self._announce())
+        group.buttonToggled.connect(lambda _choice, is_on: self._announce() if is_on else None)
         return layout
 
     def restore_defaults(self) -> None:

@@ -65,6 +65,8 @@ class ZoomView(pg.GraphicsView):
 
     def show_picture(self, picture: Picture | None, extent: QRectF | None = None) -> None:
         """`extent` is where the picture lies, if not at its own pixels. The zoom stays while that does."""
+        if picture is self.picture:
+            return
         self.picture = picture
         self._image.setVisible(picture is not None)
         self.box.setMouseEnabled(picture is not None, picture is not None)
@@ -145,7 +147,8 @@ class ZoomView(pg.GraphicsView):
 
     def _show_part(self, part: QRectF) -> None:
         """`part` runs from 0 to 1 over the picture."""
-        x, y, width, height = self._extent.getRect()  # type: ignore[misc]
+        whole = self._extent
+        x, y, width, height = whole.x(), whole.y(), whole.width(), whole.height()
         if width and height:
             rect = QRectF(
                 x + part.x() * width, y + part.y() * height, part.width() * width, part.height() * height

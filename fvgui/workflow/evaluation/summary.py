@@ -11,6 +11,7 @@ from fvgui.workflow.evaluation.metrics import Scores, pairs_needed
 from fvgui.workflow.evaluation.options import Protocol
 from fvgui.workflow.evaluation.result import QUOTED_RATES, Evaluation
 from fvgui.workflow.evaluation.survey import Survey
+from fvgui.workflow.wording import counted
 
 Rows = list[tuple[str, str]]
 
@@ -21,10 +22,6 @@ def percent(rate: float | Array) -> str:
     gap = min(value, 100 - value)
     decimals = int(np.clip(2 - np.floor(np.log10(gap)), 1, 6)) if gap > 0 else 0
     return np.format_float_positional(value, decimals, trim="-") + "%"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def share(count: int | Array, total: int) -> str:
@@ -83,8 +80,8 @@ def result_rows(evaluation: Evaluation) -> Rows:
         rows.append((f"FNMR at FMR {percent(rate)}", text))
     rows.append(("Best impostor", f"{scores.impostor[-1]:.3f}"))
     if own := evaluation.same_person:
-        rate = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
-        rows.append(("One person's fingers", f"{rate}best score {own.impostor[-1]:.3f}"))
+        fmr = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
+        rows.append(("One person's fingers", f"{fmr}best score {own.impostor[-1]:.3f}"))
     if evaluation.ranks is not None:
         searches = (
             f"{counted(evaluation.searches, 'search', 'searches')} among {len(evaluation.ranks):,} fingers"
