@@ -33,7 +33,7 @@ class ChartView(QWidget):
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
-        self.plot.setRange(xRange=(-0.01, 1.05), yRange=(-0.03, 1.05), padding=0)
+        self.plot.setRange(xRange=(-0.025, 1.08), yRange=(-0.03, 1.05), padding=0)
         self.rule = pg.InfiniteLine(
             movable=True, bounds=(0, 1), label="◂ drag ▸", labelOpts={"position": 0.92}
         )

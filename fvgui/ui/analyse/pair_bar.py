@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from fvgui.domain.person import Label as FingerLabel
@@ -17,7 +18,7 @@ from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
 from fvgui.workflow.inspection import Choice
 
-_NAME_WIDTH = 170
+_WIDTH_WITHOUT_NAMES = 530
 
 
 def menu_button(text: str, icon: str, entries: dict[str, Callable[[], object]], tip: str = "") -> QPushButton:
@@ -52,12 +53,17 @@ class PairBar(QWidget):
         self.show_names("", "")
 
     def show_names(self, reference: str, probe: str) -> None:
-        for chooser, name in ((self.reference, reference), (self.probe, probe)):
-            text = self.fontMetrics().elidedText(name or "Choose…", Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)
+        self._names = reference, probe
+        room = max(60, (self.width() - _WIDTH_WITHOUT_NAMES) // 2)
+        for chooser, name in zip((self.reference, self.probe), self._names, strict=True):
+            text = self.fontMetrics().elidedText(name or "Choose…", Qt.TextElideMode.ElideMiddle, room)
             chooser.setText(_literal(text))
             chooser.setMinimumWidth(90)
             chooser.setAccessibleDescription(name)
             set_tip(chooser, name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_names(*self._names)
 
     def _ask_reference(self) -> None:
         if path := choose_file(self, self._context.settings, "Open the reference image"):

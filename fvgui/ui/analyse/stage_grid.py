@@ -77,12 +77,7 @@ class StageGrid(Card):
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(6)
-        overlay_legend = OverlayLegend("Reference", "Probe")
-        notes: dict[Stage, QWidget] = {
-            Stage.AFTER: overlay_legend,
-            Stage.SHIFTS: self._shift,
-            Stage.HEAT: ColourBar(),
-        }
+        notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: ColourBar()}
         for stage, (top, left) in _CELLS.items():
             title = ElidedLabel(stage, "section")
             set_tip(title, f"{_HOW}\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else _HOW)
@@ -93,6 +88,7 @@ class StageGrid(Card):
             if stage in notes:
                 notes[stage].setMinimumWidth(40)
                 grid.addWidget(notes[stage], top + 1, left, 1, span)
+        grid.addWidget(OverlayLegend("Reference", "Probe"), 2, 2, 1, 2)
         grid.addWidget(self.detail, 3, 3, 2, 1)
         for place, stretch in {0: 3, 1: 3, 3: 5}.items():
             grid.setRowStretch(place, stretch)

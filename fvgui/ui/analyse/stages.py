@@ -57,7 +57,7 @@ def draw(inspection: Inspection, earlier: Drawing | None = None) -> Drawing:
     pictures |= {
         Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
-        Stage.HEAT: Picture(paint_heat(strip, heat_strip(match))),
+        Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
         Stage.HEAT_ON_FINGER: match_pictures(probe, reference, match)[1],
     }
     return Drawing(inspection, pictures)
