@@ -57,7 +57,9 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     size = pixels.shape[1::-1]
     levels = cv2.convertScaleAbs(np.fmax(scores - low, 0), alpha=255 / (high - low))
     heat = cv2.applyColorMap(levels, np.ascontiguousarray(HEAT_COLOURS[:, None]))
-    cover = cv2.cvtColor(np.isfinite(scores) * np.uint8(255 * opacity), cv2.COLOR_GRAY2RGB)
+    cover = np.isfinite(scores) * np.uint8(255 * opacity)
+    # Fades inwards, which hides the steps of a slanted border.
+    cover = cv2.cvtColor(cv2.blur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (3, 3)), cv2.COLOR_GRAY2RGB)
     # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
     heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
     return cv2.add(heat, cv2.multiply(pixels, cv2.resize(~cover, size), scale=1 / 255))

@@ -4,10 +4,6 @@ import math
 from datetime import datetime
 
 
-def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
 def local_time(time: datetime, seconds: bool = False) -> str:
     return time.astimezone().strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M")
 

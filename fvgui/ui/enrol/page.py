@@ -19,10 +19,10 @@ from fvgui.ui.station import Contents, Station
 from fvgui.ui.widgets.basics import Card, Label, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
-from fvgui.ui.wording import counted
 from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
 from fvgui.workflow.people.enrol import Enrolment
+from fvgui.workflow.wording import counted
 
 _FILE_ADVICE = "Open three or more images of one finger. Each should be a separate placement."
 _SENSOR_ADVICE = "The finger is placed five times, and then saved without another click."

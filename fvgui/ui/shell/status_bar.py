@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QStatusBar
 
 from fvgui.ui.station import Station
 from fvgui.ui.widgets.basics import ElidedLabel, Label, set_tip
-from fvgui.ui.wording import counted
 from fvgui.workflow.live.view import LiveView
+from fvgui.workflow.wording import counted
 
 _RATE_SECONDS = 0.5
 

@@ -8,7 +8,8 @@ from fvgui.domain.verdict import Attempt
 from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
-from fvgui.ui.wording import counted, local_time
+from fvgui.ui.wording import local_time
+from fvgui.workflow.wording import counted
 
 SHOWN = 2000
 _COLUMNS = {

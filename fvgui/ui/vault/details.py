@@ -9,7 +9,8 @@ from fvgui.ui.widgets.basics import STRETCH, Card, ElidedLabel, Label, button, c
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
-from fvgui.ui.wording import counted, local_time, shares
+from fvgui.ui.wording import local_time, shares
+from fvgui.workflow.wording import counted
 
 _WEIGHTS = "Each image has a weight. After learning, the first is the whole enrolment's."
 _CHANGES = {

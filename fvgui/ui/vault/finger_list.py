@@ -12,7 +12,8 @@ from fvgui.ui.theme import icon
 from fvgui.ui.widgets.basics import Card, Label, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
-from fvgui.ui.wording import counted, local_time
+from fvgui.ui.wording import local_time
+from fvgui.workflow.wording import counted
 
 _COLUMNS = {"Person": 0, "Finger": 110, "Samples": 76, "Learned": 76, "Enrolled": 140}
 
