@@ -6,7 +6,7 @@ import numpy as np
 from fvgui.domain.image import Array
 
 _BLACK = 0.03
-_LIGHTING_SIGMA = 4.0
+_LIGHTING_SIGMA = 5.5
 _CONTRAST_SIGMA = 8.0
 _FAINTEST = 0.004
 """Contrast below this is noise, and is not amplified further."""

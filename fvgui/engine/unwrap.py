@@ -7,13 +7,11 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Outline, Strip
 from fvgui.engine.specks import without_specks
 
-HALF_ANGLE = np.radians(66)
-_REGION_HALF_ANGLE = np.radians(50)
-"""How far round the finger a cut region is taken to reach."""
+_HALF_ANGLE = np.radians(66)
 _LONGEST = 3.8
 """The most finger that a strip holds, in finger widths. It applies where the frame is far longer."""
 _ROWS, _COLUMNS = STRIP_SHAPE
-_AROUND = (np.arange(_ROWS) + 0.5) / _ROWS * 2 - 1
+_SINES = np.sin(((np.arange(_ROWS) + 0.5) / _ROWS * 2 - 1) * _HALF_ANGLE)
 
 
 def unwrap(brightness: Array, outline: Outline) -> tuple[Strip, Array]:
@@ -38,10 +36,8 @@ def unwrap(brightness: Array, outline: Outline) -> tuple[Strip, Array]:
 
     near, far = np.interp(along, *first.T), np.interp(along, *second.T)
     radius = (far - near) / 2
-    if outline.has_edges:
-        sines = np.sin(_AROUND * HALF_ANGLE)
-    else:
-        sines = np.sin(_AROUND * _REGION_HALF_ANGLE) / np.sin(_REGION_HALF_ANGLE)
+    # A cut region is taken to reach just as far round the finger as a strip does.
+    sines = _SINES if outline.has_edges else _SINES / np.sin(_HALF_ANGLE)
     across = (near + far) / 2 + sines[:, None] * radius
     x = (origin[0] + along * axis[0] + across * normal[0]).astype(np.float32)
     y = (origin[1] + along * axis[1] + across * normal[1]).astype(np.float32)

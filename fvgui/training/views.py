@@ -96,6 +96,8 @@ def photograph(
     absorbance += bones * random.uniform(0.5, 1.2) + sensor.lighting
     absorbance += random.uniform(0.03, 0.2) * smooth_noise(random, STRIP_SHAPE, (3, 5))
     light = blur(np.exp(-absorbance), sensor.blur * random.uniform(0.85, 1.3))
+    # Towards its sides the finger is seen at a slant, through more tissue.
+    light += (blur(light, random.uniform(0.8, 2)) - light) * _SIDEWAYS**4
     light = _glare(random, light / light.max())
     light, inside = _surroundings(random, light)
     return View(_expose(random, light * np.exp(-sensor.dirt), sensor), inside, vein_map)
