@@ -6,6 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
+from threadpoolctl import threadpool_limits
+
 from fvgui.capture.source import Source
 from fvgui.domain.sample import Features
 from fvgui.engine.pipeline import Engine
@@ -59,6 +62,9 @@ class LiveRunner:
         return events
 
     def _run(self) -> None:
+        # Frames are too small to gain from these pools, whose idle threads spin and halve the frame rate.
+        threadpool_limits(1, "blas")
+        cv2.setNumThreads(1)
         faults = 0
         while not self._stopping.is_set():
             frame = self.feed.take(_POLL_SECONDS)
