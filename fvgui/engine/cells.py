@@ -28,11 +28,6 @@ def cells_inside(inside: Array) -> Array:
     return inside[::CELL, ::CELL] & inside[CELL - 1 :: CELL, CELL - 1 :: CELL]
 
 
-def words(features: Features) -> Array:
-    """Each cell's bits as one integer."""
-    return np.ascontiguousarray(features.bits).view(np.uint32)[:, :, 0]
-
-
 def halved(features: Features, bits: int) -> Array:
     """Rows × columns × `bits` at half resolution: signs times confidence, summed over four cells."""
     signs = _SIGNS.take(features.bits[:, :, : bits // 8], axis=0).reshape(*GRID_SHAPE, bits)

@@ -42,9 +42,9 @@ def fuse(rule: Fusion, scores: Array, weights: Array, positions: Array, calibrat
     Chance agreement grows as the evidence shrinks, by its square root. Scaling by that root makes one
     score mean one risk, whether the overlap is small or large and the veins faint or clear.
     """
-    evidence = float(weights.mean())
-    if evidence <= 0:
+    total = float(weights.sum())
+    if total <= 0:
         return MINIMUM_SCORE
     contributions = _CONTRIBUTIONS[rule](scores, patch_thresholds(rule, positions, calibration))
-    mean = float((weights * contributions).mean()) / evidence
-    return max(MINIMUM_SCORE, mean * min(1.0, evidence / _FULL_WEIGHT) ** 0.5)
+    evidence = min(1.0, total / len(weights) / _FULL_WEIGHT)
+    return min(1.0, max(MINIMUM_SCORE, float(weights @ contributions) / total * evidence**0.5))

@@ -57,7 +57,7 @@ def _alignment(registered: Registered, probe_is_fixed: bool) -> Alignment:
 def _patches(registered: Registered, probe_is_fixed: bool, rule: Fusion, calibration: Calibration) -> Patches:
     grid, layout = registered.grid, registered.grid.layout
     shown = grid.weights > 0
-    size = CELL * np.array([layout.width, layout.height])
+    size = CELL * layout.size
     corners = CELL * layout.corners[shown]
     centres = corners + CELL * grid.shifts[shown] + (size - 1) / 2
     moved = centres @ registered.transform[:, :2].T + registered.transform[:, 2] - (size - 1) / 2

@@ -15,7 +15,8 @@ _ROWS, _COLUMNS = COARSE_SHAPE
 _PART = 4
 """The finger is compared in parts this many steps long. A stretch or a twist moves each by its own amount."""
 _PARTS = _COLUMNS // _PART
-_PLACES = _COLUMNS + _PART - 1
+_LEAD = _PART // 2
+"""A part is tried in as many places as there are columns, starting this far before the first."""
 _SIZES = [sign * size for size in (0.08, 0.17, 0.28, 0.42) for sign in (-1, 1)]
 _BENDS = [
     (0.0, 0.0),
@@ -53,7 +54,7 @@ def search(fixed: Coarse, moving: Coarse, slide: float, roll_range: int, slide_r
     rolls, slides = min(roll_range // 2, _ROWS - 3), min(slide_range // 2, _COLUMNS - 8)
     centre = max(-_FURTHEST_CENTRE, min(_FURTHEST_CENTRE, round(slide / STEP)))
     candidates = _candidates(rolls, slides, centre)
-    scores = _part_scores(fixed, moving, rolls).take(candidates.lookups, mode="clip").sum(axis=0)
+    scores = _part_scores(fixed, moving, rolls).take(candidates.lookups, mode="wrap").sum(axis=0)
     scores *= candidates.gains
 
     bend, place = divmod(int(scores.argmax()), scores[0].size)
@@ -67,18 +68,19 @@ def search(fixed: Coarse, moving: Coarse, slide: float, roll_range: int, slide_r
 
 
 def _part_scores(fixed: Coarse, moving: Coarse, rolls: int) -> Array:
-    """One matrix product tries each part at each roll in each place. A last 0 stands for all others."""
-    row, column = COARSE_BITS * _PART, COARSE_BITS * _ROWS
-    tall = np.zeros((_PARTS, _ROWS + 2 * rolls, _PART, COARSE_BITS), np.float32)
-    tall[:, rolls : rolls + _ROWS] = fixed.cells.reshape(_ROWS, _PARTS, _PART, -1).swapaxes(0, 1)
-    parts = strided(tall, (_PARTS, 2 * rolls + 1, _PART * column), (tall[0].size, row, 1))
-    wide = np.zeros((_ROWS, _PLACES + _PART - 1, COARSE_BITS), np.float32)
-    wide[:, _PART - 1 : 1 - _PART] = moving.cells
-    places = strided(wide, (_PLACES, _ROWS, row), (COARSE_BITS, wide[0].size, 1))
-    scores = np.zeros(_PARTS * (2 * rolls + 1) * _PLACES + 1, np.float32)
-    np.dot(
-        parts.reshape(-1, _PART * column), places.reshape(_PLACES, -1).T, out=scores[:-1].reshape(-1, _PLACES)
-    )
+    """Rolls × parts × places, by one matrix product per roll, and a last row of zeros for what is not tried.
+
+    Products this small stay on one thread. A single large one wakes BLAS's pool, which stalls under load.
+    """
+    row = _PART * COARSE_BITS
+    tall = np.zeros((_PARTS, _ROWS + 2 * rolls, row), np.float32)
+    tall[:, rolls : rolls + _ROWS] = fixed.cells.reshape(_ROWS, _PARTS, row).swapaxes(0, 1)
+    parts = strided(tall, (2 * rolls + 1, _PARTS, _ROWS * row), (row, tall[0].size, 1))
+    wide = np.zeros((_ROWS, COARSE_BITS, _COLUMNS + _PART), np.float32)
+    wide[:, :, _LEAD : _LEAD + _COLUMNS] = moving.cells.swapaxes(1, 2)
+    places = strided(wide, (_ROWS, _PART, COARSE_BITS, _COLUMNS), (wide[0].size, 1, wide.shape[2], 1))
+    scores = np.zeros((len(parts) + 1, _PARTS, _COLUMNS), np.float32)
+    np.matmul(parts, places.reshape(-1, _COLUMNS), out=scores[:-1])
     return scores
 
 
@@ -98,10 +100,10 @@ def _candidates(rolls: int, slides: int, centre: int) -> _Candidates:
         np.multiply.outer(from_middle, _BENDS).round().astype(int).transpose(2, 0, 1)[..., None, None]
     )
     part = np.arange(_PARTS)[:, None, None, None]
-    place, part_roll = part * _PART + slide + stretch + _PART - 1, roll + twist
-    is_tried = (place >= 0) & (place < _PLACES) & (np.abs(part_roll) <= rolls)
-    lookups = (part * (2 * rolls + 1) + rolls - part_roll) * _PLACES + place
-    lookups = np.where(is_tried, lookups, _PARTS * (2 * rolls + 1) * _PLACES)
+    place, part_roll = part * _PART + slide + stretch + _LEAD, roll + twist
+    is_tried = (place >= 0) & (place < _COLUMNS) & (np.abs(part_roll) <= rolls)
+    lookups = ((rolls - part_roll) * _PARTS + part) * _COLUMNS + place
+    lookups = np.where(is_tried, lookups, (2 * rolls + 1) * _PARTS * _COLUMNS)
 
     # A mean over a small overlap is noisy, so it is weighed by the overlap's root.
     overlap = (1 - np.abs(roll) / _ROWS) * (1 - np.abs(slide) / _COLUMNS)

@@ -1,4 +1,4 @@
-"""Paints over dust, scratches and reflections, which are the same in every frame and would match themselves."""
+"""Paints over dust, scratches and reflections: the same in every frame, they would match themselves."""
 
 import cv2
 import numpy as np
@@ -19,6 +19,8 @@ def without_specks(brightness: Array) -> Array:
     samples = np.abs(curvature[::4, ::4]).ravel()
     limit = max(_SHARP, _ABOVE_USUAL * float(np.partition(samples, len(samples) // 2)[len(samples) // 2]))
     for operation, sign in ((cv2.MORPH_CLOSE, 1), (cv2.MORPH_OPEN, -1)):
-        is_marked = cv2.dilate(np.clip(curvature * (2 * sign / limit) - 2, 0, 1), _HALO)
-        brightness = brightness + (cv2.morphologyEx(brightness, operation, _WIDEST) - brightness) * is_marked
+        sharpness = curvature * (2 * sign / limit) - 2
+        if sharpness.max() > 0:
+            marked = cv2.dilate(sharpness, _HALO).clip(0, 1)
+            brightness = brightness + (cv2.morphologyEx(brightness, operation, _WIDEST) - brightness) * marked
     return brightness

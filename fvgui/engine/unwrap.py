@@ -27,7 +27,7 @@ def unwrap(brightness: Array, outline: Outline) -> tuple[Strip, Array]:
     frame_length = width if abs(axis[0]) > abs(axis[1]) else height
     length = float(frame_length)
     if outline.has_edges:
-        length = min(length, _LONGEST * float(np.median(second[:, 1] - first[:, 1])))
+        length = min(length, _LONGEST * float((second[:, 1] - first[:, 1]).mean()))
     slack = (frame_length - length) / 2
     frame_middle = (np.array([width - 1, height - 1]) / 2 - origin) @ axis
     middle = np.clip((start + stop) / 2, frame_middle - slack, frame_middle + slack)

@@ -31,7 +31,7 @@ def _shift_field(grid: PatchGrid) -> Array:
     """The patches' moves, spread smoothly over the cells that they cover."""
     layout = grid.layout
     rows, columns = (means / means.sum(axis=0) for means in (layout.row_means, layout.column_means.T))
-    shifts = grid.shifts.T.reshape(2, *layout.shape).astype(np.float32)
+    shifts = grid.shifts.T.reshape(2, len(rows), len(columns)).astype(np.float32)
     return (rows.T @ shifts @ columns).transpose(1, 2, 0)
 
 
