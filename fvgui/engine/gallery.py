@@ -16,7 +16,7 @@ _CHUNK = 1024
 
 
 class Gallery:
-    """Keeps a 1 KB sketch of each finger. One matrix product tries the probe on all of them at every shift."""
+    """Keeps a 1 KB sketch of each finger. One matrix product tries the probe on them all, at every shift."""
 
     def __init__(self, features: Sequence[Features]) -> None:
         self._count = len(features)

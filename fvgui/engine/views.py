@@ -1,15 +1,19 @@
 """Turns a match into maps that lie on the probe's strip, or on the finger in its frame."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import Match
-from fvgui.domain.sample import STRIP_SHAPE, Sample
+from fvgui.domain.sample import STRIP_SHAPE, Sample, Strip
 
 HEAT_RANGE = (0.0, 0.8)
 """The fixed scale of patch scores, so that a colour means the same in every picture."""
 _ROWS, _COLUMNS = STRIP_SHAPE
+_CUTS = np.s_[0], np.s_[:, _COLUMNS // 2], np.s_[-1]
+_Map = tuple[Array, Array]
 
 
 def heat_strip(match: Match) -> Array:
@@ -37,32 +41,31 @@ def onto_probe(reference_map: Array, transform: Array) -> Array:
 
 def onto_frame(strip_map: Array, sample: Sample, shape: tuple[int, ...] | None = None) -> Array:
     """A map of the strip, wrapped back round the finger in a frame of `shape`. NaN off the finger."""
-    strip = sample.strip
-    height, width = sample.image.shape
-    rows, columns = (shape or sample.image.shape)[:2]
+    flatten, place = _wrapping(sample.strip, sample.image.shape, tuple(shape or sample.image.shape)[:2])
+    shown = np.where(sample.strip.inside, strip_map, np.nan).astype(np.float32)
+    flat = cv2.remap(shown, *flatten, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(flat, *place, cv2.INTER_LINEAR, borderValue=(np.nan,))
+
+
+@lru_cache(maxsize=2)
+def _wrapping(strip: Strip, frame: tuple[int, int], shape: tuple[int, int]) -> tuple[_Map, _Map]:
+    """One map that undoes the cylinder, and one that lays the result between the finger's edges."""
+    first, middle, last = (np.stack([strip.frame_x[cut], strip.frame_y[cut]], axis=1) for cut in _CUTS)
+    normal = (middle[-1] - middle[0]) / np.hypot(*(middle[-1] - middle[0]))
+    across = middle @ normal
+    even_rows = np.interp(np.linspace(across[0], across[-1], _ROWS), across, np.arange(_ROWS))
+    flat_x, flat_y = np.meshgrid(np.arange(_COLUMNS, dtype=np.float32), even_rows.astype(np.float32))
+
     # The strip's columns are evenly spaced lines across the finger, so each frame pixel projects onto one.
-    first, last = (np.stack([strip.frame_x[row], strip.frame_y[row]], axis=1) for row in (0, -1))
-    normal = (last - first)[_COLUMNS // 2] / np.hypot(*(last - first)[_COLUMNS // 2])
+    y, x = (
+        (np.arange(n, dtype=np.float32) + 0.5) * (size / n) - 0.5
+        for size, n in zip(frame, shape, strict=True)
+    )
     axis = np.array([normal[1], -normal[0]])
-    x = ((np.arange(columns, dtype=np.float32) + 0.5) * (width / columns) - 0.5)[None]
-    y = ((np.arange(rows, dtype=np.float32) + 0.5) * (height / rows) - 0.5)[:, None]
     start, stop = first[[0, -1]] @ axis
     step = (stop - start) / (_COLUMNS - 1)
-    column = x * (axis[0] / step) + (y * axis[1] - start) / step
+    column = x * (axis[0] / step) + (y[:, None] * axis[1] - start) / step
     nearest = np.clip(column + 0.5, 0, _COLUMNS - 1).astype(np.intp)
-    near, breadth = first @ normal, np.maximum((last - first) @ normal, 1e-3)
-    share = (x * normal[0] + y * normal[1] - near.take(nearest)) / breadth.take(nearest)
-
-    # Resample the rows to even steps across the frame, which undoes the cylinder.
-    middle = strip.frame_x[:, _COLUMNS // 2] * normal[0] + strip.frame_y[:, _COLUMNS // 2] * normal[1]
-    even_rows = np.interp(np.linspace(middle[0], middle[-1], _ROWS), middle, np.arange(_ROWS))
-    source_x, source_y = np.meshgrid(np.arange(_COLUMNS, dtype=np.float32), even_rows.astype(np.float32))
-    shown = np.where(strip.inside, strip_map, np.nan).astype(np.float32)
-    flat = cv2.remap(shown, source_x, source_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.remap(
-        flat,
-        column.astype(np.float32),
-        (share * (_ROWS - 1)).astype(np.float32),
-        cv2.INTER_LINEAR,
-        borderValue=(np.nan,),
-    )
+    near, rows_per_pixel = first @ normal, (_ROWS - 1) / np.maximum((last - first) @ normal, 1e-3)
+    row = (x * normal[0] + y[:, None] * normal[1] - near.take(nearest)) * rows_per_pixel.take(nearest)
+    return (flat_x, flat_y), (column.astype(np.float32), row.astype(np.float32))

@@ -9,16 +9,21 @@ from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.engine.patches import PatchGrid
 from fvgui.engine.registration import register
 
+_CENTRE = (CELL - 1) / 2
 
-def warp_onto(fixed: Features, moving: Features) -> Features:
+
+def cell_sources(fixed: Features, moving: Features) -> Array:
+    """For each cell of the fixed finger, the (x, y) of the moving finger's cell that shows the same."""
     registered = register(fixed, moving, MatchSettings())
     cells = np.indices(GRID_SHAPE, np.float32)[::-1].transpose(1, 2, 0) + _shift_field(registered.grid)
-    centre = (CELL - 1) / 2
-    pixels = cv2.transform(CELL * cells + centre, registered.transform)
-    sources = (pixels - centre) / CELL
+    return (cv2.transform(CELL * cells + _CENTRE, registered.transform) - _CENTRE) / CELL
+
+
+def warp_onto(fixed: Features, moving: Features) -> Features:
+    sources = cell_sources(fixed, moving)
     # Each pixel moves as its cell does.
-    within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL - centre
-    vein_sources = pixels.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
+    within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL
+    vein_sources = CELL * sources.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
     return Features(
         bits=_moved(moving.bits, sources, cv2.INTER_NEAREST),
         confidence=_moved(moving.confidence, sources, cv2.INTER_NEAREST),

@@ -31,7 +31,7 @@ class Pair:
 
 
 def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
-    """Endless. Fingers come in groups that share a sensor, and some their bones, which makes hard negatives."""
+    """Endless. For hard negatives, fingers come in groups that share a sensor, and some their bones."""
     random = np.random.default_rng(seed)
     pool: dict[int, Anatomy] = {}
 
