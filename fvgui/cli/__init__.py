@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from fvgui.cli import calibrate, compare, devices, evaluate, keeping, people, recognise, study, window
+from fvgui.cli import calibrate, compare, devices, evaluate, keeping, people, recognise, study, train, window
 from fvgui.cli.output import Status, report_error, tell
 from fvgui.domain.errors import FvguiError
 
@@ -18,6 +18,7 @@ COMMAND_MODULES = (
     evaluate,
     study,
     calibrate,
+    train,
     devices,
 )
 
