@@ -13,12 +13,13 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.match import Patches
 from fvgui.domain.sample import GRID_SHAPE
+from fvgui.files import write_atomically
 
 _TABLE_SHAPE = (4, 8)
 _RULE_OF_THREE = 3
 """No false match in n pairs shows a rate below 3/n, with 95% confidence."""
 _VOTE_FAR = 0.05
-_FEWEST_IN_TAIL = 30
+_FEWEST_IN_TAIL = 100
 
 
 class CalibrationError(FvguiError):
@@ -28,13 +29,24 @@ class CalibrationError(FvguiError):
 def load_calibration(path: Path) -> Calibration:
     try:
         fields = json.loads(path.read_bytes())
-        return Calibration(**fields | {"patch_thresholds": tuple(map(tuple, fields["patch_thresholds"]))})
+        calibration = Calibration(
+            **fields | {"patch_thresholds": tuple(map(tuple, fields["patch_thresholds"]))}
+        )
+        numbers = (
+            calibration.threshold,
+            calibration.decade,
+            calibration.false_match_rate,
+            calibration.supported_rate,
+        )
+        if not all(0 < number <= 1 for number in numbers):
+            raise ValueError("its threshold, decade and rates must lie between 0 and 1")
+        return calibration
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise CalibrationError(f"Cannot read the calibration {path}: {error}") from error
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
-    path.write_text(json.dumps(asdict(calibration), indent=1) + "\n")
+    write_atomically(path, json.dumps(asdict(calibration), indent=1).encode() + b"\n")
 
 
 def fit_calibration(
@@ -44,15 +56,16 @@ def fit_calibration(
     patch_far: float = 0.01,
 ) -> Calibration:
     count = len(impostor_scores)
-    needed = max(math.ceil(_RULE_OF_THREE / false_match_rate), 10 * _FEWEST_IN_TAIL)
+    needed = max(math.ceil(_RULE_OF_THREE / false_match_rate), 3 * _FEWEST_IN_TAIL)
     if count < needed:
         raise CalibrationError(
             f"A false-match rate of 1 in {1 / false_match_rate:,.0f} needs {needed:,} pairs of different "
             f"fingers, and there are {count:,}. Add fingers, or choose a higher rate."
         )
     descending = np.sort(impostor_scores)[::-1]
-    tail = max(_FEWEST_IN_TAIL, count // 1000)
-    decade = max(float((descending[:tail] - descending[tail]).mean()) * math.log(10), 1e-3)
+    tail = max(_FEWEST_IN_TAIL, count // 300)
+    # From ranks alone, because most sets hold a few misfiled images, whose pairs score like genuine ones.
+    decade = max(float(descending[tail // 10] - descending[tail]), 1e-3)
     # The fitted tail steadies a threshold that rests on few pairs, but may never pass more than were seen.
     fitted = descending[tail] + decade * math.log10(tail / count / false_match_rate)
     observed = descending[int(false_match_rate * count) - 1]

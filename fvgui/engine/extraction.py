@@ -15,6 +15,7 @@ from fvgui.engine.unwrap import unwrap
 _FEWEST_PIXELS = 32
 _MOST_OBLONG = 8
 _LEAST_INSIDE = 0.4
+_LEAST_TAPER = 0.02
 _LEAST_QUALITY = 0.2
 _LEAST_PRESENCE = {True: 0.0, False: -3.5}
 """By whether edges were found. A faint cut region has little else to show that it is a finger."""
@@ -37,9 +38,15 @@ def extract(image: Image, network: Network) -> Sample | Unusable:
     quality = judge(image, outline, strip)
     if presence >= _LEAST_PRESENCE[outline.has_edges] and quality.value >= _LEAST_QUALITY:
         return Sample(image, outline, strip, features, quality)
-    if outline.has_edges and quality.hint is Hint.TOO_BRIGHT:
+    if quality.hint is Hint.TOO_BRIGHT and _tapers(radius):
         return Unusable(Hint.TOO_BRIGHT, "No veins can be seen: the image is too bright")
     return Unusable(Hint.NO_FINGER, "No finger with veins was found")
+
+
+def _tapers(radius: Array) -> bool:
+    """Tells a washed-out finger from the lit window of an empty sensor, whose sides are parallel."""
+    known = radius[radius > 0]
+    return len(known) > 0 and bool(known.std() > _LEAST_TAPER * known.mean())
 
 
 def _in_frame_pixels(outline: Outline, strip: Strip, zoom: Array) -> tuple[Outline, Strip]:
