@@ -1,0 +1,62 @@
+# A folder that runs on Linux without Python. build-bundle.sh runs this in the environment that it needs.
+
+import sys
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from sysconfig import get_config_var
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
+
+sys.path.insert(0, SPECPATH)
+from notices import write_notices
+
+# Parts of Qt that the window never uses. The GTK theme alone would bring in most of a desktop.
+UNUSED_FOLDERS = {"egldeviceintegrations", "generic", "networkinformation", "tls", "translations"}
+UNUSED_FILES = ("libQt6Egl", "libqeglfs", "libqgtk3", "libqlinuxfb", "libqminimalegl", "libqvkkhr", "libqvnc")
+# The machine's graphics drivers need its own C++ runtime, and direct_url.json names the folder of the build.
+UNWANTED_FILES = ("libstdc++.so", "libgcc_s.so", "direct_url.json")
+
+
+def without_unused(entries):
+    return [
+        (name, source, kind)
+        for name, source, kind in entries
+        if not Path(name).name.startswith(UNUSED_FILES + UNWANTED_FILES)
+        and not (name.startswith("PySide6") and UNUSED_FOLDERS.intersection(Path(name).parts))
+    ]
+
+
+def without_orphans(binaries):
+    """Drops the system libraries that only the unused parts had asked for."""
+    system = {name for name, source, _ in binaries if Path(source).parent.name == get_config_var("MULTIARCH")}
+    own = [source for name, source, _ in binaries if name not in system or name.startswith("libpython")]
+    needed = {Path(source).name for source in own} | {name for source in own for name, _ in get_imports(source)}
+    return [entry for entry in binaries if entry[0] not in system - needed]
+
+
+# `fvgui doctor` and the About box read versions from the metadata.
+installed = {canonicalize_name(each.name) for each in metadata.distributions()}
+required = {canonicalize_name(Requirement(each).name) for each in metadata.requires("fvgui")}
+versions = [entry for name in ("fvgui", *sorted(required & installed)) for entry in copy_metadata(name)]
+
+analysis = Analysis(
+    [find_spec("fvgui.__main__").origin],
+    binaries=collect_dynamic_libs("libusb_package"),
+    datas=collect_data_files("fvgui") + versions,
+    # Some of these are imported by name, where the analysis cannot see it.
+    hiddenimports=collect_submodules("fvgui", lambda name: not name.startswith("fvgui.training"))
+    + collect_submodules("keyring.backends"),
+    # readline is under the GPL.
+    excludes=["fvgui.training", "onnx", "torch", "readline", "setuptools", "tkinter"],
+)
+binaries = without_orphans(without_unused(analysis.binaries))
+datas = without_unused(analysis.datas)
+
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="fvgui", upx=False)
+bundle = Path(COLLECT(program, binaries, datas, name="fvgui", upx=False).name)
+
+write_notices([Path(source) for _, source, _ in analysis.pure + binaries], bundle / "licenses")

@@ -1,0 +1,104 @@
+"""Uses an installed fvgui as a person would, on synthetic fingers, away from the user's own vault.
+
+python packaging/try_install.py PATH/TO/fvgui
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from fvgui.capture.images import write_image
+from fvgui.synthetic.frames import synthetic_image
+
+ACCEPT, REJECT = 0, 1
+PATIENCE_SECONDS = 120
+
+
+class Trial:
+    def __init__(self, program: Path, home: Path) -> None:
+        self.program, self.home = program, home
+        self.environment = {
+            **os.environ,
+            **{f"XDG_{name}_HOME": str(home / name.lower()) for name in ("CONFIG", "DATA", "CACHE", "STATE")},
+            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+            "QT_QPA_PLATFORM": "offscreen",
+        }
+
+    def start(self, *words: str) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            [self.program, *words],
+            cwd=self.home,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, *words: str, status: int = 0) -> list[dict]:
+        command = self.start(*words, "--json")
+        output, messages = command.communicate(timeout=PATIENCE_SECONDS)
+        expect(command.returncode == status, f"fvgui {' '.join(words)}", output + messages)
+        return [json.loads(line) for line in output.splitlines()]
+
+
+def expect(holds: bool, claim: str, evidence: object = "") -> None:
+    if not holds:
+        sys.exit(f"FAILED  {claim}\n{evidence}")
+    print(f"ok  {claim}", flush=True)
+
+
+def image(person: int, placement: int) -> str:
+    return f"set/p{person}/left-index/visit-1/{placement}.png"
+
+
+def write_fingers(home: Path) -> None:
+    for person in (1, 2, 3):
+        for placement in (1, 2, 3, 4):
+            path = home / image(person, placement)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_image(path, synthetic_image(person, placement))
+
+
+def try_commands(trial: Trial) -> None:
+    trial.run("compare", image(1, 1), image(1, 2), "--figure", "match.png", status=ACCEPT)
+    expect((trial.home / "match.png").exists(), "the figure is written")
+    trial.run("compare", image(1, 1), image(2, 1), status=REJECT)
+    trial.run("enroll", "--person", "Zoë", "--finger", "left-index", *(image(1, each) for each in (1, 2, 3)))
+    trial.run("verify", "--person", "Zoë", image(1, 4), status=ACCEPT)
+    trial.run("verify", "--person", "Zoë", image(2, 4), status=REJECT)
+    trial.run("evaluate", "set", "--processes", "2", "--report", "report.html")
+    [facts] = trial.run("doctor")
+    expect("not found" not in facts.values(), "every library is there", facts)
+
+
+def try_demo(trial: Trial) -> None:
+    vault = trial.home / "data/fvgui/demo-vault"
+    window = trial.start("--demo")
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    attempts: list[dict] = []
+    try:
+        while not attempts and window.poll() is None and time.monotonic() < deadline:
+            time.sleep(4)
+            attempts = trial.run("log", "--vault", str(vault)) if vault.exists() else []
+        window.terminate()  # The window takes this as a request to close.
+        _, messages = window.communicate(timeout=PATIENCE_SECONDS)
+    finally:
+        window.kill()
+    expect(window.returncode == 0 and "Traceback" not in messages, "fvgui --demo opens and closes", messages)
+    expect(any(each["decision"] == "accept" for each in attempts), "the demo accepts its finger", attempts)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    program = parser.parse_args().program.absolute()
+    with tempfile.TemporaryDirectory() as folder:
+        trial = Trial(program, Path(folder))
+        write_fingers(trial.home)
+        try_commands(trial)
+        try_demo(trial)
