@@ -58,7 +58,7 @@ def run_until(is_done: Callable[[], object]) -> tuple[float, float]:
 def time_settings(page: "AnalysePage") -> None:
     tab, trial = page.inspect_tab, page.inspect_tab.trial
     page.open_paths([entry.path for entry in page.evaluate_tab.survey.entries[:2]])
-    run_until(lambda: tab.grid.drawing)
+    run_until(lambda: tab.grid.stages)
     # Down to the smallest patches at the most overlap, which is the most work.
     steps = [(slider, value) for slider in trial.sliders.values() for value in (12, 6, 14, 4)]
     changes = [
@@ -69,7 +69,7 @@ def time_settings(page: "AnalysePage") -> None:
     for change in changes:
         start = time.monotonic()
         change()
-        run_until(lambda: tab.grid.drawing.inspection.match.settings == trial.settings)
+        run_until(lambda: tab.grid.stages.inspection.match.settings == trial.settings)
         page.repaint()
         times.append(1000 * (time.monotonic() - start))
     print(f"A changed setting, until painted  median {np.median(times):.0f} ms, longest {max(times):.0f} ms")

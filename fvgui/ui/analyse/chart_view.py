@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from fvgui.ui.theme import colours, on_theme_change
-from fvgui.ui.widgets.basics import STRETCH, Label, column, row
+from fvgui.ui.widgets.basics import STRETCH, Text, column, row
 from fvgui.workflow.evaluation.charts import Chart
 
 
@@ -26,7 +26,7 @@ class ChartView(QWidget):
         super().__init__()
         self.chart: Chart | None = None
         self._absent = absent
-        self._title, self._legend = Label(role="section"), Label(role="small")
+        self._title, self._legend = Text(role="section"), Text(role="small")
         self._legend.setTextFormat(Qt.TextFormat.RichText)
         self.plot = _Plot(enableMenu=False)
         self.plot.setMinimumSize(160, 90)

@@ -11,7 +11,7 @@ from fvgui.ui.analyse.pair_bar import menu_button
 from fvgui.ui.analyse.results import Findings, Results
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.page import Context
-from fvgui.ui.widgets.basics import ElidedLabel, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_folder, choose_new_file
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.worker import Worker
@@ -44,7 +44,7 @@ class EvaluateTab(QWidget):
             "Report as HTML…": lambda: self._ask_export("report.html", "HTML (*.html)", self.export_report),
             "Scores as CSV…": lambda: self._ask_export("scores.csv", "CSV (*.csv)", self.export_scores),
         }
-        self.export, self._path = menu_button("Export", "export", dict(exports)), ElidedLabel(role="muted")
+        self.export, self._path = menu_button("Export", "export", dict(exports)), ElidedText(role="muted")
         self._choose = button("Choose folder…", self._ask_folder, "folder")
         self.bar = boxed(bar := row(self._choose, self._path, self.export))
         bar.setStretch(1, 1)

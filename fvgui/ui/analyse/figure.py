@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.files import write_atomically
-from fvgui.ui.analyse.stages import FUSION_NAMES, Drawing, Stage
+from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
 from fvgui.ui.pictures import AGREEMENT_COLOUR, HEAT_COLOURS, PROBE_COLOUR, TEMPLATE_COLOUR, Picture
 from fvgui.ui.theme import STAGE, THEMES
 from fvgui.ui.widgets.finger_view import to_qimage
@@ -30,12 +30,12 @@ def start_without_display() -> None:
         QGuiApplication(["fvgui", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
 
 
-def write_figure(drawing: Drawing, path: Path) -> None:
+def write_figure(stages: StagePictures, path: Path) -> None:
     """PNG or SVG, by the name. Any thread may call it."""
     buffer = QBuffer()
     if path.suffix.lower() == ".png":
         image = QImage(_SIZE * _PNG_SCALE, QImage.Format.Format_RGB32)
-        _paint(image, drawing, _PNG_SCALE)
+        _paint(image, stages, _PNG_SCALE)
         image.save(buffer, "PNG")  # type: ignore[call-overload]
     elif path.suffix.lower() == ".svg":
         generator = QSvgGenerator()
@@ -44,14 +44,14 @@ def write_figure(drawing: Drawing, path: Path) -> None:
         generator.setDescription("")
         generator.setSize(_SIZE)
         generator.setViewBox(QRect(0, 0, _SIZE.width(), _SIZE.height()))
-        _paint(generator, drawing, 1)
+        _paint(generator, stages, 1)
     else:
         raise FvguiError(f"Cannot write {path}: a figure's name must end in .png or .svg.")
     write_atomically(path, bytes(buffer.data().data()))
 
 
-def _paint(device: QPaintDevice, drawing: Drawing, scale: int) -> None:
-    inspection, pictures = drawing.inspection, drawing.pictures
+def _paint(device: QPaintDevice, stages: StagePictures, scale: int) -> None:
+    inspection, pictures = stages.inspection, stages.pictures
     first = Stage.REFERENCE_OUTLINE if inspection.reference.sample else Stage.REFERENCE_VEINS
     rows = (first, Stage.PROBE_OUTLINE, Stage.HEAT_ON_FINGER), (Stage.BEFORE, Stage.AFTER, Stage.HEAT)
     with QPainter(device) as painter:
@@ -62,8 +62,8 @@ def _paint(device: QPaintDevice, drawing: Drawing, scale: int) -> None:
             painter, _MARGIN, 38, f"{inspection.reference.name}  and  {inspection.probe_name}", 18, bold=True
         )
         _write(painter, _MARGIN, 64, _scores(inspection), 14)
-        for stages, (top, height) in zip(rows, _ROWS, strict=True):
-            for place, stage in enumerate(stages):
+        for row, (top, height) in zip(rows, _ROWS, strict=True):
+            for place, stage in enumerate(row):
                 left = _MARGIN + place * (_PANEL + _GAP)
                 _write(painter, left, top - 8, stage, bold=True)
                 _paint_picture(painter, QRectF(left, top, _PANEL, height), pictures[stage])

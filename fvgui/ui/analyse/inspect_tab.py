@@ -11,7 +11,7 @@ from fvgui.domain.verdict import Verdict
 from fvgui.ui.analyse.figure import write_figure
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
-from fvgui.ui.analyse.stages import Drawing, draw
+from fvgui.ui.analyse.stages import StagePictures, draw
 from fvgui.ui.analyse.trial_panel import TrialPanel
 from fvgui.ui.page import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
@@ -104,7 +104,7 @@ class InspectTab(QWidget):
         self._export(path, write_figure)
 
     def export_patches(self, path: Path) -> None:
-        self._export(path, lambda drawing, path: write_patches(drawing.inspection.match, path))
+        self._export(path, lambda stages, path: write_patches(stages.inspection.match, path))
 
     def _choose(self, reference: Choice | None, probe: Choice | None, attempt: Verdict | None) -> None:
         self._reference, self._probe, self._attempt = reference, probe, attempt
@@ -113,7 +113,7 @@ class InspectTab(QWidget):
         self.notice.clear()
         self.bar.show_names(reference.name if reference else "", probe.name if probe else "")
 
-    def _load(self, inspect: Callable[[], Inspection], earlier: Drawing | None = None) -> None:
+    def _load(self, inspect: Callable[[], Inspection], earlier: StagePictures | None = None) -> None:
         settings, self._is_busy = self.trial.settings, True
         self._context.worker.submit(
             lambda: draw(inspect().with_settings(settings), earlier), self._show, self._failed, _JOB
@@ -121,14 +121,14 @@ class InspectTab(QWidget):
 
     def _try_settings(self) -> None:
         # One at a time, then the newest: dropping the one under way would show nothing while a slider moves.
-        drawing = self.grid.drawing
-        if drawing and not self._is_busy and drawing.inspection.match.settings != self.trial.settings:
-            self._load(lambda: drawing.inspection, drawing)
+        stages = self.grid.stages
+        if stages and not self._is_busy and stages.inspection.match.settings != self.trial.settings:
+            self._load(lambda: stages.inspection, stages)
 
-    def _show(self, drawing: Drawing) -> None:
+    def _show(self, stages: StagePictures) -> None:
         self._is_busy = False
-        self.grid.show_drawing(drawing)
-        self.trial.show_scores(drawing)
+        self.grid.show_stages(stages)
+        self.trial.show_scores(stages)
         self.bar.export.setEnabled(True)
         self._stack.setCurrentIndex(1)
         self._try_settings()
@@ -138,7 +138,7 @@ class InspectTab(QWidget):
         self._show_nothing("This pair cannot be shown", str(error))
 
     def _show_nothing(self, title: str, text: str) -> None:
-        self.grid.show_drawing(None)
+        self.grid.show_stages(None)
         self.trial.finger.show_picture(None)
         self.empty.say(title, text)
         self.bar.export.setEnabled(False)
@@ -151,11 +151,11 @@ class InspectTab(QWidget):
         if path := choose_new_file(self, self._context.settings, "Export", name, kinds):
             export(path)
 
-    def _export(self, path: Path, write: Callable[[Drawing, Path], None]) -> None:
-        if drawing := self.grid.drawing:
+    def _export(self, path: Path, write: Callable[[StagePictures, Path], None]) -> None:
+        if stages := self.grid.stages:
             saved = f"Saved {path}"
             self._context.worker.submit(
-                lambda: write(drawing, path), lambda _: self.notice.say(saved, "good"), self.notice.show_error
+                lambda: write(stages, path), lambda _: self.notice.say(saved, "good"), self.notice.show_error
             )
 
 

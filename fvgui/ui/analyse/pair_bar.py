@@ -7,11 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
-from fvgui.domain.person import Label as FingerLabel
-from fvgui.domain.person import name_key
+from fvgui.domain.person import Label, name_key
 from fvgui.domain.verdict import Verdict
 from fvgui.ui.page import Context
-from fvgui.ui.widgets.basics import STRETCH, Label, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Text, button, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_file
 from fvgui.ui.widgets.table import Table
@@ -48,7 +47,7 @@ class PairBar(QWidget):
         )
         self.attempts.menu().aboutToShow.connect(self._list_attempts)
         self.export = menu_button("Export", "export", exports)
-        sides = Label("Reference", "muted"), self.reference, Label("  Probe", "muted"), self.probe
+        sides = Text("Reference", "muted"), self.reference, Text("  Probe", "muted"), self.probe
         self.setLayout(row(*sides, STRETCH, self.attempts, self.export))
         self.show_names("", "")
 
@@ -82,7 +81,7 @@ class PairBar(QWidget):
             key="fingers to inspect",
         )
 
-    def _offer_fingers(self, fingers: Sequence[tuple[str, FingerLabel]]) -> None:
+    def _offer_fingers(self, fingers: Sequence[tuple[str, Label]]) -> None:
         search = QLineEdit(placeholderText="Search")
         search.setAccessibleName("Search the enrolled fingers")
         table = Table(

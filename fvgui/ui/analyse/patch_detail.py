@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-from fvgui.ui.analyse.stages import Drawing, patch_crops
+from fvgui.ui.analyse.stages import StagePictures, patch_crops
 from fvgui.ui.pictures import Picture
-from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, Label, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Text, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 
 _FIGURES = {
@@ -20,17 +20,17 @@ class PatchDetail(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.index: int | None = None
-        self.title = ElidedLabel(role="section")
+        self.title = ElidedText(role="section")
         self.crops = FingerView("The reference's crop"), FingerView("The probe's crop")
-        self.figures = {name: Label() for name in _FIGURES}
+        self.figures = {name: Text() for name in _FIGURES}
         layout = column(self.title, spacing=3)
         for name, crop in zip(("Reference", "Probe"), self.crops, strict=True):
-            label = Label(name, "muted")
+            label = Text(name, "muted")
             label.setFixedWidth(label.fontMetrics().horizontalAdvance("Reference") + 12)
             layout.addLayout(row(label, crop), 1)
         layout.addSpacing(4)
         for name, figure in self.figures.items():
-            label = Label(name, "muted")
+            label = Text(name, "muted")
             set_tip(label, _FIGURES[name])
             figure.setAccessibleName(f"Patch {name.lower()}")
             figure.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -40,13 +40,13 @@ class PatchDetail(QWidget):
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
-    def show_patch(self, drawing: Drawing | None, index: int | None) -> None:
+    def show_patch(self, stages: StagePictures | None, index: int | None) -> None:
         self.index = index
         crops: list[Picture | None] = [None, None]
         title, figures = "No patch lies inside both fingers", ["–"] * len(_FIGURES)
-        if drawing and index is not None:
-            patches = drawing.inspection.match.patches
-            title, crops = f"Patch {index + 1} of {len(patches.scores)}", [*patch_crops(drawing, index)]
+        if stages and index is not None:
+            patches = stages.inspection.match.patches
+            title, crops = f"Patch {index + 1} of {len(patches.scores)}", [*patch_crops(stages, index)]
             vote = "✓ Match" if patches.votes[index] else "✗ No match"
             score, threshold, weight = (
                 patches.scores[index],

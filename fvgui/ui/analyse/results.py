@@ -10,7 +10,7 @@ from fvgui.ui.analyse.chart_view import ChartView
 from fvgui.ui.analyse.stage_grid import STRIP_EXTENT
 from fvgui.ui.analyse.stages import heat_picture
 from fvgui.ui.analyse.zoom_view import ZoomView
-from fvgui.ui.widgets.basics import STRETCH, Card, ElidedLabel, Label, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.legends import ColourBar
 from fvgui.ui.widgets.table import Table
 from fvgui.workflow.evaluation import charts
@@ -45,9 +45,9 @@ class _Figure(QVBoxLayout):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         title, self.value, self.note = (
-            ElidedLabel(name, "section"),
-            Label(role="title"),
-            ElidedLabel(role="small"),
+            ElidedText(name, "section"),
+            Text(role="title"),
+            ElidedText(role="small"),
         )
         set_tip(title, tip)
         self.value.setAccessibleName(name)
@@ -117,9 +117,9 @@ class Results(QWidget):
 
     def _lay_out(self) -> None:
         control = column(
-            Label("Threshold", "section"), row(self.threshold, self.reset, spacing=2), STRETCH, spacing=4
+            Text("Threshold", "section"), row(self.threshold, self.reset, spacing=2), STRETCH, spacing=4
         )
-        headline, body = Card(), Card()
+        headline, body = Panel(), Panel()
         figures = row(self.eer, self.auc, control, self.fmr, self.fnmr, spacing=16)
         for place, stretch in enumerate((5, 4, 4, 5, 5)):
             figures.setStretch(place, stretch)
@@ -131,12 +131,12 @@ class Results(QWidget):
         for place, view in enumerate(self.charts):
             curves.addWidget(view, *divmod(place, 2))
             curves.setColumnStretch(place % 2, 1)
-        hint = Label("Click a pair, or press Enter on it, to open it in Inspect.", "small")
+        hint = Text("Click a pair, or press Enter on it, to open it in Inspect.", "small")
         pages: dict[str, QLayout] = {
             "Curves": curves,
             "Worst pairs": column(_titled(*self.worst), hint),
             "Mean heatmaps": column(
-                _titled(*self.heatmaps), ColourBar(), Label(_HEAT_NOTE, "small", wrap=True)
+                _titled(*self.heatmaps), ColourBar(), Text(_HEAT_NOTE, "small", wrap=True)
             ),
             "All figures": column(self.table),
         }
@@ -191,7 +191,7 @@ class Results(QWidget):
 def _titled(*views: QWidget) -> QLayout:
     layout = row(spacing=16)
     for view in views:
-        panel = column(ElidedLabel(view.accessibleName(), "section"), view, spacing=4)
+        panel = column(ElidedText(view.accessibleName(), "section"), view, spacing=4)
         panel.setStretch(1, 1)
         layout.addLayout(panel, 1)
     return layout

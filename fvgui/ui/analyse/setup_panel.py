@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar, QScrollArea
 
 from fvgui.domain.template import TemplateKind
-from fvgui.ui.widgets.basics import STRETCH, Card, ElidedLabel, Label, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.table import Table
 from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
@@ -37,18 +37,18 @@ class _Choices(QComboBox):
         return self._values[self.currentIndex()]
 
 
-class SetupPanel(Card):
+class SetupPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._survey: Survey | None = None
-        self.counts = {name: Label(role="heading") for name in ("People", "Fingers", "Visits", "Images")}
-        self.layout_name = ElidedLabel(role="small")
+        self.counts = {name: Text(role="heading") for name in ("People", "Fingers", "Visits", "Images")}
+        self.layout_name = ElidedText(role="small")
         self.skipped = button("", self._list_skipped, "info", "flat", "Show them, with the reasons")
         self.pattern = QLineEdit(placeholderText="Automatic")
         self.pattern.setAccessibleName("Pattern")
         set_tip(self.pattern, _PATTERN_TIP)
         self.protocol = _Choices("Protocol", {p.capitalize(): p for p in Protocol})
-        self._protocol_note = Label(role="small", wrap=True)
+        self._protocol_note = Text(role="small", wrap=True)
         counts = {f"{count:,} pairs": count for count in (5000, DEFAULT_IMPOSTORS, 500_000)}
         self.impostors = _Choices("Impostors", counts | {"All pairs": EVERY})
         self.impostors.setCurrentIndex(1)
@@ -63,7 +63,7 @@ class SetupPanel(Card):
             button("Evaluate", icon="play", role="primary"),
             button("Cancel", icon="cross"),
         )
-        self.stage, self.progress = ElidedLabel(role="small"), QProgressBar()
+        self.stage, self.progress = ElidedText(role="small"), QProgressBar()
         self.progress.setAccessibleName("Progress")
         self._lay_out()
         self.protocol.currentIndexChanged.connect(self._offer_what_applies)
@@ -116,7 +116,7 @@ class SetupPanel(Card):
         self._form.setVerticalSpacing(6)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for field in (self.pattern, self.protocol, self.impostors, self.features, self.template, self.gate):
-            label = Label(field.accessibleName(), "muted")
+            label = Text(field.accessibleName(), "muted")
             label.setMinimumHeight(32)  # A field's height, which centres the label on it.
             self._form.addRow(label, field)
             if field is self.protocol:
@@ -127,7 +127,7 @@ class SetupPanel(Card):
         counts = row(spacing=4)
         for name, count in self.counts.items():
             count.setAccessibleName(name)
-            counts.addLayout(column(Label(name, "section"), count, spacing=0), 1)
+            counts.addLayout(column(Text(name, "section"), count, spacing=0), 1)
         content = column(counts, self.layout_name, self.skipped, self._fields, STRETCH, spacing=4)
         content.setAlignment(self.skipped, Qt.AlignmentFlag.AlignLeft)
         scroll = QScrollArea(widgetResizable=True)

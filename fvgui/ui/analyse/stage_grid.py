@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from fvgui.domain.match import Alignment, Registration
 from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.ui.analyse.patch_detail import PatchDetail
-from fvgui.ui.analyse.stages import Drawing, Stage, next_patch, patch_at
+from fvgui.ui.analyse.stages import Stage, StagePictures, next_patch, patch_at
 from fvgui.ui.analyse.zoom_view import ZoomView
-from fvgui.ui.widgets.basics import Card, ElidedLabel, column, set_tip
+from fvgui.ui.widgets.basics import ElidedText, Panel, column, set_tip
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
 
 STRIP_EXTENT = QRectF(0, 0, STRIP_SHAPE[1], STRIP_SHAPE[0])
@@ -34,15 +34,15 @@ _HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 
 _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
 
 
-class StageGrid(Card):
+class StageGrid(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Stages of the comparison")
-        self.drawing: Drawing | None = None
+        self.stages: StagePictures | None = None
         self.views = {stage: ZoomView(stage, smooth=stage != Stage.SHIFTS) for stage in _CELLS}
         self.detail = PatchDetail()
         self._selected: int | None = None
-        self._shift = ElidedLabel(role="small")
+        self._shift = ElidedText(role="small")
         self._lay_out()
         ZoomView.link(*(self.views[stage] for stage in _ON_REFERENCE + _ON_PROBE))
         ZoomView.link(self.views[Stage.REFERENCE_OUTLINE], self.views[Stage.PROBE_OUTLINE])
@@ -54,18 +54,18 @@ class StageGrid(Card):
         self.views[Stage.REFERENCE_OUTLINE].placeholder = "A template has\nno single image"
         self.views[Stage.REFERENCE_STRIP].placeholder = "Its samples are fused into\nthe veins on the right"
 
-    def show_drawing(self, drawing: Drawing | None) -> None:
+    def show_stages(self, stages: StagePictures | None) -> None:
         """A change of settings keeps the zoom and the place of the selected patch; another pair does not."""
-        earlier, self.drawing = self.drawing, drawing
-        is_same_pair = earlier and drawing and earlier.inspection.probe is drawing.inspection.probe
+        earlier, self.stages = self.stages, stages
+        is_same_pair = earlier and stages and earlier.inspection.probe is stages.inspection.probe
         for stage, view in self.views.items():
-            view.show_picture(drawing.pictures.get(stage) if drawing else None, self._extent(stage))
+            view.show_picture(stages.pictures.get(stage) if stages else None, self._extent(stage))
             if not is_same_pair:
                 view.fit()
-        if drawing is None:
+        if stages is None:
             self._select(None)
             return
-        patches, kept = drawing.inspection.match.patches, None
+        patches, kept = stages.inspection.match.patches, None
         if earlier and is_same_pair and self._selected is not None:
             x, y, width, height = earlier.inspection.match.patches.probe_boxes[self._selected]
             kept = patch_at(patches.probe_boxes, x + width / 2, y + height / 2)
@@ -79,7 +79,7 @@ class StageGrid(Card):
         grid.setVerticalSpacing(6)
         notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: ColourBar()}
         for stage, (top, left) in _CELLS.items():
-            title = ElidedLabel(stage, "section")
+            title = ElidedText(stage, "section")
             set_tip(title, f"{_HOW}\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else _HOW)
             panel = column(title, self.views[stage], spacing=3)
             panel.setStretch(1, 1)
@@ -98,8 +98,8 @@ class StageGrid(Card):
         self.body.addLayout(grid)
 
     def _extent(self, stage: Stage) -> QRectF | None:
-        if stage == Stage.SHIFTS and self.drawing:
-            alignment = self.drawing.inspection.match.alignment
+        if stage == Stage.SHIFTS and self.stages:
+            alignment = self.stages.inspection.match.alignment
             step = _shift_step(alignment)
             size = step * len(alignment.slides), step * len(alignment.rolls)
             return QRectF(float(alignment.slides[0]) - step / 2, float(alignment.rolls[0]) - step / 2, *size)
@@ -107,9 +107,9 @@ class StageGrid(Card):
 
     def _describe_shift(self, point: QPointF | None) -> None:
         """The shift under the pointer, or else the best."""
-        if self.drawing is None:
+        if self.stages is None:
             return
-        match = self.drawing.inspection.match
+        match = self.stages.inspection.match
         alignment, scores = match.alignment, match.alignment.shift_scores
         row, place = divmod(int(scores.argmax()), scores.shape[1])
         name = "Unused" if match.settings.registration == Registration.ICP else "Best"
@@ -128,9 +128,9 @@ class StageGrid(Card):
         self._shift.setText(f"{name} {scores[row, place]:.2f}: roll {roll:+.0f}, slide {slide:+.0f} px")
 
     def _patch_under(self, stage: Stage, point: QPointF | None) -> int | None:
-        if self.drawing is None or point is None:
+        if self.stages is None or point is None:
             return None
-        patches = self.drawing.inspection.match.patches
+        patches = self.stages.inspection.match.patches
         return patch_at(
             patches.reference_boxes if stage in _ON_REFERENCE else patches.probe_boxes, point.x(), point.y()
         )
@@ -146,19 +146,19 @@ class StageGrid(Card):
             self._select(index)
 
     def _step(self, step: tuple[int, int]) -> None:
-        if self.drawing and self._selected is not None:
-            self._select(next_patch(self.drawing.inspection.match.patches.probe_boxes, self._selected, step))
+        if self.stages and self._selected is not None:
+            self._select(next_patch(self.stages.inspection.match.patches.probe_boxes, self._selected, step))
 
     def _select(self, index: int | None) -> None:
         self._selected = index
         self._show_patch(index)
 
     def _show_patch(self, index: int | None) -> None:
-        self.detail.show_patch(self.drawing, index)
+        self.detail.show_patch(self.stages, index)
         for stage in _ON_REFERENCE + _ON_PROBE:
             box = None
-            if self.drawing and index is not None:
-                patches = self.drawing.inspection.match.patches
+            if self.stages and index is not None:
+                patches = self.stages.inspection.match.patches
                 box = (patches.reference_boxes if stage in _ON_REFERENCE else patches.probe_boxes)[index]
             self.views[stage].show_mark(box)
 

@@ -42,13 +42,13 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class StagePictures:
     inspection: Inspection
     pictures: dict[Stage, Picture]
     """A template has no outline and no strip."""
 
 
-def draw(inspection: Inspection, earlier: Drawing | None = None) -> Drawing:
+def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StagePictures:
     """`earlier` is the same pair under other settings. What those leave alone is taken from it."""
     reference, probe, match = inspection.reference.features, inspection.probe, inspection.match
     pictures = dict(earlier.pictures) if earlier else _before_matching(inspection)
@@ -60,7 +60,7 @@ def draw(inspection: Inspection, earlier: Drawing | None = None) -> Drawing:
         Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
         Stage.HEAT_ON_FINGER: match_pictures(probe, reference, match)[1],
     }
-    return Drawing(inspection, pictures)
+    return StagePictures(inspection, pictures)
 
 
 def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
@@ -84,10 +84,10 @@ def heat_picture(scores: Array) -> Picture:
     return Picture(paint_heat(np.zeros((*scores.shape, 3), np.uint8), scores, opacity=1))
 
 
-def patch_crops(drawing: Drawing, index: int) -> tuple[Picture, Picture]:
+def patch_crops(stages: StagePictures, index: int) -> tuple[Picture, Picture]:
     """The reference's and the probe's. A template has no image, so both then show their veins."""
-    pictures, patches = drawing.pictures, drawing.inspection.match.patches
-    if drawing.inspection.reference.sample:
+    pictures, patches = stages.pictures, stages.inspection.match.patches
+    if stages.inspection.reference.sample:
         reference, probe = pictures[Stage.REFERENCE_STRIP], pictures[Stage.PROBE_STRIP]
     else:
         reference, probe = pictures[Stage.REFERENCE_VEINS], pictures[Stage.PROBE_VEINS]

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSlider, Q
 
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE
-from fvgui.ui.analyse.stages import FUSION_NAMES, Drawing, Stage
-from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, column, row, set_style
+from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
+from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, column, row, set_style
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.wording import score_meaning
 
@@ -32,8 +32,8 @@ class TrialPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.word, self.meaning = Label(role="title"), Label(role="small", wrap=True)
-        self.numbers = Label(wrap=True)
+        self.word, self.meaning = Text(role="title"), Text(role="small", wrap=True)
+        self.numbers = Text(wrap=True)
         self.finger = FingerView(Stage.HEAT_ON_FINGER)
         self.fusions = {rule: button(FUSION_NAMES[rule], tip=tip) for rule, tip in _FUSIONS.items()}
         self.registrations = {level: button(name, tip=tip) for level, (name, tip) in _REGISTRATIONS.items()}
@@ -43,14 +43,14 @@ class TrialPanel(QWidget):
         self.sliders = {
             name: QSlider(Qt.Orientation.Horizontal) for name in ("Patch height", "Patch width", "Overlap")
         }
-        self._values = {name: Label() for name in self.sliders}
+        self._values = {name: Text() for name in self.sliders}
 
-        scores, settings = Card(), Card("Try other settings")
+        scores, settings = Panel(), Panel("Try other settings")
         scores.body.setSpacing(4)
         for part in (self.word, self.numbers, self.meaning):
             scores.body.addWidget(part)
         scores.body.addWidget(self.finger, 1)
-        scores.body.addWidget(Label("Fused score, by rule", "section"))
+        scores.body.addWidget(Text("Fused score, by rule", "section"))
         scores.body.addLayout(self._one_of(self.fusions))
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
@@ -61,11 +61,11 @@ class TrialPanel(QWidget):
             slider.setAccessibleName(name)
             slider.valueChanged.connect(self._announce)
             settings.body.addLayout(
-                column(row(Label(name, "muted"), STRETCH, self._values[name]), slider, spacing=0)
+                column(row(Text(name, "muted"), STRETCH, self._values[name]), slider, spacing=0)
             )
-        settings.body.addWidget(Label("Registration", "muted"))
+        settings.body.addWidget(Text("Registration", "muted"))
         settings.body.addLayout(self._one_of(self.registrations))
-        settings.body.addWidget(Label("Trials never change how Verify decides.", "small", wrap=True))
+        settings.body.addWidget(Text("Trials never change how Verify decides.", "small", wrap=True))
         layout = column(scores, settings, spacing=10)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -84,9 +84,9 @@ class TrialPanel(QWidget):
             registration=next(level for level, choice in self.registrations.items() if choice.isChecked()),
         )
 
-    def show_scores(self, drawing: Drawing) -> None:
-        inspection = drawing.inspection
-        self.finger.show_picture(drawing.pictures[Stage.HEAT_ON_FINGER])
+    def show_scores(self, stages: StagePictures) -> None:
+        inspection = stages.inspection
+        self.finger.show_picture(stages.pictures[Stage.HEAT_ON_FINGER])
         for rule, choice in self.fusions.items():
             score = f"{inspection.match.fused[rule]:.3f}"
             choice.setText(f"{FUSION_NAMES[rule]}\n{score}")

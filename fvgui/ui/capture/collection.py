@@ -10,8 +10,7 @@ from fvgui.capture.collection import collect
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 from fvgui.domain.person import MAX_NAME_LENGTH, Finger, Label
-from fvgui.ui.widgets import basics
-from fvgui.ui.widgets.basics import ElidedLabel, boxed, button, column, row, set_style, set_tip
+from fvgui.ui.widgets.basics import ElidedText, Text, boxed, button, column, row, set_style, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_folder
 from fvgui.ui.worker import Worker
 
@@ -26,7 +25,7 @@ class CollectionForm(QWidget):
         self._settings, self._worker = settings, worker
         self.switch = QCheckBox("Save every placement")
         set_tip(self.switch, "Builds a data set that Evaluate can read")
-        self.folder = ElidedLabel(str(settings.value(_FOLDER, "")) or "No folder chosen", "muted")
+        self.folder = ElidedText(str(settings.value(_FOLDER, "")) or "No folder chosen", "muted")
         self.person = QLineEdit(placeholderText="Person", maxLength=MAX_NAME_LENGTH)
         self.finger = QComboBox()
         for finger in Finger:
@@ -35,9 +34,9 @@ class CollectionForm(QWidget):
         self.visit = QSpinBox(prefix="Visit ", minimum=1, maximum=99)
         for name, field in (("Person", self.person), ("Finger", self.finger), ("Visit", self.visit)):
             field.setAccessibleName(f"{name} to collect")
-        self.status = basics.Label(role="small", wrap=True)
+        self.status = Text(role="small", wrap=True)
         self.status.setMinimumWidth(80)
-        warning = basics.Label("These biometric images are not encrypted.", "bad", wrap=True)
+        warning = Text("These biometric images are not encrypted.", "bad", wrap=True)
         folder = row(self.folder, button("Folder…", self._choose_folder, "folder"))
         folder.setStretch(0, 1)
         details = boxed(column(warning, folder, self.person, row(self.finger, self.visit), self.status))

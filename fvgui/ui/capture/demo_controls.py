@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QWidget
 
 from fvgui.capture.demo import FINGERS, DemoSensor, Scene
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Label, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, button, row, set_tip
 
 _EFFECTS = {
     "is_crooked": ("Crooked", "Lay the finger at an angle"),
@@ -30,7 +30,7 @@ class DemoControls(QFrame):
         self.repeats = self._check_box("Keep placing", "Place and lift the finger again and again")
         self.place = button("Lift finger", self._place_or_lift)
         self.place.setMinimumWidth(104)
-        title = row(Glyph("finger", colour="warning"), Label("Simulated sensor", "heading"))
+        title = row(Glyph("finger", colour="warning"), Text("Simulated sensor", "heading"))
         layout = row(
             title, self.finger, *self.effects.values(), STRETCH, self.repeats, self.place, spacing=16
         )

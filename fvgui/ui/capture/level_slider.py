@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from fvgui.capture.source import Control, Level
-from fvgui.ui.widgets.basics import STRETCH, Label, column, row
+from fvgui.ui.widgets.basics import STRETCH, Text, column, row
 
 _STEPS = 200
 _EXPOSURE_UNITS_PER_MS = 10
@@ -19,14 +19,12 @@ class LevelSlider(QWidget):
         super().__init__()
         self._is_exposure = control is Control.EXPOSURE
         self._level: Level | None = None
-        self.reading = Label(role="muted")
+        self.reading = Text(role="muted")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_STEPS)
         self.slider.setAccessibleName(control.capitalize())
         self.slider.valueChanged.connect(self._move)
-        self.setLayout(
-            column(row(Label(control.capitalize()), STRETCH, self.reading), self.slider, spacing=2)
-        )
+        self.setLayout(column(row(Text(control.capitalize()), STRETCH, self.reading), self.slider, spacing=2))
 
     def show_level(self, level: Level | None, is_locked: bool = False) -> None:
         self.slider.setEnabled(level is not None and not is_locked)

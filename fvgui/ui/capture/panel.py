@@ -11,7 +11,7 @@ from fvgui.ui.capture.collection import CollectionForm
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
 from fvgui.ui.pictures import Picture, frame_picture
-from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.worker import Worker
@@ -44,7 +44,7 @@ class CapturePanel(QWidget):
         self.preview = FingerView("Live view", "No frames")
         self.preview.setFixedHeight(176)
         self.histogram = Histogram()
-        self.saturation = Label(role="small")
+        self.saturation = Text(role="small")
         self.mode = QComboBox(placeholderText="As recorded")
         self.mode.setAccessibleName("Resolution and depth")
         self.mode.activated.connect(lambda index: self._change(mode=self._capabilities.modes[index]))
@@ -79,7 +79,7 @@ class CapturePanel(QWidget):
         if isinstance(event, Placed):
             self.collection.save(event.sample.image, self._is_simulated)
 
-    def shutdown(self) -> None:
+    def shut_down(self) -> None:
         self._worker.close()
 
     @property
@@ -95,13 +95,13 @@ class CapturePanel(QWidget):
             row(self.snapshot, self.rotate, STRETCH, switches["flip"], spacing=6),
         )
         sensor = column(
-            Label("SENSOR", "section"),
+            Text("SENSOR", "section"),
             self.mode,
             switches["auto_exposure"],
             *self.sliders.values(),
             switches["cut_regions"],
         )
-        collection = column(Label("COLLECTION", "section"), self.collection)
+        collection = column(Text("COLLECTION", "section"), self.collection)
         layout = column(picture, sensor, collection, STRETCH, spacing=16)
         layout.setContentsMargins(4, 0, 6, 0)
         self.setLayout(layout)

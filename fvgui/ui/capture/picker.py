@@ -52,7 +52,7 @@ class SourcePicker(QComboBox):
         self._source = source
         self._fill()
 
-    def shutdown(self) -> None:
+    def shut_down(self) -> None:
         self._timer.stop()
         self._worker.close()
 

@@ -4,13 +4,13 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
-from fvgui.domain.person import Label as FingerLabel
+from fvgui.domain.person import Label
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.station import Contents
-from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row, set_tip
 
 
-class EnrolForm(Card):
+class EnrolForm(Panel):
     submitted = Signal()
 
     def __init__(self) -> None:
@@ -25,16 +25,16 @@ class EnrolForm(Card):
         self.hand = HandDiagram()
         self.guest = QCheckBox("Guest: keep in memory only")
         set_tip(self.guest, "Nothing about a guest is written to disk. Closing the window forgets them.")
-        self.advice = Label(role="muted", wrap=True)
+        self.advice = Text(role="muted", wrap=True)
         self.submit = button("Enrol", self.submitted.emit, role="primary", tip="Enter")
         self.submit.setMinimumHeight(38)
         self.discard = button("Start over", tip="Discard the samples taken so far")
-        self._finger = Label()
+        self._finger = Text()
         self.setFixedWidth(300)
-        self.body.addWidget(Label("Person", "heading"))
+        self.body.addWidget(Text("Person", "heading"))
         self.body.addWidget(self.name)
         self.body.addSpacing(6)
-        self.body.addLayout(row(Label("Finger", "heading"), STRETCH, self._finger))
+        self.body.addLayout(row(Text("Finger", "heading"), STRETCH, self._finger))
         self.body.addWidget(self.hand)
         self.body.addWidget(self.guest)
         self.body.addStretch()
@@ -44,8 +44,8 @@ class EnrolForm(Card):
         self.hand.chosen.connect(self._show_finger)
         self._show_finger()
 
-    def label(self) -> FingerLabel:
-        return FingerLabel.parse(self.name.text(), self.hand.finger)
+    def label(self) -> Label:
+        return Label.parse(self.name.text(), self.hand.finger)
 
     def show_contents(self, contents: Contents) -> None:
         if contents.names != self._contents.names:

@@ -16,7 +16,7 @@ from fvgui.ui.enrol.saving import Request, Saver
 from fvgui.ui.page import Page
 from fvgui.ui.pictures import Picture
 from fvgui.ui.station import Contents, Station
-from fvgui.ui.widgets.basics import Card, Label, column, row
+from fvgui.ui.widgets.basics import Panel, Text, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
@@ -52,7 +52,7 @@ class EnrolPage(Page):
         self.form = EnrolForm()
         self.notice = Notice()
         self.view = FingerView("Finger to enrol")
-        self.progress = Label(role="heading")
+        self.progress = Text(role="heading")
         self.strip = SampleStrip()
         self.template = FingerView("Finished template", "Made from the samples", is_slot=True)
         self._lay_out()
@@ -101,7 +101,7 @@ class EnrolPage(Page):
         self.form.await_name()
 
     def _lay_out(self) -> None:
-        stage, samples, template = Card(), Card("Samples"), Card("Template")
+        stage, samples, template = Panel(), Panel("Samples"), Panel("Template")
         stage.body.setContentsMargins(8, 8, 8, 8)
         stage.body.addWidget(self.view)
         samples.header.addWidget(self.progress)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from fvgui.ui.enrol.draft import Entry
 from fvgui.ui.theme import set_icon
-from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, boxed, column, row, set_style, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, boxed, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 
 _FITTED = 5
@@ -16,7 +16,7 @@ class SampleTile(QWidget):
     def __init__(self, number: int) -> None:
         super().__init__()
         self.view = FingerView(f"Sample {number}", str(number), is_slot=True)
-        self.caption = ElidedLabel(role="small")
+        self.caption = ElidedText(role="small")
         self.remove = QToolButton()
         self.remove.setAccessibleName(f"Remove sample {number}")
         self.remove.setToolTip("Remove this sample")

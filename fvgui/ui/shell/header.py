@@ -8,7 +8,7 @@ from fvgui.ui.capture.picker import SourcePicker
 from fvgui.ui.shell.menus import Menus
 from fvgui.ui.shell.pages import PAGES
 from fvgui.ui.station import Station
-from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, Label, boxed, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Text, boxed, button, row, set_tip
 
 
 def _mirror(control: QAbstractButton, action: QAction) -> QAbstractButton:
@@ -21,9 +21,9 @@ def _mirror(control: QAbstractButton, action: QAction) -> QAbstractButton:
 class Header(QWidget):
     def __init__(self, menus: Menus, settings: QSettings) -> None:
         super().__init__()
-        self.title = Label(role="title")
-        self.purpose = ElidedLabel(role="muted")
-        self.simulated = Label("Simulated", "badge")
+        self.title = Text(role="title")
+        self.purpose = ElidedText(role="muted")
+        self.simulated = Text("Simulated", "badge")
         set_tip(self.simulated, "These fingers are drawn by the program. They belong to nobody.")
         self.picker = SourcePicker(settings)
         self.picker.setFixedWidth(250)

@@ -49,8 +49,8 @@ class Sources(QObject):
             self.use(None)
 
     def shut_down(self) -> None:
-        self._picker.shutdown()
-        self.panel.shutdown()
+        self._picker.shut_down()
+        self.panel.shut_down()
 
     def _resume_last_sensor(self) -> None:
         """Only a sensor that was chosen before starts by itself: any other may be a laptop's webcam."""

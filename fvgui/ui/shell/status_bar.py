@@ -5,7 +5,7 @@ import time
 from PySide6.QtWidgets import QStatusBar
 
 from fvgui.ui.station import Station
-from fvgui.ui.widgets.basics import ElidedLabel, Label, set_tip
+from fvgui.ui.widgets.basics import ElidedText, Text, set_tip
 from fvgui.workflow.live.view import LiveView
 from fvgui.workflow.wording import counted
 
@@ -17,7 +17,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._station = station
         self._rate_shown_at = 0.0
-        self.source, self.rate, self.device, self.vault = ElidedLabel(), Label(), Label(), ElidedLabel()
+        self.source, self.rate, self.device, self.vault = ElidedText(), Text(), Text(), ElidedText()
         self.setSizeGripEnabled(False)
         self.addWidget(self.source)
         self.addWidget(self.rate)

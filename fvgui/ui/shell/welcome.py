@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from fvgui.capture.source import Source
-from fvgui.ui.widgets.basics import STRETCH, Card, Glyph, Label, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, Glyph, Panel, Text, button, column, row
 
 
 class Welcome(QWidget):
@@ -34,11 +34,11 @@ class Welcome(QWidget):
             "Try everything on simulated fingers, in a vault of their own.",
             self.demo_button,
         )
-        self._status = _centred(Label(role="muted"))
+        self._status = _centred(Text(role="muted"))
         layout = column(
             STRETCH,
             row(STRETCH, Glyph("fvgui", 64), STRETCH),
-            _centred(Label("Recognise people by the veins in a finger", "figure")),
+            _centred(Text("Recognise people by the veins in a finger", "figure")),
             self._status,
             row(STRETCH, self._sensor, images, demo, STRETCH, spacing=16),
             STRETCH,
@@ -64,17 +64,17 @@ class Welcome(QWidget):
         self.sensor_chosen.emit(self._listed[self.sensors.currentIndex()])
 
 
-def _centred(label: Label) -> Label:
+def _centred(label: Text) -> Text:
     label.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
     return label
 
 
-def _option(icon: str, title: str, text: str, action: QPushButton) -> Card:
-    card = Card()
+def _option(icon: str, title: str, text: str, action: QPushButton) -> Panel:
+    card = Panel()
     card.setFixedSize(270, 216)
     card.body.setContentsMargins(20, 24, 20, 20)
     card.body.addLayout(row(STRETCH, Glyph(icon, 32, "accent_text"), STRETCH))
-    card.body.addWidget(_centred(Label(title, "heading")))
-    card.body.addWidget(_centred(Label(text, "muted", wrap=True)), 1)
+    card.body.addWidget(_centred(Text(title, "heading")))
+    card.body.addWidget(_centred(Text(text, "muted", wrap=True)), 1)
     card.body.addWidget(action)
     return card

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStackedWidget
 
 from fvgui.domain.verdict import Attempt
-from fvgui.ui.widgets.basics import STRETCH, Card, Label, button, row
+from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
@@ -36,11 +36,11 @@ def _cells(attempt: Attempt) -> tuple[str, ...]:
     )
 
 
-class AttemptLog(Card):
+class AttemptLog(Panel):
     def __init__(self, export: Callable[[], None]) -> None:
         super().__init__()
         self.table = Table("Attempt log", _COLUMNS, _cells)
-        self.count = Label(role="muted")
+        self.count = Text(role="muted")
         self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
         self._stack = QStackedWidget()
         self._stack.addWidget(EmptyState("clock", "No attempts yet", "Each check on Verify is listed here."))

@@ -1,11 +1,10 @@
 """One enrolled finger: its template, its history, and what can be done to it."""
 
-from fvgui.domain.record import Card as FingerCard
-from fvgui.domain.record import Change, ChangeKind, Damage, Record
+from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
 from fvgui.ui.pictures import Picture, veins_picture
 from fvgui.ui.station import Station
 from fvgui.ui.vault.finger_actions import FingerActions
-from fvgui.ui.widgets.basics import STRETCH, Card, ElidedLabel, Label, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
@@ -26,12 +25,12 @@ def _history_cells(change: Change) -> tuple[str, str, str]:
     return local_time(change.time), _CHANGES[change.kind] + score, "  ".join(shares(change.weights))
 
 
-class Details(Card):
+class Details(Panel):
     def __init__(self, station: Station, actions: FingerActions) -> None:
         super().__init__()
         self._station = station
-        self.name, self.finger = ElidedLabel(role="title"), Label()
-        self.facts, self.sensors = Label(role="small"), ElidedLabel(role="small")
+        self.name, self.finger = ElidedText(role="title"), Text()
+        self.facts, self.sensors = Text(role="small"), ElidedText(role="small")
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
         self.problem = Notice(closable=False)
@@ -47,13 +46,13 @@ class Details(Card):
         about = column(self.name, self.finger, STRETCH, self.facts, self.sensors, spacing=2)
         self.body.addLayout(row(about, self.template, spacing=14))
         self.body.addWidget(self.problem)
-        self.body.addLayout(row(Label("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
+        self.body.addLayout(row(Text("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
         self.body.addWidget(self.history, 1)
-        self.body.addWidget(Label(_WEIGHTS, "small", wrap=True))
+        self.body.addWidget(Text(_WEIGHTS, "small", wrap=True))
         self.body.addLayout(row(self.rename, self.relabel, self.export, STRETCH, self.delete))
 
-    def show_finger(self, chosen: FingerCard | Damage) -> None:
-        card, label = chosen if isinstance(chosen, FingerCard) else None, chosen.label
+    def show_finger(self, chosen: Card | Damage) -> None:
+        card, label = chosen if isinstance(chosen, Card) else None, chosen.label
         self.name.setText(label.person if label else "Unreadable record")
         self.finger.setText(label.finger.words.capitalize() if label else "")
         self.problem.say("" if card else str(chosen), "bad")

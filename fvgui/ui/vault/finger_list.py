@@ -3,13 +3,11 @@
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from fvgui.domain.person import Label as FingerLabel
-from fvgui.domain.person import name_key
-from fvgui.domain.record import Card as FingerCard
-from fvgui.domain.record import Damage
+from fvgui.domain.person import Label, name_key
+from fvgui.domain.record import Card, Damage
 from fvgui.ui.station import Contents
 from fvgui.ui.theme import icon
-from fvgui.ui.widgets.basics import Card, Label, row
+from fvgui.ui.widgets.basics import Panel, Text, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
@@ -18,7 +16,7 @@ from fvgui.workflow.wording import counted
 _COLUMNS = {"Person": 0, "Finger": 110, "Samples": 76, "Learned": 76, "Enrolled": 140}
 
 
-def _cells(entry: FingerCard | Damage) -> tuple[str, ...]:
+def _cells(entry: Card | Damage) -> tuple[str, ...]:
     label = entry.label
     names = (label.person, label.finger.words.capitalize()) if label else ("Unreadable record", "–")
     if isinstance(entry, Damage):
@@ -27,7 +25,7 @@ def _cells(entry: FingerCard | Damage) -> tuple[str, ...]:
     return *names, str(entry.samples), str(entry.improvements), when
 
 
-class FingerList(Card):
+class FingerList(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._contents = Contents()
@@ -35,7 +33,7 @@ class FingerList(Card):
         self.search.setAccessibleName("Search")
         self.search.setToolTip("Ctrl+F")
         self.search.addAction(icon("search", "#7d8796"), QLineEdit.ActionPosition.LeadingPosition)
-        self.count = Label(role="muted")
+        self.count = Text(role="muted")
         self.table = Table("Enrolled fingers", _COLUMNS, _cells)
         self._stack = QStackedWidget()
         self._stack.addWidget(EmptyState("search", "Nobody matches", "Try fewer letters."))
@@ -45,11 +43,11 @@ class FingerList(Card):
         self.search.textChanged.connect(lambda: self._filter(None))
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
 
-    def show_contents(self, contents: Contents, select: FingerLabel | None) -> None:
+    def show_contents(self, contents: Contents, select: Label | None) -> None:
         self._contents = contents
         self._filter(select)
 
-    def _filter(self, select: FingerLabel | None) -> None:
+    def _filter(self, select: Label | None) -> None:
         contents, words = self._contents, name_key(self.search.text()).split()
         found = list(zip(contents.listing.cards, contents.search_texts, strict=True))
         for word in words:

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from fvgui.ui.widgets.basics import Label, button
+from fvgui.ui.widgets.basics import Text, button
 from fvgui.ui.widgets.dialogs import Dialog
 
 
 class RecoveryDialog(Dialog):
     def __init__(self, parent: QWidget, code: str, is_new: bool = False) -> None:
-        self.code = Label(code, "code", wrap=True)
+        self.code = Text(code, "code", wrap=True)
         self.code.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         super().__init__(

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from fvgui.domain.verdict import ANYONE, Claim
 from fvgui.ui.station import Contents
-from fvgui.ui.widgets.basics import Label, row, set_tip
+from fvgui.ui.widgets.basics import Text, row, set_tip
 
 
 class ClaimPicker(QWidget):
@@ -26,7 +26,7 @@ class ClaimPicker(QWidget):
         set_tip(self.person, "Anyone searches the whole vault. Type a name's first letters to jump to it.")
         self.finger.setAccessibleName("Finger")
         self.finger.setFixedWidth(130)
-        self.setLayout(row(Label("Check against", "muted"), self.person, self.finger))
+        self.setLayout(row(Text("Check against", "muted"), self.person, self.finger))
         self.person.activated.connect(self._person_chosen)
         self.finger.activated.connect(self._finger_chosen)
         self.choose(ANYONE)

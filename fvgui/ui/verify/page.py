@@ -15,7 +15,7 @@ from fvgui.ui.verify.claim_picker import ClaimPicker
 from fvgui.ui.verify.idle import idle_message
 from fvgui.ui.verify.still_checks import StillCheck, StillStepper, check_still
 from fvgui.ui.verify.verdict_card import VerdictCard
-from fvgui.ui.widgets.basics import STRETCH, Card, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Panel, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
 from fvgui.ui.widgets.messages import Notice
@@ -221,8 +221,8 @@ class VerifyPage(Page):
         )
 
 
-def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) -> Card:
-    card = Card(title)
+def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) -> Panel:
+    card = Panel(title)
     legend.setMaximumWidth(300)
     card.header.addWidget(legend, 10)
     card.body.addWidget(view, 1)

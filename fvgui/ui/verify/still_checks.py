@@ -12,7 +12,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Origin, Verdict
 from fvgui.ui.live import Drawing
 from fvgui.ui.pictures import frame_picture, match_pictures
-from fvgui.ui.widgets.basics import ElidedLabel, Label, button, row, set_tip
+from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 from fvgui.workflow.people.registry import Registry
 
 
@@ -45,7 +45,7 @@ class StillStepper(QWidget):
         super().__init__()
         self._paths: list[Path] = []
         self._index = 0
-        self._name, self._position = ElidedLabel(), Label(role="muted")
+        self._name, self._position = ElidedText(), Text(role="muted")
         self.previous = button("", lambda: self._step(-1), "previous", tip="Previous image (Page Up)")
         self.next = button("", lambda: self._step(1), "next", tip="Next image (Page Down)")
         self.again = button("Check again", self.stepped.emit, "retry", tip="Check this image again (F5)")

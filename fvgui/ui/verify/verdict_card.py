@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from fvgui.domain.decision import Decision
 from fvgui.domain.verdict import Verdict
 from fvgui.ui.verify.score_bar import ScoreBar
-from fvgui.ui.widgets.basics import STRETCH, ElidedLabel, Glyph, Label, boxed, column, row, set_style, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Glyph, Text, boxed, column, row, set_style, set_tip
 from fvgui.ui.wording import score_meaning
 
 _LOOKS = {
@@ -21,10 +21,10 @@ class VerdictCard(QFrame):
         self.setObjectName("verdict")
         self.setAccessibleName("Verdict")
         self.verdict: Verdict | None = None
-        self.word = Label()
-        self.detail = Label(wrap=True)
-        self.meaning = Label(wrap=True)
-        self.learning = ElidedLabel()
+        self.word = Text()
+        self.detail = Text(wrap=True)
+        self.meaning = Text(wrap=True)
+        self.learning = ElidedText()
         self.bar = ScoreBar()
         self._sign = Glyph("finger")
         self._scale = 1.0

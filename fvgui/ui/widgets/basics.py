@@ -26,7 +26,7 @@ Item = QWidget | QLayout | None
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
-class Label(QLabel):
+class Text(QLabel):
     """Plain text. Roles: title, heading, section, figure, muted, small, good, bad."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
@@ -37,7 +37,7 @@ class Label(QLabel):
         self.setProperty("role", role)
 
 
-class ElidedLabel(Label):
+class ElidedText(Text):
     """One line that shortens itself instead of widening the window, for names and paths."""
 
     def minimumSizeHint(self) -> QSize:
@@ -67,7 +67,7 @@ class Glyph(QWidget):
             icon(self._name, self._colour).paint(painter, self.rect())
 
 
-class Card(QFrame):
+class Panel(QFrame):
     """A raised panel. Add to `body`; `header` takes controls beside the title."""
 
     def __init__(self, title: str = "") -> None:
@@ -77,7 +77,7 @@ class Card(QFrame):
         self.body.setContentsMargins(14, 12, 14, 14)
         self.body.setSpacing(10)
         if title:
-            self.title = Label(title, "heading")
+            self.title = Text(title, "heading")
             self.title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             self.header = row(self.title, STRETCH)
             self.body.addLayout(self.header)

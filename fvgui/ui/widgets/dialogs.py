@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Label, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_style
 
 
 class Dialog(QDialog):
@@ -18,8 +18,8 @@ class Dialog(QDialog):
         self.setWindowTitle("fvgui")
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.title = Label(title, "heading", wrap=True)
-        self.text = Label(text, wrap=True)
+        self.title = Text(title, "heading", wrap=True)
+        self.text = Text(text, wrap=True)
         self.confirm = button(verb, self.accept, role="primary")
         self.confirm.setDefault(True)
         self.cancel = button(cancel, self.reject)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Label, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, button, column, row, set_style
 
 _TONES = {
     "info": ("info", "accent_text"),
@@ -18,8 +18,8 @@ class EmptyState(QWidget):
 
     def __init__(self, icon: str, title: str, text: str = "", *buttons: QPushButton) -> None:
         super().__init__()
-        self.title = Label(title, "heading", wrap=True)
-        self.text = Label(text, "muted", wrap=True)
+        self.title = Text(title, "heading", wrap=True)
+        self.text = Text(text, "muted", wrap=True)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         glyph = row(STRETCH, Glyph(icon, 44, "disabled"), STRETCH)
@@ -40,7 +40,7 @@ class Notice(QFrame):
     def __init__(self, *buttons: QPushButton, closable: bool = True) -> None:
         super().__init__()
         self.setObjectName("notice")
-        self.label = Label(wrap=True)
+        self.label = Text(wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         # A long path has nowhere to wrap, and must not widen the window.
         self.label.setMinimumWidth(80)

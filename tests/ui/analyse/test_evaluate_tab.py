@@ -66,7 +66,7 @@ def test_a_click_on_a_worst_pair_opens_it_in_inspect(analyse, tab, surveyed, qtb
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
     analyse.settle()
     assert analyse.page.tabs.currentIndex() == INSPECT
-    assert analyse.page.inspect_tab.grid.drawing.inspection.match.score == pytest.approx(table.rows[0].score)
+    assert analyse.page.inspect_tab.grid.stages.inspection.match.score == pytest.approx(table.rows[0].score)
 
 
 def test_cancel_then_run_and_export(analyse, tab, surveyed, file_answers, tmp_path):

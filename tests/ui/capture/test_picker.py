@@ -15,7 +15,7 @@ def picker(qtbot, monkeypatch, device):
     picker = module.SourcePicker(user_settings())
     qtbot.addWidget(picker)
     yield picker
-    picker.shutdown()
+    picker.shut_down()
 
 
 def choose(qtbot, picker, text, signal):
