@@ -7,19 +7,21 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
 from fvgui.files import write_atomically
 
-IMAGE_SUFFIXES = frozenset(
-    {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
-)
+_DEEP_SUFFIXES = {".pgm", ".png", ".tif", ".tiff"}
+_WRITTEN_SUFFIXES = _DEEP_SUFFIXES | {".bmp", ".jpeg", ".jpg", ".webp"}
+IMAGE_SUFFIXES = frozenset(_WRITTEN_SUFFIXES | {".dib", ".jfif", ".jpe", ".pnm", ".ppm"})
 MAX_PIXELS = 50_000_000
 """OpenCV refuses more from the header alone if `OPENCV_IO_MAX_IMAGE_PIXELS` was set before its import."""
 _MAX_BYTES = 9 * MAX_PIXELS  # Four uncompressed 16-bit channels, and room for metadata.
 _TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-_DAMAGED = "the image is truncated or damaged"
+_DAMAGED = "the image is truncated, damaged, or stored in a rare way that cannot be read"
+_JPEG = b"\xff\xd8"
 _PNG = b"\x89PNG\r\n\x1a\n"
 _SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|BM|II[*+]\0|MM\0[*+]|P[1-7]\s|RIFF....WEBP", re.DOTALL)
 
@@ -40,7 +42,10 @@ def read_image(path: Path | str) -> Image:
     """Goes by the file's content, whatever its name."""
     path = Path(path)
     try:
-        return decode_image(_read_bytes(path))
+        data = _read_bytes(path)
+        if data.startswith(_JPEG):
+            _check_jpeg(data)
+        return decode_image(data)
     except FileNotFoundError:
         raise ImageFileError(path, "the file does not exist") from None
     except OSError as error:
@@ -52,9 +57,9 @@ def read_image(path: Path | str) -> Image:
 def write_image(path: Path | str, image: Image) -> None:
     """Writes the type that the suffix names. PNG, TIFF and PGM keep every bit."""
     path = Path(path)
-    if path.suffix.lower() not in IMAGE_SUFFIXES - {".ppm"}:  # PPM holds colour only.
+    if path.suffix.lower() not in _WRITTEN_SUFFIXES:
         raise ImageFileError(path, "the name must end in a type for grey images, such as .png")
-    if image.dtype != np.uint8 and path.suffix.lower() not in (".png", ".tif", ".tiff", ".pgm"):
+    if image.dtype != np.uint8 and path.suffix.lower() not in _DEEP_SUFFIXES:
         raise ImageFileError(path, "a 16-bit image needs PNG, TIFF or PGM")
     write_atomically(path, cv2.imencode(path.suffix, image)[1].tobytes(), private=True)
 
@@ -79,22 +84,11 @@ def natural_order(path: Path) -> tuple[str, str]:
 
 def decode_image(data: bytes) -> Image:
     """Raises ValueError with the cause."""
-    if data.startswith(_PNG):
-        data = _essential_png(data)
-    elif data.startswith((b"II", b"MM")):
-        from fvgui.capture.tiff import decode_unusual_tiff  # Here, to spare other types its import.
+    if data.startswith((b"II", b"MM")):
+        from fvgui.capture.tiff import decode_tiff  # Here, to spare other types its import.
 
-        if (unusual := decode_unusual_tiff(data, MAX_PIXELS)) is not None:
-            return to_grey(unusual)
-    try:
-        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-    except cv2.error as error:
-        raise ValueError(_TOO_LARGE if "CV_IO_MAX_IMAGE" in str(error) else _DAMAGED) from None
-    if pixels is None:
-        raise ValueError(_DAMAGED)
-    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
-        raise ValueError(_TOO_LARGE)
-    return to_grey(pixels)
+        return to_grey(decode_tiff(data, _decode, MAX_PIXELS))
+    return to_grey(_decode(_essential_png(data) if data.startswith(_PNG) else data))
 
 
 def to_grey(pixels: Array) -> Image:
@@ -107,6 +101,28 @@ def to_grey(pixels: Array) -> Image:
     if pixels.shape[2] < 3:
         return np.ascontiguousarray(pixels[..., 0])
     return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+
+
+def _decode(data: bytes) -> Array:
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    except cv2.error as error:
+        raise ValueError(_TOO_LARGE if "CV_IO_MAX_IMAGE" in str(error) else _DAMAGED) from None
+    if pixels is None:
+        raise ValueError(_DAMAGED)
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise ValueError(_TOO_LARGE)
+    return pixels
+
+
+def _check_jpeg(data: bytes) -> None:
+    """OpenCV fills in what it cannot decode, and only prints a note. A wrong picture must not be decided."""
+    try:
+        height, width, *_ = simplejpeg.decode_jpeg_header(data)
+        if height * width <= MAX_PIXELS:
+            simplejpeg.decode_jpeg(data, "GRAY", min_factor=8, strict=True)
+    except (ValueError, KeyError):
+        raise ValueError(_DAMAGED) from None
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -128,3 +128,26 @@ def test_listing_skips_stray_files_and_counts_as_people_do(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "folder.png").mkdir()
     assert [path.name for path in list_images(tmp_path)] == ["2.BMP", "10.png"]
+
+
+def test_a_jpeg_damaged_in_the_middle_is_refused_in_silence(tmp_path, capfd):
+    jpeg = encoded(".jpg")
+    (tmp_path / "a.jpg").write_bytes(jpeg[:2000] + jpeg[2500:])
+    with pytest.raises(ImageFileError, match="damaged"):
+        read_image(tmp_path / "a.jpg")
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("opacity", [0, 100])
+def test_transparency_does_not_darken_a_tiff(tmp_path, opacity):
+    pixels = np.dstack([GREY, GREY, GREY, np.full_like(GREY, opacity)])
+    tifffile.imwrite(tmp_path / "a.tif", pixels, photometric="rgb", extrasamples=["unassalpha"])
+    assert np.array_equal(read_image(tmp_path / "a.tif"), GREY)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_tiff_is_turned_the_same_way_in_every_layout(tmp_path, orientation):
+    deep, tags = GREY.astype(np.uint16) * 16, [("Orientation", "H", 1, orientation)]
+    tifffile.imwrite(tmp_path / "usual.tif", deep, extratags=tags)
+    tifffile.imwrite(tmp_path / "inverted.tif", 4095 - deep, photometric="miniswhite", extratags=tags)
+    assert np.array_equal(read_image(tmp_path / "inverted.tif"), read_image(tmp_path / "usual.tif"))
