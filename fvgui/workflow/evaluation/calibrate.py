@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fvgui.domain.calibration import Calibration
 from fvgui.engine.calibration import fit_calibration
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import Scores, pairs_needed
+from fvgui.workflow.evaluation.misfiled import misfiled_images
 from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS
 from fvgui.workflow.evaluation.pairs import PairSpace, sample
 from fvgui.workflow.evaluation.progress import SILENT, Progress
@@ -15,6 +18,7 @@ from fvgui.workflow.evaluation.sides import image_sides
 from fvgui.workflow.evaluation.summary import percent
 from fvgui.workflow.evaluation.survey import Survey
 from fvgui.workflow.evaluation.workers import Workers, default_processes
+from fvgui.workflow.policy.thresholds import strict_threshold
 
 MIN_FINGERS = 20
 """Many images of a few fingers make many pairs, but show only a few of the ways that fingers can be alike."""
@@ -29,6 +33,8 @@ class Fit:
     scores: Scores
     """Its genuine pairs include those with an unusable image; its impostor pairs do not."""
     unusable: dict[str, str]
+    misfiled: dict[str, str]
+    """Their pairs count as impostors, and so raise the threshold."""
 
 
 def calibrate(
@@ -43,17 +49,20 @@ def calibrate(
     space, needed = PairSpace.of_images(survey), pairs_needed(false_match_rate)
     _check_size(len(survey.fingers), space.impostor_count, false_match_rate)
     wanted = max(DEFAULT_IMPOSTORS, min(_MARGIN * needed, _ENOUGH_PAIRS), 2 * needed)
-    impostor = space.impostors(wanted, seed)
+    genuine, impostor = space.genuine(), space.impostors(wanted, seed)
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
         comparer = Comparer(workers, space, image_sides(workers, survey))
         # A pair that cannot match would vouch for a rate that it never put to the test.
         impostor = impostor[comparer.usable(impostor)]
         fingers = {f for f, probe in zip(space.probe_fingers, comparer.sides.probes, strict=True) if probe}
         _check_size(len(fingers), len(impostor), false_match_rate)
-        scores = Scores(comparer.scores(space.genuine(), "Scoring genuine pairs"), comparer.scores(impostor))
+        keys = np.concatenate([genuine, impostor])
+        all_scores = comparer.scores(keys)
         patches = comparer.patches(sample(impostor, PATCH_PAIRS, seed))
+    scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
-    return Fit(calibration, scores, comparer.sides.unusable)
+    misfiled = misfiled_images(survey, space, keys[all_scores >= strict_threshold(engine.calibration)])
+    return Fit(calibration, scores, comparer.sides.unusable, misfiled)
 
 
 def _check_size(fingers: int, pairs: int, rate: float) -> None:

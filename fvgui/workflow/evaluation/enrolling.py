@@ -65,9 +65,7 @@ def template_sides(workers: Workers, roles: Sequence[Roles], options: Options) -
     )
     sides = Sides()
     for part in workers.run("Enrolling fingers", len(roles), _prepare_finger, jobs):
-        for name, value in vars(part).items():
-            total = getattr(sides, name)
-            setattr(sides, name, total | value if isinstance(value, dict) else total + value)
+        sides.extend(part)
     return sides
 
 

@@ -10,6 +10,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.workflow.evaluation.enrolling import assign_roles, template_sides
 from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import OwnedScores, Scores, eer_interval, rank_curve
+from fvgui.workflow.evaluation.misfiled import misfiled_images
 from fvgui.workflow.evaluation.options import EVERY, FeatureKind, Options, Protocol
 from fvgui.workflow.evaluation.pairs import PairSpace, sample, union
 from fvgui.workflow.evaluation.progress import SILENT, Progress
@@ -38,7 +39,7 @@ def evaluate(
     space = PairSpace.of_images(survey) if of_images else PairSpace.of_templates(survey, probe_counts)
     genuine = genuine_pairs(survey, space, options.protocol)
     impostor = space.impostors(options.impostors, options.seed)
-    same_person = space.same_person()
+    same_person = sample(space.same_person(), options.impostors, options.seed)
     searches, own_columns = space.searches(_search_count(space, options), options.seed)
     keys = union(genuine, impostor, same_person, searches)
 
@@ -69,12 +70,13 @@ def evaluate(
     rates = Scores(of(genuine), of(impostor))
     before = None if earlier is None else Scores(of(genuine, earlier), of(impostor, earlier))
     measured = union(genuine, impostor)
+    threshold = accept_threshold(engine.calibration) if calibrated else None
     owned = (OwnedScores(of(pairs), *space.owners(pairs)) for pairs in (genuine, impostor))
     return Evaluation(
         survey=survey,
         options=options,
         model_hash=engine.model_hash,
-        threshold=accept_threshold(engine.calibration) if calibrated else None,
+        threshold=threshold,
         sides=replace(sides, references=[], probes=[]),
         table=PairTable(space, measured, of(measured), comparer.usable(measured)),
         scores=rates,
@@ -85,6 +87,7 @@ def evaluate(
         ranks=ranks(scores),
         worst_genuine=_worst(comparer, genuine, of(genuine), lowest=True),
         worst_impostor=_worst(comparer, risky := union(impostor, same_person), of(risky), lowest=False),
+        misfiled=misfiled_images(survey, space, keys[scores >= threshold]) if of_images and threshold else {},
         heatmaps=heatmaps,
         before=before,
         eer_before=before.eer() if before else None,

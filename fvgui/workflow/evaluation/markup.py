@@ -22,7 +22,9 @@ main { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 
 section { border: 1px solid var(--line); border-radius: 10px; padding: 14px 16px; break-inside: avoid; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 td, th { text-align: left; vertical-align: top; padding: 3px 12px 3px 0; border-top: 1px solid var(--line); }
-td:last-child { overflow-wrap: anywhere; } svg, img { width: 100%; display: block; }
+td:first-child { white-space: nowrap; } td:last-child { overflow-wrap: anywhere; }
+.wide { grid-column: 1 / -1; } .wide td { white-space: normal; overflow-wrap: anywhere; }
+svg, img { width: 100%; display: block; }
 svg text { fill: currentColor; font-size: 12px; } .scale { display: flex; gap: 8px; align-items: center; }
 .scale img { height: 10px; min-width: 0; }
 """
@@ -38,8 +40,9 @@ def write_page(path: Path, title: str, subtitle: str, sections: Iterable[str]) -
     write_atomically(path, page.encode(errors="backslashreplace"))
 
 
-def section(title: str, *parts: str) -> str:
-    return f"<section><h2>{escape(title)}</h2>{''.join(parts)}</section>\n"
+def section(title: str, *parts: str, wide: bool = False) -> str:
+    start = '<section class="wide">' if wide else "<section>"
+    return f"{start}<h2>{escape(title)}</h2>{''.join(parts)}</section>\n"
 
 
 def paragraph(text: str) -> str:

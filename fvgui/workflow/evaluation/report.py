@@ -38,11 +38,14 @@ def _sections(evaluation: Evaluation) -> Iterator[str]:
         yield section(title, heatmap(heat, title))
     for kind, pairs in (("genuine", evaluation.worst_genuine), ("impostor", evaluation.worst_impostor)):
         rows = [(f"{pair.score:.3f}", pair.reference_name, pair.probe.name) for pair in pairs]
-        yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")))
+        yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")), wide=True)
     for title, reasons in (
         ("Unusable images", evaluation.sides.unusable),
+        ("Perhaps misfiled", evaluation.misfiled),
         ("Refused enrolments", evaluation.sides.refused),
         ("Skipped files", evaluation.survey.skipped),
     ):
         if reasons:
-            yield section(f"{title} ({len(reasons):,})", table(list(reasons.items())[:_MAX_LISTED]))
+            yield section(
+                f"{title} ({len(reasons):,})", table(list(reasons.items())[:_MAX_LISTED]), wide=True
+            )

@@ -45,11 +45,13 @@ class Evaluation:
     eer: float
     eer_interval: tuple[float, float] | None
     same_person: Scores | None
-    """With every pair of one person's different fingers as the impostors."""
+    """With pairs of one person's different fingers as the impostors."""
     searches: int
     ranks: Array | None
     worst_genuine: tuple[ScoredPair, ...]
     worst_impostor: tuple[ScoredPair, ...]
+    misfiled: dict[str, str]
+    """Why each of these images seems to lie under the wrong finger."""
     heatmaps: tuple[Array, Array] | None
     """The mean patch scores of genuine and of impostor pairs."""
     before: Scores | None = None

@@ -35,6 +35,18 @@ class Sides:
     learned: int = 0
     """Of the `offered` probes."""
 
+    def extend(self, part: "Sides") -> None:
+        self.reference_names += part.reference_names
+        self.references += part.references
+        self.probe_entries += part.probe_entries
+        self.probes += part.probes
+        self.unusable |= part.unusable
+        self.refused |= part.refused
+        self.refused_probes += part.refused_probes
+        self.left_out += part.left_out
+        self.offered += part.offered
+        self.learned += part.learned
+
 
 def load(entry: Entry) -> Image | Unusable:
     try:

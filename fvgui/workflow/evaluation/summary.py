@@ -114,6 +114,8 @@ def _improvement_rows(evaluation: Evaluation) -> Rows:
 def _failure_rows(evaluation: Evaluation) -> Rows:
     sides = evaluation.sides
     rows = [("Unusable images", f"{len(sides.unusable):,}")]
+    if evaluation.misfiled:
+        rows.append(("Perhaps misfiled", counted(len(evaluation.misfiled), "image")))
     if evaluation.options.protocol != Protocol.PAIRS:
         rows.append(
             ("Enrolments refused", f"{len(sides.refused):,}, with {counted(sides.refused_probes, 'probe')}")
@@ -147,6 +149,7 @@ def json_fields(evaluation: Evaluation) -> dict[str, object]:
         "images": len(survey.entries),
         "skipped": len(survey.skipped),
         "unusable": len(sides.unusable),
+        "misfiled": list(evaluation.misfiled),
         **asdict(evaluation.options),
         "genuine": len(scores.genuine),
         "impostors": len(scores.impostor),

@@ -160,10 +160,9 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
 
 def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, str]:
     """One capture in two forms would be a genuine pair that cannot fail."""
-    if len(set(found.values())) == len(found):
-        return {}
-    copies = [path for path in found if layout.is_copy(Path("/", _name(root, path)))]
-    copies = copies if len(copies) < len(found) else []
+    cut = {path for path in found if layout.is_copy(Path("/", _name(root, path)))}
+    originals = {identity for path, identity in found.items() if path not in cut}
+    copies = [path for path in cut if found[path] in originals]
     for path in copies:
         del found[path]
     identity, count = Counter(found.values()).most_common(1)[0]

@@ -64,9 +64,22 @@ def test_each_row_is_what_compare_gives(engine, folder, run, monkeypatch):
         assert (float(row["score"]), row["decision"]) == (pytest.approx(verdict.score), verdict.decision)
 
 
-def test_one_persons_pairs_are_all_scored_but_stay_out_of_the_sample(run):
+def test_swapped_images_are_named_and_still_count(folder, run):
+    assert run().misfiled == {}
+    names = f"{FINGER}/visit-1/2.pgm", "p0/right-ring/visit-2/1.pgm"
+    first, second = (read_image(folder / name) for name in names)
+    write_image(folder / names[0], second)
+    write_image(folder / names[1], first)
+    evaluation = run()
+    assert tuple(evaluation.misfiled) == names
+    assert evaluation.misfiled[names[1]].startswith(f"matches {FINGER},")
+    assert evaluation.scores.false_matches(evaluation.threshold) == 8
+
+
+def test_one_persons_pairs_are_sampled_apart(run):
+    assert len(run().same_person.impostor) == 2 * 5 * 5
     evaluation = run(Options(impostors=5, searches=3))
-    assert (len(evaluation.scores.impostor), len(evaluation.same_person.impostor)) == (5, 2 * 5 * 5)
+    assert (len(evaluation.scores.impostor), len(evaluation.same_person.impostor)) == (5, 5)
     assert evaluation.searches == 3
     assert evaluation.worst_impostor[0].score >= evaluation.same_person.impostor[-1]
     assert evaluation.worst_genuine[0].score == evaluation.scores.genuine[0]

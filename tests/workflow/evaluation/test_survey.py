@@ -77,6 +77,12 @@ def test_whole_frames_are_preferred_to_regions_cut_from_them(tmp_path):
     assert (grouping(survey), list(survey.skipped)) == ([raw[:1], raw[1:]], cut)
 
 
+def test_a_region_is_kept_where_its_whole_frame_is_missing(tmp_path):
+    cut = [f"1st_session/extractedvein/vein002_{finger}/01.jpg" for finger in (1, 2)]
+    survey = survey_folder(named(tmp_path, "1st_session/raw_data/002_1/01.jpg", *cut))
+    assert (grouping(survey)[1], list(survey.skipped)) == (cut[1:], cut[:1])
+
+
 def test_a_pattern_reads_another_layout(tmp_path):
     named(tmp_path, "s2/ana (a+b)-f1-7.PNG", "s1/ana (a+b)-f1-9.png", "s1/ben (a+b)-f1-1.png", "s1/notes.png")
     survey = survey_folder(tmp_path, "s{visit}/{person} (a+b)-f{finger}-*.png")
