@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 from fvgui.domain.errors import FvguiError
 
-PARTIAL_SUFFIX = ".partial"
+_PARTIAL = ".partial"
+_LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 class FileError(FvguiError):
@@ -38,19 +39,29 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def partial_beside(path: Path) -> Path:
-    return path.parent / f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}"
+def is_vacant(folder: Path) -> bool:
+    """New, or empty but for locks, unfinished writes and what file managers leave."""
+    with file_errors("read", folder):
+        if not folder.is_dir():
+            return not folder.exists()
+        names = (item.name for item in folder.iterdir())
+        return all(n in _LITTER or n.startswith("._") or n.endswith((_PARTIAL, ".lock")) for n in names)
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".{secrets.token_hex(8)}{_PARTIAL}"
 
 
 @contextmanager
 def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well. `private` makes it owner-only."""
-    partial = partial_beside(path)
-    mode = 0o600 if private else 0o666
+    partial = _partial_in(path.parent)
     try:
         with file_errors("write", path):
             if path.exists() and not path.is_file():
                 raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
+            # A file that its owner kept from others must not be opened to them by writing it anew.
+            mode = 0o600 if private else path.stat().st_mode & 0o666 if path.exists() else 0o666
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
                 file.flush()
@@ -64,19 +75,27 @@ def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """An owner-only folder that becomes `path` only if the block ends well. `path` must be new or empty."""
-    path = path.resolve()
-    partial = partial_beside(path)
+    """An owner-only folder whose content appears in `path`, which must be vacant, if the block ends well."""
+
+    def check() -> None:
+        if not is_vacant(path):
+            raise FileError(f"{path} exists and is not an empty folder. Choose a new one.")
+
+    check()
+    # A folder that exists is filled and not replaced: it may be a drive's root, or a shell's working folder.
+    is_new = not path.exists()
+    partial = _partial_in(path.parent if is_new else path)
     try:
         with file_errors("write", path):
-            if path.exists() and (not path.is_dir() or any(path.iterdir())):
-                raise FileError(f"{path} exists and is not an empty folder. Choose a new one.")
             partial.mkdir(mode=0o700, parents=True)
             yield partial
-            if path.exists():
-                path.rmdir()
-            partial.rename(path)
-            sync_folder(path.parent)
+            check()
+            if is_new:
+                partial.rename(path)
+            else:
+                for item in sorted(partial.iterdir()):
+                    item.rename(path / item.name)
+            sync_folder(partial.parent)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
@@ -92,10 +111,15 @@ def _as_text(cell: object) -> object:
 
 
 def write_csv(
-    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], *, encoding: str = "utf-8"
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    *,
+    encoding: str = "utf-8",
+    private: bool = False,
 ) -> None:
     """Streams `rows`. Text that a spreadsheet would run gets a leading apostrophe; numbers do not."""
-    with atomic_file(path) as file:
+    with atomic_file(path, private=private) as file:
         text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(header)

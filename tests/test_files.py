@@ -1,4 +1,5 @@
 import csv
+import os
 
 import pytest
 
@@ -28,3 +29,23 @@ def test_csv_text_never_starts_a_formula_and_numbers_stay_numbers(tmp_path):
     with path.open(encoding="utf-8", newline="") as file:
         cells = [row[0] for row in csv.reader(file)]
     assert cells == ["a", "'=1+1", "'\t@x", "'-2", "-2.5", '李雷, "Li"', ""]
+
+
+def test_an_empty_folder_is_filled_and_not_replaced(tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    before = tmp_path.stat().st_ino
+    with pytest.raises(FileError), atomic_folder(tmp_path) as partial:
+        (partial / "half").touch()
+        raise OSError(28, "No space left on device")
+    with atomic_folder(tmp_path) as partial:
+        (partial / "whole").touch()
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".DS_Store", "whole"]
+    assert tmp_path.stat().st_ino == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_an_owner_only_file_stays_so_when_written_anew(tmp_path):
+    path = tmp_path / "scores.csv"
+    path.touch(mode=0o600)
+    write_atomically(path, b"new")
+    assert path.stat().st_mode & 0o077 == 0

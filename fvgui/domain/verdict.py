@@ -50,6 +50,17 @@ class Attempt:
     source: str
 
 
+class Attempts(list[Attempt]):
+    """The log or its newest part, newest first."""
+
+    damaged = 0
+    """How many more entries that part has, which cannot be trusted."""
+
+    @property
+    def warning(self) -> str:
+        return f"Damaged or altered log entries, left out: {self.damaged:,}." if self.damaged else ""
+
+
 @dataclass(frozen=True, eq=False)
 class Verdict:
     decision: Decision

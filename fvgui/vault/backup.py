@@ -5,12 +5,12 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from fvgui.files import atomic_file, atomic_folder, file_errors
+from fvgui.files import atomic_file, atomic_folder, file_errors, is_vacant
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.finger_files import FINGERS, ROSTER
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, store_key
-from fvgui.vault.manifest import MANIFEST, MAX_BYTES, is_vacant, parse_key_id
+from fvgui.vault.manifest import MANIFEST, MAX_BYTES, parse_key_id
 from fvgui.vault.opening import check_key
 from fvgui.vault.settings import MODELS, SETTINGS
 from fvgui.vault.vault import LOG, Vault
@@ -49,7 +49,7 @@ def restore_backup(path: Path, folder: Path, code: str | None) -> None:
                     with archive.open(name) as source, atomic_file(partial / name, private=True) as target:
                         shutil.copyfileobj(source, target)
                 store_key(key)
-    except (zipfile.BadZipFile, EOFError, NotImplementedError, UnicodeError) as error:
+    except (zipfile.BadZipFile, EOFError, NotImplementedError, ValueError) as error:
         raise VaultError(f"{path} is damaged, or is not a backup of a vault ({error}).") from None
 
 

@@ -106,7 +106,16 @@ def encode_change(change: Change) -> dict[str, Any]:
 
 
 def encode_attempt(attempt: Attempt) -> dict[str, Any]:
-    return vars(attempt) | {"time": attempt.time.isoformat()}
+    return {
+        "time": attempt.time.isoformat(),
+        "claimed": attempt.claimed,
+        "person": attempt.person,
+        "finger": attempt.finger,
+        "score": attempt.score,
+        "threshold": attempt.threshold,
+        "decision": attempt.decision,
+        "source": attempt.source,
+    }
 
 
 def decode_attempt(entry: Mapping[str, Any]) -> Attempt:

@@ -119,7 +119,8 @@ class FingerFiles:
     def _named(self, damaged: tuple[Damage, ...]) -> tuple[Damage, ...]:
         if not damaged:
             return ()
-        labels = {e["file"]: Label(e["person"], Finger(e["finger"])) for e in self.roster.newest_first()}
+        entries = filter(None, self.roster.newest_first())
+        labels = {entry["file"]: Label(entry["person"], Finger(entry["finger"])) for entry in entries}
         return tuple(Damage(labels.get(d.path.name, d.label), d.path, d.cause) for d in damaged)
 
 

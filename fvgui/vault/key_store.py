@@ -43,13 +43,13 @@ def _parse(code: str, key_id: str) -> Key | None:
 def _keyring_code(key_id: str, new_code: str | None = None) -> str | None:
     # Imported late: it is slow to load, and a machine with a key file does not need it.
     import keyring
-    from keyring.errors import KeyringError, NoKeyringError
+    from keyring.errors import InitError, KeyringError, NoKeyringError
 
     try:
         if new_code is None:
             return keyring.get_password(SERVICE, key_id)
         keyring.set_password(SERVICE, key_id, new_code)
-    except NoKeyringError:
+    except (NoKeyringError, InitError):  # The latter: a service without a keyring, as over SSH.
         return None
     except KeyringError as error:
         raise MissingKey(

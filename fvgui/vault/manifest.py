@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from fvgui.files import PARTIAL_SUFFIX, file_errors, write_atomically
+from fvgui.files import file_errors, is_vacant, write_atomically
 from fvgui.vault.errors import NoVault, VaultError
 
 FORMAT = 1
@@ -15,15 +15,6 @@ MANIFEST = "vault.h5"
 LOCK = "vault.lock"
 MAX_BYTES = 1 << 16
 _MARK = "fvgui vault"
-_LITTER = {LOCK, ".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
-
-
-def is_vacant(folder: Path) -> bool:
-    """Whether a vault could be made here without mixing with anything."""
-    with file_errors("read", folder):
-        if not folder.is_dir():
-            return not folder.exists()
-        return all(item.name in _LITTER or item.suffix == PARTIAL_SUFFIX for item in folder.iterdir())
 
 
 def write_manifest(folder: Path, key_id: str) -> None:

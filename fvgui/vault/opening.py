@@ -5,13 +5,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fvgui.files import file_errors, sync_folder
+from fvgui.files import file_errors, is_vacant, sync_folder
 from fvgui.vault.changes import locked
 from fvgui.vault.errors import MissingKey, Unreadable, VaultError
 from fvgui.vault.finger_files import FINGERS
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, key_file, store_key
-from fvgui.vault.manifest import LOCK, MANIFEST, is_vacant, read_key_id, write_manifest
+from fvgui.vault.manifest import LOCK, MANIFEST, read_key_id, write_manifest
 from fvgui.vault.sealed_file import read_all
 from fvgui.vault.vault import Vault
 

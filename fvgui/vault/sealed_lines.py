@@ -22,24 +22,33 @@ class SealedLines:
         self._key = key
 
     def append(self, entry: Entry) -> None:
+        """The caller holds the vault's lock."""
         with file_errors("write", self.path):
             if self.path.is_symlink() or (self.path.exists() and not self.path.is_file()):
                 raise VaultError(f"{self.path} is not a regular file. Remove it.")
-            with open(self.path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(self._line(entry))
-                file.flush()
-                os.fsync(file.fileno())
+            line = self._line(entry)
+            with open(self.path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                end = file.tell()
+                try:
+                    while line:
+                        line = line[file.write(line) :]
+                    os.fsync(file.fileno())
+                except OSError:
+                    file.truncate(end)  # Or a full disk would later be taken for tampering.
+                    raise
 
-    def newest_first(self) -> Iterator[Entry]:
-        """Passes over a line that a crash cut short, or that was altered."""
-        for line in self._lines_backwards():
+    def newest_first(self) -> Iterator[Entry | None]:
+        """None stands for a line that was damaged or altered."""
+        for line in filter(None, map(bytes.strip, self._lines_backwards())):
             try:
-                yield json.loads(self._key.unseal(base64.b64decode(line), self.path.name))
+                yield json.loads(self._key.unseal(base64.b64decode(line, validate=True), self.path.name))
             except (Unreadable, ValueError):
-                continue
+                yield None
 
-    def rewritten(self, newest_first: Iterable[Entry]) -> Content:
-        return Content(b"".join(reversed([self._line(entry) for entry in newest_first])))
+    def rewritten(self, newest_first: Iterable[Entry | None]) -> Content:
+        """A damaged line leaves only a mark, since the key might still read an erased name in it."""
+        lines = [b"\n-" if entry is None else self._line(entry) for entry in newest_first]
+        return Content(b"".join(reversed(lines)))
 
     def _line(self, entry: Entry) -> bytes:
         # The line break comes first, so that a line cut short cannot spoil the next one.
@@ -55,3 +64,4 @@ class SealedLines:
                 rest, *lines = (file.read(end - start) + rest[:_BLOCK]).split(b"\n")
                 yield from reversed(lines)
                 end = start
+            yield rest

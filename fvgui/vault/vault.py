@@ -1,22 +1,23 @@
 """An open vault: its records and its log, kept in step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from fvgui.domain.person import Finger, Label, name_key
 from fvgui.domain.record import Card, Listing, Record
-from fvgui.domain.verdict import Attempt
+from fvgui.domain.verdict import Attempt, Attempts
 from fvgui.vault.changes import Changes
 from fvgui.vault.codec import decode_attempt, encode_attempt, encode_record
 from fvgui.vault.finger_files import FingerFiles
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content, seal_file
 from fvgui.vault.sealed_lines import Entry, SealedLines
-from fvgui.vault.settings import Settings
+from fvgui.vault.settings import SettingsFile
 
 LOG = "attempts.log"
+_Revision = Callable[[Attempt], Attempt | None]
+"""What becomes of an entry of the log. None erases it."""
 
 
 class Vault:
@@ -28,7 +29,7 @@ class Vault:
         self._changes = Changes(folder, key)
         self._files = FingerFiles(folder, key)
         self._log = SealedLines(folder / LOG, key)
-        self.settings = Settings(folder, key, self._changes)
+        self.settings = SettingsFile(folder, key, self._changes)
         self.writing = self._changes.writing
 
     def everyone(self, *, quick: bool = False) -> Listing:
@@ -60,8 +61,7 @@ class Vault:
         """Also erases these fingers' attempts, and their owners' attempts that name no finger."""
         gone = {label.key for label in labels} | {(name_key(label.person), None) for label in labels}
         with self.writing():
-            kept = [attempt for attempt in self.attempts() if _subject(attempt) not in gone]
-            self._replace(labels, [], kept)
+            self._replace(labels, [], lambda attempt: None if _subject(attempt) in gone else attempt)
 
     def move(self, moves: Mapping[Label, Label]) -> None:
         """Gives records other labels, in the log too. The caller sees to it that those are free."""
@@ -79,29 +79,43 @@ class Vault:
 
         with self.writing():
             records = [self.load(old).relabelled(new) for old, new in moves.items()]
-            self._replace(list(moves), records, list(map(moved, self.attempts())))
+            self._replace(list(moves), records, moved)
 
     def log(self, attempt: Attempt) -> None:
         with self.writing():
             self._log.append(encode_attempt(attempt))
 
-    def attempts(self, limit: int | None = None) -> list[Attempt]:
-        """Newest first."""
+    def attempts(self, limit: int | None = None) -> Attempts:
         self._changes.settle()
-        return [decode_attempt(entry) for entry in islice(self._log.newest_first(), limit)]
+        attempts = Attempts()
+        for entry in self._log.newest_first():
+            if len(attempts) == limit:
+                break
+            if entry is None:
+                attempts.damaged += 1
+            else:
+                attempts.append(decode_attempt(entry))
+        return attempts
 
-    def _replace(self, old: Sequence[Label], new: Sequence[Record], attempts: Sequence[Attempt]) -> None:
+    def _replace(self, old: Sequence[Label], new: Sequence[Record], revise: _Revision) -> None:
         writes = {self._files.path(record.card.label): self._sealed(record) for record in new}
         old_paths = {self._files.path(label) for label in old}
         staying = {path.name for path in self._files.folder.glob("*") if path not in old_paths}
         roster = [self._roster_entry(record.card.label) for record in new]
-        roster += [entry for entry in self._files.roster.newest_first() if entry["file"] in staying]
+        roster += [entry for entry in self._files.roster.newest_first() if entry and entry["file"] in staying]
         removals = [path for path in old_paths if path not in writes]
         writes[self._files.roster.path] = self._files.roster.rewritten(roster)
-        writes[self._log.path] = self._log.rewritten(map(encode_attempt, attempts))
+        writes[self._log.path] = self._log.rewritten(self._revised_log(revise))
         self._changes.commit(writes, removals)
         for label in old:
             self._files.forget(label)
+
+    def _revised_log(self, revise: _Revision) -> Iterator[Entry | None]:
+        for entry in self._log.newest_first():
+            if entry is None:
+                yield None
+            elif attempt := revise(decode_attempt(entry)):
+                yield encode_attempt(attempt)
 
     def _sealed(self, record: Record) -> Content:
         return seal_file(self.key, self._files.path(record.card.label).name, encode_record(record))

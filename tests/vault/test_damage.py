@@ -5,6 +5,7 @@ import h5py
 import pytest
 
 from fvgui.domain.decision import Decision
+from fvgui.files import FileError
 from fvgui.vault.errors import DamagedRecord, VaultError
 from fvgui.workflow.people.registry import Registry
 from tests.fingers import ANA, BEN, contents, enrol, file_of, present
@@ -99,6 +100,34 @@ def test_a_torn_log_line_costs_no_other_entry(registry):
     os.truncate(log, log.stat().st_size - 9)
     present(registry, "Ben", 2, learn=False)
     assert [(a.person, a.decision) for a in registry.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
+
+
+@pytest.mark.parametrize(
+    "alter", [lambda line: line[:30] + line[34:], lambda line: line[1:-8], lambda line: line + b"AAAA"]
+)
+def test_an_altered_log_line_is_reported_and_leaves_only_a_mark_after_a_delete(registry, alter):
+    present(registry, "Ana", 1, learn=False)
+    log = registry.path / "attempts.log"
+    log.write_bytes(alter(log.read_bytes()))
+    altered = log.read_bytes()[20:60]
+    present(registry, "Ben", 2, learn=False)
+    assert registry.attempts(1).warning == ""
+    registry.delete("Ana")
+    assert [attempt.person for attempt in registry.attempts()] == ["Ben"]
+    assert altered not in log.read_bytes()
+    assert registry.attempts().warning.endswith("left out: 1.")
+
+
+def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_line(registry, monkeypatch):
+    def full(_descriptor):
+        raise OSError(28, "No space left on device")
+
+    present(registry, "Ben", 2, learn=False)
+    before = contents(registry.path)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(FileError, match=r"No space left.*no verdict"):
+        present(registry, "Ana", 1)
+    assert (contents(registry.path), len(registry.recent())) == (before, 1)
 
 
 def make_newer(path):

@@ -12,9 +12,12 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from fvgui.domain.calibration import Calibration
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
-from fvgui.workflow.people.images import decode_image
+from fvgui.vault.opening import open_vault
+from fvgui.vault.sealed_file import read_all, seal_file
+from fvgui.workflow.people.images import pixels_of
 from fvgui.workflow.people.registry import Registry
 from tests.fingers import ANA, file_of
 
@@ -41,10 +44,27 @@ def test_a_vault_of_format_1_opens(old):
 
 
 def test_its_fingers_verify_with_the_present_model(old):
-    probe = old.extract(decode_image(old.record(ZOE).learned_images[0]))
+    probe = old.extract(pixels_of(old.record(ZOE).learned_images[0]))
     old.undo(ZOE)
     assert old.decide(probe, Claim("ZOË O'NEIL")).accepted
     assert not old.decide(probe, Claim(LI.person)).accepted
+
+
+def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):
+    numbers = {"threshold": 0.6, "false_match_rate": 1e-4, "decade": 0.05, "supported_rate": 1e-5}
+    calibration = numbers | {"vote_threshold": 0.3, "patch_thresholds": [[0.4, 0.5]]}
+    time = "2026-01-02T03:04:05+00:00"
+    stored = {
+        "model": {"name": "own.onnx", "digest": "ab" * 32, "calibration": calibration},
+        "calibrations": [{"fingerprint": "1-ab", "calibration": calibration, "note": "lab", "time": time}],
+    }
+    vault, path = open_vault(old.path), old.path / "settings.h5"
+    path.write_bytes(seal_file(vault.key, path.name, {"settings": json.dumps(stored).encode()}).data)
+    settings = vault.settings.read()
+    assert settings.model.calibration == Calibration(0.6, 1e-4, 0.05, 1e-5, 0.3, ((0.4, 0.5),))
+    assert settings.calibration_for("1-ab").note == "lab"
+    vault.settings.set_calibrations(*settings.calibrations)
+    assert json.loads(read_all(vault.key, path)["settings"]) == stored
 
 
 def test_a_record_can_be_read_from_the_documentation_alone(registry):

@@ -5,12 +5,13 @@ import zipfile
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
-from keyring.errors import KeyringLocked
+from keyring.errors import InitError, KeyringLocked
 
 from fvgui.domain.errors import FvguiError
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
 from fvgui.workflow.people.registry import Registry
+from tests.data_sets import named
 from tests.fingers import ANA, BEN, contents, enrol, present, two_people
 
 
@@ -69,6 +70,16 @@ def test_with_a_keyring_no_key_file_is_written(system_keyring, tmp_path, engine,
         Registry(registry.path, engine).listing()
 
 
+def test_a_service_without_a_keyring_counts_as_none(system_keyring, tmp_path, engine, isolated_user):
+    def refuse(*_):
+        raise InitError("Failed to create the collection")
+
+    system_keyring.get_password = system_keyring.set_password = refuse
+    registry = two_people(tmp_path / "vault", engine)
+    assert len(list(isolated_user.rglob("*.key"))) == 1
+    assert Registry(registry.path, engine).listing().labels == [ANA, BEN]
+
+
 def test_the_code_of_a_new_vault_is_handed_over_once(registry):
     assert registry.take_new_recovery_code() == registry.recovery_code()
     assert registry.take_new_recovery_code() is None
@@ -119,6 +130,13 @@ def test_a_backup_moves_everything_to_another_machine(registry, engine, tmp_path
     moved.restore(tmp_path / "backup.zip", code)
     assert len(moved.attempts()) == 2
     assert present(moved, "Ana", 1, 4, learn=False).score == score
+
+
+def test_a_restore_fills_a_folder_that_only_looks_empty(registry, engine, tmp_path):
+    registry.backup(tmp_path / "backup.zip")
+    moved = Registry(named(tmp_path / "new", "Thumbs.db", "vault.lock"), engine)
+    moved.restore(tmp_path / "backup.zip")
+    assert moved.listing().labels == [ANA, BEN]
 
 
 def test_a_restore_overwrites_nothing_and_a_backup_stays_outside(registry, tmp_path):

@@ -4,9 +4,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from fvgui.domain.decision import Decision
-from fvgui.domain.record import Card, Damage, Listing
+from fvgui.domain.match import MINIMUM_SCORE
+from fvgui.domain.record import Card, Listing
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Attempt, Claim, Origin, Verdict
+from fvgui.files import FileError
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.workflow.people.records import Records
 from fvgui.workflow.people.search import Index, rank, reference_of
@@ -28,7 +30,7 @@ def decide(
     candidates = _candidates(templates, claim)
     searched, damaged = len(candidates.cards), list(candidates.damaged)
     person = claim.person and candidates.cards[0].label.person
-    threshold = float(accept_threshold(engine.calibration, searched, anyone=person is None))
+    threshold = float(accept_threshold(engine.calibration, max(1, searched), anyone=person is None))
     undecided = Verdict(
         Decision.RETRY,
         probe.reason if isinstance(probe, Unusable) else "The enrolled fingers changed during the search.",
@@ -45,6 +47,9 @@ def decide(
     )
     if isinstance(probe, Unusable):
         return undecided
+    if not searched:
+        rejected = replace(undecided, decision=Decision.REJECT, reason="Nobody is enrolled.")
+        return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
     shortlist = candidates.cards if person else index.shortlist(candidates.cards, probe.features)
     for score, card in rank(engine, shortlist, probe.features):
@@ -78,23 +83,28 @@ def log(records: Records, verdict: Verdict) -> None:
         verdict.decision,
         verdict.origin.detail or verdict.origin.sensor,
     )
-    with records.writing(guest=False):
-        if verdict.person is not None:
-            # A finger erased since the decision must neither be accepted nor come back in the log.
-            records.enrolled(verdict.person, verdict.finger)
-        records.vault().log(attempt)
+    try:
+        with records.writing(guest=False):
+            if verdict.person is not None:
+                # A finger erased since the decision must neither be accepted nor come back in the log.
+                records.enrolled(verdict.person, verdict.finger)
+            records.vault().log(attempt)
+    except FileError as error:
+        raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
 
 
 def _candidates(templates: Templates, claim: Claim) -> Listing:
+    """Only a search can have none, and only in a vault that exists."""
     records = templates.records
     found = (
         records.everyone(quick=True) if claim.person is None else records.enrolled(claim.person, claim.finger)
     )
     found = templates.brought_up_to_date(found)
-    if found.cards:
+    if found.damaged and not found.cards:
+        raise DamagedRecord(found.damaged[0])
+    if found.cards or (claim.person is None and records.vault_if_any()):
         return found
-    damage: Damage | None = next(iter(found.damaged), None)
-    raise DamagedRecord(damage) if damage else NotEnrolled(f"No finger is enrolled in {records.path} yet.")
+    raise NotEnrolled(f"No finger is enrolled in {records.path} yet.")
 
 
 def _decided(templates: Templates, verdict: Verdict, probe: Sample, card: Card, score: float) -> Verdict:

@@ -25,11 +25,12 @@ def export_records(records: Sequence[Record], folder: Path) -> None:
 def export_attempts(attempts: Sequence[Attempt], path: Path) -> None:
     rows = ([entry[column] for column in LOG_COLUMNS] for entry in map(encode_attempt, attempts))
     # Without the byte-order mark, Excel garbles names outside ASCII.
-    write_csv(path, LOG_COLUMNS, rows, encoding="utf-8-sig")
+    write_csv(path, LOG_COLUMNS, rows, encoding="utf-8-sig", private=True)
 
 
 def _export_record(record: Record, folder: Path) -> None:
-    (folder / "template").mkdir(parents=True)
+    folder.mkdir(mode=0o700)
+    (folder / "template").mkdir()
     images = []
     for kind, stored in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
         for number, image in enumerate(stored, 1):

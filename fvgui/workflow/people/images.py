@@ -17,5 +17,5 @@ def store_image(image: Image, sensor: str) -> StoredImage:
     return StoredImage(to_png(image), sensor, datetime.now(UTC))
 
 
-def decode_image(stored: StoredImage) -> Image:
+def pixels_of(stored: StoredImage) -> Image:
     return np.asarray(cv2.imdecode(np.frombuffer(stored.png, np.uint8), cv2.IMREAD_UNCHANGED))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from fvgui.domain.person import Finger, Label, name_key
 from fvgui.domain.record import Listing, Record
-from fvgui.files import file_errors
+from fvgui.files import file_errors, is_vacant
 from fvgui.vault.errors import NotEnrolled
 from fvgui.vault.finger_files import Signature, signature
-from fvgui.vault.manifest import MANIFEST, is_vacant
+from fvgui.vault.manifest import MANIFEST
 from fvgui.vault.opening import create_if_vacant, open_vault
 from fvgui.vault.vault import Vault
 

@@ -14,18 +14,17 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.record import Card, Listing, Record
 from fvgui.domain.sample import Features, Sample, Unusable
-from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempt, Claim, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempts, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
+from fvgui.files import is_vacant
 from fvgui.vault.backup import restore_backup, write_backup
 from fvgui.vault.errors import DamagedRecord, MissingKey, NotEnrolled
-from fvgui.vault.manifest import is_vacant
 from fvgui.vault.opening import unlock
 from fvgui.workflow.people import decide, enrol, export, improve, manage
 from fvgui.workflow.people.records import Records
 from fvgui.workflow.people.search import Index, reference_of
 from fvgui.workflow.people.templates import Templates
-from fvgui.workflow.people.tuning import Tuning
-from fvgui.workflow.policy.enrolment import objection_to
+from fvgui.workflow.people.tuning import LAPSED, Tuning
 
 __all__ = ["MissingKey", "NotEnrolled", "Registry", "default_vault_path"]
 
@@ -59,6 +58,10 @@ class Registry:
     def extract(self, image: Image) -> Sample | Unusable:
         return self._extract(self.engine, image)
 
+    def adopt(self, sample: Sample, engine: Engine) -> None:
+        """Notes which engine made a sample, to spare extracting it again. It touches no file."""
+        self._extracted_by[sample] = engine.fingerprint
+
     # Looking
 
     def listing(self) -> Listing:
@@ -78,17 +81,11 @@ class Registry:
         with self._guard:
             return list(self._recent)
 
-    def attempts(self, limit: int | None = None) -> list[Attempt]:
-        """Newest first."""
+    def attempts(self, limit: int | None = None) -> Attempts:
         vault = self._records.vault_if_any()
-        return vault.attempts(limit) if vault else []
+        return vault.attempts(limit) if vault else Attempts()
 
     # Enrolling
-
-    def check_sample(self, sample: Sample | Unusable, so_far: Sequence[Sample]) -> str | None:
-        """Why `sample` cannot join an enrolment in progress, or None if it can."""
-        engine = self.engine
-        return objection_to(engine, self._fresh(engine, sample), self._usable(engine, so_far))
 
     def find_duplicate(self, label: Label, samples: Sequence[Sample]) -> Label | None:
         templates = self._templates()
@@ -114,9 +111,10 @@ class Registry:
     def preview(self, sample: Sample, claim: Claim = ANYONE) -> Verdict | None:
         """For drawing a live frame. It leaves no trace, and its decision must not be shown or acted on."""
         try:
-            return self._decide(sample, claim, FROM_FILES, is_final=False)
+            verdict = self._decide(sample, claim, FROM_FILES, is_final=False)
         except (NotEnrolled, DamagedRecord):
             return None
+        return verdict if verdict.searched else None
 
     def decide(
         self,
@@ -128,6 +126,8 @@ class Registry:
     ) -> Verdict:
         """There is no verdict without its entry in the log."""
         verdict = self._decide(probe, claim, origin, is_final=True)
+        if self.tuning.has_lapsed():
+            verdict = replace(verdict, warnings=(*verdict.warnings, LAPSED))
         decide.log(self._records, verdict)
         with self._guard:
             self._recent.appendleft(verdict)
@@ -201,8 +201,10 @@ class Registry:
         export.export_records([self._records.load(label) for label in labels], self._outside(folder))
         return labels
 
-    def export_log(self, file: Path, limit: int | None = None) -> None:
-        export.export_attempts(self.attempts(limit)[::-1], self._outside(file))
+    def export_log(self, file: Path, limit: int | None = None) -> Attempts:
+        attempts = self.attempts(limit)
+        export.export_attempts(attempts[::-1], self._outside(file))
+        return attempts
 
     def _templates(self) -> Templates:
         return Templates(self._records, self.engine)
@@ -217,7 +219,7 @@ class Registry:
     def _extract(self, engine: Engine, image: Image) -> Sample | Unusable:
         sample = engine.extract(image)
         if isinstance(sample, Sample):
-            self._extracted_by[sample] = engine.fingerprint
+            self.adopt(sample, engine)
         return sample
 
     def _fresh(self, engine: Engine, sample: Sample | Unusable) -> Sample | Unusable:

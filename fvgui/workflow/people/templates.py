@@ -11,7 +11,7 @@ from fvgui.domain.template import Template
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates import OTHERS_SAMPLED
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
-from fvgui.workflow.people.images import decode_image
+from fvgui.workflow.people.images import pixels_of
 from fvgui.workflow.people.records import Records
 from fvgui.workflow.policy.learning import EnrolledFinger, enrol_finger, with_learned
 
@@ -93,7 +93,7 @@ class Templates:
         return card.reference is not None and card.fingerprint == self._fingerprint
 
     def _samples(self, images: Sequence[StoredImage]) -> tuple[Sample, ...]:
-        extracted = (self.engine.extract(decode_image(image)) for image in images)
+        extracted = (self.engine.extract(pixels_of(image)) for image in images)
         return tuple(sample for sample in extracted if isinstance(sample, Sample))
 
     def _enrolled_samples(self, record: Record) -> tuple[Sample, ...]:

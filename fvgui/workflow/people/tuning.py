@@ -1,29 +1,20 @@
 """The engine that a vault asks for: the shipped one, or its own model and calibration."""
 
 import threading
-from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.tuning import Settings, VaultCalibration, VaultModel
 from fvgui.engine.pipeline import Engine
 from fvgui.files import file_errors
 from fvgui.workflow.people.records import Records
 
-
-@dataclass(frozen=True)
-class VaultCalibration:
-    calibration: Calibration
-    note: str
-    time: datetime
-
-
-@dataclass(frozen=True)
-class VaultModel:
-    name: str
-    digest: str
+LAPSED = (
+    "This vault was calibrated with another model, so the present model's own threshold applies. "
+    "Run `fvgui calibrate` again, or `fvgui calibrate --undo` to drop the old calibration."
+)
 
 
 class Tuning:
@@ -31,81 +22,61 @@ class Tuning:
         self._records = records
         self._shipped = shipped
         self._guard = threading.Lock()
-        self._built: tuple[dict[str, Any], Engine] | None = None
+        self._built: tuple[Settings, Engine] | None = None
 
     def engine(self) -> Engine:
         """Follows what other programs set, too."""
         settings = self._settings()
         with self._guard:
             if self._built is None or self._built[0] != settings:
-                engine = self._uncalibrated(settings.get("model"))
-                if entry := _latest_for(engine, settings):
-                    engine = engine.with_calibration(_calibration(entry["calibration"]))
-                self._built = settings, engine
+                engine = self._uncalibrated(settings.model)
+                own = settings.calibration_for(engine.fingerprint)
+                self._built = settings, engine.with_calibration(own.calibration) if own else engine
             return self._built[1]
 
     def calibration(self) -> VaultCalibration | None:
-        """None while the model's own holds. A calibration applies only to the model it was fitted with."""
-        entry = _latest_for(self.engine(), self._settings())
-        if entry is None:
-            return None
-        time = datetime.fromisoformat(entry["time"])
-        return VaultCalibration(_calibration(entry["calibration"]), entry["note"], time)
+        """None while the model's own holds."""
+        return self._settings().calibration_for(self.engine().fingerprint)
 
-    def set_calibration(self, calibration: Calibration, note: str = "") -> None:
-        entry = {
-            "fingerprint": self.engine().fingerprint,
-            "calibration": asdict(calibration),
-            "note": note,
-            "time": datetime.now(UTC).isoformat(),
-        }
+    def has_lapsed(self) -> bool:
+        """Whether a new model has voided the calibration. Its user may count on a stricter threshold."""
+        return bool(self._settings().calibrations) and self.calibration() is None
+
+    def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:
+        """`engine` is the one that it was fitted with; by default, the vault's."""
+        own = VaultCalibration((engine or self.engine()).fingerprint, calibration, note, datetime.now(UTC))
         vault = self._records.vault(create=True)
         with vault.writing():
-            vault.settings.set_calibrations([*self._settings().get("calibrations", []), entry])
+            vault.settings.set_calibrations(*self._settings().calibrations, own)
 
     def undo_calibration(self) -> None:
-        """Returns to the calibration before, and in the end to the model's own."""
+        """Returns to the calibration before, and in the end to the model's own. Then it drops the lapsed."""
         vault = self._records.vault()
         with vault.writing():
-            settings = self._settings()
-            latest = _latest_for(self.engine(), settings)
-            if latest is None:
+            calibrations, latest = self._settings().calibrations, self.calibration()
+            if not calibrations:
                 raise FvguiError("This vault has no calibration of its own to undo.")
-            vault.settings.set_calibrations(
-                [entry for entry in settings["calibrations"] if entry is not latest]
-            )
+            vault.settings.set_calibrations(*(own for own in calibrations if latest and own != latest))
 
     def model(self) -> VaultModel | None:
         """None for the shipped one."""
-        model = self._settings().get("model")
-        return model and VaultModel(model["name"], model["digest"])
+        return self._settings().model
 
     def set_model(self, path: Path | None) -> None:
-        if path is None:
-            if vault := self._records.vault_if_any():
-                vault.settings.set_model(None)
-            return
-        facts = {"name": path.name, "calibration": asdict(Engine(path).calibration)}
-        with file_errors("read", path):
-            onnx = path.read_bytes()
-        self._records.vault(create=True).settings.set_model(onnx, facts)
+        if path is not None:
+            calibration = Engine(path).calibration
+            with file_errors("read", path):
+                onnx = path.read_bytes()
+            self._records.vault(create=True).settings.set_model(path.name, onnx, calibration)
+        elif vault := self._records.vault_if_any():
+            vault.settings.reset_model()
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self) -> Settings:
         vault = self._records.vault_if_any()
-        return vault.settings.read() if vault else {}
+        return vault.settings.read() if vault else Settings()
 
-    def _uncalibrated(self, model: dict[str, Any] | None) -> Engine:
+    def _uncalibrated(self, model: VaultModel | None) -> Engine:
         if model:
-            path = self._records.vault().settings.model_file(model["digest"])
-            return Engine(path, _calibration(model["calibration"]))
+            return Engine(self._records.vault().settings.model_file(model), model.calibration)
         self._shipped = self._shipped or Engine()
         return self._shipped
-
-
-def _latest_for(engine: Engine, settings: dict[str, Any]) -> dict[str, Any] | None:
-    entries = reversed(settings.get("calibrations", []))
-    return next((entry for entry in entries if entry["fingerprint"] == engine.fingerprint), None)
-
-
-def _calibration(values: dict[str, Any]) -> Calibration:
-    return replace(Calibration(**values), patch_thresholds=tuple(map(tuple, values["patch_thresholds"])))

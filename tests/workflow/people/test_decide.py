@@ -73,3 +73,18 @@ def test_the_last_twenty_verdicts_stay_in_memory(registry):
     newest = present(registry, "Ana", 1)
     assert len(registry.recent()) == 20
     assert registry.recent()[0] is newest
+
+
+def test_a_search_of_an_emptied_vault_finds_nobody(registry):
+    registry.delete("Ana")
+    registry.delete("Ben")
+    verdict = present(registry, None, 1)
+    assert (verdict.decision, verdict.person, verdict.finger) == (Decision.REJECT, None, None)
+    assert registry.preview(verdict.probe) is None
+
+
+def test_an_adopted_sample_is_not_extracted_again(registry, engine):
+    probe = engine.extract(image(1, 3))
+    assert registry.preview(probe).probe is not probe
+    registry.adopt(probe, engine)
+    assert registry.preview(probe).probe is probe

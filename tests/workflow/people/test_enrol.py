@@ -4,7 +4,7 @@ import pytest
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Origin
 from fvgui.workflow.people.enrol import AlreadyEnrolled, DuplicateFinger
-from fvgui.workflow.people.images import decode_image
+from fvgui.workflow.people.images import pixels_of
 from fvgui.workflow.people.registry import Registry
 from fvgui.workflow.policy.enrolment import EnrolmentRefused
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present, samples
@@ -16,7 +16,7 @@ def test_images_are_kept_bit_for_bit_with_their_sensor(registry, engine):
     deep = image(3, 0).astype(np.uint16) * 16 + 7
     registry.enrol(CY, [registry.extract(deep)], Origin("usb:1234:5678"))
     [stored] = Registry(registry.path, engine).record(CY).enrolled_images
-    assert np.array_equal(decode_image(stored), deep)
+    assert np.array_equal(pixels_of(stored), deep)
     assert stored.sensor == "usb:1234:5678"
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import numpy as np
 import pytest
@@ -52,6 +53,14 @@ def test_any_name_is_stored_shown_and_exported_as_text(registry, tmp_path, name)
         assert [row["claimed"] for row in csv.DictReader(file)] == ["'=1+1" if name == "=1+1" else name] * 2
     registry.export(name, tmp_path / "out")
     assert json.loads((tmp_path / "out/left-index/record.json").read_text("utf-8"))["person"] == name
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_what_is_exported_in_the_open_is_for_its_owner_only(registry, tmp_path):
+    (tmp_path / "out").mkdir(mode=0o755)
+    registry.export("Ana", tmp_path / "out")
+    registry.export_log(tmp_path / "log.csv")
+    assert [(tmp_path / name).stat().st_mode & 0o077 for name in ("out/left-index", "log.csv")] == [0, 0]
 
 
 def test_two_people_become_one_only_on_request(registry):

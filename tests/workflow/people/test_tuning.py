@@ -94,3 +94,12 @@ def test_a_calibration_holds_only_for_the_model_it_was_fitted_with(registry, eng
     assert registry.engine.calibration == engine.calibration
     registry.switch_model(None)
     assert registry.engine.calibration.threshold == 0.999
+
+
+def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(registry, second_model):
+    registry.tuning.set_calibration(replace(registry.engine.calibration, threshold=0.999))
+    assert not present(registry, "Ana", 1).warnings
+    updated = Registry(registry.path, Engine(second_model))
+    assert "calibrated with another model" in present(updated, "Ana", 1).warnings[0]
+    updated.tuning.undo_calibration()
+    assert not present(updated, "Ana", 1).warnings
