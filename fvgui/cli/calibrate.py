@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fvgui.cli import measuring
 from fvgui.cli.options import add_command, announce_new_vault, open_registry, user_path
-from fvgui.cli.output import Status, print_json
+from fvgui.cli.output import Status, print_json, tell
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE
 from fvgui.workflow.evaluation.sweeps import DEFAULT_PATCH_FAR
 
@@ -51,12 +51,15 @@ def _rate(text: str, highest: float) -> float:
 
 def run(args: argparse.Namespace) -> int:
     from fvgui.workflow.evaluation.summary import percent
+    from fvgui.workflow.people.tuning import LAPSED
 
     registry = open_registry(args)
     if args.undo:
         registry.tuning.undo_calibration()
     fields, rows = _fit(args, registry) if args.folder else ({}, [])
     calibration, own = registry.engine.calibration, registry.tuning.calibration()
+    if registry.tuning.has_lapsed():
+        tell(LAPSED)
     if args.json:
         state = {
             "calibrated": own is not None,
@@ -87,10 +90,12 @@ def _fit(args: argparse.Namespace, registry: "Registry") -> tuple[dict[str, obje
     progress = measuring.terminal_progress()
     fit = calibrate(engine, survey, args.fmr, args.patch_far, args.seed, progress, args.processes)
     measuring.tell_reasons("Unusable", fit.unusable)
-    registry.tuning.set_calibration(
-        fit.calibration, f"fitted on {survey.folder.name} ({describe_survey(survey)})"
-    )
-    announce_new_vault(registry)
+    measuring.tell_misfiled(fit.misfiled)
+    note = f"fitted on {survey.folder.name} ({describe_survey(survey)})"
+    try:
+        registry.tuning.set_calibration(fit.calibration, note, engine)
+    finally:
+        announce_new_vault(registry)
 
     before, after = engine.calibration.threshold, fit.calibration.threshold
     fields: dict[str, object] = {"threshold_before": before, "impostors": len(fit.scores.impostor)}

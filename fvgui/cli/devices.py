@@ -37,7 +37,7 @@ def run_devices(args: argparse.Namespace) -> int:
 def run_doctor(args: argparse.Namespace) -> int:
     from fvgui.workflow.doctor import examine
 
-    facts, problems = examine(getattr(args, "vault", None))
+    facts, problems = examine(args.vault)
     width = max(map(len, facts))
     lines = [f"{name:<{width}}  {value}" for name, value in facts.items()]
     lines += (

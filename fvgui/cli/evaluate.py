@@ -3,7 +3,7 @@
 import argparse
 
 from fvgui.cli import measuring
-from fvgui.cli.options import add_command, user_path
+from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_json
 from fvgui.domain.template import TemplateKind
 from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
@@ -40,7 +40,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--scores", type=user_path, metavar="F.csv", help="write every pair's score")
     parser.add_argument("--report", type=user_path, metavar="F.html", help="write a report with the curves")
     measuring.add_set_options(parser)
-    measuring.add_engine_options(parser)
+    add_engine_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -60,12 +60,13 @@ def run(args: argparse.Namespace) -> int:
         poor_sample=args.poor_sample,
         keep_all=args.keep_all,
     )
-    measuring.check_destinations(args.scores, args.report)
+    check_destinations(args.scores, args.report)
     survey = measuring.announce_survey(args)
-    engine = measuring.chosen_engine(args)
+    engine = chosen_engine(args)
     evaluation = evaluate(engine, survey, options, measuring.terminal_progress(), args.processes)
     measuring.tell_reasons("Unusable", evaluation.sides.unusable)
     measuring.tell_reasons("Not enrolled", evaluation.sides.refused)
+    measuring.tell_misfiled(evaluation.misfiled)
     if args.scores:
         write_scores(evaluation, args.scores)
     if args.report:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from fvgui.cli.measuring import check_destinations
+from fvgui.cli.options import check_destinations
 from fvgui.cli.output import tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample, Unusable

@@ -51,8 +51,7 @@ def run_backup(args: argparse.Namespace) -> int:
         raise FvguiError(f"{args.file} exists. Add --overwrite to replace it.")
     registry = open_registry(args)
     registry.backup(args.file)
-    for damage in registry.listing().damaged:
-        tell(str(damage))
+    tell(*registry.listing().damaged)
     text = f"Wrote {args.file}. On another machine it needs the code that `fvgui recovery` shows."
     print_result(args.json, {"vault": str(registry.path), "backup": str(args.file)}, text)
     return Status.DONE
@@ -67,8 +66,7 @@ def run_restore(args: argparse.Namespace) -> int:
     except MissingKey as error:
         raise FvguiError(f"{error} Add --code to enter it." if args.code is None else str(error)) from None
     listing = registry.listing()
-    for damage in listing.damaged:
-        tell(str(damage))
+    tell(*listing.damaged)
     fields = {"vault": str(registry.path), "fingers": len(listing.cards)}
     print_result(args.json, fields, f"Restored to {registry.path}. Fingers: {len(listing.cards)}.")
     return Status.DONE
@@ -89,8 +87,7 @@ def run_model(args: argparse.Namespace) -> int:
             listing = registry.switch_model(args.use)
         finally:
             announce_new_vault(registry)
-        for damage in listing.damaged:
-            tell(str(damage))
+        tell(*listing.damaged)
         tell(f"Templates ready for this model: {len(listing.cards)}.")
     own, engine = registry.tuning.model(), registry.engine
     name = own.name if own else engine.model_path.name

@@ -4,19 +4,17 @@ import argparse
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from fvgui.cli.options import open_registry, user_path
 from fvgui.cli.output import show, tell
-from fvgui.domain.errors import FvguiError
 from fvgui.workflow.evaluation.options import EVERY
 from fvgui.workflow.evaluation.progress import Progress
 
 if TYPE_CHECKING:
-    from fvgui.engine.pipeline import Engine
     from fvgui.workflow.evaluation.survey import Survey
 
+_MISFILED_TOLD = 10
 _MAX_PROCESSES = 61  # What a process pool can have on Windows.
 
 
@@ -46,40 +44,6 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--processes", type=_process_count, metavar="N", help="default: one a core, up to 4")
 
 
-def add_engine_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_mutually_exclusive_group()
-    group.add_argument("--model", type=user_path, metavar="FILE", help="measure this ONNX model")
-    group.add_argument(
-        "--vault",
-        type=user_path,
-        default=argparse.SUPPRESS,
-        metavar="PATH",
-        help="measure with this vault's model and calibration; the vault is not changed",
-    )
-
-
-def chosen_engine(args: argparse.Namespace) -> "Engine":
-    from fvgui.engine.pipeline import Engine
-
-    if not getattr(args, "vault", None):
-        return Engine(args.model)
-    registry = open_registry(args)
-    if not registry.exists:
-        raise FvguiError(f"There is no vault in {registry.path}.")
-    return registry.engine
-
-
-def check_destinations(*paths: Path | None) -> None:
-    """Before the work, so that a slip in a name does not cost minutes."""
-    given = [path for path in paths if path]
-    for path in given:
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise FvguiError(f"Cannot write {path}: {cause}.")
-    if len({path.resolve() for path in given}) < len(given):
-        raise FvguiError(f"Two outputs cannot both be written to {given[0]}.")
-
-
 def announce_survey(args: argparse.Namespace) -> "Survey":
     from fvgui.workflow.evaluation.summary import describe_survey
     from fvgui.workflow.evaluation.survey import survey_folder
@@ -95,6 +59,10 @@ def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
 
     for line in by_reason(reasons):
         tell(f"{heading}: {line}")
+
+
+def tell_misfiled(misfiled: dict[str, str]) -> None:
+    tell(*(f"Perhaps misfiled: {name} {reason}" for name, reason in islice(misfiled.items(), _MISFILED_TOLD)))
 
 
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:

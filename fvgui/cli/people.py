@@ -51,8 +51,7 @@ def run_list(args: argparse.Namespace) -> int:
         for card in listing.cards
     ]
     print_rows(args.json, rows)
-    for damage in listing.damaged:
-        tell(str(damage))
+    tell(*listing.damaged)
     if not rows and not listing.damaged:
         tell(f"No finger is enrolled in {registry.path} yet.")
     return Status.DONE
@@ -114,12 +113,14 @@ def run_log(args: argparse.Namespace) -> int:
         raise FvguiError("--last must be at least 1.")
     registry = open_registry(args)
     if args.csv:
-        registry.export_log(args.csv, args.last)
+        attempts = registry.export_log(args.csv, args.last)
         tell(f"Wrote {args.csv}, which is not encrypted.")
     elif attempts := registry.attempts(args.last):
         print_rows(args.json, [vars(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]])
     else:
         tell(f"No attempt is logged in {registry.path}.")
+    if attempts.damaged:
+        tell(attempts.warning)
     return Status.DONE
 
 

@@ -1,13 +1,15 @@
 """The commands that take images to a vault: enroll, verify and identify."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from fvgui.cli.options import add_command, add_person_options, announce_new_vault, open_registry
 from fvgui.cli.output import Status, print_result, report_error, tell, worst
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.files import file_errors
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -74,26 +76,22 @@ def run_identify(args: argparse.Namespace) -> int:
 
 
 def _decide_each(args: argparse.Namespace, person: str | None, finger: Finger | None, *, learn: bool) -> int:
-    from fvgui.capture.images import read_image
     from fvgui.cli.verdicts import print_verdict
     from fvgui.domain.verdict import Claim, Origin
 
     registry = open_registry(args)
-    statuses, told = [], set()
-    for name in [name for given in args.images for name in _image_names(given)]:
-        try:
-            image = read_image(Path(name))
-        except FvguiError as error:
-            report_error(error)
+    statuses: list[Status] = []
+    told: set[str] = set()
+    for name, image in _each_image(args.images):
+        if isinstance(image, FvguiError):
+            report_error(image)
             statuses.append(Status.ERROR)
             continue
         verdict = registry.decide(
             registry.extract(image), Claim(person, finger), Origin(detail=name), learn=learn
         )
-        for warning in verdict.warnings:
-            if warning not in told:
-                tell(warning)
-                told.add(warning)
+        tell(*(warning for warning in verdict.warnings if warning not in told))
+        told.update(verdict.warnings)
         more = {
             "image": name,
             "person": verdict.person,
@@ -104,13 +102,31 @@ def _decide_each(args: argparse.Namespace, person: str | None, finger: Finger | 
     return worst(statuses)
 
 
+def _each_image(arguments: Sequence[str]) -> Iterator[tuple[str, Image | FvguiError]]:
+    """One bad argument does not keep the others from being decided."""
+    from fvgui.capture.images import read_image
+
+    for given in arguments:
+        try:
+            names = _image_names(given)
+        except FvguiError as error:
+            yield given, error
+            continue
+        for name in names:
+            try:
+                yield name, read_image(name)
+            except FvguiError as error:
+                yield name, error
+
+
 def _image_names(given: str) -> list[str]:
     from fvgui.capture.images import list_images
 
     if not given:
         raise FvguiError("An image's path is empty.")
-    if not Path(given).is_dir():
-        return [given]
+    with file_errors("read", Path(given)):
+        if not Path(given).is_dir():
+            return [given]
     if names := [str(path) for path in list_images(Path(given))]:
         return names
     raise FvguiError(f"The folder {given} holds no images.")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fvgui.cli import measuring
-from fvgui.cli.options import add_command, user_path
+from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_json, print_rows, show, tell
 from fvgui.workflow.evaluation.sweeps import SWEEPS, Trial
 
@@ -33,7 +33,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         help="where the plots go (default: a new fvgui-study.html)",
     )
     measuring.add_set_options(parser)
-    measuring.add_engine_options(parser)
+    add_engine_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,8 +41,8 @@ def run(args: argparse.Namespace) -> int:
     from fvgui.workflow.evaluation.study_report import HEADER, sweep_rows, write_study_report
 
     report = args.report or _free_name()
-    measuring.check_destinations(report)
-    survey, engine = measuring.announce_survey(args), measuring.chosen_engine(args)
+    check_destinations(report)
+    survey, engine = measuring.announce_survey(args), chosen_engine(args)
     sweeps = tuple(sweep for sweep in SWEEPS if sweep.name in (args.sweep or _SWEEP_NAMES))
     progress = measuring.terminal_progress()
     study = run_study(

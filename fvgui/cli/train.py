@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from fvgui.cli import measuring
-from fvgui.cli.options import add_command, user_path
+from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_result
 from fvgui.domain.errors import FvguiError
 
@@ -22,7 +22,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "--steps", type=measuring.whole_number, default=_STEPS, metavar="N", help=f"default {_STEPS}"
     )
     measuring.add_set_options(parser)
-    measuring.add_engine_options(parser)
+    add_engine_options(parser)
 
 
 def _train(args: argparse.Namespace) -> int:
@@ -32,7 +32,7 @@ def _train(args: argparse.Namespace) -> int:
     from fvgui.training.fine_tune import fine_tune
     from fvgui.workflow.evaluation.summary import percent
 
-    engine = measuring.chosen_engine(args)
+    engine = chosen_engine(args)
     survey = measuring.announce_survey(args)
     outcome = fine_tune(
         engine, survey, args.output, args.steps, args.seed, measuring.terminal_progress(), args.processes
@@ -64,7 +64,7 @@ def _check_request(output: Path, steps: int) -> None:
         raise FvguiError("Training takes at least one step.")
     if output.suffix.lower() != ".onnx":
         raise FvguiError(f"The model's name must end in .onnx, which {output} does not.")
-    measuring.check_destinations(output)
+    check_destinations(output)
     for path in (output, output.with_suffix(".json")):
         if path.exists():
             raise FvguiError(f"{path} exists already. Choose another name.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fvgui.cli.output import Status, print_result
+from fvgui.cli.output import Status, one_line, print_result
 from fvgui.domain.decision import Decision
 from fvgui.domain.verdict import Verdict
 
@@ -22,5 +22,5 @@ def print_verdict(as_json: bool, verdict: Verdict, more: Mapping[str, object], p
     )
     learned = f" {verdict.learning}" if verdict.improved else ""
     text = f"{prefix}{verdict.decision.upper()}  {numbers}{verdict.reason}{learned}"
-    print_result(as_json, {**fields, **more}, text)
+    print_result(as_json, {**fields, **more}, one_line(text))
     return _STATUS[verdict.decision]

@@ -62,7 +62,13 @@ def test_evaluate_refuses_before_the_work(refusal):
     assert "no genuine pair" in refusal("evaluate set")
     assert "its folder does not exist" in refusal("evaluate set --scores absent/s.csv")
     assert "at least one impostor" in refusal("evaluate set --impostors 0")
-    assert "no vault" in refusal("evaluate set --vault absent")
+
+
+def test_a_vault_that_is_still_to_be_made_stands_for_the_shipped_model(capsys):
+    collection(Path("set"), visits=(2,))
+    assert main(["evaluate", "set", "--vault", "absent"]) == 0
+    assert "no vault" in capsys.readouterr().err
+    assert not Path("absent").exists()
 
 
 def test_study_measures_and_plots_every_sweep_without_replacing_an_earlier_one(results):

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -103,9 +104,11 @@ def test_a_refusal_names_its_cause_and_changes_nothing(fvgui, enrolled, line, st
         ("black.png a3.png", 3, ["retry", "accept"]),
         ("b3.png black.png", 1, ["reject", "retry"]),
         ("gone.png b3.png", 2, ["reject"]),
+        (f"empty {'x' * 300} a3.png", 2, ["accept"]),
     ],
 )
 def test_the_worst_of_several_images_sets_the_status(fvgui, enrolled, names, status, decisions):
+    Path("empty").mkdir()
     for command in ("verify --person ana", "identify"):
         run = fvgui(f"{command} {names}")
         assert (run.status, [row["decision"] for row in run.rows]) == (status, decisions)
@@ -141,14 +144,24 @@ def test_moving_to_another_machine(fvgui, enrolled, isolated_user):
     assert fvgui("verify --person Ana a3.png --vault new").status == 0
 
 
+def test_the_log_tells_of_an_altered_entry(fvgui):
+    fvgui(f"enroll {ANA} a0.png --vault v")
+    fvgui("identify a3.png b3.png --vault v")
+    log = Path("v/attempts.log")
+    log.write_bytes(log.read_bytes()[:-9])
+    assert [row["source"] for row in fvgui("log --vault v").rows] == ["a3.png"]
+    for line in ("log", "log --csv log.csv"):
+        assert "altered log entries, left out: 1" in fvgui(f"{line} --vault v").messages
+
+
 def test_an_exported_folder_enrols_again(fvgui, enrolled):
     assert fvgui("export --person Ana out").status == 0
     assert fvgui(f"enroll {ANA} out/left-index --vault second").rows[0]["samples"] == 3
 
 
 def test_plain_output_is_for_people(enrolled, capsys):
-    shutil.copy("a3.png", "odd\x1b[2J.png")
-    assert main(["verify", "--person", "Ana", "odd\x1b[2J.png"]) == main(["list"]) == 0
+    shutil.copy("a3.png", "odd\x1b[2J\n.png")
+    assert main(["verify", "--person", "Ana", "odd\x1b[2J\n.png"]) == main(["list"]) == 0
     verdict, heading, row = capsys.readouterr().out.splitlines()
-    assert verdict.startswith(r"odd\x1b[2J.png: ACCEPT")
+    assert verdict.startswith(r"odd\x1b[2J\n.png: ACCEPT")
     assert (heading.split()[:2], row.split()[:2]) == (["person", "finger"], ["Ana", "left-index"])
