@@ -58,7 +58,7 @@ def run_until(is_done: Callable[[], object]) -> tuple[float, float]:
 def time_settings(page: "AnalysePage") -> None:
     tab, trial = page.inspect_tab, page.inspect_tab.trial
     page.open_paths([entry.path for entry in page.evaluate_tab.survey.entries[:2]])
-    run_until(lambda: tab.grid.stages)
+    run_until(lambda: tab.stages)
     # Down to the smallest patches at the most overlap, which is the most work.
     steps = [(slider, value) for slider in trial.sliders.values() for value in (12, 6, 14, 4)]
     changes = [
@@ -69,7 +69,7 @@ def time_settings(page: "AnalysePage") -> None:
     for change in changes:
         start = time.monotonic()
         change()
-        run_until(lambda: tab.grid.stages.inspection.match.settings == trial.settings)
+        run_until(lambda: tab.stages.inspection.match.settings == trial.settings)
         page.repaint()
         times.append(1000 * (time.monotonic() - start))
     print(f"A changed setting, until painted  median {np.median(times):.0f} ms, longest {max(times):.0f} ms")
@@ -97,8 +97,7 @@ def time_evaluation(page: "AnalysePage", impostors: str) -> None:
 def main() -> None:
     from PySide6.QtWidgets import QApplication
 
-    from fvgui.ui.application import user_settings
-    from fvgui.ui.main_window import MainWindow
+    from fvgui.ui.application import new_window
 
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -106,16 +105,19 @@ def main() -> None:
     args = parser.parse_args()
     with own_keys() as home:
         application = QApplication([])
-        window = MainWindow(user_settings(), home / "vault")
+        window = new_window(home / "vault", None)
         window.show()
         try:
-            window.show_page("analyse", lambda page: page.evaluate_tab.open_folder(args.folder))
-            run_until(lambda: "analyse" in window.pages.built)
+            run_until(lambda: window.station.contents.engine)
+            window.show_page("analyse")
+            opening, _ = run_until(lambda: "analyse" in window.pages.built)
             page = window.pages.built["analyse"]
+            page.evaluate_tab.open_folder(args.folder)
             run_until(lambda: not page.evaluate_tab.worker.is_busy)
             if page.evaluate_tab.survey is None:
                 raise SystemExit(page.evaluate_tab.empty.text.text())
             print(f"Qt platform {application.platformName()}, window {window.width()}×{window.height()}")
+            print(f"Longest UI stall on opening       {1000 * opening:.0f} ms")
             time_settings(page)
             time_evaluation(page, "5,000 pairs" if args.quick else "All pairs")
         finally:

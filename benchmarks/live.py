@@ -7,7 +7,6 @@ The simulated finger is drawn in this same process, so the figures include that 
 
 import argparse
 import os
-import tempfile
 import time
 from array import array
 from pathlib import Path
@@ -15,9 +14,10 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
+from scratch import own_keys
 
 from fvgui.capture.demo import FINGERS, DemoSensor, Scene
-from fvgui.ui.application import user_settings
+from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
 TICK_MS = 2
@@ -100,12 +100,11 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=1.0, help="at least 0.1")
     parser.add_argument("--panel", action="store_true", help="with the sensor's settings open as well")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=f"{home}/config", XDG_DATA_HOME=f"{home}/data")
-        os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    with own_keys() as home:
+        os.environ["XDG_DATA_HOME"] = str(home)
         application = QApplication([])
         sensor = DemoSensor(seed=0)
-        window = MainWindow(user_settings(), None, sensor)
+        window = new_window(None, sensor)
         window.menus.sensor_settings.setChecked(args.panel)
         window.show()
         meter = Meter(window, sensor, 60 * max(args.minutes, 0.1))

@@ -20,13 +20,13 @@ from PySide6.QtWidgets import QApplication
 
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.record import Listing
-from fvgui.ui.application import user_settings
+from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 from fvgui.workflow.people.registry import Registry
 
 
 def open_window(vault: Path) -> MainWindow:
-    window = MainWindow(user_settings(), vault)
+    window = new_window(vault, None)
     window.show()
     settle(window)
     assert window.station.contents.engine

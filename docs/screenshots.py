@@ -14,8 +14,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from fvgui.capture.demo import FINGERS, DemoSensor
-from fvgui.ui.application import user_settings
+from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
+from fvgui.capture.images import write_image
+from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
 IMAGES = Path(__file__).parent / "images"
@@ -34,11 +35,13 @@ def wait_for(condition: Callable[[], object]) -> None:
 
 def save(window: MainWindow, name: str) -> None:
     QApplication.processEvents()
+    if focused := window.focusWidget():
+        focused.clearFocus()
     if not window.grab().save(str(IMAGES / f"{name}.png")):
         raise OSError(f"Cannot write {name}.png in {IMAGES}.")
 
 
-def photograph(window: MainWindow) -> None:
+def photograph(window: MainWindow, home: Path) -> None:
     window.menus.themes["dark"].trigger()
     verify = window.pages.built["verify"]
     wait_for(lambda: verify.card.verdict and verify.card.verdict.improved)
@@ -66,6 +69,15 @@ def photograph(window: MainWindow) -> None:
     wait_for(lambda: vault.details.template.picture)
     save(window, "vault")
 
+    window.menus.themes["dark"].trigger()
+    pair = [home / "simulated" / "Demo Bob" / name for name in ("first.png", "second.png")]
+    pair[0].parent.mkdir(parents=True)
+    for path, frame in zip(pair, enrolment_frames(FINGERS[2], 2), strict=True):
+        write_image(path, frame)
+    window.show_page("analyse", lambda page: page.open_paths(pair))
+    wait_for(lambda: "analyse" in window.pages.built and window.pages.built["analyse"].inspect_tab.stages)
+    save(window, "analyse")
+
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
@@ -73,11 +85,11 @@ def main() -> None:
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         IMAGES.mkdir(exist_ok=True)
         application = QApplication([])
-        window = MainWindow(user_settings(), source=DemoSensor(seed=1))
+        window = new_window(None, DemoSensor(seed=1))
         window.resize(1320, 800)
         window.show()
         try:
-            photograph(window)
+            photograph(window, Path(home))
         finally:
             window.close()
             application.quit()

@@ -6,13 +6,15 @@ from collections import deque
 import numpy as np
 
 from fvgui.capture.source import BrokenFrameError, Source, SourceError
-from fvgui.domain.image import Image
+from fvgui.domain.image import Image, white_level
 
 FROZEN_SECONDS = 1.0
 RESTART_SECONDS = 3.0
 """A silent stream is opened again after this long. Cameras take a while over their first frame."""
 _BROKEN_FRAMES, _BROKEN_SECONDS = 3, 1.5
 """Fewer than this are only dropped: a stream often starts in the middle of a frame."""
+_BLACK, _WHITE = 0.07, 0.9
+"""Shares of the full range. Video's black and white are 16 and 235 of 255."""
 _DRIVER_BUFFERS = 8
 """A driver that has lost its device may go on cycling through the frames that it holds."""
 
@@ -65,6 +67,7 @@ class StreamHealth:
         """A live sensor's noise makes every frame differ, unless it is clipped to black or white."""
         checksum = zlib.crc32(np.ascontiguousarray(frame).data)
         if checksum in self._checksums:
-            return bool(frame.min() != frame.max())
+            level = frame.max() / white_level(frame)
+            return bool(frame.min() != frame.max() or _BLACK < level < _WHITE)
         self._checksums.append(checksum)
         return False

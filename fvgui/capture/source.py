@@ -78,6 +78,10 @@ class Source(ABC):
     has_ended = False
     """True once a recording has played to its end."""
 
+    @property
+    def is_device(self) -> bool:
+        return self.kind in (SourceKind.CAMERA, SourceKind.USB)
+
     @abstractmethod
     def open(self, mode: Mode | None = None) -> Capabilities:
         """Starts streaming, in `mode` if the device has it. Raises SourceError."""

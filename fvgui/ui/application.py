@@ -1,5 +1,6 @@
 """Starts Qt and runs the window until it closes."""
 
+import gc
 import signal
 from pathlib import Path
 
@@ -17,10 +18,18 @@ def user_settings() -> QSettings:
     return QSettings(str(path), QSettings.Format.IniFormat)
 
 
+def new_window(vault: Path | None, source: Source | None) -> MainWindow:
+    """The one window of this process."""
+    window = MainWindow(user_settings(), vault, source)
+    # A full collection would hold every thread for 50 ms, to walk libraries that are never freed.
+    gc.freeze()
+    return window
+
+
 def run_window(vault: Path | None, source: Source | None) -> int:
     application = QApplication.instance() or QApplication(["fvgui"])
     QApplication.setDesktopFileName("fvgui")
-    window = MainWindow(user_settings(), vault, source)
+    window = new_window(vault, source)
     reporter = ErrorReporter(window)
     reporter.install()
     for request in (signal.SIGINT, signal.SIGTERM):

@@ -1,30 +1,22 @@
 """Brings the live runner's frames and events onto the UI thread."""
 
-from dataclasses import dataclass
-
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from fvgui.capture.source import Source
 from fvgui.domain.sample import Features
 from fvgui.engine.pipeline import Engine
-from fvgui.ui.pictures import Picture, frame_picture, match_pictures
+from fvgui.ui.pictures import Drawing, frame_picture, match_drawing
 from fvgui.ui.worker import Worker
 from fvgui.workflow.live.runner import LiveRunner
 from fvgui.workflow.live.view import LiveView
+from fvgui.workflow.live.watcher import Adopter
 
-_PULL_MILLISECONDS = 10
-
-
-@dataclass(frozen=True)
-class Drawing:
-    frame: Picture | None = None
-    """With the overlay, where there is a match."""
-    heatmap: Picture | None = None
+_PULL_MILLISECONDS = 6
 
 
 def _draw(view: LiveView) -> Drawing:
     if view.sample and view.reference and view.match:
-        return Drawing(*match_pictures(view.sample, view.reference, view.match))
+        return match_drawing(view.sample, view.reference, view.match)
     if view.frame is None:
         return Drawing()
     return Drawing(frame_picture(view.frame, view.sample.outline if view.sample else None))
@@ -37,8 +29,10 @@ class LiveLink(QObject):
     viewed = Signal(object)
     """A new `LiveView`, whose `drawing` is a `Drawing` or None."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, adopt: Adopter) -> None:
         super().__init__(parent)
+        self.is_paused = False
+        self._adopt = adopt
         self.runner: LiveRunner | None = None
         self.view = LiveView()
         self._source: Source | None = None
@@ -51,7 +45,7 @@ class LiveLink(QObject):
         if source is not self._source:
             self.stop()
             self._source = source
-            self._worker.submit(lambda: LiveRunner(engine, source), self._start, key="start")
+            self._worker.submit(lambda: LiveRunner(engine, source, self._adopt), self._start, key="start")
         elif self.runner:
             self.runner.engine = engine
 
@@ -67,6 +61,11 @@ class LiveLink(QObject):
         self.stop()
         self._worker.close()
 
+    def pause(self, is_paused: bool) -> None:
+        self.is_paused = is_paused
+        if self.runner:
+            self.runner.feed.is_paused = is_paused
+
     def match_against(self, reference: Features | None) -> None:
         if self.runner:
             self.runner.reference = reference
@@ -74,6 +73,7 @@ class LiveLink(QObject):
     def _start(self, runner: LiveRunner) -> None:
         self.runner = runner
         runner.draw = _draw
+        self.pause(self.is_paused)
         runner.start()
         self._timer.start()
         self.runner_changed.emit(runner)

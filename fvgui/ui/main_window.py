@@ -116,7 +116,8 @@ class MainWindow(QMainWindow):
         for signal in (menus.open_images.triggered, welcome.images_requested, picker.open_images_requested):
             signal.connect(lambda: self.open_paths(choose_files(self, self._settings, "Open images")))
         menus.open_folder.triggered.connect(self._open_folder)
-        menus.open_vault.triggered.connect(self._open_vault)
+        menus.open_vault.triggered.connect(self._choose_vault)
+        menus.default_vault.triggered.connect(lambda: self._open_vault(None))
         menus.demo.triggered.connect(self._start_demo)
         menus.forget_guests.triggered.connect(self._forget_guests)
         menus.quit.triggered.connect(self.close)
@@ -155,6 +156,7 @@ class MainWindow(QMainWindow):
     def _arrange(self) -> None:
         station, name = self.station, self.pages.name
         is_live = PAGES[name].uses_source and station.source is not None
+        station.live.pause(not PAGES[name].uses_source)
         self.header.show_state(name, station)
         self.header.setHidden(self.pages.currentWidget() is self.pages.welcome)
         self._demo_bar.setVisible(is_live and station.is_demo)
@@ -163,7 +165,7 @@ class MainWindow(QMainWindow):
         )
         for part in (self.side_bar, self.status, self.menuBar()):
             part.setHidden(station.is_presenting)
-        for action in (self.menus.pages["vault"], self.menus.pages["analyse"], self.menus.open_vault):
+        for action in self.menus.private:
             action.setEnabled(not station.is_presenting)
         for action in (self.menus.present, self.menus.guest):
             action.setEnabled(self.sources.has_choice)
@@ -196,10 +198,13 @@ class MainWindow(QMainWindow):
         if folder := choose_folder(self, self._settings, "Open a folder of images"):
             self.open_paths([folder])
 
-    def _open_vault(self) -> None:
+    def _choose_vault(self) -> None:
         if folder := choose_folder(self, self._settings, "Open a vault, or an empty folder for a new one"):
-            self.station.open_vault(Registry(folder))
-            self.show_page("vault")
+            self._open_vault(folder)
+
+    def _open_vault(self, folder: Path | None) -> None:
+        self.station.open_vault(Registry(folder))
+        self.show_page("vault")
 
     def _forget_guests(self) -> None:
         self.station.worker.submit(self.station.registry.forget_guests)

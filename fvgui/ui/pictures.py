@@ -1,6 +1,7 @@
 """Turns the engine's arrays into colour pictures. No Qt, so any thread may call it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -14,11 +15,13 @@ from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_frame, onto_probe
 TEMPLATE_COLOUR = (255, 130, 10)
 PROBE_COLOUR = (20, 140, 255)
 AGREEMENT_COLOUR = (255, 255, 255)
-HEAT_COLOURS: Array = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_VIRIDIS)[
-    0, :, ::-1
-]
+OUTLINE_COLOUR = "#5fe3c0"
+_LEVELS = np.arange(256, dtype=np.uint8)
+HEAT_COLOURS: Array = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_VIRIDIS).reshape(256, 3)[:, ::-1].copy()
 """256 × RGB, spread evenly over `HEAT_RANGE`."""
 
+ENLARGEMENT = 3
+"""Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
 LONGEST_SIDE = 640
 """A frame is drawn no larger than this, so that a big sensor costs no more than a small one."""
 _LAYER_SIDE = 320
@@ -33,6 +36,15 @@ class Picture:
     """Lines to draw over it, each as (x, y) pixels."""
 
 
+@dataclass(frozen=True)
+class Drawing:
+    """The two pictures of a presented finger."""
+
+    frame: Picture | None = None
+    """With the overlay, where there is a match."""
+    heatmap: Picture | None = None
+
+
 def grey_pixels(image: Image) -> Array:
     """RGB of a frame of any depth, or of a float map from 0 to 1."""
     white = 1.0 if image.dtype.kind == "f" else white_level(image)
@@ -42,13 +54,20 @@ def grey_pixels(image: Image) -> Array:
 def paint_veins(pixels: Array, template_veins: Array, probe_veins: Array) -> Array:
     """Dims `pixels` and lights two vein maps (0 to 255; NaN counts as 0) on it. Agreement is white."""
     light = cv2.add(_vein_light(template_veins, TEMPLATE_COLOUR), _vein_light(probe_veins, PROBE_COLOUR))
-    return cv2.max(cv2.convertScaleAbs(pixels, alpha=0.5), cv2.resize(light, pixels.shape[1::-1]))
+    # A screen blend, which keeps a faint vein's hue on any grey.
+    shade = cv2.convertScaleAbs(pixels, alpha=-0.5, beta=255)
+    unlit = cv2.resize(cv2.bitwise_not(light), pixels.shape[1::-1])
+    return cv2.bitwise_not(cv2.multiply(shade, unlit, scale=1 / 255))
 
 
 def _vein_light(veins: Array, colour: tuple[int, int, int]) -> Array:
-    # Doubtful pixels would tint the whole finger, so only the likelier part of the range shows.
-    ramp = np.clip((np.arange(256) - 80) / 140, 0, 1)[:, None, None] * colour
-    return cv2.applyColorMap(np.fmax(veins, 0).astype(np.uint8), ramp.astype(np.uint8))
+    return cv2.applyColorMap(np.fmax(veins, 0).astype(np.uint8), _vein_ramp(colour))
+
+
+@cache
+def _vein_ramp(colour: tuple[int, int, int]) -> Array:
+    """Doubtful pixels would tint the whole finger, so only the likelier part of the range shows."""
+    return (np.clip((_LEVELS - 80.0) / 140, 0, 1)[:, None, None] * colour).astype(np.uint8)
 
 
 def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
@@ -56,8 +75,8 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     low, high = HEAT_RANGE
     size = pixels.shape[1::-1]
     levels = cv2.convertScaleAbs(np.fmax(scores - low, 0), alpha=255 / (high - low))
-    heat = cv2.applyColorMap(levels, np.ascontiguousarray(HEAT_COLOURS[:, None]))
-    cover = np.isfinite(scores) * np.uint8(255 * opacity)
+    heat = cv2.applyColorMap(levels, HEAT_COLOURS[:, None])
+    cover: Array = np.isfinite(scores) * np.uint8(255 * opacity)
     # Fades inwards, which hides the steps of a slanted border.
     cover = cv2.cvtColor(cv2.blur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (3, 3)), cv2.COLOR_GRAY2RGB)
     # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
@@ -72,22 +91,25 @@ def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
     return Picture(grey_pixels(small), tuple(edge * (shape[1] / image.shape[1]) for edge in edges))
 
 
-def match_pictures(probe: Sample, reference: Features, match: Match) -> tuple[Picture, Picture]:
-    """The registration overlay and the heatmap, both on the probe's frame."""
+def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
     frame = frame_picture(probe.image, probe.outline)
     shape = _fitted(probe.image, _LAYER_SIDE)
-    aligned = onto_probe(reference.veins, match.alignment.transform)
-    veins = (onto_frame(strip, probe, shape) for strip in (aligned, probe.features.veins))
-    return (
+    strips = onto_probe(reference.veins, match.alignment.transform), probe.features.veins
+    # The slight blur rounds off the strip's pixels, which would show as steps once enlarged.
+    veins = (onto_frame(cv2.GaussianBlur(strip, (3, 3), 0.6), probe, shape) for strip in strips)
+    return Drawing(
         Picture(paint_veins(frame.pixels, *veins), frame.edges),
         Picture(paint_heat(frame.pixels, onto_frame(heat_strip(match), probe, shape))),
     )
 
 
-def veins_picture(features: Features) -> Picture:
+def enlarged(strip_map: Array) -> Array:
+    return cv2.resize(strip_map, None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
+
+
+def veins_picture(features: Features, colour: tuple[int, int, int] = TEMPLATE_COLOUR) -> Picture:
     """The vein map of a template or a sample, unwrapped."""
-    veins = cv2.resize(features.veins, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
-    return Picture((veins[..., None] * (np.array(TEMPLATE_COLOUR) / 255)).astype(np.uint8))
+    return Picture(cv2.transform(enlarged(features.veins), np.array(colour, np.float32)[:, None] / 255))
 
 
 def _fitted(image: Image, longest_side: int) -> tuple[int, int]:

@@ -7,13 +7,17 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Source, SourceKind
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
+from fvgui.domain.verdict import FROM_FILES, Origin
 from fvgui.engine.pipeline import Engine
 from fvgui.ui.live import LiveLink
 from fvgui.ui.page import Context
 from fvgui.workflow.live.demo import open_demo_vault
-from fvgui.workflow.people.registry import Registry
+from fvgui.workflow.people.registry import Registry, default_vault_path
+
+_LAST_VAULT = "window/last_vault"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,13 @@ class Contents:
         return self.people.get(name_key(person), [])
 
 
-def _read(registry: Registry) -> Contents:
+def _read(registry: Registry, must_exist: bool) -> Contents:
+    if must_exist and not registry.exists:
+        # Or the next enrolment would start a second vault where a drive is merely unplugged.
+        raise FvguiError(
+            f"The vault that was last used, {registry.path}, is not there. Connect its drive, or open "
+            "another or the default vault from the File menu."
+        )
     listing = registry.listing()
     people: dict[str, list[Finger]] = {}
     names: dict[str, str] = {}
@@ -60,12 +70,16 @@ class Station(Context):
 
     def __init__(self, settings: QSettings, vault: Path | None, parent: QObject) -> None:
         super().__init__(settings, parent)
-        self.registry = self._own_registry = Registry(vault)
+        last = None if vault else settings.value(_LAST_VAULT)
+        self.registry = self._own_registry = Registry(Path(str(last)) if last else vault)
+        self._resumed = self.registry if last else None
+        self._chosen: Registry | None = None
+        """Opened from the window, and to be remembered once it proves to be a vault."""
         self.contents = Contents()
         self.source: Source | None = None
         self.is_ready = False
         """False while the demo's vault is being prepared, when `registry` is not yet the source's."""
-        self.live = LiveLink(self)
+        self.live = LiveLink(self, lambda sample, engine: self.registry.adopt(sample, engine))
         self.is_presenting = False
         self.hides_names = False
         self._demo_registry: Registry | None = None
@@ -74,6 +88,10 @@ class Station(Context):
     @property
     def is_demo(self) -> bool:
         return self.source is not None and self.source.kind is SourceKind.DEMO
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source.id, self.source.name) if self.source else FROM_FILES
 
     def use_source(self, source: Source | None) -> None:
         """None stands for still images."""
@@ -105,7 +123,10 @@ class Station(Context):
             self.worker.submit(lambda: source_for(str(source.path)), play, key="replay")
 
     def open_vault(self, registry: Registry) -> None:
-        self._own_registry = registry
+        self._own_registry = self._chosen = registry
+        if registry.path == default_vault_path():
+            self._chosen = None
+            self.settings.remove(_LAST_VAULT)
         self.use_source(None if self.is_demo else self.source)
 
     def set_audience(self, is_presenting: bool, hides_names: bool) -> None:
@@ -114,8 +135,8 @@ class Station(Context):
 
     def refresh(self) -> None:
         if self.is_ready:
-            registry = self.registry
-            self.worker.submit(lambda: _read(registry), self._show, self._failed, key="contents")
+            registry, must_exist = self.registry, self.registry is self._resumed
+            self.worker.submit(lambda: _read(registry, must_exist), self._show, self._failed, key="contents")
 
     def close(self) -> None:
         self.live.close()
@@ -137,6 +158,9 @@ class Station(Context):
 
     def _show(self, contents: Contents) -> None:
         self.contents = contents
+        if contents.exists and self.registry is self._chosen:
+            self._chosen = None
+            self.settings.setValue(_LAST_VAULT, str(self.registry.path))
         if self.source and contents.engine:
             self.live.run(self.source, contents.engine)
         self.contents_changed.emit()

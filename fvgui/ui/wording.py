@@ -1,11 +1,33 @@
-"""Numbers and times as the pages word them."""
+"""Numbers, times and places as the pages word them."""
 
 import math
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
+
+RECORDING_ENDED = "The recording has been played"
 
 
 def local_time(time: datetime, seconds: bool = False) -> str:
     return time.astimezone().strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M")
+
+
+def short_path(path: Path) -> str:
+    with suppress(ValueError, RuntimeError):
+        return str("~" / path.relative_to(Path.home()))
+    return str(path)
+
+
+def sensor_words(sensor: str) -> str:
+    """A source's id, as a person would say it."""
+    kind, _, rest = sensor.partition(":")
+    return {
+        "demo": "the demo sensor",
+        "camera": f"camera {rest.split(':', 2)[-1]}",
+        "usb": f"USB sensor {rest}",
+        "images": f"the images in {rest}",
+        "video": f"the video {rest}",
+    }.get(kind, sensor)
 
 
 def shares(weights: tuple[float, ...]) -> list[str]:

@@ -22,8 +22,16 @@ def test_repeated_frames_are_never_admitted_and_are_a_fault_within_two_seconds(h
     assert admitted == buffers
 
 
-def test_an_empty_sensor_that_is_clipped_to_white_is_not_frozen(health):
-    assert all(health.admits(np.full((8, 8), 255, np.uint8), index / 30) for index in range(90))
+@pytest.mark.parametrize("level", [np.uint8(0), np.uint8(16), np.uint8(235), np.uint8(255), np.uint16(4080)])
+def test_an_empty_sensor_that_is_clipped_is_not_frozen(health, level):
+    assert all(health.admits(np.full((8, 8), level), index / 30) for index in range(90))
+
+
+@pytest.mark.parametrize("level", [np.uint8(128), np.uint16(2048)])
+def test_a_flat_grey_is_frozen(health, level):
+    with pytest.raises(SourceError, match="frozen"):
+        for index in range(45):
+            health.admits(np.full((8, 8), level), index / 30)
 
 
 @pytest.mark.parametrize("other", [FRAMES[1][:4], FRAMES[1].astype(np.uint16)])

@@ -15,8 +15,8 @@ def open_window(qtbot, tmp_path):
     """Opens the real window on the vault in `tmp_path`, and fails the test if a thread outlives it."""
     before, windows = set(threading.enumerate()), []
 
-    def open_window(source=None, wait=True):
-        windows.append(MainWindow(user_settings(), tmp_path / "vault", source))
+    def open_window(source=None, wait=True, vault=tmp_path / "vault"):
+        windows.append(MainWindow(user_settings(), vault, source))
         windows[-1].show()
         driver = Driver(qtbot, windows[-1])
         if wait:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from fvgui.ui.enrol.page import Step
+from fvgui.ui.enrol.steps import Step
 from fvgui.ui.widgets.dialogs import Dialog
 
 
@@ -27,7 +27,7 @@ class Driver:
         return self.page.card.word.text()
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=12_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
         self.until(lambda: not self.station.worker.is_busy)

@@ -3,9 +3,11 @@ import pytest
 from fvgui.capture.catalog import source_for
 from fvgui.capture.demo import FINGERS, DemoSensor, Scene
 from fvgui.capture.source import FrameClock, SourceError, SourceKind
-from fvgui.ui.enrol.page import Step
+from fvgui.engine.pipeline import Engine
+from fvgui.ui.enrol.steps import Step
 from fvgui.workflow.live.demo import demo_vault_path
-from tests.fingers import contents
+from fvgui.workflow.live.hints import PLACE_AGAIN
+from tests.fingers import ANA, contents
 
 ALICE, VISITOR = FINGERS[0], FINGERS[-1]
 
@@ -98,6 +100,45 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
     [card] = user.station.contents.listing.cards
     assert (card.label.person, card.samples, card.sensors) == ("Ana", 5, (sensor.id,))
     assert page.form.name.selectedText() == "Ana"
+    user.answer("Done")
+    assert page.view.hint == "Enrolled"
+    place(user, sensor, VISITOR)
+    assert page.view.hint == "Type the next name and press Enter"
+
+
+def test_replacing_is_asked_before_the_placements_and_only_once(open_window, ana_and_ben, sensor):
+    sensor.kind, sensor.is_placed = SourceKind.CAMERA, False
+    user = open_window(sensor)
+    page = user.go_to("enrol")
+    user.name_and_enter(ANA.person, ANA.finger)
+    user.answer("Cancel")
+    assert page.step is Step.PREPARING
+    user.name_and_enter(ANA.person)
+    user.answer("Replace")
+    assert ana_and_ben.record(ANA).card.samples == 3
+    for _ in range(5):
+        place(user, sensor, ALICE)
+    assert (page.step, user.dialog, ana_and_ben.record(ANA).card.samples) == (Step.DONE, None, 5)
+
+
+def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_window, sensor):
+    user = open_window(sensor)
+    user.until(lambda: user.word == "ACCEPT")
+    user.go_to("vault")
+    user.until(lambda: user.window.status.rate.text() == "Paused")
+    page = user.go_to("verify")
+    user.until(lambda: page.card.detail.text() == PLACE_AGAIN)
+    assert (user.word, len(user.station.registry.attempts())) == ("Ready", 1)
+    place(user, sensor, ALICE)
+    assert user.word == "ACCEPT"
+
+
+def test_a_live_sample_is_not_extracted_a_second_time(open_window, sensor, monkeypatch):
+    images, extract = [], Engine.extract
+    monkeypatch.setattr(Engine, "extract", lambda self, image: images.append(image) or extract(self, image))
+    user = open_window(sensor)
+    user.until(lambda: user.word == "ACCEPT")
+    assert sum(image is user.page.card.verdict.probe.image for image in list(images)) == 1
 
 
 def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(open_window, sensor):

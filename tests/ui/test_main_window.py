@@ -1,3 +1,5 @@
+import os
+import sys
 import threading
 
 import pytest
@@ -91,6 +93,27 @@ def test_a_name_is_shown_as_text(open_window, files, name):
     showing = [label for label in user.window.findChildren(QLabel) if name in label.text()]
     assert user.dialog.text in showing
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_file_name_that_is_not_text_works_on_every_page(open_window, files):
+    odd = [
+        path.rename(path.with_name(os.fsdecode(b"caf\xe9 <b>&") + path.name)) for path in files(1, 0, 1, 2)
+    ]
+    user = open_window()
+    user.window.open_paths(odd[:2])
+    user.settle()
+    user.name_and_enter("Ana")
+    user.answer("Done")
+    user.go_to("verify")
+    user.window.open_paths(odd[2:])
+    user.settle()
+    assert user.word == "ACCEPT"
+    user.click(user.page.inspect)
+    user.until(lambda: "✓ Accept" in user.visible_text())
+    user.go_to("vault").tabs.setCurrentIndex(1)
+    user.settle()
+    assert "<b>&" in user.page.log.table.model().index(0, 6).data()
 
 
 def test_the_longest_name_does_not_push_the_window_off_a_laptop(open_window, files):

@@ -1,6 +1,6 @@
 import pytest
 
-from fvgui.ui.wording import score_meaning, shares
+from fvgui.ui.wording import score_meaning, sensor_words, shares
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,11 @@ from fvgui.ui.wording import score_meaning, shares
 )
 def test_a_rate_never_sounds_safer_than_it_is(rate, words):
     assert words in score_meaning(rate)
+
+
+def test_a_sensor_is_named_without_its_id():
+    assert sensor_words("camera:046d:0825:Bench: left") == "camera Bench: left"
+    assert sensor_words("image files") == "image files"
 
 
 def test_weights_are_shown_as_shares():

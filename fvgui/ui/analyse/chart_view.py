@@ -1,113 +1,147 @@
-"""Draws a `Chart` in the theme's colours."""
+"""Draws a `Chart` in the theme's colours.
 
-import html
+A chart already holds its ticks and scales, so it is painted directly. Building four plot widgets and their
+items would hold the window for a quarter of a second.
+"""
 
-import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor
+from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from fvgui.ui.theme import colours, on_theme_change
-from fvgui.ui.widgets.basics import STRETCH, Text, column, row
-from fvgui.workflow.evaluation.charts import Chart
+from fvgui.ui.theme import colours
+from fvgui.workflow.evaluation.charts import Chart, Series
 
-
-class _Plot(pg.PlotWidget):
-    def sizeHint(self) -> QSize:
-        return QSize(300, 160)
+_Align = Qt.AlignmentFlag
+_MARGINS = 62, 28, -18, -38
+_LINE = 16
 
 
 class ChartView(QWidget):
-    """Both axes run from 0 to 1 here; the chart's own axes place the values and name the ticks."""
+    """A chart with a rule takes the pointer anywhere on it as a drag of that rule."""
 
     rule_moved = Signal(float)
+    """From 0 to 1 along the axis."""
 
     def __init__(self, absent: str = "") -> None:
         super().__init__()
         self.chart: Chart | None = None
         self._absent = absent
-        self._title, self._legend = Text(role="section"), Text(role="small")
-        self._legend.setTextFormat(Qt.TextFormat.RichText)
-        self.plot = _Plot(enableMenu=False)
-        self.plot.setMinimumSize(160, 90)
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setRange(xRange=(-0.025, 1.08), yRange=(-0.03, 1.05), padding=0)
-        self.rule = pg.InfiniteLine(
-            movable=True, bounds=(0, 1), label="◂ drag ▸", labelOpts={"position": 0.92}
-        )
-        self.rule.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.rule.addMarker("o", 0.5, 11)
-        self.rule.sigDragged.connect(lambda line: self.rule_moved.emit(line.value()))
-        self.point = pg.ScatterPlotItem(size=9)
-        layout = column(row(self._title, STRETCH, self._legend), self.plot, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        on_theme_change(self._redraw)
+        self._rule: float | None = None
+        self._point: tuple[float, float] | None = None
+        self.setMinimumSize(200, 130)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 180)
 
     def show_chart(self, chart: Chart | None) -> None:
-        self.chart = chart
-        self.point.clear()
-        if chart and chart.rule is not None:
-            self.show_rule(chart.rule)
-        self._redraw()
+        self.chart, self._point = chart, None
+        self.setAccessibleName(chart.title if chart else self._absent)
+        self.show_rule(chart.rule if chart else None)
 
-    def show_rule(self, x: float) -> None:
-        if self.chart:
-            self.rule.setValue(float(self.chart.x.place(x)))
+    def show_rule(self, x: float | None) -> None:
+        self._rule = x
+        self.setCursor(Qt.CursorShape.ArrowCursor if x is None else Qt.CursorShape.SizeHorCursor)
+        self.update()
 
     def show_point(self, x: float, y: float) -> None:
-        if self.chart:
-            self.point.setData([float(self.chart.x.place(x))], [float(self.chart.y.place(y))])
+        self._point = x, y
+        self.update()
 
-    def _redraw(self) -> None:
-        chart, theme = self.chart, colours()
-        self.plot.clear()
-        self.plot.setBackground(theme.surface)
-        self._title.setText(chart.title if chart else self._absent)
-        keys = (s for s in (chart.series if chart else ()) if s.name)
-        self._legend.setText(
-            " &nbsp; ".join(f'<font color="{s.colour}">●</font> {html.escape(s.name)}' for s in keys)
-        )
-        for side in ("left", "bottom"):
-            self.plot.showAxis(side, chart is not None)
-        if chart is None:
-            return
-        self.setAccessibleName(chart.title)
-        font = self.font()
+    def position(self, x: float, y: float) -> QPointF:
+        """Where these values of the chart lie in the widget."""
+        assert self.chart
+        area, across, up = self._area(), float(self.chart.x.place(x)), float(self.chart.y.place(y))
+        return area.bottomLeft() + QPointF(across * area.width(), -up * area.height())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._rule is not None:
+            area = self._area()
+            self.rule_moved.emit(min(1.0, max(0.0, (event.position().x() - area.left()) / area.width())))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours().muted))
+            if self.chart is None:
+                painter.drawText(self.rect(), _Align.AlignCenter, self._absent)
+                return
+            self._paint_heading(painter, self.chart)
+            self._paint_axes(painter, self.chart)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for series in self.chart.series:
+                self._paint_series(painter, self.chart, series)
+            self._paint_marks(painter, self.chart)
+
+    def _area(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(*_MARGINS)
+
+    def _paint_heading(self, painter: QPainter, chart: Chart) -> None:
+        font, line = self.font(), QRectF(0, 0, self._area().right(), _LINE)
+        font.setPixelSize(12)
+        font.setWeight(font.Weight.DemiBold)
+        painter.setFont(font)
+        painter.drawText(line, _Align.AlignLeft, chart.title)
         font.setPixelSize(11)
-        for side, axis, angle in (("left", chart.y, 0), ("bottom", chart.x, 90)):
-            ticks = [(float(axis.place(value)), label) for value, label in axis.ticks.items()]
-            item = self.plot.getAxis(side)
-            item.setTicks([ticks])
-            item.setStyle(tickFont=font, tickLength=0, tickTextOffset=4, hideOverlappingLabels=False)
-            item.setPen(pg.mkPen(None))
-            item.setTextPen(theme.muted)
-            item.setLabel(html.escape(axis.title), **{"color": theme.muted, "font-size": "11px"})
-            for place, _ in ticks:
-                ends = ([place, place], [0, 1]) if angle else ([0, 1], [place, place])
-                self.plot.addItem(pg.PlotCurveItem(*ends, pen=pg.mkPen(theme.hover)))
-        self.plot.getAxis("left").setWidth(58)
-        for series in chart.series:
-            fill = QColor(series.colour)
-            fill.setAlpha(80)
-            curve = pg.PlotCurveItem(
-                chart.x.place(series.x),
-                chart.y.place(series.y),
-                pen=pg.mkPen(series.colour, width=1 if series.filled else 2),
-                fillLevel=0 if series.filled else None,
-                brush=fill,
-                antialias=True,
-            )
-            self.plot.addItem(curve)
-        self.point.setBrush(theme.text)
-        self.point.setPen(pg.mkPen(theme.surface))
-        self.plot.addItem(self.point)
-        if chart.rule is not None:
-            self.rule.setPen(pg.mkPen(theme.text, width=2))
-            self.rule.setHoverPen(pg.mkPen(theme.accent_text, width=3))
-            self.rule.label.setColor(theme.muted)
-            self.rule.label.setFont(font)
-            self.rule.label.fill = pg.mkBrush(theme.surface)
-            self.plot.addItem(self.rule)
+        font.setWeight(font.Weight.Normal)
+        painter.setFont(font)
+        for series in reversed([each for each in chart.series if each.name]):
+            for text, colour, gap in ((series.name, colours().muted, 4), ("●", series.colour, 12)):
+                painter.setPen(QColor(colour))
+                painter.drawText(line, _Align.AlignRight | _Align.AlignVCenter, text)
+                line.setRight(line.right() - painter.fontMetrics().horizontalAdvance(text) - gap)
+
+    def _paint_axes(self, painter: QPainter, chart: Chart) -> None:
+        area, theme = self._area(), colours()
+        grid, taken = [], QRectF()
+        painter.setPen(QColor(theme.muted))
+        ticks = [(False, *tick) for tick in chart.x.ticks.items()] + [
+            (True, *t) for t in chart.y.ticks.items()
+        ]
+        for is_y, value, text in ticks:
+            box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, 11)
+            if is_y:
+                start = self.position(chart.x.low, value)
+                grid.append(QLineF(start, start + QPointF(area.width(), 0)))
+                box.moveCenter(start - QPointF(box.width() / 2 + 4, 0))
+            else:
+                start = self.position(value, chart.y.low)
+                grid.append(QLineF(start, start - QPointF(0, area.height())))
+                box.moveCenter(start + QPointF(0, 12))
+            if not box.intersects(taken):
+                painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextDontClip, text)
+                taken = box
+        below = QRectF(area.left(), self.height() - _LINE, area.width(), _LINE)
+        painter.drawText(below, _Align.AlignCenter, chart.x.title)
+        painter.rotate(-90)
+        beside = QRectF(-area.center().y() - self.height() / 2, 0, self.height(), _LINE)
+        painter.drawText(beside, _Align.AlignCenter, chart.y.title)
+        painter.rotate(90)
+        painter.setPen(QColor(theme.hover))
+        painter.drawLines(grid)
+
+    def _paint_series(self, painter: QPainter, chart: Chart, series: Series) -> None:
+        area, fill = self._area(), QColor(series.colour)
+        x = area.left() + chart.x.place(series.x) * area.width()
+        y = area.bottom() - chart.y.place(series.y) * area.height()
+        fill.setAlpha(80 if series.filled else 0)
+        painter.setBrush(fill)
+        painter.setPen(QPen(QColor(series.colour), 1 if series.filled else 2))
+        painter.drawPath(arrayToQPath(x, y))
+
+    def _paint_marks(self, painter: QPainter, chart: Chart) -> None:
+        theme = colours()
+        painter.setBrush(QColor(theme.text))
+        if self._point:
+            painter.setPen(QPen(QColor(theme.surface), 1.5))
+            painter.drawEllipse(self.position(*self._point), 5, 5)
+        if self._rule is not None:
+            top, bottom = (self.position(self._rule, y) for y in (chart.y.high, chart.y.low))
+            painter.setPen(QPen(QColor(theme.text), 2))
+            painter.drawLine(top, bottom)
+            grip = QRectF(top.x() - 25, top.y(), 50, _LINE)
+            painter.drawRoundedRect(grip, 8, 8)
+            painter.setPen(QColor(theme.surface))
+            painter.drawText(grip, _Align.AlignCenter, "◂ drag ▸")

@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from fvgui.ui.analyse.pair_bar import menu_button
+from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.results import Findings, Results
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.page import Context
 from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
-from fvgui.ui.widgets.file_dialogs import choose_folder, choose_new_file
+from fvgui.ui.widgets.file_dialogs import choose_folder
 from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.wording import short_path
 from fvgui.ui.worker import Worker
 from fvgui.workflow.evaluation.evaluate import evaluate
 from fvgui.workflow.evaluation.progress import Cancelled, Progress
@@ -25,11 +27,12 @@ from fvgui.workflow.evaluation.survey import Survey, survey_folder
 _JOB = "evaluate"
 _START = (
     "Choose a folder of labelled finger images, or drop one here.\n"
-    "The common research layouts, the capture panel's collections and one folder per finger are recognised."
+    "The common research layouts, fvgui's own collections and one folder per finger are recognised."
 )
 
 
 class EvaluateTab(QWidget):
+    pair_chosen = Signal(object)
     _progressed = Signal(str, int, int)
 
     def __init__(self, context: Context) -> None:
@@ -40,27 +43,30 @@ class EvaluateTab(QWidget):
         self._folder: Path | None = None
         self._pattern = ""
         self._stop = threading.Event()
-        exports = {
-            "Report as HTML…": lambda: self._ask_export("report.html", "HTML (*.html)", self.export_report),
-            "Scores as CSV…": lambda: self._ask_export("scores.csv", "CSV (*.csv)", self.export_scores),
-        }
-        self.export, self._path = menu_button("Export", "export", dict(exports)), ElidedText(role="muted")
+        exports = {"report.html": self.export_report, "scores.csv": self.export_scores}
+        self.export, self._path = export_button(self, context.settings, exports), ElidedText(role="muted")
         self._choose = button("Choose folder…", self._ask_folder, "folder")
         self.bar = boxed(bar := row(self._choose, self._path, self.export))
         bar.setStretch(1, 1)
-        self.notice, self.setup, self.results = Notice(), SetupPanel(), Results()
+        self.notice, self.setup = Notice(), SetupPanel()
         self._first_choice = button("Choose folder…", self._ask_folder, "folder", "primary")
         self.empty = EmptyState("analyse", "Measure a sensor", _START, self._first_choice)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
-        self._stack.addWidget(self.results)
         self.setLayout(column(self.notice, row(self.setup, self._stack, spacing=10)))
         self.setup.hide()
-        self.export.setEnabled(False)
         self.setup.pattern.editingFinished.connect(self._apply_pattern)
         self.setup.start.clicked.connect(self.start)
         self.setup.cancel.clicked.connect(self.cancel)
         self._progressed.connect(self.setup.show_progress)
+
+    @cached_property
+    def results(self) -> Results:
+        """Built when first needed, so that opening the page does not hold up the window."""
+        results = Results()
+        results.pair_chosen.connect(self.pair_chosen)
+        self._stack.addWidget(results)
+        return results
 
     def open_folder(self, folder: Path) -> None:
         if self.setup.cancel.isVisibleTo(self):
@@ -69,7 +75,7 @@ class EvaluateTab(QWidget):
             )
             return
         self._folder, self._pattern, self.survey = folder, self.setup.pattern.text(), None
-        self._path.setText(str(folder))
+        self._path.setText(short_path(folder))
         set_tip(self._path, str(folder))
         self.setup.show()
         self._first_choice.hide()
@@ -87,6 +93,7 @@ class EvaluateTab(QWidget):
             return
         progress = self._new_progress()
         self._show_running(True)
+        self.results.ensurePolished()
         self.setup.show_progress("Starting", 0, 0)
         self._say("Evaluating…", "The other pages can be used meanwhile.")
         self.worker.submit(
@@ -153,10 +160,6 @@ class EvaluateTab(QWidget):
     def _ask_folder(self) -> None:
         if folder := choose_folder(self, self._context.settings, "Choose a folder of labelled images"):
             self.open_folder(folder)
-
-    def _ask_export(self, name: str, kinds: str, export: Callable[[Path], None]) -> None:
-        if path := choose_new_file(self, self._context.settings, "Export", name, kinds):
-            export(path)
 
     def _export(self, path: Path, write: Callable[[Evaluation, Path], None]) -> None:
         if evaluation := self.results.evaluation:

@@ -11,7 +11,14 @@ from fvgui.domain.errors import FvguiError
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.files import write_atomically
 from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
-from fvgui.ui.pictures import AGREEMENT_COLOUR, HEAT_COLOURS, PROBE_COLOUR, TEMPLATE_COLOUR, Picture
+from fvgui.ui.pictures import (
+    AGREEMENT_COLOUR,
+    HEAT_COLOURS,
+    OUTLINE_COLOUR,
+    PROBE_COLOUR,
+    TEMPLATE_COLOUR,
+    Picture,
+)
 from fvgui.ui.theme import STAGE, THEMES
 from fvgui.ui.widgets.finger_view import to_qimage
 from fvgui.workflow.inspection import Inspection
@@ -118,7 +125,7 @@ def _paint_picture(painter: QPainter, panel: QRectF, picture: Picture) -> None:
     target.moveCenter(panel.center())
     painter.fillRect(panel, QColor(STAGE))
     painter.drawImage(target, to_qimage(picture.pixels))
-    painter.setPen(QPen(QColor(THEMES["dark"].good), 1.5))
+    painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1.5))
     for edge in picture.edges:
         points = (edge.clip(0, (width - 1, height - 1)) + 0.5) * scale
         painter.drawPolyline(QPolygonF([target.topLeft() + QPointF(x, y) for x, y in points.tolist()]))

@@ -1,6 +1,7 @@
 """Inspect: why one pair matched or did not."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
+from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.figure import write_figure
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
@@ -15,7 +17,7 @@ from fvgui.ui.analyse.stages import StagePictures, draw
 from fvgui.ui.analyse.trial_panel import TrialPanel
 from fvgui.ui.page import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
-from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
+from fvgui.ui.widgets.file_dialogs import choose_files
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.wording import local_time
 from fvgui.workflow.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
@@ -34,29 +36,38 @@ class InspectTab(QWidget):
         self._reference: Choice | None = None
         self._probe: Choice | None = None
         self._attempt: Verdict | None = None
+        self.stages: StagePictures | None = None
         self._is_busy = False
-        exports = {
-            "Figure as PNG…": lambda: self._ask_export("comparison.png", "PNG (*.png)", self.export_figure),
-            "Figure as SVG…": lambda: self._ask_export("comparison.svg", "SVG (*.svg)", self.export_figure),
-            "Patch scores as CSV…": lambda: self._ask_export(
-                "patches.csv", "CSV (*.csv)", self.export_patches
-            ),
-        }
-        self.bar, self.notice = PairBar(context, dict(exports)), Notice()
-        self.grid, self.trial = StageGrid(), TrialPanel()
+        exports = dict.fromkeys(("figure.png", "figure.svg"), self.export_figure)
+        export = export_button(self, context.settings, exports | {"patch-scores.csv": self.export_patches})
+        self.bar, self.notice = PairBar(context, export), Notice()
         self.empty = EmptyState(
             "analyse", "", "", button("Open images…", self._ask_images, "image", "primary")
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
-        self._stack.addWidget(boxed(row(self.grid, self.trial, spacing=10)))
+        self._bench = row(spacing=10)
+        self._stack.addWidget(boxed(self._bench))
         self.setLayout(column(self.notice, self._stack))
         self.bar.reference_chosen.connect(lambda choice: self.show_pair(choice, self._probe))
         self.bar.probe_chosen.connect(lambda choice: self.show_pair(self._reference, choice))
         self.bar.attempt_chosen.connect(self.show_attempt)
         self.bar.failed.connect(self.notice.show_error)
-        self.trial.changed.connect(self._try_settings)
         self.show_pair(None, None)
+
+    # These two are built when first needed. With the rest of the page, they would hold up the window.
+    @cached_property
+    def grid(self) -> StageGrid:
+        grid = StageGrid(self._bench.parentWidget())
+        self._bench.insertWidget(0, grid)
+        return grid
+
+    @cached_property
+    def trial(self) -> TrialPanel:
+        trial = TrialPanel()
+        trial.changed.connect(self._try_settings)
+        self._bench.addWidget(trial)
+        return trial
 
     def open_images(self, paths: list[Path]) -> None:
         """Two make a pair. One becomes the reference if there is none yet, and else the probe."""
@@ -121,12 +132,12 @@ class InspectTab(QWidget):
 
     def _try_settings(self) -> None:
         # One at a time, then the newest: dropping the one under way would show nothing while a slider moves.
-        stages = self.grid.stages
+        stages = self.stages
         if stages and not self._is_busy and stages.inspection.match.settings != self.trial.settings:
             self._load(lambda: stages.inspection, stages)
 
     def _show(self, stages: StagePictures) -> None:
-        self._is_busy = False
+        self._is_busy, self.stages = False, stages
         self.grid.show_stages(stages)
         self.trial.show_scores(stages)
         self.bar.export.setEnabled(True)
@@ -138,8 +149,10 @@ class InspectTab(QWidget):
         self._show_nothing("This pair cannot be shown", str(error))
 
     def _show_nothing(self, title: str, text: str) -> None:
-        self.grid.show_stages(None)
-        self.trial.finger.show_picture(None)
+        if self.stages:
+            self.stages = None
+            self.grid.show_stages(None)
+            self.trial.finger.show_picture(None)
         self.empty.say(title, text)
         self.bar.export.setEnabled(False)
         self._stack.setCurrentIndex(0)
@@ -147,12 +160,8 @@ class InspectTab(QWidget):
     def _ask_images(self) -> None:
         self.open_images(choose_files(self, self._context.settings, "Open one or two images"))
 
-    def _ask_export(self, name: str, kinds: str, export: Callable[[Path], None]) -> None:
-        if path := choose_new_file(self, self._context.settings, "Export", name, kinds):
-            export(path)
-
     def _export(self, path: Path, write: Callable[[StagePictures, Path], None]) -> None:
-        if stages := self.grid.stages:
+        if stages := self.stages:
             saved = f"Saved {path}"
             self._context.worker.submit(
                 lambda: write(stages, path), lambda _: self.notice.say(saved, "good"), self.notice.show_error

@@ -37,7 +37,7 @@ class AnalysePage(Page):
         self.setLayout(layout)
         for stack in (bars, pages):
             self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.evaluate_tab.results.pair_chosen.connect(self._inspect_scored)
+        self.evaluate_tab.pair_chosen.connect(self._inspect_scored)
         context.vault_changed.connect(self.inspect_tab.follow_vault)
 
     def inspect(self, verdict: Verdict) -> None:

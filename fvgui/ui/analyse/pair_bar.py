@@ -1,16 +1,16 @@
 """Chooses what Inspect shows, and offers to export it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from fvgui.domain.person import Label, name_key
 from fvgui.domain.verdict import Verdict
 from fvgui.ui.page import Context
-from fvgui.ui.widgets.basics import STRETCH, Text, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Text, button, menu_button, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_file
 from fvgui.ui.widgets.table import Table
@@ -20,33 +20,23 @@ from fvgui.workflow.inspection import Choice
 _WIDTH_WITHOUT_NAMES = 530
 
 
-def menu_button(text: str, icon: str, entries: dict[str, Callable[[], object]], tip: str = "") -> QPushButton:
-    result = button(text, icon=icon, tip=tip)
-    menu = QMenu(result)
-    for name, action in entries.items():
-        menu.addAction(name, action)
-    result.setMenu(menu)
-    result.setProperty("menu", True)
-    return result
-
-
 class PairBar(QWidget):
     reference_chosen = Signal(object)
     probe_chosen = Signal(object)
     attempt_chosen = Signal(object)
     failed = Signal(object)
 
-    def __init__(self, context: Context, exports: dict[str, Callable[[], object]]) -> None:
+    def __init__(self, context: Context, export: QPushButton) -> None:
         super().__init__()
         self._context = context
         sources = {"An image…": self._ask_reference, "An enrolled finger…": self._ask_finger}
-        self.reference = menu_button("Reference", "", dict(sources))
+        self.reference = menu_button("Reference", "", sources)
         self.probe = button("Probe", self._ask_probe)
         self.attempts = menu_button(
             "Attempts", "clock", {}, "The last 20 attempts of Verify, kept in memory only"
         )
         self.attempts.menu().aboutToShow.connect(self._list_attempts)
-        self.export = menu_button("Export", "export", exports)
+        self.export = export
         sides = Text("Reference", "muted"), self.reference, Text("  Probe", "muted"), self.probe
         self.setLayout(row(*sides, STRETCH, self.attempts, self.export))
         self.show_names("", "")

@@ -5,22 +5,13 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLayout, QTabWidget, QVBoxLayout, QWidget
 
-from fvgui.domain.image import Array
 from fvgui.ui.analyse.chart_view import ChartView
-from fvgui.ui.analyse.stage_grid import STRIP_EXTENT
-from fvgui.ui.analyse.stages import heat_picture
-from fvgui.ui.analyse.zoom_view import ZoomView
+from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
-from fvgui.ui.widgets.legends import ColourBar
 from fvgui.ui.widgets.table import Table
 from fvgui.workflow.evaluation import charts
 from fvgui.workflow.evaluation.result import Evaluation, ScoredPair
 from fvgui.workflow.evaluation.summary import Rows, by_reason, percent, result_rows, setting_rows
-
-_HEAT_NOTE = (
-    "The mean patch score at each place on the unwrapped finger. "
-    "Where the two maps differ most, the finger carries the most evidence."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +67,15 @@ class Results(QWidget):
         self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
         set_tip(self.threshold, "Moves the rates shown here. It does not change how Verify decides.")
-        self.reset = button("", self._reset_threshold, "undo", "flat", "Return to the product's threshold")
+        self.reset = button(
+            "", self._reset_threshold, "undo", "flat", "Return to the threshold that Verify uses"
+        )
         self.charts = [ChartView(), ChartView(), ChartView(), ChartView("Too few pairs for a rank curve")]
         self.worst = [self._pair_table("Worst genuine pairs"), self._pair_table("Worst impostor pairs")]
-        self.heatmaps = [
-            ZoomView("Mean heatmap of genuine pairs"),
-            ZoomView("Mean heatmap of impostor pairs"),
-        ]
+        self.heatmaps = MeanHeatmaps()
         self.table = Table("All figures", {"Measure": 190, "Value": 0}, lambda cells: cells)
         self.tabs = QTabWidget()
         self._lay_out()
-        ZoomView.link(*self.heatmaps)
         self.threshold.valueChanged.connect(self._show_rates)
         self.charts[0].rule_moved.connect(self.threshold.setValue)
 
@@ -108,10 +97,7 @@ class Results(QWidget):
             self.worst, (evaluation.worst_genuine, evaluation.worst_impostor), strict=True
         ):
             table.show_rows(pairs)
-        heatmaps: tuple[Array | None, ...] = evaluation.heatmaps or (None, None)
-        for heat_view, heat in zip(self.heatmaps, heatmaps, strict=True):
-            heat_view.placeholder = "Vein maps are compared whole, without patches"
-            heat_view.show_picture(None if heat is None else heat_picture(heat), STRIP_EXTENT)
+        self.heatmaps.show_means(evaluation.heatmaps)
         self.table.show_rows(findings.rows)
         self._reset_threshold()
 
@@ -131,13 +117,12 @@ class Results(QWidget):
         for place, view in enumerate(self.charts):
             curves.addWidget(view, *divmod(place, 2))
             curves.setColumnStretch(place % 2, 1)
+            curves.setRowStretch(place // 2, 1)
         hint = Text("Click a pair, or press Enter on it, to open it in Inspect.", "small")
         pages: dict[str, QLayout] = {
             "Curves": curves,
             "Worst pairs": column(_titled(*self.worst), hint),
-            "Mean heatmaps": column(
-                _titled(*self.heatmaps), ColourBar(), Text(_HEAT_NOTE, "small", wrap=True)
-            ),
+            "Mean heatmaps": column(self.heatmaps),
             "All figures": column(self.table),
         }
         for name, page in pages.items():

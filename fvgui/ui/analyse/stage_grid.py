@@ -35,8 +35,9 @@ _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
 
 
 class StageGrid(Panel):
-    def __init__(self) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__()
+        self.setParent(parent)  # Now, or every view would be styled twice.
         self.setAccessibleName("Stages of the comparison")
         self.stages: StagePictures | None = None
         self.views = {stage: ZoomView(stage, smooth=stage != Stage.SHIFTS) for stage in _CELLS}
@@ -125,7 +126,7 @@ class StageGrid(Panel):
             _shift_step(alignment),
         )
         self.views[Stage.SHIFTS].show_mark((slide - step / 2, roll - step / 2, step, step))
-        self._shift.setText(f"{name} {scores[row, place]:.2f}: roll {roll:+.0f}, slide {slide:+.0f} px")
+        self._shift.setText(f"{name} {scores[row, place]:.2f}: roll {roll:.0f}, slide {slide:.0f} px")
 
     def _patch_under(self, stage: Stage, point: QPointF | None) -> int | None:
         if self.stages is None or point is None:

@@ -8,23 +8,24 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion
-from fvgui.domain.sample import STRIP_SHAPE, Features, Sample
+from fvgui.domain.sample import Sample
 from fvgui.engine.views import heat_strip, onto_probe
 from fvgui.ui.pictures import (
+    ENLARGEMENT,
     PROBE_COLOUR,
     TEMPLATE_COLOUR,
     Picture,
+    enlarged,
     frame_picture,
     grey_pixels,
-    match_pictures,
+    match_drawing,
     paint_heat,
     paint_veins,
+    veins_picture,
 )
 from fvgui.workflow.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
-ENLARGEMENT = 3
-"""Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
 
 
 class Stage(StrEnum):
@@ -58,8 +59,9 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
         Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
         Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
-        Stage.HEAT_ON_FINGER: match_pictures(probe, reference, match)[1],
     }
+    if on_finger := match_drawing(probe, reference, match).heatmap:
+        pictures[Stage.HEAT_ON_FINGER] = on_finger
     return StagePictures(inspection, pictures)
 
 
@@ -69,8 +71,8 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
     pictures = {
         Stage.PROBE_OUTLINE: frame_picture(probe.image, probe.outline),
         Stage.PROBE_STRIP: Picture(strip),
-        Stage.PROBE_VEINS: _veins(probe.features, PROBE_COLOUR),
-        Stage.REFERENCE_VEINS: _veins(reference.features, TEMPLATE_COLOUR),
+        Stage.PROBE_VEINS: veins_picture(probe.features, PROBE_COLOUR),
+        Stage.REFERENCE_VEINS: veins_picture(reference.features, TEMPLATE_COLOUR),
         Stage.BEFORE: Picture(paint_veins(strip // 2, reference.features.veins, probe.features.veins)),
     }
     if reference.sample:
@@ -116,19 +118,10 @@ def _crop(picture: Picture, box: Array) -> Picture:
     return Picture(cv2.warpAffine(picture.pixels, shift, (width, height)))
 
 
-def _enlarged(plane: Array) -> Array:
-    size = ENLARGEMENT * STRIP_SHAPE[1], ENLARGEMENT * STRIP_SHAPE[0]
-    return cv2.resize(plane, size, interpolation=cv2.INTER_CUBIC)
-
-
 def _strip_pixels(sample: Sample) -> Array:
     strip = sample.strip
     # The lighting spans far more greys than the veins do, so most of it is taken out.
     shown = strip.brightness / (cv2.GaussianBlur(strip.brightness, (0, 0), 5) + 0.02) ** 0.9
     low, high = np.percentile(shown[strip.inside], (2, 98))
     shown = (0.1 + 0.8 * (shown - low) / max(high - low, 1e-3)) * strip.inside
-    return grey_pixels(_enlarged(shown.astype(np.float32)).clip(0, 1))
-
-
-def _veins(features: Features, colour: tuple[int, int, int]) -> Picture:
-    return Picture(cv2.transform(_enlarged(features.veins), np.array(colour, np.float32)[:, None] / 255))
+    return grey_pixels(enlarged(shown.astype(np.float32)).clip(0, 1))

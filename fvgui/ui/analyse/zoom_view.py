@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsRectItem
 
 from fvgui.domain.image import Array
-from fvgui.ui.pictures import Picture
-from fvgui.ui.theme import STAGE, STAGE_TEXT, THEMES, colours
+from fvgui.ui.pictures import OUTLINE_COLOUR, Picture
+from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -45,7 +45,7 @@ class ZoomView(pg.GraphicsView):
         self._extent = QRectF()
         self._image = pg.ImageItem(axisOrder="row-major")
         self._edges = [
-            pg.PlotCurveItem(pen=pg.mkPen(THEMES["dark"].good, width=1.5), antialias=True) for _ in range(2)
+            pg.PlotCurveItem(pen=pg.mkPen(OUTLINE_COLOUR, width=1.5), antialias=True) for _ in range(2)
         ]
         self.mark = QGraphicsRectItem()
         self.mark.setPen(pg.mkPen("#ff4f9a", width=2))

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from fvgui.capture.catalog import source_for, survey
@@ -35,7 +36,7 @@ class SourcePicker(QComboBox):
         self._source: Source | None = None
         self._listed: list[Source] = []
         self.setAccessibleName("Source")
-        self.setPlaceholderText("Choose a source")
+        self.setPlaceholderText("Image files")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(24)
         set_tip(self, "Where the images come from. A sensor appears here when it is plugged in.")
@@ -56,6 +57,16 @@ class SourcePicker(QComboBox):
         self._timer.stop()
         self._worker.close()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A closed list would start each source, and open each dialog, that the keys pass over."""
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_F4):
+            self.showPopup()
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
     def _survey(self) -> None:
         if not self._worker.is_busy:
             self._worker.submit(lambda: survey().sensors, self._show_sensors, key="survey")
@@ -70,11 +81,8 @@ class SourcePicker(QComboBox):
         """The source in use stays listed while it is unplugged, since it will reconnect."""
         source = self._source
         self._listed = list(self.sensors)
-        if (
-            source
-            and source.kind is not SourceKind.DEMO
-            and source.id not in [each.id for each in self.sensors]
-        ):
+        listed = [DemoSensor.id, *(each.id for each in self.sensors)]
+        if source and source.id not in listed:
             self._listed.insert(0, source)
         self.clear()
         for each in self._listed:

@@ -1,38 +1,29 @@
 """Takes a finger's samples, from files or from placements on a sensor, and enrols it."""
 
 from collections.abc import Callable
-from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.verdict import FROM_FILES, Origin
+from fvgui.domain.person import Label
 from fvgui.ui.enrol.draft import Entry, left_out_text, placed_entries, read_entries, with_outcome
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
-from fvgui.ui.enrol.saving import Request, Saver
+from fvgui.ui.enrol.saving import Request, Saver, confirm_replacing
+from fvgui.ui.enrol.steps import Step, advice, live_hint, next_action
 from fvgui.ui.page import Page
 from fvgui.ui.pictures import Picture
 from fvgui.ui.station import Contents, Station
 from fvgui.ui.widgets.basics import Panel, Text, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.wording import RECORDING_ENDED
 from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
 from fvgui.workflow.people.enrol import Enrolment
 from fvgui.workflow.wording import counted
-
-_FILE_ADVICE = "Open three or more images of one finger. Each should be a separate placement."
-_SENSOR_ADVICE = "The finger is placed five times, and then saved without another click."
-
-
-class Step(Enum):
-    PREPARING = auto()
-    PLACING = auto()
-    SAVING = auto()
-    DONE = auto()
 
 
 class EnrolPage(Page):
@@ -46,6 +37,8 @@ class EnrolPage(Page):
         self.entries: list[Entry] = []
         self._placements: Placements | None = None
         self._request: Request | None = None
+        self._last_placement: int | None = None
+        self._to_replace: Label | None = None
         self._draft = object()
         """Replaced on starting over, so that an answer about earlier samples can be told apart."""
         self._saver = Saver(station, self)
@@ -115,7 +108,7 @@ class EnrolPage(Page):
 
     def _start_over(self) -> None:
         self.step, self.entries, self._draft = Step.PREPARING, [], object()
-        self._placements = self._request = None
+        self._placements = self._request = self._to_replace = None
         self.template.show_picture(None)
         self.notice.clear()
         self._show()
@@ -140,16 +133,15 @@ class EnrolPage(Page):
         form.lock(is_busy)
         form.guest.setChecked(form.guest.isChecked() or station.is_presenting)
         form.guest.setDisabled(is_busy or station.is_presenting)
-        form.advice.setText(_SENSOR_ADVICE if station.source else _FILE_ADVICE)
-        verb, is_possible = self._next_action()
+        form.advice.setText(advice(step, station.source is not None))
+        verb, is_possible = next_action(step, station.source is not None, self._has_samples())
         form.submit.setText(verb)
         form.submit.setAccessibleName(verb)
         form.submit.setEnabled(is_possible and station.contents.engine is not None)
         form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.entries)))
-        self.strip.show_entries(self.entries, PLACEMENTS, is_open)
+        self.strip.show_entries(self.entries, 0 if step is Step.DONE else PLACEMENTS, is_open)
         if station.source:
             self.progress.setText(f"{len(self.entries)} of {PLACEMENTS}")
-            self.view.set_placeholder("")
             self._show_view(station.live.view)
         else:
             self.progress.setText(f"{usable} of {len(self.entries)} usable" if self.entries else "")
@@ -157,13 +149,6 @@ class EnrolPage(Page):
             kept = [entry for entry in self.entries if not entry.problem] or self.entries
             self.view.show_picture(kept[-1].picture if kept else None)
             self.view.show_hint("")
-
-    def _next_action(self) -> tuple[str, bool]:
-        if self.step is Step.SAVING:
-            return "Saving…", False
-        if self._has_samples() or not self._station.source:
-            return "Enrol", self._has_samples()
-        return ("Taking placements…", False) if self.step is Step.PLACING else ("Start", True)
 
     def _has_samples(self) -> bool:
         """Enough to save. Files and recordings cannot be asked for more than they hold."""
@@ -173,16 +158,8 @@ class EnrolPage(Page):
 
     def _show_view(self, view: LiveView) -> None:
         self.view.show_picture(view.drawing.frame if view.drawing else None)
-        if view.fault or view.frame is None:
-            self.view.set_placeholder(view.fault or "Starting…")
-            self.view.show_hint("")
-        elif view.has_ended:
-            self.view.show_hint("The recording has been played")
-        elif self.step is Step.PLACING:
-            self.view.show_hint(view.hint or Outcome.KEPT)
-        else:
-            waiting = "" if self.entries else "Type the name and press Enter"
-            self.view.show_hint({Step.SAVING: "Saving…", Step.DONE: "Enrolled"}.get(self.step, waiting))
+        self.view.set_placeholder(view.fault or (RECORDING_ENDED if view.has_ended else "Starting…"))
+        self.view.show_hint(live_hint(self.step, view, bool(self.entries), self._last_placement))
 
     def _submit(self) -> None:
         station = self._station
@@ -194,19 +171,27 @@ class EnrolPage(Page):
             return
         if self._has_samples():
             samples = [entry.sample for entry in self.entries if entry.sample]
-            origin = Origin(station.source.id, station.source.name) if station.source else FROM_FILES
-            self._saver.save(Request(station.registry, label, samples, origin, self.form.guest.isChecked()))
-        elif station.contents.engine:
+            is_guest, replaces = self.form.guest.isChecked(), label == self._to_replace
+            self._saver.save(Request(station.registry, label, samples, station.origin, is_guest, replaces))
+        elif label.finger in station.contents.fingers_of(label.person) and not self.form.guest.isChecked():
+            # Asked now, and not after five placements that may then be for nothing.
+            confirm_replacing(self, label, lambda: self._start_placing(to_replace=label))
+        else:
+            self._start_placing()
+
+    def _start_placing(self, to_replace: Label | None = None) -> None:
+        if engine := self._station.contents.engine:
             if self.step is Step.DONE or self._placements is None:
                 self._start_over()
-                self._placements = Placements(station.contents.engine)
-            station.replay()
-            self.step = Step.PLACING
+                self._placements = Placements(engine)
+            self._station.replay()
+            self.step, self._to_replace = Step.PLACING, to_replace
             self.notice.clear()
             self._show()
 
     def _handle(self, event: LiveEvent) -> None:
         if isinstance(event, Placed) and self.step is Step.PLACING:
+            self._last_placement = event.placement
             self._change_placements(lambda placements: placements.add(event.sample))
 
     def _remove(self, index: int) -> None:

@@ -1,5 +1,6 @@
 """Saves an enrolment, and asks before it replaces or repeats a finger."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
@@ -30,6 +31,11 @@ class Request:
         choices = {"replace": self.replaces, "allow_duplicate": self.allows_duplicate, "guest": self.is_guest}
         enrolment = self.registry.enrol(self.label, self.samples, self.origin, **choices)
         return enrolment, veins_picture(enrolment.template.features)
+
+
+def confirm_replacing(page: QWidget, label: Label, then: Callable[[], object]) -> None:
+    text = f"{label} is already enrolled. Replacing it erases its images and all that it has learned."
+    confirm(page, "Replace the enrolled finger?", text, "Replace", then)
 
 
 class Saver(QObject):
@@ -68,13 +74,7 @@ class Saver(QObject):
             return
         self.refused.emit(request, f"Not enrolled. {error}")
         if isinstance(error, AlreadyEnrolled):
-            confirm(
-                self._page,
-                "Replace the enrolled finger?",
-                f"{error} Replacing it erases its images and all that it has learned.",
-                "Replace",
-                lambda: self.save(replace(request, replaces=True)),
-            )
+            confirm_replacing(self._page, error.label, lambda: self.save(replace(request, replaces=True)))
         elif isinstance(error, DuplicateFinger):
             confirm(
                 self._page,

@@ -27,7 +27,6 @@ class Header(QWidget):
         set_tip(self.simulated, "These fingers are drawn by the program. They belong to nobody.")
         self.picker = SourcePicker(settings)
         self.picker.setFixedWidth(250)
-        self.picker.setPlaceholderText("Image files")
         self._open = button("Open images…", menus.open_images.trigger, "image", tip="Ctrl+O")
         self._settings = button("", icon="sliders", tip="Sensor settings (Ctrl+K)")
         _mirror(self._settings, menus.sensor_settings)

@@ -17,6 +17,7 @@ class Menus:
         self.demo = self._add(menu, "Start the &demo sensor", "Ctrl+D")
         menu.addSeparator()
         self.open_vault = self._add(menu, "Open another &vault…")
+        self.default_vault = self._add(menu, "Open the d&efault vault")
         self.forget_guests = self._add(menu, "Forget all &guests")
         menu.addSeparator()
         self.quit = self._add(menu, "&Quit", "Ctrl+Q")
@@ -45,6 +46,9 @@ class Menus:
 
         menu = bar.addMenu("&Help")
         self.about = self._add(menu, "&About fvgui", "F1")
+
+        self.private = self.pages["vault"], self.pages["analyse"], self.open_vault, self.default_vault
+        """Out of reach during a presentation."""
 
     def _add(
         self,

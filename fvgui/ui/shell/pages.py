@@ -1,7 +1,9 @@
 """The four pages, each built when it is first opened."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -33,6 +35,13 @@ PAGES = {
 }
 
 
+@cache
+def _import_analyse() -> None:
+    """Its plotting library takes long enough to load to freeze the window, so a worker does it."""
+    import_module("fvgui.ui.analyse.page")
+    gc.freeze()  # As at the start, and for the same reason.
+
+
 class Pages(QStackedWidget):
     enrolled = Signal()
 
@@ -58,10 +67,7 @@ class Pages(QStackedWidget):
         if name == "analyse" and name not in self.built:
             self._leave(name)
             self.setCurrentWidget(self._loading)
-            # Its plotting library takes long enough to load to freeze the window.
-            self._loader.submit(
-                lambda: import_module("fvgui.ui.analyse.page"), lambda _: self._enter(name, then), key="page"
-            )
+            self._loader.submit(_import_analyse, lambda _: self._enter(name, then), key="page")
         else:
             self._enter(name, then)
 

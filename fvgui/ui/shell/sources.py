@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QScrollArea
 
 from fvgui.capture.demo import DemoSensor
-from fvgui.capture.source import Source, SourceKind
+from fvgui.capture.source import Source
 from fvgui.ui.capture.demo_controls import DemoControls
 from fvgui.ui.capture.panel import CapturePanel
 from fvgui.ui.capture.picker import SourcePicker
@@ -36,7 +36,7 @@ class Sources(QObject):
     def use(self, source: Source | None) -> None:
         """None stands for still images."""
         self.has_choice = True
-        if source and source.kind in (SourceKind.CAMERA, SourceKind.USB):
+        if source and source.is_device:
             self._station.settings.setValue(_LAST_SENSOR, source.id)
         self._station.use_source(source)
 

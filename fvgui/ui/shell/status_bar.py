@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from fvgui.ui.station import Station
 from fvgui.ui.widgets.basics import ElidedText, Text, set_tip
+from fvgui.ui.wording import short_path
 from fvgui.workflow.live.view import LiveView
 from fvgui.workflow.wording import counted
 
@@ -35,7 +36,7 @@ class StatusBar(QStatusBar):
 
     def _show_rate(self, view: LiveView) -> None:
         if not view.frames_per_second:
-            self.rate.setText("No frames")
+            self.rate.setText("Paused" if self._station.live.is_paused else "No frames")
         elif time.monotonic() - self._rate_shown_at > _RATE_SECONDS:
             self._rate_shown_at = time.monotonic()
             self.rate.setText(f"{view.frames_per_second:.0f} frames/s")
@@ -50,7 +51,7 @@ class StatusBar(QStatusBar):
             state = counted(len(contents.listing.cards), "finger")
         else:
             state = "created at the first enrolment"
-        name = "Demo vault" if station.is_demo else f"Vault {station.registry.path}"
+        name = "Demo vault" if station.is_demo else f"Vault {short_path(station.registry.path)}"
         self.vault.setText(f"{name}: {state}")
         set_tip(self.vault, str(station.registry.path) if station.is_ready else "")
         self.device.setText(f"Model on {contents.engine.device}" if contents.engine else "")

@@ -8,10 +8,10 @@ from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, co
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
-from fvgui.ui.wording import local_time, shares
+from fvgui.ui.wording import local_time, sensor_words, shares
 from fvgui.workflow.wording import counted
 
-_WEIGHTS = "Each image has a weight. After learning, the first is the whole enrolment's."
+_WEIGHTS = "A weight is an image's share of the template. After learning, the first stands for the enrolment."
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
     ChangeKind.LEARNED: "Learned",
@@ -21,7 +21,7 @@ _CHANGES = {
 
 
 def _history_cells(change: Change) -> tuple[str, str, str]:
-    score = "" if change.score is None else f" at {change.score:.2f}"
+    score = "" if change.score is None else f", score {change.score:.2f}"
     return local_time(change.time), _CHANGES[change.kind] + score, "  ".join(shares(change.weights))
 
 
@@ -34,7 +34,7 @@ class Details(Panel):
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
         self.problem = Notice(closable=False)
-        self.history = Table("History", {"When": 132, "Change": 122, "Weights": 0}, _history_cells)
+        self.history = Table("History", {"When": 132, "Change": 150, "Weights": 0}, _history_cells)
         self.history.setSelectionMode(Table.SelectionMode.NoSelection)
         self.undo = button("Undo", actions.undo, "undo", "flat", "Unlearn the newest image")
         self.undo_all = button("Undo all", actions.undo_all, "", "flat", "Go back to the enrolment")
@@ -57,7 +57,7 @@ class Details(Panel):
         self.finger.setText(label.finger.words.capitalize() if label else "")
         self.problem.say("" if card else str(chosen), "bad")
         self.facts.setText(f"{counted(card.samples, 'sample')}, {card.improvements} learned" if card else "")
-        self.sensors.setText(f"From {', '.join(card.sensors)}" if card else "")
+        self.sensors.setText(f"From {', '.join(map(sensor_words, card.sensors))}" if card else "")
         self.template.show_picture(None)
         self.template.setVisible(card is not None)
         self.history.show_rows(())

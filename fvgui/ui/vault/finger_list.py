@@ -53,7 +53,7 @@ class FingerList(Panel):
         for word in words:
             found = [pair for pair in found if word in pair[1]]
         # Damaged records stay in view whatever the search, so that none goes unnoticed.
-        rows = [*contents.listing.damaged, *(card for card, _ in found)]
+        rows: list[Card | Damage] = [*contents.listing.damaged, *(card for card, _ in found)]
         kept = (index for index, entry in enumerate(rows) if select and entry.label == select)
         self.table.show_rows(rows, next(kept, 0))
         self._stack.setCurrentIndex(bool(rows))

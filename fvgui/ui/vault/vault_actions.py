@@ -51,7 +51,7 @@ class VaultActions(Actions):
 
         text = (
             "A backup never overwrites a vault. It goes into an empty folder, and the window then opens that "
-            "one. To open it another day, use File > Open another vault."
+            "one from now on. File > Open the default vault goes back."
         )
         dialog = Dialog(self._page, "Restore beside this vault", text, "Choose a folder…")
         dialog.accepted.connect(restore_elsewhere)

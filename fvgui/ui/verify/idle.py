@@ -1,7 +1,8 @@
 """What stands in the verdict's place while there is none."""
 
 from fvgui.ui.station import Station
-from fvgui.workflow.live.watcher import PLACE_AGAIN
+from fvgui.ui.wording import RECORDING_ENDED
+from fvgui.workflow.live.hints import PLACE_AGAIN
 
 
 def idle_message(station: Station, has_image: bool) -> tuple[str, str, bool]:
@@ -16,11 +17,9 @@ def idle_message(station: Station, has_image: bool) -> tuple[str, str, bool]:
     if contents.is_empty:
         return "Nobody yet", "Add a finger on the Enrol page first", False
     if not source:
-        return (
-            "Ready",
-            "Check again, or open another image" if has_image else "Open an image of a finger",
-            False,
-        )
+        advice = "Check again, or open another image" if has_image else "Open an image of a finger"
+        return "Ready", advice, False
     if view.has_ended:
-        return "The end", "The recording has been played", False
-    return "Ready", view.hint or ("Play again to check it" if source.path else PLACE_AGAIN), False
+        return "The end", RECORDING_ENDED, False
+    hint = view.hint or PLACE_AGAIN
+    return "Ready", "Play again to check it" if source.path and hint == PLACE_AGAIN else hint, False

@@ -6,14 +6,15 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox
 
-from fvgui.domain.verdict import ANYONE, Origin, Verdict
-from fvgui.ui.live import Drawing
+from fvgui.domain.verdict import ANYONE, Verdict
 from fvgui.ui.page import Page
+from fvgui.ui.pictures import Drawing
 from fvgui.ui.station import Station
 from fvgui.ui.stills import image_paths
 from fvgui.ui.verify.claim_picker import ClaimPicker
 from fvgui.ui.verify.idle import idle_message
-from fvgui.ui.verify.still_checks import StillCheck, StillStepper, check_still
+from fvgui.ui.verify.stepper import StillStepper
+from fvgui.ui.verify.still_checks import StillCheck, check_still
 from fvgui.ui.verify.verdict_card import VerdictCard
 from fvgui.ui.widgets.basics import STRETCH, Panel, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
@@ -34,7 +35,8 @@ class VerifyPage(Page):
         self._searched_at = 0.0
         self.claims = ClaimPicker()
         self.stills = StillStepper()
-        self.learns = QCheckBox("Learn", checked=True)
+        self.learns = QCheckBox("Keep learning")
+        self.learns.setChecked(True)
         set_tip(self.learns, "A clear, strong match improves the template. The Vault page can undo it.")
         self.inspect = button("Inspect", self._inspect, "analyse", tip="See the last attempt stage by stage")
         self.inspect.setEnabled(False)
@@ -77,9 +79,8 @@ class VerifyPage(Page):
     def left(self) -> None:
         self._station.live.happened.disconnect(self._handle)
         self._station.live.viewed.disconnect(self._show_view)
-        self._station.worker.drop("likeliest")
-        self._station.live.match_against(None)
-        self._placement = None
+        if self._station.source:
+            self._ask_anew()
 
     def open_paths(self, paths: list[Path]) -> None:
         def show(found: list[Path]) -> None:
@@ -193,11 +194,7 @@ class VerifyPage(Page):
         station = self._station
         if not isinstance(event, Placed) or not station.source or station.contents.is_empty:
             return
-        registry, claim, origin = (
-            station.registry,
-            self.claims.claim,
-            Origin(station.source.id, station.source.name),
-        )
+        registry, claim, origin = station.registry, self.claims.claim, station.origin
         placement, learn = event.placement, self.learns.isChecked()
 
         def show(verdict: Verdict) -> None:
@@ -211,19 +208,20 @@ class VerifyPage(Page):
             if verdict.accepted and learn:
                 station.worker.submit(lambda: registry.learn(verdict), show)
 
+        def failed(problem: Exception) -> None:
+            if placement == self._placement:
+                self._show_problem(problem)
+
         self._placement = placement
         self.card.show_message("Checking…", "")
         station.worker.drop("likeliest")
         station.worker.submit(
-            lambda: registry.decide(event.sample, claim, origin, learn=False),
-            decided,
-            lambda problem: placement == self._placement and self._show_problem(problem),
+            lambda: registry.decide(event.sample, claim, origin, learn=False), decided, failed
         )
 
 
 def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) -> Panel:
     card = Panel(title)
-    legend.setMaximumWidth(300)
-    card.header.addWidget(legend, 10)
+    card.header.addWidget(legend)
     card.body.addWidget(view, 1)
     return card

@@ -72,8 +72,7 @@ class VerdictCard(QFrame):
         set_style(self.meaning, "role", "")
         rate = verdict.false_match_rate
         self.meaning.setText("Nothing was decided." if rate is None else score_meaning(rate))
-        learning = "The template learned from this image." if verdict.improved else verdict.learning
-        self.learning.setText(learning if verdict.improved or not hides_names else "")
+        self.learning.setText(verdict.learning if verdict.improved or not hides_names else "")
         set_tip(self.learning, self.learning.text())
         set_style(self.learning, "role", "good" if verdict.improved else "muted")
 

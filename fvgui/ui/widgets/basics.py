@@ -1,7 +1,7 @@
 """Labels that never guess at rich text, buttons, and the layouts that hold them."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QVBoxLayout,
@@ -99,6 +100,18 @@ def button(
         set_icon(result, icon, {"primary": "white", "danger": "bad", "flat": "accent_text"}.get(role, "text"))
     if action:
         result.clicked.connect(lambda: action())
+    return result
+
+
+def menu_button(
+    text: str, icon: str, entries: Mapping[str, Callable[[], object]], tip: str = ""
+) -> QPushButton:
+    result = button(text, icon=icon, tip=tip)
+    menu = QMenu(result)
+    for name, action in entries.items():
+        menu.addAction(name, action)
+    result.setMenu(menu)
+    result.setProperty("role", "menu")
     return result
 
 

@@ -1,22 +1,17 @@
 """Shows a picture of a finger, fast enough for live frames."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from fvgui.domain.image import Array
+from fvgui.ui.pictures import OUTLINE_COLOUR, Picture
 from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
 
-if TYPE_CHECKING:
-    from fvgui.domain.image import Array
-    from fvgui.ui.pictures import Picture
-
-_OUTLINE = "#5fe3c0"
 _OUTLINE_POINTS = 32
 
 
-def to_qimage(pixels: "Array") -> QImage:
+def to_qimage(pixels: Array) -> QImage:
     """A copy of RGB pixels, in the format that Qt scales fastest."""
     height, width = pixels.shape[:2]
     data = pixels.tobytes()
@@ -42,7 +37,7 @@ class FingerView(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(240, 180)
 
-    def show_picture(self, picture: "Picture | None") -> None:
+    def show_picture(self, picture: Picture | None) -> None:
         if picture is not self.picture:
             self.picture = picture
             self._image = to_qimage(picture.pixels) if picture else QImage()
@@ -55,8 +50,9 @@ class FingerView(QWidget):
             self.update()
 
     def set_placeholder(self, text: str) -> None:
-        self._placeholder = text
-        self.update()
+        if text != self._placeholder:
+            self._placeholder = text
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -73,19 +69,22 @@ class FingerView(QWidget):
             if self.picture:
                 self._paint_picture(painter, self.picture)
             else:
+                font = self.font()
+                font.setPixelSize(max(13, min(20, self.width() // 40)))
+                painter.setFont(font)
                 painter.setPen(QColor(colours().muted if is_vacant else STAGE_TEXT))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self._placeholder)
             if self.hint:
                 self._paint_hint(painter)
 
-    def _paint_picture(self, painter: QPainter, picture: "Picture") -> None:
+    def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
         stage = QRectF(self.rect()).adjusted(2, 2, -2, -2)
         scale = min(stage.width() / self._image.width(), stage.height() / self._image.height())
         target = QRectF(0, 0, self._image.width() * scale, self._image.height() * scale)
         target.moveCenter(stage.center())
         painter.drawImage(target.toRect(), self._image)
-        painter.setPen(QPen(QColor(_OUTLINE), 1 if self._is_slot else 2))
+        painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1 if self._is_slot else 2))
         for edge in picture.edges:
             sparse = [*edge[:: max(1, len(edge) // _OUTLINE_POINTS)].tolist(), edge[-1].tolist()]
             points = [target.topLeft() + QPointF(x + 0.5, y + 0.5) * scale for x, y in sparse]
@@ -93,7 +92,7 @@ class FingerView(QWidget):
 
     def _paint_hint(self, painter: QPainter) -> None:
         font = self.font()
-        font.setPixelSize(max(14, min(34, self.width() // 27)))
+        font.setPixelSize(max(14, min(34, self.width() // max(32, len(self.hint)))))
         font.setWeight(font.Weight.DemiBold)
         painter.setFont(font)
         metrics = painter.fontMetrics()

@@ -16,20 +16,25 @@ class _Legend(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(240, 20)
+        return QSize(300, 20)
 
 
 class ColourBar(_Legend):
-    """The heatmap's fixed scale."""
+    """The heatmap's fixed scale, unless it is told another."""
 
     def __init__(self) -> None:
         super().__init__("Colour scale of patch scores")
+        self.show_ends(f"Different  {HEAT_RANGE[0]:.1f}", f"{HEAT_RANGE[1]:.1f}  Alike")
+
+    def show_ends(self, low: str, high: str) -> None:
+        self._ends = low, high
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        low, high = f"Different  {HEAT_RANGE[0]:.1f}", f"{HEAT_RANGE[1]:.1f}  Alike"
+        low, high = self._ends
         left, right = (self.fontMetrics().horizontalAdvance(text) + 8 for text in (low, high))
         bar = QRectF(left, self.height() / 2 - 5, self.width() - left - right, 10)
         gradient = QLinearGradient(bar.topLeft(), bar.topRight())
@@ -56,9 +61,10 @@ class OverlayLegend(_Legend):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(colours().muted))
-            left = 1
-            for text, colour in self._entries:
+            widths = [self.fontMetrics().horizontalAdvance(text) + 34 for text, _ in self._entries]
+            left = max(1, self.width() - sum(widths) + 16)
+            for (text, colour), width in zip(self._entries, widths, strict=True):
                 painter.setBrush(QColor(*colour))
                 painter.drawEllipse(QRectF(left, self.height() / 2 - 5.5, 11, 11))
                 painter.drawText(self.rect().adjusted(left + 17, 0, 0, 0), _LEFT, text)
-                left += self.fontMetrics().horizontalAdvance(text) + 34
+                left += width

@@ -12,7 +12,7 @@ PLACEMENTS = 5
 class Outcome(StrEnum):
     """What became of a placement, in the words that the user reads."""
 
-    KEPT = "Lift the finger and place it again"
+    KEPT = "That placement is kept"
     COMPLETE = "All placements are taken"
     MISMATCH = "That did not match the other placements. Place the same finger again"
     STARTED_OVER = "The first placement did not match the later ones, and was left out"

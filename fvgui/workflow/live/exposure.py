@@ -25,25 +25,26 @@ class AutoExposure:
         self._is_searching = is_searching
         self._last_good: float | None = None
         self._finger_at = -np.inf
+        self._is_right = False
         self._ceiling = 0
         self._changed_at = -np.inf
         self._changed_from: float | None = None
         self._asked = 1.0
 
     def is_adjusting(self, time: float) -> bool:
-        return time - self._changed_at < _RESPONSE_SECONDS
+        """True while the last frame metered was wrongly exposed, and a better one is on its way."""
+        return not self._is_right and time - self._changed_at < _RESPONSE_SECONDS
 
     def next_value(self, frame: Image, found: Sample | Unusable, level: Level, time: float) -> float | None:
         """None leaves the exposure as it is."""
-        if self.is_adjusting(time):
-            return None
         correction = self._correction(frame, found)
+        self._is_right = isinstance(found, Sample) and correction == 1
+        if time - self._changed_at < _RESPONSE_SECONDS:
+            return None
         value = float(np.clip(level.value * correction, level.minimum, level.maximum))
         if isinstance(found, Sample) or found.hint is not Hint.NO_FINGER:
             self._finger_at = time
-            self._last_good = (
-                level.value if isinstance(found, Sample) and correction == 1 else self._last_good
-            )
+            self._last_good = level.value if self._is_right else self._last_good
         elif self._last_good and time - self._finger_at > _IDLE_SECONDS:
             value = self._last_good  # A torch shone at the sensor must not leave it blind to the next finger.
         if value == level.value:

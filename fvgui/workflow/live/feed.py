@@ -14,6 +14,7 @@ RECONNECT_SECONDS = 0.5
 RECOVERY_SECONDS = 0.7
 """After a fault, frames must be sound for this long before any is used. Its message stays until then."""
 SILENCE_SECONDS = 1.5
+_PAUSE_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,10 @@ class Feed:
         self.source = source
         self.settings = load_settings(source)
         self.capabilities = Capabilities()
-        self._notice: str | None = None
         self.faults = 0
+        self.is_paused = False
+        """A recording or the demo then rests. A device is still read, or it would queue old frames."""
+        self._notice: str | None = None
         self._fault: str | None = None
         self._saved = self.settings
         self._requested: dict[Control, float] = {}
@@ -105,6 +108,10 @@ class Feed:
         while not self._stopping.is_set() and self.settings.mode == mode:
             self._apply_levels(self.settings)
             self._remember()
+            if self.is_paused and not self.source.is_device:
+                self._heard_at = None
+                self._stopping.wait(_PAUSE_POLL_SECONDS)
+                continue
             try:
                 image = self.source.read()
             except BrokenFrameError as error:

@@ -14,7 +14,7 @@ from fvgui.domain.sample import Features
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.live.feed import Feed, Frame
 from fvgui.workflow.live.view import LiveEvent, LiveView
-from fvgui.workflow.live.watcher import Watcher
+from fvgui.workflow.live.watcher import Adopter, Watcher
 
 _POLL_SECONDS = 0.05
 _UNREAD_EVENTS = 16
@@ -23,7 +23,7 @@ _UNREAD_EVENTS = 16
 class LiveRunner:
     """Runs once. Any thread may assign `engine`, `reference` and `draw` at any time."""
 
-    def __init__(self, engine: Engine, source: Source) -> None:
+    def __init__(self, engine: Engine, source: Source, adopt: Adopter | None = None) -> None:
         self.engine = engine
         self.source = source
         self.feed = Feed(source)
@@ -31,7 +31,7 @@ class LiveRunner:
         """What the preview is matched against."""
         self.draw: Callable[[LiveView], object] | None = None
         """Prepares each view's picture off the UI thread."""
-        self._watcher = Watcher(self.feed)
+        self._watcher = Watcher(self.feed, adopt)
         self._view = LiveView()
         self._events: deque[LiveEvent] = deque(maxlen=_UNREAD_EVENTS)
         self._handover = threading.Lock()
@@ -68,14 +68,14 @@ class LiveRunner:
         faults = 0
         while not self._stopping.is_set():
             frame = self.feed.take(_POLL_SECONDS)
-            if (fault := self.feed.fault) or faults != self.feed.faults:
+            if (fault := self.feed.fault) or faults != self.feed.faults or self.feed.is_paused:
                 faults = self.feed.faults
-                self._report(fault)
+                self._interrupt(fault)
             elif frame:
                 try:
                     self._process(frame)
                 except Exception as error:  # Shown as a fault; a dead thread would leave a verdict standing.
-                    self._report(f"A frame could not be processed: {error!r}")
+                    self._interrupt(f"A frame could not be processed: {error!r}")
             elif self.source.has_ended and not self._view.has_ended:
                 self._publish(replace(self._view, has_ended=True, hint=None, frames_per_second=0.0), [])
 
@@ -87,10 +87,11 @@ class LiveRunner:
         draw = self.draw
         self._publish(replace(view, drawing=draw(view)) if draw else view, events)
 
-    def _report(self, fault: str | None) -> None:
+    def _interrupt(self, fault: str | None) -> None:
+        """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
         events = self._watcher.flow.fault()
         self._frame_times.clear()
-        if events or fault != self._view.fault:
+        if events or fault != self._view.fault or self._view.frame is not None:
             self._publish(LiveView(state=self._watcher.flow.state, fault=fault), events)
 
     def _publish(self, view: LiveView, events: list[LiveEvent]) -> None:

@@ -7,8 +7,10 @@ from enum import Enum, auto
 from fvgui.domain.sample import Sample
 from fvgui.workflow.live.view import Lifted, LiveEvent, Placed, State
 
-SETTLE_SECONDS = 0.12
+SETTLE_SECONDS = 0.09
 SETTLE_FRAMES = 3
+CLEAN_FRAMES = 2
+"""Of the still frames, the last so many must be clean. Exposure can thus adjust while the finger settles."""
 PATIENCE_SECONDS = 2.0
 """A still finger is captured after this long even if a hint stands: some sensors never give a clean image."""
 LIFT_SECONDS = 0.25
@@ -66,9 +68,7 @@ class HandsFree:
     def see(self, sighting: Sighting) -> list[LiveEvent]:
         self._still.extend(sighting, sighting.sample)
         self._clean.extend(sighting, sighting.sample if sighting.is_clean else None)
-        best = self._clean.best_after(SETTLE_SECONDS) or self._still.best_after(
-            max(self._patience, SETTLE_SECONDS)
-        )
+        best = self._best_if_settled()
         self._step(self._classify(sighting, is_settled=best is not None))
         if self.state is State.CAPTURED and best is not None:
             self.captured = Placed(next(_placement_numbers), best)
@@ -83,6 +83,14 @@ class HandsFree:
 
     def restart_settling(self) -> None:
         self._still, self._clean = _Run(), _Run()
+
+    def _best_if_settled(self) -> Sample | None:
+        still, clean = self._still, self._clean
+        if still.frames < SETTLE_FRAMES or still.seconds < SETTLE_SECONDS:
+            return None
+        if clean.frames >= CLEAN_FRAMES:
+            return clean.best
+        return still.best if still.seconds >= self._patience else None
 
     def _classify(self, sighting: Sighting, is_settled: bool) -> Seen:
         if sighting.has_finger:
@@ -104,17 +112,14 @@ class _Run:
     """Consecutive frames of a finger that holds still, of which only the best is kept."""
 
     def __init__(self) -> None:
-        self._best: Sample | None = None
-        self._start = self._end = 0.0
-        self._frames = 0
+        self.best: Sample | None = None
+        self.frames = 0
+        self.seconds = self._start = 0.0
 
     def extend(self, sighting: Sighting, sample: Sample | None) -> None:
-        if sample is None or self._best is None or sighting.has_moved:
-            self._best, self._start, self._frames = sample, sighting.time, 0
-        elif sample.quality.value > self._best.quality.value:
-            self._best = sample
-        self._end = sighting.time
-        self._frames += 1
-
-    def best_after(self, seconds: float) -> Sample | None:
-        return self._best if self._frames >= SETTLE_FRAMES and self._end - self._start >= seconds else None
+        if sample is None or self.best is None or sighting.has_moved:
+            self.best, self._start, self.frames = sample, sighting.time, 0
+        elif sample.quality.value > self.best.quality.value:
+            self.best = sample
+        self.seconds = sighting.time - self._start
+        self.frames += 1

@@ -1,25 +1,29 @@
 """Turns each frame into a view to draw, and into the events of the hands-free flow."""
 
+from collections.abc import Callable
+
 from fvgui.capture.source import Control, SourceKind
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.live.exposure import AutoExposure
 from fvgui.workflow.live.feed import Feed, Frame
+from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_BOTH_EDGES, SteadyHint
 from fvgui.workflow.live.motion import MotionMeter
 from fvgui.workflow.live.states import PATIENCE_SECONDS, HandsFree, Sighting
 from fvgui.workflow.live.view import LiveEvent, LiveView, State
 
-SHOW_BOTH_EDGES = "Both edges of the finger must be in view"
-PLACE_AGAIN = "Lift the finger and place it again"
+Adopter = Callable[[Sample, Engine], None]
+"""Is told of each sample and the engine that made it, so that it need not be extracted again."""
 
 
 class Watcher:
-    def __init__(self, feed: Feed) -> None:
-        self._feed = feed
+    def __init__(self, feed: Feed, adopt: Adopter | None) -> None:
+        self._feed, self._adopt = feed, adopt
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
         self._motion = MotionMeter()
         self._exposure = AutoExposure(is_searching=Control.EXPOSURE not in feed.settings.levels)
+        self._hints = SteadyHint()
         self._breaks = 0
 
     def look(
@@ -29,9 +33,14 @@ class Watcher:
             self._breaks = frame.breaks
             self.flow.restart_settling()
         found = engine.extract(frame.image)
-        self._meter(frame, found)
         sample = found if isinstance(found, Sample) and self._has_edges_needed(found) else None
-        sighting = self._sight(frame, found, sample, engine)
+        if sample and self._adopt:
+            self._adopt(sample, engine)
+        has_moved = self._motion.has_moved(sample)
+        # A fingertip on its way in says little about the light that the seated finger needs.
+        if not (sample and has_moved and sample.quality.hint is Hint.MOVE_IN):
+            self._meter(frame, found)
+        sighting = self._sight(frame, found, sample, has_moved, engine)
         events = self.flow.see(sighting)
         view = LiveView(
             frame=frame.image,
@@ -40,7 +49,7 @@ class Watcher:
             match=engine.match(reference, sample.features) if reference and sample else None,
             state=self.flow.state,
             placement=self.flow.captured.placement if self.flow.captured else None,
-            hint=self._hint(found, sighting),
+            hint=self._hints.after(self._hint(frame, found, sighting), frame.time),
         )
         return view, events
 
@@ -48,9 +57,8 @@ class Watcher:
         return sample.outline.has_edges or self._feed.settings.cut_regions
 
     def _sight(
-        self, frame: Frame, found: Sample | Unusable, sample: Sample | None, engine: Engine
+        self, frame: Frame, found: Sample | Unusable, sample: Sample | None, has_moved: bool, engine: Engine
     ) -> Sighting:
-        has_moved = self._motion.has_moved(sample)
         if isinstance(found, Unusable):
             # An empty sensor can be all white or all black, so only these two hints prove a finger.
             is_misplaced = found.hint in (Hint.MOVE_IN, Hint.STRAIGHTEN)
@@ -75,21 +83,23 @@ class Watcher:
         return bool(score < engine.calibration.threshold)
 
     def _meter(self, frame: Frame, found: Sample | Unusable) -> None:
+        """Exposure is held while a verdict stands, or a change of it might pass for a lift."""
         level = self._feed.capabilities.levels.get(Control.EXPOSURE)
         if not self._feed.settings.auto_exposure:
             self._exposure = AutoExposure(is_searching=True)  # Set by hand, it may be left anywhere.
-        elif (
-            level and self.flow.captured is None
-        ):  # Held during a verdict, or a change might pass for a lift.
+        elif level and self.flow.captured is None:
             value = self._exposure.next_value(frame.image, found, level, frame.time)
             if value is not None:
                 self._feed.set_level(Control.EXPOSURE, value)
 
-    def _hint(self, found: Sample | Unusable, sighting: Sighting) -> str | None:
-        if self.flow.state in (State.CAPTURED, State.WAITING_FOR_LIFT):
-            return None if self.flow.captured or not sighting.has_finger else PLACE_AGAIN
+    def _hint(self, frame: Frame, found: Sample | Unusable, sighting: Sighting) -> str | None:
+        if self.flow.captured:
+            return None
+        if self.flow.state is State.WAITING_FOR_LIFT:
+            return PLACE_AGAIN if sighting.has_finger else Hint.NO_FINGER
         if isinstance(found, Unusable):
-            return found.hint
+            is_blank = self._feed.source.is_device and frame.image.min() == frame.image.max()
+            return BLANK if is_blank else found.hint
         if sighting.sample is None:
             return SHOW_BOTH_EDGES
         return found.quality.hint or Hint.HOLD_STILL

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 
+from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.analyse.page import INSPECT
+from fvgui.ui.pictures import HEAT_COLOURS
 from fvgui.ui.widgets.table import Table
 from tests.data_sets import collection, named
 
@@ -31,28 +34,32 @@ def test_the_survey_comes_before_the_run(analyse, tab, surveyed):
 def test_dragging_the_threshold_moves_both_rates(analyse, tab, surveyed, qtbot):
     analyse.click(tab.setup.start)
     finish(analyse)
-    results, plot = tab.results, tab.results.charts[0].plot
+    results, plot = tab.results, tab.results.charts[0]
     assert (results.fmr.note.text(), results.fnmr.note.text()) == ("0 of 150 pairs", "0 of 40 pairs")
 
     def drag_to(score):
-        box, left = plot.getViewBox(), Qt.MouseButton.LeftButton
-        start, end = (
-            plot.mapFromScene(box.mapViewToScene(QPointF(x, 0.3))) for x in (results.threshold.value(), score)
-        )
-        qtbot.mouseMove(plot.viewport(), start)
-        qtbot.mousePress(plot.viewport(), left, pos=start)
-        for point in ((start + end) / 2, end):
-            qtbot.wait(30)  # The plot ignores moves that come faster than a screen shows them.
-            qtbot.mouseMove(plot.viewport(), point)
-        qtbot.mouseRelease(plot.viewport(), left, pos=end)
+        start, end = (plot.position(x, 0.01).toPoint() for x in (results.threshold.value(), score))
+        qtbot.mousePress(plot, Qt.MouseButton.LeftButton, pos=start)
+        qtbot.mouseMove(plot, end)
+        qtbot.mouseRelease(plot, Qt.MouseButton.LeftButton, pos=end)
+        assert results.threshold.value() == pytest.approx(score, abs=0.005)
 
-    qtbot.wait(30)
     drag_to(0.005)
     assert (results.fmr.value.text(), results.fnmr.value.text()) == ("100%", "0%")
     drag_to(0.995)
     assert (results.fmr.value.text(), results.fnmr.value.text()) == ("0%", "100%")
     analyse.click(results.reset)
     assert results.fnmr.value.text() == "0%"
+
+
+def test_the_difference_map_is_brightest_where_genuine_and_impostor_pairs_differ_most(qtbot):
+    maps = MeanHeatmaps()
+    qtbot.addWidget(maps)
+    genuine, impostor = np.full((2, 64, 128), 0.5, np.float32)
+    impostor[:, :64] = 0.4
+    maps.show_means((genuine, impostor))
+    pixels = maps.views[2].picture.pixels
+    assert np.array_equal(pixels[32, [20, 100]], HEAT_COLOURS[[255, 0]])
 
 
 @pytest.mark.parametrize("protocol", ["Pairs", "Templates"])
@@ -66,7 +73,7 @@ def test_a_click_on_a_worst_pair_opens_it_in_inspect(analyse, tab, surveyed, qtb
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
     analyse.settle()
     assert analyse.page.tabs.currentIndex() == INSPECT
-    assert analyse.page.inspect_tab.grid.stages.inspection.match.score == pytest.approx(table.rows[0].score)
+    assert analyse.page.inspect_tab.stages.inspection.match.score == pytest.approx(table.rows[0].score)
 
 
 def test_cancel_then_run_and_export(analyse, tab, surveyed, file_answers, tmp_path):

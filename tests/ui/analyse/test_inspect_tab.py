@@ -39,7 +39,7 @@ def test_a_trial_shows_the_engines_scores_and_no_verdict(analyse, tab, files, en
         patch_width=24, overlap=0.25, fusion=Fusion.VOTE, registration=Registration.GLOBAL
     )
     match = engine.match(*(sample.features for sample in samples(engine, 1, (0, 1))), settings)
-    assert tab.grid.stages.inspection.match.settings == settings
+    assert tab.stages.inspection.match.settings == settings
     assert all(f"{match.fused[rule]:.3f}" in choice.text() for rule, choice in tab.trial.fusions.items())
     assert tab.trial.word.text() == "Trial"
     assert "threshold" not in tab.trial.numbers.text()
@@ -53,7 +53,7 @@ def test_the_extreme_settings_still_draw(analyse, tab, files):
         for slider in tab.trial.sliders.values():
             slider.setValue(getattr(slider, end)())
         analyse.settle()
-        assert tab.grid.stages.inspection.match.settings == tab.trial.settings
+        assert tab.stages.inspection.match.settings == tab.trial.settings
     assert tab.grid.detail.title.text() == "Patch 1 of 1"
 
 
@@ -62,7 +62,7 @@ def test_a_patch_is_chosen_by_pointer_or_keyboard(analyse, tab, files, qtbot):
     view, detail, patches = (
         tab.grid.views[Stage.HEAT],
         tab.grid.detail,
-        tab.grid.stages.inspection.match.patches,
+        tab.stages.inspection.match.patches,
     )
     qtbot.wait(20)
     index = len(patches.scores) // 2 + 1
@@ -115,7 +115,7 @@ def test_an_enrolled_finger_is_inspected_without_touching_the_vault(ana_and_ben,
     ana_and_ben.delete("Ana")
     analyse.station.vault_changed.emit()
     analyse.settle()
-    assert tab.grid.stages is None
+    assert tab.stages is None
 
 
 def test_an_attempt_opens_as_it_was_decided_until_its_person_is_erased(ana_and_ben, analyse, tab):
@@ -127,11 +127,11 @@ def test_an_attempt_opens_as_it_was_decided_until_its_person_is_erased(ana_and_b
     analyse.station.inspect_requested.emit(verdict)
     analyse.station.vault_changed.emit()
     analyse.settle()
-    assert tab.grid.stages.inspection.match is verdict.match
+    assert tab.stages.inspection.match is verdict.match
     assert "Accept" in tab.trial.word.text()
     registry.delete("Ana")
     analyse.station.vault_changed.emit()
-    assert tab.grid.stages is None
+    assert tab.stages is None
     assert "Ana" not in tab.bar.reference.text()
 
 
@@ -158,5 +158,5 @@ def test_exports_hold_the_trial_on_screen(analyse, tab, files, file_answers, tmp
     figure = (tmp_path / "f.svg").read_text(encoding="utf-8")
     assert "Trial settings" in figure
     assert "ACCEPT" not in figure
-    patches = tab.grid.stages.inspection.match.patches
+    patches = tab.stages.inspection.match.patches
     assert len((tmp_path / "p.csv").read_text().splitlines()) == 1 + len(patches.scores)

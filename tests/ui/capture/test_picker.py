@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 
 from fvgui.capture.images import write_image
 from fvgui.capture.source import SourceKind
@@ -38,6 +39,13 @@ def test_notices_a_sensor_and_keeps_the_one_in_use_while_it_is_unplugged(qtbot, 
 
 def test_offers_the_demo(qtbot, picker):
     assert choose(qtbot, picker, "Demo sensor (simulated)", picker.source_chosen).kind is SourceKind.DEMO
+
+
+def test_a_key_opens_the_list_and_starts_no_source(qtbot, picker):
+    with qtbot.assertNotEmitted(picker.activated):
+        for key in (Qt.Key.Key_D, Qt.Key.Key_End, Qt.Key.Key_Down):
+            qtbot.keyClick(picker, key)
+    assert picker.view().isVisible()
 
 
 def test_plays_a_folder_or_says_why_not(qtbot, picker, monkeypatch, tmp_path):

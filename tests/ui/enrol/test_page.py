@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 
 from fvgui.capture.images import write_image
 from fvgui.domain.person import Finger
-from fvgui.ui.enrol.page import Step
+from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, BEN, BLACK, present
 
 

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from fvgui.domain.person import Finger, Label
+from fvgui.workflow.people.registry import default_vault_path
 from tests.fingers import ANA, BEN, enrol, file_of, present
 
 
@@ -146,6 +147,28 @@ def test_a_damaged_record_is_named_and_can_be_deleted(open_window, ana_and_ben):
     assert listed(user) == [ANA]
 
 
+def test_an_opened_vault_is_remembered_and_never_started_anew(
+    open_window, ana_and_ben, file_answers, tmp_path
+):
+    user = open_window(vault=None)
+    file_answers.append(ana_and_ben.path)
+    user.window.menus.open_vault.trigger()
+    user.settle()
+    user.window.close()
+    user = open_window(vault=None)
+    assert user.station.contents.names == ["Ana", "Ben"]
+    user.window.close()
+    assert open_window(vault=tmp_path / "other").station.registry.path == tmp_path / "other"
+
+    ana_and_ben.path.rename(tmp_path / "unplugged")
+    user = open_window(vault=None)
+    assert "is not there" in user.visible_text()
+    assert user.station.contents.engine is None
+    user.window.menus.default_vault.trigger()
+    user.window.close()
+    assert open_window(vault=None).station.registry.path == default_vault_path()
+
+
 def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_path):
     (tmp_path / "papers").mkdir()
     (tmp_path / "papers" / "draft.txt").write_text("mine")
@@ -153,4 +176,5 @@ def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_
     user.window.menus.open_vault.trigger()
     user.settle()
     assert user.page.empty.title.text() == "The vault cannot be opened"
+    assert not user.station.settings.contains("window/last_vault")
     assert [path.name for path in (tmp_path / "papers").iterdir()] == ["draft.txt"]

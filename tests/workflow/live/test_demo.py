@@ -1,9 +1,11 @@
+import shutil
 import time
 
 import pytest
 
 from fvgui.capture.demo import FINGERS, DemoSensor, Scene
 from fvgui.domain.decision import Decision
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Hint
 from fvgui.workflow.live.demo import open_demo_vault
 from fvgui.workflow.live.view import Placed
@@ -25,6 +27,13 @@ def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
     assert (first.decision, first.person) == (Decision.ACCEPT, "Demo Alice")
     assert visitor.decision is Decision.REJECT
     assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")
+
+
+def test_a_demo_vault_without_its_key_says_how_to_start_anew(engine, isolated_user):
+    open_demo_vault(engine)
+    shutil.rmtree(isolated_user / "config" / "fvgui" / "keys")
+    with pytest.raises(FvguiError, match=r"delete .*demo-vault"):
+        open_demo_vault(engine)
 
 
 @pytest.mark.parametrize(

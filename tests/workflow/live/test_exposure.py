@@ -47,5 +47,14 @@ def test_returns_to_the_last_good_value_after_a_glare(engine):
     assert sensor.show(None)[0] == good
 
 
+def test_a_well_exposed_frame_ends_the_wait_for_a_change(engine):
+    automatic, level = AutoExposure(is_searching=False), Level(100, 1, 1000)
+    dark = render(FINGER, exposure=0.9)
+    value = automatic.next_value(dark, engine.extract(dark), level, 0.0)
+    for time, frame, waits in ((0.03, dark, True), (0.06, render(FINGER, exposure=0.9 * value / 100), False)):
+        assert automatic.next_value(frame, engine.extract(frame), level, time) is None
+        assert automatic.is_adjusting(time) is waits
+
+
 def test_stops_asking_a_device_that_cannot_follow(engine):
     assert Sensor(engine, step=100).show(FINGER, lamp=2.6) == (100, 1)

@@ -15,8 +15,8 @@ from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.sample import Hint
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render, synthetic_image
+from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_BOTH_EDGES
 from fvgui.workflow.live.view import Lifted, Placed, State
-from fvgui.workflow.live.watcher import PLACE_AGAIN, SHOW_BOTH_EDGES
 from tests.capture.scripted_usb import ADDRESS, CAMERA, SMALL, ScriptedSensor
 from tests.capture.test_recordings import write_video
 
@@ -51,7 +51,7 @@ def test_one_placement_gives_one_sample_and_the_preview_follows_every_frame(run,
     assert later.drawing is later.match is not first.match
     assert (later.state, later.placement, later.hint) == (State.WAITING_FOR_LIFT, first.placement, None)
     device.picture = render(None)
-    assert live.until(lambda view: view.state is State.WAITING).hint == Hint.NO_FINGER
+    live.until(lambda view: view.state is State.WAITING and view.hint == Hint.NO_FINGER)
     assert live.kinds == [Placed, Lifted]
     assert fingers_of(engine, live.events, [1, 2]) == [[1]]
 
@@ -62,7 +62,8 @@ def test_a_swap_without_a_lift_clears_the_verdict_and_gives_no_other(run, device
     live.until(lambda view: view.placement)
     device.picture = synthetic_image(2)
     live.until(lambda view: view.placement is None)
-    assert live.after_frames(15).hint == PLACE_AGAIN
+    live.until(lambda view: view.hint == PLACE_AGAIN)
+    live.after_frames(15)
     assert live.kinds == [Placed, Lifted]
 
 
@@ -116,8 +117,14 @@ def test_a_fault_clears_the_verdict_and_gives_the_same_placement_no_second_try(r
     setattr(device, field, value)
     assert live.until(lambda view: view.fault).placement is None
     setattr(device, field, not value)
-    assert live.after_frames(12).hint == PLACE_AGAIN
+    live.until(lambda view: view.hint == PLACE_AGAIN)
+    live.after_frames(12)
     assert live.kinds == [Placed, Lifted]
+
+
+def test_a_black_picture_says_so(run, device):
+    device.picture = np.full((240, 320), -9999)
+    assert run(source_for(ADDRESS)).until(lambda view: view.hint).hint == BLANK
 
 
 def test_a_cut_region_counts_only_on_a_device_that_is_set_to_deliver_them(run, device):

@@ -42,6 +42,12 @@ def test_nothing_is_captured_before_the_finger_has_settled(script):
     assert kinds(script) == []
 
 
+def test_exposure_adjusts_while_the_finger_settles_and_only_a_clean_frame_is_taken():
+    (placed,), _ = play("mhhhhss", [1, 1, 1, 1, 1, 0.4, 0.3])
+    assert placed.sample.index == 5
+    assert kinds("mhhhhs") == []
+
+
 def test_a_hint_that_cannot_be_satisfied_does_not_block_for_ever():
     assert kinds("h" * 65) == [Placed]
 

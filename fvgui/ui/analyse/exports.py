@@ -1,0 +1,29 @@
+"""The Export button of both tabs."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from fvgui.ui.widgets.basics import menu_button
+from fvgui.ui.widgets.file_dialogs import choose_new_file
+
+
+def export_button(
+    tab: QWidget, settings: QSettings, exports: Mapping[str, Callable[[Path], None]]
+) -> QPushButton:
+    """`exports` maps a suggested file name, such as patch-scores.csv, to what writes it."""
+
+    def ask(name: str) -> None:
+        suffix = Path(name).suffix
+        if path := choose_new_file(tab, settings, "Export", name, f"{suffix[1:].upper()} (*{suffix})"):
+            exports[name](path)
+
+    def words(name: Path) -> str:
+        return f"{name.stem.replace('-', ' ').capitalize()} as {name.suffix[1:].upper()}…"
+
+    result = menu_button("Export", "export", {words(Path(name)): partial(ask, name) for name in exports})
+    result.setEnabled(False)
+    return result

@@ -1,0 +1,47 @@
+"""Where an enrolment stands, and what the page then says."""
+
+from enum import Enum, auto
+
+from fvgui.ui.wording import RECORDING_ENDED
+from fvgui.workflow.live.hints import PLACE_AGAIN
+from fvgui.workflow.live.view import LiveView
+
+
+class Step(Enum):
+    PREPARING = auto()
+    PLACING = auto()
+    SAVING = auto()
+    DONE = auto()
+
+
+def advice(step: Step, is_live: bool) -> str:
+    if is_live:
+        return "The finger is placed five times, and then saved without another click."
+    if step is Step.DONE:
+        return "For the next finger, open its images or drop them here."
+    return "Open three or more images of one finger. Each should be a separate placement."
+
+
+def next_action(step: Step, is_live: bool, has_samples: bool) -> tuple[str, bool]:
+    """The main button's text, and whether it can be pressed."""
+    if step is Step.SAVING:
+        return "Saving…", False
+    if has_samples or not is_live:
+        return "Enrol", has_samples
+    return ("Taking placements…", False) if step is Step.PLACING else ("Start", True)
+
+
+def live_hint(step: Step, view: LiveView, has_entries: bool, last_placement: int | None) -> str:
+    if view.frame is None:
+        return ""
+    if view.has_ended:
+        return RECORDING_ENDED
+    if step is Step.PLACING:
+        return view.hint or PLACE_AGAIN
+    if step is Step.SAVING:
+        return "Saving…"
+    if step is Step.DONE:
+        # Like a verdict, the word must not stand over the next person's finger.
+        is_same_finger = view.placement is not None and view.placement == last_placement
+        return "Enrolled" if is_same_finger else "Type the next name and press Enter"
+    return "" if has_entries else "Type the name and press Enter"
