@@ -106,8 +106,10 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
 
 
 def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace("\r", "\\r")  # Not every Python quotes it, and a reader would start a row there.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def write_csv(
@@ -121,7 +123,7 @@ def write_csv(
     """Streams `rows`. Text that a spreadsheet would run gets a leading apostrophe; numbers do not."""
     with atomic_file(path, private=private) as file:
         text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
-        writer = csv.writer(text)
+        writer = csv.writer(text, lineterminator="\n")  # So that awk and cut get a clean last column.
         writer.writerow(header)
         writer.writerows(map(_as_text, row) for row in rows)
         text.detach()

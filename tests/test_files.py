@@ -49,3 +49,8 @@ def test_an_owner_only_file_stays_so_when_written_anew(tmp_path):
     path.touch(mode=0o600)
     write_atomically(path, b"new")
     assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_csv_row_ends_in_a_plain_line_break_and_nowhere_else(tmp_path):
+    write_csv(tmp_path / "table.csv", ["a", "b"], [["x\r=1", "accept"]])
+    assert (tmp_path / "table.csv").read_bytes() == b"a,b\nx\\r=1,accept\n"
