@@ -53,7 +53,13 @@ def unlock(folder: Path, code: str) -> None:
     key = Key.from_code(code)
     if not (folder / MANIFEST).exists() and _opens_a_record(folder, key):
         write_manifest(folder, key.id)
-    check_key(key, read_key_id(folder))
+    key_id = read_key_id(folder)
+    if key.id != key_id and _opens_a_record(folder, key):
+        raise VaultError(
+            f"The code opens this vault's records, but {folder / MANIFEST} is damaged or is another vault's. "
+            "Move that file away and give the code again."
+        )
+    check_key(key, key_id)
     store_key(key)
 
 

@@ -10,6 +10,7 @@ from keyring.errors import InitError, KeyringLocked
 from fvgui.domain.errors import FvguiError
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
+from fvgui.vault.manifest import write_manifest
 from fvgui.workflow.people.registry import Registry
 from tests.data_sets import named
 from tests.fingers import ANA, BEN, contents, enrol, present, two_people
@@ -109,6 +110,13 @@ def test_a_lost_manifest_gets_no_new_key_and_the_code_restores_it(registry, engi
         registry.unlock(Key.generate().code)
     registry.unlock(code)
     assert present(Registry(registry.path, engine), "Ben", 2).accepted
+
+
+def test_the_right_code_is_not_blamed_for_a_wrong_manifest(registry):
+    code = registry.recovery_code()
+    write_manifest(registry.path, Key.generate().id)
+    with pytest.raises(VaultError, match=r"vault\.h5 is damaged"):
+        registry.unlock(code)
 
 
 def test_an_open_registry_notices_that_another_vault_took_the_place(registry, engine):

@@ -232,11 +232,13 @@ class Registry:
         return [fresh for sample in samples if isinstance(fresh := self._fresh(engine, sample), Sample)]
 
     def _forget(self, labels: list[Label]) -> list[Label]:
-        """Drops what memory still holds under these labels' people."""
+        """Drops what memory holds of these people. A search that found nobody holds the nearest template."""
+        if not labels:
+            return labels
         people = {name_key(label.person) for label in labels}
         self._index.clear()
         with self._guard:
-            kept = [verdict for verdict in self._recent if name_key(verdict.person or "") not in people]
+            kept = [v for v in self._recent if v.person and name_key(v.person) not in people]
             self._recent = deque(kept, RECENT_VERDICTS)
         return labels
 

@@ -30,6 +30,12 @@ def test_delete_leaves_nothing_of_the_finger_even_for_the_key(registry):
     assert [verdict.person for verdict in registry.recent()] == ["Ben"]
 
 
+def test_no_erased_template_stays_in_view_as_the_nearest_to_a_stranger(registry):
+    assert present(registry, None, 9).reference is not None
+    registry.delete("Ana")
+    assert registry.recent() == []
+
+
 def test_deleting_one_finger_keeps_the_persons_other(registry):
     ring = Label("Ana", Finger.LEFT_RING)
     enrol(registry, ring, 3)
