@@ -10,7 +10,6 @@ the images of a finger whose enrolment was refused count as not found.
 
 import argparse
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 from scratch import own_keys
@@ -18,22 +17,18 @@ from scratch import own_keys
 from fvgui.capture.images import read_image
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.workflow.evaluation.survey import Entry, FingerImages, survey_folder
+from fvgui.workflow.evaluation.enrolling import Roles, assign_roles
+from fvgui.workflow.evaluation.options import Protocol
+from fvgui.workflow.evaluation.survey import Entry, survey_folder
 from fvgui.workflow.people.registry import Registry
 from fvgui.workflow.policy.enrolment import EnrolmentRefused
 
 
-def split(finger: FingerImages) -> tuple[Sequence[Entry], Sequence[Entry]]:
-    first_visit = sum(entry.visit == finger.entries[0].visit for entry in finger.entries)
-    count = first_visit if first_visit < len(finger.entries) else (len(finger.entries) + 1) // 2
-    return finger.entries[:count], finger.entries[count:]
-
-
 def search_one_vault(
     registry: Registry,
-    enrolled: list[FingerImages],
-    owners: list[FingerImages],
-    strangers: list[FingerImages],
+    enrolled: list[Roles],
+    owners: list[Roles],
+    strangers: list[Roles],
 ) -> Counter[str]:
     def sample(entry: Entry) -> Sample | Unusable:
         return registry.extract(read_image(entry.path))
@@ -42,17 +37,17 @@ def search_one_vault(
     for finger in enrolled:
         try:
             label = Label(finger.name, Finger.LEFT_INDEX)
-            registry.enrol(label, list(map(sample, split(finger)[0])), allow_duplicate=True)
+            registry.enrol(label, list(map(sample, finger.enrolment)), allow_duplicate=True)
         except EnrolmentRefused:
             tally["refused"] += finger in owners
     for finger in strangers:
-        for entry in finger.entries:
+        for entry in finger.enrolment + finger.probes:
             tally["stranger searches"] += 1
             tally["strangers named"] += registry.decide(sample(entry), learn=False).accepted
     for finger in owners:
         label = Label(finger.name, Finger.LEFT_INDEX)
         is_on_file = label in registry.listing().labels
-        for entry in split(finger)[1]:
+        for entry in finger.probes:
             verdict = registry.decide(sample(entry), learn=False)
             tally["owner searches"] += 1
             tally["found"] += verdict.label == label
@@ -67,11 +62,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--folds", type=int, default=3)
     args = parser.parse_args()
-    fingers = survey_folder(args.folder).fingers
-    people = sorted({finger.person or finger.name for finger in fingers})
+    survey = survey_folder(args.folder)
+    fingers = assign_roles(survey, Protocol.TEMPLATES)
+    people = sorted({finger.person or finger.name for finger in survey.fingers})
     if len(people) < args.folds or args.folds < 2:
         parser.error(f"--folds must lie between 2 and the number of people, {len(people)}")
-    group = {finger.name: people.index(finger.person or finger.name) % args.folds for finger in fingers}
+    group = {f.name: people.index(f.person or f.name) % args.folds for f in survey.fingers}
     tally: Counter[str] = Counter()
     with own_keys() as scratch:
         for fold in range(args.folds):

@@ -45,9 +45,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from fvgui.workflow.evaluation.evaluate import evaluate
+    from fvgui.workflow.evaluation.json_fields import json_fields
     from fvgui.workflow.evaluation.report import write_report
     from fvgui.workflow.evaluation.score_file import write_scores
-    from fvgui.workflow.evaluation.summary import json_fields, result_rows, setting_rows
+    from fvgui.workflow.evaluation.summary import result_rows, setting_rows
 
     options = Options(
         protocol=Protocol(args.protocol),

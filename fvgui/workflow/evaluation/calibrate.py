@@ -11,7 +11,7 @@ from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import Scores, pairs_needed
 from fvgui.workflow.evaluation.misfiled import misfiled_images
 from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS
-from fvgui.workflow.evaluation.pairs import PairSpace, sample
+from fvgui.workflow.evaluation.pairs import PairSpace, seeded_choice
 from fvgui.workflow.evaluation.progress import SILENT, Progress
 from fvgui.workflow.evaluation.scoring import PATCH_PAIRS, Comparer
 from fvgui.workflow.evaluation.sides import image_sides
@@ -58,7 +58,7 @@ def calibrate(
         _check_size(len(fingers), len(impostor), false_match_rate)
         keys = np.concatenate([genuine, impostor])
         all_scores = comparer.scores(keys)
-        patches = comparer.patches(sample(impostor, PATCH_PAIRS, seed))
+        patches = comparer.patches(seeded_choice(impostor, PATCH_PAIRS, seed))
     scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
     misfiled = misfiled_images(survey, space, keys[all_scores >= strict_threshold(engine.calibration)])

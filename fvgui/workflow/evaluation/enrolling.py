@@ -11,7 +11,7 @@ from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates import OTHERS_SAMPLED
 from fvgui.workflow.evaluation.options import FeatureKind, Gate, Options, Protocol
-from fvgui.workflow.evaluation.pairs import sample as seeded_sample
+from fvgui.workflow.evaluation.pairs import seeded_choice
 from fvgui.workflow.evaluation.sides import READING, Sides, extract, features_of, load
 from fvgui.workflow.evaluation.survey import Entry, Survey
 from fvgui.workflow.evaluation.workers import Bench, Workers
@@ -25,7 +25,7 @@ POOR_SAMPLE_PERIOD = 6
 class Roles:
     """What each image of one finger is used for."""
 
-    finger: str
+    name: str
     enrolment: tuple[Entry, ...]
     learning: tuple[Entry, ...]
     probes: tuple[Entry, ...]
@@ -55,7 +55,7 @@ def assign_roles(survey: Survey, protocol: Protocol) -> list[Roles]:
 
 def template_sides(workers: Workers, roles: Sequence[Roles], options: Options) -> Sides:
     # A template's weights need other fingers, and a fixed sample of them is enough.
-    chosen = seeded_sample(np.arange(len(roles)), OTHERS_SAMPLED + 1, options.seed).tolist()
+    chosen = seeded_choice(np.arange(len(roles)), OTHERS_SAMPLED + 1, options.seed).tolist()
     entries = ((roles[number].enrolment[0], 1) for number in chosen)
     firsts = dict(zip(chosen, workers.run(READING, len(chosen), _read_one, entries), strict=True))
     others = {n: features_of(s, options.features) for n, s in firsts.items() if isinstance(s, Sample)}
@@ -83,14 +83,14 @@ def _read_one(bench: Bench, entry: Entry) -> Sample | Unusable:
 
 def _prepare_finger(bench: Bench, job: _Job) -> Sides:
     roles, options = job.roles, job.options
-    sides = Sides([roles.finger], [None], list(roles.probes), [None] * len(roles.probes))
+    sides = Sides([roles.name], [None], list(roles.probes), [None] * len(roles.probes))
     sides.offered = len(roles.learning)
     samples = _read_finger(bench, job)
     sides.unusable = {entry.name: s.reason for entry, s in samples.items() if isinstance(s, Unusable)}
     try:
         kept = _select(bench.engine, [samples[entry] for entry in roles.enrolment], options.keep_all)
     except EnrolmentRefused as refusal:
-        sides.refused, sides.refused_probes = {roles.finger: str(refusal)}, len(roles.probes)
+        sides.refused, sides.refused_probes = {roles.name: str(refusal)}, len(roles.probes)
         return sides
     offered = [s for entry in roles.learning if isinstance(s := samples[entry], Sample)]
     finger = _enrol_and_improve(bench.engine, job, kept, offered)

@@ -12,7 +12,7 @@ from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import OwnedScores, Scores, eer_interval, rank_curve
 from fvgui.workflow.evaluation.misfiled import misfiled_images
 from fvgui.workflow.evaluation.options import EVERY, FeatureKind, Options, Protocol
-from fvgui.workflow.evaluation.pairs import PairSpace, sample, union
+from fvgui.workflow.evaluation.pairs import PairSpace, seeded_choice, union
 from fvgui.workflow.evaluation.progress import SILENT, Progress
 from fvgui.workflow.evaluation.result import Evaluation, PairTable, ScoredPair
 from fvgui.workflow.evaluation.scoring import Comparer, Scorer, score_vein_maps
@@ -39,7 +39,7 @@ def evaluate(
     space = PairSpace.of_images(survey) if of_images else PairSpace.of_templates(survey, probe_counts)
     genuine = genuine_pairs(survey, space, options.protocol)
     impostor = space.impostors(options.impostors, options.seed)
-    same_person = sample(space.same_person(), options.impostors, options.seed)
+    same_person = seeded_choice(space.same_person(), options.impostors, options.seed)
     searches, own_columns = space.searches(_search_count(space, options), options.seed)
     keys = union(genuine, impostor, same_person, searches)
 
@@ -122,8 +122,8 @@ def _before_learning(comparer: Comparer, keys: Array, scores: Array, scorer: Sco
 
 def _mean_heatmaps(comparer: Comparer, genuine: Array, impostor: Array, seed: int) -> tuple[Array, Array]:
     return (
-        comparer.mean_heat(sample(genuine, HEATMAP_PAIRS, seed), "Averaging genuine heatmaps"),
-        comparer.mean_heat(sample(impostor, HEATMAP_PAIRS, seed), "Averaging impostor heatmaps"),
+        comparer.mean_heat(seeded_choice(genuine, HEATMAP_PAIRS, seed), "Averaging genuine heatmaps"),
+        comparer.mean_heat(seeded_choice(impostor, HEATMAP_PAIRS, seed), "Averaging impostor heatmaps"),
     )
 
 

@@ -95,7 +95,7 @@ class PairSpace:
         """A row of keys for each of `count` probes against one reference per finger, and its own column."""
         gallery = self.reference_fingers.searchsorted(np.arange(len(self.people)))
         probes = np.arange(len(self.probe_fingers))
-        probes = sample(np.delete(probes, gallery) if self.unordered else probes, count, seed)
+        probes = seeded_choice(np.delete(probes, gallery) if self.unordered else probes, count, seed)
         check_pair_count(len(probes) * len(gallery))
         return self.keys(*np.meshgrid(gallery, probes)), self.probe_fingers[probes]
 
@@ -105,7 +105,7 @@ def union(*keys: Array) -> Array:
     return merged[np.diff(merged, prepend=-1) != 0]
 
 
-def sample(values: Array, count: int, seed: int) -> Array:
+def seeded_choice(values: Array, count: int, seed: int) -> Array:
     """At most `count` of them, in their order."""
     return values[_draw(len(values), count, seed)]
 

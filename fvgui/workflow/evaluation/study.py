@@ -13,7 +13,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.workflow.evaluation.evaluate import genuine_pairs
 from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import Scores
-from fvgui.workflow.evaluation.pairs import PairSpace, sample, union
+from fvgui.workflow.evaluation.pairs import PairSpace, seeded_choice, union
 from fvgui.workflow.evaluation.progress import SILENT, Progress
 from fvgui.workflow.evaluation.scoring import PATCH_PAIRS, Comparer, score_with_settings
 from fvgui.workflow.evaluation.sides import image_sides
@@ -59,10 +59,10 @@ def run_study(
     space = PairSpace.of_images(survey)
     people = int(space.people.max()) + 1
     halves = np.random.default_rng(seed).permutation(people) % 2
-    genuine = sample(genuine_pairs(survey, space), genuine_count, seed)
+    genuine = seeded_choice(genuine_pairs(survey, space), genuine_count, seed)
     drawn = space.impostors(3 * max(impostor_count, 2 * PATCH_PAIRS), seed)
     within = drawn[np.equal(*(halves[owners] for owners in space.owners(drawn)))]
-    impostor = sample(within, impostor_count, seed)
+    impostor = seeded_choice(within, impostor_count, seed)
     if not len(genuine) or not len(impostor):
         raise DataSetError("A study needs genuine pairs, and impostor pairs within one half of the people.")
     keys = union(genuine, impostor)
@@ -84,7 +84,9 @@ def run_study(
 
 def _patches_by_half(comparer: Comparer, impostor: Array, halves: Array, seed: int) -> list[list[Patches]]:
     of_pairs = halves[comparer.space.owners(impostor)[0]]
-    patches = [comparer.patches(sample(impostor[of_pairs == half], PATCH_PAIRS, seed)) for half in (0, 1)]
+    patches = [
+        comparer.patches(seeded_choice(impostor[of_pairs == half], PATCH_PAIRS, seed)) for half in (0, 1)
+    ]
     if not all(any(len(one.scores) for one in half) for half in patches):
         raise DataSetError(
             "Fixed-FAR thresholds are fitted on other people than they are tested on, and this set has too "

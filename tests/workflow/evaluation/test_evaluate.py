@@ -16,11 +16,11 @@ from fvgui.workflow.compare import compare
 from fvgui.workflow.evaluation import scoring
 from fvgui.workflow.evaluation.enrolling import assign_roles
 from fvgui.workflow.evaluation.evaluate import evaluate
+from fvgui.workflow.evaluation.json_fields import json_fields
 from fvgui.workflow.evaluation.options import FeatureKind, Gate, Options, Protocol
 from fvgui.workflow.evaluation.progress import Cancelled, Progress
 from fvgui.workflow.evaluation.report import write_report
 from fvgui.workflow.evaluation.score_file import write_scores
-from fvgui.workflow.evaluation.summary import json_fields
 from fvgui.workflow.evaluation.survey import survey_folder
 from fvgui.workflow.people.registry import Registry
 from tests.data_sets import collection, named
