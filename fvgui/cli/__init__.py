@@ -6,6 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 
+# NumPy reads this once, on import. The engine's products are small, so more threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from fvgui.cli import calibrate, compare, devices, evaluate, keeping, people, recognise, study, train, window
 from fvgui.cli.output import Status, report_error, tell
 from fvgui.domain.errors import FvguiError
