@@ -12,11 +12,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from fvgui.capture.images import write_image
+import cv2
+
 from fvgui.synthetic.frames import synthetic_image
 
 ACCEPT, REJECT = 0, 1
 PATIENCE_SECONDS = 120
+SUFFIXES = ("png", "jpg", "tif", "bmp")
+"""One for each placement, since different libraries read them."""
 
 
 class Trial:
@@ -53,7 +56,7 @@ def expect(holds: bool, claim: str, evidence: object = "") -> None:
 
 
 def image(person: int, placement: int) -> str:
-    return f"set/p{person}/left-index/visit-1/{placement}.png"
+    return f"set/p{person}/left-index/visit-1/{placement}.{SUFFIXES[placement - 1]}"
 
 
 def write_fingers(home: Path) -> None:
@@ -61,7 +64,7 @@ def write_fingers(home: Path) -> None:
         for placement in (1, 2, 3, 4):
             path = home / image(person, placement)
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_image(path, synthetic_image(person, placement))
+            cv2.imwrite(str(path), synthetic_image(person, placement))
 
 
 def try_commands(trial: Trial) -> None:
@@ -97,6 +100,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     program = parser.parse_args().program.absolute()
+    if sys.platform != "linux":
+        parser.error("only on Linux can the trial be kept away from your own vault")
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(program, Path(folder))
         write_fingers(trial.home)
