@@ -1,5 +1,7 @@
 """Tells a copy of a picture from a new capture of the same finger."""
 
+from weakref import WeakKeyDictionary
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,12 @@ def is_same_picture(a: Sample, b: Sample) -> bool:
     return float(np.linalg.norm(_shading(a) - _shading(b))) < _LARGEST_DIFFERENCE
 
 
+_shadings: WeakKeyDictionary[Sample, Array] = WeakKeyDictionary()
+
+
 def _shading(sample: Sample) -> Array:
-    small = cv2.resize(sample.image.astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
-    small -= small.mean()
-    return small / np.linalg.norm(small)
+    if sample not in _shadings:
+        small = cv2.resize(sample.image.astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
+        small -= small.mean()
+        _shadings[sample] = small / np.linalg.norm(small)
+    return _shadings[sample]

@@ -17,7 +17,7 @@ _MOST_OBLONG = 8
 _LEAST_INSIDE = 0.4
 _LEAST_TAPER = 0.02
 _LEAST_QUALITY = 0.2
-_LEAST_PRESENCE = {True: 0.0, False: -3.5}
+_LEAST_PRESENCE = {True: -1.0, False: -3.5}
 """By whether edges were found. A faint cut region has little else to show that it is a finger."""
 
 
