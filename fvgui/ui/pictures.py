@@ -22,7 +22,7 @@ HEAT_COLOURS: Array = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_VIRIDIS).reshape(2
 
 ENLARGEMENT = 3
 """Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
-LONGEST_SIDE = 640
+_LONGEST_SIDE = 640
 """A frame is drawn no larger than this, so that a big sensor costs no more than a small one."""
 _LAYER_SIDE = 320
 """Veins and heat hold no finer detail than the strip, so they are laid out small and then enlarged."""
@@ -78,17 +78,18 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     heat = cv2.applyColorMap(levels, HEAT_COLOURS[:, None])
     cover: Array = np.isfinite(scores) * np.uint8(255 * opacity)
     # Fades inwards, which hides the steps of a slanted border.
-    cover = cv2.cvtColor(cv2.blur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (3, 3)), cv2.COLOR_GRAY2RGB)
+    cover = cv2.cvtColor(
+        cv2.GaussianBlur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (5, 5), 1.3), cv2.COLOR_GRAY2RGB
+    )
     # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
     heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
     return cv2.add(heat, cv2.multiply(pixels, cv2.resize(~cover, size), scale=1 / 255))
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
-    shape = _fitted(image, LONGEST_SIDE)
-    small = image if shape == image.shape else cv2.resize(image, shape[::-1], interpolation=cv2.INTER_AREA)
+    shape = _fitted(image, _LONGEST_SIDE)
     edges = (outline.first_edge, outline.second_edge) if outline and outline.has_edges else ()
-    return Picture(grey_pixels(small), tuple(edge * (shape[1] / image.shape[1]) for edge in edges))
+    return Picture(_shrunk(image, shape), tuple(edge * (shape[1] / image.shape[1]) for edge in edges))
 
 
 def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
@@ -99,7 +100,7 @@ def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
     veins = (onto_frame(cv2.GaussianBlur(strip, (3, 3), 0.6), probe, shape) for strip in strips)
     return Drawing(
         Picture(paint_veins(frame.pixels, *veins), frame.edges),
-        Picture(paint_heat(frame.pixels, onto_frame(heat_strip(match), probe, shape))),
+        Picture(paint_heat(_shrunk(probe.image, shape), onto_frame(heat_strip(match), probe, shape))),
     )
 
 
@@ -110,6 +111,10 @@ def enlarged(strip_map: Array) -> Array:
 def veins_picture(features: Features, colour: tuple[int, int, int] = TEMPLATE_COLOUR) -> Picture:
     """The vein map of a template or a sample, unwrapped."""
     return Picture(cv2.transform(enlarged(features.veins), np.array(colour, np.float32)[:, None] / 255))
+
+
+def _shrunk(image: Image, shape: tuple[int, int]) -> Array:
+    return grey_pixels(cv2.resize(image, shape[::-1], interpolation=cv2.INTER_AREA))
 
 
 def _fitted(image: Image, longest_side: int) -> tuple[int, int]:

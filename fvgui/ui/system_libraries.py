@@ -34,20 +34,28 @@ _FOR_X11 = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     **{f"libxcb-{name}.so.{version}": f"libxcb-{name}{version}" for name, version in _XCB_VERSIONS.items()},
 }
+_FOR_WAYLAND = {
+    "libwayland-client.so.0": "libwayland-client0",
+    "libwayland-cursor.so.0": "libwayland-cursor0",
+}
+
+
+def check_qt_can_load(for_display: dict[str, str] | None = None) -> None:
+    """Enough for a figure, which is drawn offscreen."""
+    needed = _ALWAYS | (for_display or {}) if sys.platform == "linux" else {}
+    if missing := [package for library, package in needed.items() if not _loads(library)]:
+        raise FvguiError(
+            "Qt needs system libraries that are not installed. On Debian or Ubuntu:\n"
+            f"  sudo apt install {' '.join(missing)}"
+        )
 
 
 def check_window_can_open() -> None:
     if sys.platform != "linux":
         return
-    platform = os.environ.get("QT_QPA_PLATFORM") or (
-        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    )
-    needed = _ALWAYS | _FOR_X11 if platform == "xcb" else _ALWAYS
-    if missing := [package for library, package in needed.items() if not _loads(library)]:
-        raise FvguiError(
-            "The window needs system libraries that are not installed. On Debian or Ubuntu:\n"
-            f"  sudo apt install {' '.join(missing)}"
-        )
+    usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    platform = os.environ.get("QT_QPA_PLATFORM") or usual
+    check_qt_can_load({"xcb": _FOR_X11, "wayland": _FOR_WAYLAND}.get(platform))
     if platform == "xcb" and not os.environ.get("DISPLAY"):
         raise FvguiError(
             "There is no display to open the window on (DISPLAY is not set). "

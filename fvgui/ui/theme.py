@@ -170,10 +170,13 @@ def _tinted(name: str, colour: str) -> QIcon:
     drawing = asset(f"resources/icons/{name}.svg").read_bytes().replace(b"currentColor", colour.encode())
     renderer = QSvgRenderer(QByteArray(drawing))
     result = QIcon()
-    for side in (16, 22, 32, 44, 96, 256):
-        pixmap = QPixmap(side, side)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            renderer.render(painter)
-        result.addPixmap(pixmap)
+    sides = (16, 22, 32, 44, 96, 256)
+    for mode, opacity, wanted in ((QIcon.Mode.Normal, 1.0, sides), (QIcon.Mode.Disabled, 0.35, (16, 32))):
+        for side in wanted:
+            pixmap = QPixmap(side, side)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                painter.setOpacity(opacity)
+                renderer.render(painter)
+            result.addPixmap(pixmap, mode)
     return result

@@ -37,8 +37,8 @@ def shares(weights: tuple[float, ...]) -> list[str]:
 
 def score_meaning(false_match_rate: float) -> str:
     if false_match_rate > 0.1:
-        return "Other people's fingers often score this high."
+        return "A stranger often scores this high."
     odds = round(1 / false_match_rate, 6)
     # Rounded down to one digit: an estimate, which must never sound safer than it is.
     step = 10 ** math.floor(math.log10(odds))
-    return f"A stranger's chance of scoring this high: about 1 in {int(odds // step * step):,} or less."
+    return f"A stranger's chance of this: about 1 in {int(odds // step * step):,} or less."

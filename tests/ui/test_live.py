@@ -60,7 +60,7 @@ def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(
         user.until(lambda before=before: user.page.heatmap.picture not in (None, before))
     assert "frames/s" in user.window.status.rate.text()
     lift(user, sensor)
-    assert (user.word, user.page.card.bar.score) == ("Ready", None)
+    assert user.page.card.verdict is user.page.card.bar.score is None
     assert ALICE.person not in user.page.card.detail.text()
     place(user, sensor, VISITOR)
     assert user.word == "REJECT"
@@ -91,7 +91,7 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
     assert page.progress.text() == "2 of 5"
     assert "did not match" in page.notice.text()
     sensor.is_unplugged = True
-    user.until(lambda: user.station.live.view.fault)
+    user.until(lambda: "unplugged" in page.fault.text())
     sensor.is_unplugged = False
     for done in (3, 4, 5):
         place(user, sensor, ALICE)

@@ -16,8 +16,8 @@ def test_veins_are_orange_blue_and_white_where_they_agree():
 
 def test_heat_has_a_fixed_scale_and_leaves_the_rest_alone():
     low, high = HEAT_RANGE
-    scores = np.array([[low - 1, (low + high) / 2, high + 1, np.nan]], np.float32).repeat(5, axis=1)
-    painted = pictures.paint_heat(np.full((1, 20, 3), 9, np.uint8), scores, opacity=1)[:, 2::5]
+    scores = np.array([[low - 1, (low + high) / 2, high + 1, np.nan]], np.float32).repeat(7, axis=1)
+    painted = pictures.paint_heat(np.full((1, 28, 3), 9, np.uint8), scores, opacity=1)[:, 3::7]
     assert (
         np.abs(painted[0].astype(int) - [(68, 1, 84), (33, 144, 141), (253, 231, 37), (9, 9, 9)]).max() <= 1
     )

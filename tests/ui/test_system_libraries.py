@@ -28,6 +28,13 @@ def test_missing_libraries_are_named_by_package(missing, capsys):
     assert "apt install libegl1 libxcb-cursor0\n" in capsys.readouterr().err
 
 
+def test_wayland_has_its_own(missing, capsys, monkeypatch):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "wayland")
+    missing |= {"libwayland-cursor.so.0", "libxcb-cursor.so.0"}
+    assert main([]) == 2
+    assert "apt install libwayland-cursor0\n" in capsys.readouterr().err
+
+
 def test_no_display_is_a_message(missing, capsys):
     assert main(["--demo"]) == 2
     assert "no display" in capsys.readouterr().err

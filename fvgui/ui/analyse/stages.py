@@ -56,7 +56,7 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
     strip = pictures[Stage.PROBE_STRIP].pixels
     aligned = onto_probe(reference.veins, match.alignment.transform)
     pictures |= {
-        Stage.AFTER: Picture(paint_veins(strip // 2, aligned, probe.features.veins)),
+        Stage.AFTER: _overlay(strip, aligned, probe.features.veins),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
         Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
     }
@@ -73,7 +73,7 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
         Stage.PROBE_STRIP: Picture(strip),
         Stage.PROBE_VEINS: veins_picture(probe.features, PROBE_COLOUR),
         Stage.REFERENCE_VEINS: veins_picture(reference.features, TEMPLATE_COLOUR),
-        Stage.BEFORE: Picture(paint_veins(strip // 2, reference.features.veins, probe.features.veins)),
+        Stage.BEFORE: _overlay(strip, reference.features.veins, probe.features.veins),
     }
     if reference.sample:
         pictures[Stage.REFERENCE_OUTLINE] = frame_picture(reference.sample.image, reference.sample.outline)
@@ -109,6 +109,10 @@ def next_patch(boxes: Array, index: int, step: tuple[int, int]) -> int:
     ahead, aside = offsets @ step, np.abs(offsets @ step[::-1])
     candidates = np.flatnonzero(ahead > aside)
     return int(candidates[(ahead + 2 * aside)[candidates].argmin()]) if len(candidates) else index
+
+
+def _overlay(strip: Array, reference_veins: Array, probe_veins: Array) -> Picture:
+    return Picture(paint_veins(strip // 2, enlarged(reference_veins), enlarged(probe_veins)))
 
 
 def _crop(picture: Picture, box: Array) -> Picture:

@@ -44,11 +44,12 @@ class ZoomView(pg.GraphicsView):
         self._linked: Sequence[ZoomView] = (self,)
         self._extent = QRectF()
         self._image = pg.ImageItem(axisOrder="row-major")
+        line = self.devicePixelRatioF()  # These pens count in the screen's own pixels.
         self._edges = [
-            pg.PlotCurveItem(pen=pg.mkPen(OUTLINE_COLOUR, width=1.5), antialias=True) for _ in range(2)
+            pg.PlotCurveItem(pen=pg.mkPen(OUTLINE_COLOUR, width=1.5 * line), antialias=True) for _ in range(2)
         ]
         self.mark = QGraphicsRectItem()
-        self.mark.setPen(pg.mkPen("#ff4f9a", width=2))
+        self.mark.setPen(pg.mkPen("#ff4f9a", width=2 * line))
         for item in (self._image, *self._edges, self.mark):
             self.box.addItem(item)
         self.show_mark(None)
@@ -100,7 +101,7 @@ class ZoomView(pg.GraphicsView):
             painter.setFont(self.font())
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
         if self.hasFocus():
-            painter.setPen(pg.mkPen(colours().accent_hover, width=3))
+            painter.setPen(pg.mkPen(colours().accent_hover, width=3 * self.devicePixelRatioF()))
             painter.drawRect(area)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -23,7 +23,7 @@ class Histogram(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shares: Array = np.zeros(_BINS)
-        self.setFixedHeight(44)
+        self.setFixedHeight(36)
         self.setAccessibleName("Histogram of brightness")
 
     @property

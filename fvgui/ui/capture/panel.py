@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from PySide6.QtCore import QSettings, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from fvgui.capture.images import write_image
@@ -42,7 +43,7 @@ class CapturePanel(QWidget):
         self._view = LiveView()
         self._capabilities = Capabilities()
         self.preview = FingerView("Live view", "No frames")
-        self.preview.setFixedHeight(176)
+        self.preview.setFixedHeight(140)
         self.histogram = Histogram()
         self.saturation = Text(role="small")
         self.mode = QComboBox(placeholderText="As recorded")
@@ -64,16 +65,21 @@ class CapturePanel(QWidget):
         for field, switch in self.switches.items():
             switch.setChecked(runner is not None and getattr(runner.feed.settings, field))
         self._show_device(Capabilities())
-        self._show_frame(LiveView())
+        self._view = LiveView()
+        self._show_frame(self._view)
 
     def show_view(self, view: LiveView) -> None:
         if self._runner is None:
             return
         if notice := self._runner.feed.take_notice():
             self.message.emit(notice)
-        if self.isVisible() and view is not self._view:
+        self._view = view
+        if self.isVisible():
             self._show_device(self._runner.feed.capabilities)
             self._show_frame(view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.show_view(self._view)
 
     def handle(self, event: LiveEvent) -> None:
         if isinstance(event, Placed):
@@ -95,15 +101,15 @@ class CapturePanel(QWidget):
             row(self.snapshot, self.rotate, STRETCH, switches["flip"], spacing=6),
         )
         sensor = column(
-            Text("SENSOR", "section"),
+            Text("Sensor", "heading"),
             self.mode,
             switches["auto_exposure"],
             *self.sliders.values(),
             switches["cut_regions"],
         )
-        collection = column(Text("COLLECTION", "section"), self.collection)
-        layout = column(picture, sensor, collection, STRETCH, spacing=16)
-        layout.setContentsMargins(4, 0, 6, 0)
+        collection = column(Text("Collect a data set", "heading"), self.collection)
+        layout = column(picture, sensor, collection, STRETCH, spacing=12)
+        layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
 
     def _slider(self, control: Control) -> LevelSlider:
@@ -145,7 +151,6 @@ class CapturePanel(QWidget):
             slider.show_level(capabilities.levels.get(control), is_locked)
 
     def _show_frame(self, view: LiveView) -> None:
-        self._view = view
         self.snapshot.setEnabled(view.frame is not None)
         pixels = None
         if view.frame is not None:

@@ -19,7 +19,6 @@ from fvgui.ui.station import Contents, Station
 from fvgui.ui.widgets.basics import Panel, Text, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
-from fvgui.ui.wording import RECORDING_ENDED
 from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
 from fvgui.workflow.people.enrol import Enrolment
@@ -43,7 +42,7 @@ class EnrolPage(Page):
         """Replaced on starting over, so that an answer about earlier samples can be told apart."""
         self._saver = Saver(station, self)
         self.form = EnrolForm()
-        self.notice = Notice()
+        self.notice, self.fault = Notice(), Notice(closable=False)
         self.view = FingerView("Finger to enrol")
         self.progress = Text(role="heading")
         self.strip = SampleStrip()
@@ -99,11 +98,11 @@ class EnrolPage(Page):
         stage.body.addWidget(self.view)
         samples.header.addWidget(self.progress)
         samples.body.addWidget(self.strip)
-        self.template.setFixedSize(216, 110)
+        self.template.setFixedSize(176, 110)
         template.body.addWidget(self.template)
-        template.setFixedWidth(246)
-        right = column(self.notice, stage, row(samples, template, spacing=12), spacing=12)
-        right.setStretch(1, 1)
+        template.setFixedWidth(206)
+        right = column(self.fault, self.notice, stage, row(samples, template, spacing=12), spacing=12)
+        right.setStretch(2, 1)
         self.setLayout(row(self.form, right, spacing=12))
 
     def _start_over(self) -> None:
@@ -149,6 +148,7 @@ class EnrolPage(Page):
             kept = [entry for entry in self.entries if not entry.problem] or self.entries
             self.view.show_picture(kept[-1].picture if kept else None)
             self.view.show_hint("")
+            self._show_fault(None)
 
     def _has_samples(self) -> bool:
         """Enough to save. Files and recordings cannot be asked for more than they hold."""
@@ -158,8 +158,15 @@ class EnrolPage(Page):
 
     def _show_view(self, view: LiveView) -> None:
         self.view.show_picture(view.drawing.frame if view.drawing else None)
-        self.view.set_placeholder(view.fault or (RECORDING_ENDED if view.has_ended else "Starting…"))
+        self.view.set_placeholder("No picture from the sensor")
+        self._show_fault(view.fault)
         self.view.show_hint(live_hint(self.step, view, bool(self.entries), self._last_placement))
+
+    def _show_fault(self, fault: str | None) -> None:
+        is_under_way = self.entries and self.step is Step.PLACING
+        self.fault.say(
+            f"{fault} The samples so far are kept." if fault and is_under_way else fault or "", "warning"
+        )
 
     def _submit(self) -> None:
         station = self._station

@@ -62,5 +62,5 @@ class SampleStrip(QScrollArea):
             self.tiles.append(tile)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < slots)
-            tile.setMinimumWidth(108 if slots > _FITTED else 56)
+            tile.setMinimumWidth(108 if slots > _FITTED else 40)
             tile.show_entry(entries[index] if index < len(entries) else None, is_editable)

@@ -32,10 +32,10 @@ def next_action(step: Step, is_live: bool, has_samples: bool) -> tuple[str, bool
 
 
 def live_hint(step: Step, view: LiveView, has_entries: bool, last_placement: int | None) -> str:
-    if view.frame is None:
-        return ""
     if view.has_ended:
         return RECORDING_ENDED
+    if view.frame is None:
+        return ""
     if step is Step.PLACING:
         return view.hint or PLACE_AGAIN
     if step is Step.SAVING:

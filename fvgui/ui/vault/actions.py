@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from fvgui.domain.verdict import Attempts
 from fvgui.ui.station import Station
 from fvgui.ui.widgets.messages import Notice
 
@@ -19,10 +20,11 @@ class Actions:
         then: Callable[[], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        def done(_result: object) -> None:
+        def done(result: object) -> None:
             if then:
                 then()
-            self._notice.say(success, "good")
+            warning = result.warning if isinstance(result, Attempts) else ""
+            self._notice.say(f"{success} {warning}".strip(), "warning" if warning else "good")
             self._station.vault_changed.emit()
 
         def refused(error: Exception) -> None:

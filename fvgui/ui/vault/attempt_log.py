@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStackedWidget
 
-from fvgui.domain.verdict import Attempt
+from fvgui.domain.verdict import Attempt, Attempts
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row
-from fvgui.ui.widgets.messages import EmptyState
+from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
 from fvgui.workflow.wording import counted
@@ -42,14 +42,17 @@ class AttemptLog(Panel):
         self.table = Table("Attempt log", _COLUMNS, _cells)
         self.count = Text(role="muted")
         self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
+        self.damage = Notice(closable=False)
         self._stack = QStackedWidget()
         self._stack.addWidget(EmptyState("clock", "No attempts yet", "Each check on Verify is listed here."))
         self._stack.addWidget(self.table)
         self.body.addLayout(row(self.count, STRETCH, self.export))
-        self.body.addWidget(self._stack)
+        self.body.addWidget(self.damage)
+        self.body.addWidget(self._stack, 1)
 
-    def show_attempts(self, attempts: list[Attempt]) -> None:
+    def show_attempts(self, attempts: Attempts) -> None:
         self.table.show_rows(attempts)
+        self.damage.say(attempts.warning, "warning")
         self._stack.setCurrentIndex(bool(attempts))
         self.export.setEnabled(bool(attempts))
         count = counted(len(attempts), "attempt")

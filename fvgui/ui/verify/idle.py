@@ -1,5 +1,6 @@
 """What stands in the verdict's place while there is none."""
 
+from fvgui.domain.sample import Hint
 from fvgui.ui.station import Station
 from fvgui.ui.wording import RECORDING_ENDED
 from fvgui.workflow.live.hints import PLACE_AGAIN
@@ -22,4 +23,5 @@ def idle_message(station: Station, has_image: bool) -> tuple[str, str, bool]:
     if view.has_ended:
         return "The end", RECORDING_ENDED, False
     hint = view.hint or PLACE_AGAIN
-    return "Ready", "Play again to check it" if source.path and hint == PLACE_AGAIN else hint, False
+    word = {Hint.NO_FINGER: "Ready", PLACE_AGAIN: "Ready", Hint.HOLD_STILL: "Reading…"}.get(hint, "Not yet")
+    return word, "Play again to check it" if source.path and hint == PLACE_AGAIN else hint, False

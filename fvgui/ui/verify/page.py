@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from fvgui.domain.verdict import ANYONE, Verdict
 from fvgui.ui.page import Page
@@ -43,14 +43,16 @@ class VerifyPage(Page):
         self.replay = button("Play again", station.replay, "play", tip="Play the recording from its start")
         self.notice = Notice()
         self.overlay = FingerView("Finger with the vein overlay")
-        self.heatmap = FingerView("Heatmap of patch scores", "Shows where the two fingers agree")
+        self.heatmap = FingerView(
+            "Heatmap of patch scores", "Shows where the finger agrees with the enrolled one"
+        )
         self.card = VerdictCard()
         self._tools = boxed(
             row(self.claims, self.learns, STRETCH, self.stills, self.replay, self.inspect, spacing=12)
         )
         views = row(
             _view_card("Veins", self.overlay, OverlayLegend()),
-            _view_card("Where they agree", self.heatmap, ColourBar()),
+            _view_card("Agreement", self.heatmap, ColourBar()),
             spacing=12,
         )
         self.setLayout(column(self._tools, self.notice, views, self.card, spacing=10))
@@ -130,7 +132,9 @@ class VerifyPage(Page):
     def _show_idle(self) -> None:
         station = self._station
         self.overlay.set_placeholder(
-            "" if station.source else "Open an image, or drop images or a folder here"
+            "No picture from the sensor"
+            if station.source
+            else "Open an image, or drop images or a folder here"
         )
         self.card.show_message(*idle_message(station, has_image=self.stills.path is not None))
 
@@ -154,12 +158,12 @@ class VerifyPage(Page):
     def _check_still(self) -> None:
         def show(check: StillCheck) -> None:
             self._show_drawing(check.drawing)
-            if check.verdict:
-                self._show_verdict(check.verdict)
-            elif not self._station.contents.is_empty:
-                self._show_problem(check.problem)
-            else:
+            if self._station.contents.is_empty and not (check.verdict and check.verdict.match):
                 self._show_idle()
+            elif check.verdict:
+                self._show_verdict(check.verdict)
+            else:
+                self._show_problem(check.problem)
 
         if path := self.stills.path:
             registry, claim, learn = self._station.registry, self.claims.claim, self.learns.isChecked()
@@ -224,4 +228,5 @@ def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) 
     card = Panel(title)
     card.header.addWidget(legend)
     card.body.addWidget(view, 1)
+    card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # Equal halves.
     return card

@@ -33,10 +33,10 @@ class VerdictCard(QFrame):
             boxed(column(STRETCH, self.bar, self.meaning, self.learning, STRETCH, spacing=4)),
         )
         layout = row(self._sign, *halves, spacing=22)
-        for half in halves:
+        for half, share in zip(halves, (5, 6), strict=True):
             # Their text must never move the layout, which would make the live pictures jump.
             half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            layout.setStretchFactor(half, 1)
+            layout.setStretchFactor(half, share)
         layout.setContentsMargins(26, 6, 26, 6)
         self.setLayout(layout)
         self.set_scale(1.0)
@@ -86,7 +86,7 @@ class VerdictCard(QFrame):
 
     def _set_detail(self, text: str) -> None:
         font = self.detail.font()
-        font.setPixelSize(round((21 if len(text) <= 44 else 15) * self._scale))
+        font.setPixelSize(round((21 if len(text) <= 36 else 15) * self._scale))
         self.detail.setFont(font)
         self.detail.setText(text)
 

@@ -55,6 +55,8 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, text: str, tone: str = "info") -> None:
+        if text == self.text() and tone == self.property("tone"):
+            return
         self.label.setText(text)
         self._glyph.show_icon(*_TONES[tone])
         set_style(self, "tone", tone)

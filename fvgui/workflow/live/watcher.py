@@ -22,7 +22,7 @@ class Watcher:
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
         self._motion = MotionMeter()
-        self._exposure = AutoExposure(is_searching=Control.EXPOSURE not in feed.settings.levels)
+        self._exposure = AutoExposure(feed.settings.levels.get(Control.EXPOSURE))
         self._hints = SteadyHint()
         self._breaks = 0
 
@@ -37,9 +37,7 @@ class Watcher:
         if sample and self._adopt:
             self._adopt(sample, engine)
         has_moved = self._motion.has_moved(sample)
-        # A fingertip on its way in says little about the light that the seated finger needs.
-        if not (sample and has_moved and sample.quality.hint is Hint.MOVE_IN):
-            self._meter(frame, found)
+        self._meter(frame, found, has_moved and sample is not None)
         sighting = self._sight(frame, found, sample, has_moved, engine)
         events = self.flow.see(sighting)
         view = LiveView(
@@ -82,13 +80,13 @@ class Watcher:
         (score,) = engine.scores([self.flow.captured.sample.features], sample.features)
         return bool(score < engine.calibration.threshold)
 
-    def _meter(self, frame: Frame, found: Sample | Unusable) -> None:
+    def _meter(self, frame: Frame, found: Sample | Unusable, has_moved: bool) -> None:
         """Exposure is held while a verdict stands, or a change of it might pass for a lift."""
         level = self._feed.capabilities.levels.get(Control.EXPOSURE)
         if not self._feed.settings.auto_exposure:
-            self._exposure = AutoExposure(is_searching=True)  # Set by hand, it may be left anywhere.
+            self._exposure = AutoExposure()  # Set by hand, it may be left anywhere.
         elif level and self.flow.captured is None:
-            value = self._exposure.next_value(frame.image, found, level, frame.time)
+            value = self._exposure.next_value(frame.image, found, level, frame.time, has_moved)
             if value is not None:
                 self._feed.set_level(Control.EXPOSURE, value)
 

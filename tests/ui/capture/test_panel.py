@@ -39,6 +39,15 @@ def test_controls_reach_the_device_show_its_answer_and_are_remembered(app, devic
     assert (saved.mode, saved.quarter_turns, saved.auto_exposure) == (SMALL, 1, False)
 
 
+def test_opened_during_a_fault_it_shows_no_old_frame(app, device):
+    panel, switch = app.window.sources.panel, app.window.menus.sensor_settings
+    switch.setChecked(False)
+    device.is_plugged = False
+    app.until(lambda: app.station.live.view.fault)
+    switch.setChecked(True)
+    assert (panel.preview.picture, panel.snapshot.isEnabled()) == (None, False)
+
+
 def test_marks_saturation_and_saves_a_snapshot_at_full_depth(app, device, monkeypatch, tmp_path):
     panel = app.window.sources.panel
     panel.switches["auto_exposure"].click()

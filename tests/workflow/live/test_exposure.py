@@ -13,7 +13,7 @@ FINGER = grow_finger(1)
 class Sensor:
     def __init__(self, engine, step=1):
         self.engine, self.step = engine, step
-        self.automatic, self.level, self.time = AutoExposure(is_searching=False), Level(100, 1, 1000), 0.0
+        self.automatic, self.level, self.time = AutoExposure(last_good=100), Level(100, 1, 1000), 0.0
 
     def show(self, finger, lamp=1.0, rig=Rig(), frames=10):
         """The exposure after a while, and how often it was asked to change."""
@@ -47,8 +47,26 @@ def test_returns_to_the_last_good_value_after_a_glare(engine):
     assert sensor.show(None)[0] == good
 
 
+def test_a_white_empty_sensor_is_searched_once_and_a_washed_out_finger_on_it_is_still_found(engine):
+    sensor, rig = Sensor(engine), Rig(bright_ground=True)
+    value, requests = sensor.show(None, rig=rig, frames=12)
+    assert (value, requests > 0) == (100, True)
+    assert sensor.show(None, rig=rig) == (100, 0)
+    assert sensor.show(FINGER, lamp=5, rig=rig)[0] < 40
+
+
+def test_a_finger_is_not_metered_on_its_way_in_but_one_that_never_rests_is(engine):
+    automatic, dark = AutoExposure(last_good=100), render(FINGER, exposure=0.5)
+    sample, level = engine.extract(dark), Level(100, 1, 1000)
+    assert [automatic.next_value(dark, sample, level, time, True) for time in (0, 0.4, 0.8)] == [
+        None,
+        None,
+        200,
+    ]
+
+
 def test_a_well_exposed_frame_ends_the_wait_for_a_change(engine):
-    automatic, level = AutoExposure(is_searching=False), Level(100, 1, 1000)
+    automatic, level = AutoExposure(last_good=100), Level(100, 1, 1000)
     dark = render(FINGER, exposure=0.9)
     value = automatic.next_value(dark, engine.extract(dark), level, 0.0)
     for time, frame, waits in ((0.03, dark, True), (0.06, render(FINGER, exposure=0.9 * value / 100), False)):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -27,6 +29,21 @@ def test_noise_and_a_change_of_exposure_are_not_motion(engine):
 @pytest.mark.parametrize("pose", [Pose(roll=7), Pose(slide=0.03), Pose(offset=0.03), Pose(slide=-0.1)])
 def test_a_roll_or_a_slide_is_motion(engine, pose):
     assert moves(engine, [render(FINGER), render(FINGER, pose)]) == [True]
+
+
+def test_a_fingertip_that_arrives_beside_the_strip_is_motion(engine):
+    sample, meter = engine.extract(render(FINGER)), MotionMeter()
+    beside = sample.image.copy()
+    beside[:30, :30] = 120
+    assert [meter.has_moved(each) for each in (sample, sample, replace(sample, image=beside))] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_a_tremble_is_not_motion(engine):
+    assert moves(engine, [render(FINGER), render(FINGER, Pose(slide=0.004, offset=0.006))]) == [False]
 
 
 def test_a_slow_drift_adds_up(engine):
