@@ -17,8 +17,11 @@ from notices import write_notices
 # Parts of Qt that the window never uses. The GTK theme alone would bring in most of a desktop.
 UNUSED_FOLDERS = {"egldeviceintegrations", "generic", "networkinformation", "tls", "translations"}
 UNUSED_FILES = ("libQt6Egl", "libqeglfs", "libqgtk3", "libqlinuxfb", "libqminimalegl", "libqvkkhr", "libqvnc")
-# The machine's graphics drivers need its own C++ runtime, and direct_url.json names the folder of the build.
-UNWANTED_FILES = ("libstdc++.so", "libgcc_s.so", "direct_url.json")
+UNWANTED_FILES = (
+    "libstdc++.so", "libgcc_s.so",  # The machine's graphics drivers need its own.
+    "libfontconfig.so", "libfreetype.so",  # The machine's own bring a font, without which all text is boxes.
+    "direct_url.json",  # It names the folder of the build.
+)
 
 
 def without_unused(entries):
