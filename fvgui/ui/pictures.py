@@ -83,7 +83,7 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     )
     # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
     heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
-    return cv2.add(heat, cv2.multiply(pixels, cv2.resize(~cover, size), scale=1 / 255))
+    return cv2.add(heat, cv2.multiply(pixels, cv2.resize(cv2.bitwise_not(cover), size), scale=1 / 255))
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:

@@ -122,6 +122,7 @@ def apply_theme(name: str) -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
         font = QFont(["Inter", "Segoe UI", application.font().family()])
+        font.setStyleHint(QFont.StyleHint.SansSerif)
         font.setPixelSize(13)
         application.setFont(font)
     _look().name = name

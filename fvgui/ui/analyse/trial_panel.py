@@ -112,7 +112,7 @@ class TrialPanel(QWidget):
         group, layout = QButtonGroup(self), row(spacing=4)
         for choice in choices.values():
             choice.setCheckable(True)
-            choice.setMinimumWidth(40)
+            choice.setProperty("role", "choice")
             group.addButton(choice)
             layout.addWidget(choice, 1)
         group.buttonToggled.connect(lambda _choice, is_on: self._announce() if is_on else None)

@@ -55,7 +55,7 @@ class Header(QWidget):
         entry = PAGES[page]
         self.title.setText(entry.title)
         self.purpose.setText("" if station.is_presenting else entry.purpose)
-        self.simulated.setVisible(station.is_demo)
+        self.simulated.setVisible(station.is_demo and page != "analyse")  # It may show real images.
         self._source_tools.setVisible(entry.uses_source and not station.is_presenting)
         self._settings.setVisible(station.source is not None)
         self._present.setVisible(page == "verify")

@@ -11,7 +11,7 @@ from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time, sensor_words, shares
 from fvgui.workflow.wording import counted
 
-_WEIGHTS = "Each image's share of the template. After learning, the first is the enrolment's."
+_WEIGHTS = "After learning, the first weight stands for the whole enrolment."
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
     ChangeKind.LEARNED: "Learned",

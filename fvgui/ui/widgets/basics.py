@@ -88,7 +88,7 @@ class Panel(QFrame):
 def button(
     text: str, action: Callable[[], object] | None = None, icon: str = "", role: str = "", tip: str = ""
 ) -> QPushButton:
-    """Roles: primary, danger, flat. A button without text needs a `tip`, which also names it."""
+    """Roles: primary, danger, flat, choice. A button without text needs a `tip`, which also names it."""
     result = QPushButton(f" {text}" if icon and text else text)
     result.setProperty("role", role)
     result.setAccessibleName(text or tip)

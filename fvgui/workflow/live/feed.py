@@ -12,7 +12,7 @@ from fvgui.domain.image import Image
 
 RECONNECT_SECONDS = 0.5
 RECOVERY_SECONDS = 0.7
-"""After a fault, frames must be sound for this long before any is used. Its message stays until then."""
+"""Frames must be sound for this long before one is captured. A fault's message stays until then."""
 SILENCE_SECONDS = 1.5
 _PAUSE_POLL_SECONDS = 0.05
 
@@ -67,6 +67,7 @@ class Feed:
         with self._arrival:
             self._arrival.wait_for(lambda: self._newest or self._stopping.is_set(), timeout)
             frame, self._newest = self._newest, None
+            self._arrival.notify_all()
         return frame
 
     def take_notice(self) -> str | None:
@@ -122,9 +123,11 @@ class Feed:
             if self.source.has_ended:
                 self._heard_at = None
             elif health.admits(image, now) and image is not None:
-                self._heard_at = now
+                self._heard_at = None if self.source.path else now  # A recording may be kept waiting.
                 if health.sound_for(now) >= RECOVERY_SECONDS:
                     self._fault = None
+                elif self.source.is_device:  # It may yet prove to cycle through old frames, or break again.
+                    self._breaks += 1
                 if not self._fault:
                     self._publish(Frame(self.settings.orient(image), now, self._breaks))
 
@@ -132,6 +135,8 @@ class Feed:
         with self._arrival:
             self._newest = frame
             self._arrival.notify_all()
+            if self.source.path:  # A recording waits for a busy machine, which would skip placements.
+                self._arrival.wait_for(lambda: self._newest is None or self._stopping.is_set())
 
     def _apply_levels(self, settings: DeviceSettings) -> None:
         for control, value in settings.levels.items():

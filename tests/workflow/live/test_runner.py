@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import time
 
 import cv2
 import numpy as np
@@ -81,7 +82,13 @@ def every_fourth_short():
     return lambda data: data[: len(data) // 2] if next(count) % 4 == 0 else data
 
 
+def cycling(buffers):
+    held, count = {}, itertools.count()
+    return lambda data: held.setdefault(next(count) % buffers, data)
+
+
 FAULTS = {
+    "cycling": (SMALL, "alter", cycling(8), "frozen"),
     "unplugged": (SMALL, "is_plugged", False, "unplugged"),
     "frozen": (SMALL, "is_frozen", True, "frozen"),
     "silent": (SMALL, "is_silent", True, "no frames"),
@@ -131,7 +138,7 @@ def test_a_cut_region_counts_only_on_a_device_that_is_set_to_deliver_them(run, d
     device.modes = (Mode(280, 80, Encoding.GREY),)
     device.picture = synthetic_image(1)[80:160, 20:300]
     live = run(source_for(ADDRESS))
-    assert (live.after_frames(15).hint, live.events) == (SHOW_BOTH_EDGES, [])
+    assert (live.after_frames(35).hint, live.events) == (SHOW_BOTH_EDGES, [])
     live.feed.change(cut_regions=True)
     live.until(lambda view: view.placement)
     assert live.kinds == [Placed]
@@ -179,10 +186,12 @@ def test_a_video_file_gives_its_placements_and_then_ends(run, engine, tmp_path):
     assert fingers_of(engine, live.events, [1, 2]) == [[1], [2]]
 
 
-def test_a_folder_gives_one_placement_for_each_image(run, engine, tmp_path):
+def test_a_folder_gives_one_placement_for_each_image_however_slow_the_machine(run, engine, tmp_path):
     for finger in (1, 2):
         write_image(tmp_path / f"{finger}.png", synthetic_image(finger))
     live = run(source_for(str(tmp_path)))
+    delays = [2.4]  # Longer than an image and the gap after it.
+    live.draw = lambda view: time.sleep(delays.pop() if delays else 0)
     live.until(lambda _: live.kinds == [Placed, Lifted, Placed])
     assert fingers_of(engine, live.events, [1, 2]) == [[1], [2]]
 
