@@ -22,10 +22,10 @@ def write_explanation(
         tell("Nothing was compared, so nothing was written.")
         return
     if args.figure:
-        try:
-            from fvgui.ui.analyse.figure import start_without_display, write_figure
-        except ImportError as error:
-            raise FvguiError(f"A figure needs Qt, which did not load: {error}") from error
+        from fvgui.ui.system_libraries import check_qt_can_load
+
+        check_qt_can_load()
+        from fvgui.ui.analyse.figure import start_without_display, write_figure
         from fvgui.ui.analyse.stages import draw
 
         start_without_display()
