@@ -17,13 +17,14 @@ _MOST_OBLONG = 8
 _LEAST_INSIDE = 0.4
 _LEAST_TAPER = 0.02
 _LEAST_QUALITY = 0.2
-_LEAST_PRESENCE = {True: -1.0, False: -3.5}
-"""By whether edges were found. A faint cut region has little else to show that it is a finger."""
+_CLEARLY_CUT = 1.9
+"""No camera's whole frame is this oblong."""
 
 
 def extract(image: Image, network: Network) -> Sample | Unusable:
     height, width = image.shape
-    if min(height, width) < _FEWEST_PIXELS or max(height, width) > _MOST_OBLONG * min(height, width):
+    oblong = max(height, width) / min(height, width)
+    if min(height, width) < _FEWEST_PIXELS or oblong > _MOST_OBLONG:
         return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {width}×{height} pixels")
     brightness = working_frame(image)
     outline = find_outline(brightness)
@@ -36,15 +37,23 @@ def extract(image: Image, network: Network) -> Sample | Unusable:
 
     outline, strip = _in_frame_pixels(outline, strip, np.array(image.shape) / brightness.shape)
     quality = judge(image, outline, strip)
-    if presence >= _LEAST_PRESENCE[outline.has_edges] and quality.value >= _LEAST_QUALITY:
+    if presence >= _least_presence(outline, radius, oblong) and quality.value >= _LEAST_QUALITY:
         return Sample(image, outline, strip, features, quality)
     if quality.hint is Hint.TOO_BRIGHT and _tapers(radius):
         return Unusable(Hint.TOO_BRIGHT, "No veins can be seen: the image is too bright")
     return Unusable(Hint.NO_FINGER, "No finger with veins was found")
 
 
+def _least_presence(outline: Outline, radius: Array, oblong: float) -> float:
+    """The less the shape speaks for a finger, the surer the network must be of its texture."""
+    if _tapers(radius):
+        return -1.0
+    # A faint cut region has little to show but the glow of a joint.
+    return -2.5 if not outline.has_edges and oblong >= _CLEARLY_CUT else 1.5
+
+
 def _tapers(radius: Array) -> bool:
-    """Tells a washed-out finger from the lit window of an empty sensor, whose sides are parallel."""
+    """A finger's edges are never parallel, as those of a ruler or an empty sensor's window are."""
     known = radius[radius > 0]
     return len(known) > 0 and bool(known.std() > _LEAST_TAPER * known.mean())
 

@@ -12,6 +12,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Outline
 from fvgui.engine.edges import SHARP_STEP, refine_edges
+from fvgui.engine.region import region_sides
 from fvgui.engine.ridges import strongest_paths
 
 _COLUMNS, _ROWS = 64, 160
@@ -49,7 +50,7 @@ def find_outline(brightness: Array) -> Outline | None:
 
     best = _best_reading(evidence, np.array([height / width, width / height]))
     if best.merit < _LEAST_MERIT:
-        return _whole_region(height, width)
+        return _region(rises, height, width)
     turn = int(best.is_upright)
     edges, seen = refine_edges(logarithms[turn], rises[turn], best.rows, best.signs)
     first, second = (
@@ -88,13 +89,13 @@ def _best_reading(evidence: Array, aspects: Array) -> _Reading:
     return _Reading(float(merit.max()), bool(turn), pair[order], np.array([1, -1], np.float32)[order])
 
 
-def _whole_region(height: int, width: int) -> Outline | None:
-    """An image with no edges can be a region cut from a finger only if it is as oblong as one."""
+def _region(rises: Array, height: int, width: int) -> Outline | None:
+    """An image with no pair of edges can be a region cut from a finger only if it is as oblong as one."""
     if max(height, width) < _REGION_ASPECT * min(height, width):
         return None
-    first, second = (
-        _to_frame(_ALONG, np.full(_COLUMNS, side), height > width, height, width) for side in (0, 1)
-    )
+    is_upright = height > width
+    sides = region_sides(rises[int(is_upright)])
+    first, second = (_to_frame(_ALONG, side, is_upright, height, width) for side in sides)
     return Outline(first, second, has_edges=False)
 
 

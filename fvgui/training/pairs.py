@@ -30,8 +30,11 @@ class Pair:
     """Both vein maps."""
 
 
-def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
-    """Endless. For hard negatives, fingers come in groups that share a sensor, and some their bones."""
+def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[list[Pair]]:
+    """Endless. For hard negatives, fingers come in groups that share a sensor, and some their bones.
+
+    The share `miscut` of the sensors give noisy regions, cut at quite another scale or angle each time.
+    """
     random = np.random.default_rng(seed)
     pool: dict[int, Anatomy] = {}
 
@@ -48,16 +51,19 @@ def synthetic_batches(seed: int, size: int) -> Iterator[list[Pair]]:
         batch = []
         for _ in range(size // _FINGERS_PER_SENSOR):
             sensor, hand = random_sensor(random), any_finger()
+            is_miscut = miscut > 0 and random.random() < miscut
+            if is_miscut:
+                sensor = replace(sensor, noise=sensor.noise * random.uniform(1, 2.5))
             for _ in range(_FINGERS_PER_SENSOR):
                 # Mixing layers from the pool gives far more fingers than could be grown in the time.
                 shallow, middle, deep = (turned(any_finger().veins[depth]) for depth in range(3))
                 frame = hand if random.random() < _SHARED_BONES else any_finger()
                 finger = replace(frame, veins=(shallow, middle, deep), skin=any_finger().skin)
-                batch.append(_pair(random, finger, sensor))
+                batch.append(_pair(random, finger, sensor, is_miscut))
         yield batch
 
 
-def _pair(random: Random, finger: Anatomy, sensor: Sensor) -> Pair:
+def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> Pair:
     zoom = log_uniform(random, 0.7, 1.3)
     degrees = 2.1 * zoom * log_uniform(random, 0.85, 1.18)
     columns = 1.08 * zoom * log_uniform(random, 0.85, 1.18)
@@ -69,12 +75,16 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor) -> Pair:
     # Where each pixel of the second view lies in the first.
     wobble = random.uniform(0.2, 1.3)
     careless = 3 if random.random() < 0.2 else 1
-    x = (
-        _X * np.exp(careless * random.normal(0, 0.045)).item()
-        + random.normal(0, 7)
-        + random.normal(0, 0.05) * _Y
-    )
+    stretch = np.exp(careless * random.normal(0, 0.045)).item()
+    x = _X * stretch + random.normal(0, 7) + random.normal(0, 0.05) * _Y
     y = _Y * (1 + random.normal(0, 0.05)) + careless * random.normal(0, 0.025) * _X
+    if is_miscut:
+        columns *= log_uniform(random, 0.6, 1.0)
+        angle = random.normal(0, 0.12)
+        x, y = (
+            x * log_uniform(random, 0.58, 1.7) - 0.7 * angle * _Y,
+            y * log_uniform(random, 0.85, 1.18) + angle * _X,
+        )
     x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
     first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)
     second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensor)

@@ -17,6 +17,7 @@ from fvgui.training.pairs import synthetic_batches
 from fvgui.training.presence import presence_losses
 
 STEPS = 8000
+MISCUT_STEPS = 2500
 PRESENCE_STEPS = 3000
 
 
@@ -34,6 +35,13 @@ def train_veins(model: Model, seed: int, steps: int) -> None:
     fit(model.veins, losses, steps, 5e-3, _report)
 
 
+def train_on_miscuts(model: Model, seed: int, steps: int) -> None:
+    """Once the descriptors are formed, they learn to bear a region cut at another scale or angle."""
+    torch.manual_seed(seed + 1)
+    losses = pair_losses(model.veins, synthetic_batches(seed + 1, BATCH, miscut=0.55))
+    fit(model.veins, losses, steps, 3e-3, _report)
+
+
 def train_presence(model: Model, seed: int, steps: int) -> None:
     fit(model.presence, presence_losses(model.presence, seed, examples=3 * steps), steps, 5e-3, _report)
 
@@ -48,10 +56,12 @@ def main() -> None:
     parser.add_argument("output", type=Path, help="the ONNX file to write")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=STEPS, help=f"batches of {BATCH} pairs")
+    parser.add_argument("--miscut-steps", type=int, default=MISCUT_STEPS)
     parser.add_argument("--presence-steps", type=int, default=PRESENCE_STEPS)
     args = parser.parse_args()
     model = untrained_model(args.seed)
     train_veins(model, args.seed, args.steps)
+    train_on_miscuts(model, args.seed, args.miscut_steps)
     train_presence(model, args.seed, args.presence_steps)
     save_model(model, args.output)
 
