@@ -50,7 +50,11 @@ def _train(args: argparse.Namespace) -> int:
         ("Before", "_before", outcome.before, engine.calibration.threshold),
         ("After", "", outcome.after, outcome.calibration.threshold),
     ):
-        rates = {"eer": scores.eer(), "fmr": scores.fmr(threshold), "fnmr": scores.fnmr(threshold)}
+        rates = {
+            "eer": scores.eer(),
+            "fmr": float(scores.fmr(threshold)),
+            "fnmr": float(scores.fnmr(threshold)),
+        }
         fields |= {key + suffix: value for key, value in (rates | {"threshold": threshold}).items()}
         told = ", ".join(f"{key.upper()} {percent(value)}" for key, value in rates.items())
         lines.append(f"{name}: {told}, at a threshold of {threshold:.3f}")

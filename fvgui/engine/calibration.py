@@ -62,13 +62,9 @@ def fit_calibration(
             f"A false-match rate of 1 in {1 / false_match_rate:,.0f} needs {needed:,} pairs of different "
             f"fingers, and there are {count:,}. Add fingers, or choose a higher rate."
         )
-    descending = np.sort(impostor_scores)[::-1]
-    tail = max(_FEWEST_IN_TAIL, count // 300)
-    # From ranks alone, because most sets hold a few misfiled images, whose pairs score like genuine ones.
-    decade = max(float(descending[tail // 10] - descending[tail]), 1e-3)
     # The fitted tail steadies a threshold that rests on few pairs, but may never pass more than were seen.
-    fitted = descending[tail] + decade * math.log10(tail / count / false_match_rate)
-    observed = descending[int(false_match_rate * count) - 1]
+    fitted, decade = fit_tail(impostor_scores, false_match_rate)
+    observed = np.sort(impostor_scores)[-int(false_match_rate * count)]
     all_scores = np.concatenate([patches.scores for patches in impostor_patches])
     return Calibration(
         threshold=math.ceil(1e4 * max(fitted, observed) + 1e-6) / 1e4,
@@ -78,6 +74,17 @@ def fit_calibration(
         vote_threshold=round(float(np.quantile(all_scores, 1 - _VOTE_FAR)), 4),
         patch_thresholds=fit_patch_thresholds(impostor_patches, patch_far),
     )
+
+
+def fit_tail(impostor_scores: Array, false_match_rate: float) -> tuple[float, float]:
+    """The threshold for that rate, and the step in score that makes the rate ten times smaller.
+
+    It rests on two ranks alone, because most sets hold a few misfiled images that score like genuine ones.
+    """
+    descending = np.sort(impostor_scores)[::-1]
+    tail = max(_FEWEST_IN_TAIL, len(descending) // 300)
+    decade = max(float(descending[tail // 10] - descending[tail]), 1e-3)
+    return float(descending[tail]) + decade * math.log10(tail / len(descending) / false_match_rate), decade
 
 
 def fit_patch_thresholds(

@@ -75,7 +75,7 @@ def _fused(
     members: Sequence[Features], weights: Array, anchor: int, anchor_shares: Array | None = None
 ) -> Template:
     base = members[anchor]
-    used = np.flatnonzero(weights)
+    used = np.flatnonzero(weights).tolist()
     aligned = [base if index == anchor else warp_onto(base, members[index]) for index in used]
     bits = np.stack([unpack(member.bits) for member in aligned]).astype(np.float32)
     if anchor_shares is not None:

@@ -14,6 +14,7 @@ DEGREES_PER_ROW = 2.2
 _ROWS, _COLUMNS = MAP_SHAPE
 _STEP = 2.0
 _SUBPIXEL_BITS = 3
+_Count = int | np.integer
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def grow_finger(seed: int) -> Anatomy:
     return Anatomy(veins, skin, bones, build, girth.astype(np.float32), size=random.uniform(0.9, 1.1))
 
 
-def _wander(random: Random, start: Array, heading: float, steps: int, winding: float) -> Array:
+def _wander(random: Random, start: Array, heading: float, steps: _Count, winding: float) -> Array:
     """A winding path that sets off on `heading` and slowly turns to run along the finger."""
     lengthwise = np.pi * round(heading / np.pi)
     drift = lengthwise + (heading - lengthwise) * np.exp(-np.arange(steps) / random.uniform(6, 40))
@@ -61,7 +62,7 @@ def _stroke(canvas: Array, path: Array, level: float, thickness: int = 1) -> Non
     cv2.polylines(canvas, [points], False, (int(255 * level),), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def _vein_layer(random: Random, trunks: int, branches: int, winding: float, width: float) -> Array:
+def _vein_layer(random: Random, trunks: _Count, branches: _Count, winding: float, width: float) -> Array:
     paths = [
         _wander(
             random,

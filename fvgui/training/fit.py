@@ -13,7 +13,7 @@ from fvgui.training.network import VeinNetwork
 from fvgui.training.pairs import Pair
 
 BATCH = 8
-Report = Callable[[int, float], None]
+Report = Callable[[int, float], object]
 """Told each step's number and loss."""
 
 
