@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from fvgui.capture.source import Source
 from fvgui.ui.main_window import MainWindow
 from fvgui.ui.shell.error_report import ErrorReporter
+from fvgui.workflow.live.runner import limit_thread_pools
 
 
 def user_settings() -> QSettings:
@@ -20,6 +21,7 @@ def user_settings() -> QSettings:
 
 def new_window(vault: Path | None, source: Source | None) -> MainWindow:
     """The one window of this process."""
+    limit_thread_pools()
     window = MainWindow(user_settings(), vault, source)
     # A full collection would hold every thread for 50 ms, to walk libraries that are never freed.
     gc.freeze()

@@ -20,6 +20,12 @@ _POLL_SECONDS = 0.05
 _UNREAD_EVENTS = 16
 
 
+def limit_thread_pools() -> None:
+    """Frames are too small to gain from these pools, whose idle threads spin and halve the frame rate."""
+    threadpool_limits(1, "blas")
+    cv2.setNumThreads(1)
+
+
 class LiveRunner:
     """Runs once. Any thread may assign `engine`, `reference` and `draw` at any time."""
 
@@ -62,9 +68,7 @@ class LiveRunner:
         return events
 
     def _run(self) -> None:
-        # Frames are too small to gain from these pools, whose idle threads spin and halve the frame rate.
-        threadpool_limits(1, "blas")
-        cv2.setNumThreads(1)
+        limit_thread_pools()
         faults = 0
         while not self._stopping.is_set():
             frame = self.feed.take(_POLL_SECONDS)
