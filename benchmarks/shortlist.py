@@ -1,0 +1,56 @@
+"""How many correct answers the shortlist would lose in a vault of 10,000 fingers.
+
+    python benchmarks/shortlist.py DIR
+
+The set's other fingers, each image also mirrored three ways, stand in for the rest of the vault. A rank among
+them is scaled up to its size.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.capture.images import read_image
+from fvgui.domain.sample import Sample
+from fvgui.engine.gallery import SHORTLIST, Gallery
+from fvgui.engine.pipeline import Engine
+from fvgui.engine.templates import generate
+from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.workflow.policy.thresholds import accept_threshold
+
+VAULT_SIZE = 10_000
+MIRRORS = [(), (0,), (1,), (0, 1)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    engine, fingers = Engine(), survey_folder(parser.parse_args().folder).fingers
+    strangers, owners, own = [], [], [[] for _ in fingers]
+    for number, finger in enumerate(fingers):
+        for entry in finger.entries:
+            image = read_image(entry.path)
+            for axes in MIRRORS:
+                if isinstance(sample := engine.extract(np.flip(image, axes)), Sample):
+                    strangers.append(sample.features)
+                    owners.append(number)
+                    if not axes:
+                        own[number].append(sample.features)
+    templates = [generate(images[: max(1, len(images) // 2)], []).features for images in own]
+    gallery, threshold = Gallery([*templates, *strangers]), accept_threshold(engine.calibration, VAULT_SIZE)
+
+    ranks = []
+    for number, (template, images) in enumerate(zip(templates, own, strict=True)):
+        for probe in images[len(images) // 2 :]:
+            if engine.scores([template], probe)[0] >= threshold:
+                likeness = gallery.likeness(probe)
+                rivals = likeness[len(templates) :][np.array(owners) != number]
+                ranks.append(np.mean(rivals >= likeness[number]) * VAULT_SIZE)
+    lost = np.count_nonzero(np.array(ranks) >= SHORTLIST)
+    print(f"{len(ranks):,} correct answers among {len(strangers):,} strangers' images: {lost} lost")
+    print(f"The worst had {max(ranks):.0f} fingers ahead of it, and the shortlist holds {SHORTLIST}")
+
+
+if __name__ == "__main__":
+    main()
