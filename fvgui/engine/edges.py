@@ -11,7 +11,7 @@ SHARP_STEP = 0.11
 _NEARBY = np.arange(-2, 3)
 _NARROWEST = 0.6
 _FAINTEST = 0.42
-_TIP_STEP = 0.45
+_TIP_STEP = 0.6
 """A jump of log brightness along the finger that only its end makes."""
 _SHORTEST = 8
 _STIFFNESS = 30
@@ -32,10 +32,10 @@ def refine_edges(logarithm: Array, rise: Array, rows: Array, signs: Array) -> tu
     gains = (both - _FAINTEST * _median(both)) / 2
     gains[widths < _NARROWEST * _median(widths)] = -3
     middle = logarithm.take(
-        starts + (rows[0] + np.outer((0.35, 0.5, 0.65), widths)).astype(int).clip(0, height - 1)
+        starts + (rows[0] + np.outer((0.44, 0.5, 0.56), widths)).astype(int).clip(0, height - 1)
     )
-    jumps = np.abs(middle[:, 2:] - middle[:, :-2]).min(axis=0)
-    gains[1:-1][jumps > _TIP_STEP] = -columns
+    jumps = np.abs(middle[:, 3:] - middle[:, :-3]).min(axis=0)
+    gains[2:-1][jumps > _TIP_STEP] = -columns
     seen = _best_run(gains)
     return _smooth(edges[:, seen], support[:, seen] ** 2 + 1e-4), seen
 

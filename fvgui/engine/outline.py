@@ -81,7 +81,7 @@ def _best_reading(evidence: Array, aspects: Array) -> _Reading:
     margin = rows >> 3
     clutter = (sharpness.take(starts + lower - margin) - sharpness.take(starts + upper + margin)).sum(3)
     off_centre = (upper + lower).sum(3) / (_ROWS * _COLUMNS) - 1
-    merit = support * (1 - 0.4 * off_centre**2) / (_COLUMNS + 0.25 * clutter)
+    merit = support * (1 - 0.9 * off_centre**2) / (_COLUMNS + 0.25 * clutter)
 
     turn, first, second = np.unravel_index(merit.argmax(), merit.shape)
     pair = np.stack([rising[turn, first, 0], falling[turn, 0, second]])

@@ -109,6 +109,7 @@ def test_bit_depth_changes_nothing(engine, gain):
     [
         (Pose(), 3.2, Hint.TOO_BRIGHT),
         (Pose(), 0.15, Hint.TOO_DARK),
+        (Pose(slide=-0.42), 1, Hint.MOVE_IN),
         (Pose(slide=-0.5), 1, Hint.MOVE_IN),
         (Pose(angle=16), 1, Hint.STRAIGHTEN),
     ],
