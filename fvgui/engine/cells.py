@@ -13,7 +13,18 @@ BITS = 32
 COARSE_BITS = 8
 """The leading bits are trained to work alone at half resolution."""
 COARSE_SHAPE = (GRID_SHAPE[0] // 2, GRID_SHAPE[1] // 2)
+_CENTRING = np.float32(0.7)
+_LENGTHWISE = (np.abs(np.subtract.outer(*[np.arange(GRID_SHAPE[1])] * 2)) <= 15).astype(np.float32)
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
+
+
+def binarised(descriptors: Array, weights: Array) -> Array:
+    """Packed signs of bits × rows × columns, less most of what stays the same along the finger.
+
+    Where noise or blur hides the veins, all fingers get much the same descriptor, and would match on it.
+    """
+    share = _CENTRING / (weights @ _LENGTHWISE + np.float32(1e-3))
+    return pack((descriptors > (descriptors * weights) @ _LENGTHWISE * share).transpose(1, 2, 0))
 
 
 def pack(bits: Array) -> Array:
@@ -48,8 +59,10 @@ class Coarse:
     edge: Edge | None
     cells: Array
     norm: float
-    precedence: tuple[int, bytes]
-    """Orders fingers by how much they show."""
+    shown: float
+    """The mean confidence, from 0 to 1."""
+    precedence: tuple[float, bytes]
+    """Orders fingers by how much they show, with no ties."""
 
 
 _coarse_forms: WeakKeyDictionary[Features, Coarse] = WeakKeyDictionary()
@@ -60,7 +73,8 @@ def coarse(features: Features) -> Coarse:
     form = _coarse_forms.get(features)
     if form is None:
         cells = halved(features, COARSE_BITS)
-        precedence = int(features.confidence.sum()), features.bits[GRID_SHAPE[0] // 2].tobytes()
-        form = Coarse(straight_edge(features.radius), cells, max(float(np.linalg.norm(cells)), 1), precedence)
+        norm, shown = max(float(np.linalg.norm(cells)), 1), float(features.confidence.mean()) / 255
+        precedence = shown, features.bits[GRID_SHAPE[0] // 2].tobytes()
+        form = Coarse(straight_edge(features.radius), cells, norm, shown, precedence)
         _coarse_forms[features] = form
     return form

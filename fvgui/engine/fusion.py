@@ -8,9 +8,12 @@ from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array
 from fvgui.domain.match import MINIMUM_SCORE, Fusion
 from fvgui.domain.sample import GRID_SHAPE
+from fvgui.engine.registration import Registered
 
-_FULL_WEIGHT = 0.35
-"""The mean weight of two clear images that overlap entirely."""
+_ENOUGH_OVERLAP = 0.35
+"""The patches' mean weight when two clear images share half the strip."""
+_ENOUGH_SHOWN = 0.65
+"""A finger that shows less than this has more places where it can fit another by chance."""
 
 
 def patch_thresholds(rule: Fusion, positions: Array, calibration: Calibration) -> Array:
@@ -36,15 +39,18 @@ _CONTRIBUTIONS: dict[Fusion, Callable[[Array, Array], Array]] = {
 }
 
 
-def fuse(rule: Fusion, scores: Array, weights: Array, positions: Array, calibration: Calibration) -> float:
-    """The weighted mean of what the patches contribute, given every patch of the grid.
+def fuse(rule: Fusion, registered: Registered, calibration: Calibration) -> float:
+    """The weighted mean of what the patches contribute.
 
-    Chance agreement grows as the evidence shrinks, by its square root. Scaling by that root makes one
-    score mean one risk, whether the overlap is small or large and the veins faint or clear.
+    Chance agreement grows as the evidence shrinks, by its square root. Scaling by that root where evidence
+    is short makes one score mean one risk.
     """
-    total = float(weights.sum())
+    grid = registered.grid
+    total = float(grid.weights.sum())
     if total <= 0:
         return MINIMUM_SCORE
-    contributions = _CONTRIBUTIONS[rule](scores, patch_thresholds(rule, positions, calibration))
-    evidence = min(1.0, total / len(weights) / _FULL_WEIGHT)
-    return min(1.0, max(MINIMUM_SCORE, float(weights @ contributions) / total * evidence**0.5))
+    contributions = _CONTRIBUTIONS[rule](
+        grid.scores, patch_thresholds(rule, grid.layout.centres, calibration)
+    )
+    evidence = min(1.0, total / len(grid.weights) / _ENOUGH_OVERLAP, registered.least_shown / _ENOUGH_SHOWN)
+    return min(1.0, max(MINIMUM_SCORE, float(grid.weights @ contributions) / total * evidence**0.5))

@@ -8,13 +8,12 @@ from fvgui.domain.match import Alignment, Fusion, Match, MatchSettings, Patches
 from fvgui.domain.sample import CELL, Features
 from fvgui.engine.cells import coarse
 from fvgui.engine.fusion import fuse, patch_thresholds
-from fvgui.engine.patches import PatchGrid
 from fvgui.engine.registration import Registered, register
 
 
 def score(reference: Features, probe: Features, settings: MatchSettings, calibration: Calibration) -> float:
     registered, _ = _register(reference, probe, settings)
-    return _fuse(settings.fusion, registered.grid, calibration)
+    return fuse(settings.fusion, registered, calibration)
 
 
 def match(reference: Features, probe: Features, settings: MatchSettings, calibration: Calibration) -> Match:
@@ -24,7 +23,7 @@ def match(reference: Features, probe: Features, settings: MatchSettings, calibra
         settings,
         _alignment(registered, probe_is_fixed),
         _patches(registered, probe_is_fixed, settings.fusion, calibration),
-        {rule: _fuse(rule, registered.grid, calibration) for rule in Fusion},
+        {rule: fuse(rule, registered, calibration) for rule in Fusion},
     )
 
 
@@ -33,10 +32,6 @@ def _register(reference: Features, probe: Features, settings: MatchSettings) -> 
     probe_is_fixed = coarse(probe).precedence >= coarse(reference).precedence
     fixed, moving = (probe, reference) if probe_is_fixed else (reference, probe)
     return register(fixed, moving, settings), probe_is_fixed
-
-
-def _fuse(rule: Fusion, grid: PatchGrid, calibration: Calibration) -> float:
-    return fuse(rule, grid.scores, grid.weights, grid.layout.centres, calibration)
 
 
 def _alignment(registered: Registered, probe_is_fixed: bool) -> Alignment:

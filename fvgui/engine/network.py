@@ -12,7 +12,7 @@ import numpy as np
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
-from fvgui.engine.cells import BITS, cells_inside, pack
+from fvgui.engine.cells import BITS, binarised, cells_inside
 from fvgui.engine.normalise import network_input
 
 # The runtime reads this once, on import.
@@ -53,9 +53,10 @@ class Network:
     def describe(self, strip: Strip, radius: Array) -> tuple[Features, float]:
         """The features, and the logit that the strip shows a finger at all."""
         descriptors, confidence, veins, presence = self._run(network_input(strip.brightness, strip.inside))
+        weights = confidence[0, 0] * cells_inside(strip.inside)
         features = Features(
-            bits=pack(descriptors[0].transpose(1, 2, 0) > 0),
-            confidence=np.round(255 * confidence[0, 0] * cells_inside(strip.inside)).astype(np.uint8),
+            bits=binarised(descriptors[0], weights),
+            confidence=np.round(255 * weights).astype(np.uint8),
             veins=np.round(127.5 * (1 + np.tanh(veins[0, 0] / 2)) * strip.inside).astype(np.uint8),
             radius=radius,
         )

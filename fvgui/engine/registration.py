@@ -21,6 +21,8 @@ class Registered:
     search: Search
     transform: Array
     grid: PatchGrid
+    least_shown: float
+    """The mean confidence of the finger that shows less."""
 
 
 def register(fixed: Features, moving: Features, settings: MatchSettings) -> Registered:
@@ -30,4 +32,5 @@ def register(fixed: Features, moving: Features, settings: MatchSettings) -> Regi
     found = search(first, second, slide, settings.roll_range, settings.slide_range)
     transform = by_outline if settings.registration is Registration.ICP else found.transform
     reach = settings.local_range if settings.registration is Registration.LOCAL else 0
-    return Registered(by_outline, found, transform, score_patches(fixed, moving, transform, settings, reach))
+    grid = score_patches(fixed, moving, transform, settings, reach)
+    return Registered(by_outline, found, transform, grid, min(first.shown, second.shown))
