@@ -2,11 +2,12 @@
 
     python benchmarks/thresholds.py DIR DIR... [--write models/veins.json]
 
-`--write` saves the strictest as a model's calibration. Each threshold comes from the fitted tail of impostor
-scores, which a few misfiled images do not move. The rates count every pair, misfiled or not.
+`--write` saves the strictest, with a margin, as a model's calibration. Each threshold comes from the fitted
+tail of impostor scores, which a few misfiled images do not move. The rates count every pair, misfiled or not.
 """
 
 import argparse
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from fvgui.workflow.evaluation.survey import survey_folder
 
 PAIRS = {Protocol.PAIRS: 300_000, Protocol.TEMPLATES: 100_000}
 PATCH_PAIRS = 1500
+MARGIN_DECADES = 0.5
+"""For sensors and people that were not measured."""
 
 
 def impostor_patches(engine: Engine, folder: Path) -> list:
@@ -63,6 +66,7 @@ def main() -> None:
         pooled = np.concatenate([result.scores.impostor for result in results.values()])
         patches = [one for folder in args.folders for one in impostor_patches(engine, folder)]
         threshold, decade = (round(max(values), 3) for values in zip(*tails.values(), strict=True))
+        threshold = math.ceil(100 * (threshold + MARGIN_DECADES * decade)) / 100
         fitted = fit_calibration(pooled, patches, DEFAULT_FALSE_MATCH_RATE)
         save_calibration(
             replace(fitted, threshold=threshold, decade=decade, supported_rate=DEFAULT_FALSE_MATCH_RATE),

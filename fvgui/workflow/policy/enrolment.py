@@ -98,8 +98,8 @@ def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]
 def _agrees(scores: Array, calibration: Calibration) -> bool:
     """Matching one member is not enough, or a picture that resembles two fingers would link them."""
     threshold = strict_threshold(calibration)
-    matches_most = 2 * np.count_nonzero(scores >= threshold) > len(scores)
-    return bool(matches_most and scores.min() >= threshold - DOUBT_DECADES * calibration.decade)
+    matches_half = 2 * np.count_nonzero(scores >= threshold) >= len(scores)
+    return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.decade)
 
 
 def _repeats(sample: Sample, earlier: Iterable[Sample]) -> bool:
