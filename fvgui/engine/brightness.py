@@ -18,4 +18,5 @@ def working_frame(image: Image) -> Array:
     frame = cv2.resize(image.astype(np.float32), size, interpolation=method)
     samples = frame[::4, ::4].ravel()
     rank = len(samples) * 99 // 100
-    return frame / max(float(np.partition(samples, rank)[rank]), 1.0)
+    frame /= max(float(np.partition(samples, rank)[rank]), 1.0)
+    return frame

@@ -25,6 +25,9 @@ _BENDS = [
     *((stretch, twist) for stretch in _SIZES[:2] for twist in _SIZES[:2]),
 ]
 """Stretches and twists. A lifted finger or a badly cut region needs the large ones."""
+_MOVES = np.multiply.outer((np.arange(_PARTS) + 0.5) * _PART - _COLUMNS / 2, _BENDS).round().astype(int)
+"""Parts × bends × (along, around), in steps."""
+_FURTHEST_MOVE = int(_MOVES.max())
 _BEND_COST = 0.25
 _FURTHEST_CENTRE = 4
 _MIDDLE = (STRIP_SHAPE[1] - 1) / 2
@@ -42,8 +45,8 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class _Candidates:
-    lookups: Array
-    """Parts × bends × rolls × slides: where each candidate finds each part's score."""
+    starts: Array
+    """Parts × bends: where each part's window of rolls × slides starts in the table of part scores."""
     gains: Array
     rolls: Array
     slides: Array
@@ -54,7 +57,9 @@ def search(fixed: Coarse, moving: Coarse, slide: float, roll_range: int, slide_r
     rolls, slides = min(roll_range // 2, _ROWS - 3), min(slide_range // 2, _COLUMNS - 8)
     centre = max(-_FURTHEST_CENTRE, min(_FURTHEST_CENTRE, round(slide / STEP)))
     candidates = _candidates(rolls, slides, centre)
-    scores = _part_scores(fixed, moving, rolls).take(candidates.lookups, mode="wrap").sum(axis=0)
+    table = _part_scores(fixed, moving, rolls, slides)
+    shape = table.size - 2 * rolls * table[0].size - 2 * slides, 2 * rolls + 1, 2 * slides + 1
+    scores = strided(table, shape, (1, table[0].size, 1))[candidates.starts].sum(axis=0)
     scores *= candidates.gains
 
     bend, place = divmod(int(scores.argmax()), scores[0].size)
@@ -67,8 +72,12 @@ def search(fixed: Coarse, moving: Coarse, slide: float, roll_range: int, slide_r
     return Search(transform, surface, candidates.rolls, candidates.slides)
 
 
-def _part_scores(fixed: Coarse, moving: Coarse, rolls: int) -> Array:
-    """Rolls × parts × places, by one matrix product per roll, and a last row of zeros for what is not tried.
+def _side_margin(slides: int) -> int:
+    return slides + _FURTHEST_CENTRE + _FURTHEST_MOVE
+
+
+def _part_scores(fixed: Coarse, moving: Coarse, rolls: int, slides: int) -> Array:
+    """Rolls × parts × places, by one matrix product per roll, in a margin of zeros for what is not tried.
 
     Products this small stay on one thread. A single large one wakes BLAS's pool, which stalls under load.
     """
@@ -79,9 +88,11 @@ def _part_scores(fixed: Coarse, moving: Coarse, rolls: int) -> Array:
     wide = np.zeros((_ROWS, COARSE_BITS, _COLUMNS + _PART), np.float32)
     wide[:, :, _LEAD : _LEAD + _COLUMNS] = moving.cells.swapaxes(1, 2)
     places = strided(wide, (_ROWS, _PART, COARSE_BITS, _COLUMNS), (wide[0].size, 1, wide.shape[2], 1))
-    scores = np.zeros((len(parts) + 1, _PARTS, _COLUMNS), np.float32)
-    np.matmul(parts, places.reshape(-1, _COLUMNS), out=scores[:-1])
-    return scores
+    margin = _side_margin(slides)
+    table = np.zeros((len(parts) + 2 * _FURTHEST_MOVE, _PARTS, _COLUMNS + 2 * margin), np.float32)
+    tried = table[_FURTHEST_MOVE:-_FURTHEST_MOVE, :, margin:-margin]
+    np.matmul(parts[::-1], places.reshape(-1, _COLUMNS), out=tried)
+    return table
 
 
 def _peak_offset(scores: Array, peak: int) -> float:
@@ -95,18 +106,12 @@ def _peak_offset(scores: Array, peak: int) -> float:
 @lru_cache(maxsize=32)
 def _candidates(rolls: int, slides: int, centre: int) -> _Candidates:
     roll, slide = np.ogrid[-rolls : rolls + 1, centre - slides : centre + slides + 1]
-    from_middle = (np.arange(_PARTS) + 0.5 - _PARTS / 2) * _PART
-    stretch, twist = (
-        np.multiply.outer(from_middle, _BENDS).round().astype(int).transpose(2, 0, 1)[..., None, None]
-    )
-    part = np.arange(_PARTS)[:, None, None, None]
-    place, part_roll = part * _PART + slide + stretch + _LEAD, roll + twist
-    is_tried = (place >= 0) & (place < _COLUMNS) & (np.abs(part_roll) <= rolls)
-    lookups = ((rolls - part_roll) * _PARTS + part) * _COLUMNS + place
-    lookups = np.where(is_tried, lookups, (2 * rolls + 1) * _PARTS * _COLUMNS)
+    part, margin = np.arange(_PARTS)[:, None], _side_margin(slides)
+    place = margin + _LEAD + part * _PART + centre - slides + _MOVES[..., 0]
+    starts = ((_FURTHEST_MOVE + _MOVES[..., 1]) * _PARTS + part) * (_COLUMNS + 2 * margin) + place
 
     # A mean over a small overlap is noisy, so it is weighed by the overlap's root.
     overlap = (1 - np.abs(roll) / _ROWS) * (1 - np.abs(slide) / _COLUMNS)
     preference = 1 - _BEND_COST * np.abs(_BENDS).sum(axis=1)[:, None, None]
     gains = (preference / np.sqrt(overlap)).astype(np.float32)
-    return _Candidates(lookups, gains, STEP * roll.ravel(), STEP * slide.ravel())
+    return _Candidates(starts, gains, STEP * roll.ravel(), STEP * slide.ravel())
