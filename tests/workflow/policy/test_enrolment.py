@@ -51,9 +51,9 @@ def test_a_sample_that_just_misses_one_of_the_others_stays(engine):
     assert largest_agreeing_group(scores, engine.calibration) == [0, 1, 2, 3]
 
 
-def test_a_sample_that_matches_only_a_minority_is_left_out(engine):
+def test_a_sample_that_just_misses_all_the_others_is_left_out(engine):
     scores = np.ones((4, 4))
-    scores[:2, 3] = scores[3, :2] = engine.calibration.threshold - engine.calibration.decade / 2
+    scores[:3, 3] = scores[3, :3] = engine.calibration.threshold - engine.calibration.decade / 2
     assert largest_agreeing_group(scores, engine.calibration) == [0, 1, 2]
 
 
