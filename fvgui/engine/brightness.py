@@ -15,7 +15,7 @@ def working_frame(image: Image) -> Array:
     shrink = WORKING_LENGTH / max(height, width)
     size = max(1, round(width * shrink)), max(1, round(height * shrink))
     method = cv2.INTER_AREA if shrink < 1 else cv2.INTER_LINEAR
-    frame = cv2.resize(image.astype(np.float32), size, interpolation=method)
+    frame: Array = cv2.resize(image.astype(np.float32), size, interpolation=method)
     samples = frame[::4, ::4].ravel()
     rank = len(samples) * 99 // 100
     frame /= max(float(np.partition(samples, rank)[rank]), 1.0)
