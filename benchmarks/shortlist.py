@@ -7,6 +7,7 @@ them is scaled up to its size.
 """
 
 import argparse
+import time
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,14 @@ def main() -> None:
     lost = np.count_nonzero(np.array(ranks) >= SHORTLIST)
     print(f"{len(ranks):,} correct answers among {len(strangers):,} strangers' images: {lost} lost")
     print(f"The worst had {max(ranks):.0f} fingers ahead of it, and the shortlist holds {SHORTLIST}")
+
+    vault = [strangers[index % len(strangers)] for index in range(VAULT_SIZE)]
+    gallery, seconds = Gallery(vault), []
+    for images in own[:31]:
+        start = time.perf_counter()
+        engine.scores([vault[index] for index in gallery.shortlist(images[-1])], images[-1])
+        seconds.append(time.perf_counter() - start)
+    print(f"Shortlisting {VAULT_SIZE:,} and scoring those chosen: median {1e3 * np.median(seconds):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import Features
 from fvgui.engine.cells import COARSE_SHAPE, halved
 
-SHORTLIST = 60
+SHORTLIST = 90
 _BITS = 8
-_ROLLS, _SLIDES = 6, 8
+_ROLLS, _SLIDES = 7, 7
 _CHUNK = 1024
 
 
@@ -30,7 +30,7 @@ class Gallery:
 
     def likeness(self, probe: Features) -> Array:
         padded = np.pad(halved(probe, _BITS), ((_ROLLS, _ROLLS), (_SLIDES, _SLIDES), (0, 0)))
-        windows = sliding_window_view(padded, (*COARSE_SHAPE, _BITS))[:, :, 0, ::2, 1::2]
+        windows = sliding_window_view(padded, (*COARSE_SHAPE, _BITS))[:, :, 0, :, 1::4]
         shifted = windows.reshape(-1, self._sketches.shape[1])
         shifted = shifted / np.maximum(np.linalg.norm(shifted, axis=1, keepdims=True), 1)
         chunks = (self._sketches[start : start + _CHUNK] for start in range(0, self._count, _CHUNK))
@@ -38,7 +38,7 @@ class Gallery:
 
 
 def _sketch(features: Features) -> Array:
-    """Neighbouring cells say much the same, so every other one is enough."""
-    cells = halved(features, _BITS)[::2, 1::2].ravel()
+    """Veins run lengthwise, so every fourth column is enough. Every row is needed."""
+    cells = halved(features, _BITS)[:, 1::4].ravel()
     scale = 40 * len(cells) ** 0.5 / max(float(np.linalg.norm(cells)), 1)
     return np.clip(cells * scale, -127, 127).astype(np.int8)
