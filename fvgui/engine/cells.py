@@ -39,9 +39,9 @@ def cells_inside(inside: Array) -> Array:
     return inside[::CELL, ::CELL] & inside[CELL - 1 :: CELL, CELL - 1 :: CELL]
 
 
-def halved(features: Features, bits: int) -> Array:
-    """Rows × columns × `bits` at half resolution: signs times confidence, summed over four cells."""
-    signs = _SIGNS.take(features.bits[:, :, : bits // 8], axis=0).reshape(*GRID_SHAPE, bits)
+def halved(features: Features) -> Array:
+    """Rows × columns × `COARSE_BITS` at half resolution: signs times confidence, summed over four cells."""
+    signs = _SIGNS.take(features.bits[:, :, : COARSE_BITS // 8], axis=0).reshape(*GRID_SHAPE, COARSE_BITS)
     signs *= features.confidence[:, :, None]
     rows = signs[::2] + signs[1::2]
     return rows[:, ::2] + rows[:, 1::2]
@@ -72,7 +72,7 @@ def coarse(features: Features) -> Coarse:
     """Computed once, and kept as long as the features are."""
     form = _coarse_forms.get(features)
     if form is None:
-        cells = halved(features, COARSE_BITS)
+        cells = halved(features)
         norm, shown = max(float(np.linalg.norm(cells)), 1), float(features.confidence.mean()) / 255
         precedence = shown, features.bits[GRID_SHAPE[0] // 2].tobytes()
         form = Coarse(straight_edge(features.radius), cells, norm, shown, precedence)

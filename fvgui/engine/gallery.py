@@ -7,10 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Features
-from fvgui.engine.cells import COARSE_SHAPE, halved
+from fvgui.engine.cells import COARSE_BITS, COARSE_SHAPE, halved
 
 SHORTLIST = 90
-_BITS = 8
 _ROLLS, _SLIDES = 7, 7
 _CHUNK = 1024
 
@@ -29,8 +28,8 @@ class Gallery:
         return np.sort(np.argpartition(-self.likeness(probe), SHORTLIST)[:SHORTLIST])
 
     def likeness(self, probe: Features) -> Array:
-        padded = np.pad(halved(probe, _BITS), ((_ROLLS, _ROLLS), (_SLIDES, _SLIDES), (0, 0)))
-        windows = sliding_window_view(padded, (*COARSE_SHAPE, _BITS))[:, :, 0, :, 1::4]
+        padded = np.pad(halved(probe), ((_ROLLS, _ROLLS), (_SLIDES, _SLIDES), (0, 0)))
+        windows = sliding_window_view(padded, (*COARSE_SHAPE, COARSE_BITS))[:, :, 0, :, 1::4]
         shifted = windows.reshape(-1, self._sketches.shape[1])
         shifted = shifted / np.maximum(np.linalg.norm(shifted, axis=1, keepdims=True), 1)
         chunks = (self._sketches[start : start + _CHUNK] for start in range(0, self._count, _CHUNK))
@@ -39,6 +38,6 @@ class Gallery:
 
 def _sketch(features: Features) -> Array:
     """Veins run lengthwise, so every fourth column is enough. Every row is needed."""
-    cells = halved(features, _BITS)[:, 1::4].ravel()
+    cells = halved(features)[:, 1::4].ravel()
     scale = 40 * len(cells) ** 0.5 / max(float(np.linalg.norm(cells)), 1)
     return np.clip(cells * scale, -127, 127).astype(np.int8)
