@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 
 DEFAULT_FALSE_MATCH_RATE = 1e-5
+RULE_OF_THREE = 3
+"""No false match in n pairs shows a rate below 3/n, with 95% confidence."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fvgui.domain.calibration import Calibration
+from fvgui.domain.calibration import RULE_OF_THREE, Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.match import Patches
@@ -16,8 +16,6 @@ from fvgui.domain.sample import GRID_SHAPE
 from fvgui.files import write_atomically
 
 _TABLE_SHAPE = (4, 8)
-_RULE_OF_THREE = 3
-"""No false match in n pairs shows a rate below 3/n, with 95% confidence."""
 _VOTE_FAR = 0.05
 _FEWEST_IN_TAIL = 100
 
@@ -56,7 +54,7 @@ def fit_calibration(
     patch_far: float = 0.01,
 ) -> Calibration:
     count = len(impostor_scores)
-    needed = max(math.ceil(_RULE_OF_THREE / false_match_rate), 3 * _FEWEST_IN_TAIL)
+    needed = max(math.ceil(RULE_OF_THREE / false_match_rate), 3 * _FEWEST_IN_TAIL)
     if count < needed:
         raise CalibrationError(
             f"A false-match rate of 1 in {1 / false_match_rate:,.0f} needs {needed:,} pairs of different "
@@ -70,7 +68,7 @@ def fit_calibration(
         threshold=math.ceil(1e4 * max(fitted, observed) + 1e-6) / 1e4,
         false_match_rate=false_match_rate,
         decade=round(decade, 4),
-        supported_rate=_RULE_OF_THREE / count,
+        supported_rate=RULE_OF_THREE / count,
         vote_threshold=round(float(np.quantile(all_scores, 1 - _VOTE_FAR)), 4),
         patch_thresholds=fit_patch_thresholds(impostor_patches, patch_far),
     )

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fvgui.domain.calibration import RULE_OF_THREE
 from fvgui.domain.image import Array
 
-MIN_ERRORS = 3
-"""A rate is quoted only where the pairs would hold this many errors at it (the rule of three)."""
 MIN_PEOPLE_TO_RESAMPLE = 5
 _RESAMPLES = 400
 _IMPOSTORS_RESAMPLED = 100_000
 
 
 def pairs_needed(rate: float) -> int:
-    return math.ceil(round(MIN_ERRORS / rate, 6))
+    return math.ceil(round(RULE_OF_THREE / rate, 6))
 
 
 class Scores:
