@@ -17,8 +17,9 @@ from typing import Any
 
 from fvgui.capture.images import has_image_name, read_image
 from fvgui.domain.match import MatchSettings
-from fvgui.engine.brightness import working_frame
+from fvgui.engine.brightness import WORKING_LENGTH, working_frame
 from fvgui.engine.cells import coarse
+from fvgui.engine.glass import frame_places
 from fvgui.engine.icp import outline_slide
 from fvgui.engine.network import Network
 from fvgui.engine.outline import find_outline
@@ -47,9 +48,10 @@ def time_stages(images: list[Any]) -> None:
     outlines, _ = timed("outline", find_outline, frames)
     unwrapped, _ = timed("strip, without specks", unwrap, frames, outlines)
     strips, radii = zip(*unwrapped, strict=True)
-    described, _ = timed("network", network.describe, strips, radii)
-    timed("quality", judge, images, outlines, strips)
+    places = [frame_places(strip, WORKING_LENGTH) for strip in strips]
+    described, _ = timed("network", network.describe, strips, radii, places)
     features = [found for found, _ in described]
+    timed("quality", judge, images, outlines, strips, [float(found.smear) for found in features])
     forms, _ = timed("half-resolution form", coarse, features)
     slides, _ = timed("ICP", lambda a, b: outline_slide(a.edge, b.edge), forms, forms[::-1])
     ranges = settings.roll_range, settings.slide_range

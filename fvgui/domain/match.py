@@ -77,6 +77,18 @@ class Patches:
         return self.scores > self.thresholds
 
 
+@dataclass(frozen=True)
+class Doubts:
+    """What else could make the patches agree. Allowing for it makes one score mean one risk."""
+
+    glass: float
+    """The agreement put down to the sensor, because patches were matched at the same pixels of the frame."""
+    richness: float
+    """Under 1 for a pattern of few, broad shapes."""
+    extent: float
+    """Under 1 where little of the finger was compared."""
+
+
 @dataclass(frozen=True, eq=False)
 class Match:
     settings: MatchSettings
@@ -84,6 +96,7 @@ class Match:
     patches: Patches
     fused: Mapping[Fusion, float]
     """The score under each rule, from 0 to 1."""
+    doubts: Doubts
 
     @property
     def score(self) -> float:

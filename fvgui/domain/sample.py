@@ -21,6 +21,7 @@ class Hint(StrEnum):
     HOLD_STILL = "Hold still"
     MOVE_IN = "Move the finger further in"
     STRAIGHTEN = "Straighten the finger"
+    SMEARED = "Clean the sensor's glass"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Features:
     """uint8 per strip pixel: the probability of vein, 255 for certain."""
     radius: Array
     """float32 per strip column: half the finger's width, in columns. 0 where it is not known."""
+    places: Array
+    """float32 per 8×8 strip pixels: the (x, y) in the frame that they came from, in frame lengths."""
+    smear: Array
+    """One float32: the estimated share of the pattern that is marks on the sensor's glass."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The grid of binary descriptors, and the forms of it that matching works on."""
 
 from dataclasses import dataclass
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,18 +14,22 @@ BITS = 32
 COARSE_BITS = 8
 """The leading bits are trained to work alone at half resolution."""
 COARSE_SHAPE = (GRID_SHAPE[0] // 2, GRID_SHAPE[1] // 2)
-_CENTRING = np.float32(0.7)
-_LENGTHWISE = (np.abs(np.subtract.outer(*[np.arange(GRID_SHAPE[1])] * 2)) <= 15).astype(np.float32)
+_CENTRING = 0.7
+LENGTHWISE = (np.abs(np.subtract.outer(*[np.arange(GRID_SHAPE[1])] * 2)) <= 15).astype(np.float32)
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
-def binarised(descriptors: Array, weights: Array) -> Array:
-    """Packed signs of bits × rows × columns, less most of what stays the same along the finger.
+def centred(descriptors: Any, weights: Any, lengthwise: Any) -> Any:
+    """Less most of what stays the same along the finger. Training passes tensors, `LENGTHWISE` as one too.
 
     Where noise or blur hides the veins, all fingers get much the same descriptor, and would match on it.
     """
-    share = _CENTRING / (weights @ _LENGTHWISE + np.float32(1e-3))
-    return pack((descriptors > (descriptors * weights) @ _LENGTHWISE * share).transpose(1, 2, 0))
+    return descriptors - (descriptors * weights) @ lengthwise * (_CENTRING / (weights @ lengthwise + 1e-3))
+
+
+def binarised(descriptors: Array, weights: Array) -> Array:
+    """The packed signs of bits × rows × columns."""
+    return pack((centred(descriptors, weights, LENGTHWISE) > 0).transpose(1, 2, 0))
 
 
 def pack(bits: Array) -> Array:
@@ -61,6 +66,8 @@ class Coarse:
     norm: float
     shown: float
     """The mean confidence, from 0 to 1."""
+    spectrum: Array
+    """The share of the cells' power at each spatial frequency."""
     precedence: tuple[float, bytes]
     """Orders fingers by how much they show, with no ties."""
 
@@ -75,6 +82,11 @@ def coarse(features: Features) -> Coarse:
         cells = halved(features)
         norm, shown = max(float(np.linalg.norm(cells)), 1), float(features.confidence.mean()) / 255
         precedence = shown, features.bits[GRID_SHAPE[0] // 2].tobytes()
-        form = Coarse(straight_edge(features.radius), cells, norm, shown, precedence)
+        form = Coarse(straight_edge(features.radius), cells, norm, shown, _spectrum(cells), precedence)
         _coarse_forms[features] = form
     return form
+
+
+def _spectrum(cells: Array) -> Array:
+    power = np.square(np.abs(np.fft.rfft2(cells.transpose(2, 0, 1)))).sum(axis=0).ravel()
+    return power / max(float(power.sum()), 1)

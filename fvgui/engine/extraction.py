@@ -7,6 +7,7 @@ import numpy as np
 from fvgui.domain.image import Array, Image
 from fvgui.domain.sample import Hint, Outline, Sample, Strip, Unusable
 from fvgui.engine.brightness import working_frame
+from fvgui.engine.glass import frame_places
 from fvgui.engine.network import Network
 from fvgui.engine.outline import find_outline
 from fvgui.engine.quality import judge
@@ -33,23 +34,25 @@ def extract(image: Image, network: Network) -> Sample | Unusable:
     strip, radius = unwrap(brightness, outline)
     if strip.inside.mean() < _LEAST_INSIDE:
         return Unusable(Hint.MOVE_IN, "Too little of a finger is in view")
-    features, presence = network.describe(strip, radius)
+    features, presence = network.describe(strip, radius, frame_places(strip, max(brightness.shape)))
 
     outline, strip = _in_frame_pixels(outline, strip, np.array(image.shape) / brightness.shape)
-    quality = judge(image, outline, strip)
+    quality = judge(image, outline, strip, float(features.smear))
     if presence >= _least_presence(outline, radius, oblong) and quality.value >= _LEAST_QUALITY:
         return Sample(image, outline, strip, features, quality)
     if quality.hint is Hint.TOO_BRIGHT and _tapers(radius):
         return Unusable(Hint.TOO_BRIGHT, "No veins can be seen: the image is too bright")
+    if quality.hint is Hint.SMEARED and _tapers(radius):
+        return Unusable(
+            Hint.NO_FINGER, "No veins can be seen: if a finger is there, clean the sensor's glass"
+        )
     return Unusable(Hint.NO_FINGER, "No finger with veins was found")
 
 
 def _least_presence(outline: Outline, radius: Array, oblong: float) -> float:
     """The less the shape speaks for a finger, the surer the network must be of its texture."""
-    if _tapers(radius):
-        return -1.0
-    # A faint cut region has little to show but the glow of a joint.
-    return -2.5 if not outline.has_edges and oblong >= _CLEARLY_CUT else 1.5
+    is_cut = not outline.has_edges and oblong >= _CLEARLY_CUT
+    return -2.0 if is_cut or _tapers(radius) else 1.5
 
 
 def _tapers(radius: Array) -> bool:

@@ -1,19 +1,15 @@
 """Fuses patch scores into one score, by the three rules of Arican's patch-based verification."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array
-from fvgui.domain.match import MINIMUM_SCORE, Fusion
+from fvgui.domain.match import MINIMUM_SCORE, Doubts, Fusion
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.engine.registration import Registered
-
-_ENOUGH_OVERLAP = 0.35
-"""The patches' mean weight when two clear images share half the strip."""
-_ENOUGH_SHOWN = 0.65
-"""A finger that shows less than this has more places where it can fit another by chance."""
 
 
 def patch_thresholds(rule: Fusion, positions: Array, calibration: Calibration) -> Array:
@@ -40,11 +36,7 @@ _CONTRIBUTIONS: dict[Fusion, Callable[[Array, Array], Array]] = {
 
 
 def fuse(rule: Fusion, registered: Registered, calibration: Calibration) -> float:
-    """The weighted mean of what the patches contribute.
-
-    Chance agreement grows as the evidence shrinks, by its square root. Scaling by that root where evidence
-    is short makes one score mean one risk.
-    """
+    """The weighted mean of what the patches contribute, less what chance or the sensor could."""
     grid = registered.grid
     total = float(grid.weights.sum())
     if total <= 0:
@@ -52,5 +44,15 @@ def fuse(rule: Fusion, registered: Registered, calibration: Calibration) -> floa
     contributions = _CONTRIBUTIONS[rule](
         grid.scores, patch_thresholds(rule, grid.layout.centres, calibration)
     )
-    evidence = min(1.0, total / len(grid.weights) / _ENOUGH_OVERLAP, registered.least_shown / _ENOUGH_SHOWN)
-    return min(1.0, max(MINIMUM_SCORE, float(grid.weights @ contributions) / total * evidence**0.5))
+    return _allowing_for(registered.doubts, float(grid.weights @ contributions) / total)
+
+
+def _allowing_for(doubts: Doubts, mean: float) -> float:
+    """Chance agreement grows as the evidence shrinks, by its square root.
+
+    Richness scales the odds, so that a picture still scores 1 against itself. Extent scales the score, so
+    that a sliver cannot pass however well it agrees.
+    """
+    score = min(1.0, max(MINIMUM_SCORE, (mean - doubts.glass) / (1 - doubts.glass)))
+    lowered = score * math.sqrt(doubts.richness)
+    return lowered / (lowered + 1 - score) * math.sqrt(doubts.extent)

@@ -24,6 +24,7 @@ def match(reference: Features, probe: Features, settings: MatchSettings, calibra
         _alignment(registered, probe_is_fixed),
         _patches(registered, probe_is_fixed, settings.fusion, calibration),
         {rule: fuse(rule, registered, calibration) for rule in Fusion},
+        registered.doubts,
     )
 
 

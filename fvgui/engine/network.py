@@ -21,7 +21,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-OUTPUTS = ["descriptors", "confidence", "veins", "presence"]
+OUTPUTS = ["descriptors", "confidence", "veins", "presence", "smear"]
 _FATAL_ONLY = 4
 
 
@@ -45,20 +45,23 @@ class Network:
             shapes = [output.shape[1] for output in self._run(np.zeros((3, *STRIP_SHAPE), np.float32))]
         except Exception as error:  # The runtime's errors share no narrower base.
             raise ModelError(f"{path} is not an fvgui model: {error}") from error
-        if shapes != [BITS, 1, 1, 1]:
+        if shapes != [BITS, 1, 1, 1, 1]:
             raise ModelError(f"{path} is not an fvgui model: its outputs have {shapes} channels")
         # A provider can be listed as available and still fail to load.
         self.device = "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
-    def describe(self, strip: Strip, radius: Array) -> tuple[Features, float]:
+    def describe(self, strip: Strip, radius: Array, places: Array) -> tuple[Features, float]:
         """The features, and the logit that the strip shows a finger at all."""
-        descriptors, confidence, veins, presence = self._run(network_input(strip.brightness, strip.inside))
+        planes = network_input(strip.brightness, strip.inside)
+        descriptors, confidence, veins, presence, smear = self._run(planes)
         weights = confidence[0, 0] * cells_inside(strip.inside)
         features = Features(
             bits=binarised(descriptors[0], weights),
             confidence=np.round(255 * weights).astype(np.uint8),
             veins=np.round(127.5 * (1 + np.tanh(veins[0, 0] / 2)) * strip.inside).astype(np.uint8),
             radius=radius,
+            places=places,
+            smear=smear.reshape(()),
         )
         return features, float(presence.item())
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import GRID_SHAPE
+from fvgui.domain.sample import CELL, GRID_SHAPE
 
 _NEIGHBOURHOOD = (7.0, 10.0)
 """A patch takes the shift that suits its surroundings, this many cells down and along. Patches that move
@@ -21,6 +21,8 @@ class PatchLayout:
     """(x, y) of each patch's first cell."""
     centres: Array
     """(row, column) of its middle cell."""
+    middles: Array
+    """(x, y, 1) of its very middle, in strip pixels."""
     row_means: Array
     column_means: Array
     """`row_means @ cells @ column_means` is the mean over each patch."""
@@ -38,6 +40,7 @@ def patch_layout(height: int, width: int, overlap: float) -> PatchLayout:
         size=size,
         corners=corners,
         centres=(corners + size // 2)[:, ::-1],
+        middles=np.column_stack([CELL * (corners + size / 2) - 0.5, np.ones(len(corners))]),
         row_means=_means(rows, tops, size[1]),
         column_means=np.ascontiguousarray(_means(columns, lefts, size[0]).T),
         pooling=np.kron(_nearness(tops, _NEIGHBOURHOOD[0]), _nearness(lefts, _NEIGHBOURHOOD[1])),

@@ -27,6 +27,11 @@ class PatchGrid:
     shifts: Array
     """Each patch's own move, as (x, y) cells."""
     layout: PatchLayout
+    agreement: float
+    """The weighted mean of the scores."""
+    tried_shifts: Array
+    tried_scores: Array
+    """Shifts × patches: what each would score at every move that it could make."""
 
 
 def score_patches(
@@ -38,10 +43,10 @@ def score_patches(
     shifts, costs = _shifts(reach)
     best = ((agreement - costs * weights) @ layout.pooling).argmax(axis=0)
     chosen = best * len(best) + np.arange(len(best))
-    weights = weights.take(chosen)
-    return PatchGrid(
-        agreement.take(chosen) / np.maximum(weights, 1e-9), weights, shifts.take(best, 0), layout
-    )
+    tried = agreement / np.maximum(weights, 1e-9)
+    scores, weights = tried.take(chosen), weights.take(chosen)
+    mean = float(weights @ scores) / max(float(weights.sum()), 1e-9)
+    return PatchGrid(scores, weights, shifts.take(best, 0), layout, mean, shifts, tried)
 
 
 @cache

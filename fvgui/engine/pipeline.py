@@ -19,7 +19,7 @@ from fvgui.engine.network import Network, runtime_version
 __all__ = ["SHIPPED_MODEL", "Engine", "runtime_version"]
 
 SHIPPED_MODEL = asset("models/veins.onnx")
-_FEATURES_VERSION = 1
+_FEATURES_VERSION = 2
 """Raise this with any change to how features or templates are made. Vaults then rebuild theirs."""
 
 

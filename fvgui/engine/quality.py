@@ -14,10 +14,11 @@ _MOST_SATURATED = 0.25
 _DARKEST = 0.06
 _LEAST_INSIDE = 0.7
 _MOST_DEGREES = 12
+_MOST_SMEAR = 0.45
 _SPARSE = np.s_[::2, ::2]
 
 
-def judge(image: Image, outline: Outline, strip: Strip) -> Quality:
+def judge(image: Image, outline: Outline, strip: Strip, smear: float) -> Quality:
     """The value is the veins' clarity, times the share of the strip that shows unsaturated finger."""
     levels = _levels(image, strip)
     saturated, inside = (
@@ -34,6 +35,8 @@ def judge(image: Image, outline: Outline, strip: Strip) -> Quality:
         hint = Hint.STRAIGHTEN
     elif levels.mean() < _DARKEST:
         hint = Hint.TOO_DARK
+    elif smear > _MOST_SMEAR:
+        hint = Hint.SMEARED
     return Quality(float(value), hint, is_good=bool(hint is None and value >= _GOOD))
 
 

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.match import MatchSettings, Registration
+from fvgui.domain.match import Doubts, MatchSettings, Registration
 from fvgui.domain.sample import Features
 from fvgui.engine.cells import coarse
+from fvgui.engine.chance import extent, richness
+from fvgui.engine.glass import glass_allowance
 from fvgui.engine.icp import outline_slide
 from fvgui.engine.patches import PatchGrid, score_patches
+from fvgui.engine.refinement import refined
 from fvgui.engine.search import Search, search
+
+_WORTH_A_CLOSER_LOOK = 0.2
+"""Nearly all different fingers agree less, and are settled in half the time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +27,7 @@ class Registered:
     search: Search
     transform: Array
     grid: PatchGrid
-    least_shown: float
-    """The mean confidence of the finger that shows less."""
+    doubts: Doubts
 
 
 def register(fixed: Features, moving: Features, settings: MatchSettings) -> Registered:
@@ -33,4 +38,10 @@ def register(fixed: Features, moving: Features, settings: MatchSettings) -> Regi
     transform = by_outline if settings.registration is Registration.ICP else found.transform
     reach = settings.local_range if settings.registration is Registration.LOCAL else 0
     grid = score_patches(fixed, moving, transform, settings, reach)
-    return Registered(by_outline, found, transform, grid, min(first.shown, second.shown))
+    glass = 0.0
+    if grid.agreement > _WORTH_A_CLOSER_LOOK:
+        if reach:
+            transform, grid = refined(fixed, moving, transform, grid, settings)
+        glass = glass_allowance(fixed, moving, transform, grid)
+    doubts = Doubts(glass, richness(first, second), extent(first, second, grid))
+    return Registered(by_outline, found, transform, grid, doubts)

@@ -91,6 +91,8 @@ def _fused(
         confidence=mean_confidence.round().astype(np.uint8),
         veins=_by_pixel(veins).round().astype(np.uint8),
         radius=base.radius,
+        places=base.places,
+        smear=np.array(np.average([member.smear for member in aligned], weights=weights[used]), np.float32),
     )
     return Template(features, shares.astype(np.float32), tuple(weights.tolist()), len(members))
 

@@ -29,6 +29,8 @@ def warp_onto(fixed: Features, moving: Features) -> Features:
         confidence=_moved(moving.confidence, sources, cv2.INTER_NEAREST),
         veins=_moved(moving.veins, vein_sources, cv2.INTER_LINEAR),
         radius=fixed.radius,
+        places=fixed.places,
+        smear=moving.smear,
     )
 
 

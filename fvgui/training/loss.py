@@ -4,22 +4,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fvgui.engine.cells import COARSE_BITS
+from fvgui.engine.cells import COARSE_BITS, LENGTHWISE, centred
 
-_SHARPNESS = 45.0
+_SHARPNESS = 60.0
 
 
 def matching_loss(
     descriptors: Tensor, confidence: Tensor, inside: Tensor, origins: Tensor, hardness: float
 ) -> Tensor:
     """The first views come first in the batch. A high `hardness` makes descriptors nearly binary."""
+    descriptors = centred(descriptors, (confidence * inside).detach(), torch.from_numpy(LENGTHWISE))
     unit = functional.normalize(descriptors, dim=1) * descriptors.shape[1] ** 0.5
     soft_bits = torch.tanh(hardness * unit)
     cells = soft_bits * torch.rsqrt(soft_bits.square().mean(1, keepdim=True) + 1e-6) * confidence * inside
     first, second = cells.chunk(2)
     shown = functional.grid_sample(inside.chunk(2)[0], origins, align_corners=False) * inside.chunk(2)[1]
     partner = functional.grid_sample(first, origins, align_corners=False)
-    loss = _patch_loss(second, partner, first, shown, size=(4, 6), dilation=2, stride=(4, 6))
+    loss = _patch_loss(second, partner, first, shown, size=(6, 10), dilation=2, stride=(4, 6))
 
     # The global search steps two cells at a time, so it can be one cell off.
     slip = (torch.rand(len(origins), 1, 1, 2) - 0.5) * torch.tensor(

@@ -48,16 +48,17 @@ class VeinNetwork(nn.Module):
 
 
 class PresenceNetwork(nn.Module):
-    """Gives the logit that a strip shows a finger at all."""
+    """Gives the logit that a strip shows a finger at all, and the share of its pattern that is smears."""
 
     def __init__(self) -> None:
         super().__init__()
         sizes = [(3, 16, 4, 2), (16, 16, 4, 2), (16, 32, 4, 2), (32, 32, 4, 2)]
         self.trunk = nn.Sequential(*(part for size in sizes for part in (_layer(*size), nn.ReLU())))
-        self.head = nn.Conv2d(32, 1, 1)
+        self.head, self.smear_head = nn.Conv2d(32, 1, 1), nn.Conv2d(32, 1, 1)
 
-    def forward(self, strips: Tensor) -> Tensor:
-        return self.head(functional.adaptive_avg_pool2d(self.trunk(strips), 1))
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        pooled = functional.adaptive_avg_pool2d(self.trunk(strips), 1)
+        return self.head(pooled), torch.sigmoid(self.smear_head(pooled))
 
 
 class Model(nn.Module):
@@ -68,4 +69,4 @@ class Model(nn.Module):
         self.veins, self.presence = VeinNetwork(), PresenceNetwork()
 
     def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
-        return *self.veins(strips), self.presence(strips)
+        return *self.veins(strips), *self.presence(strips)

@@ -16,7 +16,7 @@ _POOL = 1200
 FIRST_SEED = 1_000_000
 """Keeps the training fingers apart from those of the demo and the tests."""
 _FINGERS_PER_SENSOR = 4
-_SHARED_BONES = 0.4
+_SHARED_BONES = 0.15
 _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
 
 
@@ -69,8 +69,9 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> P
     columns = 1.08 * zoom * log_uniform(random, 0.85, 1.18)
     middle = random.normal(105, 6)
     roll = random.normal(0, 10)
-    turn = random.normal(0, 8) if random.random() < 0.5 else random.uniform(-55, 55)
-    strengths = np.exp(random.normal(0, 0.35, 4)) * (0.75, 1.0, 0.9, 0.8)
+    is_rolled = random.random() < (0.1 if is_miscut else 0.5)
+    turn = random.uniform(-55, 55) if is_rolled else random.normal(0, 8)
+    strengths = np.exp(random.normal(0, 0.5, 4)) * (0.5, 1.0, 1.1, 0.8)
 
     # Where each pixel of the second view lies in the first.
     wobble = random.uniform(0.2, 1.3)
@@ -80,10 +81,10 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> P
     y = _Y * (1 + random.normal(0, 0.05)) + careless * random.normal(0, 0.025) * _X
     if is_miscut:
         columns *= log_uniform(random, 0.6, 1.0)
-        angle = random.normal(0, 0.12)
+        angle = random.normal(0, 0.18)
         x, y = (
             x * log_uniform(random, 0.58, 1.7) - 0.7 * angle * _Y,
-            y * log_uniform(random, 0.85, 1.18) + angle * _X,
+            y * log_uniform(random, 0.76, 1.3) + angle * _X,
         )
     x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
     first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)

@@ -1,4 +1,4 @@
-"""Teaches the presence network to tell fingers from everything else that gets as far as a strip."""
+"""Teaches the presence network to tell fingers from all else that gets as far as a strip, and from smears."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,9 +19,11 @@ from fvgui.synthetic.fields import Random, blur, log_uniform
 from fvgui.synthetic.frames import Pose, Rig, render
 from fvgui.training.network import PresenceNetwork
 from fvgui.training.pairs import FIRST_SEED, synthetic_batches
+from fvgui.training.smears import smeared
 from fvgui.training.views import empty_view, random_sensor
 
-_BATCH = 32
+_BATCH, _SMEARED = 32, 12
+_SMEAR_WEIGHT = 8
 _SHAPES = [(240, 320), (180, 320), (160, 320), (106, 320), (106, 320)]
 
 
@@ -34,13 +36,18 @@ def presence_losses(network: PresenceNetwork, seed: int, examples: int) -> Itera
     )
     while True:
         chosen = torch.from_numpy(random.integers(len(strips), size=_BATCH))
-        batch = strips[chosen].float().flip([axis for axis in (2, 3) if random.random() < 0.5])
-        logits = network(batch.contiguous(memory_format=torch.channels_last)).flatten()
-        yield functional.binary_cross_entropy_with_logits(logits, (chosen >= examples).float())
+        fingers = strips[examples + random.integers(examples, size=_SMEARED)].numpy()
+        planes, shares = zip(*(smeared(random, finger) for finger in fingers), strict=True)
+        batch = torch.cat([strips[chosen].float(), torch.from_numpy(np.stack(planes))])
+        batch = batch.flip([axis for axis in (2, 3) if random.random() < 0.5])
+        presence, smear = network(batch.contiguous(memory_format=torch.channels_last))
+        yield functional.binary_cross_entropy_with_logits(
+            presence.flatten()[:_BATCH], (chosen >= examples).float()
+        ) + _SMEAR_WEIGHT * functional.mse_loss(smear.flatten()[_BATCH:], torch.tensor(shares))
 
 
 def _with_finger(random: Random) -> Iterator[Array]:
-    for batch in synthetic_batches(int(random.integers(1000)), 4):
+    for batch in synthetic_batches(int(random.integers(1000)), 4, miscut=0.5):
         for pair in batch:
             yield from pair.inputs
         finger = grow_finger(FIRST_SEED + int(random.integers(FIRST_SEED)))

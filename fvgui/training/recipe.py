@@ -16,9 +16,9 @@ from fvgui.training.onnx_file import save_model
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.presence import presence_losses
 
-STEPS = 8000
-MISCUT_STEPS = 2500
-PRESENCE_STEPS = 3000
+STEPS = 2000
+MISCUT_STEPS = 5000
+PRESENCE_STEPS = 6000
 
 
 def untrained_model(seed: int) -> Model:

@@ -23,6 +23,8 @@ class Sensor:
     contrast: float
     blur: float
     noise: float
+    unrest: float
+    """Up to 1: how much light and pressure change between views. Most real sensors are far steadier."""
     lighting: Array
     dirt: Array
     """Absorbance: dust and scratches are positive, reflections negative."""
@@ -39,18 +41,20 @@ class View:
 def random_sensor(random: Random) -> Sensor:
     lighting = random.uniform(0.05, 0.25) * smooth_noise(random, STRIP_SHAPE, (3, 5))
     lighting += random.normal(0, 0.25) * _SIDEWAYS**2
+    unrest = log_uniform(random, 0.04, 1)
     return Sensor(
-        contrast=log_uniform(random, 0.035, 0.35),
+        contrast=log_uniform(random, 0.025, 0.22),
         blur=random.uniform(0.4, 1.1),
-        noise=log_uniform(random, 0.0006, 0.006),
-        lighting=lighting,
+        noise=log_uniform(random, 0.001, 0.006),
+        unrest=unrest,
+        lighting=unrest * lighting,
         dirt=_dirt(random),
     )
 
 
 def _dirt(random: Random) -> Array:
     dirt = np.zeros(STRIP_SHAPE, np.float32)
-    for _ in range(random.integers(0, 5)):
+    for _ in range(random.integers(0, 3)):
         marks = np.zeros((2 * _ROWS, 2 * _COLUMNS), np.uint8)
         is_scratch = random.random() < 0.35
         for _ in range(random.integers(1, 5 if is_scratch else 14)):
@@ -85,20 +89,22 @@ def photograph(
     gains = (strengths * np.exp(random.normal(0, 0.2, 4))).tolist()
     pattern = sum(gain * layer for gain, layer in zip(gains, [*layers, skin], strict=True))
     # Pressure and blood flow fade parts of the pattern, and add some that the next view lacks.
-    fading = np.exp(random.uniform(0.1, 0.55) * smooth_noise(random, STRIP_SHAPE, (4, 6))) * (
-        1 - 0.5 * _SIDEWAYS**4
-    )
+    unrest = sensor.unrest
+    fading = np.exp(unrest * random.uniform(0.1, 0.55) * smooth_noise(random, STRIP_SHAPE, (4, 6)))
+    fading *= 1 - 0.5 * _SIDEWAYS**4
     passing = sum(
         smooth_noise(random, STRIP_SHAPE, knots) * log_uniform(random, 0.01, 0.08) * gain
         for knots, gain in (((8, 12), 1.2), ((16, 24), 0.7), ((30, 50), 0.4))
     )
-    absorbance = sensor.contrast * log_uniform(random, 0.7, 1.4) * (pattern * fading + passing)
-    absorbance += bones * random.uniform(0.5, 1.2) + sensor.lighting
-    absorbance += random.uniform(0.03, 0.2) * smooth_noise(random, STRIP_SHAPE, (3, 5))
+    absorbance = (
+        sensor.contrast * log_uniform(random, 0.7, 1.4) ** unrest * (pattern * fading + unrest * passing)
+    )
+    absorbance += bones * (0.45 + unrest * random.uniform(-0.18, 0.18)) + sensor.lighting
+    absorbance += unrest * random.uniform(0.03, 0.2) * smooth_noise(random, STRIP_SHAPE, (3, 5))
     light = blur(np.exp(-absorbance), sensor.blur * random.uniform(0.85, 1.3))
     # Towards its sides the finger is seen at a slant, through more tissue.
     light += (blur(light, random.uniform(0.8, 2)) - light) * _SIDEWAYS**4
-    light = _glare(random, light / light.max())
+    light = _glare(random, light / light.max(), unrest)
     light, inside = _surroundings(random, light)
     return View(_expose(random, light * np.exp(-sensor.dirt), sensor), inside, vein_map)
 
@@ -106,16 +112,16 @@ def photograph(
 def empty_view(random: Random, sensor: Sensor) -> View:
     """The same light, dirt and noise, with no finger."""
     light = np.exp(-sensor.lighting - random.uniform(0, 0.2) * smooth_noise(random, STRIP_SHAPE, (2, 4)))
-    light, inside = _surroundings(random, _glare(random, light / light.max()))
+    light, inside = _surroundings(random, _glare(random, light / light.max(), sensor.unrest))
     return View(_expose(random, light * np.exp(-sensor.dirt), sensor), inside, np.zeros(STRIP_SHAPE, bool))
 
 
-def _glare(random: Random, light: Array) -> Array:
+def _glare(random: Random, light: Array, strength: float) -> Array:
     """Light that leaks round the finger's sides."""
     for side in (-1, 1):
         if random.random() < 0.5:
             depth = random.uniform(0.04, 0.3) * np.exp(0.4 * smooth_noise(random, STRIP_SHAPE, (1, 5)))
-            light = light + log_uniform(random, 0.05, 1.0) * np.exp((side * _SIDEWAYS - 1) / depth)
+            light = light + strength * log_uniform(random, 0.05, 1.0) * np.exp((side * _SIDEWAYS - 1) / depth)
     return light
 
 
@@ -146,7 +152,7 @@ def _surroundings(random: Random, light: Array) -> tuple[Array, Array]:
 
 
 def _expose(random: Random, light: Array, sensor: Sensor) -> Array:
-    if random.random() < 0.25:
+    if random.random() < 0.25 * sensor.unrest**0.5:
         ceiling = float(np.quantile(light[::4, ::4], random.uniform(0.65, 0.98)))
         light = light / (1 + (light / ceiling) ** 24) ** (1 / 24)
     light = (light / light.max()) ** random.uniform(0.75, 1.5) + random.uniform(0, 0.15)
@@ -154,6 +160,6 @@ def _expose(random: Random, light: Array, sensor: Sensor) -> Array:
         # Compression smooths the noise away, and leaves the steps between grey levels.
         levels = random.uniform(70, 200)
         light = blur(np.round(light * levels) / levels, 0.5)
-    grain = blur(random.standard_normal(STRIP_SHAPE, np.float32), random.uniform(0.35, 0.8))
-    light = np.maximum(light + grain * (sensor.noise * random.uniform(0.8, 1.3) / float(grain.std())), 0)
+    grain = blur(random.standard_normal(STRIP_SHAPE, np.float32), random.uniform(0.35, 1.0))
+    light = np.maximum(light + grain * (sensor.noise * log_uniform(random, 0.5, 1.8) / float(grain.std())), 0)
     return (light / light.max()).astype(np.float32)

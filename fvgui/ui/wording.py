@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from fvgui.domain.match import Doubts
+
 RECORDING_ENDED = "The recording has been played"
 
 
@@ -33,6 +35,17 @@ def sensor_words(sensor: str) -> str:
 def shares(weights: tuple[float, ...]) -> list[str]:
     """Each weight as its part of the template."""
     return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
+
+
+def deductions(doubts: Doubts) -> str:
+    """Why the fused score is clearly lower than its patches, or nothing if it isn't."""
+    sizes = {
+        "the same place on the sensor": doubts.glass,
+        "a plain pattern": (1 - doubts.richness) / 2,
+        "a small overlap": (1 - doubts.extent) / 2,
+    }
+    reasons = [reason for reason, size in sizes.items() if size >= 0.03]
+    return f"Lowered for {' and '.join(reasons)}." if reasons else ""
 
 
 def score_meaning(false_match_rate: float) -> str:

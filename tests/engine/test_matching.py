@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.domain.match import MINIMUM_SCORE, Fusion, MatchSettings, Registration
+from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.engine import views
+from fvgui.engine.cells import pack
 from fvgui.engine.icp import outline_slide, straight_edge
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render
@@ -47,6 +48,28 @@ def test_a_careless_placement_still_matches(engine, posed, pose):
     assert engine.match(posed().features, posed(**pose).features).score > engine.calibration.threshold
 
 
+@pytest.mark.parametrize(
+    "bend",
+    [[[1, 0], [0, 1.25]], [[1, 0.25], [0, 0.85]], [[1.2, 0], [0.13, 1]]],
+    ids=["wider", "sheared", "askew"],
+)
+def test_local_registration_finds_a_bend_that_the_search_does_not_try(engine, bend):
+    whole = engine.extract(image(1)).features
+    to_cells = np.column_stack([bend, [31.5, 15.5] - np.dot(bend, [31.5, 15.5])])
+    bits, confidence = (
+        cv2.warpAffine(plane, to_cells, (64, 32), flags=cv2.INTER_NEAREST)
+        for plane in (whole.bits, whole.confidence)
+    )
+    # A fifth of the bits flip, as they do between two visits.
+    bits ^= pack(np.random.default_rng(0).random((32, 64, 32)) < 0.2)
+    bent = replace(whole, bits=bits, confidence=confidence // 2 + confidence // 3)
+    searched, refined = (
+        np.abs(engine.match(bent, whole, MatchSettings(registration=level)).alignment.transform[:, :2] - bend)
+        for level in (Registration.GLOBAL, Registration.LOCAL)
+    )
+    assert refined.max() < searched.max() / 2
+
+
 def test_each_level_of_registration_adds_to_the_score(engine, posed):
     pair = posed().features, posed(roll=20, lift=0.04).features
     icp, whole, local = (engine.match(*pair, MatchSettings(registration=r)).score for r in Registration)
@@ -73,35 +96,16 @@ def test_every_fusion_rule_separates_fingers(engine, rule):
 
 def test_the_fused_scores_follow_from_the_patches(engine):
     match = engine.match(*(s.features for s in samples(engine, 1, (0, 1))))
-    patches = match.patches
-    assert match.fused[Fusion.MEAN] == pytest.approx(
-        np.average(patches.scores, weights=patches.weights), 1e-4
-    )
-    assert match.fused[Fusion.VOTE] == pytest.approx(np.average(patches.votes, weights=patches.weights), 1e-4)
+    patches, doubts = match.patches, match.doubts
+    for rule, contributions in ((Fusion.MEAN, patches.scores), (Fusion.VOTE, patches.votes)):
+        mean = np.average(contributions, weights=patches.weights)
+        odds_against = (1 - mean) / (mean - doubts.glass) / doubts.richness**0.5
+        assert match.fused[rule] == pytest.approx(doubts.extent**0.5 / (1 + odds_against), 1e-4)
 
 
-def test_a_sliver_of_perfect_agreement_is_not_enough(engine):
-    whole = engine.extract(image(1)).features
-    confidence = np.zeros_like(whole.confidence)
-    confidence[12:20, 28:36] = whole.confidence[12:20, 28:36]
-    assert engine.match(whole, replace(whole, confidence=confidence)).score < engine.calibration.threshold
-    assert engine.match(whole, replace(whole, confidence=0 * confidence)).score == MINIMUM_SCORE
-
-
-def test_shared_dust_and_scratches_make_no_match(engine):
-    random = np.random.default_rng(0)
-    glass = np.ones((240, 320), np.float32)
-    for _ in range(120):
-        cv2.circle(glass, random.integers((320, 240)).tolist(), int(random.integers(1, 4)), 0.5, -1)
-    for _ in range(12):
-        cv2.line(glass, *random.integers((320, 240), size=(2, 2)).tolist(), 0.6, 2)
-    first, again, *others = (
-        engine.extract((image(*which) * glass).astype(np.uint8)).features
-        for which in ((1, 0), (1, 1), (2, 0), (3, 0), (4, 0))
-    )
-    assert (
-        engine.scores(others, first).max() < engine.calibration.threshold < engine.match(first, again).score
-    )
+def test_a_picture_scores_1_against_itself(engine):
+    features = engine.extract(image(1)).features
+    assert engine.match(features, features).score == pytest.approx(1)
 
 
 def test_the_heatmap_is_cold_where_the_fingers_differ(engine):

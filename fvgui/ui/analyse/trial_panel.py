@@ -11,7 +11,7 @@ from fvgui.domain.sample import GRID_SHAPE
 from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, column, row, set_style
 from fvgui.ui.widgets.finger_view import FingerView
-from fvgui.ui.wording import score_meaning
+from fvgui.ui.wording import deductions, score_meaning
 
 _FUSIONS = {
     Fusion.MEAN: "The weighted mean of the patch scores",
@@ -33,7 +33,7 @@ class TrialPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.word, self.meaning = Text(role="title"), Text(role="small", wrap=True)
-        self.numbers = Text(wrap=True)
+        self.numbers, self.deductions = Text(wrap=True), Text(role="small", wrap=True)
         self.finger = FingerView(Stage.HEAT_ON_FINGER)
         self.fusions = {rule: button(FUSION_NAMES[rule], tip=tip) for rule, tip in _FUSIONS.items()}
         self.registrations = {level: button(name, tip=tip) for level, (name, tip) in _REGISTRATIONS.items()}
@@ -52,6 +52,7 @@ class TrialPanel(QWidget):
         scores.body.addWidget(self.finger, 1)
         scores.body.addWidget(Text("Fused score, by rule", "section"))
         scores.body.addLayout(self._one_of(self.fusions))
+        scores.body.addWidget(self.deductions)
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
         highest = (*GRID_SHAPE, round(_MOST_OVERLAP / _OVERLAP_STEP))
@@ -91,6 +92,7 @@ class TrialPanel(QWidget):
             score = f"{inspection.match.fused[rule]:.3f}"
             choice.setText(f"{FUSION_NAMES[rule]}\n{score}")
             choice.setAccessibleDescription(score)
+        self.deductions.setText(deductions(inspection.match.doubts))
         word, tone, numbers = "No verdict", "", f"Score {inspection.match.score:.3f}"
         meaning = "This template is not in the vault."
         if inspection.is_trial:
