@@ -61,6 +61,7 @@ FAULTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "noise": lambda frame: frame + NOISE.normal(0, 0.03, frame.shape),
     "blur": lambda frame: blurred(frame, 4),
     "dark": lambda frame: frame / 8,
+    "half-lit": lambda frame: frame * np.where(np.arange(frame.shape[1]) < 0.53 * frame.shape[1], 1, 0.05),
 }
 
 

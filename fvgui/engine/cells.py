@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+from fvgui.domain.sample import CELL, GRID_SHAPE, Features, Strip
 from fvgui.engine.icp import Edge, straight_edge
 
 BITS = 32
@@ -16,6 +17,7 @@ COARSE_BITS = 8
 COARSE_SHAPE = (GRID_SHAPE[0] // 2, GRID_SHAPE[1] // 2)
 _CENTRING = 0.7
 LENGTHWISE = (np.abs(np.subtract.outer(*[np.arange(GRID_SHAPE[1])] * 2)) <= 15).astype(np.float32)
+_BURNT, _BURNT_AREA = 0.995, np.ones((9, 9), np.uint8)
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
@@ -40,8 +42,10 @@ def unpack(packed: Array) -> Array:
     return np.unpackbits(packed, axis=2).astype(bool)
 
 
-def cells_inside(inside: Array) -> Array:
-    return inside[::CELL, ::CELL] & inside[CELL - 1 :: CELL, CELL - 1 :: CELL]
+def cells_shown(strip: Strip) -> Array:
+    """Inside the finger, and not deep in a burnt-out area, where every finger looks the same."""
+    is_burnt = cv2.erode(strip.brightness, _BURNT_AREA)[::CELL, ::CELL] > _BURNT
+    return strip.inside[::CELL, ::CELL] & strip.inside[CELL - 1 :: CELL, CELL - 1 :: CELL] & ~is_burnt
 
 
 def halved(features: Features) -> Array:

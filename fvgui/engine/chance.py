@@ -5,10 +5,10 @@ from fvgui.engine.patches import PatchGrid
 
 _ENOUGH_OVERLAP = 0.35
 """The patches' mean weight when two clear images share half the strip."""
-_ENOUGH_SHOWN = 0.65
+_ENOUGH_SHOWN = 0.7
 """A finger that shows less than this has more places where it can fit another by chance."""
-_RICH_PATTERN = 0.0078
-"""The product of the power spectra of two fingers that are rich in veins."""
+_RICH_PATTERN = 0.0105
+"""The product of the power spectra of two usual, clear fingers."""
 
 
 def extent(first: Coarse, second: Coarse, grid: PatchGrid) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
-from fvgui.engine.cells import BITS, binarised, cells_inside
+from fvgui.engine.cells import BITS, binarised, cells_shown
 from fvgui.engine.normalise import network_input
 
 # The runtime reads this once, on import.
@@ -54,7 +54,7 @@ class Network:
         """The features, and the logit that the strip shows a finger at all."""
         planes = network_input(strip.brightness, strip.inside)
         descriptors, confidence, veins, presence, smear = self._run(planes)
-        weights = confidence[0, 0] * cells_inside(strip.inside)
+        weights = confidence[0, 0] * cells_shown(strip)
         features = Features(
             bits=binarised(descriptors[0], weights),
             confidence=np.round(255 * weights).astype(np.uint8),

@@ -56,7 +56,7 @@ def _with_finger(random: Random) -> Iterator[Array]:
                 roll=random.normal(0, 20), slide=random.uniform(-0.35, 0.05), angle=random.normal(0, 5)
             )
             yield from _unwrapped(
-                _saved(random, render(finger, pose, _rig(random), log_uniform(random, 0.4, 2.2)))
+                _saved(random, render(finger, pose, _rig(random), log_uniform(random, 0.4, 3.2)))
             )
         for _ in range(4):
             yield from _unwrapped(_saved(random, _faint_region(random, finger)))

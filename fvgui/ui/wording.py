@@ -41,10 +41,10 @@ def deductions(doubts: Doubts) -> str:
     """Why the fused score is clearly lower than its patches, or nothing if it isn't."""
     sizes = {
         "the same place on the sensor": doubts.glass,
-        "a plain pattern": (1 - doubts.richness) / 2,
+        "a plain pattern": (1 - doubts.richness) / 4,
         "a small overlap": (1 - doubts.extent) / 2,
     }
-    reasons = [reason for reason, size in sizes.items() if size >= 0.03]
+    reasons = [reason for reason, size in sizes.items() if size >= 0.05]
     return f"Lowered for {' and '.join(reasons)}." if reasons else ""
 
 

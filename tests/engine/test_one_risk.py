@@ -86,3 +86,11 @@ def test_a_plain_pattern_is_less_evidence_than_a_rich_one(engine):
     rich = engine.extract(image(1)).features
     plain = replace(rich, bits=rich.bits[::4, ::16].repeat(4, axis=0).repeat(16, axis=1))
     assert engine.match(plain, plain).doubts.richness < 0.6 * engine.match(rich, rich).doubts.richness
+
+
+def test_a_burnt_out_area_counts_for_nothing(engine):
+    plain, burnt = (engine.extract(render(grow_finger(1), exposure=exposure)) for exposure in (1, 2.3))
+    white = cv2.erode(burnt.strip.brightness, np.ones((13, 13)))[::2, ::2] > 0.999
+    assert white.any()
+    assert not burnt.features.confidence[white].any()
+    assert plain.features.confidence[white].all()

@@ -1,6 +1,7 @@
 import pytest
 
-from fvgui.ui.wording import score_meaning, sensor_words, shares
+from fvgui.domain.match import Doubts
+from fvgui.ui.wording import deductions, score_meaning, sensor_words, shares
 
 
 @pytest.mark.parametrize(
@@ -24,3 +25,15 @@ def test_a_sensor_is_named_without_its_id():
 
 def test_weights_are_shown_as_shares():
     assert shares((0.9, 0.3)) == ["75.0%", "25.0%"]
+
+
+@pytest.mark.parametrize(
+    ("doubts", "words"),
+    [
+        (Doubts(glass=0.01, richness=0.9, extent=1), ""),
+        (Doubts(glass=0.2, richness=1, extent=1), "Lowered for the same place on the sensor."),
+        (Doubts(glass=0, richness=0.5, extent=0.5), "Lowered for a plain pattern and a small overlap."),
+    ],
+)
+def test_only_doubts_that_matter_are_named(doubts, words):
+    assert deductions(doubts) == words
