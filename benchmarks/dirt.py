@@ -92,7 +92,7 @@ def main() -> None:
         )
         print(
             f"{fault}: EER {result.eer:.2%}, FNMR {result.scores.fnmr(result.threshold):.2%}, "
-            f"{len(result.unusable)} unusable images, accepts {'; of one person '.join(passed)}",
+            f"{len(result.sides.unusable)} unusable images, accepts {'; of one person '.join(passed)}",
             flush=True,
         )
 

@@ -51,8 +51,10 @@ def _allowing_for(doubts: Doubts, mean: float) -> float:
     """Chance agreement grows as the evidence shrinks, by its square root.
 
     Richness scales the odds, so that a picture still scores 1 against itself. Extent scales the score, so
-    that a sliver cannot pass however well it agrees.
+    that a sliver cannot pass however well it agrees. The glass and chance are rival explanations, as one
+    needs a single alignment and the other the best of thousands, so the stronger stands alone.
     """
-    score = min(1.0, max(MINIMUM_SCORE, (mean - doubts.glass) / (1 - doubts.glass)))
-    lowered = score * math.sqrt(doubts.richness)
-    return lowered / (lowered + 1 - score) * math.sqrt(doubts.extent)
+    mean = min(1.0, max(MINIMUM_SCORE, mean))
+    lowered = mean * math.sqrt(doubts.richness)
+    beyond_chance, beyond_glass = lowered / (lowered + 1 - mean), (mean - doubts.glass) / (1 - doubts.glass)
+    return max(MINIMUM_SCORE, min(beyond_chance, beyond_glass)) * math.sqrt(doubts.extent)

@@ -99,7 +99,7 @@ def test_the_fused_scores_follow_from_the_patches(engine):
     patches, doubts = match.patches, match.doubts
     for rule, contributions in ((Fusion.MEAN, patches.scores), (Fusion.VOTE, patches.votes)):
         mean = np.average(contributions, weights=patches.weights)
-        odds_against = (1 - mean) / (mean - doubts.glass) / doubts.richness**0.5
+        odds_against = (1 - mean) / min(mean - doubts.glass, mean * doubts.richness**0.5)
         assert match.fused[rule] == pytest.approx(doubts.extent**0.5 / (1 + odds_against), 1e-4)
 
 
