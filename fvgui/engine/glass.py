@@ -39,6 +39,5 @@ def glass_allowance(fixed: Features, moving: Features, transform: Array, grid: P
 
 def _place(features: Features, pixels: Array) -> Array:
     where = ((pixels[None] + 0.5) / _SPACING - 0.5).astype(np.float32)
-    return cv2.remap(features.places, where, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[
-        0
-    ]
+    found = cv2.remap(features.places, where, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return found[0]

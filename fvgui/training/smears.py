@@ -43,6 +43,5 @@ def _soft_dust(random: Random) -> Array:
     for _ in range(random.integers(12)):
         ends = random.integers(_CORNER, size=(2, 2)).tolist()
         cv2.line(marks, ends[0], ends[1], (int(random.integers(60, 256)),), 1, cv2.LINE_AA)
-    return blur(marks.astype(np.float32), log_uniform(random, 0.6, 2.2)) * (
-        1 if random.random() < 0.2 else -1
-    )
+    soft = blur(marks.astype(np.float32), log_uniform(random, 0.6, 2.2))
+    return soft if random.random() < 0.2 else -soft
