@@ -17,9 +17,8 @@ from typing import Any
 
 from fvgui.capture.images import has_image_name, read_image
 from fvgui.domain.match import MatchSettings
-from fvgui.engine.brightness import WORKING_LENGTH, working_frame
+from fvgui.engine.brightness import working_frame
 from fvgui.engine.cells import coarse
-from fvgui.engine.glass import frame_places
 from fvgui.engine.icp import outline_slide
 from fvgui.engine.network import Network
 from fvgui.engine.outline import find_outline
@@ -48,8 +47,7 @@ def time_stages(images: list[Any]) -> None:
     outlines, _ = timed("outline", find_outline, frames)
     unwrapped, _ = timed("strip, without specks", unwrap, frames, outlines)
     strips, radii = zip(*unwrapped, strict=True)
-    places = [frame_places(strip, WORKING_LENGTH) for strip in strips]
-    described, _ = timed("network", network.describe, strips, radii, places)
+    described, _ = timed("network", network.describe, strips, radii)
     features = [found for found, _ in described]
     timed("quality", judge, images, outlines, strips, [float(found.smear) for found in features])
     forms, _ = timed("half-resolution form", coarse, features)

@@ -7,7 +7,6 @@ import numpy as np
 from fvgui.domain.image import Array, Image
 from fvgui.domain.sample import Hint, Outline, Sample, Strip, Unusable
 from fvgui.engine.brightness import working_frame
-from fvgui.engine.glass import frame_places
 from fvgui.engine.network import Network
 from fvgui.engine.outline import find_outline
 from fvgui.engine.quality import judge
@@ -34,7 +33,7 @@ def extract(image: Image, network: Network) -> Sample | Unusable:
     strip, radius = unwrap(brightness, outline)
     if strip.inside.mean() < _LEAST_INSIDE:
         return Unusable(Hint.MOVE_IN, "Too little of a finger is in view")
-    features, presence = network.describe(strip, radius, frame_places(strip, max(brightness.shape)))
+    features, presence = network.describe(strip, radius)
 
     outline, strip = _in_frame_pixels(outline, strip, np.array(image.shape) / brightness.shape)
     quality = judge(image, outline, strip, float(features.smear))

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import CELL, STRIP_SHAPE, Features, Strip
+from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
+from fvgui.engine.brightness import WORKING_LENGTH
 from fvgui.engine.patches import PatchGrid
 
 _SPACING = 8
@@ -21,17 +22,17 @@ _LEAST, _MOST = 0.2, 0.9
 """The least is for marks that look so like veins that the network misses them."""
 
 
-def frame_places(strip: Strip, frame_length: int) -> Array:
+def frame_places(strip: Strip) -> Array:
+    """For a strip of the working frame."""
     places = [cv2.resize(place, _PLACES) for place in (strip.frame_x, strip.frame_y)]
-    return (np.dstack(places) + 0.5) / frame_length
+    return (np.dstack(places) + 0.5) / WORKING_LENGTH
 
 
 def glass_allowance(fixed: Features, moving: Features, transform: Array, grid: PatchGrid) -> float:
     """The agreement that is put down to the sensor: 0 unless patches were matched at the same pixels."""
     support = grid.weights * np.maximum(grid.scores, 0)
-    middles = grid.layout.middles
-    matched = middles @ transform.T + CELL * grid.shifts @ transform[:, :2].T
-    apart = np.square(_place(fixed, middles[:, :2]) - _place(moving, matched)).sum(axis=1)
+    middles, matched = grid.layout.middles[:, :2], grid.matched_middles(transform)
+    apart = np.square(_place(fixed, middles) - _place(moving, matched)).sum(axis=1)
     unmoved = float(support @ np.exp(apart * (-0.5 / _SAME_PLACE**2))) / max(float(support.sum()), 1e-9)
     smear = float(fixed.smear + moving.smear) / 2
     return unmoved * min(_MOST, max(_LEAST, _PER_SMEAR * smear))

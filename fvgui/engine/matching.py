@@ -55,8 +55,7 @@ def _patches(registered: Registered, probe_is_fixed: bool, rule: Fusion, calibra
     shown = grid.weights > 0
     size = CELL * layout.size
     corners = CELL * layout.corners[shown]
-    centres = corners + CELL * grid.shifts[shown] + (size - 1) / 2
-    moved = centres @ registered.transform[:, :2].T + registered.transform[:, 2] - (size - 1) / 2
+    moved = grid.matched_middles(registered.transform)[shown] - (size - 1) / 2
     fixed, moving = (
         np.hstack([xy, np.broadcast_to(size, xy.shape)]) for xy in (corners, moved.round().astype(int))
     )

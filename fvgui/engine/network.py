@@ -13,6 +13,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
 from fvgui.engine.cells import BITS, binarised, cells_shown
+from fvgui.engine.glass import frame_places
 from fvgui.engine.normalise import network_input
 
 # The runtime reads this once, on import.
@@ -50,7 +51,7 @@ class Network:
         # A provider can be listed as available and still fail to load.
         self.device = "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
-    def describe(self, strip: Strip, radius: Array, places: Array) -> tuple[Features, float]:
+    def describe(self, strip: Strip, radius: Array) -> tuple[Features, float]:
         """The features, and the logit that the strip shows a finger at all."""
         planes = network_input(strip.brightness, strip.inside)
         descriptors, confidence, veins, presence, smear = self._run(planes)
@@ -60,7 +61,7 @@ class Network:
             confidence=np.round(255 * weights).astype(np.uint8),
             veins=np.round(127.5 * (1 + np.tanh(veins[0, 0] / 2)) * strip.inside).astype(np.uint8),
             radius=radius,
-            places=places,
+            places=frame_places(strip),
             smear=smear.reshape(()),
         )
         return features, float(presence.item())

@@ -33,6 +33,10 @@ class PatchGrid:
     tried_scores: Array
     """Shifts × patches: what each would score at every move that it could make."""
 
+    def matched_middles(self, transform: Array) -> Array:
+        """The (x, y) in the moving strip that each patch's middle was compared with."""
+        return (self.layout.middles[:, :2] + CELL * self.shifts) @ transform[:, :2].T + transform[:, 2]
+
 
 def score_patches(
     fixed: Features, moving: Features, transform: Array, settings: MatchSettings, reach: int
