@@ -1,100 +1,175 @@
-"""Gives every image of a set the same faults of a sensor, and evaluates the copies.
+"""Puts a set's fingers behind each fault of a sensor, and counts who gets in.
 
-    python benchmarks/dirt.py DIR [FAULT...] [--protocol templates]
+    python benchmarks/dirt.py DIR [FAULT...]
 
-The marks are drawn on whole frames, by other code than that which soils the training strips.
+Each fault is tried in three layouts, each with other people. In the last, the marks also lie up to three pixels
+off in every image. One finger of each person is used, and no image is dropped: a finger that cannot be enrolled
+is tried once more after the others, and then counts as refused.
+
+    pairs     two images alone, as `compare` decides them
+    one       a vault of one finger, which strangers claim to be
+    vault     a vault of `ENROLLED` fingers. Each probe is verified, and also scored against every other finger
+    cleaned   the same vault's owners, once the glass is clean
+    soiled    a vault enrolled on clean glass, at its owners' second try behind the fault
+    empty     no finger: how many frames get as far as a sample
 """
 
 import argparse
-import tempfile
+from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
+from faults import GLASS, HELD_OUT, NOISE, OTHER, behind
+from scratch import own_keys
 
-from fvgui.capture.images import has_image_name, read_image, write_image
-from fvgui.domain.image import white_level
+from fvgui.capture.images import read_image
+from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.evaluation.evaluate import evaluate
-from fvgui.workflow.evaluation.options import Options, Protocol
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.workflow.evaluation.enrolling import Roles, assign_roles
+from fvgui.workflow.evaluation.glass import label_of
+from fvgui.workflow.evaluation.options import Protocol
+from fvgui.workflow.evaluation.survey import Entry, survey_folder
+from fvgui.workflow.people.registry import Registry
+from fvgui.workflow.people.search import Ranking
+from fvgui.workflow.policy.enrolment import EnrolmentRefused
 
-SPECKS, SCRATCHES, DARKEST = 120, 12, 0.6
-NOISE = np.random.default_rng(1)
-
-
-def blurred(plane: np.ndarray, sigma: float) -> np.ndarray:
-    """Like every length here, `sigma` is in pixels of a frame that is 320 long."""
-    return cv2.GaussianBlur(plane, (0, 0), sigma * max(plane.shape) / 320)
-
-
-@cache
-def dusty_glass(shape: tuple[int, ...], softness: float) -> np.ndarray:
-    """The share of light that passes at each pixel."""
-    random = np.random.default_rng(0)
-    size, unit = np.array(shape[::-1]), max(shape) / 320
-    marks = np.zeros(shape, np.uint8)
-    for _ in range(SPECKS):
-        radius = round(unit * random.uniform(0.6, 3.4))
-        cv2.circle(marks, random.integers(size).tolist(), radius, int(random.integers(100, 256)), -1)
-    for _ in range(SCRATCHES):
-        start, end = random.integers(size, size=(2, 2)).tolist()
-        cv2.line(marks, start, end, int(random.integers(100, 256)), round(unit * random.uniform(0.6, 2.2)))
-    return 1 - DARKEST * blurred(marks.astype(np.float32) / 255, softness)
+ENROLLED, STRANGERS = 20, 20
+JITTERS = (0, 0, 3)
+Reader = Callable[[Entry], np.ndarray]
 
 
-@cache
-def mottled_glass(shape: tuple[int, ...], grain: float, spread: float) -> np.ndarray:
-    field = blurred(np.random.default_rng(0).standard_normal(shape), grain)
-    return 1 + spread * field / field.std()
+class Tally:
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, bool]] = Counter()
+
+    def add(self, name: str, *outcomes: bool) -> None:
+        self._counts.update((name, bool(outcome)) for outcome in outcomes)
+
+    def __str__(self) -> str:
+        names = dict.fromkeys(name for name, _ in self._counts)
+        counts = ((name, self._counts[name, True], self._counts[name, False]) for name in names)
+        return "; ".join(f"{name} {yes}/{yes + no}" for name, yes, no in sorted(counts))
 
 
-# Each takes and gives brightness from 0 to 1.
-FAULTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "dust": lambda frame: frame * dusty_glass(frame.shape, 0.8),
-    "soft-dust": lambda frame: frame * dusty_glass(frame.shape, 2.2),
-    "smear": lambda frame: frame * mottled_glass(frame.shape, 4, 0.03),
-    "thick-smear": lambda frame: frame * mottled_glass(frame.shape, 4, 0.08),
-    "fixed-noise": lambda frame: frame * mottled_glass(frame.shape, 0.6, 0.03),
-    "noise": lambda frame: frame + NOISE.normal(0, 0.03, frame.shape),
-    "blur": lambda frame: blurred(frame, 4),
-    "dark": lambda frame: frame / 8,
-    "half-lit": lambda frame: frame * np.where(np.arange(frame.shape[1]) < 0.53 * frame.shape[1], 1, 0.05),
-}
+def clean(entry: Entry) -> np.ndarray:
+    return read_image(entry.path)
 
 
-def write_copies(folder: Path, fault: str, target: Path) -> None:
-    for path in sorted(filter(has_image_name, folder.rglob("*"))):
-        image = read_image(path)
-        white = white_level(image)
-        copy = (target / path.relative_to(folder)).with_suffix(".png")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        write_image(copy, (FAULTS[fault](image / white).clip(0, 1) * white).round().astype(image.dtype))
+def measure_pairs(engine: Engine, fingers: list[Roles], read: Reader, tally: Tally) -> None:
+    firsts = [engine.extract(read(finger.enrolment[0])) for finger in fingers]
+    for own, finger in enumerate(fingers):
+        probe, accepted = engine.extract(read(finger.probes[0])), np.zeros(len(fingers), bool)
+        usable = [i for i, first in enumerate(firsts) if isinstance(first, Sample)]
+        if isinstance(probe, Sample):
+            scores = engine.scores([firsts[i].features for i in usable], probe.features)
+            accepted[usable] = scores >= engine.calibration.threshold
+        tally.add("pairs: owners refused", not accepted[own])
+        tally.add("pairs: strangers in", *np.delete(accepted, own))
+
+
+def enrolled(registry: Registry, fingers: list[Roles], read: Reader) -> Registry:
+    for finger in fingers + fingers:
+        if label_of(finger.name) not in registry.listing().labels:
+            with suppress(EnrolmentRefused):
+                registry.enrol(
+                    label_of(finger.name), [registry.extract(read(each)) for each in finger.enrolment]
+                )
+    return registry
+
+
+def is_accepted(registry: Registry, finger: Roles, image: np.ndarray, learn: bool = True) -> bool:
+    is_on_file = label_of(finger.name) in registry.listing().labels
+    return is_on_file and registry.decide(registry.extract(image), Claim(finger.name), learn=learn).accepted
+
+
+def measure_one(registry: Registry, owner: Roles, strangers: list[Roles], read: Reader, tally: Tally) -> None:
+    with suppress(EnrolmentRefused):
+        registry.enrol(label_of(owner.name), [registry.extract(read(owner.enrolment[0]))])
+    tally.add(
+        "one: strangers in", *(is_accepted(registry, owner, read(each.probes[0])) for each in strangers)
+    )
+
+
+def measure_vault(
+    registry: Registry, owners: list[Roles], strangers: list[Roles], read: Reader, tally: Tally
+) -> None:
+    engine = registry.engine
+    for finger in owners + strangers:
+        image, cards = read(finger.probes[0]), registry.listing().cards
+        probe, others = registry.extract(image), [card for card in cards if card.label.person != finger.name]
+        ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
+        tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
+        if finger in owners:
+            tally.add("vault: owners refused", not is_accepted(registry, finger, image))
+        elif ranked:
+            verdict = registry.decide(probe, Claim(ranked[0][1].label.person))
+            tally.add("vault: learned from a stranger", verdict.improved)
+    for finger in owners:
+        tally.add(
+            "cleaned: owners refused",
+            not is_accepted(registry, finger, clean(finger.probes[-1]), learn=False),
+        )
+
+
+def measure_soiled(registry: Registry, owners: list[Roles], read: Reader, tally: Tally) -> None:
+    for finger in owners:
+        is_accepted(registry, finger, read(finger.probes[0]))
+    refusals = (not is_accepted(registry, finger, read(finger.probes[-1])) for finger in owners)
+    tally.add("soiled: owners refused", *refusals)
+
+
+def empty_frame(shape: tuple[int, int]) -> np.ndarray:
+    glow = cv2.resize(
+        NOISE.normal(0, NOISE.uniform(0, 0.1), (2, 3)), shape[::-1], interpolation=cv2.INTER_CUBIC
+    )
+    return (NOISE.uniform(60, 190) * np.exp(glow) + NOISE.normal(0, 1.5, shape)).clip(0, 255).astype(np.uint8)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("faults", nargs="*", metavar="FAULT", help=f"{', '.join(FAULTS)}; all by default")
-    parser.add_argument("--protocol", type=Protocol, choices=list(Protocol), default=Protocol.PAIRS)
+    parser.add_argument(
+        "faults", nargs="*", metavar="FAULT", help=f"{', '.join(GLASS | OTHER)}; all by default"
+    )
     args = parser.parse_args()
-    if unknown := set(args.faults) - set(FAULTS):
+    if unknown := set(args.faults) - set(GLASS | OTHER):
         parser.error(f"no such fault: {', '.join(unknown)}")
-    for fault in args.faults or FAULTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            write_copies(args.folder, fault, Path(scratch))
-            result = evaluate(Engine(), survey_folder(Path(scratch)), Options(args.protocol, searches=0))
-        passed = (
-            f"{scores.false_matches(result.threshold)} of {len(scores.impostor):,}"
-            for scores in filter(None, [result.scores, result.same_person])
-        )
-        print(
-            f"{fault}: EER {result.eer:.2%}, FNMR {result.scores.fnmr(result.threshold):.2%}, "
-            f"{len(result.sides.unusable)} unusable images, accepts {'; of one person '.join(passed)}",
-            flush=True,
-        )
+    engine, survey = Engine(), survey_folder(args.folder)
+    roles = [
+        (f.person, each)
+        for f, each in zip(survey.fingers, assign_roles(survey, Protocol.TEMPLATES), strict=True)
+    ]
+    for fault in args.faults or GLASS | OTHER:
+        tally = Tally()
+        for layout, jitter in enumerate(JITTERS):
+            random = np.random.default_rng(layout)
+            by_person = dict(roles[i] for i in random.permutation(len(roles)) if roles[i][1].probes)
+            fingers = list(by_person.values())[: ENROLLED + STRANGERS]
+            owners, strangers = fingers[:ENROLLED], fingers[ENROLLED:]
+
+            def read(entry: Entry, glass: tuple[str, int, int] = (fault, layout, jitter)) -> np.ndarray:
+                return behind(clean(entry), *glass)
+
+            measure_pairs(engine, fingers, read, tally)
+            with own_keys() as scratch:
+                measure_one(Registry(scratch / "one", engine), owners[0], strangers, read, tally)
+                registry = enrolled(Registry(scratch / "dirty", engine), owners, read)
+                measure_vault(registry, owners, strangers, read, tally)
+                if layout == 0:
+                    measure_soiled(
+                        enrolled(Registry(scratch / "clean", engine), owners, clean), owners, read, tally
+                    )
+                shape = clean(owners[0].enrolment[0]).shape
+                for frame in (behind(empty_frame(shape), fault, layout, jitter) for _ in range(10)):
+                    tally.add(
+                        "empty: samples",
+                        *(isinstance(by.extract(frame), Sample) for by in (engine, registry)),
+                    )
+        print(f"{fault}{' (held out)' * (fault in HELD_OUT)}: {tally}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python benchmarks/shortlist.py DIR
 
-The set's other fingers, each image also mirrored three ways, stand in for the rest of the vault. A rank among
+The set's other fingers, each image also mirrored, stand in for the rest of the vault. A rank among
 them is scaled up to its size.
 """
 
@@ -14,14 +14,15 @@ import numpy as np
 
 from fvgui.capture.images import read_image
 from fvgui.domain.sample import Sample
-from fvgui.engine.gallery import SHORTLIST, Gallery
+from fvgui.engine.parameters import SHORTLIST
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates import generate
+from fvgui.engine.templates.building import generate
+from fvgui.engine.templates.gallery import Gallery
 from fvgui.workflow.evaluation.survey import survey_folder
 from fvgui.workflow.policy.thresholds import accept_threshold
 
 VAULT_SIZE = 10_000
-MIRRORS = [(), (0,), (1,), (0, 1)]
+MIRRORS = [(), (0,)]
 
 
 def main() -> None:

@@ -1,12 +1,14 @@
-"""Times each stage, a decision, one more pair, and the whole `fvgui compare` process.
+"""Times the engine on one core: its stages, its decisions and a whole process.
 
-    python benchmarks/speed.py DIR [--peer PYTHON]
+    python benchmarks/speed.py DIR [--beside CHECKOUT] [--peer PYTHON]
 
-PYTHON is that of a separate environment with `bob.bio.vein==5.0.1 scikit-learn==1.4.2`.
+CHECKOUT holds another commit of fvgui, which takes turns with this one. PYTHON belongs to an environment with
+bob.bio.vein.
 """
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -15,20 +17,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fvgui.capture.images import has_image_name, read_image
-from fvgui.domain.match import MatchSettings
-from fvgui.engine.brightness import working_frame
-from fvgui.engine.cells import coarse
-from fvgui.engine.icp import outline_slide
-from fvgui.engine.network import Network
-from fvgui.engine.outline import find_outline
-from fvgui.engine.patches import score_patches
-from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
-from fvgui.engine.quality import judge
-from fvgui.engine.search import search
-from fvgui.engine.unwrap import unwrap
+from fvgui.capture.images import read_image
+from fvgui.engine.describing.features import Describer
+from fvgui.engine.describing.quality import judge
+from fvgui.engine.describing.strip import unwrap
+from fvgui.engine.finding.finder import Finder
+from fvgui.engine.finding.frame import Frame
+from fvgui.engine.glass.check import Checker
+from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.pipeline import SHIPPED_MODEL
+from fvgui.workflow.evaluation.survey import survey_folder
 
-IMAGES, PEER_IMAGES, PROCESS_RUNS = 200, 12, 9
+FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 200, 12, 5, 9
+HERE = Path(__file__).resolve().parent
 
 
 def timed(name: str, work: Callable[..., Any], *columns: Sequence[Any]) -> tuple[list[Any], float]:
@@ -42,38 +43,34 @@ def timed(name: str, work: Callable[..., Any], *columns: Sequence[Any]) -> tuple
 
 
 def time_stages(images: list[Any]) -> None:
-    network, settings = Network(SHIPPED_MODEL, None), MatchSettings()
-    frames, _ = timed("working frame", working_frame, images)
-    outlines, _ = timed("outline", find_outline, frames)
-    unwrapped, _ = timed("strip, without specks", unwrap, frames, outlines)
-    strips, radii = zip(*unwrapped, strict=True)
-    described, _ = timed("network", network.describe, strips, radii)
-    features = [found for found, _ in described]
-    timed("quality", judge, images, outlines, strips, [float(found.smear) for found in features])
-    forms, _ = timed("half-resolution form", coarse, features)
-    slides, _ = timed("ICP", lambda a, b: outline_slide(a.edge, b.edge), forms, forms[::-1])
-    ranges = settings.roll_range, settings.slide_range
-    found, _ = timed("global search", lambda *pair: search(*pair, *ranges), forms, forms[::-1], slides)
-    transforms = [result.transform for result in found]
-    reach = settings.local_range
-    timed(
-        "patches", lambda *pair: score_patches(*pair, settings, reach), features, features[::-1], transforms
-    )
+    folder = SHIPPED_MODEL.parent
+    frames, describer = [Frame(image) for image in images], Describer(SHIPPED_MODEL, folder)
+    outlines, _ = timed("outline", Finder(folder).find, frames)
+    strips, _ = timed("strip", unwrap, frames, outlines)
+    timed("quality", judge, images, strips)
+    described, _ = timed("features and presence", lambda strip: describer(strip, 0)[0], strips)
+    firsts, seconds = described[::2], described[1::2]
+    laid, _ = timed("registering a genuine pair", laid_together, firsts, seconds)
+    check = Checker(folder)
+    timed("check for marks", lambda first, found: check(first, *found[:2]), firsts, laid)
+    timed("features end for end", lambda features: features.turned(), firsts)
 
 
-def time_product(engine: Engine, images: list[Any]) -> tuple[float, float]:
-    features = [engine.extract(image).features for image in images]
-
-    def decide(image: Any) -> bool:
-        return engine.match(features[0], engine.extract(image).features).score >= engine.calibration.threshold
-
-    _, decision = timed("image to decision", decide, images)
-    start = time.perf_counter()
-    for probe in features[:50]:
-        engine.scores(features, probe)
-    pair = (time.perf_counter() - start) / (len(features[:50]) * len(features))
-    print(f"{'one more pair (mean)':34}{1e3 * pair:9.3f} ms")
-    return decision, pair
+def time_decisions(paths: list[Path], checkouts: list[Path]) -> dict[str, float]:
+    """Each figure is the least of its rounds' medians, since a busy host only ever adds time."""
+    rounds: list[list[dict[str, float]]] = [[] for _ in checkouts]
+    for _ in range(ROUNDS):
+        for checkout, results in zip(checkouts, rounds, strict=True):
+            command, environment = [sys.executable, HERE / "timing.py", *paths], {"PYTHONPATH": str(checkout)}
+            done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+            results.append(json.loads(done.stdout))
+    ours, *others = ({name: min(each[name] for each in results) for name in results[0]} for results in rounds)
+    for name, seconds in ours.items():
+        beside = "".join(
+            f"; beside {1e3 * other[name]:.3f} ms, {seconds / other[name]:.2f} times" for other in others
+        )
+        print(f"{name:34}{1e3 * seconds:9.3f} ms{beside}")
+    return ours
 
 
 def time_processes(paths: list[Path]) -> None:
@@ -87,26 +84,26 @@ def time_processes(paths: list[Path]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--beside", type=Path)
     parser.add_argument("--peer", type=Path)
     args = parser.parse_args()
-    paths = sorted(filter(has_image_name, args.folder.rglob("*")))
-    paths = paths[:: max(1, len(paths) // IMAGES)][:IMAGES]
-    images = [read_image(path) for path in paths]
-    engine = Engine()
-    print(f"{len(images)} images, model on the {engine.device}; medians unless stated")
-    time_stages(images)
-    decision, pair = time_product(engine, images)
+    paths = [
+        entry.path for finger in survey_folder(args.folder).fingers[:FINGERS] for entry in finger.entries[:2]
+    ]
+    print(f"{len(paths)} images; medians")
+    time_stages([read_image(path) for path in paths])
+    ours = time_decisions(paths, [HERE.parent, *filter(None, [args.beside])])
     time_processes(paths)
     if args.peer:
-        command = [args.peer, Path(__file__).with_name("peer.py"), *paths[:PEER_IMAGES]]
+        command = [args.peer, HERE / "peer.py", *paths[:PEER_IMAGES]]
         peer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1])
-        for name, theirs, ours in (
-            ("decision", peer["image"] + peer["pair"], decision),
-            ("pair", peer["pair"], pair),
+        for name, theirs, mine in (
+            ("decision", peer["image"] + peer["pair"], ours["accept, image against a sample"]),
+            ("pair", peer["pair"], ours["one more pair"]),
         ):
-            print(f"{'bob.bio.vein, ' + name:34}{1e3 * theirs:9.3f} ms, {theirs / ours:.1f} times as long")
+            print(f"{'bob.bio.vein, ' + name:34}{1e3 * theirs:9.3f} ms, {theirs / mine:.1f} times as long")
 
 
 if __name__ == "__main__":

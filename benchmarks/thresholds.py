@@ -69,7 +69,13 @@ def main() -> None:
         threshold = math.ceil(100 * (threshold + MARGIN_DECADES * decade)) / 100
         fitted = fit_calibration(pooled, patches, DEFAULT_FALSE_MATCH_RATE)
         save_calibration(
-            replace(fitted, threshold=threshold, decade=decade, supported_rate=DEFAULT_FALSE_MATCH_RATE),
+            replace(
+                fitted,
+                threshold=threshold,
+                decade=decade,
+                supported_rate=DEFAULT_FALSE_MATCH_RATE,
+                fingerprint=engine.fingerprint,
+            ),
             args.write,
         )
 

@@ -15,6 +15,26 @@ BLACK = np.zeros((240, 320), np.uint8)
 image = cache(synthetic_image)
 
 
+@cache
+def streaks(layout=0):
+    """The share of light that passes eight greasy streaks, which look much like veins."""
+    random, (rows, columns) = np.random.default_rng(layout), np.indices(BLACK.shape)
+    courses = (
+        random.uniform(65, 175) + 22 * np.sin(columns / random.uniform(25, 70) + random.uniform(0, 7))
+        for _ in range(8)
+    )
+    return 1 - 0.35 * np.max([np.exp(-(((rows - course) / 4) ** 2)) for course in courses], axis=0)
+
+
+def marked(finger, placement=0, layout=0):
+    return (image(finger, placement) * streaks(layout)).round().astype(np.uint8)
+
+
+def lit_and_empty(seed=0):
+    """No finger, behind the streaks."""
+    return (150 * streaks() + np.random.default_rng(seed).normal(0, 1.5, BLACK.shape)).astype(np.uint8)
+
+
 def samples(source, finger, placements=range(3)):
     """`source` is an engine or a registry."""
     return [source.extract(image(finger, placement)) for placement in placements]

@@ -32,7 +32,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def run_enroll(args: argparse.Namespace) -> int:
     from fvgui.capture.images import read_image
     from fvgui.workflow.people.enrol import AlreadyEnrolled, DuplicateFinger
-    from fvgui.workflow.policy.enrolment import EnrolmentRefused, NothingUsable, check_sample_count
+    from fvgui.workflow.policy.enrolment import EnrolmentRefused, TryAgain, check_sample_count
 
     label = Label.parse(args.person, args.finger)
     names = [name for given in args.images for name in _image_names(given)]
@@ -48,7 +48,7 @@ def run_enroll(args: argparse.Namespace) -> int:
     except EnrolmentRefused as refusal:
         _name_left_out(names, refusal.left_out)
         report_error(refusal)
-        return Status.RETRY if isinstance(refusal, NothingUsable) else Status.ERROR
+        return Status.RETRY if isinstance(refusal, TryAgain) else Status.ERROR
     finally:
         announce_new_vault(registry)
     _name_left_out(names, done.left_out)

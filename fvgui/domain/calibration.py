@@ -21,6 +21,8 @@ class Calibration:
     vote_threshold: float
     patch_thresholds: tuple[tuple[float, ...], ...]
     """The fixed-FAR thresholds, as a coarse map that is stretched over the strip."""
+    fingerprint: str = ""
+    """Of the engine that it was fitted with, where that is known."""
 
     def threshold_for(self, false_match_rate: float) -> float:
         return self.threshold + self.decade * math.log10(self.false_match_rate / false_match_rate)

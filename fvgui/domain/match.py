@@ -82,7 +82,7 @@ class Doubts:
     """What else could make the patches agree. Allowing for it makes one score mean one risk."""
 
     glass: float
-    """The agreement put down to the sensor, because patches were matched at the same pixels of the frame."""
+    """The share of the agreement that is put down to marks. Only a would-be accept is checked for them."""
     richness: float
     """Under 1 for a pattern of few, broad shapes."""
     extent: float

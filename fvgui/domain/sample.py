@@ -1,7 +1,12 @@
 """What the engine makes of one frame, stage by stage."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from fvgui.domain.image import Array, Image
 
@@ -10,6 +15,7 @@ STRIP_SHAPE = (64, 128)
 CELL = 2
 """The side, in strip pixels, of the square that one descriptor stands for."""
 GRID_SHAPE = (STRIP_SHAPE[0] // CELL, STRIP_SHAPE[1] // CELL)
+Value = TypeVar("Value")
 
 
 class Hint(StrEnum):
@@ -20,8 +26,10 @@ class Hint(StrEnum):
     TOO_DARK = "Too dark"
     HOLD_STILL = "Hold still"
     MOVE_IN = "Move the finger further in"
-    STRAIGHTEN = "Straighten the finger"
-    SMEARED = "Clean the sensor's glass"
+    CENTRE = "Move the finger to the middle"
+    TOO_CLOSE = "Move the finger away from the camera"
+    ONE_FINGER = "Show one finger only"
+    NO_VEINS = "Check the light and the focus"
 
 
 @dataclass(frozen=True)
@@ -39,12 +47,18 @@ class Outline:
     first_edge: Array
     second_edge: Array
     has_edges: bool
-    """False for an image already cut to a region; the edges are then its borders."""
+    """False where neither is in view, as in an image already cut to a region. They are then a guess."""
+    presence: float
+    """The finder's logit that this shape is a finger."""
+
+    @cached_property
+    def width(self) -> float:
+        return float(np.hypot(*(self.second_edge - self.first_edge).T).mean())
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """The finger's surface, unwrapped. Every array has `STRIP_SHAPE`."""
+    """The finger's surface, unwrapped. Every array but the last has `STRIP_SHAPE`."""
 
     brightness: Array
     """float32, where 1 is the brightest part of the finger."""
@@ -53,11 +67,41 @@ class Strip:
     frame_x: Array
     frame_y: Array
     """Where in the frame each pixel came from."""
+    radius: Array
+    """float32 per column: half the finger's width, in columns. 0 where it is not known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """A sensor's marks, as they lie in one frame."""
+
+    shading: Array
+    """The logarithm of the share of light that passes, over the whole frame at a reduced size."""
+    share: float
+    """From 0 to 1: how much of the detail on a finger is the marks'."""
+    imprints: int
+    """How many it was learned from."""
+    needs_cleaning: bool
+
+
+class Deferred(Generic[Value]):
+    """A value that is worked out when it is first called for, or sent to another process."""
+
+    def __init__(self, make: Callable[[], Value]) -> None:
+        self._make: Callable[[], Value] | None = make
+
+    def __call__(self) -> Value:
+        if make := self._make:
+            self._value, self._make = make(), None
+        return self._value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_value": self(), "_make": None}
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """All that matching needs of an image or a template. Every field is a small array."""
+    """All that matching needs of an image or a template. Every field but the last is a small array."""
 
     bits: Array
     """A binary descriptor per cell, packed: `GRID_SHAPE` × bytes."""
@@ -66,11 +110,28 @@ class Features:
     veins: Array
     """uint8 per strip pixel: the probability of vein, 255 for certain."""
     radius: Array
-    """float32 per strip column: half the finger's width, in columns. 0 where it is not known."""
-    places: Array
-    """float32 per 8×8 strip pixels: the (x, y) in the frame that they came from, in frame lengths."""
-    smear: Array
-    """One float32: the estimated share of the pattern that is marks on the sensor's glass."""
+    """As in the strip."""
+    contrast: Array
+    """int8 per strip pixel: log brightness less its local mean, on a scale that is finest near 0."""
+    imprints: Array
+    """One uint8: how many imprints gave the pattern that was divided out, or 0 if none was."""
+    turned: "Deferred[Features] | None" = field(default=None, repr=False)
+    """The same finger end for end. A template has none: it is the probe that turns."""
+
+    @cached_property
+    def shown(self) -> float:
+        """The mean confidence, from 0 to 1."""
+        return float(self.confidence.mean()) / 255
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in FEATURE_ARRAYS}
+
+    def one_way(self) -> "Features":
+        return replace(self, turned=None) if self.turned else self
+
+
+FEATURE_ARRAYS = [each.name for each in fields(Features) if each.name != "turned"]
 
 
 @dataclass(frozen=True)
@@ -91,3 +152,7 @@ class Sample:
     strip: Strip
     features: Features
     quality: Quality
+    fingerprint: str
+    """Of the engine that made it. Its features mean nothing to any other."""
+    pattern: Pattern | None = None
+    """The sensor's marks that were divided out of the strip. `image` still has them."""

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,17 @@ def load_calibration(path: Path) -> Calibration:
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
     write_atomically(path, json.dumps(asdict(calibration), indent=1).encode() + b"\n")
+
+
+def carried_over(stale: Calibration, current: Calibration) -> Calibration:
+    """What holds in place of a calibration that was fitted with another engine.
+
+    Its user may count on its strictness, which stays. Nothing vouches for it any more where it was looser.
+    """
+    rate = min(stale.false_match_rate, current.false_match_rate)
+    return replace(
+        current, threshold=max(stale.threshold, current.threshold_for(rate)), false_match_rate=rate
+    )
 
 
 def fit_calibration(

@@ -1,26 +1,35 @@
-"""The engine as the other layers see it: one model and what its scores mean."""
+"""The engine as the other layers see it: frame → sample, and samples → scores."""
 
 import copy
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-
-import numpy as np
 
 from fvgui.assets import asset
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array, Image
 from fvgui.domain.match import Match, MatchSettings
-from fvgui.domain.sample import Features, Sample, Unusable
-from fvgui.engine import matching
-from fvgui.engine.calibration import load_calibration
-from fvgui.engine.extraction import extract
-from fvgui.engine.network import Network, runtime_version
+from fvgui.domain.sample import Features, Hint, Outline, Pattern, Sample, Unusable
+from fvgui.engine import parameters
+from fvgui.engine.calibration import carried_over, load_calibration
+from fvgui.engine.describing.features import Describer
+from fvgui.engine.describing.quality import judge, placement_hint
+from fvgui.engine.describing.strip import unwrap
+from fvgui.engine.finding.finder import NO_FINGER, Finder
+from fvgui.engine.finding.frame import Frame
+from fvgui.engine.glass.check import Checker
+from fvgui.engine.glass.pattern import Glass, divided
+from fvgui.engine.matching import matcher
+from fvgui.engine.networks import runtime_version
 
 __all__ = ["SHIPPED_MODEL", "Engine", "runtime_version"]
 
 SHIPPED_MODEL = asset("models/veins.onnx")
-_FEATURES_VERSION = 2
-"""Raise this with any change to how features or templates are made. Vaults then rebuild theirs."""
+
+
+def method_digest(*network_hashes: str) -> str:
+    numbers = sorted((name, value) for name, value in vars(parameters).items() if name.isupper())
+    return hashlib.sha256(repr((numbers, network_hashes)).encode()).hexdigest()[:16]
 
 
 class Engine:
@@ -30,27 +39,72 @@ class Engine:
         self, model: Path | None = None, calibration: Calibration | None = None, threads: int | None = None
     ) -> None:
         self.model_path = model or SHIPPED_MODEL
-        self._network = Network(self.model_path, threads)
+        self._describer = Describer(self.model_path, SHIPPED_MODEL.parent, threads)
+        self._finder = Finder(SHIPPED_MODEL.parent, threads)
+        self._checker = Checker(SHIPPED_MODEL.parent, threads)
+        self.device = self._describer.veins.device
+        self.model_hash = self._describer.veins.hash
+        method = method_digest(*self._finder.hashes, self._describer.presence.hash, self._checker.hash)
+        self.fingerprint = f"{method}-{self.model_hash}"
+        """Differs between any two engines whose features or scores could."""
         self.calibration = calibration or load_calibration(self.model_path.with_suffix(".json"))
-        self.device = self._network.device
-        self.model_hash = self._network.hash
-        self.fingerprint = f"{_FEATURES_VERSION}-{self.model_hash}"
+        if self.calibration.fingerprint != self.fingerprint:
+            shipped = load_calibration(SHIPPED_MODEL.with_suffix(".json"))
+            self.calibration = carried_over(self.calibration, shipped)
 
     def with_calibration(self, calibration: Calibration) -> "Engine":
         engine = copy.copy(self)
         engine.calibration = calibration
         return engine
 
-    def extract(self, image: Image) -> Sample | Unusable:
-        return extract(image, self._network)
+    def extract(self, image: Image, glass: Glass | None = None) -> Sample | Unusable:
+        """frame → outline → strip → features, or the reason why the frame is of no use."""
+        short, long = sorted(image.shape)
+        if short < parameters.FEWEST_PIXELS or long > parameters.MOST_OBLONG * short:
+            size = f"{image.shape[1]}×{image.shape[0]}"
+            return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {size} pixels")
+        pattern = glass.pattern_in(image) if glass else None
+        if pattern is None:
+            return self._sample(image, Frame(image))
+        # A pattern also holds what fingers have in common. Divided out of an empty frame, it paints one in.
+        witness = self._sample(image, Frame(divided(image, pattern, parameters.WITNESS_SHARE)))
+        return (
+            self._sample(image, Frame(divided(image, pattern)), pattern)
+            if isinstance(witness, Sample)
+            else witness
+        )
 
     def match(self, reference: Features, probe: Features, settings: MatchSettings = MatchSettings()) -> Match:
-        return matching.match(reference, probe, settings, self.calibration)
+        return self.matches([reference], probe, settings)[0]
+
+    def matches(
+        self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
+    ) -> matcher.Matches:
+        """Scores them together, which is far quicker than one by one."""
+        return matcher.Matches(references, probe, settings, self.calibration, self._checker)
 
     def scores(
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
     ) -> Array:
-        """The scores that `match` gives, without what it adds for drawing."""
-        return np.array(
-            [matching.score(reference, probe, settings, self.calibration) for reference in references]
-        )
+        return self.matches(references, probe, settings).scores
+
+    def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
+        outline = self._finder.find(frame)
+        if isinstance(outline, Unusable):
+            return outline
+        strip = unwrap(frame, outline)
+        if strip.inside.mean() < parameters.LEAST_INSIDE:
+            hint = placement_hint(image, strip) or Hint.TOO_CLOSE
+            return _refusal(outline, hint, "Too little of the finger is in view")
+        quality = judge(image, strip)
+        features, texture = self._describer(strip, pattern.imprints if pattern else 0)
+        if quality.value < parameters.LEAST_QUALITY or outline.presence + texture < parameters.LEAST_PRESENCE:
+            return _refusal(outline, quality.hint or Hint.NO_VEINS, "No veins can be seen")
+        return Sample(image, outline, strip, features, quality, self.fingerprint, pattern)
+
+
+def _refusal(outline: Outline, hint: Hint, cause: str) -> Unusable:
+    """A hint must be true. Too much light is, whatever it hides; the others speak of a finger."""
+    if outline.presence >= parameters.SURE_SHAPE or hint is Hint.TOO_BRIGHT:
+        return Unusable(hint, f"{cause}. {hint}")
+    return NO_FINGER

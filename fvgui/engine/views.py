@@ -1,4 +1,4 @@
-"""Turns a match into maps that lie on the probe's strip, or on the finger in its frame."""
+"""Turns results into maps to draw: on the probe's strip, or on the finger in its frame."""
 
 from functools import lru_cache
 
@@ -7,13 +7,19 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import Match
-from fvgui.domain.sample import STRIP_SHAPE, Sample, Strip
+from fvgui.domain.sample import STRIP_SHAPE, Pattern, Sample, Strip
 
 HEAT_RANGE = (0.0, 0.8)
 """The fixed scale of patch scores, so that a colour means the same in every picture."""
+_PATTERN_RANGE = (-0.3, 0.2)
 _ROWS, _COLUMNS = STRIP_SHAPE
 _CUTS = np.s_[0], np.s_[:, _COLUMNS // 2], np.s_[-1]
 _Map = tuple[Array, Array]
+
+
+def pattern_picture(pattern: Pattern) -> Array:
+    """From 0 to 1, where clear glass is a middle grey. The scale is fixed, so faint marks look faint."""
+    return np.interp(pattern.shading, _PATTERN_RANGE, (0, 1)).astype(np.float32)
 
 
 def heat_strip(match: Match) -> Array:

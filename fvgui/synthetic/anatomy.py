@@ -1,6 +1,7 @@
 """Grows one procedural finger: its veins at three depths, its skin, its joints and its shape."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -11,6 +12,9 @@ from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 MAP_SHAPE = (128, 224)
 """Each layer is a map of the finger laid flat: around it, and from the palm to the tip."""
 DEGREES_PER_ROW = 2.2
+TRAINING_SEEDS = 1_000_000
+"""The first seed of the fingers that train the models, far from those of the demo and the tests."""
+_TRAINING_FINGERS = 400
 _ROWS, _COLUMNS = MAP_SHAPE
 _STEP = 2.0
 _SUBPIXEL_BITS = 3
@@ -46,6 +50,16 @@ def grow_finger(seed: int) -> Anatomy:
     girth = 1.08 - random.uniform(0.18, 0.34) * columns / _COLUMNS + knuckles
     skin, bones, build = _skin(random, joints), _bones(random, joints), _build(random, joints)
     return Anatomy(veins, skin, bones, build, girth.astype(np.float32), size=random.uniform(0.9, 1.1))
+
+
+def training_finger(random: Random) -> Anatomy:
+    """One of a few hundred, which are kept. Mixing their layers gives far more than could be grown."""
+    return _training_finger(int(random.integers(_TRAINING_FINGERS)))
+
+
+@cache
+def _training_finger(number: int) -> Anatomy:
+    return grow_finger(TRAINING_SEEDS + number)
 
 
 def _wander(random: Random, start: Array, heading: float, steps: _Count, winding: float) -> Array:

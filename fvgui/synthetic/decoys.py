@@ -7,9 +7,7 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Array, Image
-from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
-
-Shape = tuple[int, int]
+from fvgui.synthetic.fields import Random, Shape, blur, log_uniform, smooth_noise
 
 
 def _plain(random: Random, shape: Shape) -> Array:
@@ -61,21 +59,21 @@ def _tiles(random: Random, shape: Shape) -> Array:
 _SURFACES: list[Callable[[Random, Shape], Array]] = [_plain, _plain, _clouds, _page, _wood, _wood, _tiles]
 
 
-def _surface(random: Random, shape: Shape) -> Array:
+def surface(random: Random, shape: Shape) -> Array:
     paint = _SURFACES[random.integers(len(_SURFACES))]
-    surface = paint(random, shape) if random.random() < 0.65 else paint(random, shape[::-1]).T
-    return np.ascontiguousarray(surface, np.float32)
+    painted = paint(random, shape) if random.random() < 0.65 else paint(random, shape[::-1]).T
+    return np.ascontiguousarray(painted, np.float32)
 
 
 def decoy(random: Random, shape: Shape) -> Image:
     """A surface, often with a finger-shaped band of another across it, and things lying on top."""
     height, width = shape
-    scene = _surface(random, shape)
+    scene = surface(random, shape)
     if random.random() < 0.7:
         rows, columns = np.indices(shape, np.float32)
         across = (rows - height * random.normal(0.5, 0.05) + random.normal(0, 0.05) * columns) / height
         across /= random.uniform(0.15, 0.42)
-        band = _surface(random, shape) * (1 - random.uniform(0, 0.6) * across**2)
+        band = surface(random, shape) * (1 - random.uniform(0, 0.6) * across**2)
         scene = np.where(np.abs(across) < 1, band, scene * log_uniform(random, 0.1, 2))
     for _ in range(random.integers(1, 9) if random.random() < 0.5 else 0):
         corner, size = random.integers((width, height)), random.integers(2, (width // 2, height // 2))

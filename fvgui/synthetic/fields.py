@@ -6,6 +6,7 @@ import numpy as np
 from fvgui.domain.image import Array
 
 Random = np.random.Generator
+Shape = tuple[int, int]
 
 
 def smooth_noise(random: Random, shape: tuple[int, ...], knots: tuple[int, int]) -> Array:

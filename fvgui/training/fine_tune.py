@@ -76,14 +76,15 @@ def fine_tune(
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, "model.onnx")
         save_model(model, trial)
-        after = evaluate(Engine(trial, engine.calibration), testing, options, progress, processes).scores
-    calibration = _carried_over(engine.calibration, before, after)
+        tuned = Engine(trial, engine.calibration)
+        after = evaluate(tuned, testing, options, progress, processes).scores
+    calibration = replace(_raised(engine.calibration, before, after), fingerprint=tuned.fingerprint)
     save_calibration(calibration, output.with_suffix(".json"))
     save_model(model, output)
     return Outcome(len(fingers), len(testing.fingers), before, after, calibration)
 
 
-def _carried_over(calibration: Calibration, before: Scores, after: Scores) -> Calibration:
+def _raised(calibration: Calibration, before: Scores, after: Scores) -> Calibration:
     """The threshold rises as far as the impostors did. It never falls: that takes `fvgui calibrate`."""
     earlier, later = (float(np.quantile(scores.impostor, _TAIL)) for scores in (before, after))
     return replace(

@@ -1,6 +1,7 @@
 """The training loop."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 import torch
@@ -8,13 +9,37 @@ from torch.nn import functional
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL
+from fvgui.synthetic.fields import Random
 from fvgui.training.loss import matching_loss
-from fvgui.training.network import VeinNetwork
+from fvgui.training.network import Classifier, VeinNetwork
 from fvgui.training.pairs import Pair
 
 BATCH = 8
+_OF_EACH_KIND = 16
+_KEPT = 30_000
 Report = Callable[[int, float], object]
 """Told each step's number and loss."""
+
+
+class Pool:
+    """The newest examples, in arrays that are made once. Many small ones would fragment the heap."""
+
+    def __init__(self) -> None:
+        self._arrays: list[Array] = []
+        self.count = 0
+
+    def add(self, planes: Array, *truth: Array) -> None:
+        self._arrays = self._arrays or [
+            np.empty((_KEPT, *planes.shape), np.float16),
+            *(np.empty((_KEPT, *each.shape), np.float32) for each in truth),
+        ]
+        for array, example in zip(self._arrays, (planes, *truth), strict=True):
+            array[self.count % _KEPT] = example
+        self.count += 1
+
+    def draw(self, random: Random, size: int) -> list[torch.Tensor]:
+        chosen = random.integers(min(self.count, _KEPT), size=size)
+        return [torch.from_numpy(array[chosen]).float() for array in self._arrays]
 
 
 def fit(
@@ -35,6 +60,11 @@ def fit(
     network.eval()
 
 
+def quick_precision() -> torch.autocast:
+    """Twice as fast where the processor has bfloat16, and off elsewhere."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def pair_losses(
     network: VeinNetwork, batches: Iterator[list[Pair]], softened_steps: int = 0
 ) -> Iterator[torch.Tensor]:
@@ -49,6 +79,23 @@ def pair_losses(
             veins[:, 0], _views([pair.veins for pair in batch])
         )
         yield matching_loss(descriptors, confidence, inside, origins, hardness) + vein_loss
+
+
+def classifier_losses(
+    network: Classifier, random: Random, noes: Iterator[Array], yeses: Iterator[Array], fresh: int
+) -> Iterator[torch.Tensor]:
+    """Endless. Each batch adds `fresh` examples of each kind to those that it draws from."""
+    pools = Pool(), Pool()
+    truth = torch.arange(2.0).repeat_interleave(_OF_EACH_KIND)[:, None]
+    while True:
+        for pool, source in zip(pools, (noes, yeses), strict=True):
+            for planes in islice(source, fresh if pool.count else 200 * fresh):
+                pool.add(planes)
+        batch = torch.cat([pool.draw(random, _OF_EACH_KIND)[0] for pool in pools])
+        batch = batch.flip([axis for axis in (2, 3) if random.random() < 0.5])
+        with quick_precision():
+            logits = network(batch.contiguous(memory_format=torch.channels_last))
+        yield functional.binary_cross_entropy_with_logits(logits.float(), truth)
 
 
 def _views(arrays: list[Array]) -> torch.Tensor:

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fvgui.engine.cells import COARSE_BITS, LENGTHWISE, centred
+from fvgui.engine.describing.features import LENGTHWISE, centred
+from fvgui.engine.parameters import COARSE_BITS
 
 _SHARPNESS = 60.0
 

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fvgui.engine.cells import BITS
+from fvgui.engine.parameters import BITS
 
 
-def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
+def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
     # An even kernel at stride 2 keeps each cell centred on its own pixels.
     convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
@@ -16,7 +16,7 @@ def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequ
 class _Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.first, self.second = _layer(channels, channels), _layer(channels, channels)
+        self.first, self.second = layer(channels, channels), layer(channels, channels)
         nn.init.constant_(self.second[1].weight, 0.3)
 
     def forward(self, planes: Tensor) -> Tensor:
@@ -28,12 +28,12 @@ class VeinNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(_layer(3, 16, 6, 2), nn.ReLU(), _Residual(16))
+        self.fine = nn.Sequential(layer(3, 16, 6, 2), nn.ReLU(), _Residual(16))
         self.wide = nn.Sequential(
-            _layer(16, 48, 4, 2), nn.ReLU(), _Residual(48), _Residual(48), _layer(48, 32, 1)
+            layer(16, 48, 4, 2), nn.ReLU(), _Residual(48), _Residual(48), layer(48, 32, 1)
         )
-        self.detail = _layer(16, 32)
-        self.descriptor_head = _layer(32, BITS, 1)
+        self.detail = layer(16, 32)
+        self.descriptor_head = layer(32, BITS, 1)
         self.descriptor_head[1] = nn.BatchNorm2d(BITS, affine=False)
         self.confidence_head = nn.Conv2d(32, 1, 1)
         self.vein_head = nn.Conv2d(32, 4, 1)
@@ -47,26 +47,26 @@ class VeinNetwork(nn.Module):
         return self.descriptor_head(trunk), torch.sigmoid(self.confidence_head(trunk)), veins
 
 
-class PresenceNetwork(nn.Module):
-    """Gives the logit that a strip shows a finger at all, and the share of its pattern that is smears."""
+class Classifier(nn.Module):
+    """Gives one logit for planes of a strip's size."""
 
-    def __init__(self) -> None:
+    def __init__(self, planes: int) -> None:
         super().__init__()
-        sizes = [(3, 16, 4, 2), (16, 16, 4, 2), (16, 32, 4, 2), (32, 32, 4, 2)]
-        self.trunk = nn.Sequential(*(part for size in sizes for part in (_layer(*size), nn.ReLU())))
-        self.head, self.smear_head = nn.Conv2d(32, 1, 1), nn.Conv2d(32, 1, 1)
+        sizes = [(planes, 16, 4, 2), (16, 32, 4, 2), (32, 32, 4, 2), (32, 32, 3, 1), (32, 64, 4, 2)]
+        self.trunk = nn.Sequential(*(part for size in sizes for part in (layer(*size), nn.ReLU())))
+        self.head = nn.Linear(2 * 64, 1)
 
-    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
-        pooled = functional.adaptive_avg_pool2d(self.trunk(strips), 1)
-        return self.head(pooled), torch.sigmoid(self.smear_head(pooled))
+    def forward(self, planes: Tensor) -> Tensor:
+        maps = self.trunk(planes)
+        return self.head(torch.cat([maps.mean((2, 3)), maps.amax((2, 3))], dim=1))
 
 
 class Model(nn.Module):
-    """What the ONNX file holds."""
+    """What a model's ONNX file holds. The weights of models that users have tuned are named after this."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.veins, self.presence = VeinNetwork(), PresenceNetwork()
+        self.veins = VeinNetwork()
 
     def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
-        return *self.veins(strips), *self.presence(strips)
+        return self.veins(strips)

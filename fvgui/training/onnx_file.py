@@ -2,27 +2,39 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import onnx
 import torch
 
-from fvgui.domain.sample import STRIP_SHAPE
-from fvgui.engine.network import OUTPUTS, ModelError
+from fvgui.engine.describing.features import INPUT, OUTPUTS
+from fvgui.engine.networks import ModelError
 from fvgui.files import write_atomically
 from fvgui.training.network import Model
 
 
 def save_model(model: Model, path: Path) -> None:
+    save_network(model, path, INPUT, OUTPUTS)
+
+
+def save_network(
+    network: torch.nn.Module,
+    path: Path,
+    shape: tuple[int, ...],
+    outputs: Iterable[str],
+    any_size: bool = False,
+) -> None:
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # Unfolded, the weights keep their names. ONNX Runtime folds them when it loads the file.
         torch.onnx.export(
-            model.eval(),
-            (torch.zeros(1, 3, *STRIP_SHAPE),),
+            network.eval(),
+            (torch.zeros(1, *shape),),
             file,
-            input_names=["strip"],
-            output_names=OUTPUTS,
+            input_names=["planes"],
+            output_names=list(outputs),
+            dynamic_axes={"planes": {2: "rows", 3: "columns"}} if any_size else None,
             opset_version=17,
             do_constant_folding=False,
             dynamo=False,

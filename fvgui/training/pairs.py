@@ -7,14 +7,12 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE
-from fvgui.engine.normalise import network_input
-from fvgui.synthetic.anatomy import Anatomy, grow_finger
+from fvgui.engine.describing.features import network_input
+from fvgui.synthetic.anatomy import TRAINING_SEEDS, Anatomy, grow_finger
 from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
 from fvgui.training.views import Sensor, photograph, random_sensor
 
 _POOL = 1200
-FIRST_SEED = 1_000_000
-"""Keeps the training fingers apart from those of the demo and the tests."""
 _FINGERS_PER_SENSOR = 4
 _SHARED_BONES = 0.15
 _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
@@ -41,7 +39,7 @@ def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[lis
     def any_finger() -> Anatomy:
         number = int(random.integers(_POOL))
         if number not in pool:
-            pool[number] = grow_finger(FIRST_SEED + seed * _POOL + number)
+            pool[number] = grow_finger(TRAINING_SEEDS + seed * _POOL + number)
         return pool[number]
 
     def turned(layer: Array) -> Array:

@@ -8,9 +8,9 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
-from fvgui.engine.normalise import network_input
+from fvgui.engine.describing.features import network_input
+from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.warping import cell_sources
 from fvgui.synthetic.fields import Random
 from fvgui.training.pairs import Pair
 from fvgui.workflow.evaluation.progress import Progress
@@ -64,7 +64,7 @@ def _view(sample: Sample) -> _View:
 
 
 def _pair(random: Random, first: _View, second: _View) -> Pair:
-    origins = (cell_sources(second.features, first.features) + 0.5) / GRID_SHAPE[::-1] * 2 - 1
+    origins = (laid_together(second.features, first.features.one_way())[1] + 0.5) / GRID_SHAPE[::-1] * 2 - 1
     inputs = np.stack([first.planes, second.planes])
     # Real images have no true vein map, so the vein head is held to what it already says.
     veins = np.stack([first.features.veins, second.features.veins]) / 255

@@ -1,49 +1,83 @@
-"""Trains the shipped model from nothing, on synthetic fingers alone.
+"""Trains the shipped models from nothing, on synthetic fingers alone.
 
 python -m fvgui.training.recipe models/veins.onnx
 """
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 
-from fvgui.training.fit import BATCH, fit, pair_losses
-from fvgui.training.network import Model
-from fvgui.training.onnx_file import save_model
+from fvgui.engine.describing.features import INPUT, PRESENCE, PRESENCE_OUTPUTS, load_vein_network
+from fvgui.engine.finding.finder import LOCATOR, LOCATOR_OUTPUTS, TRACER, TRACER_OUTPUTS, Finder
+from fvgui.engine.finding.looks import PLANES
+from fvgui.engine.glass.check import CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS
+from fvgui.engine.networks import Network
+from fvgui.engine.parameters import CLOSE_UP_SHAPE
+from fvgui.training.checker import checker_examples
+from fvgui.training.finder import Locator, Tracer, locator_losses, tracer_losses
+from fvgui.training.fit import BATCH, classifier_losses, fit, pair_losses
+from fvgui.training.network import Classifier, Model
+from fvgui.training.onnx_file import save_model, save_network
 from fvgui.training.pairs import synthetic_batches
-from fvgui.training.presence import presence_losses
+from fvgui.training.presence import presence_examples
 
-STEPS = 2000
-MISCUT_STEPS = 5000
-PRESENCE_STEPS = 6000
-
-
-def untrained_model(seed: int) -> Model:
-    # One thread makes every sum run in one order, and so the result repeatable.
-    torch.set_num_threads(1)
-    cv2.setNumThreads(1)
-    torch.manual_seed(seed)
-    return Model()
+_LOOK = PLANES, *CLOSE_UP_SHAPE
+_RATE = 5e-3
+Steps = Callable[[int], int]
+"""A stage's usual number of steps → the number to take."""
 
 
-def train_veins(model: Model, seed: int, steps: int) -> None:
-    torch.manual_seed(seed)
-    losses = pair_losses(model.veins, synthetic_batches(seed, BATCH), softened_steps=steps)
-    fit(model.veins, losses, steps, 5e-3, _report)
-
-
-def train_on_miscuts(model: Model, seed: int, steps: int) -> None:
+def _veins(output: Path, seed: int, steps: Steps) -> None:
     """Once the descriptors are formed, they learn to bear a region cut at another scale or angle."""
+    model, forming = Model(), steps(2000)
+    torch.manual_seed(seed)
+    fit(
+        model.veins,
+        pair_losses(model.veins, synthetic_batches(seed, BATCH), forming),
+        forming,
+        _RATE,
+        _report,
+    )
     torch.manual_seed(seed + 1)
-    losses = pair_losses(model.veins, synthetic_batches(seed + 1, BATCH, miscut=0.55))
-    fit(model.veins, losses, steps, 3e-3, _report)
+    miscut = synthetic_batches(seed + 1, BATCH, miscut=0.55)
+    fit(model.veins, pair_losses(model.veins, miscut), steps(5000), 3e-3, _report)
+    save_model(model, output)
 
 
-def train_presence(model: Model, seed: int, steps: int) -> None:
-    fit(model.presence, presence_losses(model.presence, seed, examples=3 * steps), steps, 5e-3, _report)
+def _locator(output: Path, seed: int, steps: Steps) -> None:
+    network = Locator()
+    fit(network, locator_losses(network, seed), steps(4000), _RATE, _report)
+    save_network(network, output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS, any_size=True)
+
+
+def _tracer(output: Path, seed: int, steps: Steps) -> None:
+    network, locator = Tracer(), Network(output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS)
+    losses = tracer_losses(network, lambda planes: locator.run(planes)[0], seed)
+    fit(network, losses, steps(18_000), _RATE, _report)
+    save_network(network, output.with_name(TRACER), _LOOK, TRACER_OUTPUTS)
+
+
+def _presence(output: Path, seed: int, steps: Steps) -> None:
+    network, random, finder = Classifier(3), np.random.default_rng([seed, 1]), Finder(output.parent)
+    noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
+    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(12_000), _RATE, _report)
+    save_network(network, output.with_name(PRESENCE), INPUT, PRESENCE_OUTPUTS)
+
+
+def _checker(output: Path, seed: int, steps: Steps) -> None:
+    network, random, describer = Classifier(4), np.random.default_rng([seed, 4]), load_vein_network(output)
+    noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
+    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(14_000), _RATE, _report)
+    save_network(network, output.with_name(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
+
+
+STAGES = {"veins": _veins, "checker": _checker, "locator": _locator, "tracer": _tracer, "presence": _presence}
+"""In order: a stage may run the networks that those before it wrote."""
 
 
 def _report(step: int, loss: float) -> None:
@@ -52,18 +86,20 @@ def _report(step: int, loss: float) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Trains a model on synthetic fingers.")
-    parser.add_argument("output", type=Path, help="the ONNX file to write")
+    parser = argparse.ArgumentParser(description="Trains the models on synthetic fingers.")
+    parser.add_argument("output", type=Path, help="the vein model's ONNX file; the others go beside it")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=STEPS, help=f"batches of {BATCH} pairs")
-    parser.add_argument("--miscut-steps", type=int, default=MISCUT_STEPS)
-    parser.add_argument("--presence-steps", type=int, default=PRESENCE_STEPS)
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=list(STAGES))
+    parser.add_argument("--share", type=float, default=1.0, help="of each stage's steps, for a quick trial")
     args = parser.parse_args()
-    model = untrained_model(args.seed)
-    train_veins(model, args.seed, args.steps)
-    train_on_miscuts(model, args.seed, args.miscut_steps)
-    train_presence(model, args.seed, args.presence_steps)
-    save_model(model, args.output)
+    # One thread makes every sum run in one order, and so the result repeatable.
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    for name, stage in STAGES.items():
+        if name in args.stages:
+            print(f"Training: {name}", file=sys.stderr)
+            torch.manual_seed(args.seed)
+            stage(args.output, args.seed, lambda usual: max(1, round(usual * args.share)))
 
 
 if __name__ == "__main__":

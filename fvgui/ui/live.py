@@ -4,12 +4,12 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from fvgui.capture.source import Source
 from fvgui.domain.sample import Features
+from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
 from fvgui.ui.pictures import Drawing, frame_picture, match_drawing
 from fvgui.ui.worker import Worker
 from fvgui.workflow.live.runner import LiveRunner
 from fvgui.workflow.live.view import LiveView
-from fvgui.workflow.live.watcher import Adopter
 
 _PULL_MILLISECONDS = 6
 
@@ -29,10 +29,9 @@ class LiveLink(QObject):
     viewed = Signal(object)
     """A new `LiveView`, whose `drawing` is a `Drawing` or None."""
 
-    def __init__(self, parent: QObject, adopt: Adopter) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.is_paused = False
-        self._adopt = adopt
         self.runner: LiveRunner | None = None
         self.view = LiveView()
         self._source: Source | None = None
@@ -41,13 +40,13 @@ class LiveLink(QObject):
         self._timer = QTimer(self, interval=_PULL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._pull)
 
-    def run(self, source: Source, engine: Engine) -> None:
+    def run(self, source: Source, engine: Engine, glass: Glass) -> None:
         if source is not self._source:
             self.stop()
             self._source = source
-            self._worker.submit(lambda: LiveRunner(engine, source, self._adopt), self._start, key="start")
+            self._worker.submit(lambda: LiveRunner(engine, source, glass), self._start, key="start")
         elif self.runner:
-            self.runner.engine = engine
+            self.runner.engine, self.runner.glass = engine, glass
 
     def stop(self) -> None:
         self._worker.drop("start")

@@ -89,7 +89,9 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
     shape = _fitted(image, _LONGEST_SIDE)
     edges = (outline.first_edge, outline.second_edge) if outline and outline.has_edges else ()
-    return Picture(_shrunk(image, shape), tuple(edge * (shape[1] / image.shape[1]) for edge in edges))
+    # An edge that is out of view is drawn along the frame's border.
+    drawn = ((edge * (shape[1] / image.shape[1])).clip(0, (shape[1] - 1, shape[0] - 1)) for edge in edges)
+    return Picture(_shrunk(image, shape), tuple(drawn))
 
 
 def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:

@@ -11,6 +11,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
 from fvgui.domain.verdict import FROM_FILES, Origin
+from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
 from fvgui.ui.live import LiveLink
 from fvgui.ui.page import Context
@@ -33,6 +34,7 @@ class Contents:
     exists: bool = False
     engine: Engine | None = None
     """None until the vault has been read."""
+    glass: Glass = field(default_factory=Glass)
     problem: Exception | None = None
 
     @property
@@ -59,7 +61,9 @@ def _read(registry: Registry, must_exist: bool) -> Contents:
         people.setdefault(key, []).append(card.label.finger)
         names.setdefault(key, card.label.person)
         texts.append(f"{key} {card.label.finger.words}")
-    return Contents(listing, people, list(names.values()), texts, registry.exists, registry.engine)
+    return Contents(
+        listing, people, list(names.values()), texts, registry.exists, registry.engine, registry.glass()
+    )
 
 
 class Station(Context):
@@ -79,7 +83,7 @@ class Station(Context):
         self.source: Source | None = None
         self.is_ready = False
         """False while the demo's vault is being prepared, when `registry` is not yet the source's."""
-        self.live = LiveLink(self, lambda sample, engine: self.registry.adopt(sample, engine))
+        self.live = LiveLink(self)
         self.is_presenting = False
         self.hides_names = False
         self._demo_registry: Registry | None = None
@@ -138,6 +142,16 @@ class Station(Context):
             registry, must_exist = self.registry, self.registry is self._resumed
             self.worker.submit(lambda: _read(registry, must_exist), self._show, self._failed, key="contents")
 
+    def follow_glass(self) -> None:
+        """Each placement may have taught the vault more of the sensor's pattern."""
+
+        def hand_on(glass: Glass) -> None:
+            if self.registry is registry and self.live.runner:
+                self.live.runner.glass = glass
+
+        registry = self.registry
+        self.worker.submit(registry.glass, hand_on, lambda _problem: None, key="glass")
+
     def close(self) -> None:
         self.live.close()
         self.worker.close()
@@ -162,5 +176,5 @@ class Station(Context):
             self._chosen = None
             self.settings.setValue(_LAST_VAULT, str(self.registry.path))
         if self.source and contents.engine:
-            self.live.run(self.source, contents.engine)
+            self.live.run(self.source, contents.engine, contents.glass)
         self.contents_changed.emit()

@@ -40,7 +40,7 @@ def shares(weights: tuple[float, ...]) -> list[str]:
 def deductions(doubts: Doubts) -> str:
     """Why the fused score is clearly lower than its patches, or nothing if it isn't."""
     sizes = {
-        "the same place on the sensor": doubts.glass,
+        "marks on the glass": doubts.glass,
         "a plain pattern": (1 - doubts.richness) / 4,
         "a small overlap": (1 - doubts.extent) / 2,
     }

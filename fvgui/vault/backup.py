@@ -8,6 +8,7 @@ from pathlib import Path
 from fvgui.files import atomic_file, atomic_folder, file_errors, is_vacant
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.finger_files import FINGERS, ROSTER
+from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, store_key
 from fvgui.vault.manifest import MANIFEST, MAX_BYTES, parse_key_id
@@ -16,7 +17,9 @@ from fvgui.vault.settings import MODELS, SETTINGS
 from fvgui.vault.vault import LOG, Vault
 
 _TOP_FILES = "|".join(map(re.escape, (MANIFEST, SETTINGS, ROSTER, LOG)))
-_MEMBER = re.compile(rf"{_TOP_FILES}|{FINGERS}/[0-9a-f]{{32}}\.h5|{MODELS}/[0-9a-f]{{64}}\.onnx")
+_MEMBER = re.compile(
+    rf"{_TOP_FILES}|{FINGERS}/[0-9a-f]{{32}}\.h5|{MODELS}/[0-9a-f]{{64}}\.onnx|{IMPRINTS}/{IMPRINT_NAME.pattern}"
+)
 
 
 def write_backup(vault: Vault, path: Path) -> None:

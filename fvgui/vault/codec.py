@@ -1,10 +1,9 @@
-"""Records and log entries as bytes. Every name here is part of the format."""
+"""Records, imprints and log entries as bytes. Every name here is part of the format."""
 
 import json
 import math
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -12,14 +11,14 @@ import numpy as np
 
 from fvgui.domain.decision import Decision
 from fvgui.domain.image import Array
+from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.record import Card, Change, ChangeKind, Record, Reference, StoredImage
-from fvgui.domain.sample import Features
+from fvgui.domain.sample import FEATURE_ARRAYS, Features
 from fvgui.domain.template import Template
 from fvgui.domain.verdict import Attempt
 
 CARD = "card"
-_FEATURE_NAMES = [field.name for field in fields(Features)]
 _time = datetime.fromisoformat
 
 
@@ -95,6 +94,27 @@ def decode_card(data: bytes) -> Card:
     )
 
 
+def encode_imprint(imprint: Imprint) -> bytes:
+    owner = imprint.owner and [imprint.owner.person, imprint.owner.finger]
+    facts = {"size": imprint.size, "owner": owner, "peers": imprint.peers, "fingerprint": imprint.fingerprint}
+    arrays = {"detail": imprint.detail, "sketch": imprint.sketch}
+    return _pack(facts, arrays | (_feature_arrays("features", imprint.features) if imprint.features else {}))
+
+
+def decode_imprint(data: bytes) -> Imprint:
+    facts, arrays = _unpack(data)
+    (short, long), owner = facts["size"], facts["owner"]
+    return Imprint(
+        (short, long),
+        arrays["detail"],
+        arrays["sketch"],
+        _features("features", arrays),
+        facts["fingerprint"],
+        owner and Label(owner[0], Finger(owner[1])),
+        facts["peers"],
+    )
+
+
 def encode_change(change: Change) -> dict[str, Any]:
     return {
         "time": change.time.isoformat(),
@@ -132,12 +152,13 @@ def decode_attempt(entry: Mapping[str, Any]) -> Attempt:
 
 
 def _feature_arrays(prefix: str, features: Features) -> dict[str, Array]:
-    return {f"{prefix}.{name}": getattr(features, name) for name in _FEATURE_NAMES}
+    return {f"{prefix}.{name}": array for name, array in features.arrays.items()}
 
 
 def _features(prefix: str, arrays: Mapping[str, Array]) -> Features | None:
     try:
-        return Features(**{name: arrays[f"{prefix}.{name}"] for name in _FEATURE_NAMES})
+        found: dict[str, Any] = {name: arrays[f"{prefix}.{name}"] for name in FEATURE_ARRAYS}
+        return Features(**found)
     except KeyError:
         return None
 

@@ -32,6 +32,10 @@ def signature(path: Path | os.DirEntry[str]) -> Signature | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def tag_of(key: Key, label: Label) -> str:
+    return key.tag(f"{label.finger}/{name_key(label.person)}")
+
+
 def is_record_name(name: str) -> bool:
     return name.endswith(".h5") and not name.startswith(".")
 
@@ -48,7 +52,7 @@ class FingerFiles:
         self._listed: Signature | None = None
 
     def path(self, label: Label) -> Path:
-        return self.folder / f"{self._key.tag(f'{label.finger}/{name_key(label.person)}')}.h5"
+        return self.folder / f"{tag_of(self._key, label)}.h5"
 
     def load(self, label: Label) -> Record:
         """Authenticates every byte of the record."""

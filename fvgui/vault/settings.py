@@ -122,7 +122,7 @@ def _encode_calibration(calibration: Calibration) -> dict[str, Any]:
         "supported_rate": calibration.supported_rate,
         "vote_threshold": calibration.vote_threshold,
         "patch_thresholds": calibration.patch_thresholds,
-    }
+    } | ({"fingerprint": calibration.fingerprint} if calibration.fingerprint else {})
 
 
 def _decode_calibration(values: dict[str, Any]) -> Calibration:
@@ -133,4 +133,5 @@ def _decode_calibration(values: dict[str, Any]) -> Calibration:
         supported_rate=values["supported_rate"],
         vote_threshold=values["vote_threshold"],
         patch_thresholds=tuple(map(tuple, values["patch_thresholds"])),
+        fingerprint=values.get("fingerprint", ""),
     )

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from fvgui.domain.person import Finger, Label, name_key
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Card, ChangeKind, Listing, Record
 from fvgui.domain.verdict import Attempt, Attempts
 from fvgui.vault.changes import Changes
 from fvgui.vault.codec import decode_attempt, encode_attempt, encode_record
 from fvgui.vault.finger_files import FingerFiles
+from fvgui.vault.imprint_files import ImprintFiles
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content, seal_file
 from fvgui.vault.sealed_lines import Entry, SealedLines
@@ -29,6 +30,7 @@ class Vault:
         self._changes = Changes(folder, key)
         self._files = FingerFiles(folder, key)
         self._log = SealedLines(folder / LOG, key)
+        self.imprints = ImprintFiles(folder, key)
         self.settings = SettingsFile(folder, key, self._changes)
         self.writing = self._changes.writing
 
@@ -54,14 +56,22 @@ class Vault:
         with self.writing():
             if not path.exists():
                 self._files.roster.append(self._roster_entry(label))
-            self._changes.commit({path: content})
+            # The imprint of a finger that is replaced goes with it.
+            is_new = record.history[-1:] and record.history[-1].kind is ChangeKind.ENROLLED
+            self._changes.commit({path: content}, self.imprints.of([label], unnamed=False) if is_new else [])
             self._files.forget(label)
 
     def delete(self, labels: Sequence[Label]) -> None:
-        """Also erases these fingers' attempts, and their owners' attempts that name no finger."""
+        """Also erases these fingers' attempts and imprints, and whatever else may be theirs.
+
+        That is their owners' attempts that name no finger, and the imprints of all probes.
+        """
         gone = {label.key for label in labels} | {(name_key(label.person), None) for label in labels}
         with self.writing():
-            self._replace(labels, [], lambda attempt: None if _subject(attempt) in gone else attempt)
+            imprints = self.imprints.of(labels, unnamed=True)
+            self._replace(
+                labels, [], lambda attempt: None if _subject(attempt) in gone else attempt, {}, imprints
+            )
 
     def move(self, moves: Mapping[Label, Label]) -> None:
         """Gives records other labels, in the log too. The caller sees to it that those are free."""
@@ -79,7 +89,19 @@ class Vault:
 
         with self.writing():
             records = [self.load(old).relabelled(new) for old, new in moves.items()]
-            self._replace(list(moves), records, moved)
+            self._replace(
+                list(moves),
+                records,
+                moved,
+                self.imprints.moved(moves),
+                self.imprints.of(moves, unnamed=False),
+            )
+
+    def forget_probes(self) -> None:
+        """Erases the imprints that belong to no enrolment."""
+        with self.writing():
+            if unnamed := self.imprints.of([], unnamed=True):
+                self._changes.commit({}, unnamed)
 
     def log(self, attempt: Attempt) -> None:
         with self.writing():
@@ -97,13 +119,20 @@ class Vault:
                 attempts.append(decode_attempt(entry))
         return attempts
 
-    def _replace(self, old: Sequence[Label], new: Sequence[Record], revise: _Revision) -> None:
-        writes = {self._files.path(record.card.label): self._sealed(record) for record in new}
+    def _replace(
+        self,
+        old: Sequence[Label],
+        new: Sequence[Record],
+        revise: _Revision,
+        new_imprints: dict[Path, Content],
+        old_imprints: list[Path],
+    ) -> None:
+        writes = new_imprints | {self._files.path(record.card.label): self._sealed(record) for record in new}
         old_paths = {self._files.path(label) for label in old}
         staying = {path.name for path in self._files.folder.glob("*") if path not in old_paths}
         roster = [self._roster_entry(record.card.label) for record in new]
         roster += [entry for entry in self._files.roster.newest_first() if entry and entry["file"] in staying]
-        removals = [path for path in old_paths if path not in writes]
+        removals = [path for path in (*old_paths, *old_imprints) if path not in writes]
         writes[self._files.roster.path] = self._files.roster.rewritten(roster)
         writes[self._log.path] = self._log.rewritten(self._revised_log(revise))
         self._changes.commit(writes, removals)

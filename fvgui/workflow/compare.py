@@ -6,6 +6,7 @@ from fvgui.domain.decision import Decision
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
 from fvgui.engine.pipeline import Engine
+from fvgui.workflow.policy.scoring import BEHIND_MARKS, behind_marks
 
 
 def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusable) -> Verdict:
@@ -14,7 +15,10 @@ def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusab
         return Verdict(Decision.RETRY, f"First image: {reference.reason}", None, threshold, probe, now)
     if isinstance(probe, Unusable):
         return Verdict(Decision.RETRY, f"Second image: {probe.reason}", None, threshold, probe, now)
-    match = engine.match(reference.features, probe.features)
+    matches = engine.matches([reference.features], probe.features)
+    match = matches[0]
+    if behind_marks(matches, threshold).any():
+        return Verdict(Decision.RETRY, BEHIND_MARKS, None, threshold, probe, now, match, reference.features)
     score = float(match.score)
     if score >= threshold:
         decision, reason = Decision.ACCEPT, "The images show the same finger."

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.engine.duplicates import is_same_picture
+from fvgui.engine.describing.duplicates import is_same_picture
 from tests.fingers import image
 
 COPIES = {

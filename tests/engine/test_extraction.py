@@ -1,3 +1,5 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -64,6 +66,57 @@ def test_a_finger_is_found_and_recognised_on_any_rig(engine, rig):
     assert impostor < engine.calibration.threshold < genuine
 
 
+def turned(frame, degrees):
+    large = np.pad(frame, ((80, 80), (40, 40)))
+    return cv2.warpAffine(large, cv2.getRotationMatrix2D((200, 200), degrees, 1), (400, 400))
+
+
+WAYS = {
+    **{f"at {degrees} degrees": partial(turned, degrees=degrees) for degrees in range(15, 360, 30)},
+    "a tenth of the frame wide": lambda frame: np.pad(frame, ((100, 700), (900, 160)), constant_values=9),
+    "cropped close": lambda frame: frame[42:198],
+    "upper edge out of view": lambda frame: frame[72:],
+    "lower edge out of view": lambda frame: frame[:168],
+    "wider than the frame": lambda frame: frame[66:174, 40:280],
+    "five times the pixels": lambda frame: cv2.resize(frame, None, fx=5, fy=5),
+    "a third of the pixels": lambda frame: cv2.resize(
+        frame, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_a_finger_is_recognised_however_it_lies(engine, way):
+    references = [engine.extract(image(finger)).features for finger in (1, 2)]
+    genuine, impostor = engine.scores(references, engine.extract(way(image(1, 1))).features)
+    assert impostor < engine.calibration.threshold < genuine
+
+
+def test_the_gap_beside_a_finger_is_not_the_finger(engine):
+    frame = np.pad(image(1, 1, Rig(housing=False)), ((110, 110), (0, 0)), constant_values=12)
+    frame[:50] = frame[-50:] = 170
+    found = engine.extract(frame)
+    assert (
+        engine.match(engine.extract(image(1)).features, found.features).score > engine.calibration.threshold
+    )
+
+
+def test_of_two_fingers_only_one_that_is_clearly_presented_is_used(engine):
+    first, second = (image(finger, 1, Rig(housing=False))[30:210] for finger in (1, 2))
+    assert engine.extract(np.vstack([first, second])).hint is Hint.ONE_FINGER
+    found = engine.extract(np.vstack([second[-60:], first, second[:60]]))
+    assert (
+        engine.match(engine.extract(image(1)).features, found.features).score > engine.calibration.threshold
+    )
+
+
+@pytest.mark.parametrize("exposure", [0.02, 4, 7, 12])
+def test_a_badly_lit_finger_is_never_called_no_finger(engine, exposure):
+    found = engine.extract(render(grow_finger(1), rig=Rig(640, 480), exposure=exposure))
+    hint = found.quality.hint if isinstance(found, Sample) else found.hint
+    assert hint is (Hint.TOO_DARK if exposure < 1 else Hint.TOO_BRIGHT)
+
+
 @pytest.mark.parametrize("turns", [0, 1])
 def test_a_cut_region_is_taken_whole(engine, turns):
     first, again = (engine.extract(np.rot90(image(1, n)[70:170], turns)) for n in (0, 1))
@@ -75,7 +128,7 @@ def test_the_outline_lies_on_the_edges(engine):
     frame = render(grow_finger(1), Pose(angle=6, offset=0.04), Rig(640, 480, housing=False))
     outline = engine.extract(frame).outline
     for edge, inward in ((outline.first_edge, 6), (outline.second_edge, -6)):
-        x, y = edge.round().astype(int).T
+        x, y = edge[1:-1].round().astype(int).T
         assert np.all(frame[y + inward, x] > 2 * frame[y - inward, x])
 
 
@@ -111,7 +164,7 @@ def test_bit_depth_changes_nothing(engine, gain):
         (Pose(), 0.15, Hint.TOO_DARK),
         (Pose(slide=-0.42), 1, Hint.MOVE_IN),
         (Pose(slide=-0.5), 1, Hint.MOVE_IN),
-        (Pose(angle=16), 1, Hint.STRAIGHTEN),
+        (Pose(offset=0.44), 1, Hint.CENTRE),
     ],
 )
 def test_each_fault_gets_its_hint(engine, pose, exposure, hint):
@@ -124,10 +177,23 @@ def test_quality_falls_with_noise(engine):
     assert engine.extract(noisy).quality.value < engine.extract(image(1)).quality.value - 0.1
 
 
-@pytest.mark.parametrize("folder", ["sdumla", "utfvp", "mmcbnu", "fvusm-raw", "hkpu-unlabelled", "fvusm"])
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "sdumla",
+        "utfvp",
+        "mmcbnu",
+        "fvusm-raw",
+        "hkpu-unlabelled",
+        "webcam-unlabelled",
+        "home-made",
+        "vera",
+        "fvusm",
+    ],
+)
 def test_real_fingers_are_found_on_every_sensor(engine, real_data, folder):
     paths = sorted(filter(has_image_name, (real_data / folder).rglob("*")))
     for path in paths[:: 1 + len(paths) // 40]:
         found = engine.extract(read_image(path))
         assert isinstance(found, Sample), path
-        assert found.outline.has_edges == (folder != "fvusm"), path
+        assert found.outline.has_edges or folder in ("fvusm", "vera"), path

@@ -1,13 +1,25 @@
-from fvgui.engine.gallery import SHORTLIST, Gallery
+import cv2
+import pytest
+
+from fvgui.engine.parameters import SHORTLIST
+from fvgui.engine.templates.gallery import Gallery
 from tests.fingers import image
 
+PROBES = {
+    "as enrolled": lambda frame: frame,
+    "end for end": lambda frame: frame[::-1, ::-1],
+    "stretched": lambda frame: cv2.resize(frame, None, fx=1.12, fy=1)[:, 19:339],
+}
 
-def test_the_shortlist_holds_the_right_finger(engine):
-    strangers = [engine.extract(image(finger)).features for finger in range(2, 12)] * 20
+
+@pytest.mark.parametrize("change", PROBES.values(), ids=PROBES)
+def test_the_right_finger_heads_the_shortlist(engine, change):
+    strangers = [engine.extract(image(finger)).features for finger in range(2, 22)] * 10
     gallery = Gallery([*strangers[:150], engine.extract(image(1)).features, *strangers[150:]])
-    shortlist = gallery.shortlist(engine.extract(image(1, 1)).features)
-    assert len(shortlist) == SHORTLIST
-    assert 150 in shortlist
+    probe = engine.extract(change(image(1, 1))).features
+    assert gallery.likeness(probe).argmax() == 150
+    assert 150 in gallery.shortlist(probe)
+    assert len(gallery.shortlist(probe)) == SHORTLIST
 
 
 def test_a_small_gallery_is_searched_whole(engine):

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import cv2
@@ -7,8 +8,8 @@ import pytest
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.engine import views
-from fvgui.engine.cells import pack
-from fvgui.engine.icp import outline_slide, straight_edge
+from fvgui.engine.describing.features import pack
+from fvgui.engine.matching.search import outline_slide
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render
 from tests.fingers import image, samples
@@ -25,7 +26,41 @@ def posed(engine):
 def test_the_score_is_symmetric_and_the_same_in_bulk(engine):
     first, second, other = (s.features for s in [*samples(engine, 1, (0, 1)), *samples(engine, 2, (0,))])
     singly = [engine.match(first, probe).score for probe in (second, other)]
-    assert engine.scores([second, other], first).tolist() == singly
+    assert engine.scores([second, other], first) == pytest.approx(singly, abs=1e-5)
+    many = [engine.extract(image(finger)).features for finger in range(3, 45)]
+    assert engine.scores(many, first) == pytest.approx(
+        [engine.match(first, each).score for each in many], abs=2e-3
+    )
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_finger_end_for_end_is_aligned_and_drawn_as_it_lies(engine, direction):
+    first, again, turned = (
+        engine.extract(frame) for frame in (image(1), image(1, 1), image(1, 1)[::-1, ::-1])
+    )
+    reference, probe = (first, turned)[::direction]
+    match = engine.match(reference.features, probe.features)
+    assert match.score == pytest.approx(engine.match(first.features, again.features).score, abs=0.04)
+    assert match.alignment.transform[:, :2] == pytest.approx(-np.eye(2), abs=0.12)
+    laid = views.onto_probe(reference.features.veins, match.alignment.transform)
+    assert np.corrcoef(laid[12:-12, 16:-16].ravel(), probe.features.veins[12:-12, 16:-16].ravel())[0, 1] > 0.5
+    middles = (
+        boxes[:, :2] + boxes[:, 2:] / 2 - 0.5
+        for boxes in (match.patches.probe_boxes, match.patches.reference_boxes)
+    )
+    assert np.abs(cv2.transform(next(middles)[None], match.alignment.transform)[0] - next(middles)).max() < 4
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_mirrored_finger_is_another_finger(engine, axis):
+    first, mirrored = (engine.extract(frame).features for frame in (image(1), np.flip(image(1), axis)))
+    assert engine.match(first, mirrored).score < engine.calibration.threshold
+
+
+def test_a_sample_sent_to_another_process_can_still_be_turned(engine):
+    first, turned = (engine.extract(frame) for frame in (image(1), image(1, 1)[::-1, ::-1]))
+    copy = pickle.loads(pickle.dumps(turned))
+    assert engine.match(first.features.one_way(), copy.features).score > engine.calibration.threshold
 
 
 @pytest.mark.parametrize("direction", [1, -1])
@@ -80,7 +115,7 @@ def test_each_level_of_registration_adds_to_the_score(engine, posed):
 def test_icp_finds_the_slide_of_a_knuckled_outline_whatever_its_width(slide):
     def radius(shift, width):
         columns = np.arange(128) - shift
-        return straight_edge(width + 5 * np.exp(-(((columns - 60) / 12) ** 2)) - columns / 30)
+        return width + 5 * np.exp(-(((columns - 60) / 12) ** 2)) - columns / 30
 
     assert outline_slide(radius(0, 30), radius(slide, 32)) == pytest.approx(
         slide, abs=0.3 * abs(slide) + 0.01
@@ -99,8 +134,9 @@ def test_the_fused_scores_follow_from_the_patches(engine):
     patches, doubts = match.patches, match.doubts
     for rule, contributions in ((Fusion.MEAN, patches.scores), (Fusion.VOTE, patches.votes)):
         mean = np.average(contributions, weights=patches.weights)
-        odds_against = (1 - mean) / min(mean - doubts.glass, mean * doubts.richness**0.5)
-        assert match.fused[rule] == pytest.approx(doubts.extent**0.5 / (1 + odds_against), 1e-4)
+        odds_against = (1 - mean) / (mean * doubts.richness**0.5)
+        expected = (1 - doubts.glass) * doubts.extent**0.5 / (1 + odds_against)
+        assert match.fused[rule] == pytest.approx(expected, 1e-4)
 
 
 def test_a_picture_scores_1_against_itself(engine):

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.engine.network import ModelError
+from fvgui.engine.networks import ModelError
 from fvgui.engine.pipeline import Engine
 from tests.fingers import image
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fvgui.domain.template import TemplateKind
-from fvgui.engine import templates
+from fvgui.engine.templates import building as templates
 from tests.fingers import samples
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fvgui.engine import weighting
+from fvgui.engine.templates import weighting
 
 NO_OTHERS = np.empty((0, 0))
 

@@ -135,7 +135,9 @@ def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_
 
 def test_a_live_sample_is_not_extracted_a_second_time(open_window, sensor, monkeypatch):
     images, extract = [], Engine.extract
-    monkeypatch.setattr(Engine, "extract", lambda self, image: images.append(image) or extract(self, image))
+    monkeypatch.setattr(
+        Engine, "extract", lambda self, image, glass: images.append(image) or extract(self, image, glass)
+    )
     user = open_window(sensor)
     user.until(lambda: user.word == "ACCEPT")
     assert sum(image is user.page.card.verdict.probe.image for image in list(images)) == 1

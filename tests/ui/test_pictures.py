@@ -33,4 +33,4 @@ def test_a_large_frame_is_drawn_small_with_its_outline(engine):
     sample = engine.extract(np.kron(image(1, 0), np.ones((4, 4), np.uint8)))
     picture = pictures.frame_picture(sample.image, sample.outline)
     assert picture.pixels.shape == (480, 640, 3)
-    assert np.allclose(picture.edges[0], sample.outline.first_edge / 2)
+    assert np.allclose(picture.edges[0], (sample.outline.first_edge / 2).clip(0, (639, 479)))

@@ -31,7 +31,7 @@ def test_weights_are_shown_as_shares():
     ("doubts", "words"),
     [
         (Doubts(glass=0.01, richness=0.9, extent=1), ""),
-        (Doubts(glass=0.2, richness=1, extent=1), "Lowered for the same place on the sensor."),
+        (Doubts(glass=0.2, richness=1, extent=1), "Lowered for marks on the glass."),
         (Doubts(glass=0, richness=0.5, extent=0.5), "Lowered for a plain pattern and a small overlap."),
     ],
 )

@@ -68,7 +68,7 @@ def test_a_crash_at_any_step_leaves_the_state_before_or_after(used, engine, tmp_
 def test_a_disk_that_fills_at_any_step_loses_nothing(used, engine, tmp_path, change):
     before, outcomes = state(used.path, engine), []
     pristine = shutil.copytree(used.path, tmp_path / "pristine")
-    for steps_allowed in range(30):
+    for steps_allowed in range(50):
         steps = itertools.count()
 
         def fill(steps=steps, steps_allowed=steps_allowed):

@@ -1,4 +1,7 @@
-"""format-1.zip is a vault of synthetic fingers. Never write it again: it stands for users' vaults."""
+"""The ZIP files are backups of vaults of synthetic fingers. Never write them again: they stand for users' vaults.
+
+The two named 0.1.0 were made by commit 25478f3's commands. One was calibrated, and one has a fine-tuned model.
+"""
 
 import base64
 import hashlib
@@ -19,7 +22,7 @@ from fvgui.vault.opening import open_vault
 from fvgui.vault.sealed_file import read_all, seal_file
 from fvgui.workflow.people.images import pixels_of
 from fvgui.workflow.people.registry import Registry
-from tests.fingers import ANA, file_of
+from tests.fingers import ANA, BEN, file_of, present
 
 CODE = "FORM-ATON-ESYN-THET-ICFI-NGER-SONL-YAAA"
 ZOE = Label("Zoë O'Neil", Finger.LEFT_INDEX)
@@ -48,6 +51,29 @@ def test_its_fingers_verify_with_the_present_model(old):
     old.undo(ZOE)
     assert old.decide(probe, Claim("ZOË O'NEIL")).accepted
     assert not old.decide(probe, Claim(LI.person)).accepted
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "own_model", "least_threshold"),
+    [
+        ("calibrated", "BA5Y-HRYA-UANC-PFUN-IJND-FRLH-KXVI-37BS", None, 0),
+        ("tuned", "GFZ6-NQOD-QB7Y-F2Z7-EPAN-IYSK-NAOG-SIHF", "own.onnx", 0.309),
+    ],
+)
+def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own_model, least_threshold):
+    vault = Registry(tmp_path / name, engine)
+    vault.restore(Path(__file__).with_name(f"0.1.0-{name}.zip"), code)
+    assert [(card.label, card.samples, card.improvements) for card in vault.listing().cards] == [
+        (ANA, 2, 1),
+        (BEN, 1, 0),
+    ]
+    assert (vault.tuning.model() and vault.tuning.model().name) == own_model
+    owner, stranger, found = (present(vault, *which) for which in (("Ana", 1), ("Ana", 2), (None, 2)))
+    assert (owner.decision, stranger.decision, found.label) == ("accept", "reject", BEN)
+    # The calibrated vault had lowered its threshold to 0.208, for an engine that tried one direction.
+    assert owner.threshold >= max(least_threshold, engine.calibration.threshold)
+    assert any("calibrate" in warning for warning in owner.warnings) == (name == "calibrated")
+    assert [change.kind for change in vault.record(ANA).history][:3] == ["enrolled", "learned", "rebuilt"]
 
 
 def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):

@@ -127,7 +127,7 @@ def _paint_picture(painter: QPainter, panel: QRectF, picture: Picture) -> None:
     painter.drawImage(target, to_qimage(picture.pixels))
     painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1.5))
     for edge in picture.edges:
-        points = (edge.clip(0, (width - 1, height - 1)) + 0.5) * scale
+        points = (edge + 0.5) * scale
         painter.drawPolyline(QPolygonF([target.topLeft() + QPointF(x, y) for x, y in points.tolist()]))
 
 

@@ -8,16 +8,19 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from fvgui.capture.images import write_image
 from fvgui.capture.source import Capabilities, Control, SourceKind
+from fvgui.domain.sample import Sample
+from fvgui.engine.views import pattern_picture
 from fvgui.ui.capture.collection import CollectionForm
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
-from fvgui.ui.pictures import Picture, frame_picture
+from fvgui.ui.pictures import Picture, frame_picture, grey_pixels
 from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.worker import Worker
 from fvgui.workflow.live.runner import LiveRunner
 from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
+from fvgui.workflow.wording import glass_words
 
 _SWITCHES = {
     "mark_saturation": ("Mark saturated pixels", "Veins cannot be seen where the image is clipped to white"),
@@ -25,7 +28,7 @@ _SWITCHES = {
     "flip": ("Mirror", "A finger that was enrolled unmirrored will no longer match"),
     "cut_regions": (
         "Sensor delivers cut regions",
-        "For a sensor that shows only the inside of a finger. Otherwise a frame needs both finger edges.",
+        "For a sensor that shows only the inside of a finger. Otherwise a frame needs one of its edges.",
     ),
 }
 _PREVIEW_SIDE = 320
@@ -46,6 +49,9 @@ class CapturePanel(QWidget):
         self.preview.setFixedHeight(140)
         self.histogram = Histogram()
         self.saturation = Text(role="small")
+        self.marks = FingerView("Marks on the glass")
+        self.marks.setFixedSize(112, 72)
+        self.glass = Text(role="small", wrap=True)
         self.mode = QComboBox(placeholderText="As recorded")
         self.mode.setAccessibleName("Resolution and depth")
         self.mode.activated.connect(lambda index: self._change(mode=self._capabilities.modes[index]))
@@ -67,6 +73,7 @@ class CapturePanel(QWidget):
         self._show_device(Capabilities())
         self._view = LiveView()
         self._show_frame(self._view)
+        self._show_glass(None)
 
     def show_view(self, view: LiveView) -> None:
         if self._runner is None:
@@ -77,6 +84,8 @@ class CapturePanel(QWidget):
         if self.isVisible():
             self._show_device(self._runner.feed.capabilities)
             self._show_frame(view)
+            if view.sample:
+                self._show_glass(view.sample)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.show_view(self._view)
@@ -107,8 +116,9 @@ class CapturePanel(QWidget):
             *self.sliders.values(),
             switches["cut_regions"],
         )
+        glass = column(Text("Glass", "heading"), row(self.marks, self.glass))
         collection = column(Text("Collect a data set", "heading"), self.collection)
-        layout = column(picture, sensor, collection, STRETCH, spacing=12)
+        layout = column(picture, sensor, glass, collection, STRETCH, spacing=12)
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
 
@@ -161,6 +171,13 @@ class CapturePanel(QWidget):
         if pixels is not None and self.switches["mark_saturation"].isChecked():
             pixels = mark_saturation(pixels)
         self.preview.show_picture(None if pixels is None else Picture(pixels))
+
+    def _show_glass(self, sample: Sample | None) -> None:
+        """Marks show only in the light of a finger, so the last one's stay on view."""
+        pattern = sample.pattern if sample else None
+        self.marks.setVisible(pattern is not None)
+        self.marks.show_picture(Picture(grey_pixels(pattern_picture(pattern))) if pattern else None)
+        self.glass.setText(f"{glass_words(pattern)}." if sample else "Place a finger to check it for marks.")
 
     def _save_snapshot(self) -> None:
         frame = self._view.frame  # The one on show now, not when the dialog closes.

@@ -211,6 +211,7 @@ class VerifyPage(Page):
             # Learning takes longer than deciding, so the verdict does not wait for it.
             if verdict.accepted and learn:
                 station.worker.submit(lambda: registry.learn(verdict), show)
+            station.follow_glass()
 
         def failed(problem: Exception) -> None:
             if placement == self._placement:

@@ -1,6 +1,6 @@
 """Fits what a score means to the user's own sensor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -61,6 +61,7 @@ def calibrate(
         patches = comparer.patches(seeded_choice(impostor, PATCH_PAIRS, seed))
     scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
+    calibration = replace(calibration, fingerprint=engine.fingerprint)
     misfiled = misfiled_images(survey, space, keys[all_scores >= strict_threshold(engine.calibration)])
     return Fit(calibration, scores, comparer.sides.unusable, misfiled)
 

@@ -7,15 +7,19 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Image, white_level
+from fvgui.domain.imprint import Imprint
 from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates import OTHERS_SAMPLED
+from fvgui.workflow.evaluation.glass import label_of
 from fvgui.workflow.evaluation.options import FeatureKind, Gate, Options, Protocol
 from fvgui.workflow.evaluation.pairs import seeded_choice
 from fvgui.workflow.evaluation.sides import READING, Sides, extract, features_of, load
 from fvgui.workflow.evaluation.survey import Entry, Survey
 from fvgui.workflow.evaluation.workers import Bench, Workers
 from fvgui.workflow.policy.enrolment import EnrolmentRefused, select_samples
+from fvgui.workflow.policy.imprints import without
 from fvgui.workflow.policy.learning import EnrolledFinger, enrol_finger, learn, objection_to_learning
 
 POOR_SAMPLE_PERIOD = 6
@@ -37,8 +41,7 @@ class _Job:
     roles: Roles
     options: Options
     others: Sequence[Features]
-    first: Sample | Unusable | None
-    """The finger's first image, where it was already extracted to stand among the others."""
+    imprints: tuple[Imprint, ...]
 
 
 def assign_roles(survey: Survey, protocol: Protocol) -> list[Roles]:
@@ -53,14 +56,16 @@ def assign_roles(survey: Survey, protocol: Protocol) -> list[Roles]:
     return result
 
 
-def template_sides(workers: Workers, roles: Sequence[Roles], options: Options) -> Sides:
+def template_sides(
+    workers: Workers, roles: Sequence[Roles], options: Options, imprints: tuple[Imprint, ...]
+) -> Sides:
     # A template's weights need other fingers, and a fixed sample of them is enough.
     chosen = seeded_choice(np.arange(len(roles)), OTHERS_SAMPLED + 1, options.seed).tolist()
     entries = ((roles[number].enrolment[0], 1) for number in chosen)
     firsts = dict(zip(chosen, workers.run(READING, len(chosen), _read_one, entries), strict=True))
     others = {n: features_of(s, options.features) for n, s in firsts.items() if isinstance(s, Sample)}
     jobs = (
-        (_Job(n, finger, options, [f for owner, f in others.items() if owner != n], firsts.get(n)), 1)
+        (_Job(n, finger, options, [f for owner, f in others.items() if owner != n], imprints), 1)
         for n, finger in enumerate(roles)
     )
     sides = Sides()
@@ -106,15 +111,13 @@ def _read_finger(bench: Bench, job: _Job) -> dict[Entry, Sample | Unusable]:
     # The place moves from finger to finger, or a single-sample template would always or never be hit.
     start = job.number % min(len(enrolment), POOR_SAMPLE_PERIOD)
     poor = enrolment[start::POOR_SAMPLE_PERIOD] if job.options.poor_sample else ()
-    samples = {}
+    glass, samples = Glass(job.imprints), {}
+    own = without(glass, label_of(job.roles.name))
     for entry in enrolment + job.roles.learning + job.roles.probes:
-        if job.first and entry == enrolment[0] and entry not in poor:
-            samples[entry] = job.first
-            continue
         image = load(entry)
         if entry in poor and not isinstance(image, Unusable):
             image = spoil(image, job.options.seed + job.number)
-        samples[entry] = extract(bench, image)
+        samples[entry] = extract(bench, image, own if entry in enrolment else glass)
     return samples
 
 

@@ -8,6 +8,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.evaluation.enrolling import assign_roles, template_sides
+from fvgui.workflow.evaluation.glass import learned_glass
 from fvgui.workflow.evaluation.layouts import DataSetError
 from fvgui.workflow.evaluation.metrics import OwnedScores, Scores, eer_interval, rank_curve
 from fvgui.workflow.evaluation.misfiled import misfiled_images
@@ -15,11 +16,10 @@ from fvgui.workflow.evaluation.options import EVERY, FeatureKind, Options, Proto
 from fvgui.workflow.evaluation.pairs import PairSpace, seeded_choice, union
 from fvgui.workflow.evaluation.progress import SILENT, Progress
 from fvgui.workflow.evaluation.result import Evaluation, PairTable, ScoredPair
-from fvgui.workflow.evaluation.scoring import Comparer, Scorer, score_vein_maps
+from fvgui.workflow.evaluation.scoring import Comparer, Scorer, score_as_decided, score_vein_maps
 from fvgui.workflow.evaluation.sides import image_sides
 from fvgui.workflow.evaluation.survey import Survey
 from fvgui.workflow.evaluation.workers import Workers, default_processes
-from fvgui.workflow.policy.scoring import score_references
 from fvgui.workflow.policy.thresholds import accept_threshold
 
 WORST_LISTED = 20
@@ -44,15 +44,16 @@ def evaluate(
     keys = union(genuine, impostor, same_person, searches)
 
     calibrated = options.features == FeatureKind.DESCRIPTORS
-    scorer: Scorer = score_references if calibrated else score_vein_maps
+    scorer: Scorer = score_as_decided if calibrated else score_vein_maps
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
+        imprints, pattern = learned_glass(workers, survey.fingers)
         sides = (
             image_sides(workers, survey, options.features)
             if of_images
-            else template_sides(workers, roles, options)
+            else template_sides(workers, roles, options, imprints)
         )
         comparer = Comparer(workers, space, sides)
-        scores = comparer.scores(keys, scorer=scorer)
+        scores, retries = comparer.outcomes(keys, "Scoring pairs", scorer)
         earlier = (
             _before_learning(comparer, keys, scores, scorer)
             if options.protocol == Protocol.IMPROVEMENT
@@ -78,7 +79,7 @@ def evaluate(
         model_hash=engine.model_hash,
         threshold=threshold,
         sides=replace(sides, references=[], probes=[]),
-        table=PairTable(space, measured, of(measured), comparer.usable(measured)),
+        table=PairTable(space, measured, of(measured), of(measured, retries)),
         scores=rates,
         eer=rates.eer(),
         eer_interval=eer_interval(next(owned), next(owned), options.seed),
@@ -89,6 +90,7 @@ def evaluate(
         worst_impostor=_worst(comparer, risky := union(impostor, same_person), of(risky), lowest=False),
         misfiled=misfiled_images(survey, space, keys[scores >= threshold]) if of_images and threshold else {},
         heatmaps=heatmaps,
+        pattern=pattern,
         before=before,
         eer_before=before.eer() if before else None,
         ranks_before=None if earlier is None else ranks(earlier),

@@ -44,6 +44,8 @@ def json_fields(evaluation: Evaluation) -> dict[str, object]:
         "same_person_fmr": rates(own)["fmr"],
         "same_person_best": float(own.impostor[-1]) if own else None,
         "rank1": first(evaluation.ranks),
+        "marks": evaluation.pattern.share if evaluation.pattern else 0.0,
+        "needs_cleaning": bool(evaluation.pattern and evaluation.pattern.needs_cleaning),
         "model": evaluation.model_hash,
     }
     if evaluation.options.protocol != Protocol.PAIRS:

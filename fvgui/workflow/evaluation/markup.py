@@ -66,6 +66,14 @@ def heatmap(scores: Array, name: str) -> str:
 def _heat_image(scores: Array, name: str) -> str:
     levels = np.interp(np.nan_to_num(scores), HEAT_RANGE, (0, 255)).astype(np.uint8)
     pixels = np.dstack([cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), np.isfinite(scores) * np.uint8(255)])
+    return _image(pixels, name)
+
+
+def grey_image(brightness: Array, name: str) -> str:
+    return _image((255 * brightness).astype(np.uint8), name)
+
+
+def _image(pixels: Array, name: str) -> str:
     data = base64.b64encode(cv2.imencode(".png", pixels)[1].tobytes()).decode()
     return f'<img alt="{escape(name)}" src="data:image/png;base64,{data}">'
 

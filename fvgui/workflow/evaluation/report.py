@@ -6,10 +6,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fvgui.domain.match import MatchSettings
+from fvgui.engine.views import pattern_picture
 from fvgui.workflow.evaluation import charts
-from fvgui.workflow.evaluation.markup import heatmap, plot, section, table, write_page
+from fvgui.workflow.evaluation.markup import grey_image, heatmap, paragraph, plot, section, table, write_page
 from fvgui.workflow.evaluation.result import Evaluation
 from fvgui.workflow.evaluation.summary import Rows, describe_survey, result_rows, setting_rows
+from fvgui.workflow.wording import glass_words
 
 _MAX_LISTED = 200
 
@@ -36,6 +38,9 @@ def _sections(evaluation: Evaluation) -> Iterator[str]:
     for kind, heat in zip(("genuine", "impostor"), evaluation.heatmaps or (), strict=False):
         title = f"Mean heatmap of {kind} pairs"
         yield section(title, heatmap(heat, title))
+    if pattern := evaluation.pattern:
+        words = f"{glass_words(pattern)}. This is what {pattern.imprints} fingers have in common."
+        yield section("The sensor's pattern", grey_image(pattern_picture(pattern), "Marks"), paragraph(words))
     for kind, pairs in (("genuine", evaluation.worst_genuine), ("impostor", evaluation.worst_impostor)):
         rows = [(f"{pair.score:.3f}", pair.reference_name, pair.probe.name) for pair in pairs]
         yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")), wide=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import Features
+from fvgui.domain.sample import Features, Pattern
 from fvgui.workflow.evaluation.metrics import Scores
 from fvgui.workflow.evaluation.options import Options
 from fvgui.workflow.evaluation.pairs import PairSpace
@@ -29,7 +29,7 @@ class PairTable:
     space: PairSpace
     keys: Array
     scores: Array
-    usable: Array
+    retries: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,8 @@ class Evaluation:
     """Why each of these images seems to lie under the wrong finger."""
     heatmaps: tuple[Array, Array] | None
     """The mean patch scores of genuine and of impostor pairs."""
+    pattern: Pattern | None
+    """The marks that the set's fingers share. Only templates are cleared of them, as in a vault."""
     before: Scores | None = None
     eer_before: float | None = None
     ranks_before: Array | None = None

@@ -35,14 +35,14 @@ def _rows(evaluation: Evaluation, progress: Progress) -> Iterator[tuple[object, 
     for start in range(0, len(table.keys), _ROWS_AT_ONCE):
         progress.check()
         part = slice(start, start + _ROWS_AT_ONCE)
-        columns = (*space.sides(table.keys[part]), table.scores[part], table.usable[part])
-        for reference, probe, score, usable in zip(*(column.tolist() for column in columns), strict=True):
-            decision = _decision(score, usable, evaluation.threshold)
+        columns = (*space.sides(table.keys[part]), table.scores[part], table.retries[part])
+        for reference, probe, score, is_retry in zip(*(column.tolist() for column in columns), strict=True):
+            decision = _decision(score, is_retry, evaluation.threshold)
             yield *probe_ids[probe], *reference_ids[reference], score, decision
 
 
-def _decision(score: float, usable: bool, threshold: float | None) -> Decision | None:
-    if not usable:
+def _decision(score: float, is_retry: bool, threshold: float | None) -> Decision | None:
+    if is_retry:
         return Decision.RETRY
     if threshold is None:
         return None

@@ -12,14 +12,15 @@ from fvgui.domain.match import MINIMUM_SCORE, MatchSettings, Patches
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import STRIP_SHAPE, Features
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates import similarity
+from fvgui.engine.templates.building import similarity
 from fvgui.engine.views import heat_strip
 from fvgui.workflow.evaluation.pairs import PairSpace
 from fvgui.workflow.evaluation.sides import Sides
 from fvgui.workflow.evaluation.workers import Bench, Workers
-from fvgui.workflow.policy.scoring import score_references
+from fvgui.workflow.policy.scoring import behind_marks, match_references
 
-Scorer = Callable[[Engine, list[Reference], Features], Array]
+Scorer = Callable[[Engine, list[Reference], Features], tuple[Array, Array | bool]]
+"""Gives each reference's score, and whether marks on the glass make its answer a retry."""
 PATCH_PAIRS = 3000
 """Impostor pairs enough to fit the fixed-FAR thresholds."""
 _REFERENCES_PER_JOB = 256
@@ -30,8 +31,13 @@ _Job = list[tuple[list[Reference], Features]]
 """Each probe with its references. A reference that recurs is sent once."""
 
 
-def score_vein_maps(_engine: Engine, references: list[Reference], probe: Features) -> Array:
-    return np.array([similarity(reference.current, probe) for reference in references])
+def score_as_decided(engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, Array]:
+    scores, matches = match_references(engine, references, probe)
+    return scores, behind_marks(matches, engine.calibration.threshold)[: len(scores)]
+
+
+def score_vein_maps(_engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, bool]:
+    return np.array([similarity(reference.current, probe) for reference in references]), False
 
 
 def score_with_settings(
@@ -40,8 +46,10 @@ def score_with_settings(
     engine: Engine,
     references: list[Reference],
     probe: Features,
-) -> Array:
-    return engine.with_calibration(calibration).scores([r.current for r in references], probe, settings)
+) -> tuple[Array, bool]:
+    return engine.with_calibration(calibration).scores(
+        [r.current for r in references], probe, settings
+    ), False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +66,20 @@ class Comparer:
             has_reference[references] & np.array([probe is not None for probe in self.sides.probes])[probes]
         )
 
-    def scores(self, keys: Array, stage: str = "Scoring pairs", scorer: Scorer = score_references) -> Array:
-        scores = np.full(len(keys), MINIMUM_SCORE)
+    def scores(self, keys: Array, stage: str = "Scoring pairs", scorer: Scorer = score_as_decided) -> Array:
+        return self.outcomes(keys, stage, scorer)[0]
+
+    def outcomes(self, keys: Array, stage: str, scorer: Scorer) -> tuple[Array, Array]:
+        """Each pair's score, and whether it is a retry."""
+        scores, retries = np.full(len(keys), MINIMUM_SCORE), np.ones(len(keys), bool)
         rows = np.flatnonzero(self.usable(keys))
         rows = rows[self._order(keys[rows])]
         start = 0
         for part in self.workers.run(stage, len(rows), partial(_score, scorer), self._jobs(keys[rows])):
-            scores[rows[start : start + len(part)]] = part
+            these = rows[start : start + len(part)]
+            scores[these], retries[these] = part.T
             start += len(part)
-        return scores
+        return scores, retries
 
     def patches(self, keys: Array, stage: str = "Collecting patch scores") -> list[Patches]:
         """Of the usable pairs, in no particular order."""
@@ -115,7 +128,12 @@ def _checked(bench: Bench, job: _Job) -> Iterator[tuple[list[Reference], Feature
 
 
 def _score(scorer: Scorer, bench: Bench, job: _Job) -> Array:
-    return np.concatenate([scorer(bench.engine, *group) for group in _checked(bench, job)])
+    return np.concatenate(
+        [
+            np.column_stack(np.broadcast_arrays(*scorer(bench.engine, *group)))
+            for group in _checked(bench, job)
+        ]
+    )
 
 
 def _patches(bench: Bench, job: _Job) -> list[Patches]:

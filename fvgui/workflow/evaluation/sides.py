@@ -7,7 +7,8 @@ from fvgui.capture.images import ImageFileError, read_image
 from fvgui.domain.image import Image
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
-from fvgui.engine.templates import as_vein_map
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.templates.building import as_vein_map
 from fvgui.workflow.evaluation.options import FeatureKind
 from fvgui.workflow.evaluation.survey import Entry, Survey
 from fvgui.workflow.evaluation.workers import Bench, Workers
@@ -55,9 +56,9 @@ def load(entry: Entry) -> Image | Unusable:
         return Unusable(Hint.NO_FINGER, f"{error.cause[0].upper()}{error.cause[1:]}.")
 
 
-def extract(bench: Bench, image: Image | Unusable) -> Sample | Unusable:
+def extract(bench: Bench, image: Image | Unusable, glass: Glass | None = None) -> Sample | Unusable:
     bench.check()
-    return image if isinstance(image, Unusable) else bench.engine.extract(image)
+    return image if isinstance(image, Unusable) else bench.engine.extract(image, glass)
 
 
 def features_of(sample: Sample, kind: FeatureKind) -> Features:

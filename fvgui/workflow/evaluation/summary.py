@@ -10,7 +10,7 @@ from fvgui.workflow.evaluation.metrics import Scores, pairs_needed
 from fvgui.workflow.evaluation.options import Protocol
 from fvgui.workflow.evaluation.result import QUOTED_RATES, Evaluation
 from fvgui.workflow.evaluation.survey import Survey
-from fvgui.workflow.wording import counted
+from fvgui.workflow.wording import counted, glass_words
 
 Rows = list[tuple[str, str]]
 
@@ -112,7 +112,7 @@ def _improvement_rows(evaluation: Evaluation) -> Rows:
 
 def _failure_rows(evaluation: Evaluation) -> Rows:
     sides = evaluation.sides
-    rows = [("Unusable images", f"{len(sides.unusable):,}")]
+    rows = [("Unusable images", f"{len(sides.unusable):,}"), ("Glass", glass_words(evaluation.pattern))]
     if evaluation.misfiled:
         rows.append(("Perhaps misfiled", counted(len(evaluation.misfiled), "image")))
     if evaluation.options.protocol != Protocol.PAIRS:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from fvgui.domain.sample import Sample
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.policy.enrolment import REPEATED, objection_to
+from fvgui.workflow.policy.scoring import BEHIND_MARKS
 
 PLACEMENTS = 5
 
@@ -16,6 +17,7 @@ class Outcome(StrEnum):
     COMPLETE = "All placements are taken"
     MISMATCH = "That did not match the other placements. Place the same finger again"
     STARTED_OVER = "The first placement did not match the later ones, and was left out"
+    BEHIND_MARKS = "Marks on the glass hide whether that is the same finger. Clean the glass and try again"
     REPEATED = "That is the same picture as before. Lift the finger and place it again"
 
 
@@ -46,7 +48,7 @@ class Placements:
             self.samples = (refused, sample)
             return Outcome.STARTED_OVER
         self._refused = sample
-        return Outcome.MISMATCH
+        return Outcome.BEHIND_MARKS if objection == BEHIND_MARKS else Outcome.MISMATCH
 
     def remove(self, index: int) -> None:
         self.samples = self.samples[:index] + self.samples[index + 1 :]

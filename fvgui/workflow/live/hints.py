@@ -5,7 +5,7 @@ from collections import Counter, deque
 from fvgui.domain.sample import Hint
 
 PLACE_AGAIN = "Lift the finger and place it again"
-SHOW_BOTH_EDGES = "Both edges of the finger must be in view"
+SHOW_AN_EDGE = "An edge of the finger must be in view"
 BLANK = "The picture is blank. Place a finger, or check the sensor"
 """All black or all white: an empty sensor can look so, and so can one that has hung or lost its lamp."""
 _WINDOW_SECONDS = 0.4

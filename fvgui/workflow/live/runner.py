@@ -11,10 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from fvgui.capture.source import Source
 from fvgui.domain.sample import Features
+from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
 from fvgui.workflow.live.feed import Feed, Frame
 from fvgui.workflow.live.view import LiveEvent, LiveView
-from fvgui.workflow.live.watcher import Adopter, Watcher
+from fvgui.workflow.live.watcher import Watcher
 
 _POLL_SECONDS = 0.05
 _UNREAD_EVENTS = 16
@@ -27,17 +28,18 @@ def limit_thread_pools() -> None:
 
 
 class LiveRunner:
-    """Runs once. Any thread may assign `engine`, `reference` and `draw` at any time."""
+    """Runs once. Any thread may assign `engine`, `glass`, `reference` and `draw` at any time."""
 
-    def __init__(self, engine: Engine, source: Source, adopt: Adopter | None = None) -> None:
+    def __init__(self, engine: Engine, source: Source, glass: Glass | None = None) -> None:
         self.engine = engine
+        self.glass = glass or Glass()
         self.source = source
         self.feed = Feed(source)
         self.reference: Features | None = None
         """What the preview is matched against."""
         self.draw: Callable[[LiveView], object] | None = None
         """Prepares each view's picture off the UI thread."""
-        self._watcher = Watcher(self.feed, adopt)
+        self._watcher = Watcher(self.feed)
         self._view = LiveView()
         self._events: deque[LiveEvent] = deque(maxlen=_UNREAD_EVENTS)
         self._handover = threading.Lock()
@@ -84,7 +86,7 @@ class LiveRunner:
                 self._publish(replace(self._view, has_ended=True, hint=None, frames_per_second=0.0), [])
 
     def _process(self, frame: Frame) -> None:
-        view, events = self._watcher.look(frame, self.engine, self.reference)
+        view, events = self._watcher.look(frame, self.engine, self.glass, self.reference)
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]
         view = replace(view, frames_per_second=(len(self._frame_times) - 1) / span if span else 0.0)

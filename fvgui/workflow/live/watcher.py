@@ -1,24 +1,24 @@
 """Turns each frame into a view to draw, and into the events of the hands-free flow."""
 
-from collections.abc import Callable
-
 from fvgui.capture.source import Control, SourceKind
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
+from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
+from fvgui.workflow.live.arrival import Arrival
 from fvgui.workflow.live.exposure import AutoExposure
 from fvgui.workflow.live.feed import Feed, Frame
-from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_BOTH_EDGES, SteadyHint
+from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_AN_EDGE, SteadyHint
 from fvgui.workflow.live.motion import MotionMeter
 from fvgui.workflow.live.states import PATIENCE_SECONDS, HandsFree, Sighting
 from fvgui.workflow.live.view import LiveEvent, LiveView, State
 
-Adopter = Callable[[Sample, Engine], None]
-"""Is told of each sample and the engine that made it, so that it need not be extracted again."""
+_MISPLACED = Hint.MOVE_IN, Hint.CENTRE, Hint.TOO_CLOSE, Hint.ONE_FINGER, Hint.NO_VEINS
 
 
 class Watcher:
-    def __init__(self, feed: Feed, adopt: Adopter | None) -> None:
-        self._feed, self._adopt = feed, adopt
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._arrival = Arrival()
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
         self._motion = MotionMeter()
@@ -27,15 +27,17 @@ class Watcher:
         self._breaks = 0
 
     def look(
-        self, frame: Frame, engine: Engine, reference: Features | None
+        self, frame: Frame, engine: Engine, glass: Glass, reference: Features | None
     ) -> tuple[LiveView, list[LiveEvent]]:
         if frame.breaks != self._breaks:
             self._breaks = frame.breaks
             self.flow.restart_settling()
-        found = engine.extract(frame.image)
+        found = engine.extract(frame.image, self._arrival.glass(glass))
         sample = found if isinstance(found, Sample) and self._has_edges_needed(found) else None
-        if sample and self._adopt:
-            self._adopt(sample, engine)
+        if self.flow.state is State.WAITING:
+            self._arrival = Arrival()
+        if sample and not self.flow.captured:
+            self._arrival.see(engine, sample)
         has_moved = self._motion.has_moved(sample)
         self._meter(frame, found, has_moved and sample is not None)
         sighting = self._sight(frame, found, sample, has_moved, engine)
@@ -58,8 +60,8 @@ class Watcher:
         self, frame: Frame, found: Sample | Unusable, sample: Sample | None, has_moved: bool, engine: Engine
     ) -> Sighting:
         if isinstance(found, Unusable):
-            # An empty sensor can be all white or all black, so only these two hints prove a finger.
-            is_misplaced = found.hint in (Hint.MOVE_IN, Hint.STRAIGHTEN)
+            # An empty sensor can be all white or all black, so only these hints prove a finger.
+            is_misplaced = found.hint in _MISPLACED
             return Sighting(frame.time, has_finger=is_misplaced, is_other_finger=is_misplaced)
         if sample is None:
             # Losing sight of its edges is not a lift, while the captured finger is plainly still there.
@@ -99,5 +101,5 @@ class Watcher:
             is_blank = self._feed.source.is_device and frame.image.min() == frame.image.max()
             return BLANK if is_blank else found.hint
         if sighting.sample is None:
-            return SHOW_BOTH_EDGES
+            return SHOW_AN_EDGE
         return found.quality.hint or Hint.HOLD_STILL

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from fvgui.domain.calibration import Calibration
 from fvgui.domain.decision import Decision
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.record import Card, Listing
@@ -11,8 +12,9 @@ from fvgui.domain.verdict import Attempt, Claim, Origin, Verdict
 from fvgui.files import FileError
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.workflow.people.records import Records
-from fvgui.workflow.people.search import Index, rank, reference_of
+from fvgui.workflow.people.search import Index, Ranking, reference_of
 from fvgui.workflow.people.templates import Templates
+from fvgui.workflow.policy.scoring import BEHIND_MARKS, behind_marks
 from fvgui.workflow.policy.thresholds import accept_threshold
 
 
@@ -52,26 +54,41 @@ def decide(
         return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
     shortlist = candidates.cards if person else index.shortlist(candidates.cards, probe.features)
-    for score, card in rank(engine, shortlist, probe.features):
-        if is_final:
-            try:
-                [(score, card)] = rank(engine, [templates.load(card.label).card], probe.features)
-            except DamagedRecord as error:
-                damaged.append(error.damage)
-                continue
-            except NotEnrolled:
-                continue
-        verdict = replace(undecided, warnings=tuple(map(str, damaged)))
-        return _decided(templates, verdict, probe, card, score)
+    ranking = Ranking(engine, shortlist, probe.features)
+    for score, card in ranking.best_first:
+        try:
+            stored = templates.load(card.label).card if is_final else card
+        except DamagedRecord as error:
+            damaged.append(error.damage)
+            continue
+        except NotEnrolled:
+            continue
+        if stored.changed_at != card.changed_at:
+            ranking = Ranking(engine, [stored], probe.features)
+            [(score, card)] = ranking.best_first
+        verdict = replace(
+            undecided,
+            match=ranking.match(card),
+            reference=reference_of(card).current,
+            warnings=tuple(map(str, damaged)),
+        )
+        if score < threshold and behind_marks(ranking.matches, threshold).any():
+            return replace(verdict, reason=BEHIND_MARKS)
+        return _decided(engine.calibration, verdict, card, score)
     if damaged:
         raise DamagedRecord(damaged[-1])
     return undecided
 
 
-def log(records: Records, verdict: Verdict) -> None:
+def leaves_a_trace(records: Records, verdict: Verdict) -> bool:
     """A guest's attempt is not written, nor a search while there are only guests."""
-    is_guest = verdict.person is not None and records.is_guest(verdict.person)
-    if is_guest or (verdict.person is None and records.vault_if_any() is None):
+    return (
+        records.vault_if_any() is not None if verdict.person is None else not records.is_guest(verdict.person)
+    )
+
+
+def log(records: Records, verdict: Verdict) -> None:
+    if not leaves_a_trace(records, verdict):
         return
     attempt = Attempt(
         verdict.time,
@@ -107,8 +124,7 @@ def _candidates(templates: Templates, claim: Claim) -> Listing:
     raise NotEnrolled(f"No finger is enrolled in {records.path} yet.")
 
 
-def _decided(templates: Templates, verdict: Verdict, probe: Sample, card: Card, score: float) -> Verdict:
-    engine, reference = templates.engine, reference_of(card).current
+def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: float) -> Verdict:
     accepted = score >= verdict.threshold
     if accepted:
         reason = f"It matches {card.label}."
@@ -123,7 +139,5 @@ def _decided(templates: Templates, verdict: Verdict, probe: Sample, card: Card, 
         decision=Decision.ACCEPT if accepted else Decision.REJECT,
         reason=reason,
         score=score,
-        match=engine.match(reference, probe.features),
-        reference=reference,
-        false_match_rate=min(1.0, verdict.searched * engine.calibration.rate_at(score)),
+        false_match_rate=min(1.0, verdict.searched * calibration.rate_at(score)),
     )

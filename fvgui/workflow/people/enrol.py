@@ -10,9 +10,9 @@ from fvgui.domain.template import Template
 from fvgui.domain.verdict import Origin
 from fvgui.workflow.people.images import store_image
 from fvgui.workflow.people.records import Records
-from fvgui.workflow.people.search import Index, rank
+from fvgui.workflow.people.search import Index, Ranking
 from fvgui.workflow.people.templates import Templates
-from fvgui.workflow.policy.enrolment import EnrolmentRefused, select_samples
+from fvgui.workflow.policy.enrolment import BehindMarks, EnrolmentRefused, Selection, select_samples
 from fvgui.workflow.policy.learning import enrol_finger
 from fvgui.workflow.policy.thresholds import accept_threshold
 
@@ -53,7 +53,9 @@ def find_duplicate(
     probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
     for probe in probes:
         threshold = accept_threshold(templates.engine.calibration, len(cards) * len(probes), anyone=True)
-        for score, card in rank(templates.engine, index.shortlist(cards, probe.features), probe.features):
+        for score, card in Ranking(
+            templates.engine, index.shortlist(cards, probe.features), probe.features
+        ).best_first:
             if score >= threshold and card.label.key != label.key:
                 return card.label
     return None
@@ -71,7 +73,7 @@ def enrol(
     guest: bool,
 ) -> Enrolment:
     records = templates.records
-    selection = select_samples(templates.engine, offered)
+    selection = select_samples(templates.engine, offered) if guest else _selected(templates, offered)
     images = [store_image(sample.image, origin.sensor) for sample in selection.samples]
     if not guest:
         records.vault(create=True)
@@ -85,6 +87,19 @@ def enrol(
         finger = enrol_finger(selection.samples, templates.others(label))
         card = templates.save_new(label, images, finger, guest)
     return Enrolment(card, finger.template, selection.kept, selection.left_out)
+
+
+def _selected(templates: Templates, offered: Sequence[Sample | Unusable]) -> Selection:
+    """Samples that marks hide still show those marks. With them, the vault may know enough to try again."""
+    try:
+        return select_samples(templates.engine, offered)
+    except BehindMarks:
+        templates.records.vault(create=True)
+    for sample in offered:
+        if isinstance(sample, Sample):
+            templates.note_glass(sample)
+    again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
+    return select_samples(templates.engine, again)
 
 
 def _free_label(records: Records, label: Label, *, replace: bool, guest: bool) -> Label:

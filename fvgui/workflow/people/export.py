@@ -39,9 +39,9 @@ def _export_record(record: Record, folder: Path) -> None:
             images.append({"file": name, "sensor": image.sensor, "time": image.time.isoformat()})
     if record.card.reference and record.enrolment:
         current = record.card.reference.current
-        np.savez(folder / "template" / "current.npz", **vars(current))
-        enrolled = vars(record.enrolment.features)
-        np.savez(folder / "template" / "enrolled.npz", shares=record.enrolment.shares, **enrolled)
+        enrolled = {"shares": record.enrolment.shares, **record.enrolment.features.arrays}
+        for name, arrays in (("current", current.arrays), ("enrolled", enrolled)):
+            np.savez(folder / "template" / f"{name}.npz", allow_pickle=False, **arrays)
         (folder / "template" / "veins.png").write_bytes(to_png(current.veins))
     facts = card_facts(record.card) | {"images": images, "history": list(map(encode_change, record.history))}
     text = json.dumps(facts, indent=2, ensure_ascii=False)

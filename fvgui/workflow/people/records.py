@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fvgui.domain.person import Finger, Label, name_key
 from fvgui.domain.record import Listing, Record
+from fvgui.engine.glass.pattern import Glass
 from fvgui.files import file_errors, is_vacant
 from fvgui.vault.errors import NotEnrolled
 from fvgui.vault.finger_files import Signature, signature
@@ -22,6 +23,7 @@ class Records:
         self._opened: tuple[Signature | None, Vault] | None = None
         self._opening = threading.Lock()
         self._changing = threading.RLock()
+        self._glass = Glass()
         # Replaced, never changed in place, so that readers need no lock.
         self._guests: dict[tuple[str, Finger], Record] = {}
 
@@ -42,6 +44,14 @@ class Records:
     def writing(self, *, guest: bool) -> Iterator[None]:
         with self._changing, nullcontext() if guest else self.vault().writing():
             yield
+
+    def glass(self, size: tuple[int, int] | None = None) -> Glass:
+        """What the vault knows of the sensors that give frames of that size, or of all."""
+        vault = self.vault_if_any()
+        imprints, glass = vault.imprints.read(size) if vault else (), self._glass
+        if imprints != glass.imprints:
+            self._glass = glass = Glass(imprints)
+        return glass
 
     def is_guest(self, person: str) -> bool:
         wanted = name_key(person)

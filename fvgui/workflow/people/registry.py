@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import platformdirs
 
@@ -15,6 +14,7 @@ from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.record import Card, Listing, Record
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempts, Claim, Origin, Verdict
+from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
 from fvgui.files import is_vacant
 from fvgui.vault.backup import restore_backup, write_backup
@@ -25,6 +25,7 @@ from fvgui.workflow.people.records import Records
 from fvgui.workflow.people.search import Index, reference_of
 from fvgui.workflow.people.templates import Templates
 from fvgui.workflow.people.tuning import LAPSED, Tuning
+from fvgui.workflow.wording import DIRTY_GLASS
 
 __all__ = ["MissingKey", "NotEnrolled", "Registry", "default_vault_path"]
 
@@ -45,7 +46,6 @@ class Registry:
         self._index = Index()
         self._guard = threading.Lock()
         self._recent: deque[Verdict] = deque(maxlen=RECENT_VERDICTS)
-        self._extracted_by: WeakKeyDictionary[Sample, str] = WeakKeyDictionary()
 
     @property
     def exists(self) -> bool:
@@ -56,11 +56,11 @@ class Registry:
         return self.tuning.engine()
 
     def extract(self, image: Image) -> Sample | Unusable:
-        return self._extract(self.engine, image)
+        """With the sensor's known marks divided out."""
+        return self._templates().extract(image)
 
-    def adopt(self, sample: Sample, engine: Engine) -> None:
-        """Notes which engine made a sample, to spare extracting it again. It touches no file."""
-        self._extracted_by[sample] = engine.fingerprint
+    def glass(self) -> Glass:
+        return self._records.glass()
 
     # Looking
 
@@ -89,7 +89,7 @@ class Registry:
 
     def find_duplicate(self, label: Label, samples: Sequence[Sample]) -> Label | None:
         templates = self._templates()
-        return enrol.find_duplicate(templates, self._index, label, self._usable(templates.engine, samples))
+        return enrol.find_duplicate(templates, self._index, label, self._usable(templates, samples))
 
     def enrol(
         self,
@@ -102,7 +102,7 @@ class Registry:
         guest: bool = False,
     ) -> enrol.Enrolment:
         label, templates = Label.parse(label.person, label.finger), self._templates()
-        offered = [self._fresh(templates.engine, sample) for sample in samples]
+        offered = [self._fresh(templates, sample) for sample in samples]
         choices = {"replace": replace, "allow_duplicate": allow_duplicate, "guest": guest}
         return enrol.enrol(templates, self._index, label, offered, origin, **choices)
 
@@ -128,7 +128,15 @@ class Registry:
         verdict = self._decide(probe, claim, origin, is_final=True)
         if self.tuning.has_lapsed():
             verdict = replace(verdict, warnings=(*verdict.warnings, LAPSED))
+        if (
+            isinstance(verdict.probe, Sample)
+            and verdict.probe.pattern
+            and verdict.probe.pattern.needs_cleaning
+        ):
+            verdict = replace(verdict, warnings=(*verdict.warnings, DIRTY_GLASS))
         decide.log(self._records, verdict)
+        if not verdict.accepted:
+            self._note_glass(verdict)
         with self._guard:
             self._recent.appendleft(verdict)
         return self.learn(verdict) if learn else verdict
@@ -139,9 +147,10 @@ class Registry:
             return verdict
         try:
             templates = self._templates()
-            probes = self._usable(templates.engine, [verdict.probe])
+            probes = self._usable(templates, [verdict.probe])
             if not probes:
                 return verdict
+            self._note_glass(verdict)
             objection = improve.learn_from(templates, verdict, verdict.label, probes[0])
             learning = objection or "The template learned from this image."
             told = replace(verdict, improved=objection is None, learning=learning)
@@ -170,7 +179,8 @@ class Registry:
         return new
 
     def forget_guests(self) -> None:
-        self._forget(self._records.forget_guests())
+        if self._forget(self._records.forget_guests()) and (vault := self._records.vault_if_any()):
+            vault.forget_probes()  # A guest may have tried the sensor before being enrolled.
 
     def switch_model(self, path: Path | None) -> Listing:
         """None returns to the shipped model. If it is cut short, the rest is rebuilt when needed."""
@@ -213,23 +223,29 @@ class Registry:
         if claim.person is not None:
             claim = Claim(clean_name(claim.person), claim.finger)
         templates = self._templates()
-        probe = self._fresh(templates.engine, probe)
+        probe = self._fresh(templates, probe)
         return decide.decide(templates, self._index, probe, claim, origin, is_final=is_final)
 
-    def _extract(self, engine: Engine, image: Image) -> Sample | Unusable:
-        sample = engine.extract(image)
-        if isinstance(sample, Sample):
-            self.adopt(sample, engine)
-        return sample
-
-    def _fresh(self, engine: Engine, sample: Sample | Unusable) -> Sample | Unusable:
-        """Features from another model must never meet this one's templates."""
-        if isinstance(sample, Unusable) or self._extracted_by.get(sample) == engine.fingerprint:
+    def _fresh(self, templates: Templates, sample: Sample | Unusable) -> Sample | Unusable:
+        """Neither another engine's features nor marks that the vault knows may meet its templates."""
+        if isinstance(sample, Unusable):
             return sample
-        return self._extract(engine, sample.image)
+        is_marked = not sample.pattern and self._records.glass(size_of(sample.image)).pattern_in(sample.image)
+        return (
+            templates.extract(sample.image)
+            if is_marked or sample.fingerprint != templates.engine.fingerprint
+            else sample
+        )
 
-    def _usable(self, engine: Engine, samples: Iterable[Sample | Unusable]) -> list[Sample]:
-        return [fresh for sample in samples if isinstance(fresh := self._fresh(engine, sample), Sample)]
+    def _usable(self, templates: Templates, samples: Iterable[Sample | Unusable]) -> list[Sample]:
+        return [fresh for sample in samples if isinstance(fresh := self._fresh(templates, sample), Sample)]
+
+    def _note_glass(self, verdict: Verdict) -> None:
+        if isinstance(verdict.probe, Sample) and decide.leaves_a_trace(self._records, verdict):
+            with self._records.writing(guest=False):
+                # Whoever was erased since the decision must not come back as an imprint.
+                if verdict.person is None or self._records.of_person(verdict.person).labels:
+                    self._templates().note_glass(verdict.probe)
 
     def _forget(self, labels: list[Label]) -> list[Label]:
         """Drops what memory holds of these people. A search that found nobody holds the nearest template."""

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Sequence
 
+from fvgui.domain.match import Match
 from fvgui.domain.record import Card, Reference
 from fvgui.domain.sample import Features
-from fvgui.engine.gallery import Gallery
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.policy.scoring import score_references
+from fvgui.engine.templates.gallery import Gallery
+from fvgui.workflow.policy.scoring import match_references
 
 MAX_RECENT = 256
 
@@ -17,12 +18,16 @@ def reference_of(card: Card) -> Reference:
     return card.reference
 
 
-def rank(engine: Engine, cards: Sequence[Card], probe: Features) -> list[tuple[float, Card]]:
-    """Best first."""
-    if not cards:
-        return []
-    scores = score_references(engine, list(map(reference_of, cards)), probe)
-    return sorted(zip(scores.tolist(), cards, strict=True), key=lambda pair: -pair[0])
+class Ranking:
+    """Some fingers against one probe. Each is registered once, for its score and for drawing alike."""
+
+    def __init__(self, engine: Engine, cards: Sequence[Card], probe: Features) -> None:
+        self._cards = list(cards)
+        scores, self.matches = match_references(engine, list(map(reference_of, cards)), probe)
+        self.best_first = sorted(zip(scores.tolist(), cards, strict=True), key=lambda pair: -pair[0])
+
+    def match(self, card: Card) -> Match:
+        return self.matches[self._cards.index(card)]
 
 
 class _Shelf:

@@ -1,18 +1,23 @@
-"""Makes a record's templates from its images: at enrolment, on learning, and for a new model."""
+"""Makes a record's templates from its images: at enrolment, on learning, and as model or glass change."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from fvgui.domain.image import Image
 from fvgui.domain.person import Label
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Listing, Record, StoredImage
-from fvgui.domain.sample import Features, Sample
+from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.template import Template
+from fvgui.engine.glass.pattern import size_of
+from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates import OTHERS_SAMPLED
+from fvgui.files import FileError
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.workflow.people.images import pixels_of
 from fvgui.workflow.people.records import Records
+from fvgui.workflow.policy.imprints import MOST_IMPRINTS, admit, outdated, without
 from fvgui.workflow.policy.learning import EnrolledFinger, enrol_finger, with_learned
 
 
@@ -32,10 +37,25 @@ class Templates:
             record = self.records.load(label)
             if self._is_current(record.card):
                 return record
-            others = self.others(label)
-            finger = enrol_finger(self._enrolled_samples(record), others)
-            finger = with_learned(finger, self._samples(record.learned_images), others)
-            return self.save(record, replace(finger, retired=record.retired), ChangeKind.REBUILT)
+            return self._rebuilt(record, self._enrolled_samples(record))
+
+    def extract(self, image: Image) -> Sample | Unusable:
+        return self.engine.extract(image, self.records.glass(size_of(image)))
+
+    def note_glass(self, sample: Sample, owner: Label | None = None) -> None:
+        """Keeps what the sample shows of its sensor, and rebuilds the templates that gain by it.
+
+        The vault can do without, so a failure to write it spoils neither a verdict nor an enrolment.
+        """
+        with suppress(FileError), self.records.writing(guest=False):
+            for label in self._keep_imprint(sample, owner):
+                with suppress(DamagedRecord, NotEnrolled):
+                    record = self.records.load(label)
+                    samples = self._enrolled_samples(record)
+                    if any(each.pattern for each in samples):
+                        self._rebuilt(record, samples)
+                    else:
+                        self._keep_imprint(samples[0], label)
 
     def brought_up_to_date(self, listing: Listing) -> Listing:
         cards, damaged = [], list(listing.damaged)
@@ -60,7 +80,7 @@ class Templates:
         assert record.enrolment and record.card.reference
         enrolment = record.enrolment
         template = replace(enrolment, features=record.card.reference.current)
-        samples, learned = self._enrolled_samples(record), self._samples(record.learned_images)
+        samples, learned = self._enrolled_samples(record), self._samples(record, record.learned_images)
         return EnrolledFinger(samples, enrolment, template, learned, record.retired)
 
     def save_new(
@@ -68,7 +88,10 @@ class Templates:
     ) -> Card:
         now, sensors = datetime.now(UTC), tuple(dict.fromkeys(image.sensor for image in images))
         card = Card(label, len(images), 0, sensors, now, now, self._fingerprint, None, guest)
-        return self.save(Record(card, tuple(images), (), (), (), None), finger, ChangeKind.ENROLLED).card
+        record = self.save(Record(card, tuple(images), (), (), (), None), finger, ChangeKind.ENROLLED)
+        if not guest:
+            self.note_glass(finger.samples[0], label)
+        return record.card
 
     def save(
         self, record: Record, finger: EnrolledFinger, kind: ChangeKind, score: float | None = None
@@ -92,12 +115,33 @@ class Templates:
     def _is_current(self, card: Card) -> bool:
         return card.reference is not None and card.fingerprint == self._fingerprint
 
-    def _samples(self, images: Sequence[StoredImage]) -> tuple[Sample, ...]:
-        extracted = (self.engine.extract(pixels_of(image)) for image in images)
+    def _rebuilt(self, record: Record, samples: Sequence[Sample]) -> Record:
+        label = record.card.label
+        others, learned = self.others(label), self._samples(record, record.learned_images)
+        finger = with_learned(enrol_finger(samples, others), learned, others)
+        record = self.save(record, replace(finger, retired=record.retired), ChangeKind.REBUILT)
+        if not record.card.is_guest:
+            with suppress(FileError):
+                self._keep_imprint(samples[0], label)
+        return record
+
+    def _keep_imprint(self, sample: Sample, owner: Label | None) -> list[Label]:
+        """Gives the fingers whose templates are outdated by it."""
+        size = size_of(sample.image)
+        admission = admit(self.engine, self.records.glass(size), sample, owner)
+        if admission is None:
+            return []
+        self.records.vault().imprints.add(admission.imprint, admission.instead_of, MOST_IMPRINTS)
+        return outdated(self.records.glass(size), admission.alike)
+
+    def _samples(self, record: Record, images: Sequence[StoredImage]) -> tuple[Sample, ...]:
+        frames = [pixels_of(image) for image in images]
+        glass = {size: without(self.records.glass(size), record.card.label) for size in map(size_of, frames)}
+        extracted = (self.engine.extract(frame, glass[size_of(frame)]) for frame in frames)
         return tuple(sample for sample in extracted if isinstance(sample, Sample))
 
     def _enrolled_samples(self, record: Record) -> tuple[Sample, ...]:
-        if samples := self._samples(record.enrolled_images):
+        if samples := self._samples(record, record.enrolled_images):
             return samples
         cause = "has no image in which the present model finds a finger"
         raise DamagedRecord(Damage(record.card.label, self.records.path, cause))

@@ -1,18 +1,21 @@
 """The engine that a vault asks for: the shipped one, or its own model and calibration."""
 
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.tuning import Settings, VaultCalibration, VaultModel
+from fvgui.engine.calibration import carried_over
 from fvgui.engine.pipeline import Engine
 from fvgui.files import file_errors
 from fvgui.workflow.people.records import Records
 
 LAPSED = (
-    "This vault was calibrated with another model, so the present model's own threshold applies. "
+    "This vault was calibrated with another model or release. Until it is calibrated again, the stricter of "
+    "that threshold and the present model's own applies. "
     "Run `fvgui calibrate` again, or `fvgui calibrate --undo` to drop the old calibration."
 )
 
@@ -30,8 +33,12 @@ class Tuning:
         with self._guard:
             if self._built is None or self._built[0] != settings:
                 engine = self._uncalibrated(settings.model)
-                own = settings.calibration_for(engine.fingerprint)
-                self._built = settings, engine.with_calibration(own.calibration) if own else engine
+                if own := settings.calibration_for(engine.fingerprint):
+                    engine = engine.with_calibration(replace(own.calibration, fingerprint=engine.fingerprint))
+                elif settings.calibrations:
+                    stale = settings.calibrations[-1].calibration
+                    engine = engine.with_calibration(carried_over(stale, engine.calibration))
+                self._built = settings, engine
             return self._built[1]
 
     def calibration(self) -> VaultCalibration | None:
@@ -39,7 +46,7 @@ class Tuning:
         return self._settings().calibration_for(self.engine().fingerprint)
 
     def has_lapsed(self) -> bool:
-        """Whether a new model has voided the calibration. Its user may count on a stricter threshold."""
+        """Whether a new engine has voided the calibration. Its user may count on a stricter threshold."""
         return bool(self._settings().calibrations) and self.calibration() is None
 
     def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:

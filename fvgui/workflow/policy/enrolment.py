@@ -9,8 +9,10 @@ from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.engine.duplicates import is_same_picture
+from fvgui.engine.describing.duplicates import is_same_picture
+from fvgui.engine.glass.pattern import Glass, imprint_of
 from fvgui.engine.pipeline import Engine
+from fvgui.workflow.policy.scoring import BEHIND_MARKS, behind_marks
 from fvgui.workflow.policy.thresholds import DOUBT_DECADES, strict_threshold
 
 MAX_SAMPLES = 100
@@ -24,8 +26,12 @@ class EnrolmentRefused(FvguiError):
         self.left_out = left_out or {}
 
 
-class NothingUsable(EnrolmentRefused):
-    """No image showed a finger, so the answer is a retry."""
+class TryAgain(EnrolmentRefused):
+    """Nothing speaks against the enrolment, but these images cannot tell. The answer is a retry."""
+
+
+class BehindMarks(TryAgain):
+    pass
 
 
 @dataclass(frozen=True)
@@ -55,12 +61,19 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
         else:
             distinct[index] = sample
     if not distinct:
-        raise NothingUsable("No image shows a usable finger.", left_out)
+        raise TryAgain("No image shows a usable finger.", left_out)
 
     indices = list(distinct)
     scores = _pair_scores(engine, list(distinct.values()))
     kept = tuple(indices[i] for i in largest_agreeing_group(scores, engine.calibration))
     if 2 * len(kept) <= len(distinct):
+        first, *others = distinct.values()
+        if any(_share_marks(engine, sample, [first]) for sample in others):
+            raise BehindMarks(
+                "Marks on the sensor's glass hide whether these images show one finger. "
+                "Clean the glass and take them again.",
+                left_out,
+            )
         raise EnrolmentRefused(
             f"No majority of the {len(distinct)} distinct samples match each other. "
             "They may show different fingers; take them again.",
@@ -79,7 +92,9 @@ def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sam
     if _repeats(sample, so_far):
         return REPEATED
     scores = engine.scores([earlier.features for earlier in so_far], sample.features)
-    return None if _agrees(scores, engine.calibration) else MISMATCHED
+    if _agrees(scores, engine.calibration):
+        return None
+    return BEHIND_MARKS if _share_marks(engine, sample, so_far) else MISMATCHED
 
 
 def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]:
@@ -100,6 +115,18 @@ def _agrees(scores: Array, calibration: Calibration) -> bool:
     threshold = strict_threshold(calibration)
     matches_half = 2 * np.count_nonzero(scores >= threshold) >= len(scores)
     return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.decade)
+
+
+def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bool:
+    """They match only but for the check, or they do not match and yet look alike at the same pixels."""
+    matches, threshold = (
+        engine.matches([other.features for other in others], sample.features),
+        strict_threshold(engine.calibration),
+    )
+    differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
+    return behind_marks(matches, threshold).any() or (
+        sample.pattern is None and bool(Glass(map(imprint_of, differing)).alike(imprint_of(sample)))
+    )
 
 
 def _repeats(sample: Sample, earlier: Iterable[Sample]) -> bool:

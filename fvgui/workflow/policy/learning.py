@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.template import Template, TemplateKind
-from fvgui.engine.duplicates import is_same_picture
+from fvgui.engine.describing.duplicates import is_same_picture
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates import generate, improve
+from fvgui.engine.templates.building import generate, improve
 from fvgui.workflow.policy.thresholds import learning_gate
 
 MAX_LEARNED = 8
@@ -40,6 +40,8 @@ def enrol_finger(
 
 def gate_objection(engine: Engine, enrolment: Features, probe: Sample, searched: int = 1) -> str | None:
     """The gate asks the original enrolment, so that no run of small steps leads away from it."""
+    if probe.pattern and probe.pattern.needs_cleaning:
+        return "Nothing is learned until the sensor's glass is cleaned."
     if not probe.quality.is_good:
         return "The image is not clear enough to learn from."
     if engine.scores([enrolment], probe.features)[0] < learning_gate(engine.calibration, searched):

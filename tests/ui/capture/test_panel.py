@@ -5,9 +5,12 @@ from fvgui.capture.catalog import source_for
 from fvgui.capture.images import read_image
 from fvgui.capture.settings import load_settings
 from fvgui.capture.source import Control, Encoding, Mode
+from fvgui.domain.person import Finger, Label
 from fvgui.synthetic.frames import synthetic_image
 from fvgui.workflow.live.view import State
+from fvgui.workflow.people.registry import Registry
 from tests.capture.scripted_usb import ADDRESS, PROCESSING, SMALL
+from tests.fingers import image, marked, streaks
 
 DEEP = Mode(320, 240, Encoding.GREY_16)
 
@@ -85,3 +88,20 @@ def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_pat
     app.window.menus.present.setChecked(True)
     assert not form.switch.isChecked()
     assert list(tmp_path.rglob("*.png")) == [tmp_path / "set/Zoë/right-index/visit-2/001.png"]
+
+
+def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, engine):
+    registry = Registry(None, engine)
+    for finger in range(10, 18):
+        registry.enrol(Label(str(finger), Finger.LEFT_INDEX), [registry.extract(marked(finger))])
+    device.picture = image(1)
+    app = open_window(source_for(ADDRESS))
+    app.window.menus.sensor_settings.setChecked(True)
+    panel = app.window.sources.panel
+    app.until(lambda: panel.glass.text() == "No marks are known.")
+    assert not panel.marks.isVisible()
+    device.picture = marked(1)
+    app.until(lambda: "Clean the glass" in panel.glass.text())
+    assert (
+        np.corrcoef(panel.marks.picture.pixels[80:160, :, 0].ravel(), streaks()[80:160].ravel())[0, 1] > 0.8
+    )

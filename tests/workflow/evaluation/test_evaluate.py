@@ -24,7 +24,7 @@ from fvgui.workflow.evaluation.score_file import write_scores
 from fvgui.workflow.evaluation.survey import survey_folder
 from fvgui.workflow.people.registry import Registry
 from tests.data_sets import collection, named
-from tests.fingers import BLACK, image
+from tests.fingers import BLACK, image, marked
 
 PAIRS, TEMPLATES, IMPROVEMENT = Options(), Options(Protocol.TEMPLATES), Options(Protocol.IMPROVEMENT)
 FINGER = "p0/left-index"
@@ -87,12 +87,12 @@ def test_one_persons_pairs_are_sampled_apart(run):
     assert genuine > impostor + 0.2
 
 
-@pytest.mark.parametrize("options", [Options(impostors=5), IMPROVEMENT])
-def test_features_are_computed_once_an_image(engine, run, monkeypatch, options):
+@pytest.mark.parametrize(("options", "for_weights"), [(Options(impostors=5), 0), (IMPROVEMENT, 4)])
+def test_features_are_computed_once_an_image(engine, run, monkeypatch, options, for_weights):
     seen, extract = [], engine.extract
-    monkeypatch.setattr(engine, "extract", lambda frame: seen.append(frame) or extract(frame))
+    monkeypatch.setattr(engine, "extract", lambda frame, glass: seen.append(frame) or extract(frame, glass))
     run(options)
-    assert len(seen) == 20
+    assert len(seen) == 20 + for_weights
 
 
 def test_an_unusable_image_is_kept_at_the_minimum_score(folder, run):
@@ -218,3 +218,24 @@ def test_a_set_with_nothing_usable_still_gets_its_report(folder, run, tmp_path):
 def test_real_fingers(engine, real_data):
     fields = json_fields(evaluate(engine, survey_folder(real_data / "utfvp"), Options()))
     assert (fields["genuine"], fields["impostors"], fields["eer"], fields["fmr"]) == (36, 240, 0, 0)
+
+
+def test_marks_are_reported_and_only_templates_are_cleared_of_them(engine, tmp_path):
+    for finger, placement in np.ndindex(16, 2):
+        (tmp_path / "set" / str(finger)).mkdir(parents=True, exist_ok=True)
+        write_image(tmp_path / "set" / f"{finger}/{placement}.png", marked(finger, placement))
+    pairs, templates = (
+        evaluate(engine, survey_folder(tmp_path / "set"), each) for each in (PAIRS, TEMPLATES)
+    )
+    for result in (pairs, templates):
+        assert (json_fields(result)["needs_cleaning"], json_fields(result)["fmr"]) == (True, 0)
+    assert json_fields(templates)["fnmr"] <= 0.1 < json_fields(pairs)["fnmr"]
+    row = next(row for row in rows_of(pairs, tmp_path / "set") if row["decision"] == "retry")
+    ids = row["bio_ref_template_id"], row["probe_template_id"]
+    assert (
+        compare(engine, *(engine.extract(read_image(tmp_path / "set" / each)) for each in ids)).decision
+        == "retry"
+    )
+    write_report(templates, tmp_path / "report.html")
+    assert 'alt="Marks"' in (page := (tmp_path / "report.html").read_text())
+    assert "Clean the glass" in page

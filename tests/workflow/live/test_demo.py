@@ -36,14 +36,19 @@ def test_a_demo_vault_without_its_key_says_how_to_start_anew(engine, isolated_us
         open_demo_vault(engine)
 
 
-@pytest.mark.parametrize(
-    ("scene", "hint"),
-    [(Scene(is_crooked=True), Hint.STRAIGHTEN), (Scene(is_overexposed=True), Hint.TOO_BRIGHT)],
-)
-def test_a_badly_placed_finger_gets_its_hint_and_a_good_one_follows(run, scene, hint):
+def test_a_crooked_finger_needs_no_hint(run, engine):
     sensor = DemoSensor(seed=0)
-    sensor.scene, sensor.repeats = scene, False
+    sensor.scene = Scene(is_crooked=True)
     live = run(sensor)
-    live.until(lambda view: view.hint == hint and time.monotonic() > sensor.settled_at + 0.6)
+    live.until(lambda view: view.placement)
+    sample = live.events[0].sample
+    assert (sample.quality.hint, open_demo_vault(engine).decide(sample).person) == (None, "Demo Alice")
+
+
+def test_an_overexposed_finger_gets_its_hint_and_a_good_one_follows(run):
+    sensor = DemoSensor(seed=0)
+    sensor.scene, sensor.repeats = Scene(is_overexposed=True), False
+    live = run(sensor)
+    live.until(lambda view: view.hint == Hint.TOO_BRIGHT and time.monotonic() > sensor.settled_at + 0.6)
     sensor.scene = Scene()
     live.until(lambda view: view.placement and view.sample and view.sample.quality.hint is None)

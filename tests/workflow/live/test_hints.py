@@ -8,8 +8,8 @@ def shown(*runs):
 
 
 def test_a_passing_hint_is_not_shown_and_a_lasting_one_is():
-    runs = (Hint.NO_FINGER, 30), (Hint.MOVE_IN, 3), (Hint.TOO_BRIGHT, 2), (Hint.STRAIGHTEN, 10)
-    assert shown(*runs) == [Hint.NO_FINGER, Hint.STRAIGHTEN]
+    runs = (Hint.NO_FINGER, 30), (Hint.MOVE_IN, 3), (Hint.TOO_BRIGHT, 2), (Hint.CENTRE, 10)
+    assert shown(*runs) == [Hint.NO_FINGER, Hint.CENTRE]
 
 
 def test_a_capture_ends_the_hint_at_once_and_a_lift_asks_only_for_the_next_finger():

@@ -16,7 +16,7 @@ from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.sample import Hint
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render, synthetic_image
-from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_BOTH_EDGES
+from fvgui.workflow.live.hints import BLANK, PLACE_AGAIN, SHOW_AN_EDGE
 from fvgui.workflow.live.view import Lifted, Placed, State
 from tests.capture.scripted_usb import ADDRESS, CAMERA, SMALL, ScriptedSensor
 from tests.capture.test_recordings import write_video
@@ -138,7 +138,7 @@ def test_a_cut_region_counts_only_on_a_device_that_is_set_to_deliver_them(run, d
     device.modes = (Mode(280, 80, Encoding.GREY),)
     device.picture = synthetic_image(1)[80:160, 20:300]
     live = run(source_for(ADDRESS))
-    assert (live.after_frames(35).hint, live.events) == (SHOW_BOTH_EDGES, [])
+    assert (live.after_frames(35).hint, live.events) == (SHOW_AN_EDGE, [])
     live.feed.change(cut_regions=True)
     live.until(lambda view: view.placement)
     assert live.kinds == [Placed]

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from fvgui.domain.decision import Decision
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim, Origin
+from fvgui.engine.matching import matcher
 from fvgui.vault.errors import NotEnrolled
 from fvgui.workflow.people import search
 from fvgui.workflow.people.registry import Registry
@@ -83,8 +86,17 @@ def test_a_search_of_an_emptied_vault_finds_nobody(registry):
     assert registry.preview(verdict.probe) is None
 
 
-def test_an_adopted_sample_is_not_extracted_again(registry, engine):
+def test_only_a_sample_from_another_engine_is_extracted_again(registry, engine):
     probe = engine.extract(image(1, 3))
-    assert registry.preview(probe).probe is not probe
-    registry.adopt(probe, engine)
     assert registry.preview(probe).probe is probe
+    assert registry.preview(replace(probe, fingerprint="another")).probe.fingerprint == engine.fingerprint
+
+
+@pytest.mark.parametrize("person", ["Ana", None])
+def test_a_verdict_registers_each_finger_once(registry, monkeypatch, person):
+    pairs, register = [], matcher.register
+    monkeypatch.setattr(
+        matcher, "register", lambda found, *rest: pairs.extend(found) or register(found, *rest)
+    )
+    verdict = present(registry, person, 1, learn=False)
+    assert (verdict.accepted, verdict.match.score, len(pairs)) == (True, verdict.score, verdict.searched)

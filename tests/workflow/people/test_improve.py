@@ -3,7 +3,7 @@ import pytest
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Origin
 from fvgui.workflow.policy import learning
-from fvgui.workflow.policy.scoring import score_references
+from fvgui.workflow.policy.scoring import match_references
 from tests.fingers import ANA, enrol, image, present, samples
 
 
@@ -56,6 +56,6 @@ def test_the_vault_gives_the_score_that_the_rules_give_in_memory(registry, engin
         is_learned = learning.objection_to_learning(engine, finger, probe) is None
         finger = learning.learn(finger, probe, others) if is_learned else finger
         assert present(registry, "Ana", 1, placement).improved == is_learned
-    [expected] = score_references(engine, [finger.reference], engine.extract(image(1, 9)).features)
+    [expected] = match_references(engine, [finger.reference], engine.extract(image(1, 9)).features)[0]
     assert score(registry) == pytest.approx(expected, abs=1e-3)
     assert registry.record(ANA).card.improvements == learning.MAX_LEARNED

@@ -22,7 +22,9 @@ def test_delete_leaves_nothing_of_the_finger_even_for_the_key(registry):
     registry.decide(registry.extract(BLACK), Claim("Ana"))
     assert registry.delete("ana") == [ANA]
     files = {path.name for path, content in contents(registry.path).items() if content}
-    assert files == {"vault.h5", "roster.log", "attempts.log", file_of(registry, BEN).name}
+    [imprint] = (registry.path / "imprints").iterdir()
+    assert files == {"vault.h5", "roster.log", "attempts.log", file_of(registry, BEN).name, imprint.name}
+    assert [each.owner for each in registry.glass().imprints] == [BEN]
     for name in ("roster.log", "attempts.log"):
         lines = SealedLines(registry.path / name, Key.from_code(registry.recovery_code()))
         assert [entry["person"] for entry in lines.newest_first()] == ["Ben"]

@@ -88,12 +88,23 @@ def test_calibrations_are_stored_and_undone_one_by_one(registry, engine):
         registry.tuning.undo_calibration()
 
 
-def test_a_calibration_holds_only_for_the_model_it_was_fitted_with(registry, engine, second_model):
-    registry.tuning.set_calibration(replace(engine.calibration, threshold=0.999))
+@pytest.mark.parametrize("threshold", [0.2, 0.999])
+def test_under_another_model_a_calibration_keeps_only_its_strictness(
+    registry, engine, second_model, threshold
+):
+    registry.tuning.set_calibration(replace(engine.calibration, threshold=threshold, decade=0.5))
     registry.switch_model(second_model)
-    assert registry.engine.calibration == engine.calibration
+    stricter = max(threshold, engine.calibration.threshold)
+    assert registry.engine.calibration == replace(engine.calibration, threshold=stricter)
     registry.switch_model(None)
-    assert registry.engine.calibration.threshold == 0.999
+    assert registry.engine.calibration.threshold == threshold
+
+
+def test_a_stale_calibration_keeps_the_rate_that_it_aimed_at(registry, engine, second_model):
+    registry.tuning.set_calibration(replace(engine.calibration, threshold=0.25, false_match_rate=1e-8))
+    registry.switch_model(second_model)
+    shipped = engine.calibration
+    assert registry.engine.calibration.threshold == pytest.approx(shipped.threshold + 3 * shipped.decade)
 
 
 def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(registry, second_model):

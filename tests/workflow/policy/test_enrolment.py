@@ -7,7 +7,7 @@ from fvgui.workflow.policy.enrolment import (
     MISMATCHED,
     REPEATED,
     EnrolmentRefused,
-    NothingUsable,
+    TryAgain,
     largest_agreeing_group,
     objection_to,
     select_samples,
@@ -58,7 +58,7 @@ def test_a_sample_that_just_misses_all_the_others_is_left_out(engine):
 
 
 def test_limits(engine):
-    with pytest.raises(NothingUsable):
+    with pytest.raises(TryAgain):
         select_samples(engine, [engine.extract(BLACK)])
     with pytest.raises(EnrolmentRefused, match=f"1 to {MAX_SAMPLES}"):
         select_samples(engine, samples(engine, 1, [0]) * (MAX_SAMPLES + 1))

@@ -5,12 +5,12 @@ import pytest
 
 from fvgui.domain.sample import Sample
 from fvgui.workflow.policy.learning import MAX_LEARNED, enrol_finger, learn, objection_to_learning
-from fvgui.workflow.policy.scoring import score_references
+from fvgui.workflow.policy.scoring import match_references
 from tests.fingers import image, samples
 
 
 def is_accepted(engine, finger, sample):
-    return score_references(engine, [finger.reference], sample.features)[0] >= engine.calibration.threshold
+    return match_references(engine, [finger.reference], sample.features)[0][0] >= engine.calibration.threshold
 
 
 def faded(share, placement):
@@ -44,7 +44,7 @@ def test_even_a_template_overrun_by_another_finger_stays_its_owners(engine):
 
 def test_an_accept_alone_does_not_pass_the_gate(engine):
     finger, probe = enrol_finger(samples(engine, 1), []), engine.extract(image(1, 3))
-    score = score_references(engine, [finger.reference], probe.features)[0]
+    score = match_references(engine, [finger.reference], probe.features)[0][0]
     barely = engine.with_calibration(replace(engine.calibration, threshold=score - 0.001))
     assert is_accepted(barely, finger, probe)
     assert "not strong enough" in objection_to_learning(barely, finger, probe)

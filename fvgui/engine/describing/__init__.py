@@ -1,0 +1,1 @@
+"""A found finger → its strip, features and quality."""

@@ -1,0 +1,63 @@
+"""How well a frame shows its veins, and the one thing to change for a better one."""
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array, Image, white_level
+from fvgui.domain.sample import Hint, Quality, Strip
+from fvgui.engine.parameters import (
+    CLEAR_CONTRAST,
+    DARKEST,
+    GOOD_QUALITY,
+    LEAST_NOISE,
+    MOST_SATURATED,
+    NOISE_SIGMA,
+    SATURATED_LEVEL,
+    STRIP_BLACK,
+    VEIN_SIGMA,
+    VEIN_SURROUND,
+    WELL_IN_VIEW,
+)
+
+_SPARSE = np.s_[::2, ::2]
+
+
+def judge(image: Image, strip: Strip) -> Quality:
+    """The value is the veins' clarity, times the share of the strip that shows unsaturated finger."""
+    levels = _levels(image, strip)
+    saturated = np.count_nonzero(levels > SATURATED_LEVEL) / len(levels)
+    inside = len(levels) / strip.inside[_SPARSE].size
+    value = min(1.0, _contrast_to_noise(strip) / CLEAR_CONTRAST) ** 0.5 * inside * (1 - saturated)
+    hint = Hint.TOO_BRIGHT if saturated > MOST_SATURATED else placement_hint(image, strip)
+    if hint is None and levels.mean() < DARKEST:
+        hint = Hint.TOO_DARK
+    return Quality(float(value), hint, is_good=bool(hint is None and value >= GOOD_QUALITY))
+
+
+def placement_hint(image: Image, strip: Strip) -> Hint | None:
+    """Only where the frame has room for more of the finger than it shows."""
+    middle = len(strip.inside) // 2
+    seen = strip.inside.any(axis=0)
+    places = np.stack([strip.frame_x[middle], strip.frame_y[middle]])
+    reach = np.abs(places[:, -1] - places[:, 0])
+    room = min(1.0, float((np.array(image.shape[::-1]) / np.maximum(reach, 1)).min()))
+    if not seen.any() or seen.mean() < WELL_IN_VIEW * room:
+        return Hint.MOVE_IN
+    return Hint.CENTRE if strip.inside[:, seen].mean() < WELL_IN_VIEW else None
+
+
+def _levels(image: Image, strip: Strip) -> Array:
+    """The finger's pixels as the sensor gave them, from 0 to 1."""
+    x, y = strip.frame_x[_SPARSE], strip.frame_y[_SPARSE]
+    raw = cv2.remap(image, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return raw[strip.inside[_SPARSE]] / np.float32(white_level(image))
+
+
+def _contrast_to_noise(strip: Strip) -> float:
+    logarithm = np.log(strip.brightness + np.float32(STRIP_BLACK))
+    fine, veins = (cv2.GaussianBlur(logarithm, (0, 0), sigma) for sigma in (NOISE_SIGMA, VEIN_SIGMA))
+    surround = cv2.blur(logarithm, (VEIN_SURROUND, VEIN_SURROUND))
+    bands = np.abs([(logarithm - fine)[_SPARSE], (veins - surround)[_SPARSE]])[:, strip.inside[_SPARSE]]
+    middle = bands.shape[1] // 2
+    noise, contrast = np.partition(bands, middle, axis=1)[:, middle].tolist()
+    return contrast / max(noise, LEAST_NOISE)

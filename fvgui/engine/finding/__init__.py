@@ -1,0 +1,1 @@
+"""frame → where the finger lies."""

@@ -1,0 +1,122 @@
+"""frame → outline. One network guesses where fingers lie, and another traces the edges of each guess."""
+
+import math
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import Hint, Outline, Unusable
+from fvgui.engine.finding.frame import Frame
+from fvgui.engine.finding.looks import PLANES, Guess, close_up, guesses, overview
+from fvgui.engine.networks import Network
+from fvgui.engine.parameters import (
+    CLOSE_UP_SHAPE,
+    EDGE_DOUBT,
+    EDGE_STIFFNESS,
+    FEWEST_TRACED,
+    LEAST_CORE,
+    LEAST_EDGE_IN_VIEW,
+    LEAST_SHAPE,
+    MOST_GUESSES,
+    MOST_MISFIT,
+    OVERVIEW_SHAPES,
+    RIVAL_SHARE,
+    SURE_SHAPE,
+)
+
+LOCATOR, TRACER = "locator.onnx", "tracer.onnx"
+LOCATOR_OUTPUTS = {"maps": 4}
+TRACER_OUTPUTS = {"edges": 2, "variances": 2, "seen": 1, "presence": 1}
+NO_FINGER = Unusable(Hint.NO_FINGER, "No finger was found")
+
+
+class Finder:
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        self._locator = Network(folder / LOCATOR, (PLANES, *OVERVIEW_SHAPES[0]), LOCATOR_OUTPUTS, threads)
+        self._tracer = Network(folder / TRACER, (PLANES, *CLOSE_UP_SHAPE), TRACER_OUTPUTS, threads)
+        self.hashes = self._locator.hash, self._tracer.hash
+
+    def find(self, frame: Frame) -> Outline | Unusable:
+        """The finger that is clearly presented."""
+        look = overview(frame)
+        [maps] = self._locator.run(look.planes)
+        outlines: list[Outline] = []
+        least = 0.0
+        for guess in guesses(look, maps)[:MOST_GUESSES] if maps[0].max() >= LEAST_CORE else ():
+            if guess.prominence >= least and (outline := self._traced(frame, guess)):
+                outlines.append(outline)
+                if outline.presence >= SURE_SHAPE:
+                    least = max(least, RIVAL_SHARE * guess.prominence)
+        if not outlines:
+            return NO_FINGER
+        first, *rivals = [each for each in outlines if each.presence >= SURE_SHAPE] or [
+            max(outlines, key=lambda each: each.presence)
+        ]
+        # A dark joint can split one finger into two guesses, which then lie in line.
+        if any(_offset(_guess_of(first), _guess_of(rival)) > 0.5 for rival in rivals):
+            return Unusable(Hint.ONE_FINGER, "More than one finger is in view")
+        return first
+
+    def _traced(self, frame: Frame, guess: Guess) -> Outline | None:
+        outline = self._trace(frame, guess)
+        if outline and _misfit(guess, better := _guess_of(outline)) > MOST_MISFIT:
+            outline = self._trace(frame, better)
+        return outline if outline and outline.presence >= LEAST_SHAPE else None
+
+    def _trace(self, frame: Frame, guess: Guess) -> Outline | None:
+        look = close_up(frame, guess)
+        rows, variances, [seen], presence = self._tracer.run(look.planes)
+        run = _best_run(seen - 0.5)
+        rows = _smoothed(rows[:, run], 1 / (variances[:, run] + EDGE_DOUBT))
+        if (rows[1] <= rows[0]).any():
+            return None
+        # Each end lies between two columns, as far out as the finger is likely to reach.
+        columns, padded = np.arange(run.start, run.stop, dtype=float), [0, *seen.tolist(), 0]
+        columns[0] -= sum(padded[run.start : run.start + 2]) - 0.5
+        columns[-1] += sum(padded[run.stop : run.stop + 2]) - 0.5
+        edges = np.stack([np.broadcast_to(columns, rows.shape), rows], axis=2)
+        edges = edges @ look.to_frame[:, :2].T + look.to_frame[:, 2]
+        # Which end is the tip is left to matching. Running right or down, most fingers need only one try.
+        if (edges[0, -1] - edges[0, 0]).sum() < 0:
+            edges = edges[::-1, ::-1]
+        in_view = frame.holds(edges[..., 0], edges[..., 1]).mean(axis=1)
+        return Outline(edges[0], edges[1], bool(in_view.max() >= LEAST_EDGE_IN_VIEW), presence.item())
+
+
+def _best_run(gains: Array) -> slice:
+    """The stretch with the largest sum, at least a few columns long."""
+    totals = np.concatenate([[0], gains.cumsum()])
+    stop = int((totals[FEWEST_TRACED:] - np.minimum.accumulate(totals)[:-FEWEST_TRACED]).argmax())
+    return slice(int(totals[: stop + 1].argmin()), stop + FEWEST_TRACED)
+
+
+def _smoothed(edges: Array, weights: Array) -> Array:
+    """A stiff curve through each edge, which bridges its unsure stretches."""
+    count = edges.shape[1]
+    systems = _bending(count) + weights[:, :, None] * np.eye(count)
+    return np.linalg.solve(systems, (weights * edges)[:, :, None])[:, :, 0]
+
+
+@cache
+def _bending(count: int) -> Array:
+    second_differences = np.diff(np.eye(count), 2, axis=0)
+    return EDGE_STIFFNESS * second_differences.T @ second_differences
+
+
+def _guess_of(outline: Outline) -> Guess:
+    centres = (outline.first_edge + outline.second_edge) / 2
+    (x, y), (run, rise) = centres.mean(axis=0).tolist(), (centres[-1] - centres[0]).tolist()
+    return Guess(x, y, math.atan2(rise, run), outline.width)
+
+
+def _offset(first: Guess, second: Guess) -> float:
+    """How far beside the first one's axis the second lies, in widths."""
+    beside = (second.y - first.y) * math.cos(first.angle) - (second.x - first.x) * math.sin(first.angle)
+    return abs(beside) / first.width
+
+
+def _misfit(first: Guess, second: Guess) -> float:
+    turn, growth = math.sin(second.angle - first.angle), math.log(second.width / first.width)
+    return max(_offset(first, second), abs(turn), abs(growth))

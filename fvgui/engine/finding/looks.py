@@ -1,0 +1,103 @@
+"""The finder's two looks at a frame: an overview of all of it, and a close-up along one finger."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.engine.finding.frame import Frame
+from fvgui.engine.parameters import CLOSE_UP_SHAPE, CLOSE_UP_SPAN, OVERVIEW_SHAPES, VIEW_BLACK, VIEW_DETAIL
+
+PLANES = 4
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Roughly where a finger lies, in frame pixels and radians."""
+
+    x: float
+    y: float
+    angle: float
+    width: float
+    prominence: float = 1.0
+    """How much of it is in view, and how near the frame's middle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    planes: Array
+    """Brightness, its logarithm, fine detail, and whether the frame reaches there."""
+    to_frame: Array
+    """The 2×3 map from the pixels of the networks' maps, which have half the planes' size, to the frame's."""
+
+
+def overview(frame: Frame) -> Look:
+    """An upright frame is laid on its side."""
+    height, width = frame.shape
+    short, long = sorted(frame.shape)
+    step, shape = min(
+        (max(short / rows, long / columns), (rows, columns)) for rows, columns in OVERVIEW_SHAPES
+    )
+    middle = (width - 1) / 2, (height - 1) / 2
+    return _look(frame, middle, math.pi / 2 if height > width else 0, (step, step), shape)
+
+
+def close_up(frame: Frame, guess: Guess) -> Look:
+    across, along = (
+        guess.width * span / size for span, size in zip(CLOSE_UP_SPAN, CLOSE_UP_SHAPE, strict=True)
+    )
+    return _look(frame, (guess.x, guess.y), guess.angle, (along, across), CLOSE_UP_SHAPE)
+
+
+def guesses(look: Look, maps: Array) -> list[Guess]:
+    """The fingers in the locator's maps of an overview, most prominent first.
+
+    Each pixel gives the probability that it lies on the middle of a finger, the cosine and sine of twice that
+    finger's angle, and the logarithm of its width.
+    """
+    core = maps[0]
+    count, parts = cv2.connectedComponents((core >= core.max() / 2).view(np.uint8))
+    y, x = np.indices(core.shape, np.float32)
+    values = np.stack([core, *(core * each for each in (x, y, *maps[1:]))]).reshape(-1, core.size)
+    sums = (parts.ravel() == np.arange(1, count)[:, None]).astype(np.float32) @ values.T
+    (a, b, left), (c, d, top) = look.to_frame.tolist()
+    rows, columns = core.shape
+    found = []
+    for mass, *totals in sums.tolist():
+        column, row, cosine, sine, log_width = (total / max(mass, 1e-9) for total in totals)
+        off_centre = math.hypot((2 * column + 1) / columns - 1, (2 * row + 1) / rows - 1)
+        found.append(
+            Guess(
+                a * column + b * row + left,
+                c * column + d * row + top,
+                math.atan2(sine, cosine) / 2 + math.atan2(c, a),
+                math.exp(log_width) * math.hypot(a, c),
+                mass / (1 + 2 * off_centre),
+            )
+        )
+    return sorted(found, key=lambda guess: -guess.prominence)
+
+
+def _look(
+    frame: Frame,
+    middle: tuple[float, float],
+    angle: float,
+    steps: tuple[float, float],
+    shape: tuple[int, int],
+) -> Look:
+    rows, columns = shape
+    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]) * steps
+    to_frame = np.column_stack([turn, middle - turn @ ((columns - 1) / 2, (rows - 1) / 2)])
+    brightness = frame.view(to_frame, shape)
+    planes = np.empty((PLANES, rows, columns), np.float32)
+    x, y = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
+    planes[3] = frame.holds(*(a * x + (b * y + shift) for a, b, shift in to_frame.tolist()))
+    planes[0] = brightness / max(float((brightness * planes[3]).max()), 1e-6)
+    logarithm = np.log(planes[0] + np.float32(VIEW_BLACK))
+    side, plain = VIEW_DETAIL
+    planes[1] = logarithm / 2 + 1
+    planes[2] = np.tanh((logarithm - cv2.blur(logarithm, (side, side))) / np.float32(plain))
+    planes[:3] *= planes[3]
+    return Look(planes, to_frame @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])

@@ -1,0 +1,280 @@
+"""Estimates a sensor's fixed pattern from the imprints of different fingers, and divides it out.
+
+No pattern belongs to a sensor for good. Each frame gets that of the imprints which share its marks, so it
+follows glass that gets dirty or is cleaned, and a file from elsewhere gets none.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array, Image
+from fvgui.domain.imprint import OFF_FINGER, Imprint
+from fvgui.domain.sample import Pattern, Sample
+from fvgui.engine.describing.features import coded_contrast, decoded_contrast
+from fvgui.engine.parameters import (
+    ALIKE,
+    DETAIL_BLACK,
+    DETAIL_LENGTH,
+    DETAIL_SIGMA,
+    DIRTY_SHARE,
+    FEWEST_PEERS,
+    FULL_GAIN,
+    GAIN_SIGMA,
+    IMPRINT_WIDTH,
+    LEAST_GAIN,
+    LEAST_SHARE,
+    MARK_BANDS,
+    MARK_REACH,
+    MOST_PEERS,
+    OUTLIER,
+    PEER_SHARE,
+    PLAIN_VEIN,
+    SHIFT_GAIN,
+    SKETCH_CONTRAST,
+    SKETCH_LENGTH,
+    SKETCH_MARGIN,
+    SKETCH_SIGMA,
+)
+
+_FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
+"""A frame may be turned or mirrored after it leaves the sensor. Two flips make that of their indices' XOR."""
+
+
+def imprint_of(sample: Sample) -> Imprint:
+    image, outline = sample.image, sample.outline
+    logarithm = _logarithm(image, DETAIL_LENGTH)
+    middle, half = (
+        (outline.first_edge + outline.second_edge) / 2,
+        (outline.second_edge - outline.first_edge) / 2,
+    )
+    corners = np.concatenate([middle - IMPRINT_WIDTH * half, (middle + IMPRINT_WIDTH * half)[::-1]])
+    corners = corners[:, ::-1] if _is_upright(image) else corners
+    mask = np.zeros(logarithm.shape, np.float32)
+    cv2.fillPoly(mask, [np.rint(corners * (logarithm.shape[1] / max(image.shape))).astype(np.int32)], (1,))
+    detail = coded_contrast(
+        logarithm - _blur(logarithm * mask, DETAIL_SIGMA) / (_blur(mask, DETAIL_SIGMA) + 1e-6)
+    )
+    detail[mask == 0] = OFF_FINGER
+    small = _logarithm(image, SKETCH_LENGTH)
+    sketch = _sketch(small) * cv2.erode(
+        cv2.resize(mask, small.shape[::-1]).round(),
+        np.ones((3, 3)),
+        iterations=SKETCH_MARGIN,
+        borderValue=(0,),
+    )
+    return Imprint(
+        size_of(image), detail, sketch.astype(np.float16), sample.features.one_way(), sample.fingerprint
+    )
+
+
+def size_of(image: Image) -> tuple[int, int]:
+    return min(image.shape), max(image.shape)
+
+
+def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Array:
+    return image * cv2.resize(
+        np.exp(-share * pattern.shading), image.shape[::-1], interpolation=cv2.INTER_CUBIC
+    )
+
+
+class Glass:
+    """What some imprints, oldest first, tell of their sensors. It is safe to share between threads."""
+
+    def __init__(self, imprints: Iterable[Imprint] = ()) -> None:
+        self.imprints = tuple(imprints)
+        self._marked = {each.size for each in self.imprints if each.peers + 1 >= FEWEST_PEERS}
+        self.knows_marks = bool(self._marked)
+
+    def pattern_in(self, image: Image) -> Pattern | None:
+        """None for a frame on clean glass, and for one with marks that too few imprints share."""
+        if size_of(image) not in self._marked:
+            return None
+        sensor = self._sensors[size_of(image)]
+        peers = sensor.peers(_sketch(_logarithm(image, SKETCH_LENGTH)))
+        if len(peers) < FEWEST_PEERS:
+            return None
+        # The very closest imprints may be this finger's own. One further down stands for the marks alone.
+        typical, flip = peers[FEWEST_PEERS - 1]
+        members = dict(sensor.peers(typical.sketch.astype(np.float32)))
+        if len(members) < FEWEST_PEERS:
+            return None
+        # Laid on the newest, so that one estimate serves every frame behind these marks.
+        newest = [each for each in reversed(sensor.imprints) if each in members][:MOST_PEERS]
+        first = members[newest[0]]
+        return _fitted(
+            image, sensor.estimate(tuple((each, members[each] ^ first) for each in newest)), flip ^ first
+        )
+
+    def alike(self, imprint: Imprint) -> list[Imprint]:
+        """The others that show the same marks at the same pixels, or else the same finger."""
+        sensor = self._sensors.get(imprint.size)
+        peers = sensor.peers(imprint.sketch.astype(np.float32), narrowly=False) if sensor else []
+        return [other for other, _ in peers if other is not imprint]
+
+    @cached_property
+    def _sensors(self) -> dict[tuple[int, int], "_Sensor"]:
+        sizes = {imprint.size for imprint in self.imprints}
+        return {size: _Sensor([each for each in self.imprints if each.size == size]) for size in sizes}
+
+
+class _Sensor:
+    """The imprints of one size."""
+
+    def __init__(self, imprints: list[Imprint]) -> None:
+        self.imprints = imprints
+        self._sketches = np.stack([_plain_sketch(imprint) for imprint in imprints])
+        self._masks = (self._sketches != 0).astype(np.float32)
+        self.estimate = lru_cache(maxsize=4)(_estimate)
+
+    def peers(self, sketch: Array, narrowly: bool = True) -> list[tuple[Imprint, int]]:
+        """The imprints that correlate with a sketch, best first, each with the flip that lays it on that.
+
+        Where marks were added over time, `narrowly` keeps to those that have about as many.
+        """
+        rows, columns = sketch.shape
+        flipped = np.array([sketch[flip] for flip in _FLIPS])
+        padded = np.zeros((len(_FLIPS), rows + 2, columns + 2), np.float32)
+        padded[:, 1:-1, 1:-1] = flipped
+        shifted = np.lib.stride_tricks.sliding_window_view(padded, (rows, columns), (1, 2))
+        products = (shifted.reshape(-1, sketch.size) @ self._sketches.T).reshape(
+            len(_FLIPS), -1, len(self.imprints)
+        )
+        energies = np.square(flipped).reshape(len(_FLIPS), -1) @ self._masks.T
+        correlations = products.max(axis=1) / np.sqrt(energies + 1)
+        best = correlations.max(axis=0)
+        order = np.argsort(-best, kind="stable")
+        least = max(ALIKE, PEER_SHARE * best[order[:FEWEST_PEERS][-1]] * narrowly)
+        return [(self.imprints[i], int(correlations[:, i].argmax())) for i in order[best[order] >= least]]
+
+
+def _plain_sketch(imprint: Imprint) -> Array:
+    sketch = imprint.sketch.astype(np.float32).ravel()
+    return sketch / max(float(np.linalg.norm(sketch)), 1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class _Estimate:
+    shading: Array
+    known: Array
+    """1 where both halves of the imprints show finger."""
+    imprints: int
+
+
+def _estimate(members: tuple[tuple[Imprint, int], ...]) -> _Estimate:
+    """The mean of the imprints, laid on the first, and shrunk towards 0 where two halves of them disagree."""
+    details = [np.ascontiguousarray(imprint.detail[_FLIPS[flip]]) for imprint, flip in members]
+    guide = _fine(decoded_contrast(details[0]) * (details[0] != OFF_FINGER))
+    for index, detail in enumerate(details[1:], 1):
+        shift = np.rint(_shift(guide, _fine(decoded_contrast(detail) * (detail != OFF_FINGER))))
+        details[index] = _moved(detail.astype(np.int16), shift, OFF_FINGER).astype(np.int8)
+    (first, in_first), (second, in_second) = _typical(details[::2]), _typical(details[1::2])
+    known = in_first * in_second
+    halves, shading = [first * known, second * known], np.zeros_like(known)
+    for sigma in (*MARK_BANDS, None):
+        rest = [_blur(half, sigma) if sigma else 0 * half for half in halves]
+        one, other = (half - broad for half, broad in zip(halves, rest, strict=True))
+        band, window = (one + other) / 2, 2 * (sigma or DETAIL_SIGMA)
+        kept = (_blur(one * other, window) / (_blur(band * band, window) + 1e-9)).clip(0, 1)
+        shading += kept * band
+        halves = rest
+    # It fades out beyond what is known, or its border would be a mark of its own.
+    beyond = _blur(shading * known, MARK_BANDS[-1]) / np.maximum(_blur(known, MARK_BANDS[-1]), 0.5)
+    return _Estimate(np.where(known > 0, shading, beyond), known, len(members))
+
+
+def _typical(details: list[Array]) -> tuple[Array, Array]:
+    """A mean that outliers cannot pull far from the median, and 1 where any of them shows finger."""
+    ordered = np.sort(np.stack(details, axis=-1).astype(np.int16), axis=-1)
+    shown = [detail != OFF_FINGER for detail in details]
+    count, last = np.sum(shown, axis=0, dtype=np.int16), len(details) - 1
+    ends = np.arange(last, ordered.size, len(details)).reshape(count.shape)
+    low, high = (ordered.take(ends - np.maximum(count - fewer, 0) // 2).astype(np.int8) for fewer in (0, 1))
+    median = (decoded_contrast(low) + decoded_contrast(high)) / 2
+    pulls = sum(
+        (decoded_contrast(each) - median).clip(-OUTLIER, OUTLIER) * on
+        for each, on in zip(details, shown, strict=True)
+    )
+    return median + pulls / np.maximum(count, 1), np.asarray(count > 0, np.float32)
+
+
+def _fitted(image: Image, estimate: _Estimate, flip: int) -> Pattern | None:
+    """The estimate, moved onto this frame's marks and scaled to them. Some may have been wiped off."""
+    shading, known = (np.ascontiguousarray(each[_FLIPS[flip]]) for each in (estimate.shading, estimate.known))
+    seen = _without_lighting(_logarithm(image, DETAIL_LENGTH), MARK_BANDS[-1])
+    shift = _shift(np.tanh(seen / PLAIN_VEIN), _fine(shading))
+    shading, known = _moved(shading, shift), _moved(known, shift)
+    marks = _without_lighting(shading, MARK_BANDS[-1])
+    # Least squares, in which the finger's edges and darkest veins count for little.
+    weights = known / (1 + np.minimum(np.square(seen - marks), np.square(seen)) / PLAIN_VEIN**2) ** 2
+    agreement, energy = _blur(weights * marks * seen, GAIN_SIGMA), _blur(weights * marks * marks, GAIN_SIGMA)
+    gain = float(agreement.sum()) / (float(energy.sum()) + 1e-9)
+    share = gain * float(agreement.sum()) / (float((weights * seen * seen).sum()) + 1e-9)
+    if gain < LEAST_GAIN or share < LEAST_SHARE:
+        return None
+    usual = float(energy.mean())
+    shading *= ((agreement + gain * usual) / (energy + usual) / FULL_GAIN).clip(0, 1)
+    shading = np.ascontiguousarray(shading.T) if _is_upright(image) else shading
+    return Pattern(shading, min(1.0, share), estimate.imprints, share >= DIRTY_SHARE)
+
+
+def _without_lighting(plane: Array, sigma: float) -> Array:
+    """Twice over, since once leaves the curve of a lamp's glow, which all frames share."""
+    once = plane - _blur(plane, sigma)
+    return once - _blur(once, sigma)
+
+
+def _fine(plane: Array) -> Array:
+    """Detail at the scale of veins, with edges and highlights held down."""
+    return np.tanh(_without_lighting(plane, MARK_BANDS[-1]) / PLAIN_VEIN)
+
+
+def _sketch(small: Array) -> Array:
+    return np.tanh(_without_lighting(small, SKETCH_SIGMA) / SKETCH_CONTRAST)
+
+
+def _shift(target: Array, plane: Array) -> Array:
+    """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
+    padded = np.pad(target, MARK_REACH)
+    scores = cv2.matchTemplate(padded, plane, cv2.TM_CCORR)
+    row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * MARK_REACH - 1,) * 2)
+    gained = scores[row + 1, column + 1] - scores[MARK_REACH, MARK_REACH]
+    if gained <= SHIFT_GAIN * cv2.norm(target) * cv2.norm(plane):
+        return np.zeros(2)
+    near = scores[row : row + 3, column : column + 3]
+    before, best, after = np.array([near[1], near[:, 1]]).T
+    between = 0.5 * (after - before) / np.maximum(2 * best - before - after, 1e-9)
+    return np.array([column, row]) + 1 - MARK_REACH + between.clip(-0.5, 0.5)
+
+
+def _moved(plane: Array, shift: Array, outside: int = 0) -> Array:
+    return cv2.warpAffine(
+        plane, np.column_stack([np.eye(2), shift]), plane.shape[::-1], borderValue=(outside,)
+    )
+
+
+def _is_upright(image: Image) -> bool:
+    return image.shape[0] > image.shape[1]
+
+
+def _logarithm(image: Image, length: int) -> Array:
+    """Of the frame on its side, at most `length` long."""
+    shrink = min(1.0, length / max(image.shape))
+    rows, columns = (max(1, round(side * shrink)) for side in image.shape)
+    small = cv2.resize(image.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+    small = cv2.transpose(small) if _is_upright(image) else small
+    return np.log(small + np.float32(DETAIL_BLACK * small.max() + 1e-6))
+
+
+def _blur(plane: Array, sigma: float) -> Array:
+    """A wide blur is made at a reduced size, which is far quicker."""
+    shrink = 2 ** int(math.log2(max(1, sigma / 2)))
+    if shrink == 1:
+        return cv2.GaussianBlur(plane, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+    size = max(1, plane.shape[1] // shrink), max(1, plane.shape[0] // shrink)
+    small = _blur(cv2.resize(plane, size, interpolation=cv2.INTER_AREA), sigma / shrink)
+    return cv2.resize(small, plane.shape[::-1])

@@ -1,0 +1,1 @@
+"""Two sets of features → alignment, patch scores and a fused score."""

@@ -1,0 +1,205 @@
+"""alignment → patch scores. The patches overlap, and each may follow a smooth warp (local registration)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.match import MatchSettings
+from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
+from fvgui.engine.matching.search import strided
+from fvgui.engine.parameters import (
+    BITS,
+    CLEAR_GAIN,
+    NEIGHBOURHOOD,
+    PULL_STIFFNESS,
+    PULL_STRIDE,
+    REFINING_ROUNDS,
+    SHIFT_COST,
+    WORTH_REFINING,
+)
+
+_ROWS, _COLUMNS = GRID_SHAPE
+_CENTRE = (CELL - 1) / 2
+_FROM_MIDDLE = np.array([[2 / STRIP_SHAPE[1], 0, -1], [0, 2 / STRIP_SHAPE[0], -1], [0, 0, 1]])
+_NEAREST = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+
+
+@dataclass(frozen=True, eq=False)
+class PatchLayout:
+    """Where the patches lie on the fixed finger's grid of cells."""
+
+    size: Array
+    """A patch's width and height."""
+    corners: Array
+    """(x, y) of each patch's first cell."""
+    centres: Array
+    """(row, column) of its middle cell."""
+    middles: Array
+    """(x, y, 1) of its very middle, in strip pixels."""
+    row_means: Array
+    column_means: Array
+    """`row_means @ cells @ column_means` is the mean over each patch."""
+    pooling: Array
+    """Patches × patches: how much say each has in another's shift."""
+
+
+@dataclass(frozen=True, eq=False)
+class PatchGrid:
+    """Every array is pairs × patches, unless stated."""
+
+    scores: Array
+    weights: Array
+    """The mean over the patch of both cells' confidence multiplied, so 0 outside either finger."""
+    shifts: Array
+    """Each patch's own move, as (x, y) cells."""
+    agreement: Array
+    """For each pair, the weighted mean of the scores."""
+
+    @classmethod
+    def blank(cls, pairs: int, layout: PatchLayout) -> "PatchGrid":
+        scores, weights = np.zeros((2, pairs, len(layout.corners)), np.float32)
+        return cls(scores, weights, np.zeros((*scores.shape, 2), int), np.zeros(pairs, np.float32))
+
+    def __getitem__(self, pairs: slice) -> "PatchGrid":
+        return PatchGrid(*(array[pairs] for array in vars(self).values()))
+
+    def __setitem__(self, pairs: slice | Array, other: "PatchGrid") -> None:
+        for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
+            mine[pairs] = theirs
+
+
+@lru_cache(maxsize=32)
+def patch_layout(settings: MatchSettings) -> PatchLayout:
+    size = np.clip((settings.patch_width, settings.patch_height), 1, (_COLUMNS, _ROWS))
+    tops, lefts = _starts(_ROWS, size[1], settings.overlap), _starts(_COLUMNS, size[0], settings.overlap)
+    corners = np.stack(np.meshgrid(lefts, tops), axis=-1).reshape(-1, 2)
+    return PatchLayout(
+        size=size,
+        corners=corners,
+        centres=(corners + size // 2)[:, ::-1],
+        middles=np.column_stack([CELL * (corners + size / 2) - 0.5, np.ones(len(corners))]),
+        row_means=_means(_ROWS, tops, size[1]),
+        column_means=np.ascontiguousarray(_means(_COLUMNS, lefts, size[0]).T),
+        pooling=np.kron(_nearness(tops, NEIGHBOURHOOD[0]), _nearness(lefts, NEIGHBOURHOOD[1])),
+    )
+
+
+def score_patches(
+    fixed: Sequence[Features], moving: Sequence[Features], transforms: Array, layout: PatchLayout, reach: int
+) -> tuple[PatchGrid, Array]:
+    """A patch's score is the mean agreement of its cells' bits, weighted by both confidences.
+
+    The array is pairs × moves × patches: what each would score at every move that it could make.
+    """
+    agreement, weights = _patch_sums(fixed, moving, transforms, layout, reach)
+    shifts, costs = _shifts(reach)
+    gains = (agreement - costs * weights).reshape(-1, len(layout.pooling)) @ layout.pooling
+    best = gains.reshape(agreement.shape).argmax(axis=1)
+    tried = agreement / np.maximum(weights, 1e-9)
+    chosen = np.arange(len(best))[:, None], best, np.arange(best.shape[1])
+    scores, weights = tried[chosen], weights[chosen]
+    mean = (weights * scores).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-9)
+    return PatchGrid(scores, weights, shifts[best], mean), tried
+
+
+def refined(
+    fixed: Features,
+    moving: Features,
+    transform: Array,
+    grid: PatchGrid,
+    tried: Array,
+    layout: PatchLayout,
+    reach: int,
+) -> tuple[Array, PatchGrid]:
+    """Fits one pair's transform to its patches' moves, for as long as that improves the match.
+
+    The global search tries few stretches and twists. This also finds a change of width and a shear.
+    """
+    places = layout.middles @ _FROM_MIDDLE.T
+    for _ in range(REFINING_ROUNDS):
+        if grid.agreement[0] > WORTH_REFINING[1]:
+            break
+        # Least squares on the patches' pulls, in which a patch counts as far as it agrees.
+        liking = np.exp((tried - tried.max(axis=0)) / CLEAR_GAIN)
+        pulls = (liking / liking.sum(axis=0)).T @ _shifts(reach)[0]
+        weighted = places.T * (grid.weights * np.maximum(grid.scores, 0))
+        move = np.linalg.solve(weighted @ places + PULL_STIFFNESS * np.eye(3), weighted @ pulls).T
+        fitted = transform + transform[:, :2] @ move @ _FROM_MIDDLE * (PULL_STRIDE * CELL)
+        trial, [tried] = score_patches([fixed], [moving], fitted[None], layout, reach)
+        if trial.agreement[0] <= grid.agreement[0]:
+            break
+        transform, grid = fitted, trial
+    return transform, grid
+
+
+def matched_middles(layout: PatchLayout, shifts: Array, transform: Array) -> Array:
+    """The (x, y) in the moving strip that each patch's middle was compared with."""
+    return (layout.middles[:, :2] + CELL * shifts) @ transform[:, :2].T + transform[:, 2]
+
+
+def matched_cells(layout: PatchLayout, shifts: Array, transform: Array) -> Array:
+    """The same for each cell, in the moving finger's cells, with the patches' moves spread smoothly."""
+    rows, columns = (means / means.sum(axis=0) for means in (layout.row_means, layout.column_means.T))
+    field = rows.T @ shifts.T.reshape(2, len(rows), len(columns)).astype(np.float32) @ columns
+    cells = (np.indices(GRID_SHAPE, np.float32)[::-1] + field).transpose(1, 2, 0)
+    return (cv2.transform(CELL * cells + _CENTRE, transform) - _CENTRE) / CELL
+
+
+def _patch_sums(
+    fixed: Sequence[Features], moving: Sequence[Features], transforms: Array, layout: PatchLayout, reach: int
+) -> tuple[Array, Array]:
+    """Pairs × shifts × patches of weighted agreement, and of the weights alone."""
+    count, span = len(transforms), 2 * reach + 1
+    rows, columns = _ROWS + 2 * reach + 1, _COLUMNS + 2 * reach
+    # The same maps from cell to cell, for a grid that starts `reach` cells early.
+    to_cells = transforms.copy()
+    to_cells[:, :, 2] = (transforms @ (_CENTRE - reach * CELL, _CENTRE - reach * CELL, 1) - _CENTRE) / CELL
+    bits, weights = np.empty((rows, columns, BITS // 8), np.uint8), np.empty((rows, columns), np.float32)
+    # Each shift's window is one run of memory, if the fixed finger's rows are padded to the same length.
+    windows = (span, span, _ROWS * columns), (columns, 1, 1)
+    bits_at, weights_at = strided(bits.view(np.uint32), *windows), strided(weights, *windows)
+    own_bits, own_weights = np.zeros((_ROWS, columns), np.uint32), np.zeros((_ROWS, columns), np.float32)
+    differing, planes = np.empty(bits_at.shape, np.uint32), np.empty((2, *bits_at.shape), np.float32)
+    down = np.empty((count, 2 * span**2, len(layout.row_means), columns), np.float32)
+    # One pair's planes fit the processor's nearest caches, so a loop beats one large operation.
+    for first, second, transform, sums in zip(fixed, moving, to_cells, down, strict=True):
+        cv2.warpAffine(second.bits, transform, (columns, rows), bits, _NEAREST)
+        weights[:] = cv2.warpAffine(second.confidence, transform, (columns, rows), None, _NEAREST)
+        own_bits[:, :_COLUMNS], own_weights[:, :_COLUMNS] = (
+            first.bits.view(np.uint32)[..., 0],
+            first.confidence,
+        )
+        np.bitwise_xor(bits_at, own_bits.ravel(), out=differing)
+        np.multiply(weights_at, own_weights.ravel(), out=planes[1])
+        planes[0] = np.bitwise_count(differing)
+        planes[0] *= planes[1]
+        np.matmul(layout.row_means, planes.reshape(-1, _ROWS, columns), out=sums)
+    means = down.reshape(-1, columns)[:, :_COLUMNS] @ (layout.column_means / 255**2)
+    wrong, total = means.reshape(count, 2, span**2, -1).swapaxes(0, 1)
+    return total - wrong * np.float32(2 / BITS), total
+
+
+@cache
+def _shifts(reach: int) -> tuple[Array, Array]:
+    shifts = np.indices((2 * reach + 1,) * 2).reshape(2, -1)[::-1] - reach
+    return np.ascontiguousarray(shifts.T), (SHIFT_COST * np.hypot(*shifts)).astype(np.float32)[:, None]
+
+
+def _starts(cells: int, size: int, overlap: float) -> Array:
+    count = 1 + round((cells - size) / max(1, size * (1 - overlap)))
+    if count == 1:
+        return np.array([(cells - size) // 2])
+    return np.linspace(0, cells - size, count).round().astype(int)
+
+
+def _means(cells: int, starts: Array, size: int) -> Array:
+    offsets = np.arange(cells) - starts[:, None]
+    return (((offsets >= 0) & (offsets < size)) / size).astype(np.float32)
+
+
+def _nearness(starts: Array, spread: float) -> Array:
+    return np.exp(-0.5 * ((starts - starts[:, None]) / spread) ** 2).astype(np.float32)

@@ -1,0 +1,72 @@
+"""Runs the networks with ONNX Runtime: on CUDA where that loads, and on the CPU otherwise."""
+
+import contextlib
+import hashlib
+import io
+import os
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Array
+
+# The runtime reads this once, on import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_FATAL_ONLY = 4
+
+
+class ModelError(FvguiError):
+    pass
+
+
+def runtime_version() -> str:
+    return str(onnxruntime.__version__)
+
+
+class Network:
+    def __init__(
+        self, path: Path, shape: tuple[int, ...], outputs: Mapping[str, int], threads: int | None = None
+    ) -> None:
+        """It must take planes of `shape`, and give each of `outputs` with that many channels."""
+        try:
+            model = path.read_bytes()
+        except OSError as error:
+            raise ModelError(f"Cannot read the model {path}: {error.strerror}") from error
+        self.hash = hashlib.sha256(model).hexdigest()
+        self._outputs = list(outputs)
+        try:
+            self._runner = _load(model, threads)
+            self._input = self._runner.get_inputs()[0].name
+            channels = [len(output) for output in self.run(np.zeros(shape, np.float32))]
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise ModelError(f"{path} is not an fvgui model: {error}") from error
+        if channels != list(outputs.values()):
+            raise ModelError(f"{path} is not an fvgui model: its outputs have {channels} channels")
+        # A provider can be listed as available and still fail to load.
+        self.device = "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
+
+    def run(self, planes: Array) -> list[Array]:
+        return [output[0] for output in self._runner.run(self._outputs, {self._input: planes[None]})]
+
+
+def _load(model: bytes, threads: int | None) -> onnxruntime.InferenceSession:
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY
+    # The networks are so small that more threads gain little, and their busy waiting starves the window.
+    options.intra_op_num_threads = threads or 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if _CUDA not in onnxruntime.get_available_providers():
+        return onnxruntime.InferenceSession(model, options, providers=[_CPU])
+    # The runtime explains a missing CUDA library on standard output, where it would corrupt --json.
+    with contextlib.redirect_stdout(io.StringIO()):
+        if find_spec("nvidia"):
+            onnxruntime.preload_dlls()
+        return onnxruntime.InferenceSession(model, options, providers=[_CUDA, _CPU])

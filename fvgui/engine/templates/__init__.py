@@ -1,0 +1,1 @@
+"""Several samples → one template; many templates → a shortlist."""

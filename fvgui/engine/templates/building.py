@@ -1,0 +1,122 @@
+"""Builds a template from a finger's samples, and improves it with accepted probes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+from fvgui.domain.template import Template, TemplateKind
+from fvgui.engine.describing.features import pack, unpack
+from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.parameters import BITS, OTHERS_SAMPLED
+from fvgui.engine.templates import weighting
+
+
+def similarity(a: Features, b: Features) -> float:
+    """The share of equal bits in the overlap, at the best alignment."""
+    moved = _warped_onto(a, b)
+    overlap = (a.confidence > 0) & (moved.confidence > 0)
+    return weighting.share_of_equal_bits(unpack(a.bits), unpack(moved.bits), overlap)
+
+
+def generate(
+    samples: Sequence[Features], others: Sequence[Features], kind: TemplateKind = TemplateKind.WEIGHTED
+) -> Template:
+    if kind is TemplateKind.SINGLE:
+        return _fused(samples, np.eye(len(samples))[0], anchor=0)
+    among = _similarities_among(samples)
+    prototype = int(weighting.own_similarity(among).argmax())
+    if kind is TemplateKind.PROTOTYPE:
+        weights = np.eye(len(samples))[prototype]
+    elif kind is TemplateKind.AVERAGE:
+        weights = np.ones(len(samples))
+    else:
+        weights = weighting.generation_weights(among, _similarities_to(samples, others))
+    return _fused(samples, weights, prototype)
+
+
+def improve(enrolled: Template, probes: Sequence[Features], others: Sequence[Features]) -> Template:
+    """The template from the original enrolment and every probe kept since."""
+    if not probes:
+        return enrolled
+    members = [enrolled.features, *probes]
+    weights = weighting.improvement_weights(
+        _similarities_among(members), _similarities_to(members, others), enrolled.sample_count
+    )
+    return replace(
+        _fused(members, weights, anchor=0, anchor_shares=enrolled.shares), sample_count=enrolled.sample_count
+    )
+
+
+def as_vein_map(features: Features) -> Features:
+    """The paper's features: each cell's bits repeat its pixels of the binary vein map."""
+    pixels = _by_cell(features.veins > 255 // 2)
+    bits = pack(np.tile(pixels, BITS // CELL**2))
+    return replace(features, bits=bits, confidence=(features.confidence > 0) * np.uint8(255), turned=None)
+
+
+def _similarities_among(members: Sequence[Features]) -> Array:
+    among = np.eye(len(members))
+    for i, j in combinations(range(len(members)), 2):
+        among[i, j] = among[j, i] = similarity(members[i], members[j])
+    return among
+
+
+def _similarities_to(members: Sequence[Features], others: Sequence[Features]) -> Array:
+    return np.array([[similarity(member, other) for other in others[:OTHERS_SAMPLED]] for member in members])
+
+
+def _fused(
+    members: Sequence[Features], weights: Array, anchor: int, anchor_shares: Array | None = None
+) -> Template:
+    base = members[anchor]
+    used = np.flatnonzero(weights).tolist()
+    aligned = [base if index == anchor else _warped_onto(base, members[index]) for index in used]
+    bits = np.stack([unpack(member.bits) for member in aligned]).astype(np.float32)
+    if anchor_shares is not None:
+        bits[anchor] = anchor_shares
+    confidence = np.stack([member.confidence for member in aligned]).astype(np.float32)
+    shares = weighting.weighted_mean(bits, confidence, weights[used])
+    veins = weighting.weighted_mean(
+        np.stack([_by_cell(member.veins) for member in aligned]), confidence, weights[used]
+    )
+    mean_confidence = weighting.weighted_mean(confidence[..., None], confidence > 0, weights[used])[..., 0]
+    features = Features(
+        bits=pack(weighting.binarise(shares, on_tie=unpack(base.bits))),
+        confidence=mean_confidence.round().astype(np.uint8),
+        veins=_by_pixel(veins).round().astype(np.uint8),
+        radius=base.radius,
+        # One real picture, so that the check for marks sees what it was trained on.
+        contrast=base.contrast,
+        imprints=np.array(min(member.imprints for member in members)),
+    )
+    return Template(features, shares.astype(np.float32), tuple(weights.tolist()), len(members))
+
+
+def _warped_onto(fixed: Features, other: Features) -> Features:
+    """The other's features on the fixed finger's grid, so that they can be summed cell by cell."""
+    moving, sources, _ = laid_together(fixed, other)
+    # Each pixel moves as its cell does.
+    within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL
+    pixel_sources = CELL * sources.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
+    return replace(
+        fixed,
+        bits=cv2.remap(moving.bits, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST),
+        confidence=cv2.remap(moving.confidence, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST),
+        veins=cv2.remap(moving.veins, pixel_sources[..., 0], pixel_sources[..., 1], cv2.INTER_LINEAR),
+        turned=None,
+    )
+
+
+def _by_cell(pixels: Array) -> Array:
+    rows, columns = GRID_SHAPE
+    return pixels.reshape(rows, CELL, columns, CELL).transpose(0, 2, 1, 3).reshape(rows, columns, -1)
+
+
+def _by_pixel(cells: Array) -> Array:
+    rows, columns = GRID_SHAPE
+    return cells.reshape(rows, columns, CELL, CELL).transpose(0, 2, 1, 3).reshape(rows * CELL, -1)

@@ -1,0 +1,126 @@
+"""Teaches the checker to tell one finger seen twice from two fingers behind the same marks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
+from fvgui.engine.describing.features import describe
+from fvgui.engine.describing.strip import without_specks
+from fvgui.engine.glass.check import pair_planes
+from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.networks import Network
+from fvgui.synthetic.anatomy import Anatomy, training_finger
+from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
+from fvgui.synthetic.marks import random_marks
+from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor
+
+_LEAST_AGREEMENT = 0.24
+"""The checker is asked only about pairs that would pass, or nearly."""
+_GLASS = (110, 260)
+_FINE = 2 * STRIP_SHAPE[0], 2 * STRIP_SHAPE[1]
+_Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
+
+
+def checker_examples(random: Random, describer: Network, are_strangers: bool) -> Iterator[Array]:
+    """Endless. A few views of one sensor make several pairs."""
+    while True:
+        sensor = replace(random_sensor(random), unrest=log_uniform(random, 0.04, 1.3))
+        gain = log_uniform(random, 0.5, 3.6)
+        looks = [_look(random) for _ in range(4)] if are_strangers else [_look(random)] * 3
+        if are_strangers and random.random() < 0.5:
+            # Real fingers are built much alike, which helps faint marks over the threshold.
+            like = looks[0][0]
+            looks = [(replace(each, bones=like.bones, build=like.build), *looks[0][1:]) for each, *_ in looks]
+        views = [_view(random, *look, sensor, gain) for look in looks]
+        # Every real sensor has some marks, so one finger is often seen behind fainter ones.
+        ratio = log_uniform(random, 0.4, 5) if are_strangers else log_uniform(random, 0.02, 0.45)
+        strength = np.mean([_strength(np.log(view.brightness + 0.03)) for view in views])
+        is_unmoved = random.random() < (0.05 if are_strangers else 0.14)
+        if is_unmoved:
+            # Nothing differs but noise. Only the finger under the marks tells it from an empty sensor.
+            seen = empty_view(random, sensor) if are_strangers else views[0]
+            views = [_again(random, seen, sensor) for _ in range(2)]
+            ratio = ratio if are_strangers else log_uniform(random, 0.02, 3)
+        marks = _marks(random) * (ratio * strength)
+        marks /= max(1.0, float(np.abs(marks).max()) / 0.9)
+        is_region = random.random() < 0.3
+        seeds = random.integers(2**32, size=len(views))
+        outlines = (np.random.default_rng(seeds[0] if is_unmoved else seed) for seed in seeds)
+        found = [
+            _behind(outline, describer, view, marks, is_region)
+            for outline, view in zip(outlines, views, strict=True)
+        ]
+        for first, second in zip(found, found[1:] + found[:1], strict=True):
+            moving, sources, agreement = laid_together(first, second)
+            if agreement >= _LEAST_AGREEMENT:
+                yield pair_planes(first, moving, sources)
+
+
+def _look(random: Random) -> tuple[Anatomy, Array, float]:
+    """A finger, how strongly each of its layers shows, and its scale."""
+    body, *others = (training_finger(random) for _ in range(4))
+    shallow, middle, deep = (other.veins[depth] for depth, other in enumerate(others))
+    finger = replace(body, veins=(shallow, middle, deep), bones=body.bones * log_uniform(random, 0.5, 2))
+    return finger, np.exp(random.normal(0, 0.5, 4)) * (0.5, 1.0, 1.1, 0.8), log_uniform(random, 0.6, 1.2)
+
+
+def _view(
+    random: Random, finger: Anatomy, strengths: Array, zoom: float, sensor: Sensor, gain: float
+) -> View:
+    careless = random.choice((0.15, 0.6, 1, 2))
+    x = _X * np.exp(random.normal(0, 0.03 * careless)) + careless * (
+        random.normal(0, 4) + random.normal(0, 0.03) * _Y
+    )
+    y = _Y * np.exp(random.normal(0, 0.03 * careless)) + careless * random.normal(0, 0.02) * _X
+    x, y = (axis + careless * 0.6 * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
+    roll = random.normal(0, 11 * careless)
+    # Between visits, whole layers of veins can fade or fill.
+    strengths = strengths * np.exp(random.normal(0, random.choice((0, 0, 0.45)), 4))
+    view = photograph(random, finger, y * 2.1 * zoom, 105 + x * 1.15 * zoom, roll, strengths, sensor)
+    return replace(view, brightness=view.brightness**gain)
+
+
+def _again(random: Random, view: View, sensor: Sensor) -> View:
+    noise = sensor.noise * log_uniform(random, 0.01, 1.2) * random.standard_normal(STRIP_SHAPE, np.float32)
+    return replace(view, brightness=np.maximum(view.brightness + noise, 0))
+
+
+def _marks(random: Random) -> Array:
+    """Of unit strength. Some are a finger's very veins, so that no mark can be known by its looks."""
+    if random.random() < 0.3:
+        veins = training_finger(random).veins[random.integers(3)]
+        marks = cv2.resize(veins, None, fx=random.uniform(1.2, 2.4), fy=random.uniform(1, 2.4))
+        marks = marks[: _GLASS[0], : _GLASS[1]]
+    else:
+        marks = np.sum([random_marks(random, _GLASS) for _ in range(random.choice((1, 1, 2)))], axis=0)
+    return marks / (_strength(cv2.resize(marks, STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA)) + 1e-5)
+
+
+def _strength(plane: Array) -> float:
+    return float(np.abs(blur(plane, 0.8) - blur(plane, 3))[6:-6, 6:-6].mean())
+
+
+def _behind(random: Random, describer: Network, view: View, marks: Array, is_region: bool) -> Features:
+    """The glass is flat, and each finger's outline unwraps it in another way."""
+    sway = 0.25 if is_region else 1.0
+    along, around = np.linspace(-1, 1, _FINE[1]), np.sin(np.linspace(-1.15, 1.15, _FINE[0]))[:, None]
+    centre, radius = (sway * 0.04 * smooth_noise(random, (1, _FINE[1]), (1, 4)) for _ in range(2))
+    y = around * (0.95 + radius + sway * random.normal(0, 0.05)) + centre + sway * random.normal(0, 0.06)
+    x = along * (0.92 + sway * random.normal(0, 0.04)) + sway * random.normal(0, 0.03) + 0 * around
+    columns, rows = (
+        ((axis + 1) * size / 2).astype(np.float32) for axis, size in ((x, _GLASS[1]), (y, _GLASS[0]))
+    )
+    absorbance = cv2.remap(
+        marks.astype(np.float32), columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+    )
+    fine = cv2.resize(view.brightness.astype(np.float32), _FINE[::-1], interpolation=cv2.INTER_CUBIC).clip(0)
+    fine *= np.exp(-absorbance * np.float32(random.uniform(0.93, 1.07)))
+    brightness = cv2.resize(
+        without_specks(fine / fine.max()), STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA
+    )
+    strip = Strip(brightness / brightness.max(), view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
+    return describe(describer, strip)[0].one_way()

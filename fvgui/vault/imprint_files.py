@@ -1,0 +1,97 @@
+"""The imprints that a vault learns its sensors' patterns from: one small sealed file each.
+
+They can all be learned again, so they are written without waiting for the disk, and a damaged one is ignored.
+"""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from fvgui.domain.imprint import Imprint
+from fvgui.domain.person import Label
+from fvgui.files import file_errors
+from fvgui.vault.codec import decode_imprint, encode_imprint
+from fvgui.vault.errors import Unreadable
+from fvgui.vault.finger_files import tag_of
+from fvgui.vault.key import Key
+from fvgui.vault.sealed_file import Content
+
+IMPRINTS = "imprints"
+_UNNAMED = "unnamed"
+IMPRINT_NAME = re.compile(rf"[0-9a-f]{{16}}-(?P<size>\d+x\d+)-(?P<owner>[0-9a-f]{{32}}|{_UNNAMED})")
+
+
+class ImprintFiles:
+    def __init__(self, vault_folder: Path, key: Key) -> None:
+        self._folder = vault_folder / IMPRINTS
+        self._key = key
+        self._guard = threading.Lock()
+        self._known: dict[str, Imprint] = {}
+
+    def read(self, size: tuple[int, int] | None = None) -> tuple[Imprint, ...]:
+        """Oldest first. A file never changes, so each is read once."""
+        with self._guard:
+            names = self._names()
+            self._known = {name: self._known[name] for name in names if name in self._known}
+            wanted = [name for name in names if size is None or f"-{size[0]}x{size[1]}-" in name]
+            for name in wanted:
+                if name not in self._known and (self._folder / name).is_file():
+                    with suppress(Unreadable, OSError):
+                        sealed = (self._folder / name).read_bytes()
+                        self._known[name] = decode_imprint(self._key.unseal(sealed, name))
+            return tuple(self._known[name] for name in wanted if name in self._known)
+
+    def add(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
+        """The caller holds the vault's lock. Past `most` files in all, the oldest make room."""
+        name, content = self._sealed(imprint, f"{time.time_ns():016x}")
+        with self._guard, file_errors("write to", self._folder):
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            names = self._names()
+            going = [each for each in names if self._known.get(each) in instead_of]
+            staying = [each for each in names if each not in going]
+            for old in going + staying[: max(0, len(staying) + 1 - most)]:
+                (self._folder / old).unlink(missing_ok=True)
+            with open(
+                self._folder / name, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)
+            ) as file:
+                file.write(content.data)
+            self._known[name] = imprint
+
+    def of(self, labels: Collection[Label], *, unnamed: bool) -> list[Path]:
+        """These fingers' files. With `unnamed`, also every file that is not known to be another finger's."""
+        tags = {tag_of(self._key, label) for label in labels}
+        found = (
+            (path, IMPRINT_NAME.fullmatch(path.name)) for path in self._folder.glob("*") if not path.is_dir()
+        )
+        owners = ((path, name["owner"] if name else _UNNAMED) for path, name in found)
+        return [path for path, owner in owners if owner in tags or (unnamed and owner == _UNNAMED)]
+
+    def moved(self, moves: Mapping[Label, Label]) -> dict[Path, Content]:
+        """The files that these fingers have under their new labels."""
+        new = {old.key: label for old, label in moves.items()}
+        self.read()
+        files = (
+            self._sealed(replace(imprint, owner=new[imprint.owner.key]), name.partition("-")[0])
+            for name, imprint in self._known.copy().items()
+            if imprint.owner and imprint.owner.key in new
+        )
+        return {self._folder / name: content for name, content in files}
+
+    def _sealed(self, imprint: Imprint, stamp: str) -> tuple[str, Content]:
+        owner = tag_of(self._key, imprint.owner) if imprint.owner else _UNNAMED
+        name = f"{stamp}-{imprint.size[0]}x{imprint.size[1]}-{owner}"
+        return name, Content(self._key.seal(encode_imprint(imprint), name))
+
+    def _names(self) -> list[str]:
+        with (
+            file_errors("read", self._folder),
+            suppress(FileNotFoundError),
+            os.scandir(self._folder) as found,
+        ):
+            return sorted(entry.name for entry in found if IMPRINT_NAME.fullmatch(entry.name))
+        return []

@@ -1,0 +1,72 @@
+"""Which frames a sensor's pattern is learned from. One person, however persistent, counts once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fvgui.domain.imprint import Imprint
+from fvgui.domain.person import Label
+from fvgui.domain.sample import Sample
+from fvgui.engine.glass.pattern import Glass, imprint_of
+from fvgui.engine.parameters import FEWEST_PEERS
+from fvgui.engine.pipeline import Engine
+
+MOST_ENROLLED = 32
+MOST_UNNAMED = 24
+"""For each frame size. The first remember the glass as it was at enrolments, and the others follow it."""
+MOST_IMPRINTS = 160
+"""In one vault, which may hold files of any number of sizes."""
+
+
+@dataclass(frozen=True)
+class Admission:
+    imprint: Imprint
+    instead_of: tuple[Imprint, ...]
+    alike: tuple[Imprint, ...]
+    """Those of other fingers that show the same marks."""
+
+
+def admit(engine: Engine, glass: Glass, sample: Sample, owner: Label | None = None) -> Admission | None:
+    """None if the glass has been seen through this finger already. `owner` is for an enrolment's sample."""
+    imprint = imprint_of(sample)
+    own = [each for each in glass.imprints if owner and each.owner and each.owner.key == owner.key]
+    alike = [each for each in glass.alike(imprint) if each not in own]
+    comparable = {
+        each: each.features for each in alike if each.features and each.fingerprint == engine.fingerprint
+    }
+    scores = engine.scores(list(comparable.values()), sample.features)
+    same = [
+        each for each, score in zip(comparable, scores, strict=True) if score >= engine.calibration.threshold
+    ]
+    if any(owner is None or each.owner for each in same):
+        return None
+    alike = [each for each in alike if each not in same]
+    kin = [
+        each
+        for each in glass.imprints
+        if each.size == imprint.size and bool(each.owner) == bool(owner) and each not in own
+    ]
+    oldest = kin[: max(0, len(kin) + 1 - (MOST_ENROLLED if owner else MOST_UNNAMED))]
+    return Admission(replace(imprint, owner=owner, peers=len(alike)), (*own, *same, *oldest), tuple(alike))
+
+
+def with_admitted(glass: Glass, admission: Admission | None) -> Glass:
+    if admission is None:
+        return glass
+    return Glass([*(each for each in glass.imprints if each not in admission.instead_of), admission.imprint])
+
+
+def without(glass: Glass, label: Label) -> Glass:
+    """For a finger's own images, whose veins its imprint would take for marks."""
+    others = [each for each in glass.imprints if each.owner is None or each.owner.key != label.key]
+    return glass if len(others) == len(glass.imprints) else Glass(others)
+
+
+def outdated(glass: Glass, imprints: Sequence[Imprint]) -> list[Label]:
+    """The fingers among these whose marks are now known twice as well as when their templates were made."""
+    return [
+        each.owner
+        for each in imprints
+        if each.owner
+        and max(FEWEST_PEERS, 2 * each.peers) <= len(imprints)
+        and max(FEWEST_PEERS, 2 * each.peers) <= len(glass.alike(each))
+    ]

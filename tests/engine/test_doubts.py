@@ -1,0 +1,50 @@
+"""A score must mean the same risk on a poor image, and at any overlap."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from fvgui.domain.match import MINIMUM_SCORE
+from fvgui.synthetic.anatomy import grow_finger
+from fvgui.synthetic.frames import render
+from tests.fingers import image
+
+
+def test_a_sliver_of_perfect_agreement_is_not_enough(engine):
+    whole = engine.extract(image(1)).features
+    confidence = np.zeros_like(whole.confidence)
+    confidence[12:20, 28:36] = whole.confidence[12:20, 28:36]
+    whole = whole.one_way()
+    assert engine.match(whole, replace(whole, confidence=confidence)).score < engine.calibration.threshold
+    assert engine.match(whole, replace(whole, confidence=0 * confidence)).score == MINIMUM_SCORE
+
+
+def test_shared_dust_and_scratches_make_no_match(engine):
+    random = np.random.default_rng(0)
+    glass = np.ones((240, 320), np.float32)
+    for _ in range(120):
+        cv2.circle(glass, random.integers((320, 240)).tolist(), int(random.integers(1, 4)), 0.5, -1)
+    for _ in range(12):
+        cv2.line(glass, *random.integers((320, 240), size=(2, 2)).tolist(), 0.6, 2)
+    first, again, *others = (
+        engine.extract((image(*which) * glass).astype(np.uint8)).features
+        for which in ((1, 0), (1, 1), (2, 0), (3, 0), (4, 0))
+    )
+    assert (
+        engine.scores(others, first).max() < engine.calibration.threshold < engine.match(first, again).score
+    )
+
+
+def test_a_plain_pattern_is_less_evidence_than_a_rich_one(engine):
+    rich = engine.extract(image(1)).features
+    plain = replace(rich, bits=rich.bits[::4, ::16].repeat(4, axis=0).repeat(16, axis=1))
+    assert engine.match(plain, plain).doubts.richness < 0.6 * engine.match(rich, rich).doubts.richness
+
+
+def test_a_burnt_out_area_counts_for_nothing(engine):
+    plain, burnt = (engine.extract(render(grow_finger(1), exposure=exposure)) for exposure in (1, 2.3))
+    white = cv2.erode(burnt.strip.brightness, np.ones((13, 13)))[::2, ::2] > 0.999
+    assert white.any()
+    assert not burnt.features.confidence[white].any()
+    assert plain.features.confidence[white].all()
