@@ -108,7 +108,7 @@ def main() -> None:
         window = new_window(home / "vault", None)
         window.show()
         try:
-            run_until(lambda: window.station.contents.engine)
+            run_until(lambda: window.context.contents.engine)
             window.show_page("analyse")
             opening, _ = run_until(lambda: "analyse" in window.pages.built)
             page = window.pages.built["analyse"]

@@ -29,17 +29,17 @@ from fvgui.capture.images import read_image
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.evaluation.enrolling import Roles, assign_roles
-from fvgui.workflow.evaluation.glass import label_of
-from fvgui.workflow.evaluation.options import Protocol
-from fvgui.workflow.evaluation.survey import Entry, survey_folder
-from fvgui.workflow.people.registry import Registry
-from fvgui.workflow.people.search import Ranking
-from fvgui.workflow.policy.enrolment import EnrolmentRefused
+from fvgui.evaluation.enrolling import Roles, assign_roles
+from fvgui.evaluation.glass import label_of
+from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.survey import ImageFile, survey_folder
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import EnrolmentRefused
+from fvgui.people.search import Ranking
 
 ENROLLED, STRANGERS = 20, 20
 JITTERS = (0, 0, 3)
-Reader = Callable[[Entry], np.ndarray]
+Reader = Callable[[ImageFile], np.ndarray]
 
 
 class Tally:
@@ -55,7 +55,7 @@ class Tally:
         return "; ".join(f"{name} {yes}/{yes + no}" for name, yes, no in sorted(counts))
 
 
-def clean(entry: Entry) -> np.ndarray:
+def clean(entry: ImageFile) -> np.ndarray:
     return read_image(entry.path)
 
 
@@ -71,54 +71,50 @@ def measure_pairs(engine: Engine, fingers: list[Roles], read: Reader, tally: Tal
         tally.add("pairs: strangers in", *np.delete(accepted, own))
 
 
-def enrolled(registry: Registry, fingers: list[Roles], read: Reader) -> Registry:
+def enrolled(people: People, fingers: list[Roles], read: Reader) -> People:
     for finger in fingers + fingers:
-        if label_of(finger.name) not in registry.listing().labels:
+        if label_of(finger.name) not in people.listing().labels:
             with suppress(EnrolmentRefused):
-                registry.enrol(
-                    label_of(finger.name), [registry.extract(read(each)) for each in finger.enrolment]
-                )
-    return registry
+                people.enrol(label_of(finger.name), [people.extract(read(each)) for each in finger.enrolment])
+    return people
 
 
-def is_accepted(registry: Registry, finger: Roles, image: np.ndarray, learn: bool = True) -> bool:
-    is_on_file = label_of(finger.name) in registry.listing().labels
-    return is_on_file and registry.decide(registry.extract(image), Claim(finger.name), learn=learn).accepted
+def is_accepted(people: People, finger: Roles, image: np.ndarray, learn: bool = True) -> bool:
+    is_on_file = label_of(finger.name) in people.listing().labels
+    return is_on_file and people.decide(people.extract(image), Claim(finger.name), learn=learn).accepted
 
 
-def measure_one(registry: Registry, owner: Roles, strangers: list[Roles], read: Reader, tally: Tally) -> None:
+def measure_one(people: People, owner: Roles, strangers: list[Roles], read: Reader, tally: Tally) -> None:
     with suppress(EnrolmentRefused):
-        registry.enrol(label_of(owner.name), [registry.extract(read(owner.enrolment[0]))])
-    tally.add(
-        "one: strangers in", *(is_accepted(registry, owner, read(each.probes[0])) for each in strangers)
-    )
+        people.enrol(label_of(owner.name), [people.extract(read(owner.enrolment[0]))])
+    tally.add("one: strangers in", *(is_accepted(people, owner, read(each.probes[0])) for each in strangers))
 
 
 def measure_vault(
-    registry: Registry, owners: list[Roles], strangers: list[Roles], read: Reader, tally: Tally
+    people: People, owners: list[Roles], strangers: list[Roles], read: Reader, tally: Tally
 ) -> None:
-    engine = registry.engine
+    engine = people.engine
     for finger in owners + strangers:
-        image, cards = read(finger.probes[0]), registry.listing().cards
-        probe, others = registry.extract(image), [card for card in cards if card.label.person != finger.name]
+        image, cards = read(finger.probes[0]), people.listing().cards
+        probe, others = people.extract(image), [card for card in cards if card.label.person != finger.name]
         ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
         tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
         if finger in owners:
-            tally.add("vault: owners refused", not is_accepted(registry, finger, image))
+            tally.add("vault: owners refused", not is_accepted(people, finger, image))
         elif ranked:
-            verdict = registry.decide(probe, Claim(ranked[0][1].label.person))
+            verdict = people.decide(probe, Claim(ranked[0][1].label.person))
             tally.add("vault: learned from a stranger", verdict.improved)
     for finger in owners:
         tally.add(
             "cleaned: owners refused",
-            not is_accepted(registry, finger, clean(finger.probes[-1]), learn=False),
+            not is_accepted(people, finger, clean(finger.probes[-1]), learn=False),
         )
 
 
-def measure_soiled(registry: Registry, owners: list[Roles], read: Reader, tally: Tally) -> None:
+def measure_soiled(people: People, owners: list[Roles], read: Reader, tally: Tally) -> None:
     for finger in owners:
-        is_accepted(registry, finger, read(finger.probes[0]))
-    refusals = (not is_accepted(registry, finger, read(finger.probes[-1])) for finger in owners)
+        is_accepted(people, finger, read(finger.probes[0]))
+    refusals = (not is_accepted(people, finger, read(finger.probes[-1])) for finger in owners)
     tally.add("soiled: owners refused", *refusals)
 
 
@@ -151,23 +147,23 @@ def main() -> None:
             fingers = list(by_person.values())[: ENROLLED + STRANGERS]
             owners, strangers = fingers[:ENROLLED], fingers[ENROLLED:]
 
-            def read(entry: Entry, glass: tuple[str, int, int] = (fault, layout, jitter)) -> np.ndarray:
+            def read(entry: ImageFile, glass: tuple[str, int, int] = (fault, layout, jitter)) -> np.ndarray:
                 return behind(clean(entry), *glass)
 
             measure_pairs(engine, fingers, read, tally)
             with own_keys() as scratch:
-                measure_one(Registry(scratch / "one", engine), owners[0], strangers, read, tally)
-                registry = enrolled(Registry(scratch / "dirty", engine), owners, read)
-                measure_vault(registry, owners, strangers, read, tally)
+                measure_one(People(scratch / "one", engine), owners[0], strangers, read, tally)
+                people = enrolled(People(scratch / "dirty", engine), owners, read)
+                measure_vault(people, owners, strangers, read, tally)
                 if layout == 0:
                     measure_soiled(
-                        enrolled(Registry(scratch / "clean", engine), owners, clean), owners, read, tally
+                        enrolled(People(scratch / "clean", engine), owners, clean), owners, read, tally
                     )
                 shape = clean(owners[0].enrolment[0]).shape
                 for frame in (behind(empty_frame(shape), fault, layout, jitter) for _ in range(10)):
                     tally.add(
                         "empty: samples",
-                        *(isinstance(by.extract(frame), Sample) for by in (engine, registry)),
+                        *(isinstance(by.extract(frame), Sample) for by in (engine, people)),
                     )
         print(f"{fault}{' (held out)' * (fault in HELD_OUT)}: {tally}", flush=True)
 

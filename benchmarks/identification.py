@@ -17,43 +17,43 @@ from scratch import own_keys
 from fvgui.capture.images import read_image
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.workflow.evaluation.enrolling import Roles, assign_roles
-from fvgui.workflow.evaluation.options import Protocol
-from fvgui.workflow.evaluation.survey import Entry, survey_folder
-from fvgui.workflow.people.registry import Registry
-from fvgui.workflow.policy.enrolment import EnrolmentRefused
+from fvgui.evaluation.enrolling import Roles, assign_roles
+from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.survey import ImageFile, survey_folder
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import EnrolmentRefused
 
 
 def search_one_vault(
-    registry: Registry,
+    people: People,
     enrolled: list[Roles],
     owners: list[Roles],
     strangers: list[Roles],
 ) -> Counter[str]:
-    def sample(entry: Entry) -> Sample | Unusable:
-        return registry.extract(read_image(entry.path))
+    def sample(entry: ImageFile) -> Sample | Unusable:
+        return people.extract(read_image(entry.path))
 
     tally: Counter[str] = Counter()
     for finger in enrolled:
         try:
             label = Label(finger.name, Finger.LEFT_INDEX)
-            registry.enrol(label, list(map(sample, finger.enrolment)), allow_duplicate=True)
+            people.enrol(label, list(map(sample, finger.enrolment)), allow_duplicate=True)
         except EnrolmentRefused:
             tally["refused"] += finger in owners
     for finger in strangers:
         for entry in finger.enrolment + finger.probes:
             tally["stranger searches"] += 1
-            tally["strangers named"] += registry.decide(sample(entry), learn=False).accepted
+            tally["strangers named"] += people.decide(sample(entry), learn=False).accepted
     for finger in owners:
         label = Label(finger.name, Finger.LEFT_INDEX)
-        is_on_file = label in registry.listing().labels
+        is_on_file = label in people.listing().labels
         for entry in finger.probes:
-            verdict = registry.decide(sample(entry), learn=False)
+            verdict = people.decide(sample(entry), learn=False)
             tally["owner searches"] += 1
             tally["found"] += verdict.label == label
             tally["misnamed"] += verdict.accepted and verdict.label != label
             if is_on_file and verdict.reference is not None:
-                tally["rank 1"] += bool((verdict.reference.bits == registry.reference(label).bits).all())
+                tally["rank 1"] += bool((verdict.reference.bits == people.reference(label).bits).all())
     return tally
 
 
@@ -71,12 +71,12 @@ def main() -> None:
     tally: Counter[str] = Counter()
     with own_keys() as scratch:
         for fold in range(args.folds):
-            registry = Registry(scratch / str(fold))
+            people = People(scratch / str(fold))
             enrolled = [finger for finger in fingers if group[finger.name] != fold]
             owners = [finger for finger in fingers if group[finger.name] == (fold + 1) % args.folds]
             strangers = [finger for finger in fingers if group[finger.name] == fold]
-            tally += search_one_vault(registry, enrolled, owners, strangers)
-            print(f"Vault {fold + 1}: {len(registry.listing().cards)} fingers", flush=True)
+            tally += search_one_vault(people, enrolled, owners, strangers)
+            print(f"Vault {fold + 1}: {len(people.listing().cards)} fingers", flush=True)
     print(f"Enrolments refused: {tally['refused']} of {len(fingers)}")
     for name, count, total in (
         ("Strangers named", "strangers named", "stranger searches"),

@@ -16,7 +16,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from scratch import own_keys
 
-from fvgui.capture.demo import FINGERS, DemoSensor, Scene
+from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
@@ -48,7 +48,7 @@ class Meter(QObject):
         now, page = time.monotonic(), self.window.pages.currentWidget()
         if self.page is None:
             if hasattr(page, "card") and page.card.verdict:
-                self.page, self.start, self.decided = page, now, self.window.station.live.view.placement
+                self.page, self.start, self.decided = page, now, self.window.context.live.view.placement
                 page.heatmap.installEventFilter(self)
                 page.card.word.installEventFilter(self)
         else:
@@ -73,14 +73,14 @@ class Meter(QObject):
             self.heatmap, self.heatmap_at = picture, now
 
     def count_verdict(self, now: float) -> None:
-        verdict, placement = self.page.card.verdict, self.window.station.live.view.placement
+        verdict, placement = self.page.card.verdict, self.window.context.live.view.placement
         if verdict and placement != self.decided:
             self.decided = placement
             self.latencies.append(now - self.sensor.settled_at)
             self.decisions.append((self.sensor.scene.finger.is_enrolled, verdict.accepted))
             # Later, because a change of finger lifts the one that is on the sensor.
             finger = FINGERS[len(self.decisions) % len(FINGERS)]
-            QTimer.singleShot(2200, self, lambda: setattr(self.sensor, "scene", Scene(finger)))
+            QTimer.singleShot(2200, self, lambda: setattr(self.sensor, "scene", Cue(finger)))
 
     def report(self) -> None:
         latencies = 1000 * np.array(self.latencies)

@@ -16,9 +16,9 @@ import numpy as np
 from fvgui.capture.images import read_image
 from fvgui.domain.sample import Sample
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.survey import survey_folder
 from fvgui.synthetic.decoys import decoy
 from fvgui.synthetic.scenes import empty_scene
-from fvgui.workflow.evaluation.survey import survey_folder
 
 STRANGERS = 40
 NON_FINGERS = 5000

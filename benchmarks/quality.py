@@ -12,7 +12,7 @@ import numpy as np
 from fvgui.capture.images import read_image
 from fvgui.domain.sample import Sample
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.evaluation.survey import survey_folder
 
 
 def main() -> None:

@@ -18,8 +18,8 @@ from fvgui.engine.parameters import SHORTLIST
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates.building import generate
 from fvgui.engine.templates.gallery import Gallery
-from fvgui.workflow.evaluation.survey import survey_folder
-from fvgui.workflow.policy.thresholds import accept_threshold
+from fvgui.evaluation.survey import survey_folder
+from fvgui.people.policy.scoring import accept_threshold
 
 VAULT_SIZE = 10_000
 MIRRORS = [(), (0,)]
@@ -40,7 +40,7 @@ def main() -> None:
                     if not axes:
                         own[number].append(sample.features)
     templates = [generate(images[: max(1, len(images) // 2)], []).features for images in own]
-    gallery, threshold = Gallery([*templates, *strangers]), accept_threshold(engine.calibration, VAULT_SIZE)
+    gallery, threshold = Gallery([*templates, *strangers]), accept_threshold(engine, VAULT_SIZE)
 
     ranks = []
     for number, (template, images) in enumerate(zip(templates, own, strict=True)):

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from fvgui.capture.images import read_image
-from fvgui.engine.describing.features import Describer
+from fvgui.engine.describing.features import Describer, load_vein_network
 from fvgui.engine.describing.quality import judge
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
@@ -26,7 +26,7 @@ from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import Checker
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import SHIPPED_MODEL
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.evaluation.survey import survey_folder
 
 FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 200, 12, 5, 9
 HERE = Path(__file__).resolve().parent
@@ -44,7 +44,10 @@ def timed(name: str, work: Callable[..., Any], *columns: Sequence[Any]) -> tuple
 
 def time_stages(images: list[Any]) -> None:
     folder = SHIPPED_MODEL.parent
-    frames, describer = [Frame(image) for image in images], Describer(SHIPPED_MODEL, folder)
+    frames, describer = (
+        [Frame(image) for image in images],
+        Describer(load_vein_network(SHIPPED_MODEL), folder),
+    )
     outlines, _ = timed("outline", Finder(folder).find, frames)
     strips, _ = timed("strip", unwrap, frames, outlines)
     timed("quality", judge, images, strips)

@@ -22,9 +22,9 @@ from scratch import own_keys
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
+from fvgui.people.people import People
+from fvgui.people.policy.learning import MAX_LEARNED
 from fvgui.synthetic.frames import synthetic_image
-from fvgui.workflow.people.registry import Registry
-from fvgui.workflow.policy.learning import MAX_LEARNED
 
 ROOM = {"enrol": (14, 21), "improve": (14, 21), "delete": (5, 12)}
 """The range of the size limit for each action, in powers of two: some of its writes fit and some do not."""
@@ -37,28 +37,28 @@ def report(*message: object) -> None:
 
 
 def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
-    chance, registry = random.Random(seed), Registry(folder)
-    state = {card.label.person: card.improvements for card in registry.listing().cards}
+    chance, people = random.Random(seed), People(folder)
+    state = {card.label.person: card.improvements for card in people.listing().cards}
     hard_limit = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
     for _ in range(10 if fault == "full-disk" else 10_000):
         action = "enrol" if len(state) < 2 else chance.choice(["enrol", "improve", "improve", "delete"])
         action = "delete" if len(state) > 5 else action
         person = str(chance.randrange(10**9)) if action == "enrol" else chance.choice(sorted(state))
-        samples = [registry.extract(synthetic_image(int(person), chance.randrange(10**9))) for _ in range(3)]
+        samples = [people.extract(synthetic_image(int(person), chance.randrange(10**9))) for _ in range(3)]
         if fault == "full-disk":
             resource.setrlimit(resource.RLIMIT_FSIZE, (int(2 ** chance.uniform(*ROOM[action])), hard_limit))
         report("begin", action, person)
         try:
             if action == "enrol":
-                registry.enrol(Label(person, Finger.LEFT_INDEX), samples)
+                people.enrol(Label(person, Finger.LEFT_INDEX), samples)
                 state[person] = 0
             elif action == "improve":
-                verdict = registry.decide(samples[0], Claim(person))
+                verdict = people.decide(samples[0], Claim(person))
                 if verdict.warnings:
                     raise FvguiError(verdict.learning)
                 state[person] = min(MAX_LEARNED, state[person] + verdict.improved)
             else:
-                registry.delete(person)
+                people.delete(person)
                 del state[person]
         except FvguiError:
             report("refused", action)
@@ -86,11 +86,11 @@ def run_writer(folder: Path, seed: int, fault: str, durations: dict[str, float])
 
 
 def checked_state(folder: Path) -> State:
-    registry = Registry(folder)
-    listing = registry.listing()
+    people = People(folder)
+    listing = people.listing()
     assert not listing.damaged, listing.damaged
-    state = {card.label.person: len(registry.record(card.label).learned_images) for card in listing.cards}
-    assert all(attempt.person in state for attempt in registry.attempts()), "the log names an erased finger"
+    state = {card.label.person: len(people.record(card.label).learned_images) for card in listing.cards}
+    assert all(attempt.person in state for attempt in people.attempts()), "the log names an erased finger"
     return state
 
 

@@ -21,9 +21,8 @@ from fvgui.capture.images import write_image
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim
+from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
-from fvgui.vault.opening import open_vault
-from fvgui.workflow.people.registry import Registry
 
 
 def milliseconds(work: Callable[[], object], repeats: int = 9) -> float:
@@ -39,29 +38,27 @@ def label(number: int) -> Label:
     return Label(f"Person {number}", Finger.LEFT_INDEX)
 
 
-def samples(registry: Registry, number: int, count: int) -> list[Sample | Unusable]:
-    return [registry.extract(synthetic_image(number, placement)) for placement in range(count)]
+def samples(people: People, number: int, count: int) -> list[Sample | Unusable]:
+    return [people.extract(synthetic_image(number, placement)) for placement in range(count)]
 
 
-def measure(registry: Registry, image: Path) -> dict[str, float]:
+def measure(people: People, image: Path) -> dict[str, float]:
     def command(*words: str) -> Callable[[], object]:
-        line = [sys.executable, "-m", "fvgui", *words, "--vault", str(registry.path)]
+        line = [sys.executable, "-m", "fvgui", *words, "--vault", str(people.path)]
         return partial(subprocess.run, line, check=True, capture_output=True)
 
-    five, probe = samples(registry, 0, 5), registry.extract(synthetic_image(0, 9))
-    times = {"enrol, with the search": milliseconds(lambda: registry.enrol(label(0), five, replace=True))}
-    times["save one finger"] = milliseconds(
-        partial(open_vault(registry.path).save, registry.record(label(0)))
-    )
-    times["open and list"] = milliseconds(lambda: Registry(registry.path).listing(), 3)
-    times["verify, warm"] = milliseconds(lambda: registry.decide(probe, Claim("Person 0"), learn=False))
+    five, probe = samples(people, 0, 5), people.extract(synthetic_image(0, 9))
+    times = {"enrol, with the search": milliseconds(lambda: people.enrol(label(0), five, replace=True))}
+    times["save one finger"] = milliseconds(partial(open_vault(people.path).save, people.record(label(0))))
+    times["open and list"] = milliseconds(lambda: People(people.path).listing(), 3)
+    times["verify, warm"] = milliseconds(lambda: people.decide(probe, Claim("Person 0"), learn=False))
     times["fvgui verify"] = milliseconds(
         command("verify", "--person", "Person 0", "--no-improve", str(image)), 5
     )
     times["fvgui list"] = milliseconds(command("list"), 3)
     times["fvgui identify"] = milliseconds(command("identify", str(image)), 3)
-    assert registry.decide(probe, learn=False).label == label(0)
-    times["identify, warm"] = milliseconds(lambda: registry.decide(probe, learn=False))
+    assert people.decide(probe, learn=False).label == label(0)
+    times["identify, warm"] = milliseconds(lambda: people.decide(probe, learn=False))
     return times
 
 
@@ -71,14 +68,14 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=1)
     args = parser.parse_args()
     with own_keys() as folder:
-        registry, image, filled = Registry(folder / "vault"), folder / "probe.png", 0
+        people, image, filled = People(folder / "vault"), folder / "probe.png", 0
         write_image(image, synthetic_image(0, 9))
         for size in sorted(args.sizes):
             for number in range(filled, size):
-                registry.enrol(label(number), samples(registry, number, args.samples), allow_duplicate=True)
+                people.enrol(label(number), samples(people, number, args.samples), allow_duplicate=True)
             filled = size
             print(f"{size:,} fingers")
-            for name, value in measure(registry, image).items():
+            for name, value in measure(people, image).items():
                 print(f"  {name:24}{value:8.1f} ms", flush=True)
 
 

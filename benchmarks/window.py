@@ -20,16 +20,16 @@ from PySide6.QtWidgets import QApplication
 
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.record import Listing
+from fvgui.people.people import People
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
-from fvgui.workflow.people.registry import Registry
 
 
 def open_window(vault: Path) -> MainWindow:
     window = new_window(vault, None)
     window.show()
     settle(window)
-    assert window.station.contents.engine
+    assert window.context.contents.engine
     return window
 
 
@@ -40,7 +40,7 @@ def settle(window: MainWindow) -> float:
         start = time.perf_counter()
         QApplication.processEvents()
         longest = max(longest, time.perf_counter() - start)
-        if not window.station.worker.is_busy:
+        if not window.context.worker.is_busy:
             return longest
         time.sleep(0.002)
 
@@ -52,13 +52,13 @@ def seconds_until_ready(vault: Path) -> float:
         return time.perf_counter() - start
 
 
-def time_pages(registry: Registry, fingers: int) -> None:
-    [card] = registry.listing().cards
+def time_pages(people: People, fingers: int) -> None:
+    [card] = people.listing().cards
     others = [
         replace(card, label=Label(f"Person {number}", Finger.LEFT_INDEX)) for number in range(1, fingers)
     ]
-    window = open_window(registry.path)
-    window.station.registry.listing = lambda: Listing((card, *others))
+    window = open_window(people.path)
+    window.context.people.listing = lambda: Listing((card, *others))
     window.sources.use_stills()
     settle(window)
     steps: dict[str, Callable[[], object]] = {
@@ -66,7 +66,7 @@ def time_pages(registry: Registry, fingers: int) -> None:
         "open Vault": lambda: window.show_page("vault"),
         "search": lambda: window.pages.built["vault"].fingers.search.setText("son 9"),
         "clear the search": lambda: window.pages.built["vault"].fingers.search.clear(),
-        "refresh": window.station.refresh,
+        "refresh": window.context.refresh,
     }
     for name, step in steps.items():
         start = time.perf_counter()
@@ -93,11 +93,11 @@ def main() -> None:
     from fvgui.synthetic.frames import synthetic_image
 
     with own_keys() as folder:
-        registry = Registry(folder / "vault")
-        registry.enrol(Label("Person 0", Finger.LEFT_INDEX), [registry.extract(synthetic_image(0))])
-        ready = statistics.median(seconds_until_ready(registry.path) for _ in range(args.starts))
+        people = People(folder / "vault")
+        people.enrol(Label("Person 0", Finger.LEFT_INDEX), [people.extract(synthetic_image(0))])
+        ready = statistics.median(seconds_until_ready(people.path) for _ in range(args.starts))
         print(f"window ready: {ready:.2f} s")
-        time_pages(registry, args.fingers)
+        time_pages(people, args.fingers)
     application.quit()
 
 

@@ -53,17 +53,17 @@ def photograph(window: MainWindow, home: Path) -> None:
     enrol = window.pages.built["enrol"]
     visitor = next(finger for finger in FINGERS if not finger.is_enrolled)
     window.sources.demo_controls.finger.setCurrentIndex(FINGERS.index(visitor))
-    wait_for(lambda: window.station.live.view.state == "waiting")
+    wait_for(lambda: window.context.live.view.state == "waiting")
     enrol.form.name.setText(visitor.person)
     enrol.form.hand.choose(visitor.finger)
     enrol.form.submit.click()
-    wait_for(lambda: len(enrol.entries) == 3)
+    wait_for(lambda: len(enrol.slots) == 3)
     save(window, "enrol")
-    wait_for(lambda: window.station.contents.fingers_of(visitor.person))
+    wait_for(lambda: window.context.contents.fingers_of(visitor.person))
 
     window.show_page("vault")
     vault = window.pages.built["vault"]
-    wait_for(lambda: not window.station.worker.is_busy)
+    wait_for(lambda: not window.context.worker.is_busy)
     rows = vault.fingers.table.rows
     vault.fingers.table.selectRow(max(range(len(rows)), key=lambda index: rows[index].improvements))
     wait_for(lambda: vault.details.template.picture)

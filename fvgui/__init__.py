@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "50000000")
 
 if TYPE_CHECKING:
-    from fvgui.api import Decision, FvguiError, Vault, compare, extract, load, open_vault
+    from fvgui.api import Sensor, Vault, compare, extract, load, open_vault
+    from fvgui.domain.errors import FvguiError
+    from fvgui.domain.verdict import Decision
 
-__all__ = ["Decision", "FvguiError", "Vault", "compare", "extract", "load", "open_vault"]
+__all__ = ["Decision", "FvguiError", "Sensor", "Vault", "compare", "extract", "load", "open_vault"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,28 +1,31 @@
 """The names for notebooks and scripts. They run the same code as the window and the commands."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
 import numpy as np
 
+from fvgui.capture.catalog import source_for
 from fvgui.capture.images import MAX_PIXELS, read_image, to_grey
-from fvgui.domain.decision import Decision
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
-from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.person import Label, clean_name
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import ANYONE, Claim, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, Claim, Decision, Origin, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.compare import compare as compare_samples
-from fvgui.workflow.people.enrol import Enrolment
-from fvgui.workflow.people.registry import Registry
-from fvgui.workflow.policy.enrolment import check_sample_count
+from fvgui.people.compare import compare as compare_samples
+from fvgui.people.enrol import Enrolment
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import check_sample_count
+from fvgui.station.draft import Draft
+from fvgui.station.station import Say, Station
 
-__all__ = ["Decision", "FvguiError", "Vault", "compare", "extract", "load", "open_vault"]
+__all__ = ["Decision", "FvguiError", "Sensor", "Vault", "compare", "extract", "load", "open_vault"]
 
 Picture = str | PathLike[str] | Image | Sample | Unusable
 """A file, an array, or what `extract` made of one."""
@@ -46,32 +49,33 @@ def extract(picture: Picture) -> Sample | Unusable:
 
 def compare(a: Picture, b: Picture) -> Verdict:
     """Whether two pictures show the same finger, by the shipped model and threshold."""
-    return _Answer(**vars(compare_samples(_engine(), extract(a), extract(b))))
+    return _answer(compare_samples(_engine(), extract(a), extract(b)))
 
 
 def open_vault(path: str | PathLike[str] | None = None, *, recovery_code: str | None = None) -> "Vault":
     """The vault in a folder, by default the window's. The first enrolment creates it."""
-    registry = Registry(None if path is None else Path(path).expanduser(), _engine())
+    people = People(None if path is None else Path(path).expanduser(), _engine())
     if recovery_code is not None:
-        registry.unlock(recovery_code)
-    if registry.exists:
-        registry.recovery_code()  # A foreign folder or a missing key fails here, not at some later call.
-    return Vault(registry)
+        people.unlock(recovery_code)
+    if people.exists:
+        people.recovery_code()  # A foreign folder or a missing key fails here, not at some later call.
+    return Vault(people)
 
 
 class Vault:
     """Every change is on disk when its call returns, so there is nothing to close."""
 
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
+    def __init__(self, people: People) -> None:
+        self._people = people
 
     def __repr__(self) -> str:
-        return f"<Vault in {self._registry.path}>"
+        return f"<Vault in {self._people.path}>"
 
     @property
     def recovery_code(self) -> str:
         """Opens the vault on another machine. Keep it safe, apart from the vault."""
-        return self._registry.recovery_code()
+        self._people.acknowledge_recovery_code()
+        return self._people.recovery_code()
 
     def enrol(
         self,
@@ -86,21 +90,14 @@ class Vault:
         label, several = Label.parse(person, finger), _several(pictures)
         check_sample_count(len(several))
         samples = [self._sample(picture) for picture in several]
-        try:
-            return self._registry.enrol(label, samples, replace=replace, allow_duplicate=allow_duplicate)
-        finally:
-            if self._registry.take_new_recovery_code():
-                # Not the code itself: a notebook's output is saved and shared.
-                logging.getLogger("fvgui").warning(
-                    "Created %r. Read its `recovery_code` and keep that safe.", self
-                )
+        with _noting_creation(self._people):
+            return self._people.enrol(label, samples, replace=replace, allow_duplicate=allow_duplicate)
 
     def verify(
         self, person: str, picture: Picture, *, finger: str | None = None, improve: bool = True
     ) -> Verdict:
         """Decides against one finger, or all of the person's. A strong accept improves the template."""
-        claim = Claim(clean_name(person), _finger(finger))
-        return self._decide(picture, claim, learn=improve)
+        return self._decide(picture, Claim.parse(clean_name(person), finger), learn=improve)
 
     def identify(self, picture: Picture) -> Verdict:
         """Searches everyone."""
@@ -108,18 +105,89 @@ class Vault:
 
     def fingers(self) -> Listing:
         """The enrolled fingers as `cards`, and the records that cannot be trusted as `damaged`."""
-        return self._registry.listing()
+        return self._people.listing()
 
     def delete(self, person: str, finger: str | None = None) -> None:
         """Erases one finger, or all of the person's, for good."""
-        self._registry.delete(person, _finger(finger))
+        self._people.delete(person, Claim.parse(person, finger).finger)
+
+    def open_source(self, source: str | PathLike[str], *, on_hint: Say = lambda _hint: None) -> "Sensor":
+        """What `--source` takes. `on_hint` is given each new hint and fault, in words for the user."""
+        return Sensor(Station(self._people, source_for(fspath(source))), on_hint)
 
     def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
         origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")
-        return _Answer(**vars(self._registry.decide(self._sample(picture), claim, origin, learn=learn)))
+        return _answer(self._people.decide(self._sample(picture), claim, origin, learn=learn))
 
     def _sample(self, picture: Picture) -> Sample | Unusable:
-        return picture if isinstance(picture, Sample | Unusable) else self._registry.extract(_image(picture))
+        return picture if isinstance(picture, Sample | Unusable) else self._people.extract(_image(picture))
+
+
+class Sensor:
+    """A source that is open on a vault. It looks at frames only while one of its methods waits."""
+
+    def __init__(self, station: Station, on_hint: Say) -> None:
+        self._station, self._say = station, on_hint
+
+    def __repr__(self) -> str:
+        return f"<Sensor {self._station.source.name}>"
+
+    def __enter__(self) -> "Sensor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._station.close()
+
+    def verify(
+        self, person: str, *, finger: str | None = None, improve: bool = True, timeout: float | None = None
+    ) -> Verdict:
+        """Waits for one placement. A timeout, or the source's end, gives a retry."""
+        return _answer(
+            self._station.verify(Check(Claim.parse(clean_name(person), finger), improve), timeout, self._say)
+        )
+
+    def identify(self, *, timeout: float | None = None) -> Verdict:
+        return _answer(self._station.verify(Check(), timeout, self._say))
+
+    def verdicts(
+        self, person: str | None = None, *, finger: str | None = None, improve: bool = True
+    ) -> Iterator[Verdict]:
+        """One for each placement, until the source ends. With no person, each is a search."""
+        return map(_answer, self._station.verdicts(Check(Claim.parse(person, finger), improve), self._say))
+
+    def enrol(
+        self,
+        person: str,
+        finger: str,
+        *,
+        replace: bool = False,
+        allow_duplicate: bool = False,
+        timeout: float | None = None,
+    ) -> Enrolment:
+        """Takes five placements."""
+        with _noting_creation(self._station.people):
+            return self._station.enrol(
+                Draft(Label.parse(person, finger), replace, allow_duplicate), timeout, self._say
+            )
+
+
+def _answer(verdict: Verdict) -> Verdict:
+    return _Answer(**vars(verdict))
+
+
+@contextmanager
+def _noting_creation(people: People) -> Iterator[None]:
+    existed = people.exists
+    try:
+        yield
+    finally:
+        if people.exists and not existed:
+            # Not the code itself: a notebook's output is saved and shared.
+            message = "Created a vault in %s. Read its `recovery_code` and keep that safe."
+            logging.getLogger("fvgui").warning(message, people.path)
 
 
 @cache
@@ -145,7 +213,3 @@ def _several(pictures: Iterable[Picture] | Picture) -> list[Picture]:
         is_stack = pictures.ndim > 2 and pictures.shape[2] > 4
         return list(pictures) if is_stack else [pictures]
     return [pictures] if isinstance(pictures, str | PathLike | Sample | Unusable) else list(pictures)
-
-
-def _finger(name: str | None) -> Finger | None:
-    return None if name is None else Finger.parse(name)

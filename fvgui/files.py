@@ -2,17 +2,23 @@
 
 import csv
 import io
+import json
 import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import msgspec
 
 from fvgui.domain.errors import FvguiError
 
-_PARTIAL = ".partial"
+MANIFEST = "vault.h5"
+"""The file that marks a folder as a vault."""
+PARTIAL = ".partial"
 _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
@@ -39,23 +45,45 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def owner_only(path: str, flags: int) -> int:
+    """An opener for `open`."""
+    return os.open(path, flags, 0o600)
+
+
 def is_vacant(folder: Path) -> bool:
     """New, or empty but for locks, unfinished writes and what file managers leave."""
     with file_errors("read", folder):
         if not folder.is_dir():
             return not folder.exists()
         names = (item.name for item in folder.iterdir())
-        return all(n in _LITTER or n.startswith("._") or n.endswith((_PARTIAL, ".lock")) for n in names)
+        return all(n in _LITTER or n.startswith("._") or n.endswith((PARTIAL, ".lock")) for n in names)
 
 
-def _partial_in(folder: Path) -> Path:
-    return folder / f".{secrets.token_hex(8)}{_PARTIAL}"
+def check_outside_vaults(path: Path) -> None:
+    place = path.resolve()
+    for folder in (place, *place.parents):
+        if os.access(folder / MANIFEST, os.F_OK):
+            raise FileError(f"{path} lies inside the vault {folder}. Choose a place outside it.")
+
+
+def check_output(path: Path, suffix: str, opening: str = "") -> None:
+    """A result may replace an earlier one of its kind, known by its name's suffix or by how it opens."""
+    check_outside_vaults(path)
+    with file_errors("write", path):
+        if path.is_file() and path.suffix.lower() != suffix.lower():
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                if file.read(len(opening) + 1)[: len(opening) or 1] not in ("", opening):
+                    raise FileError(f"{path} exists and is not a {suffix} file. Choose another name.")
+
+
+def partial_in(folder: Path) -> Path:
+    return folder / f".{secrets.token_hex(8)}{PARTIAL}"
 
 
 @contextmanager
 def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well. `private` makes it owner-only."""
-    partial = _partial_in(path.parent)
+    partial = partial_in(path.parent)
     try:
         with file_errors("write", path):
             if path.exists() and not path.is_file():
@@ -81,10 +109,11 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         if not is_vacant(path):
             raise FileError(f"{path} exists and is not an empty folder. Choose a new one.")
 
+    check_outside_vaults(path)
     check()
     # A folder that exists is filled and not replaced: it may be a drive's root, or a shell's working folder.
     is_new = not path.exists()
-    partial = _partial_in(path.parent if is_new else path)
+    partial = partial_in(path.parent if is_new else path)
     try:
         with file_errors("write", path):
             partial.mkdir(mode=0o700, parents=True)
@@ -105,6 +134,12 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
         file.write(content)
 
 
+def to_json(value: object, **layout: Any) -> str:
+    """Dataclasses become objects. Unlike msgspec's own encoder, it bears file names that are not text."""
+    plain = msgspec.to_builtins(value, builtin_types=[datetime], enc_hook=float)
+    return json.dumps(plain, default=datetime.isoformat, **layout)
+
+
 def _as_text(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
@@ -121,6 +156,7 @@ def write_csv(
     private: bool = False,
 ) -> None:
     """Streams `rows`. Text that a spreadsheet would run gets a leading apostrophe; numbers do not."""
+    check_output(path, ".csv", f"{header[0]},")
     with atomic_file(path, private=private) as file:
         text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
         writer = csv.writer(text, lineterminator="\n")  # So that awk and cut get a clean last column.

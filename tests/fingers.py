@@ -6,8 +6,8 @@ import numpy as np
 
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
+from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
-from fvgui.workflow.people.registry import Registry
 
 ANA = Label("Ana", Finger.LEFT_INDEX)
 BEN = Label("Ben", Finger.RIGHT_MIDDLE)
@@ -36,30 +36,30 @@ def lit_and_empty(seed=0):
 
 
 def samples(source, finger, placements=range(3)):
-    """`source` is an engine or a registry."""
+    """`source` is an engine or a people."""
     return [source.extract(image(finger, placement)) for placement in placements]
 
 
-def enrol(registry, label, finger, **choices):
-    return registry.enrol(label, samples(registry, finger), **choices)
+def enrol(people, label, finger, **choices):
+    return people.enrol(label, samples(people, finger), **choices)
 
 
-def present(registry, person, finger, placement=3, **choices):
-    return registry.decide(registry.extract(image(finger, placement)), Claim(person), **choices)
+def present(people, person, finger, placement=3, **choices):
+    return people.decide(people.extract(image(finger, placement)), Claim(person), **choices)
 
 
 def two_people(folder, engine):
-    registry = Registry(folder, engine)
-    enrol(registry, ANA, 1)
-    enrol(registry, BEN, 2)
-    return registry
+    people = People(folder, engine)
+    enrol(people, ANA, 1)
+    enrol(people, BEN, 2)
+    return people
 
 
-def file_of(registry, label):
+def file_of(people, label):
     from fvgui.vault.finger_files import FingerFiles
     from fvgui.vault.key import Key
 
-    return FingerFiles(registry.path, Key.from_code(registry.recovery_code())).path(label)
+    return FingerFiles(people.path, Key.from_code(people.recovery_code())).path(label)
 
 
 def contents(folder):

@@ -28,7 +28,7 @@ class Device:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Devices:
     devices: tuple[Device, ...]
     usb_problem: str | None
 
@@ -37,14 +37,14 @@ class Survey:
         return [device.source for device in self.devices if device.source]
 
 
-def survey() -> Survey:
+def find_devices() -> Devices:
     cameras = list_cameras()
     devices = [Device(f"camera:{each.index}", each.name, each, each.problem) for each in cameras]
     try:
         devices += [_usb_entry(each, cameras) for each in list_usb_devices()]
     except SourceError as error:
-        return Survey(tuple(devices), str(error))
-    return Survey(tuple(devices), None)
+        return Devices(tuple(devices), str(error))
+    return Devices(tuple(devices), None)
 
 
 def source_for(address: str) -> Source:
@@ -56,6 +56,8 @@ def source_for(address: str) -> Source:
         return _usb_source(int(found[1], 16), int(found[2], 16))
     if address.lower().startswith(("camera:", "usb:")):
         raise SourceError(f"{address} is not like camera:0 or usb:1d6b:0102. `fvgui devices` lists sources.")
+    if not address:
+        raise SourceError("The source is empty. `fvgui devices` lists sources.")
     return _recording(Path(address).expanduser())
 
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from fvgui.capture.images import write_image
 from fvgui.domain.image import Image
 from fvgui.domain.person import Label, name_key
-from fvgui.files import file_errors
+from fvgui.files import check_outside_vaults, file_errors
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*%]|^\.|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).', re.IGNORECASE)
 """What some file system refuses, reads as a path, or hides."""
@@ -15,6 +15,7 @@ _UNSAFE = re.compile(r'[<>:"/\\|?*%]|^\.|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)
 
 def collect(folder: Path, label: Label, visit: int, image: Image, is_simulated: bool = False) -> Path:
     """Never writes over an image that is there."""
+    check_outside_vaults(folder)
     with file_errors("save in", folder):
         place = _person_folder(folder, label.person) / label.finger / f"visit-{visit}"
         place.mkdir(parents=True, exist_ok=True)

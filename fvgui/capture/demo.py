@@ -7,16 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fvgui.capture.source import (
-    Capabilities,
-    Control,
-    Encoding,
-    FrameClock,
-    Level,
-    Mode,
-    Source,
-    SourceKind,
-)
+from fvgui.capture.source import Capabilities, Control, Encoding, Level, Mode, Source, SourceKind
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger
 from fvgui.synthetic.anatomy import grow_finger
@@ -52,7 +43,7 @@ FINGERS = (
 
 
 @dataclass(frozen=True)
-class Scene:
+class Cue:
     """What the next placements show."""
 
     finger: DemoFinger = FINGERS[0]
@@ -69,7 +60,7 @@ class DemoSensor(Source):
     name = "Demo sensor (simulated)"
 
     def __init__(self, seed: int | None = None) -> None:
-        self.scene = Scene()
+        self.scene = Cue()
         """A change lifts the finger, and places it anew."""
         self.repeats = True
         """Places and lifts by itself. Otherwise `is_placed` rules."""
@@ -78,9 +69,10 @@ class DemoSensor(Source):
         """When the finger now on the sensor comes to rest, by `time.monotonic`."""
         self._random = np.random.default_rng(seed)
         self._levels = {Control.EXPOSURE: Level(_NORMAL_EXPOSURE, 40, 300), Control.GAIN: Level(0, 0, 100)}
-        self._clock = FrameClock(30)
+        self._due = 0.0
+        self.frames_per_second = 30
         self._rig = RIG
-        self._shown: Scene | None = None
+        self._shown: Cue | None = None
         self._seat = Pose()
         self._lifted_at = -math.inf
 
@@ -90,8 +82,9 @@ class DemoSensor(Source):
         return Capabilities(mode, _MODES, dict(self._levels))
 
     def read(self) -> Image:
-        self._clock.wait()
-        now = time.monotonic()
+        time.sleep(max(0.0, self._due - time.monotonic()))
+        now, interval = time.monotonic(), 1 / self.frames_per_second
+        self._due = max(self._due, now - interval) + interval
         self._advance(now)
         light = _LAMP * self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
         light *= 1 + self._levels[Control.GAIN].value / 50

@@ -37,12 +37,11 @@ class StreamHealth:
             if now - self._fresh_at > RESTART_SECONDS:
                 raise SourceError(f"{name} sends no frames. Check its cable.")
             return False
-        if self._source.path is None:  # A recording may well repeat a frame, or mix sizes.
-            self._check_format(frame)
-            if self._is_repeat(frame):
-                if now - self._fresh_at > FROZEN_SECONDS:
-                    raise SourceError(f"{name} is frozen on one frame. Check its cable.")
-                return False
+        self._check_format(frame)
+        if self._is_repeat(frame):
+            if now - self._fresh_at > FROZEN_SECONDS:
+                raise SourceError(f"{name} is frozen on one frame. Check its cable.")
+            return False
         self._fresh_at = now
         if self._sound_since is None:
             self._sound_since = now

@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ import simplejpeg
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
-from fvgui.files import write_atomically
+from fvgui.files import check_outside_vaults, file_errors, write_atomically
 
 _DEEP_SUFFIXES = {".pgm", ".png", ".tif", ".tiff"}
 _WRITTEN_SUFFIXES = _DEEP_SUFFIXES | {".bmp", ".jpeg", ".jpg", ".webp"}
@@ -61,6 +62,7 @@ def write_image(path: Path | str, image: Image) -> None:
         raise ImageFileError(path, "the name must end in a type for grey images, such as .png")
     if image.dtype != np.uint8 and path.suffix.lower() not in _DEEP_SUFFIXES:
         raise ImageFileError(path, "a 16-bit image needs PNG, TIFF or PGM")
+    check_outside_vaults(path)
     write_atomically(path, cv2.imencode(path.suffix, image)[1].tobytes(), private=True)
 
 
@@ -76,6 +78,18 @@ def list_images(folder: Path | str) -> list[Path]:
     except OSError as error:
         raise ImageFileError(Path(folder), f"the folder cannot be read ({error.strerror})") from None
     return sorted(paths, key=natural_order)
+
+
+def image_paths(given: Iterable[Path]) -> list[Path]:
+    """The files themselves, and the images directly in each folder."""
+    found = []
+    for path in given:
+        with file_errors("read", path):
+            images = list_images(path) if path.is_dir() else [path]
+        if not images:
+            raise FvguiError(f"The folder {path} holds no images.")
+        found += images
+    return found
 
 
 def natural_order(path: Path) -> tuple[str, str]:

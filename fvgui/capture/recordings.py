@@ -7,13 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fvgui.capture.images import read_image, to_grey
+from fvgui.capture.images import ImageFileError, read_image, to_grey
 from fvgui.capture.source import (
+    BrokenFrameError,
     Capabilities,
     Encoding,
-    FrameClock,
     Mode,
-    Source,
+    Recording,
     SourceError,
     SourceKind,
 )
@@ -27,8 +27,8 @@ _SHOWN_FRAMES, _EMPTY_FRAMES = 16, 6
 _GRAY16 = int.from_bytes(b"Y1\0\x10", "little")
 
 
-class ImagePlayer(Source):
-    """Each image is one placement, with an empty sensor before the next. The last one stays."""
+class ImagePlayer(Recording):
+    """Each image is one placement, with an empty sensor before the next."""
 
     kind = SourceKind.IMAGES
 
@@ -37,29 +37,28 @@ class ImagePlayer(Source):
         self.id = f"images:{self.path}"
         self.name = self.path.name
         self._upcoming = list(reversed(paths))
-        self._image: Image | None = None
-        self._file = paths[0]
-        self._age = 0
-        self._clock = FrameClock(_STILL_RATE)
+        self._frames: list[Image] = []
 
     def open(self, mode: Mode | None = None) -> Capabilities:
         return Capabilities()
 
-    def read(self) -> Image:
-        self._clock.wait()
-        if self._image is None or (self._upcoming and self._age >= _SHOWN_FRAMES + _EMPTY_FRAMES):
-            self._image, self._age = None, 0
-            # Taken off first, so that play goes on after an unreadable file has been reported.
-            self._file = self._upcoming.pop() if self._upcoming else self._file
-            self._image = read_image(self._file)
-        self._age += 1
-        return np.zeros_like(self._image) if self._upcoming and self._age > _SHOWN_FRAMES else self._image
+    def read(self) -> Image | None:
+        if not self._frames and self._upcoming:
+            try:
+                image = read_image(self._upcoming.pop())
+            except ImageFileError as error:
+                raise BrokenFrameError(str(error)) from None
+            self._frames = [np.zeros_like(image)] * (_EMPTY_FRAMES if self._upcoming else 0) + [
+                image
+            ] * _SHOWN_FRAMES
+        self.seconds += 1 / _STILL_RATE
+        return self._frames.pop() if self._frames else None
 
     def close(self) -> None:
-        """No file stays open, and play goes on from the same place."""
+        """No file stays open."""
 
 
-class VideoPlayer(Source):
+class VideoPlayer(Recording):
     """Plays once: a loop would decide, and log, the same placements again and again."""
 
     kind = SourceKind.VIDEO
@@ -77,20 +76,21 @@ class VideoPlayer(Source):
         is_deep = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == _GRAY16
         capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
         rate = capture.get(cv2.CAP_PROP_FPS)
-        self._clock = FrameClock(rate if 1 <= rate <= 240 else 30)
-        self._has_played = self.has_ended = False
+        self._interval = 1 / (rate if 1 <= rate <= 240 else 30)
+        self._has_played = False
         width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         return Capabilities(Mode(int(width), int(height), Encoding.GREY_16 if is_deep else Encoding.GREY))
 
     def read(self) -> Image | None:
-        self._clock.wait()
         is_read, frame = self._capture.read()
         if is_read:
+            # A file that dropped frames says so in its timestamps. Some files have none.
+            stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            self.seconds = stamp if stamp > self.seconds else self.seconds + self._interval * self._has_played
             self._has_played = True
             return to_grey(frame)
         if not self._has_played:
             raise SourceError(f"{self.path}: the video has no frame that can be read.")
-        self.has_ended = True
         return None
 
     def close(self) -> None:

@@ -1,6 +1,5 @@
 """The one interface behind which every source of frames stands."""
 
-import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -73,10 +72,6 @@ class Source(ABC):
     id: str
     """The same whenever this device is plugged in. Settings and enrolments remember it."""
     name: str
-    path: Path | None = None
-    """Where a recording lies. None for a sensor."""
-    has_ended = False
-    """True once a recording has played to its end."""
 
     @property
     def is_device(self) -> bool:
@@ -99,14 +94,9 @@ class Source(ABC):
         raise SourceError(f"{self.name} has no {control} control.")
 
 
-class FrameClock:
-    """Holds a source that is not a real device to a camera's pace."""
+class Recording(Source):
+    """A source that has its own time, and an end. `read` never waits, and gives None at the end."""
 
-    def __init__(self, frames_per_second: float) -> None:
-        self._interval = 1 / frames_per_second
-        self._due = 0.0
-
-    def wait(self) -> None:
-        now = time.monotonic()
-        time.sleep(max(0.0, self._due - now))
-        self._due = max(self._due, now - self._interval) + self._interval
+    path: Path
+    seconds = 0.0
+    """When the frame last read was taken, from the start."""

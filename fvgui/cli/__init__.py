@@ -1,51 +1,18 @@
 """The command line. Each module adds its commands, and imports what is heavy only when one runs."""
 
-import argparse
-import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
+
+from fvgui.cli.output import Status, prepare_streams, report_error, tell
+from fvgui.domain.errors import FvguiError
 
 # NumPy reads this once, on import. The engine's products are small, so more threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from fvgui.cli import calibrate, compare, devices, evaluate, keeping, people, recognise, study, train, window
-from fvgui.cli.output import Status, report_error, tell
-from fvgui.domain.errors import FvguiError
-
-COMMAND_MODULES = (
-    compare,
-    recognise,
-    people,
-    keeping,
-    evaluate,
-    study,
-    calibrate,
-    train,
-    devices,
-)
-
-
-class _ShowVersion(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print("fvgui", version("fvgui"))
-        parser.exit()
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="fvgui",
-        description="Enrol and verify people by the veins in a finger. With no command, opens the window.",
-        epilog="Exit status: 0 accept or done, 1 reject, 2 error, 3 retry.",
-    )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    window.add_options(parser)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in COMMAND_MODULES:
-        module.add_commands(commands)
-    return parser
+_OUT_OF_MEMORY = "MemoryError", "Insufficient memory", "bad_alloc", "Failed to allocate"
+"""As Python, OpenCV and ONNX Runtime put it."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -54,21 +21,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         from multiprocessing import freeze_support
 
         freeze_support()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A name that the terminal cannot show must not turn a finished change into an error.
-            stream.reconfigure(errors="backslashreplace")
-    args = build_parser().parse_args(argv)
+    prepare_streams()
+    # So that a kill, too, lets go of the sensor and clears unfinished files.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        from fvgui.cli.parser import parse
+
+        args = parse(argv)
         return int(args.run(args))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
     except (FvguiError, OSError) as error:
         report_error(error)
     except KeyboardInterrupt:
         tell("Interrupted.")
         return Status.INTERRUPTED
-    except Exception:
+    except Exception as error:
         # Python's own status for a crash is 1, which a script would read as a reject.
-        sys.excepthook(*sys.exc_info())
+        import traceback
+
+        lines = "".join(traceback.format_exception(error)).splitlines()
+        is_out_of_memory = any(words in line for words in _OUT_OF_MEMORY for line in lines)
+        tell(*(["fvgui: There is not enough memory."] if is_out_of_memory else lines))
+    finally:
+        signal.signal(signal.SIGTERM, before)
     return Status.ERROR

@@ -4,13 +4,14 @@ import argparse
 from typing import TYPE_CHECKING
 
 from fvgui.cli import measuring
-from fvgui.cli.options import add_command, announce_new_vault, open_registry, user_path
+from fvgui.cli.options import add_command, announce_new_vault, open_people, user_path
 from fvgui.cli.output import Status, print_json, tell
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE
-from fvgui.workflow.evaluation.sweeps import DEFAULT_PATCH_FAR
+from fvgui.domain.errors import FvguiError
+from fvgui.evaluation.sweeps import DEFAULT_PATCH_FAR
 
 if TYPE_CHECKING:
-    from fvgui.workflow.people.registry import Registry
+    from fvgui.people.people import People
 
 _MAX_FALSE_MATCH_RATE = 0.01
 _MIN_RATE = 1e-9
@@ -50,18 +51,22 @@ def _rate(text: str, highest: float) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    from fvgui.workflow.evaluation.summary import percent
-    from fvgui.workflow.people.tuning import LAPSED
+    from fvgui.domain.wording import percent
+    from fvgui.people.tuning import LAPSED
 
-    registry = open_registry(args)
+    fitting = args.fmr, args.patch_far, args.pattern, args.seed, args.processes
+    if not args.folder and fitting != (DEFAULT_FALSE_MATCH_RATE, DEFAULT_PATCH_FAR, "", 0, None):
+        raise FvguiError("--show and --undo fit nothing, so the options for fitting do not apply.")
+    people = open_people(args)
     if args.undo:
-        registry.tuning.undo_calibration()
-    fields, rows = _fit(args, registry) if args.folder else ({}, [])
-    calibration, own = registry.engine.calibration, registry.tuning.calibration()
-    if registry.tuning.has_lapsed():
+        people.tuning.undo_calibration()
+    fields, rows = _fit(args, people) if args.folder else ({}, [])
+    calibration, own = people.engine.calibration, people.tuning.calibration()
+    if people.tuning.has_lapsed():
         tell(LAPSED)
     if args.json:
         state = {
+            "vault": str(people.path),
             "calibrated": own is not None,
             "note": own and own.note,
             "time": own and own.time.isoformat(),
@@ -76,26 +81,27 @@ def run(args: argparse.Namespace) -> int:
         aim = f"{calibration.threshold:.3f}, aimed at an FMR of {percent(calibration.false_match_rate)}"
         undo = [("To undo", "fvgui calibrate --undo")] if own else []
         measuring.show_rows(
-            [("Vault", str(registry.path)), ("Calibration", origin), ("Threshold", aim), *rows, *undo]
+            [("Vault", str(people.path)), ("Calibration", origin), ("Threshold", aim), *rows, *undo]
         )
     return Status.DONE
 
 
-def _fit(args: argparse.Namespace, registry: "Registry") -> tuple[dict[str, object], list[tuple[str, str]]]:
+def _fit(args: argparse.Namespace, people: "People") -> tuple[dict[str, object], list[tuple[str, str]]]:
     """Sets the calibration. Returns the rates before and after on the images it was fitted on."""
-    from fvgui.workflow.evaluation.calibrate import calibrate
-    from fvgui.workflow.evaluation.summary import describe_survey, percent
+    from fvgui.domain.wording import percent
+    from fvgui.evaluation.calibrate import calibrate
+    from fvgui.evaluation.report.summary import describe_survey
 
-    survey, engine = measuring.announce_survey(args), registry.engine
+    survey, engine = measuring.announce_survey(args), people.engine
     progress = measuring.terminal_progress()
     fit = calibrate(engine, survey, args.fmr, args.patch_far, args.seed, progress, args.processes)
     measuring.tell_reasons("Unusable", fit.unusable)
     measuring.tell_misfiled(fit.misfiled)
     note = f"fitted on {survey.folder.name} ({describe_survey(survey)})"
     try:
-        registry.tuning.set_calibration(fit.calibration, note, engine)
+        people.tuning.set_calibration(fit.calibration, note, engine)
     finally:
-        announce_new_vault(registry)
+        announce_new_vault(people)
 
     before, after = engine.calibration.threshold, fit.calibration.threshold
     fields: dict[str, object] = {"threshold_before": before, "impostors": len(fit.scores.impostor)}

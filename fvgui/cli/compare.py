@@ -1,8 +1,16 @@
 """The compare command. It must start fast, so it loads a vault only when it is given one."""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from fvgui.cli.options import add_command, add_engine_options, chosen_engine, user_path
+from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
+from fvgui.cli.output import print_verdict, tell
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Verdict
+
+if TYPE_CHECKING:
+    from fvgui.engine.pipeline import Engine
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -16,15 +24,38 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def run_compare(args: argparse.Namespace) -> int:
     from fvgui.capture.images import read_image
-    from fvgui.cli.verdicts import print_verdict
-    from fvgui.workflow.compare import compare
+    from fvgui.people.compare import compare
 
     images = read_image(args.reference), read_image(args.probe)
     engine = chosen_engine(args)
     reference, probe = map(engine.extract, images)
     verdict = compare(engine, reference, probe)
     if args.figure or args.patches:
-        from fvgui.cli.explain import write_explanation
-
-        write_explanation(args, engine, reference, verdict)
+        _explain(args, engine, reference, verdict)
     return print_verdict(args.json, verdict, {"reference": str(args.reference), "probe": str(args.probe)})
+
+
+def _explain(
+    args: argparse.Namespace, engine: "Engine", reference: Sample | Unusable, verdict: Verdict
+) -> None:
+    from fvgui.evaluation.inspection import Choice, inspect_verdict, write_patches
+
+    check_destinations(args.figure, args.patches)
+    for output in filter(None, (args.figure, args.patches)):
+        if output.exists() and any(output.samefile(image) for image in (args.reference, args.probe)):
+            raise FvguiError(f"Cannot write {output}: it is one of the two images.")
+    if verdict.match is None or isinstance(reference, Unusable):
+        tell("Nothing was compared, so nothing was written.")
+        return
+    if args.figure:
+        from fvgui.ui.system_libraries import check_qt_can_load
+
+        check_qt_can_load()
+        from fvgui.ui.analyse.figure import start_without_display, write_figure
+        from fvgui.ui.analyse.stages import draw
+
+        start_without_display()
+        names = Choice.of_file(args.reference).name, Choice.of_file(args.probe).name
+        write_figure(draw(inspect_verdict(engine, verdict, *names, reference)), args.figure)
+    if args.patches:
+        write_patches(verdict.match, args.patches)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from fvgui.cli.options import add_command
+from fvgui.cli.options import add_command, open_people
 from fvgui.cli.output import Status, print_result, print_rows, tell
 
 
@@ -12,10 +12,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run_devices(args: argparse.Namespace) -> int:
-    from fvgui.capture.catalog import survey
+    from fvgui.capture.catalog import find_devices
     from fvgui.capture.demo import DemoSensor
 
-    found = survey()
+    found = find_devices()
     rows = [
         {
             "source": each.address,
@@ -35,13 +35,13 @@ def run_devices(args: argparse.Namespace) -> int:
 
 
 def run_doctor(args: argparse.Namespace) -> int:
-    from fvgui.workflow.doctor import examine
+    from fvgui.station.doctor import examine
 
-    facts, problems = examine(args.vault)
+    facts, problems = examine(lambda: open_people(args))
     width = max(map(len, facts))
     lines = [f"{name:<{width}}  {value}" for name, value in facts.items()]
     lines += (
         ["", "Problems:", *(f"- {each}" for each in problems)] if problems else ["", "No problems found."]
     )
-    print_result(args.json, {**facts, "problems": problems}, "\n".join(lines))
+    print_result(args.json, {**facts, "problems": problems}, *lines)
     return Status.DONE

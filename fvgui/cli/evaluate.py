@@ -6,7 +6,7 @@ from fvgui.cli import measuring
 from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_json
 from fvgui.domain.template import TemplateKind
-from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -44,11 +44,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from fvgui.workflow.evaluation.evaluate import evaluate
-    from fvgui.workflow.evaluation.json_fields import json_fields
-    from fvgui.workflow.evaluation.report import write_report
-    from fvgui.workflow.evaluation.score_file import write_scores
-    from fvgui.workflow.evaluation.summary import result_rows, setting_rows
+    from fvgui.evaluation.evaluate import evaluate
+    from fvgui.evaluation.report.evaluation_page import write_report
+    from fvgui.evaluation.report.json_fields import json_fields
+    from fvgui.evaluation.report.markup import check_page
+    from fvgui.evaluation.report.summary import result_rows, setting_rows
+    from fvgui.evaluation.score_file import check_score_file, write_scores
 
     options = Options(
         protocol=Protocol(args.protocol),
@@ -62,6 +63,10 @@ def run(args: argparse.Namespace) -> int:
         keep_all=args.keep_all,
     )
     check_destinations(args.scores, args.report)
+    if args.scores:
+        check_score_file(args.scores)
+    if args.report:
+        check_page(args.report)
     survey = measuring.announce_survey(args)
     engine = chosen_engine(args)
     evaluation = evaluate(engine, survey, options, measuring.terminal_progress(), args.processes)

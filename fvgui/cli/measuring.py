@@ -8,11 +8,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from fvgui.cli.output import show, tell
-from fvgui.workflow.evaluation.options import EVERY
-from fvgui.workflow.evaluation.progress import Progress
+from fvgui.evaluation.options import EVERY
+from fvgui.evaluation.progress import Progress
 
 if TYPE_CHECKING:
-    from fvgui.workflow.evaluation.survey import Survey
+    from fvgui.evaluation.survey import Survey
 
 _MISFILED_TOLD = 10
 _MAX_PROCESSES = 61  # What a process pool can have on Windows.
@@ -45,8 +45,8 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
 
 
 def announce_survey(args: argparse.Namespace) -> "Survey":
-    from fvgui.workflow.evaluation.summary import describe_survey
-    from fvgui.workflow.evaluation.survey import survey_folder
+    from fvgui.evaluation.report.summary import describe_survey
+    from fvgui.evaluation.survey import survey_folder
 
     survey = survey_folder(args.folder, args.pattern)
     tell(f"{args.folder}: {describe_survey(survey)} ({survey.layout})")
@@ -55,7 +55,7 @@ def announce_survey(args: argparse.Namespace) -> "Survey":
 
 
 def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
-    from fvgui.workflow.evaluation.summary import by_reason
+    from fvgui.evaluation.report.summary import by_reason
 
     for line in by_reason(reasons):
         tell(f"{heading}: {line}")
@@ -66,7 +66,7 @@ def tell_misfiled(misfiled: dict[str, str]) -> None:
 
 
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:
-    show("\n".join(f"{name:<22}{value}" for name, value in rows))
+    show(*(f"{name:<22}{value}" for name, value in rows))
 
 
 def terminal_progress() -> Progress:

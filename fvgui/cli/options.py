@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from fvgui.cli.output import tell
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Label
+from fvgui.files import check_outside_vaults
 
 if TYPE_CHECKING:
+    from fvgui.capture.source import Source
     from fvgui.engine.pipeline import Engine
-    from fvgui.workflow.people.registry import Registry
+    from fvgui.people.people import People
 
 
 def user_path(text: str) -> Path:
@@ -33,49 +36,59 @@ def add_command(
     parser.set_defaults(run=run)
     parser.add_argument("--json", action="store_true", help="print one JSON object per line")
     if vault:
-        # Suppressed, so that it does not overwrite a --vault given before the command's name.
-        add_vault_option(parser, default=argparse.SUPPRESS)
+        add_vault_options(parser)
     return parser
 
 
-def add_vault_option(parser: argparse.ArgumentParser, default: str | None = None) -> None:
+# Their defaults are suppressed, so that they do not overwrite what was given before the command's name.
+
+
+def add_vault_options(
+    parser: argparse.ArgumentParser, summary: str = "the vault's folder (default: in your data folder)"
+) -> None:
+    parser.add_argument("--vault", type=user_path, default=argparse.SUPPRESS, metavar="PATH", help=summary)
     parser.add_argument(
-        "--vault",
-        type=user_path,
-        default=default,
-        metavar="PATH",
-        help="the vault's folder (default: in your data folder)",
+        "--demo",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="use the simulated sensor and its own vault",
     )
+
+
+def add_source_option(parser: argparse.ArgumentParser) -> None:
+    summary = "camera:N, usb:VID:PID, a video, an image or a folder"
+    parser.add_argument("--source", default=argparse.SUPPRESS, metavar="S", help=summary)
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     """For the commands that need no vault."""
-    group = parser.add_mutually_exclusive_group()
-    group.add_argument("--model", type=user_path, metavar="FILE", help="use this ONNX model")
-    group.add_argument(
-        "--vault",
-        type=user_path,
-        default=argparse.SUPPRESS,
-        metavar="PATH",
-        help="use this vault's model and calibration; the vault is not changed",
-    )
+    parser.add_argument("--model", type=user_path, metavar="FILE", help="use this ONNX model")
+    add_vault_options(parser, "use this vault's model and calibration; the vault is not changed")
+
+
+def chosen_source(args: argparse.Namespace) -> "Source | None":
+    from fvgui.capture.catalog import source_for
+    from fvgui.capture.demo import DemoSensor
+
+    return DemoSensor() if args.demo else None if args.source is None else source_for(args.source)
 
 
 def chosen_engine(args: argparse.Namespace) -> "Engine":
     from fvgui.engine.pipeline import Engine
 
-    if args.model or not args.vault:
+    if not (args.vault or args.demo):
         return Engine(args.model)
-    registry = open_registry(args)
-    if not registry.exists:
-        tell(f"There is no vault in {registry.path} yet, so the shipped model and threshold are used.")
-    return registry.engine
+    people = open_people(args)
+    if not people.exists:
+        tell(f"There is no vault in {people.path} yet, so the shipped model and threshold are used.")
+    return people.engine
 
 
 def check_destinations(*paths: Path | None) -> None:
     """Before the work, so that a slip in a name does not cost minutes."""
     given = [path for path in paths if path]
     for path in given:
+        check_outside_vaults(path)
         if not path.parent.is_dir():
             raise FvguiError(f"Cannot write {path}: its folder does not exist.")
         if path.exists() and not path.is_file():
@@ -91,17 +104,26 @@ def add_person_options(parser: argparse.ArgumentParser, *, needs_finger: bool) -
     parser.add_argument("--finger", required=needs_finger, help="left-index, right-middle and so on")
 
 
-def open_registry(args: argparse.Namespace) -> "Registry":
-    from fvgui.workflow.people.registry import Registry
+def open_people(args: argparse.Namespace) -> "People":
+    from fvgui.people.people import People
 
-    return Registry(args.vault)
+    if args.demo:
+        from fvgui.station.demo import open_demo_vault
+
+        return open_demo_vault()
+    return People(args.vault)
 
 
-def announce_new_vault(registry: "Registry") -> None:
+def announce_new_vault(people: "People") -> None:
     """To be called after any step that may have created the vault."""
-    if code := registry.take_new_recovery_code():
+    if people.acknowledge_recovery_code():
         tell(
-            f"Created a vault in {registry.path}\nRecovery code: {code}\n"
-            "Keep it safe, apart from the vault: nothing else opens the vault on another machine.\n"
-            "`fvgui recovery` shows it again."
+            f"Created a vault in {people.path}",
+            f"Recovery code: {people.recovery_code()}",
+            "Keep it safe, apart from the vault: nothing else opens the vault on another machine.",
+            "`fvgui recovery` shows it again.",
         )
+
+
+def label_fields(label: Label) -> dict[str, object]:
+    return {"person": label.person, "finger": label.finger}

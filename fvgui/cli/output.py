@@ -1,11 +1,19 @@
 """Results go to standard output, messages to standard error."""
 
+import io
 import json
+import os
 import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from fvgui.domain.verdict import Verdict
 
 
 class Status(IntEnum):
@@ -21,27 +29,39 @@ def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=order.index, default=Status.DONE)
 
 
-def _escaped(text: str, characters: str) -> str:
-    return re.sub(f"[{characters}]", lambda found: ascii(found[0])[1:-1], text)
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name that the terminal cannot show must not turn a finished change into an error.
+            stream.reconfigure(errors="backslashreplace")
 
 
-def _printable(text: str) -> str:
-    """A file's name must not steer the terminal."""
-    return _escaped(text, r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069")
+def _abandon(stream: TextIO) -> None:
+    """Or Python would fail to flush it once more, and change the exit status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def one_line(text: str) -> str:
-    """A line break in a file's name must not start what looks like another result."""
-    return _escaped(text, r"\n")
+def _write(stream: TextIO, lines: Iterable[object]) -> None:
+    """A name must neither steer the terminal, nor start what looks like another result."""
+    unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+    try:
+        stream.writelines(
+            re.sub(unsafe, lambda found: ascii(found[0])[1:-1], str(line)) + "\n" for line in lines
+        )
+        stream.flush()
+    except OSError:
+        _abandon(stream)
+        raise
 
 
-def show(text: str) -> None:
-    print(_printable(text), flush=True)
+def show(*lines: object) -> None:
+    _write(sys.stdout, lines)
 
 
-def tell(*messages: object) -> None:
-    for message in messages:
-        print(_printable(str(message)), file=sys.stderr, flush=True)
+def tell(*lines: object) -> None:
+    """A message that cannot be written changes no result."""
+    with suppress(OSError):
+        _write(sys.stderr, lines)
 
 
 def report_error(error: Exception) -> None:
@@ -49,14 +69,36 @@ def report_error(error: Exception) -> None:
 
 
 def print_json(fields: Mapping[str, object]) -> None:
-    print(json.dumps(fields), flush=True)
+    show(json.dumps(fields))
 
 
-def print_result(as_json: bool, fields: Mapping[str, object], text: str) -> None:
+def print_result(as_json: bool, fields: Mapping[str, object], *lines: str) -> None:
     if as_json:
         print_json(fields)
     else:
-        show(text)
+        show(*lines)
+
+
+def print_change(as_json: bool, vault: Path, fields: Mapping[str, object], text: str) -> None:
+    """It names the vault, which may not be the one that the window shows."""
+    print_result(as_json, {**fields, "vault": str(vault)}, f"{text} Vault: {vault}")
+
+
+def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object], prefix: str = "") -> Status:
+    fields = {
+        "decision": verdict.decision,
+        "score": verdict.score,
+        "threshold": verdict.threshold,
+        "reason": verdict.reason,
+        "false_match_rate": verdict.false_match_rate,
+    }
+    numbers = (
+        "" if verdict.score is None else f"score {verdict.score:.3f}, threshold {verdict.threshold:.3f}. "
+    )
+    learned = f" {verdict.learning}" if verdict.improved else ""
+    text = f"{prefix}{verdict.decision.upper()}  {numbers}{verdict.reason}{learned}"
+    print_result(as_json, {**fields, **more}, text)
+    return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
 
 
 def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
@@ -67,7 +109,7 @@ def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
     elif rows:
         table = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
         widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-        show("\n".join("  ".join(map(_padded, line, widths)).rstrip() for line in table))
+        show(*("  ".join(map(_padded, line, widths)).rstrip() for line in table))
 
 
 def _width(text: str) -> int:
@@ -83,4 +125,4 @@ def _cell(value: object) -> str:
         return " ".join(map(_cell, value))
     if isinstance(value, float):
         return f"{value:.3f}"
-    return "-" if value is None else one_line(str(value))
+    return "-" if value is None else str(value)

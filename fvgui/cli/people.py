@@ -3,10 +3,11 @@
 import argparse
 from datetime import datetime
 
-from fvgui.cli.options import add_command, add_person_options, open_registry, user_path
-from fvgui.cli.output import Status, print_result, print_rows, tell
+from fvgui.cli.options import add_command, add_person_options, label_fields, open_people, user_path
+from fvgui.cli.output import Status, print_change, print_json, print_rows, tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.verdict import Claim
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -38,11 +39,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run_list(args: argparse.Namespace) -> int:
-    registry = open_registry(args)
-    listing = registry.listing()
+    people = open_people(args)
+    listing = people.listing()
     rows = [
         {
-            **vars(card.label),
+            **label_fields(card.label),
             "samples": card.samples,
             "improvements": card.improvements,
             "enrolled": _local(card.enrolled_at),
@@ -53,40 +54,40 @@ def run_list(args: argparse.Namespace) -> int:
     print_rows(args.json, rows)
     tell(*listing.damaged)
     if not rows and not listing.damaged:
-        tell(f"No finger is enrolled in {registry.path} yet.")
+        tell(f"No finger is enrolled in {people.path} yet.")
     return Status.DONE
 
 
 def run_delete(args: argparse.Namespace) -> int:
-    finger = None if args.finger is None else Finger.parse(args.finger)
+    finger, people = Claim.parse(args.person, args.finger).finger, open_people(args)
     if not args.yes:
-        raise FvguiError("Deleting cannot be undone. Add --yes to confirm it.")
-    for label in open_registry(args).delete(args.person, finger):
-        print_result(args.json, vars(label), f"Erased {label}.")
+        raise FvguiError(f"Deleting from {people.path} cannot be undone. Add --yes to confirm it.")
+    for label in people.delete(args.person, finger):
+        print_change(args.json, people.path, label_fields(label), f"Erased {label}.")
     return Status.DONE
 
 
 def run_rename(args: argparse.Namespace) -> int:
-    from fvgui.workflow.people.manage import NameTaken
+    from fvgui.people.people import NameTaken
 
-    old, new = clean_name(args.person), clean_name(args.to)
+    old, new, people = clean_name(args.person), clean_name(args.to), open_people(args)
     try:
-        open_registry(args).rename(old, new, merge=args.merge)
+        people.rename(old, new, merge=args.merge)
     except NameTaken as refusal:
         raise FvguiError(f"{refusal} Add --merge if the two are one person.") from None
-    print_result(args.json, {"person": new, "was": old}, f"{old} is now {new}.")
+    print_change(args.json, people.path, {"person": new, "was": old}, f"{old} is now {new}.")
     return Status.DONE
 
 
 def run_relabel(args: argparse.Namespace) -> int:
-    old = Label.parse(args.person, args.finger)
-    new = open_registry(args).relabel(old, Finger.parse(args.to))
-    print_result(args.json, {**vars(new), "was": old.finger}, f"{old} is now {new}.")
+    old, people = Label.parse(args.person, args.finger), open_people(args)
+    new = people.relabel(old, Finger.parse(args.to))
+    print_change(args.json, people.path, {**label_fields(new), "was": old.finger}, f"{old} is now {new}.")
     return Status.DONE
 
 
 def run_history(args: argparse.Namespace) -> int:
-    history = open_registry(args).record(Label.parse(args.person, args.finger)).history
+    history = open_people(args).record(Label.parse(args.person, args.finger)).history
     rows = [
         {
             "time": _local(c.time),
@@ -102,23 +103,31 @@ def run_history(args: argparse.Namespace) -> int:
 
 
 def run_undo(args: argparse.Namespace) -> int:
-    card = open_registry(args).undo(Label.parse(args.person, args.finger), None if args.all else 1)
+    people = open_people(args)
+    card = people.undo(Label.parse(args.person, args.finger), None if args.all else 1)
     state = f"has learned images left: {card.improvements}" if card.improvements else "is as it was enrolled"
-    print_result(args.json, {**vars(card.label), "improvements": card.improvements}, f"{card.label} {state}.")
+    print_change(
+        args.json,
+        people.path,
+        {**label_fields(card.label), "improvements": card.improvements},
+        f"{card.label} {state}.",
+    )
     return Status.DONE
 
 
 def run_log(args: argparse.Namespace) -> int:
     if args.last is not None and args.last < 1:
         raise FvguiError("--last must be at least 1.")
-    registry = open_registry(args)
+    people = open_people(args)
     if args.csv:
-        attempts = registry.export_log(args.csv, args.last)
+        attempts = people.export_log(args.csv, args.last)
+        if args.json:
+            print_json({"vault": str(people.path), "csv": str(args.csv), "attempts": len(attempts)})
         tell(f"Wrote {args.csv}, which is not encrypted.")
-    elif attempts := registry.attempts(args.last):
+    elif attempts := people.attempts(args.last):
         print_rows(args.json, [vars(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]])
     else:
-        tell(f"No attempt is logged in {registry.path}.")
+        tell(f"No attempt is logged in {people.path}.")
     if attempts.damaged:
         tell(attempts.warning)
     return Status.DONE

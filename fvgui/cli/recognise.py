@@ -1,46 +1,77 @@
-"""The commands that take images to a vault: enroll, verify and identify."""
+"""The commands that take fingers to a vault, from image files or a source: enroll, verify, identify, watch."""
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fvgui.cli.options import add_command, add_person_options, announce_new_vault, open_registry
-from fvgui.cli.output import Status, print_result, report_error, tell, worst
+from fvgui.cli.options import (
+    add_command,
+    add_person_options,
+    add_source_option,
+    announce_new_vault,
+    chosen_source,
+    label_fields,
+    open_people,
+)
+from fvgui.cli.output import Status, print_change, print_verdict, report_error, tell, worst
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
-from fvgui.domain.person import Finger, Label, clean_name
-from fvgui.files import file_errors
+from fvgui.domain.person import Label
+from fvgui.domain.verdict import Claim, Origin, Verdict
+
+if TYPE_CHECKING:
+    from fvgui.people.people import People
+    from fvgui.station.station import Station
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
-    enroll = add_command(commands, "enroll", run_enroll, "build a finger's template from its images")
+    enroll = add_command(commands, "enroll", run_enroll, "build a finger's template")
     add_person_options(enroll, needs_finger=True)
     enroll.add_argument("--replace", action="store_true", help="overwrite this finger if it is enrolled")
     enroll.add_argument(
         "--allow-duplicate", action="store_true", help="enrol it even if it is on file under another label"
     )
 
-    verify = add_command(commands, "verify", run_verify, "decide whether each image shows a person's finger")
+    verify = add_command(commands, "verify", run_verify, "decide whether a finger is a person's")
     add_person_options(verify, needs_finger=False)
-    verify.add_argument("--no-improve", action="store_true", help="do not let the template learn")
 
-    identify = add_command(commands, "identify", run_identify, "search the whole vault for each image")
+    identify = add_command(commands, "identify", run_verify, "search the whole vault for a finger")
+    identify.set_defaults(person=None, finger=None, no_improve=False)
+
+    watch = add_command(commands, "watch", run_watch, "print a verdict for each placement, until stopped")
+    watch.add_argument(
+        "--person", metavar="NAME", help="check against this person (default: search everyone)"
+    )
+    watch.add_argument("--finger", help="and against this finger alone")
+
+    for parser in (verify, watch):
+        parser.add_argument("--no-improve", action="store_true", help="do not let the template learn")
+    for parser in (enroll, verify, identify, watch):
+        add_source_option(parser)
     for parser in (enroll, verify, identify):
-        parser.add_argument("images", nargs="+", metavar="IMAGE", help="an image, or a folder of images")
+        parser.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for the source")
+        parser.add_argument("images", nargs="*", metavar="IMAGE", help="an image, or a folder of images")
 
 
 def run_enroll(args: argparse.Namespace) -> int:
-    from fvgui.capture.images import read_image
-    from fvgui.workflow.people.enrol import AlreadyEnrolled, DuplicateFinger
-    from fvgui.workflow.policy.enrolment import EnrolmentRefused, TryAgain, check_sample_count
+    from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused, TryAgain
+    from fvgui.station.draft import PLACEMENTS, Draft
 
-    label = Label.parse(args.person, args.finger)
-    names = [name for given in args.images for name in _image_names(given)]
-    check_sample_count(len(names))
-    registry = open_registry(args)
-    samples = [registry.extract(read_image(Path(name))) for name in names]
+    draft, people = (
+        Draft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate),
+        open_people(args),
+    )
     try:
-        done = registry.enrol(label, samples, replace=args.replace, allow_duplicate=args.allow_duplicate)
+        if _has_images(args):
+            names = [name for given in args.images for name in _image_names(given)]
+            draft.samples = tuple(sample for _, sample in people.read_samples(list(map(Path, names))))
+            done = draft.save(people)
+        else:
+            names = [f"placement {number + 1}" for number in range(PLACEMENTS)]
+            with _station(args, people) as station:
+                done = station.enrol(draft, args.timeout, tell)
     except AlreadyEnrolled as refusal:
         raise FvguiError(f"{refusal} Add --replace to overwrite it.") from None
     except DuplicateFinger as refusal:
@@ -50,56 +81,72 @@ def run_enroll(args: argparse.Namespace) -> int:
         report_error(refusal)
         return Status.RETRY if isinstance(refusal, TryAgain) else Status.ERROR
     finally:
-        announce_new_vault(registry)
+        announce_new_vault(people)
     _name_left_out(names, done.left_out)
     fields = {
-        "person": done.card.label.person,
-        "finger": done.card.label.finger,
+        **label_fields(done.card.label),
         "samples": done.card.samples,
         "images": [names[index] for index in done.kept],
         "weights": list(map(float, done.template.weights)),
         "left_out": [{"image": names[index], "reason": reason} for index, reason in done.left_out.items()],
     }
-    print_result(
-        args.json, fields, f"Enrolled {done.card.label} from {len(done.kept)} of {len(names)} images."
-    )
+    text = f"Enrolled {done.card.label} from {len(done.kept)} of {len(names)} images."
+    print_change(args.json, people.path, fields, text)
     return Status.DONE
 
 
 def run_verify(args: argparse.Namespace) -> int:
-    finger = None if args.finger is None else Finger.parse(args.finger)
-    return _decide_each(args, clean_name(args.person), finger, learn=not args.no_improve)
-
-
-def run_identify(args: argparse.Namespace) -> int:
-    return _decide_each(args, None, None, learn=False)
-
-
-def _decide_each(args: argparse.Namespace, person: str | None, finger: Finger | None, *, learn: bool) -> int:
-    from fvgui.cli.verdicts import print_verdict
-    from fvgui.domain.verdict import Claim, Origin
-
-    registry = open_registry(args)
-    statuses: list[Status] = []
+    claim, people = Claim.parse(args.person, args.finger), open_people(args)
     told: set[str] = set()
+    if not _has_images(args):
+        from fvgui.station.events import Check
+
+        with _station(args, people) as station:
+            return _print(args, station.verify(Check(claim, not args.no_improve), args.timeout, tell), told)
+    statuses = []
     for name, image in _each_image(args.images):
         if isinstance(image, FvguiError):
             report_error(image)
             statuses.append(Status.ERROR)
-            continue
-        verdict = registry.decide(
-            registry.extract(image), Claim(person, finger), Origin(detail=name), learn=learn
-        )
-        tell(*(warning for warning in verdict.warnings if warning not in told))
-        told.update(verdict.warnings)
-        more = {
-            "image": name,
-            "person": verdict.person,
-            "finger": verdict.finger,
-            "improved": verdict.improved,
-        }
-        statuses.append(print_verdict(args.json, verdict, more, prefix=f"{name}: "))
+        else:
+            verdict = people.decide(
+                people.extract(image), claim, Origin(detail=name), learn=not args.no_improve
+            )
+            statuses.append(_print(args, verdict, told, name))
     return worst(statuses)
+
+
+def run_watch(args: argparse.Namespace) -> int:
+    with suppress(KeyboardInterrupt):
+        from fvgui.station.events import Check
+
+        check, told = Check(Claim.parse(args.person, args.finger), not args.no_improve), set[str]()
+        with _station(args, open_people(args)) as station:
+            for verdict in station.verdicts(check, tell):
+                _print(args, verdict, told)
+    return Status.DONE
+
+
+def _has_images(args: argparse.Namespace) -> bool:
+    if args.images and (args.source is not None or args.timeout is not None):
+        raise FvguiError("--source and --timeout take the place of images. Give one or the other.")
+    return bool(args.images)
+
+
+def _station(args: argparse.Namespace, people: "People") -> "Station":
+    from fvgui.station.station import Station
+
+    if source := chosen_source(args):
+        return Station(people, source)
+    raise FvguiError(f"Give {'images or ' * ('images' in args)}--source. `fvgui devices` lists the sensors.")
+
+
+def _print(args: argparse.Namespace, verdict: Verdict, told: set[str], image: str | None = None) -> Status:
+    tell(*(warning for warning in verdict.warnings if warning not in told))
+    told.update(verdict.warnings)
+    more = {"image": image, "person": verdict.person, "finger": verdict.finger, "improved": verdict.improved}
+    more["time"] = verdict.time.astimezone().isoformat(timespec="seconds")
+    return print_verdict(args.json, verdict, more, prefix=f"{image}: " if image else "")
 
 
 def _each_image(arguments: Sequence[str]) -> Iterator[tuple[str, Image | FvguiError]]:
@@ -120,16 +167,12 @@ def _each_image(arguments: Sequence[str]) -> Iterator[tuple[str, Image | FvguiEr
 
 
 def _image_names(given: str) -> list[str]:
-    from fvgui.capture.images import list_images
+    """A file keeps the name that it was given by."""
+    from fvgui.capture.images import image_paths
 
     if not given:
         raise FvguiError("An image's path is empty.")
-    with file_errors("read", Path(given)):
-        if not Path(given).is_dir():
-            return [given]
-    if names := [str(path) for path in list_images(Path(given))]:
-        return names
-    raise FvguiError(f"The folder {given} holds no images.")
+    return [given if path == Path(given) else str(path) for path in image_paths([Path(given)])]
 
 
 def _name_left_out(names: Sequence[str], left_out: Mapping[int, str]) -> None:

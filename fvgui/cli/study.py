@@ -7,7 +7,7 @@ from pathlib import Path
 from fvgui.cli import measuring
 from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_json, print_rows, show, tell
-from fvgui.workflow.evaluation.sweeps import SWEEPS, Trial
+from fvgui.evaluation.sweeps import SWEEPS, Trial
 
 _SWEEP_NAMES = [sweep.name for sweep in SWEEPS]
 
@@ -37,11 +37,13 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from fvgui.workflow.evaluation.study import run_study
-    from fvgui.workflow.evaluation.study_report import HEADER, sweep_rows, write_study_report
+    from fvgui.evaluation.report.markup import check_page
+    from fvgui.evaluation.report.study_page import HEADER, sweep_rows, write_study_report
+    from fvgui.evaluation.study import run_study
 
     report = args.report or _free_name()
     check_destinations(report)
+    check_page(report)
     survey, engine = measuring.announce_survey(args), chosen_engine(args)
     sweeps = tuple(sweep for sweep in SWEEPS if sweep.name in (args.sweep or _SWEEP_NAMES))
     progress = measuring.terminal_progress()
@@ -55,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
                 fields = {"sweep": sweep.name, "value": label, "default": trial == Trial()}
                 print_json(fields | asdict(study.outcomes[trial]))
         else:
-            show(f"\n{sweep.title}")
+            show("", sweep.title)
             print_rows(False, [dict(zip(HEADER, row, strict=True)) for row in sweep_rows(study, sweep)])
     write_study_report(study, report)
     tell(

@@ -29,8 +29,8 @@ def _train(args: argparse.Namespace) -> int:
     if not (find_spec("torch") and find_spec("onnx")):
         raise FvguiError("Training needs PyTorch. In fvgui's source folder, run: pip install '.[train]'")
     _check_request(args.output, args.steps)
+    from fvgui.domain.wording import percent
     from fvgui.training.fine_tune import fine_tune
-    from fvgui.workflow.evaluation.summary import percent
 
     engine = chosen_engine(args)
     survey = measuring.announce_survey(args)
@@ -59,7 +59,7 @@ def _train(args: argparse.Namespace) -> int:
         told = ", ".join(f"{key.upper()} {percent(value)}" for key, value in rates.items())
         lines.append(f"{name}: {told}, at a threshold of {threshold:.3f}")
     lines.append(f"Wrote {args.output}, and its calibration beside it. `fvgui model` switches a vault to it.")
-    print_result(args.json, fields, "\n".join(lines))
+    print_result(args.json, fields, *lines)
     return Status.DONE
 
 

@@ -64,14 +64,16 @@ class Label:
 
     person: str
     finger: Finger
+    is_guest: bool = False
+    """Guests have names of their own: a guest called Ana is never the vault's Ana."""
 
     @classmethod
-    def parse(cls, person: str, finger: str) -> "Label":
-        return cls(clean_name(person), Finger.parse(finger))
+    def parse(cls, person: str, finger: str, is_guest: bool = False) -> "Label":
+        return cls(clean_name(person), Finger.parse(finger), is_guest)
 
     @property
-    def key(self) -> tuple[str, Finger]:
-        return name_key(self.person), self.finger
+    def key(self) -> tuple[str, Finger, bool]:
+        return name_key(self.person), self.finger, self.is_guest
 
     def __str__(self) -> str:
-        return f"{self.person} ({self.finger.words})"
+        return f"{self.person} ({self.finger.words}{', guest' * self.is_guest})"

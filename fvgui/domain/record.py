@@ -34,7 +34,6 @@ class Card:
     """Of the engine that made `reference`."""
     reference: Reference | None
     """None if another release stored it in a shape that this one does not use."""
-    is_guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,14 +84,15 @@ class Damage:
     """A record that cannot be trusted, and so is never matched."""
 
     label: Label | None
-    path: Path
+    path: Path | None
+    """None where the file is sound, and the fault lies in what it holds."""
     cause: str
 
     def __str__(self) -> str:
         if self.label is None:
             return f"{self.path} {self.cause}. It is never matched."
         return (
-            f"The record of {self.label} {self.cause} ({self.path}). It is never matched; "
+            f"The record of {self.label} {self.cause}{f' ({self.path})' if self.path else ''}. It is never matched; "
             "enrol the finger again or restore a backup."
         )
 

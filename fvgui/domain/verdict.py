@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
-from fvgui.domain.decision import Decision
 from fvgui.domain.match import Match
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, Label, LabelError, clean_name
+from fvgui.domain.record import Card
 from fvgui.domain.sample import Features, Sample, Unusable
 
 FILE_SENSOR = "image files"
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    RETRY = "retry"
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Origin:
     """The same text whenever it is the same device. A finger learns only from the one that enrolled it."""
     detail: str = ""
     """A file's path, say. The log shows it in place of the sensor."""
+    is_live: bool = False
+    """True for a sensor or a video, and False for still images."""
 
 
 FROM_FILES = Origin()
@@ -30,6 +39,19 @@ class Claim:
 
     person: str | None = None
     finger: Finger | None = None
+    is_guest: bool = False
+
+    @classmethod
+    def parse(cls, person: str | None, finger: str | None = None) -> "Claim":
+        if person is None and finger is not None:
+            raise LabelError("A finger can be claimed only together with a person.")
+        return cls(
+            None if person is None else clean_name(person), None if finger is None else Finger.parse(finger)
+        )
+
+    @classmethod
+    def of(cls, label: Label) -> "Claim":
+        return cls(label.person, label.finger, label.is_guest)
 
 
 ANYONE = Claim()
@@ -48,6 +70,7 @@ class Attempt:
     threshold: float
     decision: Decision
     source: str
+    live: bool = False
 
 
 class Attempts(list[Attempt]):
@@ -77,10 +100,10 @@ class Verdict:
     """The estimated chance that a stranger reaches this score in such a search."""
     claim: Claim = ANYONE
     origin: Origin = FROM_FILES
-    person: str | None = None
-    finger: Finger | None = None
-    """The claimed or the found. None where a search finds nobody."""
-    searched: int = 1
+    searched: tuple[Card, ...] = ()
+    """The enrolled fingers that the probe was tried against."""
+    found: Card | None = None
+    """The best of them. None where a search finds nobody."""
     improved: bool = False
     learning: str = ""
     """In words, what became of an accepted probe: learned, or why not."""
@@ -92,8 +115,35 @@ class Verdict:
         return self.decision is Decision.ACCEPT
 
     @property
+    def subject(self) -> Claim:
+        """Whom the verdict is about: the finger that was found, or else the claim."""
+        return Claim.of(self.found.label) if self.found else self.claim
+
+    @property
+    def person(self) -> str | None:
+        return self.subject.person
+
+    @property
+    def finger(self) -> Finger | None:
+        return self.subject.finger
+
+    @property
     def label(self) -> Label | None:
-        return Label(self.person, self.finger) if self.person and self.finger else None
+        return self.found and self.found.label
+
+    def withheld(self, reason: str) -> "Verdict":
+        """A retry in this verdict's place, which tells nothing of how well the probe matched."""
+        return Verdict(
+            Decision.RETRY,
+            reason,
+            None,
+            self.threshold,
+            self.probe,
+            self.time,
+            claim=self.claim,
+            origin=self.origin,
+            searched=self.searched,
+        )
 
     def __repr__(self) -> str:
         score = "no score" if self.score is None else f"score {self.score:.3f}"

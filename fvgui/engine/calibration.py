@@ -1,19 +1,19 @@
 """Reads, writes and fits what a score means."""
 
-import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
-from fvgui.domain.calibration import RULE_OF_THREE, Calibration
+from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE, RULE_OF_THREE, Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.match import Patches
 from fvgui.domain.sample import GRID_SHAPE
-from fvgui.files import write_atomically
+from fvgui.files import to_json, write_atomically
 
 _TABLE_SHAPE = (4, 8)
 _VOTE_FAR = 0.05
@@ -26,10 +26,7 @@ class CalibrationError(FvguiError):
 
 def load_calibration(path: Path) -> Calibration:
     try:
-        fields = json.loads(path.read_bytes())
-        calibration = Calibration(
-            **fields | {"patch_thresholds": tuple(map(tuple, fields["patch_thresholds"]))}
-        )
+        calibration = msgspec.json.decode(path.read_bytes(), type=Calibration)
         numbers = (
             calibration.threshold,
             calibration.decade,
@@ -39,12 +36,12 @@ def load_calibration(path: Path) -> Calibration:
         if not all(0 < number <= 1 for number in numbers):
             raise ValueError("its threshold, decade and rates must lie between 0 and 1")
         return calibration
-    except (OSError, ValueError, TypeError, KeyError) as error:
+    except (OSError, ValueError, msgspec.DecodeError) as error:
         raise CalibrationError(f"Cannot read the calibration {path}: {error}") from error
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
-    write_atomically(path, json.dumps(asdict(calibration), indent=1).encode() + b"\n")
+    write_atomically(path, to_json(calibration, indent=1).encode() + b"\n")
 
 
 def carried_over(stale: Calibration, current: Calibration) -> Calibration:
@@ -55,6 +52,17 @@ def carried_over(stale: Calibration, current: Calibration) -> Calibration:
     rate = min(stale.false_match_rate, current.false_match_rate)
     return replace(
         current, threshold=max(stale.threshold, current.threshold_for(rate)), false_match_rate=rate
+    )
+
+
+def at_default_rate(calibration: Calibration, before: Calibration) -> Calibration:
+    """A calibration that aims at a higher rate was not measured at the default one, so `before` is its floor."""
+    rate = DEFAULT_FALSE_MATCH_RATE
+    if calibration.false_match_rate <= rate:
+        return calibration
+    threshold = max(each.threshold_for(rate) for each in (calibration, before))
+    return replace(
+        calibration, threshold=threshold, false_match_rate=rate, decade=max(calibration.decade, before.decade)
     )
 
 

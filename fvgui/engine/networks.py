@@ -12,6 +12,7 @@ import numpy as np
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
+from fvgui.files import file_errors
 
 # The runtime reads this once, on import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -32,19 +33,27 @@ def runtime_version() -> str:
 
 class Network:
     def __init__(
-        self, path: Path, shape: tuple[int, ...], outputs: Mapping[str, int], threads: int | None = None
+        self,
+        path: Path,
+        shape: tuple[int, ...],
+        outputs: Mapping[str, int],
+        threads: int | None = None,
+        onnx: bytes | None = None,
     ) -> None:
-        """It must take planes of `shape`, and give each of `outputs` with that many channels."""
-        try:
-            model = path.read_bytes()
-        except OSError as error:
-            raise ModelError(f"Cannot read the model {path}: {error.strerror}") from error
+        """It must take planes of `shape`, and give each of `outputs` with that many channels.
+
+        `onnx` is the file's content, where the caller has read and checked it.
+        """
+        with file_errors("read the model", path):
+            self.onnx = model = onnx or path.read_bytes()
         self.hash = hashlib.sha256(model).hexdigest()
         self._outputs = list(outputs)
         try:
             self._runner = _load(model, threads)
             self._input = self._runner.get_inputs()[0].name
             channels = [len(output) for output in self.run(np.zeros(shape, np.float32))]
+        except MemoryError:
+            raise
         except Exception as error:  # The runtime's errors share no narrower base.
             raise ModelError(f"{path} is not an fvgui model: {error}") from error
         if channels != list(outputs.values()):

@@ -11,8 +11,8 @@ from fvgui.domain.image import Array, Image
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Sample, Unusable
 from fvgui.engine import parameters
-from fvgui.engine.calibration import carried_over, load_calibration
-from fvgui.engine.describing.features import Describer
+from fvgui.engine.calibration import at_default_rate, carried_over, load_calibration
+from fvgui.engine.describing.features import Describer, load_vein_network
 from fvgui.engine.describing.quality import judge, placement_hint
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import NO_FINGER, Finder
@@ -36,14 +36,18 @@ class Engine:
     """Safe to share between threads. A model's calibration is the JSON file of the same name beside it."""
 
     def __init__(
-        self, model: Path | None = None, calibration: Calibration | None = None, threads: int | None = None
+        self,
+        model: Path | None = None,
+        calibration: Calibration | None = None,
+        threads: int | None = None,
+        onnx: bytes | None = None,
     ) -> None:
         self.model_path = model or SHIPPED_MODEL
-        self._describer = Describer(self.model_path, SHIPPED_MODEL.parent, threads)
+        veins = load_vein_network(self.model_path, threads, onnx)
+        self._describer = Describer(veins, SHIPPED_MODEL.parent, threads)
         self._finder = Finder(SHIPPED_MODEL.parent, threads)
         self._checker = Checker(SHIPPED_MODEL.parent, threads)
-        self.device = self._describer.veins.device
-        self.model_hash = self._describer.veins.hash
+        self.device, self.model_hash, self.onnx = veins.device, veins.hash, veins.onnx
         method = method_digest(*self._finder.hashes, self._describer.presence.hash, self._checker.hash)
         self.fingerprint = f"{method}-{self.model_hash}"
         """Differs between any two engines whose features or scores could."""
@@ -51,10 +55,12 @@ class Engine:
         if self.calibration.fingerprint != self.fingerprint:
             shipped = load_calibration(SHIPPED_MODEL.with_suffix(".json"))
             self.calibration = carried_over(self.calibration, shipped)
+        self.strict = at_default_rate(self.calibration, self.calibration)
+        """For searching, enrolling and learning, which no lenient calibration may loosen."""
 
     def with_calibration(self, calibration: Calibration) -> "Engine":
         engine = copy.copy(self)
-        engine.calibration = calibration
+        engine.calibration, engine.strict = calibration, at_default_rate(calibration, self.strict)
         return engine
 
     def extract(self, image: Image, glass: Glass | None = None) -> Sample | Unusable:

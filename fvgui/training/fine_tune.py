@@ -10,16 +10,16 @@ import torch
 from fvgui.domain.calibration import Calibration
 from fvgui.engine.calibration import save_calibration
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.evaluate import evaluate
+from fvgui.evaluation.layouts import DataSetError
+from fvgui.evaluation.metrics import Scores
+from fvgui.evaluation.options import Options
+from fvgui.evaluation.progress import Progress
+from fvgui.evaluation.survey import Survey
 from fvgui.training.fit import BATCH, fit, pair_losses
 from fvgui.training.onnx_file import load_model, save_model
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.real_pairs import real_batches, trusted_pairs
-from fvgui.workflow.evaluation.evaluate import evaluate
-from fvgui.workflow.evaluation.layouts import DataSetError
-from fvgui.workflow.evaluation.metrics import Scores
-from fvgui.workflow.evaluation.options import Options
-from fvgui.workflow.evaluation.progress import Progress
-from fvgui.workflow.evaluation.survey import Survey
 
 _RATE = 1e-3
 _SYNTHETIC_PAIRS = 4
@@ -28,7 +28,7 @@ _TAIL = 0.999
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FineTuning:
     trained_fingers: int
     tested_fingers: int
     before: Scores
@@ -55,9 +55,9 @@ def fine_tune(
     seed: int,
     progress: Progress,
     processes: int | None,
-) -> Outcome:
+) -> FineTuning:
     """Writes the model to `output`, and its calibration beside it."""
-    model = load_model(engine.model_path)
+    model = load_model(engine)
     training, testing = split_by_person(survey, seed)
     fingers = trusted_pairs(engine, training.fingers, progress)
     if min(len(fingers), len(testing.fingers)) < BATCH:
@@ -81,7 +81,7 @@ def fine_tune(
     calibration = replace(_raised(engine.calibration, before, after), fingerprint=tuned.fingerprint)
     save_calibration(calibration, output.with_suffix(".json"))
     save_model(model, output)
-    return Outcome(len(fingers), len(testing.fingers), before, after, calibration)
+    return FineTuning(len(fingers), len(testing.fingers), before, after, calibration)
 
 
 def _raised(calibration: Calibration, before: Scores, after: Scores) -> Calibration:

@@ -10,6 +10,7 @@ import torch
 
 from fvgui.engine.describing.features import INPUT, OUTPUTS
 from fvgui.engine.networks import ModelError
+from fvgui.engine.pipeline import Engine
 from fvgui.files import write_atomically
 from fvgui.training.network import Model
 
@@ -42,11 +43,13 @@ def save_network(
     write_atomically(path, file.getvalue())
 
 
-def load_model(path: Path) -> Model:
-    stored = onnx.load(path).graph.initializer
+def load_model(engine: Engine) -> Model:
+    stored = onnx.load_from_string(engine.onnx).graph.initializer
     model = Model()
     weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in stored}
     missing = model.load_state_dict(weights, strict=False).missing_keys
     if any(not name.endswith("num_batches_tracked") for name in missing):
-        raise ModelError(f"{path} was not written by `fvgui train`, so it cannot be trained further")
+        raise ModelError(
+            f"{engine.model_path} was not written by `fvgui train`, so it cannot be trained further"
+        )
     return model.eval()

@@ -11,11 +11,11 @@ from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
 from fvgui.engine.describing.features import network_input
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.progress import Progress
+from fvgui.evaluation.sides import load
+from fvgui.evaluation.survey import FingerImages
 from fvgui.synthetic.fields import Random
 from fvgui.training.pairs import Pair
-from fvgui.workflow.evaluation.progress import Progress
-from fvgui.workflow.evaluation.sides import load
-from fvgui.workflow.evaluation.survey import FingerImages
 
 _IMAGES_PER_FINGER = 12
 """More of one finger teach little, and their pairs would grow as the square."""

@@ -9,9 +9,9 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.source import Source
+from fvgui.station.station import limit_thread_pools
 from fvgui.ui.main_window import MainWindow
 from fvgui.ui.shell.error_report import ErrorReporter
-from fvgui.workflow.live.runner import limit_thread_pools
 
 
 def user_settings() -> QSettings:

@@ -1,15 +1,16 @@
-"""Brings the live runner's frames and events onto the UI thread."""
+"""Brings the station's frames and events onto the UI thread."""
+
+import sys
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from fvgui.capture.source import Source
-from fvgui.domain.sample import Features
-from fvgui.engine.glass.pattern import Glass
-from fvgui.engine.pipeline import Engine
+from fvgui.domain.errors import FvguiError
+from fvgui.people.people import People
+from fvgui.station.events import Failed, LiveView, Task
+from fvgui.station.station import Station
 from fvgui.ui.pictures import Drawing, frame_picture, match_drawing
 from fvgui.ui.worker import Worker
-from fvgui.workflow.live.runner import LiveRunner
-from fvgui.workflow.live.view import LiveView
 
 _PULL_MILLISECONDS = 6
 
@@ -23,65 +24,65 @@ def _draw(view: LiveView) -> Drawing:
 
 
 class LiveLink(QObject):
-    runner_changed = Signal(object)
+    station_changed = Signal(object)
     happened = Signal(object)
-    """A `Placed` or a `Lifted`."""
+    """One of the station's events."""
     viewed = Signal(object)
     """A new `LiveView`, whose `drawing` is a `Drawing` or None."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.is_paused = False
-        self.runner: LiveRunner | None = None
+        self.station: Station | None = None
         self.view = LiveView()
+        self.is_paused = True
+        self._task: Task = None
         self._source: Source | None = None
         # Its own, because a device may take a second to let go, and the next must wait for that.
         self._worker = Worker(self)
         self._timer = QTimer(self, interval=_PULL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._pull)
 
-    def run(self, source: Source, engine: Engine, glass: Glass) -> None:
+    def run(self, people: People, source: Source) -> None:
         if source is not self._source:
             self.stop()
             self._source = source
-            self._worker.submit(lambda: LiveRunner(engine, source, glass), self._start, key="start")
-        elif self.runner:
-            self.runner.engine, self.runner.glass = engine, glass
+            self._worker.submit(
+                lambda: Station(people, source, is_paced=True), self._start, lambda _: self.stop(), "start"
+            )
 
     def stop(self) -> None:
         self._worker.drop("start")
         self._timer.stop()
-        runner, self.runner, self._source, self.view = self.runner, None, None, LiveView()
-        if runner:
-            self.runner_changed.emit(None)
-            self._worker.submit(runner.stop)
+        station, self.station, self._source, self.view = self.station, None, None, LiveView()
+        if station:
+            station.is_paused = True
+            self.station_changed.emit(None)
+            self._worker.submit(station.close)
 
     def close(self) -> None:
         self.stop()
         self._worker.close()
 
-    def pause(self, is_paused: bool) -> None:
-        self.is_paused = is_paused
-        if self.runner:
-            self.runner.feed.is_paused = is_paused
+    def ask(self, task: Task, is_paused: bool = False) -> None:
+        """It holds for a station that starts later, too."""
+        self._task, self.is_paused = task, is_paused
+        if self.station:
+            self.station.task, self.station.is_paused = task, is_paused
 
-    def match_against(self, reference: Features | None) -> None:
-        if self.runner:
-            self.runner.reference = reference
-
-    def _start(self, runner: LiveRunner) -> None:
-        self.runner = runner
-        runner.draw = _draw
-        self.pause(self.is_paused)
-        runner.start()
+    def _start(self, station: Station) -> None:
+        self.station = station
+        self.ask(self._task, self.is_paused)
+        station.start(_draw)
         self._timer.start()
-        self.runner_changed.emit(runner)
+        self.station_changed.emit(station)
 
     def _pull(self) -> None:
-        if runner := self.runner:
-            events, view = runner.take_events(), runner.latest()
+        if station := self.station:
+            events, view = station.take_events(), station.view
             is_new, self.view = view is not self.view, view
             for event in events:
                 self.happened.emit(event)
+                if isinstance(event, Failed) and not isinstance(event.error, FvguiError):
+                    sys.excepthook(type(event.error), event.error, event.error.__traceback__)
             if is_new:
                 self.viewed.emit(view)

@@ -11,19 +11,21 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from fvgui.capture.source import Source
 from fvgui.domain.verdict import Verdict
+from fvgui.people.people import People
+from fvgui.station.events import Warned
+from fvgui.ui.context import Context
 from fvgui.ui.shell.header import Header
 from fvgui.ui.shell.menus import Menus
 from fvgui.ui.shell.pages import PAGES, Pages
 from fvgui.ui.shell.side_bar import SideBar
 from fvgui.ui.shell.sources import Sources
 from fvgui.ui.shell.status_bar import StatusBar
-from fvgui.ui.station import Station
 from fvgui.ui.theme import apply_theme, icon, system_theme
+from fvgui.ui.vault.recovery import RecoveryDialog
 from fvgui.ui.widgets.basics import boxed, column, row
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder
 from fvgui.ui.widgets.messages import Notice
-from fvgui.workflow.people.registry import Registry
 
 _ABOUT = (
     "Enrols and verifies people by the veins in a finger. It opens no network connection, and keeps what it "
@@ -38,17 +40,18 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._settings = settings
         self._apply_theme()
-        self.station = Station(settings, vault, self)
+        self.context = Context(settings, vault, self)
         self.menus = Menus(self)
         self.header = Header(self.menus, settings)
-        self.sources = Sources(self.station, self.header.picker)
-        self.pages = Pages(self.station)
+        self.sources = Sources(self.context, self.header.picker)
+        self.pages = Pages(self.context)
         self.side_bar = SideBar(self.menus.pages)
-        self.status = StatusBar(self.station)
+        self.status = StatusBar(self.context)
         self.notice = Notice()
         self._vault_problem = Notice(closable=False)
         self._demo_bar = boxed(row(self.sources.demo_controls))
         self._after_guest = QTimer(self, singleShot=True, interval=_GUEST_RESULT_MILLISECONDS)
+        self._code_shown: str | None = None
         self._lay_out()
         self._connect()
         self._restore_layout()
@@ -57,7 +60,7 @@ class MainWindow(QMainWindow):
         if source:
             self.sources.use(source)
         else:
-            self.station.use_source(None)
+            self.context.use_source(None)
 
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
         self._after_guest.stop()
@@ -84,19 +87,19 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.station.refresh()  # A command may have changed the vault meanwhile.
+            self.context.refresh()  # A command may have changed the vault meanwhile.
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._after_guest.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
-        if not self.station.is_presenting:
+        if not self.context.is_presenting:
             self._settings.setValue("window/geometry", self.saveGeometry())
         self._settings.setValue("window/page", self.pages.name)
         self._settings.setValue("window/sensor_settings", self.menus.sensor_settings.isChecked())
         self._settings.setValue("window/hide_names", self.menus.hide_names.isChecked())
         self.pages.shut_down()
-        self.station.close()
+        self.context.close()
         self.sources.shut_down()
         self._settings.sync()
 
@@ -112,7 +115,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(boxed(row(self.side_bar, body, spacing=0)))
 
     def _connect(self) -> None:
-        menus, station, welcome, picker = self.menus, self.station, self.pages.welcome, self.header.picker
+        menus, context, welcome, picker = self.menus, self.context, self.pages.welcome, self.header.picker
         for signal in (menus.open_images.triggered, welcome.images_requested, picker.open_images_requested):
             signal.connect(lambda: self.open_paths(choose_files(self, self._settings, "Open images")))
         menus.open_folder.triggered.connect(self._open_folder)
@@ -135,13 +138,17 @@ class MainWindow(QMainWindow):
         welcome.demo_requested.connect(self._start_demo)
         welcome.sensor_chosen.connect(self.sources.use)
         picker.sensors_changed.connect(lambda: welcome.show_sensors(picker.sensors))
-        for failure in (picker.failed, station.worker.problem):
+        for failure in (picker.failed, context.worker.problem):
             failure.connect(lambda message: self.notice.say(message, "bad"))
         self.sources.panel.message.connect(self.notice.say)
-        station.source_changed.connect(self._source_changed)
-        station.contents_changed.connect(self._arrange)
-        station.inspect_requested.connect(self._inspect)
-        self.pages.enrolled.connect(lambda: station.is_presenting and self._after_guest.start())
+        context.source_changed.connect(self._source_changed)
+        context.contents_changed.connect(self._arrange)
+        context.contents_changed.connect(self._show_unseen_code)
+        context.live.happened.connect(
+            lambda event: isinstance(event, Warned) and self.notice.say(event.message)
+        )
+        context.inspect_requested.connect(self._inspect)
+        self.pages.enrolled.connect(lambda: context.is_presenting and self._after_guest.start())
         self._after_guest.timeout.connect(menus.pages["verify"].trigger)
 
     def _restore_layout(self) -> None:
@@ -154,24 +161,32 @@ class MainWindow(QMainWindow):
         menus.themes.get(str(settings.value("window/theme")), menus.themes["system"]).setChecked(True)
 
     def _arrange(self) -> None:
-        station, name = self.station, self.pages.name
-        is_live = PAGES[name].uses_source and station.source is not None
-        station.live.pause(not PAGES[name].uses_source)
-        self.header.show_state(name, station)
+        context, name = self.context, self.pages.name
+        is_live = PAGES[name].uses_source and context.source is not None
+        self.header.show_state(name, context)
         self.header.setHidden(self.pages.currentWidget() is self.pages.welcome)
-        self._demo_bar.setVisible(is_live and station.is_demo)
+        self._demo_bar.setVisible(is_live and context.is_demo)
         self.sources.drawer.setVisible(
-            is_live and self.menus.sensor_settings.isChecked() and not station.is_presenting
+            is_live and self.menus.sensor_settings.isChecked() and not context.is_presenting
         )
         for part in (self.side_bar, self.status, self.menuBar()):
-            part.setHidden(station.is_presenting)
+            part.setHidden(context.is_presenting)
         for action in self.menus.private:
-            action.setEnabled(not station.is_presenting)
+            action.setEnabled(not context.is_presenting)
         for action in (self.menus.present, self.menus.guest):
             action.setEnabled(self.sources.has_choice)
         self.menus.sensor_settings.setEnabled(is_live)
-        problem = station.contents.problem if name != "vault" else None
+        problem = context.contents.problem if name != "vault" else None
         self._vault_problem.say(str(problem or ""), "bad")
+
+    def _show_unseen_code(self) -> None:
+        """At every start, until it is acknowledged. Never before an audience."""
+        code, people = self.context.contents.unseen_code, self.context.people
+        if code and code != self._code_shown and not self.context.is_presenting:
+            self._code_shown = code
+            dialog = RecoveryDialog(self, code, is_new=True)
+            dialog.accepted.connect(lambda: self.context.worker.submit(people.acknowledge_recovery_code))
+            dialog.open()
 
     def _source_changed(self) -> None:
         self.notice.clear()
@@ -185,7 +200,7 @@ class MainWindow(QMainWindow):
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if is_on else state)
 
     def _tell_audience(self) -> None:
-        self.station.set_audience(self.menus.present.isChecked(), self.menus.hide_names.isChecked())
+        self.context.set_audience(self.menus.present.isChecked(), self.menus.hide_names.isChecked())
 
     def _start_demo(self) -> None:
         self.sources.use_demo()
@@ -203,12 +218,12 @@ class MainWindow(QMainWindow):
             self._open_vault(folder)
 
     def _open_vault(self, folder: Path | None) -> None:
-        self.station.open_vault(Registry(folder))
+        self.context.open_vault(People(folder))
         self.show_page("vault")
 
     def _forget_guests(self) -> None:
-        self.station.worker.submit(self.station.registry.forget_guests)
-        self.station.vault_changed.emit()
+        self.context.worker.submit(self.context.people.forget_guests)
+        self.context.vault_changed.emit()
 
     def _about(self) -> None:
         Dialog(self, f"fvgui {version('fvgui')}", _ABOUT, "Close", cancel="").open()

@@ -1,33 +1,10 @@
-"""What the window gives a page, and what it asks of one."""
+"""What the window asks of a page."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from fvgui.ui.worker import Worker
-
-if TYPE_CHECKING:
-    from fvgui.workflow.people.registry import Registry
-
-
-class Context(QObject):
-    """What all pages share."""
-
-    registry: "Registry"
-    """Set before any page is built. The demo has a vault of its own, so read it anew for each job."""
-
-    vault_changed = Signal()
-    """Emit it after changing the vault's fingers, calibration or model. Also sent for another vault."""
-    inspect_requested = Signal(object)
-    """Opens the Analyse page on this `Verdict`."""
-
-    def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        self.settings = settings
-        self.worker = Worker(self)
-        """For short jobs, which wait for each other. A long job needs a worker of its own."""
+from fvgui.ui.context import Context
 
 
 class Page(QWidget):

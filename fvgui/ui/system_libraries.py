@@ -45,8 +45,8 @@ def check_qt_can_load(for_display: dict[str, str] | None = None) -> None:
     needed = _ALWAYS | (for_display or {}) if sys.platform == "linux" else {}
     if missing := [package for library, package in needed.items() if not _loads(library)]:
         raise FvguiError(
-            "Qt needs system libraries that are not installed. On Debian or Ubuntu:\n"
-            f"  sudo apt install {' '.join(missing)}"
+            "Qt needs system libraries that are not installed. On Debian or Ubuntu: "
+            f"sudo apt install {' '.join(missing)}"
         )
 
 

@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 from fvgui.files import file_errors, sync_folder, write_atomically
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.key import Key
-from fvgui.vault.manifest import LOCK
 from fvgui.vault.sealed_file import Content
 
 PENDING = "pending"
@@ -38,12 +37,12 @@ def locked(lock: FileLock, folder: Path) -> Iterator[None]:
 
 
 class Changes:
-    def __init__(self, folder: Path, key: Key) -> None:
+    def __init__(self, folder: Path, key: Key, lock: FileLock) -> None:
         self._folder = folder
         self._key = key
         self._pending = folder / PENDING
         self._plan = self._pending / "plan"
-        self._lock = FileLock(folder / LOCK)
+        self._lock = lock
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from fvgui.domain.decision import Decision
 from fvgui.domain.image import Array
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, Label
-from fvgui.domain.record import Card, Change, ChangeKind, Record, Reference, StoredImage
+from fvgui.domain.record import Card, Change, Record, Reference, StoredImage
 from fvgui.domain.sample import FEATURE_ARRAYS, Features
 from fvgui.domain.template import Template
-from fvgui.domain.verdict import Attempt
+from fvgui.files import to_json
 
 CARD = "card"
 _time = datetime.fromisoformat
@@ -28,11 +28,11 @@ def encode_record(record: Record) -> dict[str, bytes]:
         facts = {"weights": list(map(float, template.weights)), "sample_count": template.sample_count}
         arrays = {"shares": template.shares}
         datasets["enrolment"] = zlib.compress(_pack(facts, arrays), 1)
-    details: dict[str, Any] = {"retired": record.retired, "history": list(map(encode_change, record.history))}
+    details: dict[str, Any] = {"retired": record.retired, "history": record.history}
     for kind, images in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
         details[kind] = [{"sensor": image.sensor, "time": image.time.isoformat()} for image in images]
         datasets |= {f"{kind}-{number}": image.png for number, image in enumerate(images, 1)}
-    return datasets | {"details": json.dumps(details).encode()}
+    return datasets | {"details": to_json(details).encode()}
 
 
 def decode_record(datasets: Mapping[str, bytes]) -> Record:
@@ -49,10 +49,7 @@ def decode_record(datasets: Mapping[str, bytes]) -> Record:
         facts, arrays = _unpack(zlib.decompress(datasets["enrolment"]))
         features = card.reference.enrolled or card.reference.current
         enrolment = Template(features, arrays["shares"], tuple(facts["weights"]), facts["sample_count"])
-    history = tuple(
-        Change(ChangeKind(c["kind"]), _time(c["time"]), tuple(c["weights"]), c["improvements"], c["score"])
-        for c in details["history"]
-    )
+    history = tuple(msgspec.convert(change, Change) for change in details["history"])
     retired = tuple(details["retired"])
     return Record(card, images("enrolled"), images("learned"), retired, history, enrolment)
 
@@ -112,42 +109,6 @@ def decode_imprint(data: bytes) -> Imprint:
         facts["fingerprint"],
         owner and Label(owner[0], Finger(owner[1])),
         facts["peers"],
-    )
-
-
-def encode_change(change: Change) -> dict[str, Any]:
-    return {
-        "time": change.time.isoformat(),
-        "kind": change.kind,
-        "improvements": change.improvements,
-        "score": change.score,
-        "weights": list(map(float, change.weights)),
-    }
-
-
-def encode_attempt(attempt: Attempt) -> dict[str, Any]:
-    return {
-        "time": attempt.time.isoformat(),
-        "claimed": attempt.claimed,
-        "person": attempt.person,
-        "finger": attempt.finger,
-        "score": attempt.score,
-        "threshold": attempt.threshold,
-        "decision": attempt.decision,
-        "source": attempt.source,
-    }
-
-
-def decode_attempt(entry: Mapping[str, Any]) -> Attempt:
-    return Attempt(
-        _time(entry["time"]),
-        entry["claimed"],
-        entry["person"],
-        entry["finger"] and Finger(entry["finger"]),
-        entry["score"],
-        entry["threshold"],
-        Decision(entry["decision"]),
-        entry["source"],
     )
 
 

@@ -64,8 +64,11 @@ class FingerFiles:
             raise NotEnrolled(f"{label} is not enrolled.") from None
         except (Unreadable, OSError) as error:
             damage = _damage(label, path, error)
-        with self._guard:
-            self._known[path.name], self._listed = (seen, damage), None
+            with self._guard:
+                self._known[path.name], self._listed = (
+                    (seen if isinstance(error, Unreadable) else None, damage),
+                    None,
+                )
         raise DamagedRecord(damage)
 
     def of_person(self, person: str, finger: Finger | None = None) -> Listing:
@@ -89,7 +92,8 @@ class FingerFiles:
             for name in self._known.keys() - {entry.name for entry in entries}:
                 del self._known[name]
             self._listing = Listing(found.cards, self._named(found.damaged))
-            self._listed = seen if seen and now - seen[-2] / 1e9 > _CLOCK_GRAIN else None
+            is_settled = seen and now - seen[-2] / 1e9 > _CLOCK_GRAIN
+            self._listed = seen if is_settled and all(read for read, _ in self._known.values()) else None
             return self._listing
 
     def forget(self, label: Label) -> None:
@@ -117,6 +121,9 @@ class FingerFiles:
                 return None
             except (Unreadable, OSError) as error:
                 found = _damage(label, Path(file), error)
+                seen = (
+                    seen if isinstance(error, Unreadable) else None
+                )  # A failed read may work the next time.
             self._known[file.name] = seen, found
             return found
 
@@ -125,7 +132,9 @@ class FingerFiles:
             return ()
         entries = filter(None, self.roster.newest_first())
         labels = {entry["file"]: Label(entry["person"], Finger(entry["finger"])) for entry in entries}
-        return tuple(Damage(labels.get(d.path.name, d.label), d.path, d.cause) for d in damaged)
+        return tuple(
+            Damage(labels.get(d.path.name, d.label) if d.path else d.label, d.path, d.cause) for d in damaged
+        )
 
 
 def _damage(label: Label | None, path: Path, error: Unreadable | OSError) -> Damage:

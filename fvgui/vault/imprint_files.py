@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Label
-from fvgui.files import file_errors
+from fvgui.files import file_errors, owner_only
 from fvgui.vault.codec import decode_imprint, encode_imprint
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.finger_files import tag_of
@@ -56,9 +56,7 @@ class ImprintFiles:
             staying = [each for each in names if each not in going]
             for old in going + staying[: max(0, len(staying) + 1 - most)]:
                 (self._folder / old).unlink(missing_ok=True)
-            with open(
-                self._folder / name, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)
-            ) as file:
+            with open(self._folder / name, "xb", opener=owner_only) as file:
                 file.write(content.data)
             self._known[name] = imprint
 

@@ -1,10 +1,11 @@
 """Keeps keys outside their vaults: in the system's keyring or, where there is none, in a private file."""
 
+import os
 from pathlib import Path
 
 import platformdirs
 
-from fvgui.files import file_errors, write_atomically
+from fvgui.files import file_errors, owner_only, sync_folder
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
 
@@ -15,14 +16,26 @@ def key_file(key_id: str) -> Path:
     return platformdirs.user_config_path("fvgui", appauthor=False) / "keys" / f"{key_id}.key"
 
 
-def store_key(key: Key) -> None:
+def unseen_mark(key_id: str) -> Path:
+    """An empty file that exists until the key's recovery code has been shown."""
+    return key_file(key_id).with_suffix(".unseen")
+
+
+def store_key(key: Key, *, is_new: bool = False) -> None:
+    path = key_file(key.id)
+    with file_errors("create", path.parent):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if is_new:
+            unseen_mark(key.id).touch(0o600)
     _keyring_code(key.id, new_code=key.code)
     # Read back, because a disabled keyring takes a key and forgets it.
-    if _keyring_code(key.id) != key.code:
-        path = key_file(key.id)
-        with file_errors("create", path.parent):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, f"{key.code}\n".encode(), private=True)
+    if _keyring_code(key.id) != key.code and not find_key(key.id):
+        # In place, since a kill would leave a temporary copy of the key behind. A torn file counts as none.
+        with file_errors("write", path), open(path, "w", opener=owner_only) as file:
+            file.write(f"{key.code}\n")
+            file.flush()
+            os.fsync(file.fileno())
+            sync_folder(path.parent)
 
 
 def find_key(key_id: str) -> Key | None:

@@ -7,11 +7,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from fvgui.files import file_errors, is_vacant, write_atomically
+from fvgui.files import MANIFEST, file_errors, is_vacant, write_atomically
 from fvgui.vault.errors import NoVault, VaultError
 
 FORMAT = 1
-MANIFEST = "vault.h5"
 LOCK = "vault.lock"
 MAX_BYTES = 1 << 16
 _MARK = "fvgui vault"

@@ -5,18 +5,17 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fvgui.files import file_errors, is_vacant, sync_folder
+from fvgui.files import MANIFEST, file_errors, is_vacant, sync_folder
 from fvgui.vault.changes import locked
 from fvgui.vault.errors import MissingKey, Unreadable, VaultError
 from fvgui.vault.finger_files import FINGERS
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, key_file, store_key
-from fvgui.vault.manifest import LOCK, MANIFEST, read_key_id, write_manifest
+from fvgui.vault.manifest import read_key_id, write_manifest
 from fvgui.vault.sealed_file import read_all
-from fvgui.vault.vault import Vault
 
 
-def open_vault(folder: Path) -> Vault:
+def key_of(folder: Path) -> Key:
     key_id = read_key_id(folder)
     key = find_key(key_id)
     if key is None:
@@ -25,27 +24,25 @@ def open_vault(folder: Path) -> Vault:
             f"{key_file(key_id)}. Run `fvgui recovery --use` and give the vault's recovery code. "
             "Nothing was changed."
         )
-    return Vault(folder, key)
+    return key
 
 
-def create_if_vacant(folder: Path) -> Key | None:
-    """The new key, if this call was the one that made the vault."""
+def create_if_vacant(folder: Path, lock: FileLock) -> None:
     if not is_vacant(folder):
-        return None
+        return
     with file_errors("create", folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         sync_folder(folder.parent)
-    with locked(FileLock(folder / LOCK), folder):
+    with locked(lock, folder):
         if not is_vacant(folder):
-            return None
+            return
         key = Key.generate()
         if key_file(key.id).resolve().is_relative_to(folder.resolve()):
             raise VaultError(
                 f"{folder} cannot be a vault, because keys are kept there. Choose another folder."
             )
-        store_key(key)
+        store_key(key, is_new=True)
         write_manifest(folder, key.id)
-    return key
 
 
 def unlock(folder: Path, code: str) -> None:

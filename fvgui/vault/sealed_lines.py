@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from fvgui.files import file_errors
+from fvgui.files import file_errors, owner_only, to_json
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
 
-Entry = dict[str, Any]
+Line = dict[str, Any]
+LOG = "attempts.log"
 _BLOCK = 1 << 16
 
 
@@ -21,13 +22,13 @@ class SealedLines:
         self.path = path
         self._key = key
 
-    def append(self, entry: Entry) -> None:
+    def append(self, entry: object) -> None:
         """The caller holds the vault's lock."""
         with file_errors("write", self.path):
             if self.path.is_symlink() or (self.path.exists() and not self.path.is_file()):
                 raise VaultError(f"{self.path} is not a regular file. Remove it.")
             line = self._line(entry)
-            with open(self.path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            with open(self.path, "ab", 0, opener=owner_only) as file:
                 end = file.tell()
                 try:
                     while line:
@@ -37,7 +38,7 @@ class SealedLines:
                     file.truncate(end)  # Or a full disk would later be taken for tampering.
                     raise
 
-    def newest_first(self) -> Iterator[Entry | None]:
+    def newest_first(self) -> Iterator[Line | None]:
         """None stands for a line that was damaged or altered."""
         for line in filter(None, map(bytes.strip, self._lines_backwards())):
             try:
@@ -45,14 +46,14 @@ class SealedLines:
             except (Unreadable, ValueError):
                 yield None
 
-    def rewritten(self, newest_first: Iterable[Entry | None]) -> Content:
+    def rewritten(self, newest_first: Iterable[object]) -> Content:
         """A damaged line leaves only a mark, since the key might still read an erased name in it."""
         lines = [b"\n-" if entry is None else self._line(entry) for entry in newest_first]
         return Content(b"".join(reversed(lines)))
 
-    def _line(self, entry: Entry) -> bytes:
+    def _line(self, entry: object) -> bytes:
         # The line break comes first, so that a line cut short cannot spoil the next one.
-        return b"\n" + base64.b64encode(self._key.seal(json.dumps(entry).encode(), self.path.name))
+        return b"\n" + base64.b64encode(self._key.seal(to_json(entry).encode(), self.path.name))
 
     def _lines_backwards(self) -> Iterator[bytes]:
         if not self.path.is_file():

@@ -1,15 +1,15 @@
-"""Keeps a vault's own model and calibrations. Every key in the JSON is part of the format."""
+"""Keeps a vault's own model and calibrations. The fields' names are part of the format."""
 
 import hashlib
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from fvgui.domain.calibration import Calibration
-from fvgui.domain.tuning import Settings, VaultCalibration, VaultModel
-from fvgui.files import file_errors
+from fvgui.files import file_errors, to_json
 from fvgui.vault.changes import Changes
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.finger_files import Signature, signature
@@ -18,6 +18,33 @@ from fvgui.vault.sealed_file import Content, read_all, seal_file
 
 SETTINGS = "settings.h5"
 MODELS = "models"
+
+
+@dataclass(frozen=True)
+class VaultModel:
+    name: str
+    digest: str
+    calibration: Calibration
+    """The one that came with the model."""
+
+
+@dataclass(frozen=True)
+class VaultCalibration:
+    fingerprint: str
+    """Of the engine that it was fitted with. It means nothing for another."""
+    calibration: Calibration
+    note: str
+    time: datetime
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: VaultModel | None = None
+    calibrations: tuple[VaultCalibration, ...] = ()
+    """Oldest first."""
+
+    def calibration_for(self, fingerprint: str) -> VaultCalibration | None:
+        return next((own for own in reversed(self.calibrations) if own.fingerprint == fingerprint), None)
 
 
 class SettingsFile:
@@ -34,7 +61,9 @@ class SettingsFile:
         with file_errors("read", self._path):
             if (seen := signature(self._path)) != cached:
                 try:
-                    settings = _decode(read_all(self._key, self._path)["settings"]) if seen else Settings()
+                    settings = msgspec.convert(
+                        json.loads(read_all(self._key, self._path)["settings"] if seen else "{}"), Settings
+                    )
                 except Unreadable as error:
                     raise VaultError(
                         f"{self._path} {error}. Remove it to return to the shipped model and threshold."
@@ -54,13 +83,12 @@ class SettingsFile:
     def reset_model(self) -> None:
         self._commit_model(None, {})
 
-    def model_file(self, model: VaultModel) -> Path:
+    def model_file(self, model: VaultModel) -> tuple[Path, bytes]:
+        """The bytes that were checked. The file may be another by the time that it is read again."""
         path = self._model_path(model)
         with file_errors("read", path):
-            if path.is_file():
-                with path.open("rb") as file:
-                    if hashlib.file_digest(file, "sha256").hexdigest() == model.digest:
-                        return path
+            if path.is_file() and hashlib.sha256(onnx := path.read_bytes()).hexdigest() == model.digest:
+                return path, onnx
         raise VaultError(
             f"The vault's model {path} is missing or was altered. "
             "Switch to it again with `fvgui model --use`, or run `fvgui model --reset`."
@@ -75,63 +103,4 @@ class SettingsFile:
             self._changes.commit(copy | self._sealed(replace(self.read(), model=model)), unused)
 
     def _sealed(self, settings: Settings) -> dict[Path, Content]:
-        return {self._path: seal_file(self._key, SETTINGS, {"settings": _encode(settings)})}
-
-
-def _encode(settings: Settings) -> bytes:
-    calibrations = [
-        {
-            "fingerprint": own.fingerprint,
-            "calibration": _encode_calibration(own.calibration),
-            "note": own.note,
-            "time": own.time.isoformat(),
-        }
-        for own in settings.calibrations
-    ]
-    model = settings.model and {
-        "name": settings.model.name,
-        "digest": settings.model.digest,
-        "calibration": _encode_calibration(settings.model.calibration),
-    }
-    return json.dumps({"model": model, "calibrations": calibrations}).encode()
-
-
-def _decode(data: bytes) -> Settings:
-    values = json.loads(data)
-    calibrations = tuple(
-        VaultCalibration(
-            own["fingerprint"],
-            _decode_calibration(own["calibration"]),
-            own["note"],
-            datetime.fromisoformat(own["time"]),
-        )
-        for own in values["calibrations"]
-    )
-    model = values["model"]
-    return Settings(
-        model and VaultModel(model["name"], model["digest"], _decode_calibration(model["calibration"])),
-        calibrations,
-    )
-
-
-def _encode_calibration(calibration: Calibration) -> dict[str, Any]:
-    return {
-        "threshold": calibration.threshold,
-        "false_match_rate": calibration.false_match_rate,
-        "decade": calibration.decade,
-        "supported_rate": calibration.supported_rate,
-        "vote_threshold": calibration.vote_threshold,
-        "patch_thresholds": calibration.patch_thresholds,
-    } | ({"fingerprint": calibration.fingerprint} if calibration.fingerprint else {})
-
-
-def _decode_calibration(values: dict[str, Any]) -> Calibration:
-    return Calibration(
-        threshold=values["threshold"],
-        false_match_rate=values["false_match_rate"],
-        decade=values["decade"],
-        supported_rate=values["supported_rate"],
-        vote_threshold=values["vote_threshold"],
-        patch_thresholds=tuple(map(tuple, values["patch_thresholds"])),
-        fingerprint=values.get("fingerprint", ""),
-    )
+        return {self._path: seal_file(self._key, SETTINGS, {"settings": to_json(settings).encode()})}

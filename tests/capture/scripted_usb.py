@@ -12,7 +12,7 @@ import numpy as np
 import usb.backend
 from usb.core import USBError, USBTimeoutError
 
-from fvgui.capture.source import Encoding, FrameClock, Mode
+from fvgui.capture.source import Encoding, Mode
 from fvgui.capture.uvc import bus
 
 VENDOR, PRODUCT, NAME = 0x1209, 0x0001, "Scripted vein sensor"

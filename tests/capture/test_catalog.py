@@ -1,7 +1,7 @@
 import pytest
 from cv2_enumerate_cameras.camera_info import CameraInfo
 
-from fvgui.capture.catalog import source_for, survey
+from fvgui.capture.catalog import find_devices, source_for
 from fvgui.capture.source import SourceKind
 from fvgui.domain.errors import FvguiError
 from tests.capture.scripted_usb import ADDRESS, NAME, PRODUCT, VENDOR, ScriptedSensor
@@ -9,7 +9,7 @@ from tests.capture.scripted_usb import ADDRESS, NAME, PRODUCT, VENDOR, ScriptedS
 
 def test_listing_names_a_sensor_without_taking_it_from_its_driver(monkeypatch):
     device = ScriptedSensor().install(monkeypatch)
-    assert [(each.id, each.name) for each in survey().sensors] == [(ADDRESS, NAME)]
+    assert [(each.id, each.name) for each in find_devices().sensors] == [(ADDRESS, NAME)]
     assert (device.driver_on, device.handles) == ({0, 1}, 0)
 
 
@@ -20,7 +20,7 @@ def test_an_isochronous_sensor_goes_to_opencv(monkeypatch):
     listed = [CameraInfo(4, NAME, None, VENDOR, PRODUCT, 0)]
     monkeypatch.setattr("fvgui.capture.camera.enumerate_cameras", lambda backend: listed)
     assert (source_for(ADDRESS).kind, source_for(ADDRESS).index) == (SourceKind.CAMERA, 4)
-    assert [each.kind for each in survey().sensors] == [SourceKind.CAMERA]
+    assert [each.kind for each in find_devices().sensors] == [SourceKind.CAMERA]
 
 
 def test_a_sensor_may_be_named_before_it_is_plugged_in(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from fvgui.capture.collection import collect
 from fvgui.capture.images import read_image
 from fvgui.domain.person import Label
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.evaluation.survey import survey_folder
 
 IMAGE = np.random.default_rng(0).integers(0, 4096, (24, 32), np.uint16)
 

@@ -6,7 +6,7 @@ import pytest
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.images import ImageFileError, write_image
-from fvgui.capture.source import FrameClock, SourceError
+from fvgui.capture.source import SourceError
 
 
 @pytest.fixture(autouse=True)

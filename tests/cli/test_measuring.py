@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fvgui.cli import main
-from fvgui.workflow.evaluation.sweeps import SWEEPS
+from fvgui.evaluation.sweeps import SWEEPS
 from tests.data_sets import collection
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 import fvgui
-from fvgui.workflow.evaluation.evaluate import evaluate
-from fvgui.workflow.evaluation.options import Options
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.evaluation.evaluate import evaluate
+from fvgui.evaluation.options import Options
+from fvgui.evaluation.survey import survey_folder
 
 
 @pytest.mark.parametrize("folder", ["utfvp", "mmcbnu", "fvusm-raw", "home-made"])

@@ -8,10 +8,10 @@ import pytest
 
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
+from fvgui.people.compare import compare
+from fvgui.people.policy.imprints import admit, with_admitted
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render
-from fvgui.workflow.compare import compare
-from fvgui.workflow.policy.imprints import admit, with_admitted
 from tests.fingers import image, lit_and_empty, marked, streaks
 
 

@@ -9,7 +9,7 @@ import pytest
 from fvgui.engine.describing.features import decoded_contrast, unpack
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.templates.building import generate
-from fvgui.workflow.policy.imprints import admit, with_admitted
+from fvgui.people.policy.imprints import admit, with_admitted
 from tests.fingers import image, marked, samples
 
 # fmt: off

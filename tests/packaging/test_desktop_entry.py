@@ -1,8 +1,6 @@
 import configparser
 from pathlib import Path
 
-from fvgui.cli import build_parser
-
 PACKAGING = Path(__file__).parents[2] / "packaging"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from fvgui.cli import main
 from fvgui.engine.pipeline import Engine
-from fvgui.workflow.evaluation.survey import survey_folder
+from fvgui.evaluation.survey import survey_folder
 from tests.data_sets import collection
 from tests.fingers import samples
 
@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_shipped_weights_load_back_unchanged(engine, tmp_path):
-    save_model(load_model(engine.model_path), tmp_path / "copy.onnx")
+    save_model(load_model(engine), tmp_path / "copy.onnx")
     copy = Engine(tmp_path / "copy.onnx", engine.calibration)
     ours, theirs = (samples(source, 1, [0])[0].features for source in (engine, copy))
     assert engine.match(ours, theirs).score > 0.999

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 
 from fvgui.domain.sample import GRID_SHAPE
+from fvgui.evaluation.progress import SILENT
+from fvgui.evaluation.survey import survey_folder
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.real_pairs import real_batches, trusted_pairs
-from fvgui.workflow.evaluation.progress import SILENT
-from fvgui.workflow.evaluation.survey import survey_folder
 from tests.data_sets import collection
 
 

@@ -12,7 +12,7 @@ class Driver:
     def __init__(self, qtbot, window):
         self.qtbot = qtbot
         self.window = window
-        self.station = window.station
+        self.context = window.context
 
     @property
     def page(self):
@@ -30,7 +30,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
-        self.until(lambda: not self.station.worker.is_busy)
+        self.until(lambda: not self.context.worker.is_busy)
 
     def click(self, widget):
         assert widget.isVisible()

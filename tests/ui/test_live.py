@@ -1,12 +1,12 @@
 import pytest
 
 from fvgui.capture.catalog import source_for
-from fvgui.capture.demo import FINGERS, DemoSensor, Scene
-from fvgui.capture.source import FrameClock, SourceError, SourceKind
+from fvgui.capture.demo import FINGERS, Cue, DemoSensor
+from fvgui.capture.source import SourceError, SourceKind
 from fvgui.engine.pipeline import Engine
+from fvgui.station.demo import demo_vault_path
+from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
-from fvgui.workflow.live.demo import demo_vault_path
-from fvgui.workflow.live.hints import PLACE_AGAIN
 from tests.fingers import ANA, contents
 
 ALICE, VISITOR = FINGERS[0], FINGERS[-1]
@@ -19,7 +19,7 @@ class Sensor(DemoSensor):
 
     def __init__(self, finger=ALICE):
         super().__init__(seed=3)
-        self.scene, self.repeats = Scene(finger), False
+        self.scene, self.repeats = Cue(finger), False
 
     def open(self, mode=None):
         smallest = min(super().open().modes, key=lambda each: each.width)
@@ -34,13 +34,13 @@ class Sensor(DemoSensor):
 
 def lift(user, sensor):
     sensor.is_placed = False
-    user.until(lambda: user.station.live.view.state == "waiting" and user.station.live.view.frame is not None)
+    user.until(lambda: user.context.live.view.state == "waiting" and user.context.live.view.frame is not None)
 
 
 def place(user, sensor, finger):
     lift(user, sensor)
-    sensor.scene, sensor.is_placed = Scene(finger), True
-    user.until(lambda: user.station.live.view.placement)
+    sensor.scene, sensor.is_placed = Cue(finger), True
+    user.until(lambda: user.context.live.view.placement)
     user.settle()
 
 
@@ -68,7 +68,7 @@ def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(
     sensor.is_unplugged = True
     user.until(lambda: "unplugged" in user.page.card.detail.text())
     assert user.word == "Sensor fault"
-    assert [attempt.decision for attempt in user.station.registry.attempts()] == [
+    assert [attempt.decision for attempt in user.context.people.attempts()] == [
         "accept",
         "reject",
         "accept",
@@ -76,7 +76,7 @@ def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(
     assert not (tmp_path / "vault").exists()
 
     user.drop(*files(1, 0))
-    assert user.station.registry.path == tmp_path / "vault"
+    assert user.context.people.path == tmp_path / "vault"
     assert "Simulated" not in user.visible_text()
 
 
@@ -97,7 +97,7 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
         place(user, sensor, ALICE)
         assert page.progress.text() == f"{done} of 5"
     assert page.step is Step.DONE
-    [card] = user.station.contents.listing.cards
+    [card] = user.context.contents.listing.cards
     assert (card.label.person, card.samples, card.sensors) == ("Ana", 5, (sensor.id,))
     assert page.form.name.selectedText() == "Ana"
     user.answer("Done")
@@ -128,7 +128,7 @@ def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_
     user.until(lambda: user.window.status.rate.text() == "Paused")
     page = user.go_to("verify")
     user.until(lambda: page.card.detail.text() == PLACE_AGAIN)
-    assert (user.word, len(user.station.registry.attempts())) == ("Ready", 1)
+    assert (user.word, len(user.context.people.attempts())) == ("Ready", 1)
     place(user, sensor, ALICE)
     assert user.word == "ACCEPT"
 
@@ -173,14 +173,14 @@ def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(ope
     window.menus.forget_guests.trigger()
     user.settle()
     assert window.side_bar.isVisible()
-    assert "Guest 1" not in user.station.contents.names
+    assert "Guest 1" not in user.context.contents.names
 
 
 def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, files):
     user = open_window(source_for(str(files(1, 0, 1)[0].parent)))
-    user.until(lambda: user.station.live.view.placement)
+    user.until(lambda: user.context.live.view.placement)
     user.go_to("enrol")
     user.name_and_enter("Ana")
-    user.until(lambda: len(user.page.entries) == 2)
+    user.until(lambda: len(user.page.slots) == 2)
     user.click(user.page.form.submit)
-    assert [card.samples for card in user.station.contents.listing.cards] == [2]
+    assert [card.samples for card in user.context.contents.listing.cards] == [2]

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHe
 from fvgui.capture.demo import DemoSensor
 from fvgui.domain.person import Finger, Label
 from fvgui.engine.pipeline import Engine
+from fvgui.people.people import People
 from fvgui.ui.theme import theme_name
-from fvgui.workflow.people.records import Records
-from fvgui.workflow.people.registry import Registry
 from tests.fingers import ANA
 
 
@@ -50,7 +49,7 @@ def test_the_same_on_real_fingers(open_window, real_data):
 def test_the_first_screen_opens_images_and_starts_no_demo_by_itself(open_window, files, file_answers):
     user = open_window()
     assert user.page.demo_button.isVisible()
-    assert user.station.source is None
+    assert user.context.source is None
     file_answers += files(1, 0)
     user.click(user.page.images_button)
     assert len(user.page.entries) == 1
@@ -157,16 +156,16 @@ def test_closing_during_a_save_loses_nothing(open_window, files, tmp_path, engin
     user.page.form.name.setText("Ana")
     user.page.form.submit.click()
     user.window.close()
-    assert [card.label.person for card in Registry(tmp_path / "vault", engine).listing().cards] == ["Ana"]
+    assert [card.label.person for card in People(tmp_path / "vault", engine).listing().cards] == ["Ana"]
 
 
 def test_closing_at_any_moment_ends_every_thread(open_window, qtbot):
     before = set(threading.enumerate())
     for moment in (
         lambda user: True,
-        lambda user: user.station.contents.engine,
-        lambda user: user.station.live.runner,
-        lambda user: user.station.live.view.sample,
+        lambda user: user.context.contents.engine,
+        lambda user: user.context.live.runner,
+        lambda user: user.context.live.view.sample,
         lambda user: user.word == "ACCEPT",
     ):
         user = open_window(DemoSensor(seed=1), wait=False)

@@ -4,5 +4,5 @@ from tests.fingers import two_people
 
 
 @pytest.fixture
-def registry(tmp_path, engine):
+def people(tmp_path, engine):
     return two_people(tmp_path / "vault", engine)

@@ -16,24 +16,24 @@ import pytest
 from fvgui.capture.images import write_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
-from fvgui.workflow.people.enrol import DuplicateFinger
-from fvgui.workflow.people.registry import Registry
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import DuplicateFinger
 from tests.fingers import ANA, enrol, image, present
 
 CHANGES = {
-    "enrol": lambda registry: enrol(registry, Label("Cy", Finger.LEFT_RING), 3),
-    "improve": lambda registry: registry.learn(replace(registry.recent()[0], warnings=())),
-    "delete": lambda registry: registry.delete("Ana"),
-    "rename": lambda registry: registry.rename("Ana", "Anna"),
+    "enrol": lambda people: enrol(people, Label("Cy", Finger.LEFT_RING), 3),
+    "improve": lambda people: people.learn(replace(people.recent()[0], warnings=())),
+    "delete": lambda people: people.delete("Ana"),
+    "rename": lambda people: people.rename("Ana", "Anna"),
 }
 
 
 def state(folder, engine):
-    registry = Registry(folder, engine)
-    listing = registry.listing()
+    people = People(folder, engine)
+    listing = people.listing()
     assert not listing.damaged
-    fingers = [(label, len(registry.record(label).learned_images)) for label in listing.labels]
-    return fingers, [attempt.person for attempt in registry.attempts()]
+    fingers = [(label, len(people.record(label).learned_images)) for label in listing.labels]
+    return fingers, [attempt.person for attempt in people.attempts()]
 
 
 @contextmanager
@@ -48,10 +48,10 @@ def before_each_step(action, names=("fsync", "replace", "unlink")):
 
 
 @pytest.fixture
-def used(registry):
-    enrol(registry, Label("Ana", Finger.RIGHT_INDEX), 4)
-    present(registry, "Ana", 1, learn=False)
-    return registry
+def used(people):
+    enrol(people, Label("Ana", Finger.RIGHT_INDEX), 4)
+    present(people, "Ana", 1, learn=False)
+    return people
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -90,10 +90,10 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(used, engine, tmp_path, cha
     assert [key for key, _ in itertools.groupby(outcomes)] == [before, outcomes[-1]]
 
 
-def test_delete_also_erases_what_a_killed_writer_left(registry):
-    leftover = registry.path / "pending" / "0"
+def test_delete_also_erases_what_a_killed_writer_left(people):
+    leftover = people.path / "pending" / "0"
     leftover.write_bytes(b"half a record")
-    registry.delete("Ana")
+    people.delete("Ana")
     assert not leftover.exists()
 
 
@@ -106,13 +106,13 @@ def test_real_kills_and_writes_cut_short(fault, rounds):
     assert run.returncode == 0, run.stderr
 
 
-def test_commands_and_an_open_registry_write_at_once_from_creation_on(tmp_path, engine):
+def test_commands_and_an_open_people_write_at_once_from_creation_on(tmp_path, engine):
     folder, commands = tmp_path / "vault", []
     for number in (11, 12, 13):
         write_image(tmp_path / f"{number}.png", image(number, 0))
         words = ["enroll", "--person", f"P{number}", "--finger", "left-ring", "--vault", folder]
         commands.append(subprocess.Popen([sys.executable, "-m", "fvgui", *words, tmp_path / f"{number}.png"]))
-    window, attempts = Registry(folder, engine), 0
+    window, attempts = People(folder, engine), 0
     enrol(window, ANA, 1)
     while attempts == 0 or any(command.poll() is None for command in commands):
         present(window, "Ana", 1)
@@ -123,19 +123,17 @@ def test_commands_and_an_open_registry_write_at_once_from_creation_on(tmp_path, 
     assert present(window, None, 12, 1).person == "P12"
 
 
-def test_improvements_made_side_by_side_are_all_kept(registry, engine):
+def test_improvements_made_side_by_side_are_all_kept(people, engine):
     with ThreadPoolExecutor(4) as pool:
-        verdicts = list(
-            pool.map(lambda n: present(Registry(registry.path, engine), "Ana", 1, n), range(3, 9))
-        )
-    assert len(registry.record(ANA).learned_images) == sum(verdict.improved for verdict in verdicts) > 1
+        verdicts = list(pool.map(lambda n: present(People(people.path, engine), "Ana", 1, n), range(3, 9)))
+    assert len(people.record(ANA).learned_images) == sum(verdict.improved for verdict in verdicts) > 1
 
 
 def test_one_finger_enrolled_twice_at_once_gets_one_name(tmp_path, engine):
     def try_as(name):
         with suppress(DuplicateFinger):
-            enrol(Registry(tmp_path, engine), Label(name, Finger.LEFT_INDEX), 1)
+            enrol(People(tmp_path, engine), Label(name, Finger.LEFT_INDEX), 1)
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(try_as, "ABC"))
-    assert len(Registry(tmp_path, engine).listing().labels) == 1
+    assert len(People(tmp_path, engine).listing().labels) == 1

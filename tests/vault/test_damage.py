@@ -4,10 +4,10 @@ import shutil
 import h5py
 import pytest
 
-from fvgui.domain.decision import Decision
+from fvgui.domain.verdict import Decision
 from fvgui.files import FileError
+from fvgui.people.people import People
 from fvgui.vault.errors import DamagedRecord, VaultError
-from fvgui.workflow.people.registry import Registry
 from tests.fingers import ANA, BEN, contents, enrol, file_of, present
 
 
@@ -46,11 +46,11 @@ HARMS = {
 
 
 @pytest.mark.parametrize("harm", HARMS)
-def test_a_harmed_record_is_named_and_never_matched_and_the_rest_verify(registry, engine, harm):
-    path = file_of(registry, ANA)
+def test_a_harmed_record_is_named_and_never_matched_and_the_rest_verify(people, engine, harm):
+    path = file_of(people, ANA)
     HARMS[harm](path)
     harmed = path.read_bytes()
-    for each in (Registry(registry.path, engine), registry):
+    for each in (People(people.path, engine), people):
         listing = each.listing()
         assert [card.label for card in listing.cards] == [BEN]
         assert [damage.label for damage in listing.damaged] == [ANA]
@@ -63,71 +63,71 @@ def test_a_harmed_record_is_named_and_never_matched_and_the_rest_verify(registry
     assert path.read_bytes() == harmed
 
 
-def test_rot_that_keeps_the_file_time_is_caught_before_an_accept(registry):
-    path = file_of(registry, ANA)
+def test_rot_that_keeps_the_file_time_is_caught_before_an_accept(people):
+    path = file_of(people, ANA)
     before = path.stat()
     flip(path, 0.7)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    search = present(registry, None, 1)
+    search = present(people, None, 1)
     assert not search.accepted
     assert "Ana" in search.warnings[0]
-    assert [damage.label for damage in registry.listing().damaged] == [ANA]
+    assert [damage.label for damage in people.listing().damaged] == [ANA]
 
 
-def test_a_damaged_record_can_be_replaced_or_erased(registry):
+def test_a_damaged_record_can_be_replaced_or_erased(people):
     for label in (ANA, BEN):
-        os.truncate(file_of(registry, label), 10)
-    enrol(registry, ANA, 1, replace=True)
-    registry.delete("ben")
-    assert registry.listing().labels == [ANA]
-    assert present(registry, "Ana", 1).accepted
+        os.truncate(file_of(people, label), 10)
+    enrol(people, ANA, 1, replace=True)
+    people.delete("ben")
+    assert people.listing().labels == [ANA]
+    assert present(people, "Ana", 1).accepted
 
 
 def test_files_that_a_file_manager_leaves_change_nothing(tmp_path, engine):
     (tmp_path / ".DS_Store").touch()
-    registry = Registry(tmp_path, engine)
-    enrol(registry, ANA, 1)
-    for name in ("Thumbs.db", f"._{file_of(registry, ANA).name}"):
+    people = People(tmp_path, engine)
+    enrol(people, ANA, 1)
+    for name in ("Thumbs.db", f"._{file_of(people, ANA).name}"):
         (tmp_path / "fingers" / name).write_text("litter")
-    assert registry.listing().labels == [ANA]
-    assert not registry.listing().damaged
+    assert people.listing().labels == [ANA]
+    assert not people.listing().damaged
 
 
-def test_a_torn_log_line_costs_no_other_entry(registry):
-    present(registry, "Ana", 1, learn=False)
-    present(registry, "Ana", 2)
-    log = registry.path / "attempts.log"
+def test_a_torn_log_line_costs_no_other_entry(people):
+    present(people, "Ana", 1, learn=False)
+    present(people, "Ana", 2)
+    log = people.path / "attempts.log"
     os.truncate(log, log.stat().st_size - 9)
-    present(registry, "Ben", 2, learn=False)
-    assert [(a.person, a.decision) for a in registry.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
+    present(people, "Ben", 2, learn=False)
+    assert [(a.person, a.decision) for a in people.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
 
 
 @pytest.mark.parametrize(
     "alter", [lambda line: line[:30] + line[34:], lambda line: line[1:-8], lambda line: line + b"AAAA"]
 )
-def test_an_altered_log_line_is_reported_and_leaves_only_a_mark_after_a_delete(registry, alter):
-    present(registry, "Ana", 1, learn=False)
-    log = registry.path / "attempts.log"
+def test_an_altered_log_line_is_reported_and_leaves_only_a_mark_after_a_delete(people, alter):
+    present(people, "Ana", 1, learn=False)
+    log = people.path / "attempts.log"
     log.write_bytes(alter(log.read_bytes()))
     altered = log.read_bytes()[20:60]
-    present(registry, "Ben", 2, learn=False)
-    assert registry.attempts(1).warning == ""
-    registry.delete("Ana")
-    assert [attempt.person for attempt in registry.attempts()] == ["Ben"]
+    present(people, "Ben", 2, learn=False)
+    assert people.attempts(1).warning == ""
+    people.delete("Ana")
+    assert [attempt.person for attempt in people.attempts()] == ["Ben"]
     assert altered not in log.read_bytes()
-    assert registry.attempts().warning.endswith("left out: 1.")
+    assert people.attempts().warning.endswith("left out: 1.")
 
 
-def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_line(registry, monkeypatch):
+def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_line(people, monkeypatch):
     def full(_descriptor):
         raise OSError(28, "No space left on device")
 
-    present(registry, "Ben", 2, learn=False)
-    before = contents(registry.path)
+    present(people, "Ben", 2, learn=False)
+    before = contents(people.path)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(FileError, match=r"No space left.*no verdict"):
-        present(registry, "Ana", 1)
-    assert (contents(registry.path), len(registry.recent())) == (before, 1)
+        present(people, "Ana", 1)
+    assert (contents(people.path), len(people.recent())) == (before, 1)
 
 
 def make_newer(path):
@@ -145,13 +145,13 @@ def make_newer(path):
         (make_newer, "format 2, which is newer"),
     ],
 )
-def test_a_foreign_or_newer_vault_is_refused_and_left_untouched(registry, harm, message):
-    harm(registry.path / "vault.h5")
-    before = contents(registry.path)
-    for action in (registry.listing, lambda: enrol(registry, ANA, 3), lambda: registry.delete("Ana")):
+def test_a_foreign_or_newer_vault_is_refused_and_left_untouched(people, harm, message):
+    harm(people.path / "vault.h5")
+    before = contents(people.path)
+    for action in (people.listing, lambda: enrol(people, ANA, 3), lambda: people.delete("Ana")):
         with pytest.raises(VaultError, match=message):
             action()
-    assert contents(registry.path) == before
+    assert contents(people.path) == before
 
 
 @pytest.mark.parametrize("target", ["results.h5", "."])
@@ -159,5 +159,5 @@ def test_someone_elses_file_or_folder_does_not_become_a_vault(tmp_path, engine, 
     make_foreign(tmp_path / "results.h5")
     before = contents(tmp_path)
     with pytest.raises(VaultError, match="not a vault"):
-        enrol(Registry(tmp_path / target, engine), ANA, 1)
+        enrol(People(tmp_path / target, engine), ANA, 1)
     assert contents(tmp_path) == before

@@ -18,10 +18,9 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
-from fvgui.vault.opening import open_vault
+from fvgui.people.people import People
+from fvgui.people.templates import pixels_of
 from fvgui.vault.sealed_file import read_all, seal_file
-from fvgui.workflow.people.images import pixels_of
-from fvgui.workflow.people.registry import Registry
 from tests.fingers import ANA, BEN, file_of, present
 
 CODE = "FORM-ATON-ESYN-THET-ICFI-NGER-SONL-YAAA"
@@ -31,9 +30,9 @@ LI = Label("李雷", Finger.RIGHT_RING)
 
 @pytest.fixture
 def old(tmp_path, engine):
-    registry = Registry(tmp_path / "old", engine)
-    registry.restore(Path(__file__).with_name("format-1.zip"), CODE)
-    return registry
+    people = People(tmp_path / "old", engine)
+    people.restore(Path(__file__).with_name("format-1.zip"), CODE)
+    return people
 
 
 def test_a_vault_of_format_1_opens(old):
@@ -61,7 +60,7 @@ def test_its_fingers_verify_with_the_present_model(old):
     ],
 )
 def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own_model, least_threshold):
-    vault = Registry(tmp_path / name, engine)
+    vault = People(tmp_path / name, engine)
     vault.restore(Path(__file__).with_name(f"0.1.0-{name}.zip"), code)
     assert [(card.label, card.samples, card.improvements) for card in vault.listing().cards] == [
         (ANA, 2, 1),
@@ -93,10 +92,10 @@ def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):
     assert json.loads(read_all(vault.key, path)["settings"]) == stored
 
 
-def test_a_record_can_be_read_from_the_documentation_alone(registry):
-    secret = base64.b32decode(registry.recovery_code().replace("-", ""))
+def test_a_record_can_be_read_from_the_documentation_alone(people):
+    secret = base64.b32decode(people.recovery_code().replace("-", ""))
     cipher = AESGCM(HKDF(SHA256(), 32, None, b"fvgui vault encryption").derive(secret))
-    path = file_of(registry, ANA)
+    path = file_of(people, ANA)
     content = path.read_bytes()
     header = cipher.decrypt(content[8:20], content[20:512], path.name.encode())
     size, *_, digest = struct.unpack_from("<QQQQ32s", header)

@@ -8,10 +8,10 @@ from keyring.backend import KeyringBackend
 from keyring.errors import InitError, KeyringLocked
 
 from fvgui.domain.errors import FvguiError
+from fvgui.people.people import People
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.manifest import write_manifest
-from fvgui.workflow.people.registry import Registry
 from tests.data_sets import named
 from tests.fingers import ANA, BEN, contents, enrol, present, two_people
 
@@ -42,33 +42,33 @@ def move_to_another_machine(isolated_user):
     return lambda: shutil.rmtree(isolated_user / "config")
 
 
-def test_no_name_image_template_or_key_lies_in_the_open(registry):
-    present(registry, "Ana", 1)
-    registry.rename("Ana", "Anastasia")
-    record = registry.record(BEN)
-    secrets = [b"Anastasia", b"left-index", b"\x89PNG", b"image files", registry.recovery_code().encode()]
+def test_no_name_image_template_or_key_lies_in_the_open(people):
+    present(people, "Ana", 1)
+    people.rename("Ana", "Anastasia")
+    record = people.record(BEN)
+    secrets = [b"Anastasia", b"left-index", b"\x89PNG", b"image files", people.recovery_code().encode()]
     secrets += [
         record.enrolled_images[0].png[500:532],
         record.card.reference.current.bits[16, 28:36].tobytes(),
     ]
-    for path, content in contents(registry.path).items():
+    for path, content in contents(people.path).items():
         assert not any(secret in content or secret in bytes(path) for secret in secrets)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="file modes")
-def test_without_a_keyring_the_key_is_in_an_owner_only_file(registry, isolated_user):
+def test_without_a_keyring_the_key_is_in_an_owner_only_file(people, isolated_user):
     [key_file] = isolated_user.rglob("*.key")
     assert key_file.stat().st_mode & 0o077 == 0
-    assert registry.path.stat().st_mode & 0o077 == 0
+    assert people.path.stat().st_mode & 0o077 == 0
 
 
 def test_with_a_keyring_no_key_file_is_written(system_keyring, tmp_path, engine, isolated_user):
-    registry = two_people(tmp_path / "vault", engine)
-    assert list(system_keyring.codes.values()) == [registry.recovery_code()]
+    people = two_people(tmp_path / "vault", engine)
+    assert list(system_keyring.codes.values()) == [people.recovery_code()]
     assert not list(isolated_user.rglob("*.key"))
     system_keyring.is_locked = True
     with pytest.raises(MissingKey, match="Unlock"):
-        Registry(registry.path, engine).listing()
+        People(people.path, engine).listing()
 
 
 def test_a_service_without_a_keyring_counts_as_none(system_keyring, tmp_path, engine, isolated_user):
@@ -76,62 +76,60 @@ def test_a_service_without_a_keyring_counts_as_none(system_keyring, tmp_path, en
         raise InitError("Failed to create the collection")
 
     system_keyring.get_password = system_keyring.set_password = refuse
-    registry = two_people(tmp_path / "vault", engine)
+    people = two_people(tmp_path / "vault", engine)
     assert len(list(isolated_user.rglob("*.key"))) == 1
-    assert Registry(registry.path, engine).listing().labels == [ANA, BEN]
+    assert People(people.path, engine).listing().labels == [ANA, BEN]
 
 
-def test_the_code_of_a_new_vault_is_handed_over_once(registry):
-    assert registry.take_new_recovery_code() == registry.recovery_code()
-    assert registry.take_new_recovery_code() is None
+def test_the_code_of_a_new_vault_is_handed_over_once(people):
+    assert people.take_new_recovery_code() == people.recovery_code()
+    assert people.take_new_recovery_code() is None
 
 
-def test_a_missing_key_is_never_replaced_and_the_code_brings_it_back(
-    registry, engine, move_to_another_machine
-):
-    code, before = registry.recovery_code(), contents(registry.path)
+def test_a_missing_key_is_never_replaced_and_the_code_brings_it_back(people, engine, move_to_another_machine):
+    code, before = people.recovery_code(), contents(people.path)
     move_to_another_machine()
-    elsewhere = Registry(registry.path, engine)
+    elsewhere = People(people.path, engine)
     with pytest.raises(MissingKey, match="fvgui recovery --use"):
         enrol(elsewhere, ANA, 3, replace=True)
     with pytest.raises(VaultError, match="not this vault's"):
         elsewhere.unlock(Key.generate().code)
-    assert contents(registry.path) == before
+    assert contents(people.path) == before
     elsewhere.unlock(f" {code.lower().replace('-', ' ').replace('o', '0')}\n")
     assert present(elsewhere, "Ana", 1).accepted
 
 
-def test_a_lost_manifest_gets_no_new_key_and_the_code_restores_it(registry, engine):
-    code = registry.recovery_code()
-    (registry.path / "vault.h5").unlink()
+def test_a_lost_manifest_gets_no_new_key_and_the_code_restores_it(people, engine):
+    code = people.recovery_code()
+    (people.path / "vault.h5").unlink()
     with pytest.raises(VaultError, match="not a vault"):
-        enrol(registry, ANA, 3)
+        enrol(people, ANA, 3)
     with pytest.raises(VaultError):
-        registry.unlock(Key.generate().code)
-    registry.unlock(code)
-    assert present(Registry(registry.path, engine), "Ben", 2).accepted
+        people.unlock(Key.generate().code)
+    people.unlock(code)
+    assert present(People(people.path, engine), "Ben", 2).accepted
 
 
-def test_the_right_code_is_not_blamed_for_a_wrong_manifest(registry):
-    code = registry.recovery_code()
-    write_manifest(registry.path, Key.generate().id)
+def test_the_right_code_is_not_blamed_for_a_wrong_manifest(people):
+    code = people.recovery_code()
+    write_manifest(people.path, Key.generate().id)
     with pytest.raises(VaultError, match=r"vault\.h5 is damaged"):
-        registry.unlock(code)
+        people.unlock(code)
 
 
-def test_an_open_registry_notices_that_another_vault_took_the_place(registry, engine):
-    shutil.rmtree(registry.path)
-    enrol(Registry(registry.path, engine), ANA, 3)
-    enrol(registry, BEN, 4)
-    assert Registry(registry.path, engine).listing().labels == [ANA, BEN]
+def test_an_open_people_notices_that_another_vault_took_the_place(people, engine):
+    shutil.rmtree(people.path)
+    enrol(People(people.path, engine), ANA, 3)
+    enrol(people, BEN, 4)
+    assert People(people.path, engine).listing().labels == [ANA, BEN]
 
 
-def test_a_backup_moves_everything_to_another_machine(registry, engine, tmp_path, move_to_another_machine):
-    assert present(registry, "Ana", 1).improved
-    code, score = registry.recovery_code(), present(registry, "Ana", 1, 4, learn=False).score
-    registry.backup(tmp_path / "backup.zip")
+def test_a_backup_moves_everything_to_another_machine(people, engine, tmp_path, move_to_another_machine):
+    assert present(people, "Ana", 1).improved
+    code, score = people.recovery_code(), present(people, "Ana", 1, 4, learn=False).score
+    people.backup(tmp_path / "backup.zip")
     move_to_another_machine()
-    moved = Registry(tmp_path / "new" / "vault", engine)
+    moved = People(tmp_path / "new" / "vault", engine)
     with pytest.raises(MissingKey):
         moved.restore(tmp_path / "backup.zip")
     assert not moved.exists
@@ -140,27 +138,27 @@ def test_a_backup_moves_everything_to_another_machine(registry, engine, tmp_path
     assert present(moved, "Ana", 1, 4, learn=False).score == score
 
 
-def test_a_restore_fills_a_folder_that_only_looks_empty(registry, engine, tmp_path):
-    registry.backup(tmp_path / "backup.zip")
-    moved = Registry(named(tmp_path / "new", "Thumbs.db", "vault.lock"), engine)
+def test_a_restore_fills_a_folder_that_only_looks_empty(people, engine, tmp_path):
+    people.backup(tmp_path / "backup.zip")
+    moved = People(named(tmp_path / "new", "Thumbs.db", "vault.lock"), engine)
     moved.restore(tmp_path / "backup.zip")
     assert moved.listing().labels == [ANA, BEN]
 
 
-def test_a_restore_overwrites_nothing_and_a_backup_stays_outside(registry, tmp_path):
-    registry.backup(tmp_path / "backup.zip")
-    before = contents(registry.path)
+def test_a_restore_overwrites_nothing_and_a_backup_stays_outside(people, tmp_path):
+    people.backup(tmp_path / "backup.zip")
+    before = contents(people.path)
     with pytest.raises(VaultError, match="not empty"):
-        registry.restore(tmp_path / "backup.zip")
+        people.restore(tmp_path / "backup.zip")
     with pytest.raises(FvguiError, match="inside the vault"):
-        registry.backup(registry.path / "vault.h5")
-    assert contents(registry.path) == before
+        people.backup(people.path / "vault.h5")
+    assert contents(people.path) == before
 
 
 @pytest.mark.parametrize("fault", ["cut short", "flipped byte", "stray member"])
-def test_a_bad_backup_leaves_nothing_behind(registry, engine, tmp_path, fault):
+def test_a_bad_backup_leaves_nothing_behind(people, engine, tmp_path, fault):
     backup = tmp_path / "backup.zip"
-    registry.backup(backup)
+    people.backup(backup)
     content = bytearray(backup.read_bytes())
     if fault == "stray member":
         with zipfile.ZipFile(backup, "a") as archive:
@@ -169,5 +167,5 @@ def test_a_bad_backup_leaves_nothing_behind(registry, engine, tmp_path, fault):
         content[len(content) // 3] ^= 1
         backup.write_bytes(content[:-100] if fault == "cut short" else content)
     with pytest.raises(VaultError, match=r"backup\.zip is damaged"):
-        Registry(tmp_path / "new", engine).restore(backup)
+        People(tmp_path / "new", engine).restore(backup)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["backup.zip", "vault"]

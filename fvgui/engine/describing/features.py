@@ -36,8 +36,8 @@ _CONTRASTS = (np.sinh(np.arange(256).astype(np.int8) / CONTRAST_LEVELS) * CONTRA
 
 
 class Describer:
-    def __init__(self, model: Path, folder: Path, threads: int | None = None) -> None:
-        self.veins = load_vein_network(model, threads)
+    def __init__(self, veins: Network, folder: Path, threads: int | None = None) -> None:
+        self.veins = veins
         self.presence = Network(folder / PRESENCE, INPUT, PRESENCE_OUTPUTS, threads)
 
     def __call__(self, strip: Strip, imprints: int) -> tuple[Features, float]:
@@ -46,8 +46,8 @@ class Describer:
         return features, self.presence.run(planes)[0].item()
 
 
-def load_vein_network(path: Path, threads: int | None = None) -> Network:
-    return Network(path, INPUT, OUTPUTS, threads)
+def load_vein_network(path: Path, threads: int | None = None, onnx: bytes | None = None) -> Network:
+    return Network(path, INPUT, OUTPUTS, threads, onnx)
 
 
 def describe(network: Network, strip: Strip, imprints: int = 0) -> tuple[Features, Array]:

@@ -9,8 +9,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from fvgui.evaluation.report.charts import Chart, Series
 from fvgui.ui.theme import colours
-from fvgui.workflow.evaluation.charts import Chart, Series
 
 _Align = Qt.AlignmentFlag
 _MARGINS = 62, 28, -18, -38

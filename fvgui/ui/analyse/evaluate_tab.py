@@ -8,21 +8,21 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fvgui.evaluation.evaluate import evaluate
+from fvgui.evaluation.progress import Cancelled, Progress
+from fvgui.evaluation.report.evaluation_page import write_report
+from fvgui.evaluation.result import Evaluation
+from fvgui.evaluation.score_file import write_scores
+from fvgui.evaluation.survey import Survey, survey_folder
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.results import Findings, Results
 from fvgui.ui.analyse.setup_panel import SetupPanel
-from fvgui.ui.page import Context
+from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_folder
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.wording import short_path
 from fvgui.ui.worker import Worker
-from fvgui.workflow.evaluation.evaluate import evaluate
-from fvgui.workflow.evaluation.progress import Cancelled, Progress
-from fvgui.workflow.evaluation.report import write_report
-from fvgui.workflow.evaluation.result import Evaluation
-from fvgui.workflow.evaluation.score_file import write_scores
-from fvgui.workflow.evaluation.survey import Survey, survey_folder
 
 _JOB = "evaluate"
 _START = (
@@ -88,7 +88,7 @@ class EvaluateTab(QWidget):
 
     def start(self) -> None:
         self._apply_pattern()
-        survey, options, registry = self.survey, self.setup.options, self._context.registry
+        survey, options, people = self.survey, self.setup.options, self._context.people
         if survey is None:
             return
         progress = self._new_progress()
@@ -97,7 +97,7 @@ class EvaluateTab(QWidget):
         self.setup.show_progress("Starting", 0, 0)
         self._say("Evaluating…", "The other pages can be used meanwhile.")
         self.worker.submit(
-            lambda: Findings.of(evaluate(registry.engine, survey, options, progress)),
+            lambda: Findings.of(evaluate(people.engine, survey, options, progress)),
             self._done,
             self._failed,
             _JOB,

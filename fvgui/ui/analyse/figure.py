@@ -9,7 +9,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.views import HEAT_RANGE
-from fvgui.files import write_atomically
+from fvgui.evaluation.inspection import Inspection
+from fvgui.files import check_outside_vaults, write_atomically
 from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
 from fvgui.ui.pictures import (
     AGREEMENT_COLOUR,
@@ -21,7 +22,6 @@ from fvgui.ui.pictures import (
 )
 from fvgui.ui.theme import STAGE, THEMES
 from fvgui.ui.widgets.finger_view import to_qimage
-from fvgui.workflow.inspection import Inspection
 
 _SIZE = QSize(1140, 640)
 _PNG_SCALE = 2
@@ -54,6 +54,7 @@ def write_figure(stages: StagePictures, path: Path) -> None:
         _paint(generator, stages, 1)
     else:
         raise FvguiError(f"Cannot write {path}: a figure's name must end in .png or .svg.")
+    check_outside_vaults(path)
     write_atomically(path, bytes(buffer.data().data()))
 
 

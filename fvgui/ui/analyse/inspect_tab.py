@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
+from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.figure import write_figure
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
 from fvgui.ui.analyse.stages import StagePictures, draw
 from fvgui.ui.analyse.trial_panel import TrialPanel
-from fvgui.ui.page import Context
+from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
 from fvgui.ui.widgets.file_dialogs import choose_files
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.wording import local_time
-from fvgui.workflow.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
 
 _JOB = "inspect"
 _START = (
@@ -82,8 +82,8 @@ class InspectTab(QWidget):
     def show_pair(self, reference: Choice | None, probe: Choice | None) -> None:
         self._choose(reference, probe, None)
         if reference and probe:
-            registry = self._context.registry
-            self._load(lambda: inspect_pair(registry, reference, probe))
+            people = self._context.people
+            self._load(lambda: inspect_pair(people, reference, probe))
         elif reference or probe:
             self._show_nothing(
                 f"Now choose the {'probe' if reference else 'reference'}", "Or drop an image here."
@@ -100,15 +100,16 @@ class InspectTab(QWidget):
         probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None
         self.trial.restore_defaults()
         self._choose(Choice(name, source) if source else None, probe, verdict)
-        registry = self._context.registry
-        self._load(lambda: inspect_verdict(registry.engine, verdict, name, probe_name))
+        people = self._context.people
+        self._load(lambda: inspect_verdict(people.engine, verdict, name, probe_name))
 
     def follow_vault(self) -> None:
         """What was erased from the vault must leave the screen too, and a new threshold must show."""
-        recent = {verdict.time for verdict in self._context.registry.recent()}
         if self._attempt is None:
             self.show_pair(*(_if_lasting(choice) for choice in (self._reference, self._probe)))
-        elif self._attempt.time not in recent:
+
+    def drop_erased_attempt(self) -> None:
+        if self._attempt and self._attempt.time not in {each.time for each in self._context.recent()}:
             self.show_pair(None, None)
 
     def export_figure(self, path: Path) -> None:

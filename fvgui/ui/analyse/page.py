@@ -6,13 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.domain.verdict import Verdict
+from fvgui.evaluation.inspection import Choice
+from fvgui.evaluation.result import ScoredPair
+from fvgui.evaluation.survey import ImageFile
 from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.inspect_tab import InspectTab
-from fvgui.ui.page import Context, Page
+from fvgui.ui.context import Context
+from fvgui.ui.page import Page
 from fvgui.ui.widgets.basics import column, row
-from fvgui.workflow.evaluation.result import ScoredPair
-from fvgui.workflow.evaluation.survey import Entry
-from fvgui.workflow.inspection import Choice
 
 INSPECT, EVALUATE = range(2)
 
@@ -39,6 +40,7 @@ class AnalysePage(Page):
             self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.evaluate_tab.pair_chosen.connect(self._inspect_scored)
         context.vault_changed.connect(self.inspect_tab.follow_vault)
+        context.contents_changed.connect(self.inspect_tab.drop_erased_attempt)
 
     def inspect(self, verdict: Verdict) -> None:
         self.tabs.setCurrentIndex(INSPECT)
@@ -63,7 +65,7 @@ class AnalysePage(Page):
             self.inspect_tab.open_images(paths)
 
     def _inspect_scored(self, pair: ScoredPair) -> None:
-        source = pair.reference.path if isinstance(pair.reference, Entry) else pair.reference
+        source = pair.reference.path if isinstance(pair.reference, ImageFile) else pair.reference
         self.tabs.setCurrentIndex(INSPECT)
         self.inspect_tab.trial.restore_defaults()
         self.inspect_tab.show_pair(

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from fvgui.domain.person import Label, name_key
 from fvgui.domain.verdict import Verdict
-from fvgui.ui.page import Context
+from fvgui.evaluation.inspection import Choice
+from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import STRETCH, Text, button, menu_button, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_file
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
-from fvgui.workflow.inspection import Choice
 
 _WIDTH_WITHOUT_NAMES = 530
 
@@ -63,9 +63,9 @@ class PairBar(QWidget):
             self.probe_chosen.emit(Choice.of_file(path))
 
     def _ask_finger(self) -> None:
-        registry = self._context.registry
+        people = self._context.people
         self._context.worker.submit(
-            lambda: [(name_key(str(label)), label) for label in registry.listing().labels],
+            lambda: [(name_key(str(label)), label) for label in people.listing().labels],
             self._offer_fingers,
             self.failed.emit,
             key="fingers to inspect",
@@ -97,7 +97,7 @@ class PairBar(QWidget):
     def _list_attempts(self) -> None:
         menu = self.attempts.menu()
         menu.clear()
-        for verdict in self._context.registry.recent():
+        for verdict in self._context.recent():
             menu.addAction(_literal(_describe(verdict)), partial(self.attempt_chosen.emit, verdict))
         if menu.isEmpty():
             menu.addAction("No attempt on the Verify page yet").setEnabled(False)

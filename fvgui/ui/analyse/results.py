@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLayout, QTabWidget, QVBoxLayout, QWidget
 
+from fvgui.domain.wording import percent
+from fvgui.evaluation.report.summary import Rows, by_reason, result_rows, setting_rows
+from fvgui.evaluation.result import Evaluation, ScoredPair
 from fvgui.ui.analyse.chart_view import ChartView
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.table import Table
-from fvgui.workflow.evaluation import charts
-from fvgui.workflow.evaluation.result import Evaluation, ScoredPair
-from fvgui.workflow.evaluation.summary import Rows, by_reason, percent, result_rows, setting_rows
 
 
 @dataclass(frozen=True, eq=False)

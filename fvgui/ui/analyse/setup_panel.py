@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar, QScrollArea
 
 from fvgui.domain.template import TemplateKind
+from fvgui.domain.wording import counted
+from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.survey import Survey
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.table import Table
-from fvgui.workflow.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
-from fvgui.workflow.evaluation.survey import Survey
-from fvgui.workflow.wording import counted
 
 _PATTERN_TIP = (
     "For a layout that is not recognised, such as {person}/{finger}_{image}.\n"

@@ -10,6 +10,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion
 from fvgui.domain.sample import Sample
 from fvgui.engine.views import heat_strip, onto_probe
+from fvgui.evaluation.inspection import Inspection
 from fvgui.ui.pictures import (
     ENLARGEMENT,
     PROBE_COLOUR,
@@ -23,7 +24,6 @@ from fvgui.ui.pictures import (
     paint_veins,
     veins_picture,
 )
-from fvgui.workflow.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QWidget
 
-from fvgui.capture.demo import FINGERS, DemoSensor, Scene
+from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, button, row, set_tip
 
 _EFFECTS = {
@@ -64,7 +64,7 @@ class DemoControls(QFrame):
     def _direct(self) -> None:
         if sensor := self._sensor:
             effects = {field: box.isChecked() for field, box in self.effects.items()}
-            sensor.scene = Scene(FINGERS[self.finger.currentIndex()], **effects)
+            sensor.scene = Cue(FINGERS[self.finger.currentIndex()], **effects)
             sensor.repeats = self.repeats.isChecked()
             sensor.is_placed |= sensor.repeats
             self.place.setText("Lift finger" if sensor.is_placed else "Place finger")

@@ -9,7 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from fvgui.capture.images import write_image
 from fvgui.capture.source import Capabilities, Control, SourceKind
 from fvgui.domain.sample import Sample
+from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
+from fvgui.station.events import Event, LiveView
+from fvgui.station.placements import Placement
+from fvgui.station.station import Station
 from fvgui.ui.capture.collection import CollectionForm
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
@@ -18,18 +22,11 @@ from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.worker import Worker
-from fvgui.workflow.live.runner import LiveRunner
-from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
-from fvgui.workflow.wording import glass_words
 
 _SWITCHES = {
     "mark_saturation": ("Mark saturated pixels", "Veins cannot be seen where the image is clipped to white"),
     "auto_exposure": ("Automatic exposure", "Metered on the finger, alike for enrolment and verification"),
     "flip": ("Mirror", "A finger that was enrolled unmirrored will no longer match"),
-    "cut_regions": (
-        "Sensor delivers cut regions",
-        "For a sensor that shows only the inside of a finger. Otherwise a frame needs one of its edges.",
-    ),
 }
 _PREVIEW_SIDE = 320
 
@@ -42,7 +39,7 @@ class CapturePanel(QWidget):
         self._settings = settings
         self._worker = Worker(self)
         self._worker.problem.connect(self.message)
-        self._runner: LiveRunner | None = None
+        self._station: Station | None = None
         self._view = LiveView()
         self._capabilities = Capabilities()
         self.preview = FingerView("Live view", "No frames")
@@ -63,26 +60,24 @@ class CapturePanel(QWidget):
         )
         self.collection = CollectionForm(settings, self._worker)
         self._lay_out()
-        self.set_runner(None)
+        self.set_station(None)
 
-    def set_runner(self, runner: LiveRunner | None) -> None:
-        self._runner = runner
-        self.setEnabled(runner is not None)
+    def set_station(self, station: Station | None) -> None:
+        self._station = station
+        self.setEnabled(station is not None)
         for field, switch in self.switches.items():
-            switch.setChecked(runner is not None and getattr(runner.feed.settings, field))
+            switch.setChecked(station is not None and getattr(station.feed.settings, field))
         self._show_device(Capabilities())
         self._view = LiveView()
         self._show_frame(self._view)
         self._show_glass(None)
 
     def show_view(self, view: LiveView) -> None:
-        if self._runner is None:
+        if self._station is None:
             return
-        if notice := self._runner.feed.take_notice():
-            self.message.emit(notice)
         self._view = view
         if self.isVisible():
-            self._show_device(self._runner.feed.capabilities)
+            self._show_device(self._station.feed.capabilities)
             self._show_frame(view)
             if view.sample:
                 self._show_glass(view.sample)
@@ -90,8 +85,8 @@ class CapturePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.show_view(self._view)
 
-    def handle(self, event: LiveEvent) -> None:
-        if isinstance(event, Placed):
+    def handle(self, event: Event) -> None:
+        if isinstance(event, Placement):
             self.collection.save(event.sample.image, self._is_simulated)
 
     def shut_down(self) -> None:
@@ -99,7 +94,7 @@ class CapturePanel(QWidget):
 
     @property
     def _is_simulated(self) -> bool:
-        return self._runner is not None and self._runner.source.kind is SourceKind.DEMO
+        return self._station is not None and self._station.source.kind is SourceKind.DEMO
 
     def _lay_out(self) -> None:
         switches = self.switches
@@ -114,7 +109,6 @@ class CapturePanel(QWidget):
             self.mode,
             switches["auto_exposure"],
             *self.sliders.values(),
-            switches["cut_regions"],
         )
         glass = column(Text("Glass", "heading"), row(self.marks, self.glass))
         collection = column(Text("Collect a data set", "heading"), self.collection)
@@ -128,8 +122,8 @@ class CapturePanel(QWidget):
         return slider
 
     def _set_level(self, control: Control, value: float) -> None:
-        if self._runner:
-            self._runner.feed.set_level(control, value)
+        if self._station:
+            self._station.feed.set_level(control, value)
 
     def _switch(self, field: str) -> QCheckBox:
         text, tip = _SWITCHES[field]
@@ -139,12 +133,12 @@ class CapturePanel(QWidget):
         return switch
 
     def _change(self, **changes: object) -> None:
-        if self._runner:
-            self._runner.feed.change(**changes)
+        if self._station:
+            self._station.feed.change(**changes)
 
     def _rotate(self) -> None:
-        if self._runner:
-            self._change(quarter_turns=(self._runner.feed.settings.quarter_turns + 1) % 4)
+        if self._station:
+            self._change(quarter_turns=(self._station.feed.settings.quarter_turns + 1) % 4)
 
     def _show_device(self, capabilities: Capabilities) -> None:
         before, self._capabilities = self._capabilities, capabilities

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from fvgui.capture.catalog import source_for, survey
+from fvgui.capture.catalog import find_devices, source_for
 from fvgui.capture.demo import DemoSensor
 from fvgui.capture.recordings import VIDEO_SUFFIXES
 from fvgui.capture.source import Source, SourceKind
@@ -69,7 +69,7 @@ class SourcePicker(QComboBox):
 
     def _survey(self) -> None:
         if not self._worker.is_busy:
-            self._worker.submit(lambda: survey().sensors, self._show_sensors, key="survey")
+            self._worker.submit(lambda: find_devices().sensors, self._show_sensors, key="survey")
 
     def _show_sensors(self, sensors: list[Source]) -> None:
         if [each.id for each in sensors] != [each.id for each in self.sensors]:

@@ -5,8 +5,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from fvgui.domain.person import Label
+from fvgui.ui.context import Contents
 from fvgui.ui.enrol.hand_diagram import HandDiagram
-from fvgui.ui.station import Contents
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row, set_tip
 
 
@@ -41,15 +41,16 @@ class EnrolForm(Panel):
         for widget in (self.advice, self.submit, self.discard):
             self.body.addWidget(widget)
         self.name.textChanged.connect(self._show_finger)
+        self.guest.toggled.connect(self._show_finger)
         self.hand.chosen.connect(self._show_finger)
         self._show_finger()
 
     def label(self) -> Label:
-        return Label.parse(self.name.text(), self.hand.finger)
+        return Label.parse(self.name.text(), self.hand.finger, self.guest.isChecked())
 
     def show_contents(self, contents: Contents) -> None:
-        if contents.names != self._contents.names:
-            self._names.setStringList(contents.names)
+        if contents.people != self._contents.people:
+            self._names.setStringList([each.person or "" for each in contents.people if not each.is_guest])
         self._contents = contents
         self._show_finger()
 
@@ -69,7 +70,7 @@ class EnrolForm(Panel):
             super().keyPressEvent(event)
 
     def _show_finger(self) -> None:
-        enrolled = self._contents.fingers_of(self.name.text())
+        enrolled = self._contents.fingers_of(self.name.text(), self.guest.isChecked())
         self.hand.mark_enrolled(enrolled)
         note = " (enrolled)" if self.hand.finger in enrolled else ""
         self._finger.setText(self.hand.finger.words.capitalize() + note)

@@ -1,46 +1,49 @@
 """Takes a finger's samples, from files or from placements on a sensor, and enrols it."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 
+from fvgui.capture.source import Recording
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
-from fvgui.ui.enrol.draft import Entry, left_out_text, placed_entries, read_entries, with_outcome
+from fvgui.domain.wording import counted
+from fvgui.people.enrol import Enrolment
+from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
+from fvgui.station.draft import PLACEMENTS, Draft, Remark
+from fvgui.station.events import Enrolled, Event, Failed, Gathered, LiveView
+from fvgui.ui.context import Contents, Context
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
-from fvgui.ui.enrol.saving import Request, Saver, confirm_replacing
+from fvgui.ui.enrol.slots import Slot, left_out_text, placed_slots, read_slots, with_outcome
 from fvgui.ui.enrol.steps import Step, advice, live_hint, next_action
 from fvgui.ui.page import Page
-from fvgui.ui.pictures import Picture
-from fvgui.ui.station import Contents, Station
+from fvgui.ui.pictures import veins_picture
 from fvgui.ui.widgets.basics import Panel, Text, column, row
+from fvgui.ui.widgets.dialogs import confirm
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
-from fvgui.workflow.live.enrolment import PLACEMENTS, Outcome, Placements
-from fvgui.workflow.live.view import LiveEvent, LiveView, Placed
-from fvgui.workflow.people.enrol import Enrolment
-from fvgui.workflow.wording import counted
 
 
 class EnrolPage(Page):
     enrolled = Signal()
 
-    def __init__(self, station: Station) -> None:
-        super().__init__(station)
-        self._station = station
-        self._was_presenting = station.is_presenting
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context = context
+        self._was_presenting = context.is_presenting
         self.step = Step.PREPARING
-        self.entries: list[Entry] = []
-        self._placements: Placements | None = None
-        self._request: Request | None = None
+        self.slots: list[Slot] = []
+        self._draft: Draft | None = None
+        """While placements are taken or samples are saved. The form is then locked to its label."""
+        self._takes_more = False
+        """Whether one more file joins the images on show."""
         self._last_placement: int | None = None
-        self._to_replace: Label | None = None
-        self._draft = object()
-        """Replaced on starting over, so that an answer about earlier samples can be told apart."""
-        self._saver = Saver(station, self)
+        self._is_in_front = False
         self.form = EnrolForm()
         self.notice, self.fault = Notice(), Notice(closable=False)
         self.view = FingerView("Finger to enrol")
@@ -51,44 +54,42 @@ class EnrolPage(Page):
         self.form.submitted.connect(self._submit)
         self.form.discard.clicked.connect(self._start_over)
         self.strip.remove_requested.connect(self._remove)
-        self._saver.started.connect(self._saving)
-        self._saver.saved.connect(self._saved)
-        self._saver.refused.connect(self._refused)
-        station.source_changed.connect(self._start_over)
-        station.contents_changed.connect(self._show_contents)
-        station.audience_changed.connect(self._fit_audience)
+        context.live.happened.connect(self._handle)
+        context.live.viewed.connect(self._show_view)
+        context.source_changed.connect(self._start_over)
+        context.contents_changed.connect(self._show_contents)
+        context.audience_changed.connect(self._fit_audience)
         self._show_contents()
 
     def entered(self) -> None:
-        self._station.live.happened.connect(self._handle)
-        self._station.live.viewed.connect(self._show_view)
+        self._is_in_front = True
         self.form.name.setFocus()
         self._show()
 
     def left(self) -> None:
-        self._station.live.happened.disconnect(self._handle)
-        self._station.live.viewed.disconnect(self._show_view)
+        self._is_in_front = False
+        self._context.live.ask(None, is_paused=True)
 
     def open_paths(self, paths: list[Path]) -> None:
-        if self.step is not Step.PREPARING:
+        """Files that are opened one by one add up. Anything else starts anew, or two fingers could be joined."""
+
+        def add(slots: list[Slot]) -> None:
+            self.slots, self._takes_more = self.slots + slots, is_one_file
+            self.notice.say(left_out_text(slots), "warning")
+            self._show()
+
+        is_one_file, people = len(paths) == 1 and not paths[0].is_dir(), self._context.people
+        if not (is_one_file and self._takes_more):
             self._start_over()
-        registry, draft, so_far = self._station.registry, self._draft, len(self.entries)
-
-        def add(entries: list[Entry]) -> None:
-            if draft is self._draft and self.step is Step.PREPARING:
-                self.entries = self.entries + entries
-                self.notice.say(left_out_text(entries), "warning")
-                self._show()
-
         self.notice.say("Reading the images…")
-        self._station.worker.submit(
-            lambda: read_entries(registry, paths, so_far), add, self.notice.show_error
-        )
+        self._context.worker.submit(lambda: read_slots(people, paths), add, self.notice.show_error, "slots")
 
     def invite_guest(self) -> None:
         self._start_over()
         names = (f"Guest {number}" for number in count(1))
-        self.form.name.setText(next(name for name in names if not self._station.contents.fingers_of(name)))
+        self.form.name.setText(
+            next(name for name in names if not self._context.contents.fingers_of(name, True))
+        )
         self.form.guest.setChecked(True)
         self.form.await_name()
 
@@ -106,134 +107,133 @@ class EnrolPage(Page):
         self.setLayout(row(self.form, right, spacing=12))
 
     def _start_over(self) -> None:
-        self.step, self.entries, self._draft = Step.PREPARING, [], object()
-        self._placements = self._request = self._to_replace = None
+        self.step, self.slots, self._draft, self._takes_more = Step.PREPARING, [], None, False
+        self._context.worker.drop("slots")
         self.template.show_picture(None)
         self.notice.clear()
         self._show()
 
     def _show_contents(self) -> None:
-        station = self._station
-        self.form.show_contents(Contents() if station.is_presenting else station.contents)
+        context = self._context
+        self.form.show_contents(Contents() if context.is_presenting else context.contents)
         self._show()
 
     def _fit_audience(self) -> None:
-        if self._was_presenting != self._station.is_presenting:
-            self._was_presenting = self._station.is_presenting
+        if self._was_presenting != self._context.is_presenting:
+            self._was_presenting = self._context.is_presenting
             self.form.name.clear()
             self.form.guest.setChecked(False)
             self._start_over()
             self._show_contents()
 
     def _show(self) -> None:
-        station, form, step = self._station, self.form, self.step
-        usable = sum(not entry.problem for entry in self.entries)
+        context, form, step = self._context, self.form, self.step
+        usable = sum(not slot.problem for slot in self.slots)
         is_busy, is_open = step in (Step.PLACING, Step.SAVING), step in (Step.PREPARING, Step.PLACING)
+        if self._is_in_front:
+            context.live.ask(self._draft if step is Step.PLACING else None)
         form.lock(is_busy)
-        form.guest.setChecked(form.guest.isChecked() or station.is_presenting)
-        form.guest.setDisabled(is_busy or station.is_presenting)
-        form.advice.setText(advice(step, station.source is not None))
-        verb, is_possible = next_action(step, station.source is not None, self._has_samples())
+        form.guest.setChecked(form.guest.isChecked() or context.is_presenting)
+        form.guest.setDisabled(is_busy or context.is_presenting)
+        form.advice.setText(advice(step, context.source is not None))
+        verb, is_possible = next_action(step, context.source is not None, self._has_samples())
         form.submit.setText(verb)
         form.submit.setAccessibleName(verb)
-        form.submit.setEnabled(is_possible and station.contents.engine is not None)
-        form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.entries)))
-        self.strip.show_entries(self.entries, 0 if step is Step.DONE else PLACEMENTS, is_open)
-        if station.source:
-            self.progress.setText(f"{len(self.entries)} of {PLACEMENTS}")
-            self._show_view(station.live.view)
+        form.submit.setEnabled(is_possible and context.contents.engine is not None)
+        form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.slots)))
+        self.strip.show_slots(self.slots, 0 if step is Step.DONE else PLACEMENTS, is_open)
+        if context.source:
+            self.progress.setText(f"{len(self.slots)} of {PLACEMENTS}")
+            self._show_view(context.live.view)
         else:
-            self.progress.setText(f"{usable} of {len(self.entries)} usable" if self.entries else "")
+            self.progress.setText(f"{usable} of {len(self.slots)} usable" if self.slots else "")
             self.view.set_placeholder("Open images of one finger, or drop them here")
-            kept = [entry for entry in self.entries if not entry.problem] or self.entries
+            kept = [slot for slot in self.slots if not slot.problem] or self.slots
             self.view.show_picture(kept[-1].picture if kept else None)
             self.view.show_hint("")
             self._show_fault(None)
 
     def _has_samples(self) -> bool:
         """Enough to save. Files and recordings cannot be asked for more than they hold."""
-        source = self._station.source
-        needed = PLACEMENTS if source and not source.path else 1
-        return self.step is not Step.DONE and sum(bool(entry.sample) for entry in self.entries) >= needed
+        source = self._context.source
+        needed = PLACEMENTS if source and not isinstance(source, Recording) else 1
+        return self.step is not Step.DONE and sum(bool(slot.sample) for slot in self.slots) >= needed
 
     def _show_view(self, view: LiveView) -> None:
+        if not self._is_in_front:
+            return
         self.view.show_picture(view.drawing.frame if view.drawing else None)
         self.view.set_placeholder("No picture from the sensor")
         self._show_fault(view.fault)
-        self.view.show_hint(live_hint(self.step, view, bool(self.entries), self._last_placement))
+        self.view.show_hint(live_hint(self.step, view, bool(self.slots), self._last_placement))
 
     def _show_fault(self, fault: str | None) -> None:
-        is_under_way = self.entries and self.step is Step.PLACING
+        is_under_way = self.slots and self.step is Step.PLACING
         self.fault.say(
             f"{fault} The samples so far are kept." if fault and is_under_way else fault or "", "warning"
         )
 
     def _submit(self) -> None:
-        station = self._station
+        context = self._context
         try:
             label = self.form.label()
         except FvguiError as error:
             self.notice.say(str(error) if self.form.name.text() else "Type the person's name first.", "bad")
             self.form.await_name()
             return
-        if self._has_samples():
-            samples = [entry.sample for entry in self.entries if entry.sample]
-            is_guest, replaces = self.form.guest.isChecked(), label == self._to_replace
-            self._saver.save(Request(station.registry, label, samples, station.origin, is_guest, replaces))
-        elif label.finger in station.contents.fingers_of(label.person) and not self.form.guest.isChecked():
+        if self._draft:
+            self._save(self._draft)
+        elif self._has_samples():
+            self._save(Draft(label, samples=tuple(slot.sample for slot in self.slots if slot.sample)))
+        elif label.finger in context.contents.fingers_of(label.person, label.is_guest):
             # Asked now, and not after five placements that may then be for nothing.
-            confirm_replacing(self, label, lambda: self._start_placing(to_replace=label))
+            self._confirm_replacing(label, lambda: self._start_placing(Draft(label, replace=True)))
         else:
-            self._start_placing()
+            self._start_placing(Draft(label))
 
-    def _start_placing(self, to_replace: Label | None = None) -> None:
-        if engine := self._station.contents.engine:
-            if self.step is Step.DONE or self._placements is None:
-                self._start_over()
-                self._placements = Placements(engine)
-            self._station.replay()
-            self.step, self._to_replace = Step.PLACING, to_replace
-            self.notice.clear()
-            self._show()
-
-    def _handle(self, event: LiveEvent) -> None:
-        if isinstance(event, Placed) and self.step is Step.PLACING:
-            self._last_placement = event.placement
-            self._change_placements(lambda placements: placements.add(event.sample))
-
-    def _remove(self, index: int) -> None:
-        if self._placements:
-            self._change_placements(lambda placements: placements.remove(index))
-        else:
-            self.entries = self.entries[:index] + self.entries[index + 1 :]
-            self.notice.say(left_out_text(self.entries), "warning")
-            self._show()
-
-    def _change_placements(self, change: Callable[[Placements], Outcome | None]) -> None:
-        def show(result: tuple[Outcome | None, list[Entry]]) -> None:
-            if placements is self._placements and self.step in (Step.PLACING, Step.PREPARING):
-                outcome, self.entries = result
-                is_trouble = outcome not in (None, Outcome.KEPT, Outcome.COMPLETE)
-                self.notice.say(f"{outcome}." if is_trouble else "", "warning")
-                self._show()
-                if outcome is Outcome.COMPLETE and self.step is Step.PLACING:
-                    self._submit()
-
-        if placements := self._placements:
-            self._station.worker.submit(lambda: (change(placements), placed_entries(placements)), show)
-
-    def _saving(self, request: Request) -> None:
-        self.step, self._request = Step.SAVING, request
-        self.notice.clear()
+    def _start_placing(self, draft: Draft) -> None:
+        self._start_over()
+        self._context.replay()
+        self.step, self._draft = Step.PLACING, draft
         self._show()
 
-    def _saved(self, request: Request, enrolment: Enrolment, picture: Picture) -> None:
-        if request is self._request:
-            self.step, self.entries = Step.DONE, with_outcome(self.entries, enrolment)
-            self.template.show_picture(picture)
-            done = f"Enrolled {enrolment.card.label} from {counted(len(enrolment.kept), 'sample')}"
-            done += " as a guest." if request.is_guest else "."
-            problems = left_out_text(self.entries)
+    def _handle(self, event: Event) -> None:
+        if isinstance(event, Gathered) and event.draft is self._draft:
+            self.slots, self._last_placement = placed_slots(event.draft), event.number
+            self.step = Step.SAVING if event.remark is Remark.COMPLETE else self.step
+            self.notice.say(
+                "" if event.remark in (Remark.KEPT, Remark.COMPLETE) else f"{event.remark}.", "warning"
+            )
+            self._show()
+        elif isinstance(event, Enrolled):
+            self._saved(event.draft, event.enrolment)
+        elif isinstance(event, Failed) and isinstance(event.task, Draft):
+            self._not_saved(event.task, event.error)
+
+    def _remove(self, index: int) -> None:
+        if self._draft:
+            self._draft.remove(index)
+        self.slots = self.slots[:index] + self.slots[index + 1 :]
+        self.notice.say(left_out_text(self.slots), "warning")
+        self._show()
+
+    def _save(self, draft: Draft) -> None:
+        people = self._context.people
+        self.step, self._draft, self._takes_more = Step.SAVING, draft, False
+        self.slots = self.slots or placed_slots(draft)
+        self.notice.clear()
+        self._show()
+        self._context.worker.submit(
+            lambda: draft.save(people), partial(self._saved, draft), partial(self._not_saved, draft)
+        )
+
+    def _saved(self, draft: Draft, enrolment: Enrolment) -> None:
+        self._context.vault_changed.emit()
+        if draft is self._draft:
+            self.step, self.slots, self._draft = Step.DONE, with_outcome(self.slots, enrolment), None
+            self.template.show_picture(veins_picture(enrolment.template.features))
+            done = f"Enrolled {enrolment.card.label} from {counted(len(enrolment.kept), 'sample')}."
+            problems = left_out_text(self.slots)
             self.notice.say(f"{done}\n{problems}".strip(), "warning" if problems else "good")
             # The next person must not become a guest by oversight, and be lost on closing.
             self.form.guest.setChecked(False)
@@ -241,8 +241,33 @@ class EnrolPage(Page):
             self.form.await_name()
             self.enrolled.emit()
 
-    def _refused(self, request: Request, message: str) -> None:
-        if request is self._request:
-            self.step = Step.PREPARING
+    def _not_saved(self, draft: Draft, error: Exception) -> None:
+        context = self._context
+        context.vault_changed.emit()
+        if draft is self._draft:
+            if context.source is None:
+                self.step, self._draft = Step.PREPARING, None
+            elif isinstance(error, EnrolmentRefused):
+                self._start_over()  # Or the next name that is typed would get this finger.
+            else:
+                self.step = Step.PLACING
             self._show()
-        self.notice.say(message, "bad")
+        if context.is_presenting and isinstance(error, DuplicateFinger):
+            # The audience is not told whose it is, and a guest must not take over a member's finger.
+            self.notice.say("This finger is already enrolled.", "bad")
+            return
+        self.notice.say(f"Not enrolled. {error}", "bad")
+        if isinstance(error, AlreadyEnrolled):
+            self._confirm_replacing(error.label, lambda: self._save(replace(draft, replace=True)))
+        elif isinstance(error, DuplicateFinger):
+            confirm(
+                self,
+                "Enrol the same finger twice?",
+                f"{error} If you also enrol it as {draft.label}, a search may give either name.",
+                "Enrol anyway",
+                lambda: self._save(replace(draft, allow_duplicate=True)),
+            )
+
+    def _confirm_replacing(self, label: Label, then: Callable[[], object]) -> None:
+        text = f"{label} is already enrolled. Replacing it erases its images and all that it has learned."
+        confirm(self, "Replace the enrolled finger?", text, "Replace", then)

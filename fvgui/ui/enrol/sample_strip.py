@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
-from fvgui.ui.enrol.draft import Entry
+from fvgui.ui.enrol.slots import Slot
 from fvgui.ui.theme import set_icon
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, boxed, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
@@ -27,18 +27,18 @@ class SampleTile(QWidget):
         self.setLayout(column(self.view, row(self.caption, self.remove, spacing=0), spacing=3))
         self.setMaximumWidth(124)
 
-    def show_entry(self, entry: Entry | None, is_editable: bool) -> None:
-        self.view.show_picture(entry.picture if entry else None)
-        self.remove.setVisible(entry is not None and is_editable)
-        self.caption.setText(_caption(entry) if entry else "")
-        set_style(self.caption, "tone", "bad" if entry and entry.problem else "")
-        set_tip(self, entry.problem or entry.name if entry else "")
+    def show_slot(self, slot: Slot | None, is_editable: bool) -> None:
+        self.view.show_picture(slot.picture if slot else None)
+        self.remove.setVisible(slot is not None and is_editable)
+        self.caption.setText(_caption(slot) if slot else "")
+        set_style(self.caption, "tone", "bad" if slot and slot.problem else "")
+        set_tip(self, slot.problem or slot.name if slot else "")
 
 
-def _caption(entry: Entry) -> str:
-    if entry.problem or not entry.sample:
+def _caption(slot: Slot) -> str:
+    if slot.problem or not slot.sample:
         return "Left out"
-    return f"Weight {entry.share}" if entry.share else f"Quality {entry.sample.quality.value:.0%}"
+    return f"Weight {slot.share}" if slot.share else f"Quality {slot.sample.quality.value:.0%}"
 
 
 class SampleStrip(QScrollArea):
@@ -53,14 +53,14 @@ class SampleStrip(QScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(110)
 
-    def show_entries(self, entries: list[Entry], slots: int, is_editable: bool) -> None:
-        slots = max(slots, len(entries))
-        for index in range(len(self.tiles), slots):
+    def show_slots(self, slots: list[Slot], count: int, is_editable: bool) -> None:
+        count = max(count, len(slots))
+        for index in range(len(self.tiles), count):
             tile = SampleTile(index + 1)
             tile.remove.clicked.connect(lambda _checked, index=index: self.remove_requested.emit(index))
             self._row.insertWidget(index, tile, 100)
             self.tiles.append(tile)
         for index, tile in enumerate(self.tiles):
-            tile.setVisible(index < slots)
-            tile.setMinimumWidth(108 if slots > _FITTED else 40)
-            tile.show_entry(entries[index] if index < len(entries) else None, is_editable)
+            tile.setVisible(index < count)
+            tile.setMinimumWidth(108 if count > _FITTED else 40)
+            tile.show_slot(slots[index] if index < len(slots) else None, is_editable)

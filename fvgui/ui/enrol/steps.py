@@ -2,9 +2,9 @@
 
 from enum import Enum, auto
 
+from fvgui.station.events import LiveView
+from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.wording import RECORDING_ENDED
-from fvgui.workflow.live.hints import PLACE_AGAIN
-from fvgui.workflow.live.view import LiveView
 
 
 class Step(Enum):
@@ -31,7 +31,7 @@ def next_action(step: Step, is_live: bool, has_samples: bool) -> tuple[str, bool
     return ("Taking placements…", False) if step is Step.PLACING else ("Start", True)
 
 
-def live_hint(step: Step, view: LiveView, has_entries: bool, last_placement: int | None) -> str:
+def live_hint(step: Step, view: LiveView, has_slots: bool, last_placement: int | None) -> str:
     if view.has_ended:
         return RECORDING_ENDED
     if view.frame is None:
@@ -44,4 +44,4 @@ def live_hint(step: Step, view: LiveView, has_entries: bool, last_placement: int
         # Like a verdict, the word must not stand over the next person's finger.
         is_same_finger = view.placement is not None and view.placement == last_placement
         return "Enrolled" if is_same_finger else "Type the next name and press Enter"
-    return "" if has_entries else "Type the name and press Enter"
+    return "" if has_slots else "Type the name and press Enter"

@@ -5,9 +5,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QWidget
 
 from fvgui.ui.capture.picker import SourcePicker
+from fvgui.ui.context import Context
 from fvgui.ui.shell.menus import Menus
 from fvgui.ui.shell.pages import PAGES
-from fvgui.ui.station import Station
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Text, boxed, button, row, set_tip
 
 
@@ -51,14 +51,14 @@ class Header(QWidget):
         self.setLayout(row(self.title, self.purpose, STRETCH, *tools, spacing=12))
         self.setFixedHeight(36)
 
-    def show_state(self, page: str, station: Station) -> None:
+    def show_state(self, page: str, context: Context) -> None:
         entry = PAGES[page]
         self.title.setText(entry.title)
-        self.purpose.setText("" if station.is_presenting else entry.purpose)
-        self.simulated.setVisible(station.is_demo and page != "analyse")  # It may show real images.
-        self._source_tools.setVisible(entry.uses_source and not station.is_presenting)
-        self._settings.setVisible(station.source is not None)
+        self.purpose.setText("" if context.is_presenting else entry.purpose)
+        self.simulated.setVisible(context.is_demo and page != "analyse")  # It may show real images.
+        self._source_tools.setVisible(entry.uses_source and not context.is_presenting)
+        self._settings.setVisible(context.source is not None)
         self._present.setVisible(page == "verify")
-        self._presenter_tools.setVisible(station.is_presenting)
+        self._presenter_tools.setVisible(context.is_presenting)
         self._guest.setVisible(page == "verify")
         self._back.setVisible(page != "verify")

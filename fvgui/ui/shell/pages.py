@@ -10,10 +10,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from fvgui.ui.context import Context
 from fvgui.ui.enrol.page import EnrolPage
 from fvgui.ui.page import Page
 from fvgui.ui.shell.welcome import Welcome
-from fvgui.ui.station import Station
 from fvgui.ui.vault.page import VaultPage
 from fvgui.ui.verify.page import VerifyPage
 from fvgui.ui.widgets.messages import EmptyState
@@ -45,12 +45,12 @@ def _import_analyse() -> None:
 class Pages(QStackedWidget):
     enrolled = Signal()
 
-    def __init__(self, station: Station) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self.name = "enrol"
         self.built: dict[str, Any] = {}
         self.welcome = Welcome()
-        self._station = station
+        self._context = context
         self._front: Page | None = None
         self._loading = EmptyState("clock", "Loading…")
         self._loader = Worker(self)
@@ -101,9 +101,9 @@ class Pages(QStackedWidget):
         if name == "analyse":
             from fvgui.ui.analyse.page import AnalysePage
 
-            return AnalysePage(self._station)
+            return AnalysePage(self._context)
         if name == "enrol":
-            page = EnrolPage(self._station)
+            page = EnrolPage(self._context)
             page.enrolled.connect(self.enrolled)
             return page
-        return VerifyPage(self._station) if name == "verify" else VaultPage(self._station)
+        return VerifyPage(self._context) if name == "verify" else VaultPage(self._context)

@@ -8,7 +8,7 @@ from fvgui.capture.source import Source
 from fvgui.ui.capture.demo_controls import DemoControls
 from fvgui.ui.capture.panel import CapturePanel
 from fvgui.ui.capture.picker import SourcePicker
-from fvgui.ui.station import Station
+from fvgui.ui.context import Context
 
 _LAST_SENSOR = "window/last_sensor"
 
@@ -17,10 +17,10 @@ class Sources(QObject):
     has_choice = False
     """False until the user has chosen a source, which is when the first screen gives way."""
 
-    def __init__(self, station: Station, picker: SourcePicker) -> None:
-        super().__init__(station)
-        self._station, self._picker = station, picker
-        self.panel = CapturePanel(station.settings)
+    def __init__(self, context: Context, picker: SourcePicker) -> None:
+        super().__init__(context)
+        self._context, self._picker = context, picker
+        self.panel = CapturePanel(context.settings)
         self.demo_controls = DemoControls()
         self.drawer = QScrollArea(widgetResizable=True)
         self.drawer.setWidget(self.panel)
@@ -33,24 +33,24 @@ class Sources(QObject):
         )
         picker.source_chosen.connect(self.use)
         picker.sensors_changed.connect(self._resume_last_sensor)
-        station.source_changed.connect(self._show_source)
-        station.live.runner_changed.connect(self.panel.set_runner)
-        station.live.happened.connect(self.panel.handle)
-        station.live.viewed.connect(self.panel.show_view)
+        context.source_changed.connect(self._show_source)
+        context.live.station_changed.connect(self.panel.set_station)
+        context.live.happened.connect(self.panel.handle)
+        context.live.viewed.connect(self.panel.show_view)
 
     def use(self, source: Source | None) -> None:
         """None stands for still images."""
         self.has_choice = True
         if source and source.is_device:
-            self._station.settings.setValue(_LAST_SENSOR, source.id)
-        self._station.use_source(source)
+            self._context.settings.setValue(_LAST_SENSOR, source.id)
+        self._context.use_source(source)
 
     def use_demo(self) -> None:
-        if not self._station.is_demo:
+        if not self._context.is_demo:
             self.use(DemoSensor())
 
     def use_stills(self) -> None:
-        if self._station.source or not self.has_choice:
+        if self._context.source or not self.has_choice:
             self.use(None)
 
     def shut_down(self) -> None:
@@ -60,13 +60,13 @@ class Sources(QObject):
     def _resume_last_sensor(self) -> None:
         """Only a sensor that was chosen before starts by itself: any other may be a laptop's webcam."""
         for sensor in self._picker.sensors:
-            if not self.has_choice and sensor.id == self._station.settings.value(_LAST_SENSOR):
+            if not self.has_choice and sensor.id == self._context.settings.value(_LAST_SENSOR):
                 self.use(sensor)
 
     def _show_collection(self) -> None:
         self.drawer.ensureWidgetVisible(self.panel.collection, 0, 12)
 
     def _show_source(self) -> None:
-        source = self._station.source
+        source = self._context.source
         self._picker.show_source(source)
         self.demo_controls.set_sensor(source if isinstance(source, DemoSensor) else None)

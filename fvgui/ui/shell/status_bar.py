@@ -4,19 +4,19 @@ import time
 
 from PySide6.QtWidgets import QStatusBar
 
-from fvgui.ui.station import Station
+from fvgui.domain.wording import counted
+from fvgui.station.events import LiveView
+from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import ElidedText, Text, set_tip
 from fvgui.ui.wording import short_path
-from fvgui.workflow.live.view import LiveView
-from fvgui.workflow.wording import counted
 
 _RATE_SECONDS = 0.5
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._station = station
+        self._context = context
         self._rate_shown_at = 0.0
         self.source, self.rate, self.device, self.vault = ElidedText(), Text(), Text(), ElidedText()
         self.setSizeGripEnabled(False)
@@ -24,25 +24,25 @@ class StatusBar(QStatusBar):
         self.addWidget(self.rate)
         self.addPermanentWidget(self.device)
         self.addPermanentWidget(self.vault)
-        station.source_changed.connect(self._show_source)
-        station.contents_changed.connect(self._show_vault)
-        station.live.viewed.connect(self._show_rate)
+        context.source_changed.connect(self._show_source)
+        context.contents_changed.connect(self._show_vault)
+        context.live.viewed.connect(self._show_rate)
 
     def _show_source(self) -> None:
-        source = self._station.source
+        source = self._context.source
         self.source.setText(f"Source: {source.name if source else 'image files'}")
         self.rate.clear()
         self._show_vault()
 
     def _show_rate(self, view: LiveView) -> None:
         if not view.frames_per_second:
-            self.rate.setText("Paused" if self._station.live.is_paused else "No frames")
+            self.rate.setText("Paused" if self._context.live.is_paused else "No frames")
         elif time.monotonic() - self._rate_shown_at > _RATE_SECONDS:
             self._rate_shown_at = time.monotonic()
             self.rate.setText(f"{view.frames_per_second:.0f} frames/s")
 
     def _show_vault(self) -> None:
-        station, contents = self._station, self._station.contents
+        context, contents = self._context, self._context.contents
         if contents.problem:
             state = "cannot be opened"
         elif contents.engine is None:
@@ -51,7 +51,7 @@ class StatusBar(QStatusBar):
             state = counted(len(contents.listing.cards), "finger")
         else:
             state = "created at the first enrolment"
-        name = "Demo vault" if station.is_demo else f"Vault {short_path(station.registry.path)}"
+        name = "Demo vault" if context.is_demo else f"Vault {short_path(context.people.path)}"
         self.vault.setText(f"{name}: {state}")
-        set_tip(self.vault, str(station.registry.path) if station.is_ready else "")
+        set_tip(self.vault, str(context.people.path) if context.is_ready else "")
         self.device.setText(f"Model on {contents.engine.device}" if contents.engine else "")

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from fvgui.domain.verdict import Attempts
-from fvgui.ui.station import Station
+from fvgui.ui.context import Context
 from fvgui.ui.widgets.messages import Notice
 
 
 class Actions:
-    def __init__(self, station: Station, page: QWidget, notice: Notice) -> None:
-        self._station, self._page, self._notice = station, page, notice
+    def __init__(self, context: Context, page: QWidget, notice: Notice) -> None:
+        self._context, self._page, self._notice = context, page, notice
 
     def _run(
         self,
@@ -25,13 +25,13 @@ class Actions:
                 then()
             warning = result.warning if isinstance(result, Attempts) else ""
             self._notice.say(f"{success} {warning}".strip(), "warning" if warning else "good")
-            self._station.vault_changed.emit()
+            self._context.vault_changed.emit()
 
         def refused(error: Exception) -> None:
             self._notice.show_error(error)
-            self._station.vault_changed.emit()
+            self._context.vault_changed.emit()
             if failed:
                 failed(error)
 
         self._notice.say("Working…")
-        self._station.worker.submit(work, done, refused)
+        self._context.worker.submit(work, done, refused)

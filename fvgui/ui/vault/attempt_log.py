@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStackedWidget
 
 from fvgui.domain.verdict import Attempt, Attempts
+from fvgui.domain.wording import counted
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
-from fvgui.workflow.wording import counted
 
 SHOWN = 2000
 _COLUMNS = {

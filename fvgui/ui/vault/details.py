@@ -1,15 +1,15 @@
 """One enrolled finger: its template, its history, and what can be done to it."""
 
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
+from fvgui.domain.wording import counted
+from fvgui.ui.context import Context
 from fvgui.ui.pictures import Picture, veins_picture
-from fvgui.ui.station import Station
 from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time, sensor_words, shares
-from fvgui.workflow.wording import counted
 
 _WEIGHTS = "After learning, the first weight stands for the whole enrolment."
 _CHANGES = {
@@ -26,9 +26,9 @@ def _history_cells(change: Change) -> tuple[str, str, str]:
 
 
 class Details(Panel):
-    def __init__(self, station: Station, actions: FingerActions) -> None:
+    def __init__(self, context: Context, actions: FingerActions) -> None:
         super().__init__()
-        self._station = station
+        self._context = context
         self.name, self.finger = ElidedText(role="title"), Text()
         self.facts, self.sensors = Text(role="small"), ElidedText(role="small")
         self.template = FingerView("Template")
@@ -66,11 +66,11 @@ class Details(Panel):
         for action in (self.rename, self.relabel, self.export):
             action.setEnabled(card is not None)
         self.delete.setEnabled(label is not None)
-        registry, worker = self._station.registry, self._station.worker
+        people, worker = self._context.people, self._context.worker
         worker.drop("record")
         if card:
             worker.submit(
-                lambda: (registry.record(card.label), veins_picture(registry.reference(card.label))),
+                lambda: (people.record(card.label), veins_picture(people.reference(card.label))),
                 self._show_record,
                 self.problem.show_error,
                 key="record",

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QCheckBox
 
 from fvgui.domain.person import Finger, Label
+from fvgui.people.people import NameTaken
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.dialogs import ask_choice, ask_text, confirm
 from fvgui.ui.widgets.file_dialogs import choose_new_file
-from fvgui.workflow.people.manage import NameTaken
 
 
 class FingerActions(Actions):
@@ -19,21 +19,21 @@ class FingerActions(Actions):
         return self.selected
 
     def undo(self) -> None:
-        registry, label = self._station.registry, self.label
-        self._run(lambda: registry.undo(label), f"{label} no longer holds its newest learned image.")
+        people, label = self._context.people, self.label
+        self._run(lambda: people.undo(label), f"{label} no longer holds its newest learned image.")
 
     def undo_all(self) -> None:
-        registry, label = self._station.registry, self.label
+        people, label = self._context.people, self.label
         confirm(
             self._page,
             "Go back to the enrolment?",
             f"Every image that {label} has learned since is erased.",
             "Undo all",
-            lambda: self._run(lambda: registry.undo(label, None), f"{label} is as it was enrolled."),
+            lambda: self._run(lambda: people.undo(label, None), f"{label} is as it was enrolled."),
         )
 
     def rename(self) -> None:
-        registry, label = self._station.registry, self.label
+        people, label = self._context.people, self.label
 
         def rename_to(name: str, merge: bool = False) -> None:
             def offer_merge(error: Exception) -> None:
@@ -42,9 +42,9 @@ class FingerActions(Actions):
                     confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
 
             self._run(
-                lambda: registry.rename(label.person, name, merge=merge),
+                lambda: people.rename(label.person, name, merge=merge, guest=label.is_guest),
                 f"Renamed {label.person} to {name.strip()}.",
-                lambda: self._follow(Label.parse(name, label.finger)),
+                lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
                 offer_merge,
             )
 
@@ -52,13 +52,13 @@ class FingerActions(Actions):
         ask_text(self._page, "Rename this person", text, "Rename", rename_to, label.person)
 
     def relabel(self) -> None:
-        registry, label = self._station.registry, self.label
-        taken = {label.finger, *self._station.contents.fingers_of(label.person)}
+        people, label = self._context.people, self.label
+        taken = {label.finger, *self._context.contents.fingers_of(label.person, label.is_guest)}
 
         def relabel_as(words: str) -> None:
-            new = Label.parse(label.person, words)
+            new = Label.parse(label.person, words, label.is_guest)
             self._run(
-                lambda: registry.relabel(label, new.finger),
+                lambda: people.relabel(label, new.finger),
                 f"{label} is now {new}.",
                 lambda: self._follow(new),
             )
@@ -70,12 +70,13 @@ class FingerActions(Actions):
             self._notice.say(f"All ten fingers of {label.person} are taken. Delete one first.", "warning")
 
     def export(self) -> None:
-        registry, person, settings = self._station.registry, self.label.person, self._station.settings
+        people, settings = self._context.people, self._context.settings
+        person, is_guest = self.label.person, self.label.is_guest
 
         def export_to_new_folder() -> None:
             if folder := choose_new_file(self._page, settings, "Name the new folder", "fvgui-export", ""):
                 success = f"Exported {person} to {folder}. These files are not encrypted."
-                self._run(lambda: registry.export(person, folder), success)
+                self._run(lambda: people.export(person, folder, guest=is_guest), success)
 
         confirm(
             self._page,
@@ -87,14 +88,14 @@ class FingerActions(Actions):
         )
 
     def delete(self) -> None:
-        registry, label = self._station.registry, self.label
-        count = len(self._station.contents.fingers_of(label.person))
+        people, label = self._context.people, self.label
+        count = len(self._context.contents.fingers_of(label.person, label.is_guest))
         whole_person = QCheckBox(f"Delete the whole person ({count} fingers)")
 
         def delete() -> None:
             finger = None if whole_person.isChecked() else label.finger
             what = label if finger else label.person
-            self._run(lambda: registry.delete(label.person, finger), f"Deleted {what}.")
+            self._run(lambda: people.delete(label.person, finger, guest=label.is_guest), f"Deleted {what}.")
 
         confirm(
             self._page,

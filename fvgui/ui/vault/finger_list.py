@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from fvgui.domain.person import Label, name_key
 from fvgui.domain.record import Card, Damage
-from fvgui.ui.station import Contents
+from fvgui.domain.wording import counted
+from fvgui.ui.context import Contents
 from fvgui.ui.theme import icon
 from fvgui.ui.widgets.basics import Panel, Text, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
-from fvgui.workflow.wording import counted
 
 _COLUMNS = {"Person": 0, "Finger": 110, "Samples": 76, "Learned": 76, "Enrolled": 140}
 
@@ -21,7 +21,7 @@ def _cells(entry: Card | Damage) -> tuple[str, ...]:
     names = (label.person, label.finger.words.capitalize()) if label else ("Unreadable record", "–")
     if isinstance(entry, Damage):
         return *names, "–", "–", "Damaged"
-    when = "Guest, not saved" if entry.is_guest else local_time(entry.enrolled_at)
+    when = "Guest, not saved" if entry.label.is_guest else local_time(entry.enrolled_at)
     return *names, str(entry.samples), str(entry.improvements), when
 
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
+from fvgui.ui.context import Context
 from fvgui.ui.page import Page
-from fvgui.ui.station import Station
 from fvgui.ui.vault.attempt_log import SHOWN, AttemptLog
 from fvgui.ui.vault.details import Details
 from fvgui.ui.vault.finger_actions import FingerActions
@@ -11,17 +11,17 @@ from fvgui.ui.vault.finger_list import FingerList
 from fvgui.ui.vault.vault_actions import VaultActions
 from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, row
 from fvgui.ui.widgets.messages import EmptyState, Notice
-from fvgui.workflow.people.registry import MissingKey
+from fvgui.vault.errors import MissingKey
 
 
 class VaultPage(Page):
-    def __init__(self, station: Station) -> None:
-        super().__init__(station)
-        self._station = station
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context = context
         self._is_in_front = False
         self.notice = Notice()
-        self._finger_actions = FingerActions(station, self, self.notice)
-        actions = VaultActions(station, self, self.notice)
+        self._finger_actions = FingerActions(context, self, self.notice)
+        actions = VaultActions(context, self, self.notice)
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Parts of the vault")
         self.tabs.addTab("Fingers")
@@ -35,7 +35,7 @@ class VaultPage(Page):
         )
         self.unlock = button("Enter the recovery code…", actions.unlock, "key", "primary")
         self.fingers = FingerList()
-        self.details = Details(station, self._finger_actions)
+        self.details = Details(context, self._finger_actions)
         self.log = AttemptLog(actions.export_log)
         self.empty = EmptyState("vault", "", "", self.unlock)
         self._both = boxed(row(self.fingers, self.details, spacing=12))
@@ -48,13 +48,13 @@ class VaultPage(Page):
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_contents)
         self.fingers.table.chosen.connect(self._show_chosen)
-        station.contents_changed.connect(self._show_contents)
-        station.source_changed.connect(self.notice.clear)
+        context.contents_changed.connect(self._show_contents)
+        context.source_changed.connect(self.notice.clear)
 
     def entered(self) -> None:
         self._is_in_front = True
         self._show_contents()
-        self._station.refresh()
+        self._context.refresh()
 
     def left(self) -> None:
         self._is_in_front = False
@@ -63,15 +63,15 @@ class VaultPage(Page):
     def _show_contents(self) -> None:
         if not self._is_in_front:
             return
-        station, contents = self._station, self._station.contents
+        context, contents = self._context, self._context.contents
         self.fingers.show_contents(contents, self._finger_actions.selected)
         self.back_up.setEnabled(contents.exists)
         self.recovery.setEnabled(contents.exists)
         self.unlock.setVisible(isinstance(contents.problem, MissingKey))
         if contents.engine and self.tabs.currentIndex() == 1:
-            registry = station.registry
-            station.worker.submit(
-                lambda: registry.attempts(SHOWN), self.log.show_attempts, self.notice.show_error, key="log"
+            people = context.people
+            context.worker.submit(
+                lambda: people.attempts(SHOWN), self.log.show_attempts, self.notice.show_error, key="log"
             )
             self._stack.setCurrentWidget(self.log)
         elif not contents.is_empty:
@@ -81,7 +81,7 @@ class VaultPage(Page):
             self._stack.setCurrentWidget(self.empty)
 
     def _why_empty(self) -> tuple[str, str]:
-        contents = self._station.contents
+        contents = self._context.contents
         if isinstance(contents.problem, MissingKey):
             return (
                 "This vault is locked",

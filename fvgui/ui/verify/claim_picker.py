@@ -1,10 +1,12 @@
 """Who the presented finger is said to belong to."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from fvgui.domain.verdict import ANYONE, Claim
-from fvgui.ui.station import Contents
+from fvgui.ui.context import Contents
 from fvgui.ui.widgets.basics import Text, row, set_tip
 
 
@@ -27,35 +29,37 @@ class ClaimPicker(QWidget):
         self.finger.setAccessibleName("Finger")
         self.finger.setFixedWidth(130)
         self.setLayout(row(Text("Check against", "muted"), self.person, self.finger))
-        self.person.activated.connect(self._person_chosen)
-        self.finger.activated.connect(self._finger_chosen)
+        self.person.activated.connect(lambda index: self.choose(self._people[index]))
+        self.finger.activated.connect(
+            lambda index: self.choose(replace(self.claim, finger=self._fingers[index]))
+        )
         self.choose(ANYONE)
 
     def show_contents(self, contents: Contents) -> None:
-        if contents.names != self._contents.names:
-            self._names.setStringList(["Anyone", *contents.names])
         self._contents = contents
         self.choose(self.claim)
 
     def choose(self, claim: Claim) -> None:
-        names = self._contents.names
-        if claim.person is None or claim.person not in names:
-            claim, index, fingers = ANYONE, 0, []
-        else:
-            index, fingers = names.index(claim.person) + 1, self._contents.fingers_of(claim.person)
-            claim = claim if claim.finger in fingers else Claim(claim.person)
-        self.person.setCurrentIndex(index)
+        """Only the user changes the claim. One that has left the vault stays listed, and gets no verdict."""
+        contents, person = self._contents, replace(claim, finger=None)
+        self._people, names = [ANYONE, *contents.people], ["Anyone", *contents.names]
+        if person not in self._people:
+            self._people, names = [*self._people, person], [*names, f"{claim.person} (missing)"]
+        if names != self._names.stringList():
+            self._names.setStringList(names)
+        enrolled = contents.fingers_of(claim.person or "", claim.is_guest)
+        self._fingers = list(dict.fromkeys([None, *enrolled, claim.finger]))
+        self.person.setCurrentIndex(self._people.index(person))
         self.finger.clear()
-        self.finger.addItems(["Any finger", *(finger.words.capitalize() for finger in fingers)])
-        self.finger.setCurrentIndex(fingers.index(claim.finger) + 1 if claim.finger else 0)
-        self.finger.setEnabled(bool(fingers))
+        self.finger.addItems([each.words.capitalize() if each else "Any finger" for each in self._fingers])
+        self.finger.setCurrentIndex(self._fingers.index(claim.finger))
+        self.finger.setEnabled(len(self._fingers) > 1)
         if claim != self.claim:
             self.claim = claim
             self.changed.emit()
 
-    def _person_chosen(self, index: int) -> None:
-        self.choose(Claim(self._contents.names[index - 1]) if index else ANYONE)
-
-    def _finger_chosen(self, index: int) -> None:
-        fingers = self._contents.fingers_of(self.claim.person or "")
-        self.choose(Claim(self.claim.person, fingers[index - 1] if index else None))
+    @property
+    def is_missing(self) -> bool:
+        claim = self.claim
+        enrolled = self._contents.fingers_of(claim.person or "", claim.is_guest)
+        return claim.person is not None and not (claim.finger in enrolled if claim.finger else enrolled)

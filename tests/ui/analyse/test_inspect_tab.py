@@ -113,24 +113,24 @@ def test_an_enrolled_finger_is_inspected_without_touching_the_vault(ana_and_ben,
     analyse.click(tab.trial.fusions[Fusion.FIXED_FAR])
     assert contents(ana_and_ben.path) == before
     ana_and_ben.delete("Ana")
-    analyse.station.vault_changed.emit()
+    analyse.context.vault_changed.emit()
     analyse.settle()
     assert tab.stages is None
 
 
 def test_an_attempt_opens_as_it_was_decided_until_its_person_is_erased(ana_and_ben, analyse, tab):
-    registry = analyse.station.registry
-    verdict = registry.decide(registry.extract(image(1, 3)), Claim("Ana"))
+    people = analyse.context.people
+    verdict = people.decide(people.extract(image(1, 3)), Claim("Ana"))
     trigger(tab.bar.attempts, "Ana")
     analyse.settle()
     analyse.click(tab.trial.fusions[Fusion.VOTE])
-    analyse.station.inspect_requested.emit(verdict)
-    analyse.station.vault_changed.emit()
+    analyse.context.inspect_requested.emit(verdict)
+    analyse.context.vault_changed.emit()
     analyse.settle()
     assert tab.stages.inspection.match is verdict.match
     assert "Accept" in tab.trial.word.text()
-    registry.delete("Ana")
-    analyse.station.vault_changed.emit()
+    people.delete("Ana")
+    analyse.context.vault_changed.emit()
     assert tab.stages is None
     assert "Ana" not in tab.bar.reference.text()
 

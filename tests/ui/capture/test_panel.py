@@ -6,9 +6,9 @@ from fvgui.capture.images import read_image
 from fvgui.capture.settings import load_settings
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.person import Finger, Label
+from fvgui.people.people import People
+from fvgui.station.placements import State
 from fvgui.synthetic.frames import synthetic_image
-from fvgui.workflow.live.view import State
-from fvgui.workflow.people.registry import Registry
 from tests.capture.scripted_usb import ADDRESS, PROCESSING, SMALL
 from tests.fingers import image, marked, streaks
 
@@ -46,7 +46,7 @@ def test_opened_during_a_fault_it_shows_no_old_frame(app, device):
     panel, switch = app.window.sources.panel, app.window.menus.sensor_settings
     switch.setChecked(False)
     device.is_plugged = False
-    app.until(lambda: app.station.live.view.fault)
+    app.until(lambda: app.context.live.view.fault)
     switch.setChecked(True)
     assert (panel.preview.picture, panel.snapshot.isEnabled()) == (None, False)
 
@@ -67,7 +67,7 @@ def test_marks_saturation_and_saves_a_snapshot_at_full_depth(app, device, monkey
 
 
 def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_path):
-    form, live = app.window.sources.panel.collection, app.window.station.live
+    form, live = app.window.sources.panel.collection, app.window.context.live
 
     def place(placement):
         device.picture = synthetic_image(1, placement)
@@ -75,7 +75,7 @@ def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_pat
         device.picture = None
         app.until(lambda: live.view.state is State.WAITING)
 
-    app.station.settings.setValue("collection/folder", str(tmp_path / "set"))
+    app.context.settings.setValue("collection/folder", str(tmp_path / "set"))
     form.person.setText("Zoë")
     place(0)
     form.switch.click()
@@ -91,9 +91,9 @@ def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_pat
 
 
 def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, engine):
-    registry = Registry(None, engine)
+    people = People(None, engine)
     for finger in range(10, 18):
-        registry.enrol(Label(str(finger), Finger.LEFT_INDEX), [registry.extract(marked(finger))])
+        people.enrol(Label(str(finger), Finger.LEFT_INDEX), [people.extract(marked(finger))])
     device.picture = image(1)
     app = open_window(source_for(ADDRESS))
     app.window.menus.sensor_settings.setChecked(True)

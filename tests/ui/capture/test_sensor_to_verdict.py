@@ -6,8 +6,8 @@ import pytest
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.images import read_image
+from fvgui.station.placements import State
 from fvgui.synthetic.frames import synthetic_image
-from fvgui.workflow.live.view import State
 from tests.capture.scripted_usb import ADDRESS
 
 
@@ -24,7 +24,7 @@ def fingers(request):
 def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, fingers):
     own, other = fingers
     app = open_window(source_for(ADDRESS))
-    live = app.station.live
+    live = app.context.live
 
     def lift():
         device.picture = None
@@ -35,13 +35,13 @@ def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, 
     app.name_and_enter("Ada")
     for count, picture in enumerate(own[:5], 1):
         device.picture = picture
-        app.until(lambda count=count: len(app.page.entries) == count)
+        app.until(lambda count=count: len(app.page.slots) == count)
         if count == 2:
             device.is_plugged = False
             app.until(lambda: live.view.fault)
             device.is_plugged = True
         lift()
-    app.until(lambda: app.station.contents.fingers_of("Ada") and app.dialog)
+    app.until(lambda: app.context.contents.fingers_of("Ada") and app.dialog)
     app.answer("Done")
 
     page = app.go_to("verify")
@@ -51,7 +51,7 @@ def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, 
         assert app.word == word
         lift()
         assert page.card.verdict is None
-    assert [attempt.decision for attempt in app.station.registry.attempts()] == ["reject", "accept"]
+    assert [attempt.decision for attempt in app.context.people.attempts()] == ["reject", "accept"]
 
 
 @pytest.mark.parametrize("moment", ["at once", "streaming", "silent", "unplugged"])
@@ -60,7 +60,7 @@ def test_closing_ends_every_thread_and_frees_the_device(open_window, device, mom
     device.is_silent, device.is_plugged = moment == "silent", moment != "unplugged"
     app = open_window(source_for(ADDRESS), wait=False)
     if moment != "at once":
-        app.until(lambda: device.streaming or app.station.live.view.fault)
+        app.until(lambda: device.streaming or app.context.live.view.fault)
     app.window.close()
     assert set(threading.enumerate()) <= before
     assert (device.handles, device.driver_on) == (0, {0, 1})

@@ -12,14 +12,14 @@ def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(o
     user = open_window()
     user.drop(folder)
     user.name_and_enter("Ana")
-    assert user.dialog.code.text() == user.station.registry.recovery_code()
+    assert user.dialog.code.text() == user.context.people.recovery_code()
     user.answer("Done")
     captions = [tile.caption.text() for tile in user.page.strip.tiles[:3]]
     assert abs(sum(float(text.removeprefix("Weight ").rstrip("%")) for text in captions) - 100) < 0.2
     assert user.page.template.picture
 
     user.drop(*files(2, 0, 1))
-    assert len(user.page.entries) == 2
+    assert len(user.page.slots) == 2
     user.name_and_enter("Ben")
     assert user.page.step is Step.DONE
     assert user.dialog is None
@@ -33,7 +33,7 @@ def test_bad_files_and_another_finger_are_left_out_and_named(open_window, files,
     message = user.page.notice.text()
     assert "from 3 samples" in message
     assert all(name in message for name in ("empty.png", "black.png", "Zoë 7.png"))
-    assert [bool(entry.share) for entry in user.page.entries] == [False] * 3 + [True] * 3
+    assert [bool(entry.share) for entry in user.page.slots] == [False] * 3 + [True] * 3
 
 
 def test_a_refusal_keeps_the_samples_so_that_one_can_be_removed(open_window, files):
@@ -43,10 +43,10 @@ def test_a_refusal_keeps_the_samples_so_that_one_can_be_removed(open_window, fil
     assert "name" in user.page.notice.text()
     user.name_and_enter("Ana")
     assert "No majority" in user.page.notice.text()
-    assert not user.station.contents.listing.cards
+    assert not user.context.contents.listing.cards
     user.click(user.page.strip.tiles[1].remove)
     user.click(user.page.form.submit)
-    assert user.station.contents.names == ["Ana"]
+    assert user.context.contents.names == ["Ana"]
 
 
 def test_replacing_a_finger_needs_a_choice(open_window, ana_and_ben, files):
@@ -66,9 +66,9 @@ def test_a_finger_on_file_under_another_name_needs_a_choice(open_window, ana_and
     user.drop(*files(2, 4, 5))
     user.name_and_enter("Cleo")
     assert str(BEN) in user.dialog.text.text()
-    assert user.station.contents.names == ["Ana", "Ben"]
+    assert user.context.contents.names == ["Ana", "Ben"]
     user.answer("Enrol anyway")
-    assert user.station.contents.names == ["Ana", "Ben", "Cleo"]
+    assert user.context.contents.names == ["Ana", "Ben", "Cleo"]
 
 
 def test_each_finger_can_be_picked_by_mouse_and_by_keyboard(open_window, files, qtbot):

@@ -9,7 +9,7 @@ def test_a_bug_gives_a_report_to_copy_and_the_samples_stay(open_window, files):
     reporter = ErrorReporter(user.window)
     reporter.install()
     try:
-        user.station.worker.submit(lambda: 1 / 0)
+        user.context.worker.submit(lambda: 1 / 0)
         user.until(lambda: user.dialog)
     finally:
         reporter.uninstall()
@@ -17,4 +17,4 @@ def test_a_bug_gives_a_report_to_copy_and_the_samples_stay(open_window, files):
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     user.answer("Carry on")
     user.name_and_enter("Ana")
-    assert user.station.contents.names == ["Ana"]
+    assert user.context.contents.names == ["Ana"]

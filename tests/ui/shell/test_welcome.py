@@ -12,11 +12,11 @@ def test_a_sensor_starts_by_itself_only_once_it_has_been_chosen(open_window, mon
     monkeypatch.setattr("fvgui.ui.capture.picker.survey", lambda: SimpleNamespace(sensors=[Camera()]))
     user = open_window()
     user.until(user.page.sensor_button.isVisible)
-    assert user.station.source is None
+    assert user.context.source is None
     user.click(user.page.sensor_button)
     assert user.window.status.source.text() == "Source: Bench camera"
     user.window.close()
 
     user = open_window()
-    user.until(lambda: user.station.live.view.frame is not None)
-    assert user.station.source.id == Camera.id
+    user.until(lambda: user.context.live.view.frame is not None)
+    assert user.context.source.id == Camera.id

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from fvgui.domain.person import Finger, Label
-from fvgui.workflow.people.registry import default_vault_path
+from fvgui.people.people import default_vault_path
 from tests.fingers import ANA, BEN, enrol, file_of, present
 
 
@@ -67,7 +67,7 @@ def test_two_people_merge_only_by_choice(user):
     user.answer("Rename")
     assert listed(user) == [ANA, BEN]
     user.answer("Merge")
-    assert len(user.station.contents.names) == 1
+    assert len(user.context.contents.names) == 1
 
 
 def test_delete_asks_and_takes_a_finger_or_a_person(user, ana_and_ben):
@@ -119,7 +119,7 @@ def test_a_backup_is_restored_elsewhere_with_the_code(user, file_answers, tmp_pa
     user.answer("Choose a folder…")
     user.dialog.findChild(QLineEdit).setText(code)
     user.answer("Restore")
-    assert user.station.registry.path == tmp_path / "elsewhere"
+    assert user.context.people.path == tmp_path / "elsewhere"
     assert listed(user) == [ANA, BEN]
 
 
@@ -156,17 +156,17 @@ def test_an_opened_vault_is_remembered_and_never_started_anew(
     user.settle()
     user.window.close()
     user = open_window(vault=None)
-    assert user.station.contents.names == ["Ana", "Ben"]
+    assert user.context.contents.names == ["Ana", "Ben"]
     user.window.close()
-    assert open_window(vault=tmp_path / "other").station.registry.path == tmp_path / "other"
+    assert open_window(vault=tmp_path / "other").context.people.path == tmp_path / "other"
 
     ana_and_ben.path.rename(tmp_path / "unplugged")
     user = open_window(vault=None)
     assert "is not there" in user.visible_text()
-    assert user.station.contents.engine is None
+    assert user.context.contents.engine is None
     user.window.menus.default_vault.trigger()
     user.window.close()
-    assert open_window(vault=None).station.registry.path == default_vault_path()
+    assert open_window(vault=None).context.people.path == default_vault_path()
 
 
 def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_path):
@@ -176,5 +176,5 @@ def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_
     user.window.menus.open_vault.trigger()
     user.settle()
     assert user.page.empty.title.text() == "The vault cannot be opened"
-    assert not user.station.settings.contains("window/last_vault")
+    assert not user.context.settings.contains("window/last_vault")
     assert [path.name for path in (tmp_path / "papers").iterdir()] == ["draft.txt"]

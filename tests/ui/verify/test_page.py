@@ -60,7 +60,7 @@ def test_a_deleted_finger_leaves_the_page(open_window, ana_and_ben, files):
 def test_one_click_opens_the_attempt_in_analyse(open_window, ana_and_ben, files):
     user = open_window()
     user.verify(*files(1, 3))
-    with user.qtbot.waitSignal(user.station.inspect_requested) as asked:
+    with user.qtbot.waitSignal(user.context.inspect_requested) as asked:
         user.click(user.page.inspect)
     user.until(lambda: user.page is user.window.pages.built.get("analyse"))
     assert asked.args[0].person == "Ana"

@@ -1,0 +1,70 @@
+"""Reads the arguments. With no command, opens the window."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from fvgui.cli import calibrate, compare, devices, evaluate, people, recognise, study, train, vault
+from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
+from fvgui.cli.output import Status, tell
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        tell(*self.format_usage().splitlines(), f"{self.prog}: error: {message}")
+        self.exit(Status.ERROR)
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("fvgui", version("fvgui"))
+        parser.exit()
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(
+        prog="fvgui",
+        description="Enrol and verify people by the veins in a finger. With no command, opens the window.",
+        epilog="Exit status: 0 accept or done, 1 reject, 2 error, 3 retry.",
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    add_source_option(parser)
+    add_vault_options(parser)
+    parser.set_defaults(run=_open_window, source=None, vault=None, demo=False)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    for module in (compare, recognise, people, vault, evaluate, study, calibrate, train, devices):
+        module.add_commands(commands)
+    args = parser.parse_args(argv)
+
+    # These three may also stand before a command's name. None of them is ever ignored.
+    given = [f"--{name}" for name in ("source", "vault", "demo") if getattr(args, name) not in (None, False)]
+    if args.command:
+        for name in given:
+            if name not in commands.choices[args.command]._option_string_actions:
+                parser.error(f"{args.command} does not take {name}")
+        if (
+            len(
+                rivals := [name for name in given if name != "--source"]
+                + ["--model"] * bool(getattr(args, "model", None))
+            )
+            > 1
+        ):
+            parser.error(f"{rivals[0]} cannot be given with {rivals[1]}")
+    if args.demo and args.source is not None:
+        parser.error("--demo cannot be given with --source")
+    return args
+
+
+def _open_window(args: argparse.Namespace) -> int:
+    # On Windows, ONNX Runtime fails to load once Qt has.
+    import fvgui.engine.pipeline  # noqa: F401
+    from fvgui.ui.system_libraries import check_window_can_open
+
+    source = chosen_source(args)
+    check_window_can_open()
+
+    from fvgui.ui.application import run_window
+
+    return run_window(args.vault, source)

@@ -1,0 +1,126 @@
+"""The commands that look after a vault as a whole."""
+
+import argparse
+import getpass
+import sys
+
+from fvgui.cli.options import add_command, announce_new_vault, label_fields, open_people, user_path
+from fvgui.cli.output import Status, print_change, print_result, tell
+from fvgui.domain.errors import FvguiError
+
+_ASK = "without CODE it is asked for, which keeps it out of the shell's history"
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    recovery = add_command(commands, "recovery", run_recovery, "show the vault's recovery code, or use it")
+    recovery.add_argument("--use", nargs="?", const="", metavar="CODE", help=f"open the vault here; {_ASK}")
+
+    backup = add_command(commands, "backup", run_backup, "write the whole vault to one encrypted file")
+    backup.add_argument("file", type=user_path, metavar="FILE")
+    backup.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+
+    restore = add_command(commands, "restore", run_restore, "make a new vault from a backup")
+    restore.add_argument("file", type=user_path, metavar="FILE")
+    restore.add_argument("--code", nargs="?", const="", help=f"the recovery code; {_ASK}")
+
+    export = add_command(commands, "export", run_export, "write a person's images and templates, unencrypted")
+    export.add_argument("--person", required=True, metavar="NAME")
+    export.add_argument("folder", type=user_path, metavar="DIR", help="a new or empty folder")
+
+    model = add_command(commands, "model", run_model, "show the vault's model, or switch to another")
+    choice = model.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--use", type=user_path, metavar="FILE.onnx", help="switch, and rebuild every template"
+    )
+    choice.add_argument("--reset", action="store_true", help="return to the shipped model")
+
+
+def run_recovery(args: argparse.Namespace) -> int:
+    people = open_people(args)
+    if args.use is None:
+        code = people.recovery_code()
+        people.acknowledge_recovery_code()
+        print_result(args.json, {"vault": str(people.path), "recovery_code": code}, code)
+    else:
+        people.unlock(args.use or _ask_for_code())
+        print_result(args.json, {"vault": str(people.path)}, f"{people.path} now opens on this machine.")
+    return Status.DONE
+
+
+def run_backup(args: argparse.Namespace) -> int:
+    if args.file.exists() and not args.overwrite:
+        raise FvguiError(f"{args.file} exists. Add --overwrite to replace it.")
+    people = open_people(args)
+    people.backup(args.file)
+    tell(*people.listing().damaged)
+    text = f"Wrote {args.file}. On another machine it needs the code that `fvgui recovery` shows."
+    print_change(args.json, people.path, {"backup": str(args.file)}, text)
+    return Status.DONE
+
+
+def run_restore(args: argparse.Namespace) -> int:
+    from fvgui.vault.errors import MissingKey
+
+    if args.demo:
+        raise FvguiError("The demo's vault makes itself. Restore to another with --vault.")
+    people = open_people(args)
+    try:
+        people.restore(args.file, _ask_for_code() if args.code == "" else args.code)
+    except MissingKey as error:
+        raise FvguiError(f"{error} Add --code to enter it." if args.code is None else str(error)) from None
+    listing = people.listing()
+    tell(*listing.damaged)
+    fields = {"vault": str(people.path), "fingers": len(listing.cards)}
+    print_result(args.json, fields, f"Restored to {people.path}. Fingers: {len(listing.cards)}.")
+    return Status.DONE
+
+
+def run_export(args: argparse.Namespace) -> int:
+    people = open_people(args)
+    for label in people.export(args.person, args.folder):
+        folder = args.folder / label.finger
+        print_change(
+            args.json,
+            people.path,
+            {**label_fields(label), "folder": str(folder)},
+            f"Wrote {label} to {folder}.",
+        )
+    tell("These files are not encrypted.")
+    return Status.DONE
+
+
+def run_model(args: argparse.Namespace) -> int:
+    people = open_people(args)
+    if args.use or args.reset:
+        try:
+            listing = people.switch_model(args.use)
+        finally:
+            announce_new_vault(people)
+        tell(*listing.damaged)
+        tell(f"Templates ready for this model: {len(listing.cards)}.")
+    own, engine = people.tuning.model(), people.engine
+    name = own.name if own else engine.model_path.name
+    calibrated, threshold = people.tuning.calibration() is not None, engine.calibration.threshold
+    fields = {
+        "model": name,
+        "shipped": own is None,
+        "hash": engine.model_hash,
+        "threshold": threshold,
+        "calibrated": calibrated,
+        "vault": str(people.path),
+    }
+    text = (
+        f"Model: {name}{'' if own else ' (shipped)'}",
+        f"Hash: {engine.model_hash}",
+        f"Threshold: {threshold:.3f}{' (calibrated for this vault)' if calibrated else ''}",
+        f"Vault: {people.path}",
+    )
+    print_result(args.json, fields, *text)
+    return Status.DONE
+
+
+def _ask_for_code() -> str:
+    try:
+        return getpass.getpass("Recovery code: ") if sys.stdin.isatty() else input()
+    except EOFError:
+        raise FvguiError("No recovery code was given.") from None

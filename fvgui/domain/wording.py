@@ -1,0 +1,27 @@
+"""Counts and rates in words, for every front end and report alike."""
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import Pattern
+
+DIRTY_GLASS = "The sensor's glass has marks. They are allowed for, but clean it soon."
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def percent(rate: float | Array) -> str:
+    """Three digits that count, measured from whichever of 0 and 100% is nearer."""
+    value = 100 * float(rate)
+    gap = min(value, 100 - value)
+    decimals = int(np.clip(2 - np.floor(np.log10(gap)), 1, 6)) if gap > 0 else 0
+    return np.format_float_positional(value, decimals, trim="-") + "%"
+
+
+def glass_words(pattern: Pattern | None) -> str:
+    if pattern is None:
+        return "No marks are known"
+    found = f"Marks make {pattern.share:.0%} of the detail"
+    return f"{found}. Clean the glass" if pattern.needs_cleaning else f"{found}, and do no harm"

@@ -1,0 +1,40 @@
+"""What a vault would learn of the sensor from a data set's fingers."""
+
+from collections.abc import Sequence
+
+from fvgui.domain.imprint import Imprint
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.sample import Pattern, Sample
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.parameters import FEWEST_PEERS
+from fvgui.evaluation.sides import extract, load
+from fvgui.evaluation.survey import FingerImages
+from fvgui.evaluation.workers import Bench, Workers
+from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
+
+
+def label_of(name: str) -> Label:
+    """A set's finger, as a vault would know it."""
+    return Label(name, Finger.LEFT_INDEX)
+
+
+def learned_glass(
+    workers: Workers, fingers: Sequence[FingerImages]
+) -> tuple[tuple[Imprint, ...], Pattern | None]:
+    """The imprints of as many fingers as a vault keeps, if they share marks, and the best view of those."""
+    if len(fingers) <= FEWEST_PEERS:
+        return (), None
+    spread = [fingers[i * len(fingers) // MOST_ENROLLED] for i in range(MOST_ENROLLED)]
+    jobs = [(list(dict.fromkeys(spread)), 1)]
+    [found] = workers.run("Looking at the sensor's glass", 1, _learn, jobs)
+    return found
+
+
+def _learn(bench: Bench, fingers: Sequence[FingerImages]) -> tuple[tuple[Imprint, ...], Pattern | None]:
+    glass, patterns = Glass(), list[Pattern]()
+    for finger in fingers:
+        if isinstance(sample := extract(bench, load(finger.entries[0]), glass), Sample):
+            glass = with_admitted(glass, admit(bench.engine, glass, sample, label_of(finger.name)))
+            patterns += filter(None, [sample.pattern])
+    best = max(patterns, key=lambda pattern: pattern.imprints, default=None)
+    return glass.imprints if glass.knows_marks else (), best

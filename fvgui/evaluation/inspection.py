@@ -1,0 +1,120 @@
+"""One pair, held for the analyst to look at. Nothing here is logged, learned or saved to a vault."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fvgui.capture.images import read_image
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.match import Match, MatchSettings
+from fvgui.domain.person import Label
+from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.domain.verdict import Claim, Verdict
+from fvgui.engine.pipeline import Engine
+from fvgui.files import write_csv
+from fvgui.people.compare import compare
+
+if TYPE_CHECKING:
+    from fvgui.people.people import People
+
+_BOX = ("x", "y", "width", "height")
+PATCH_COLUMNS = (
+    *(f"{side}_{part}" for side in ("probe", "reference") for part in _BOX),
+    "score",
+    "weight",
+    "threshold",
+    "vote",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Where one side of a pair comes from."""
+
+    name: str
+    source: Path | Sample | Label | Features
+    """The last two, an enrolled finger and a template made elsewhere, can only be references."""
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Choice":
+        return cls("/".join(path.parts[-3:]), path)
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    name: str
+    features: Features
+    sample: Sample | None = None
+    """None for a template, which has no one image."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    engine: Engine
+    reference: Side
+    probe_name: str
+    probe: Sample
+    match: Match
+    decided: Verdict | None
+    """With the product's own settings. None for a template that is not in the vault."""
+
+    @property
+    def is_trial(self) -> bool:
+        return self.match.settings != MatchSettings()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """A threshold holds only for the settings that it was set for."""
+        return None if self.is_trial else self.decided
+
+    def with_settings(self, settings: MatchSettings) -> "Inspection":
+        if settings == self.match.settings:
+            return self
+        return replace(self, match=self.engine.match(self.reference.features, self.probe.features, settings))
+
+
+def inspect_verdict(
+    engine: Engine, verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
+) -> Inspection:
+    if not (verdict.match and verdict.reference and isinstance(verdict.probe, Sample)):
+        raise FvguiError(f"Nothing was compared. {verdict.reason}")
+    side = Side(reference_name, verdict.reference, reference)
+    return Inspection(engine, side, probe_name, verdict.probe, verdict.match, verdict)
+
+
+def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspection:
+    engine, sample, source = people.engine, sample_of(people, probe), reference.source
+    if isinstance(source, Features):
+        match = engine.match(source, sample.features)
+        return Inspection(engine, Side(reference.name, source), probe.name, sample, match, None)
+    if isinstance(source, Label):
+        people.record(source)  # Names the cause where the finger is gone or damaged.
+        verdict = people.preview(sample, Claim.of(source))
+        if verdict is None:
+            raise FvguiError(f"{source} is no longer enrolled.")
+        return inspect_verdict(engine, verdict, reference.name, probe.name)
+    first = sample_of(people, reference)
+    return inspect_verdict(engine, compare(engine, first, sample), reference.name, probe.name, first)
+
+
+def sample_of(people: "People", choice: Choice) -> Sample:
+    """Extracted anew, so that both sides come from the model that the vault has now."""
+    source = choice.source
+    assert isinstance(source, Path | Sample)
+    sample = people.extract(read_image(source) if isinstance(source, Path) else source.image)
+    if isinstance(sample, Unusable):
+        raise FvguiError(f"{choice.name}: {sample.reason}")
+    return sample
+
+
+def write_patches(match: Match, path: Path) -> None:
+    """A row for each patch pair. Boxes are in pixels of the unwrapped strips."""
+    patches = match.patches
+    numbers = (patches.scores, patches.weights, patches.thresholds)
+    columns = (
+        *patches.probe_boxes.T,
+        *patches.reference_boxes.T,
+        *(column.astype(float).round(6) for column in numbers),
+        patches.votes.astype(int),
+    )
+    write_csv(path, PATCH_COLUMNS, zip(*(column.tolist() for column in columns), strict=True))

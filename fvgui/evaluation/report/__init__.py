@@ -1,0 +1,1 @@
+"""Draws and words what was measured. Nothing here measures."""

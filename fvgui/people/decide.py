@@ -1,0 +1,108 @@
+"""Decides a probe against some enrolled fingers, and how long a guesser must wait."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from fvgui.domain.calibration import Calibration
+from fvgui.domain.match import MINIMUM_SCORE
+from fvgui.domain.person import name_key
+from fvgui.domain.record import Card, Listing
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Attempt, Claim, Decision, Origin, Verdict
+from fvgui.engine.pipeline import Engine
+from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks
+from fvgui.people.search import Ranking, reference_of
+from fvgui.vault.errors import DamagedRecord, NotEnrolled
+
+FREE_REJECTS = 5
+FIRST_WAIT, LONGEST_WAIT, REMEMBERED = 30, 900, 3600
+"""Seconds. Each further reject doubles the wait. An hour without one starts the count anew."""
+
+
+def decide(
+    engine: Engine,
+    index: Index,
+    candidates: Listing,
+    reload: Callable[[Card], Card],
+    probe: Sample | Unusable,
+    claim: Claim,
+    origin: Origin,
+) -> Verdict:
+    """The verdict rests on the best candidate as `reload` gives it."""
+    cards, damaged = candidates.cards, list(candidates.damaged)
+    if damaged and not cards:
+        raise DamagedRecord(damaged[0])
+    if claim.person:
+        claim = replace(claim, person=cards[0].label.person)
+    threshold = float(accept_threshold(engine, max(1, len(cards)), anyone=claim.person is None))
+    reason = (
+        probe.reason if isinstance(probe, Unusable) else "The enrolled fingers changed during the search."
+    )
+    undecided = Verdict(
+        Decision.RETRY, reason, None, threshold, probe, datetime.now(UTC), claim=claim, origin=origin
+    )
+    undecided = replace(undecided, searched=cards, warnings=tuple(map(str, damaged)))
+    if isinstance(probe, Unusable):
+        return undecided
+    if not cards:
+        rejected = replace(undecided, decision=Decision.REJECT, reason="Nobody is enrolled.")
+        return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
+
+    ranking = Ranking(
+        engine, cards if claim.person else index.shortlist(cards, probe.features), probe.features
+    )
+    for score, card in ranking.best_first:
+        try:
+            stored = reload(card)
+        except DamagedRecord as error:
+            damaged.append(error.damage)
+            continue
+        except NotEnrolled:
+            continue
+        if stored.changed_at != card.changed_at:
+            ranking = Ranking(engine, [stored], probe.features)
+            [(score, card)] = ranking.best_first
+        match, warnings = ranking.match(card), tuple(map(str, damaged))
+        verdict = replace(undecided, match=match, reference=reference_of(card).current, warnings=warnings)
+        if score < threshold and behind_marks(ranking.matches, threshold).any():
+            return replace(verdict, reason=BEHIND_MARKS)
+        return _decided(engine.calibration, verdict, card, score)
+    if damaged:
+        raise DamagedRecord(damaged[-1])
+    return undecided
+
+
+def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: float) -> Verdict:
+    accepted, searched = score >= verdict.threshold, len(verdict.searched)
+    if accepted:
+        reason = f"It matches {card.label}."
+    elif verdict.claim.person is None:
+        reason = "It matches nobody who is enrolled."
+    else:
+        reason = f"It does not match {card.label if searched == 1 else card.label.person}."
+    return replace(
+        verdict,
+        decision=Decision.ACCEPT if accepted else Decision.REJECT,
+        reason=reason,
+        score=score,
+        false_match_rate=min(1.0, searched * calibration.rate_at(score)),
+        found=card if accepted or verdict.claim.person else None,
+    )
+
+
+def seconds_to_wait(newest_first: Iterable[Attempt | None], person: str, now: datetime) -> float:
+    """From the log, so that it holds across processes. Only live rejects since the last live accept count."""
+    ages, wanted = [0.0], name_key(person)
+    for attempt in filter(None, newest_first):
+        age = (now - attempt.time).total_seconds()
+        if age - ages[-1] > REMEMBERED:
+            break
+        # An entry from the future was written before the clock was set back.
+        if attempt.live and age >= 0 and name_key(attempt.person or "") == wanted:
+            if attempt.decision is Decision.ACCEPT:
+                break
+            if attempt.decision is Decision.REJECT:
+                ages.append(age)
+    excess = len(ages) - 1 - FREE_REJECTS
+    return 0.0 if excess < 0 else max(0.0, min(FIRST_WAIT * 2**excess, LONGEST_WAIT) - ages[1])

@@ -1,0 +1,90 @@
+"""Puts a new finger on file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from fvgui.domain.person import Label
+from fvgui.domain.record import Card, Listing
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.template import Template
+from fvgui.engine.pipeline import Engine
+from fvgui.people.policy.enrolment import (
+    AlreadyEnrolled,
+    BehindMarks,
+    DuplicateFinger,
+    Selection,
+    select_samples,
+)
+from fvgui.people.policy.scoring import accept_threshold
+from fvgui.people.search import Ranking
+from fvgui.people.templates import Templates
+from fvgui.vault.store import Store
+
+SAMPLES_SEARCHED = 3
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    card: Card
+    template: Template
+    kept: tuple[int, ...]
+    """Which of the offered samples `template.weights` belong to."""
+    left_out: Mapping[int, str]
+
+    def __repr__(self) -> str:
+        return f"<Enrolment of {self.card.label}, kept {list(self.kept)}, left out {dict(self.left_out)}>"
+
+
+def enrol(
+    templates: Templates,
+    index: Index,
+    everyone: Callable[[], Listing] | None,
+    label: Label,
+    offered: Sequence[Sample | Unusable],
+    sensor: str,
+    replace: bool,
+) -> Enrolment:
+    """`everyone` gives the fingers that this one must not repeat. With None, it may."""
+    selection = _selected(templates, [templates.fresh(sample) for sample in offered])
+    templates.store.create()
+    if everyone:
+        everyone()  # The slow first reading of a large vault happens before other writers are shut out.
+    with templates.store.writing():
+        label = free_label(templates.store, label, replace)
+        if everyone:
+            _refuse_duplicate(templates.engine, index, everyone().cards, label, selection.samples)
+        card, template = templates.enrol(label, selection.samples, sensor)
+    return Enrolment(card, template, selection.kept, selection.left_out)
+
+
+def free_label(store: Store, label: Label, replace: bool) -> Label:
+    """The label in the spelling that its person already has."""
+    known = store.of_person(label.person).labels
+    label = Label.parse(known[0].person if known else label.person, label.finger, label.is_guest)
+    if not replace and any(other.finger is label.finger for other in known):
+        raise AlreadyEnrolled(label)
+    return label
+
+
+def _refuse_duplicate(
+    engine: Engine, index: Index, cards: Sequence[Card], label: Label, samples: Sequence[Sample]
+) -> None:
+    probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
+    for probe in probes if cards else ():
+        threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
+        for score, card in Ranking(engine, index.shortlist(cards, probe.features), probe.features).best_first:
+            if score >= threshold and card.label.key != label.key:
+                raise DuplicateFinger(card.label)
+
+
+def _selected(templates: Templates, offered: Sequence[Sample | Unusable]) -> Selection:
+    """Samples that marks hide still show those marks. With them, the vault may know enough to try again."""
+    try:
+        return select_samples(templates.engine, offered)
+    except BehindMarks:
+        templates.store.create()
+    for sample in offered:
+        if isinstance(sample, Sample):
+            templates.note_glass(sample)
+    again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
+    return select_samples(templates.engine, again)

@@ -1,0 +1,47 @@
+"""Writes what a vault keeps in open formats, unencrypted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.domain.record import Record
+from fvgui.domain.verdict import Attempt
+from fvgui.files import atomic_folder, to_json, write_csv
+from fvgui.people.templates import to_png
+from fvgui.vault.codec import card_facts
+
+LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source")
+
+
+def export_records(records: Sequence[Record], folder: Path) -> None:
+    """No path is made from the person's name."""
+    with atomic_folder(folder) as partial:
+        for record in records:
+            _export_record(record, partial / record.card.label.finger)
+
+
+def export_attempts(attempts: Sequence[Attempt], path: Path) -> None:
+    rows = ([each.time.isoformat(), *(getattr(each, name) for name in LOG_COLUMNS[1:])] for each in attempts)
+    # Without the byte-order mark, Excel garbles names outside ASCII.
+    write_csv(path, LOG_COLUMNS, rows, encoding="utf-8-sig", private=True)
+
+
+def _export_record(record: Record, folder: Path) -> None:
+    folder.mkdir(mode=0o700)
+    (folder / "template").mkdir()
+    images = []
+    for kind, stored in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
+        for number, image in enumerate(stored, 1):
+            name = f"{kind}-{number}.png"
+            (folder / name).write_bytes(image.png)
+            images.append({"file": name, "sensor": image.sensor, "time": image.time.isoformat()})
+    if record.card.reference and record.enrolment:
+        current = record.card.reference.current
+        enrolled = {"shares": record.enrolment.shares, **record.enrolment.features.arrays}
+        for name, arrays in (("current", current.arrays), ("enrolled", enrolled)):
+            np.savez(folder / "template" / f"{name}.npz", allow_pickle=False, **arrays)
+        (folder / "template" / "veins.png").write_bytes(to_png(current.veins))
+    facts = card_facts(record.card) | {"images": images, "history": record.history}
+    text = to_json(facts, indent=2, ensure_ascii=False)
+    (folder / "record.json").write_text(text, "utf-8", "backslashreplace")

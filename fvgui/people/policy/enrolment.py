@@ -1,0 +1,153 @@
+"""Which samples an enrolment keeps. Two different fingers must never end up in one template."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fvgui.domain.calibration import Calibration
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Array
+from fvgui.domain.person import Label
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.engine.describing.duplicates import is_same_picture
+from fvgui.engine.glass.pattern import Glass, imprint_of
+from fvgui.engine.pipeline import Engine
+from fvgui.people.policy.scoring import BEHIND_MARKS, DOUBT_DECADES, behind_marks
+
+MAX_SAMPLES = 100
+REPEATED = "It is the same picture as an earlier sample."
+MISMATCHED = "It does not match the other samples."
+
+
+class EnrolmentRefused(FvguiError):
+    def __init__(self, message: str, left_out: Mapping[int, str] | None = None) -> None:
+        super().__init__(message)
+        self.left_out = left_out or {}
+
+
+class AlreadyEnrolled(EnrolmentRefused):
+    def __init__(self, label: Label) -> None:
+        super().__init__(f"{label} is already enrolled.")
+        self.label = label
+
+
+class DuplicateFinger(EnrolmentRefused):
+    def __init__(self, label: Label) -> None:
+        super().__init__(f"This finger is already enrolled as {label}.")
+        self.label = label
+
+
+class TryAgain(EnrolmentRefused):
+    """Nothing speaks against the enrolment, but these images cannot tell. The answer is a retry."""
+
+
+class BehindMarks(TryAgain):
+    pass
+
+
+@dataclass(frozen=True)
+class Selection:
+    samples: tuple[Sample, ...]
+    kept: tuple[int, ...]
+    """Where each of `samples` stood among those offered."""
+    left_out: Mapping[int, str]
+    """The reason for each of the others."""
+
+
+def check_sample_count(count: int) -> None:
+    if not 1 <= count <= MAX_SAMPLES:
+        raise EnrolmentRefused(f"An enrolment takes 1 to {MAX_SAMPLES} images, not {count}.")
+
+
+def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Selection:
+    """The samples that agree with each other, if they are most of the distinct, usable ones."""
+    check_sample_count(len(offered))
+    distinct: dict[int, Sample] = {}
+    left_out: dict[int, str] = {}
+    for index, sample in enumerate(offered):
+        if isinstance(sample, Unusable):
+            left_out[index] = sample.reason
+        elif _repeats(sample, distinct.values()):
+            left_out[index] = REPEATED
+        else:
+            distinct[index] = sample
+    if not distinct:
+        raise TryAgain("No image shows a usable finger.", left_out)
+
+    indices = list(distinct)
+    scores = _pair_scores(engine, list(distinct.values()))
+    kept = tuple(indices[i] for i in largest_agreeing_group(scores, engine.strict))
+    if 2 * len(kept) <= len(distinct):
+        first, *others = distinct.values()
+        if any(_share_marks(engine, sample, [first]) for sample in others):
+            raise BehindMarks(
+                "Marks on the sensor's glass hide whether these images show one finger. "
+                "Clean the glass and take them again.",
+                left_out,
+            )
+        raise EnrolmentRefused(
+            f"No majority of the {len(distinct)} distinct samples match each other. "
+            "They may show different fingers; take them again.",
+            left_out,
+        )
+    left_out |= {index: MISMATCHED for index in indices if index not in kept}
+    return Selection(tuple(distinct[i] for i in kept), kept, dict(sorted(left_out.items())))
+
+
+def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sample]) -> str | None:
+    """Why `sample` cannot join an enrolment in progress, or None if it can."""
+    if isinstance(sample, Unusable):
+        return sample.reason
+    if not so_far:
+        return None
+    if _repeats(sample, so_far):
+        return REPEATED
+    scores = engine.scores([earlier.features for earlier in so_far], sample.features)
+    if _agrees(scores, engine.strict):
+        return None
+    return BEHIND_MARKS if _share_marks(engine, sample, so_far) else MISMATCHED
+
+
+def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]:
+    """Grows a group in the order given, as a live enrolment does, and one around each sample."""
+    orders = [np.arange(len(scores)), *np.argsort(-scores, axis=1, kind="stable")]
+    groups = []
+    for first, *rest in orders:
+        group = [int(first)]
+        for index in rest:
+            if _agrees(scores[index, group], calibration):
+                group.append(int(index))
+        groups.append(sorted(group))
+    return max(groups, key=lambda group: (len(group), scores[np.ix_(group, group)].sum()))
+
+
+def _agrees(scores: Array, calibration: Calibration) -> bool:
+    """Matching one member is not enough, or a picture that resembles two fingers would link them."""
+    threshold = calibration.threshold
+    matches_half = 2 * np.count_nonzero(scores >= threshold) >= len(scores)
+    return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.decade)
+
+
+def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bool:
+    """They match only but for the check, or they do not match and yet look alike at the same pixels."""
+    matches, threshold = (
+        engine.matches([other.features for other in others], sample.features),
+        engine.strict.threshold,
+    )
+    differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
+    return behind_marks(matches, threshold).any() or (
+        sample.pattern is None and bool(Glass(map(imprint_of, differing)).alike(imprint_of(sample)))
+    )
+
+
+def _repeats(sample: Sample, earlier: Iterable[Sample]) -> bool:
+    return any(is_same_picture(sample, other) for other in earlier)
+
+
+def _pair_scores(engine: Engine, samples: Sequence[Sample]) -> Array:
+    features = [sample.features for sample in samples]
+    scores = np.eye(len(features))
+    for i in range(1, len(features)):
+        scores[i, :i] = scores[:i, i] = engine.scores(features[:i], features[i])
+    return scores

@@ -1,0 +1,58 @@
+"""A probe's score against enrolled fingers, and the scores that it must reach."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.record import Reference
+from fvgui.domain.sample import Features
+from fvgui.engine.matching.matcher import Matches
+from fvgui.engine.pipeline import Engine
+
+SEARCH_RATE = 1e-4
+"""The aim for naming a stranger in one search: a tenth of the 0.1% that must hold."""
+GATE_DECADES = 1.0
+"""Learning asks for a false-match rate this many powers of ten below that of an accept."""
+DOUBT_DECADES = 2.0
+"""A pair this far under the threshold is taken for two fingers, whatever else speaks for it."""
+BEHIND_MARKS = (
+    "Marks on the sensor's glass may be all that matches. Clean the glass, or move the finger a little."
+)
+
+
+def match_references(
+    engine: Engine, references: Sequence[Reference], probe: Features
+) -> tuple[Array, Matches]:
+    """The scores, and the matches with the templates as they are now, which come first.
+
+    Learning can raise a score only so far above the original enrolment's, and never lowers it. The gate alone
+    is not enough: a blend of two fingers passes it, and a template full of such blends would admit the other
+    finger and shut out its owner.
+    """
+    enrolments = {i: r.enrolled for i, r in enumerate(references) if r.enrolled is not None}
+    matches = engine.matches([*(reference.current for reference in references), *enrolments.values()], probe)
+    scores, anchors = np.split(matches.scores.copy(), [len(references)])
+    rows = list(enrolments)
+    scores[rows] = np.clip(scores[rows], anchors, anchors + DOUBT_DECADES * engine.calibration.decade)
+    return scores, matches
+
+
+def behind_marks(matches: Matches, threshold: float) -> Array:
+    """Which would have passed but for the check for shared marks. The answer is then a retry."""
+    return (matches.unchecked >= threshold) & (matches.scores < threshold)
+
+
+def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False) -> float:
+    """Every finger searched is one more chance for a stranger, so the threshold rises with their number."""
+    if searched == 1 and not anyone:
+        return engine.calibration.threshold
+    rate = min(engine.strict.false_match_rate / math.sqrt(searched), SEARCH_RATE / searched)
+    return engine.strict.threshold_for(rate)
+
+
+def learning_gate(engine: Engine, searched: int = 1) -> float:
+    return (
+        max(accept_threshold(engine, searched), engine.strict.threshold) + GATE_DECADES * engine.strict.decade
+    )

@@ -1,0 +1,63 @@
+"""Ranks enrolled fingers by their score against a probe."""
+
+import threading
+from collections.abc import Sequence
+
+from fvgui.domain.match import Match
+from fvgui.domain.record import Card, Reference
+from fvgui.domain.sample import Features
+from fvgui.engine.pipeline import Engine
+from fvgui.engine.templates.gallery import Gallery
+from fvgui.people.policy.scoring import match_references
+
+MAX_RECENT = 256
+
+
+def reference_of(card: Card) -> Reference:
+    assert card.reference is not None, "the card was not brought up to date"
+    return card.reference
+
+
+class Ranking:
+    """Some fingers against one probe. Each is registered once, for its score and for drawing alike."""
+
+    def __init__(self, engine: Engine, cards: Sequence[Card], probe: Features) -> None:
+        self._cards = list(cards)
+        scores, self.matches = match_references(engine, list(map(reference_of, cards)), probe)
+        self.best_first = sorted(zip(scores.tolist(), cards, strict=True), key=lambda pair: -pair[0])
+
+    def match(self, card: Card) -> Match:
+        return self.matches[self._cards.index(card)]
+
+
+class _Shelf:
+    def __init__(self, cards: Sequence[Card]) -> None:
+        self.cards = cards
+        self.members = frozenset(cards)
+        self._gallery = Gallery([reference_of(card).current for card in cards]) if cards else None
+
+    def shortlist(self, probe: Features) -> list[Card]:
+        return [] if self._gallery is None else [self.cards[i] for i in self._gallery.shortlist(probe)]
+
+
+class Index:
+    """Keeps galleries between searches. Changes go to a small one, to spare rebuilding the large."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self.clear()
+
+    def clear(self) -> None:
+        with self._guard:
+            self._settled = self._recent = _Shelf([])
+
+    def shortlist(self, cards: Sequence[Card], probe: Features) -> list[Card]:
+        present = frozenset(cards)
+        with self._guard:
+            recent = present - self._settled.members
+            if len(recent) + len(self._settled.members - present) > MAX_RECENT:
+                self._settled, self._recent = _Shelf(cards), _Shelf([])
+            elif recent != self._recent.members:
+                self._recent = _Shelf([card for card in cards if card in recent])
+            shelves = self._settled, self._recent
+        return [card for shelf in shelves for card in shelf.shortlist(probe) if card in present]

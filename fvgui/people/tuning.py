@@ -1,0 +1,85 @@
+"""The engine that a vault asks for: the shipped one, or its own model and calibration."""
+
+import threading
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fvgui.domain.calibration import Calibration
+from fvgui.domain.errors import FvguiError
+from fvgui.engine.calibration import carried_over
+from fvgui.engine.pipeline import Engine
+from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.settings import Settings, VaultCalibration, VaultModel
+
+LAPSED = (
+    "This vault was calibrated with another model or release. Until it is calibrated again, the stricter of "
+    "that threshold and the present model's own applies. "
+    "Run `fvgui calibrate` again, or `fvgui calibrate --undo` to drop the old calibration."
+)
+
+
+class Tuning:
+    def __init__(self, store: DiskStore, shipped: Engine | None) -> None:
+        self._store = store
+        self._shipped = shipped
+        self._guard = threading.Lock()
+        self._built: tuple[Settings, Engine] | None = None
+
+    def engine(self) -> Engine:
+        """Follows what other programs set, too."""
+        settings = self._store.settings()
+        with self._guard:
+            if self._built is None or self._built[0] != settings:
+                engine = self._uncalibrated(settings.model)
+                if own := settings.calibration_for(engine.fingerprint):
+                    engine = engine.with_calibration(replace(own.calibration, fingerprint=engine.fingerprint))
+                elif settings.calibrations:
+                    stale = settings.calibrations[-1].calibration
+                    engine = engine.with_calibration(carried_over(stale, engine.calibration))
+                self._built = settings, engine
+            return self._built[1]
+
+    def calibration(self) -> VaultCalibration | None:
+        """None while the model's own holds."""
+        return self._store.settings().calibration_for(self.engine().fingerprint)
+
+    def has_lapsed(self) -> bool:
+        """Whether a new engine has voided the calibration. Its user may count on a stricter threshold."""
+        return bool(self._store.settings().calibrations) and self.calibration() is None
+
+    def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:
+        """`engine` is the one that it was fitted with; by default, the vault's."""
+        own = VaultCalibration((engine or self.engine()).fingerprint, calibration, note, datetime.now(UTC))
+        self._store.create()
+        with self._store.writing():
+            self._store.files.settings.set_calibrations(*self._store.settings().calibrations, own)
+
+    def undo_calibration(self) -> None:
+        """Returns to the calibration before, and in the end to the model's own. Then it drops the lapsed."""
+        with self._store.writing():
+            calibrations, latest = self._store.settings().calibrations, self.calibration()
+            if not calibrations:
+                raise FvguiError("This vault has no calibration of its own to undo.")
+            self._store.files.settings.set_calibrations(
+                *(own for own in calibrations if latest and own != latest)
+            )
+
+    def model(self) -> VaultModel | None:
+        """None for the shipped one."""
+        return self._store.settings().model
+
+    def set_model(self, path: Path | None) -> None:
+        if path is not None:
+            engine = Engine(path)
+            self._store.create()
+            self._store.files.settings.set_model(path.name, engine.onnx, engine.calibration)
+        elif self._store.exists:
+            self._store.files.settings.reset_model()
+
+    def _uncalibrated(self, model: VaultModel | None) -> Engine:
+        if model:
+            path, onnx = self._store.files.settings.model_file(model)
+            return Engine(path, model.calibration, onnx=onnx)
+        self._shipped = self._shipped or Engine()
+        return self._shipped

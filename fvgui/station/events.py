@@ -1,0 +1,86 @@
+"""What a station can be asked, and what it tells."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fvgui.domain.image import Image
+from fvgui.domain.match import Match
+from fvgui.domain.sample import Features, Sample
+from fvgui.domain.verdict import ANYONE, Claim, Verdict
+from fvgui.people.enrol import Enrolment
+from fvgui.station.draft import Draft, Remark
+from fvgui.station.placements import Lifted, Placement, State
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """Asks for one verdict on each placement."""
+
+    claim: Claim = ANYONE
+    learn: bool = True
+
+
+Task = Check | Draft | None
+"""With None, frames are only shown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    check: Check
+    number: int
+    """The placement's."""
+    verdict: Verdict
+    is_last: bool
+    """An accept is told at once, and again when the template has learned from it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    draft: Draft
+    number: int
+    remark: Remark
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolled:
+    draft: Draft
+    enrolment: Enrolment
+
+
+@dataclass(frozen=True, eq=False)
+class Failed:
+    """A placement got no verdict, or a draft was not saved."""
+
+    task: Task
+    number: int
+    error: Exception
+
+
+@dataclass(frozen=True)
+class Warned:
+    message: str
+
+
+Event = Placement | Lifted | Decided | Gathered | Enrolled | Failed | Warned
+
+
+@dataclass(frozen=True, eq=False)
+class LiveView:
+    """The newest frame and what was made of it."""
+
+    frame: Image | None = None
+    """Rotated and flipped as set. None before the first frame and during a fault."""
+    sample: Sample | None = None
+    reference: Features | None = None
+    match: Match | None = None
+    """The sample against `reference`. Only for drawing: a decision comes from a placement's own sample alone."""
+    state: State = State.WAITING
+    placement: int | None = None
+    """The captured placement that is still on the sensor. A verdict on any other must not be shown."""
+    hint: str | None = None
+    """The one thing for the user to do."""
+    fault: str | None = None
+    has_ended: bool = False
+    frames_per_second: float = 0.0
+    drawing: Any = None
+    """What the station's `draw` made of this view."""

@@ -1,0 +1,109 @@
+"""Automatic exposure, metered on the finger alone. It knows nothing of pages, so it is the same on all."""
+
+import numpy as np
+
+from fvgui.capture.source import Level
+from fvgui.domain.image import Array, Image
+from fvgui.domain.sample import Hint, Sample, Unusable
+from fvgui.station.motion import pixels_under, thumbnail
+
+TARGET = 0.75
+"""Where the finger's bright parts (its 95th percentile) are put, as a share of white."""
+TOLERATED = (0.5, 0.95)
+"""Within this nothing changes, so that most placements need not wait for the exposure."""
+_LARGEST_STEP = 2.0
+_BLACK = 0.04
+_IDLE_SECONDS = 1.0
+_ARRIVAL_SECONDS = 0.6
+_SAME_SCENE = 0.015
+_PILE_UP = 0.005
+_RESPONSE_SECONDS = 0.12
+"""Frames that are already on their way still show the old exposure."""
+_STEPS = {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}
+
+
+class AutoExposure:
+    def __init__(self, last_good: float | None = None) -> None:
+        self._last_good = last_good
+        self._is_right = False
+        self._arrived_at = self._finger_at = self._changed_at = -np.inf
+        self._changed_from: float | None = None
+        self._asked = 1.0
+        self._ceiling = 0
+        self._searched: Array | None = None
+        self._empty: Array | None = None
+        """Thumbnails: of the scene that is being searched for a finger, and of one that held none."""
+
+    def is_adjusting(self, time: float) -> bool:
+        """True while the last frame metered was wrongly exposed, and a better one is on its way."""
+        return not self._is_right and time - self._changed_at < _RESPONSE_SECONDS
+
+    def next_value(
+        self, frame: Image, found: Sample | Unusable, level: Level, time: float, has_moved: bool = False
+    ) -> float | None:
+        """None leaves the exposure as it is."""
+        white = self._white(frame)
+        if isinstance(found, Sample):
+            correction = self._for_finger(frame, found, white, time, has_moved)
+        else:
+            self._is_right, correction = False, _STEPS.get(found.hint, 1.0)
+        if time - self._changed_at < _RESPONSE_SECONDS:
+            return None
+        if isinstance(found, Sample) or found.hint is not Hint.NO_FINGER:
+            self._finger_at = time
+            self._last_good = level.value if self._is_right else self._last_good
+            return self._ask(level.value * correction, level, time)
+        value = self._ask(level.value * self._for_lost_finger(frame, white), level, time)
+        if (
+            value is None
+            and self._last_good
+            and time - max(self._finger_at, self._changed_at) > _IDLE_SECONDS
+        ):
+            # Neither a search nor a torch shone at the sensor may leave it blind to the next finger.
+            if self._searched is not None:
+                self._empty, self._searched = self._searched, None
+            return self._ask(self._last_good, level, time)
+        return value
+
+    def _ask(self, wish: float, level: Level, time: float) -> float | None:
+        value = float(np.clip(wish, level.minimum, level.maximum))
+        if value == level.value:
+            return None
+        if level.value == self._changed_from and abs(value / self._asked - 1) < 0.15:
+            return None  # The device has already answered this wish by staying where it is.
+        self._changed_at, self._changed_from, self._asked = time, level.value, max(value, 1e-6)
+        return value
+
+    def _for_finger(self, frame: Image, sample: Sample, white: int, time: float, has_moved: bool) -> float:
+        if time - self._finger_at > _ARRIVAL_SECONDS:
+            self._arrived_at = time
+        finger = pixels_under(frame, sample.strip)[sample.strip.inside]
+        middle, bright = np.percentile(finger, (50, 95)) / white
+        self._is_right, self._searched = bool(TOLERATED[0] <= bright <= TOLERATED[1]), None
+        # A fingertip on its way in says little about the light that the seated finger needs.
+        if self._is_right or (has_moved and time - self._arrived_at < _ARRIVAL_SECONDS):
+            return 1.0
+        if middle > TOLERATED[1]:  # Mostly clipped, so there is no telling by how much.
+            return 1 / _LARGEST_STEP
+        return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
+
+    def _for_lost_finger(self, frame: Image, white: int) -> float:
+        """A nearly white or black frame may hide a finger. Each such scene is searched once."""
+        scene = thumbnail(frame) / white
+        middle, brightest = np.percentile(scene, (50, 99))
+        is_known = self._empty is not None and np.abs(scene - self._empty).max() < _SAME_SCENE
+        if is_known or (middle <= TOLERATED[1] and brightest >= _BLACK):
+            return 1.0
+        if self._searched is None:
+            self._searched = scene
+        return _STEPS[Hint.TOO_DARK if brightest < _BLACK else Hint.TOO_BRIGHT]
+
+    def _white(self, frame: Image) -> int:
+        """A dark 12-bit frame looks like a bright 10-bit one. Only clipping shows where a sensor ends."""
+        if frame.dtype == np.uint8:
+            return 255
+        peak = int(frame.max())
+        if peak > self._ceiling:
+            is_clipped = peak >= 255 and np.count_nonzero(frame == peak) > _PILE_UP * frame.size
+            self._ceiling = peak if is_clipped else 0
+        return self._ceiling or 65535

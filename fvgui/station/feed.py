@@ -1,0 +1,223 @@
+"""Brings a source's frames, each with its time: a sensor's on a thread, and a recording's on demand."""
+
+import math
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from fvgui.capture.health import StreamHealth
+from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
+from fvgui.capture.source import BrokenFrameError, Capabilities, Control, Recording, Source, SourceError
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image
+
+RECONNECT_SECONDS = 0.5
+RECOVERY_SECONDS = 0.7
+"""Frames must be sound for this long before one is captured. A fault's message stays until then."""
+SILENCE_SECONDS = 1.5
+POLL_SECONDS = 0.05
+_UNREAD_FRAMES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class TimedFrame:
+    image: Image
+    time: float
+    breaks: int = 0
+    """How often the stream had been interrupted before it. No placement settles across an interruption."""
+
+
+class Feed(ABC):
+    has_ended = False
+    has_delivered = False
+    is_paused = False
+    """The demo then rests. A device is still read, or it would queue old frames."""
+    faults = 0
+
+    def __init__(self, source: Source, warn: Callable[[str], object]) -> None:
+        """`warn` is told of problems that do not stop the frames."""
+        self.source = source
+        self.settings = self._saved = load_settings(source)
+        self.capabilities = Capabilities()
+        self._warn = warn
+        self._fault: str | None = None
+        self._guard = threading.Condition()
+
+    @property
+    def fault(self) -> str | None:
+        return self._fault
+
+    @abstractmethod
+    def now(self) -> float:
+        """By the clock that times the frames."""
+
+    @abstractmethod
+    def take(self) -> list[TimedFrame]:
+        """The frames since the last call, oldest first. It waits a moment for one."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Returns when the source is free."""
+
+    def change(self, **changes: object) -> None:
+        with self._guard:
+            self.settings = replace(self.settings, **changes)  # type: ignore[arg-type]
+
+    def set_level(self, control: Control, value: float) -> None:
+        with self._guard:
+            self.change(levels={**self.settings.levels, control: value})
+
+    def _remember(self) -> None:
+        if (settings := self.settings) != self._saved:
+            self._saved = settings
+            try:
+                save_settings(self.source, settings)
+            except FvguiError as error:
+                self._warn(str(error))
+
+
+class Playback(Feed):
+    """Skips no frame, so a recording gives the same placements on any machine, paced or not."""
+
+    source: Recording
+
+    def __init__(self, source: Recording, warn: Callable[[str], object], is_paced: bool) -> None:
+        super().__init__(source, warn)
+        self._is_paced = is_paced
+        self._is_open = False
+        self._started_at = -math.inf
+
+    def now(self) -> float:
+        return self.source.seconds
+
+    def take(self) -> list[TimedFrame]:
+        self._remember()
+        if self.has_ended:
+            time.sleep(POLL_SECONDS)
+            return []
+        try:
+            if not self._is_open:
+                self.capabilities, self._is_open = self.source.open(), True
+            image = self.source.read()
+        except BrokenFrameError as error:
+            self._warn(str(error))
+            return []
+        except SourceError as error:
+            image, self._fault = None, str(error)
+        if image is None:
+            self.has_ended = True
+            return []
+        if self._is_paced:
+            # After a pause or a stall, play goes on from here and does not race to catch up.
+            self._started_at = max(self._started_at, time.monotonic() - self.now() - POLL_SECONDS)
+            time.sleep(min(1.0, max(0.0, self._started_at + self.now() - time.monotonic())))
+        self.has_delivered = True
+        return [TimedFrame(self.settings.orient(image), self.now())]
+
+    def close(self) -> None:
+        self.source.close()
+        self._remember()
+
+
+class SensorFeed(Feed):
+    """Its thread makes every call to the sensor. It applies settings, notices faults and reconnects."""
+
+    def __init__(self, source: Source, warn: Callable[[str], object]) -> None:
+        super().__init__(source, warn)
+        self._requested: dict[Control, float] = {}
+        self._breaks = 0
+        self._heard_at: float | None = None
+        self._unread: deque[TimedFrame] = deque(maxlen=_UNREAD_FRAMES)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="fvgui-feed", daemon=True)
+
+    @property
+    def fault(self) -> str | None:
+        """Judged by the caller's clock, because a driver may block this thread for longer."""
+        heard_at = self._heard_at
+        if self._fault or heard_at is None or time.monotonic() - heard_at < SILENCE_SECONDS:
+            return self._fault
+        return f"{self.source.name} sends no frames. Check its cable."
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def take(self) -> list[TimedFrame]:
+        if self._thread.ident is None:
+            self._thread.start()
+        with self._guard:
+            self._guard.wait_for(lambda: self._unread, POLL_SECONDS)
+            frames = list(self._unread)
+            self._unread.clear()
+        # What has waited long was seen before the caller asked, and must not answer it.
+        return [frame for frame in frames if self.now() - frame.time < RECONNECT_SECONDS]
+
+    def close(self) -> None:
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._stream()
+            except Exception as error:  # A driver may raise anything, and none of it may end the feed.
+                known = isinstance(error, FvguiError)
+                self._fault = str(error) if known else f"{self.source.name} failed: {error!r}"
+                self.faults += 1
+            finally:
+                self._heard_at = None
+                self._breaks += 1
+                self.source.close()
+            self._remember()
+            if self._fault:
+                self._stopping.wait(RECONNECT_SECONDS)
+
+    def _stream(self) -> None:
+        """Returns when stopped, or to open again in another mode."""
+        mode = self.settings.mode
+        self.capabilities = self.source.open(mode)
+        self._requested = {}
+        health = StreamHealth(self.source, time.monotonic())
+        self._heard_at = time.monotonic()
+        while not self._stopping.is_set() and self.settings.mode == mode:
+            self._apply_levels(settings := self.settings)
+            # Automatic exposure changes levels all the time; they are saved when the stream ends.
+            if not settings.auto_exposure or replace(settings, levels=self._saved.levels) != self._saved:
+                self._remember()
+            if self.is_paused and not self.source.is_device:
+                self._heard_at = None
+                self._stopping.wait(POLL_SECONDS)
+                continue
+            try:
+                image = self.source.read()
+            except BrokenFrameError as error:
+                self._breaks += 1
+                health.count_broken(error, time.monotonic())
+                continue
+            now = time.monotonic()
+            if health.admits(image, now) and image is not None:
+                self._heard_at = now
+                if health.sound_for(now) >= RECOVERY_SECONDS:
+                    self._fault = None
+                elif self.source.is_device:  # It may yet prove to cycle through old frames, or break again.
+                    self._breaks += 1
+                if not self._fault:
+                    with self._guard:
+                        self._unread.append(TimedFrame(self.settings.orient(image), now, self._breaks))
+                        self.has_delivered = True
+                        self._guard.notify_all()
+
+    def _apply_levels(self, settings: DeviceSettings) -> None:
+        for control, value in settings.levels.items():
+            if control in self.capabilities.levels and self._requested.get(control) != value:
+                self._requested[control] = value
+                try:
+                    levels = {**self.capabilities.levels, control: self.source.set_level(control, value)}
+                except SourceError as error:  # If the device is gone, the next read says so.
+                    self._warn(str(error))
+                else:
+                    self.capabilities = replace(self.capabilities, levels=levels)

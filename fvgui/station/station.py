@@ -1,0 +1,298 @@
+"""The one object behind the window, the commands and the API: frames → placements → verdicts and enrolments."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import Self
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from fvgui.capture.source import Recording, Source, SourceError, SourceKind
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.sample import Features, Hint, Sample, Unusable
+from fvgui.domain.verdict import Decision, Origin, Verdict
+from fvgui.people.enrol import Enrolment
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import TryAgain
+from fvgui.station.demo import demo_vault_path
+from fvgui.station.draft import PLACEMENTS, Draft
+from fvgui.station.events import Decided, Enrolled, Event, Failed, Gathered, LiveView, Task, Warned
+from fvgui.station.feed import POLL_SECONDS, Playback, SensorFeed, TimedFrame
+from fvgui.station.placements import Placement, State
+from fvgui.station.watcher import Watcher
+
+_PREVIEW_SECONDS = 0.3
+"""How often the overlay looks for the likeliest template while a finger settles."""
+_FOLLOW_SECONDS = 1.0
+"""How often the vault's engine and glass are read again, which another program may have changed."""
+_OPENING_SECONDS = 3.0
+"""A question with no timeout gives up on a sensor that has not worked once by then."""
+Say = Callable[[str], object]
+
+
+def limit_thread_pools() -> None:
+    """Frames are too small to gain from these pools, whose idle threads spin and halve the frame rate."""
+    threadpool_limits(1, "blas")
+    cv2.setNumThreads(1)
+
+
+class Station:
+    """Owns one source, one vault and one task.
+
+    `verify`, `verdicts` and `enrol` work on the caller's thread, and look at no frame after they return. For a
+    window, `start` does the same on threads of its own: any thread may then assign `task` and `is_paused`.
+    """
+
+    def __init__(self, people: People, source: Source, *, is_paced: bool = False) -> None:
+        """`is_paced` plays a recording at its own speed, and not as fast as it can be read."""
+        if source.kind is SourceKind.DEMO and people.path != demo_vault_path():
+            raise FvguiError("The demo sensor works on the demo's vault alone.")
+        self.people, self.source = people, source
+        self.origin = Origin(source.id, source.name, is_live=source.kind is not SourceKind.IMAGES)
+        self.task: Task = None
+        self.is_paused = False
+        self.view = LiveView()
+        """The same object until there is something new."""
+        self._events: deque[Event] = deque()
+        self._handover = threading.Lock()
+        self.feed = (
+            Playback(source, self._warn, is_paced)
+            if isinstance(source, Recording)
+            else SensorFeed(source, self._warn)
+        )
+        self._watcher = Watcher(self.feed)
+        self._engine, self._glass = people.engine, people.glass()
+        self._reference: tuple[Task, Features | None] = None, None
+        self._faults = 0
+        self._followed_at = self._previewed_at = -math.inf
+        self._frame_times: deque[float] = deque(maxlen=31)
+        self._draw: Callable[[LiveView], object] | None = None
+        self._worker: ThreadPoolExecutor | None = None
+        self._last_job: Future[None] | None = None
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="fvgui-station", daemon=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Returns when every thread has ended and the source is free."""
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        self.feed.close()
+        if self._worker:
+            self._worker.shutdown()
+
+    # Asking and waiting
+
+    def verify(self, check: Check, timeout: float | None, say: Say) -> Verdict:
+        """The next placement's verdict. If none comes, a retry that is not logged."""
+        with closing(self.verdicts(check, say, timeout, is_patient=timeout is not None)) as verdicts:
+            if verdict := next(verdicts, None):
+                return verdict
+        reason = f"{self._why_over()} Nothing was decided."
+        threshold, probe = self._engine.calibration.threshold, Unusable(Hint.NO_FINGER, reason)
+        return Verdict(Decision.RETRY, reason, None, threshold, probe, datetime.now(UTC), claim=check.claim)
+
+    def verdicts(
+        self, check: Check, say: Say, timeout: float | None = None, is_patient: bool = True
+    ) -> Generator[Verdict, None, None]:
+        """One for each placement, until the source ends. `say` is told each new hint and fault."""
+        self.people.candidates(check.claim)
+        for event in self._events_of(check, timeout, say, is_patient):
+            if isinstance(event, Decided) and event.is_last:
+                yield event.verdict
+
+    def enrol(self, draft: Draft, timeout: float | None, say: Say) -> Enrolment:
+        self.people.check_free(draft.label, draft.replace)
+        for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
+            if isinstance(event, Enrolled):
+                return event.enrolment
+            if isinstance(event, Gathered):
+                say(f"{event.remark}: {len(draft.samples)} of {PLACEMENTS}.")
+        raise TryAgain(
+            f"{self._why_over()} {len(draft.samples)} of {PLACEMENTS} placements were taken, so nothing was enrolled."
+        )
+
+    def _events_of(self, task: Task, timeout: float | None, say: Say, is_patient: bool) -> Iterator[Event]:
+        if timeout is not None and not timeout > 0:
+            raise FvguiError("A timeout must be more than 0 seconds.")
+        if self._stopping.is_set():
+            raise FvguiError(f"{self.source.name} has been closed.")
+        limit_thread_pools()
+        start, said = self.feed.now(), None
+        while not (self.view.has_ended or self._stopping.is_set()) and self.feed.now() - start < (
+            timeout or math.inf
+        ):
+            self.task = task
+            self._step()
+            view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
+            if view.fault and (
+                self.feed.has_ended or (has_waited and not (is_patient or self.feed.has_delivered))
+            ):
+                raise SourceError(view.fault)
+            if (words := view.fault or view.hint) and words != said:
+                say(said := words)
+            for event in self.take_events():
+                if isinstance(event, Failed):
+                    raise event.error
+                if isinstance(event, Warned):
+                    say(event.message)
+                yield event
+
+    def _why_over(self) -> str:
+        return (
+            f"{self.source.name} has ended."
+            if self.feed.has_ended
+            else f"The time ran out. {self.view.fault or ''}".strip()
+        )
+
+    # For a window
+
+    def start(self, draw: Callable[[LiveView], object]) -> None:
+        """`draw` prepares each view's picture, off the window's thread."""
+        self._draw = draw
+        # A recording waits for each decision instead, so that its results do not depend on the machine.
+        if not isinstance(self.source, Recording):
+            self._worker = ThreadPoolExecutor(1, "fvgui-decide")
+        self._thread.start()
+
+    def take_events(self) -> list[Event]:
+        """Each event once, oldest first. `view` is then at least as new as they are."""
+        with self._handover:
+            events = list(self._events)
+            self._events.clear()
+        return events
+
+    def _run(self) -> None:
+        limit_thread_pools()
+        while not self._stopping.is_set():
+            try:
+                self._step()
+            except Exception as error:  # Shown as a fault; a dead thread would leave a verdict standing.
+                self._interrupt(f"A frame could not be processed: {error!r}")
+
+    # One step: frames → placement → verdict or enrolment
+
+    def _step(self) -> None:
+        self.feed.is_paused = self.is_paused
+        if self.is_paused:
+            self._interrupt(self.feed.fault)
+            self._stopping.wait(POLL_SECONDS)
+            return
+        frames = self.feed.take()
+        if (fault := self.feed.fault) or self._faults != self.feed.faults:
+            self._faults = self.feed.faults
+            self._interrupt(fault)
+        elif frames:
+            self._look(frames)
+        elif self.feed.has_ended and not self.view.has_ended:
+            self._publish(replace(self.view, has_ended=True, hint=None, frames_per_second=0.0), [])
+
+    def _look(self, frames: list[TimedFrame]) -> None:
+        task = self.task
+        view, events = self._watcher.look(frames, self._engine, self._glass)
+        self._frame_times.append(time.monotonic())
+        span = self._frame_times[-1] - self._frame_times[0]
+        view = replace(view, frames_per_second=(len(self._frame_times) - 1) / span if span else 0.0)
+        self._publish(self._drawn(view, task), events)
+        for placement in (event for event in events if isinstance(event, Placement)):
+            if isinstance(task, Check):
+                self._work(task, placement.number, partial(self._decide, task, placement))
+            elif task:
+                self._work(task, placement.number, partial(self._gather, task, placement))
+        if view.state is State.WAITING and frames[-1].time - self._followed_at > _FOLLOW_SECONDS:
+            self._followed_at = frames[-1].time
+            self._if_idle(self._follow_vault)
+
+    def _decide(self, check: Check, placement: Placement) -> None:
+        verdict = self.people.conclude(self.people.judge(placement.sample, check.claim, self.origin))
+        self._reference = check, verdict.reference
+        if verdict.accepted and check.learn:
+            self._tell(Decided(check, placement.number, verdict, is_last=False))
+            verdict = self.people.learn(verdict)
+        self._tell(Decided(check, placement.number, verdict, is_last=True))
+
+    def _gather(self, draft: Draft, placement: Placement) -> None:
+        if not draft.is_complete:
+            draft.origin = self.origin
+            self._tell(Gathered(draft, placement.number, draft.add(self._engine, placement.sample)))
+            if draft.is_complete:
+                self._tell(Enrolled(draft, draft.save(self.people)))
+
+    def _follow_vault(self) -> None:
+        self._engine, self._glass = self.people.engine, self.people.glass()
+
+    def _drawn(self, view: LiveView, task: Task) -> LiveView:
+        """With the overlay's match, which has no say in any verdict."""
+        if self._draw is None:
+            return view
+        if isinstance(task, Check) and (sample := view.sample):
+            reference = self._reference[1] if self._reference[0] is task else None
+            is_open = view.placement is None and (view.state is State.SETTLING or reference is None)
+            if is_open and self.feed.now() - self._previewed_at > _PREVIEW_SECONDS:
+                self._previewed_at = self.feed.now()
+                self._if_idle(partial(self._preview, task, sample))
+            if reference:
+                view = replace(
+                    view, reference=reference, match=self._engine.match(reference, sample.features)
+                )
+        return replace(view, drawing=self._draw(view))
+
+    def _preview(self, check: Check, sample: Sample) -> None:
+        found = self.people.preview(sample, check.claim)
+        self._reference = check, found and found.reference
+
+    def _interrupt(self, fault: str | None) -> None:
+        """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
+        events = self._watcher.flow.fault()
+        self._frame_times.clear()
+        if events or fault != self.view.fault or self.view.frame is not None:
+            self._publish(LiveView(state=self._watcher.flow.state, fault=fault), events)
+
+    def _work(self, task: Task, number: int, job: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                job()
+            except Exception as error:
+                self._tell(Failed(task, number, error))
+
+        self._submit(run)
+
+    def _if_idle(self, job: Callable[[], None]) -> None:
+        def run() -> None:
+            with suppress(FvguiError):  # The next decision meets the same problem, and tells it.
+                job()
+
+        if self._last_job is None or self._last_job.done():
+            self._submit(run)
+
+    def _submit(self, job: Callable[[], None]) -> None:
+        if self._worker:
+            self._last_job = self._worker.submit(job)
+        else:
+            job()
+
+    def _warn(self, message: str) -> None:
+        self._tell(Warned(message))
+
+    def _tell(self, event: Event) -> None:
+        with self._handover:
+            self._events.append(event)
+
+    def _publish(self, view: LiveView, events: Sequence[Event]) -> None:
+        with self._handover:
+            self.view = view
+            self._events.extend(events)

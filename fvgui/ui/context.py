@@ -1,0 +1,184 @@
+"""What all pages share: the source and the vault in use. The demo has a vault of its own."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from fvgui.capture.catalog import source_for
+from fvgui.capture.source import Recording, Source, SourceKind
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Finger, name_key
+from fvgui.domain.record import Listing
+from fvgui.domain.verdict import Claim, Verdict
+from fvgui.engine.pipeline import Engine
+from fvgui.people.people import People, default_vault_path
+from fvgui.station.demo import open_demo_vault
+from fvgui.ui.live import LiveLink
+from fvgui.ui.worker import Worker
+
+_LAST_VAULT = "window/last_vault"
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What the vault held when it was last read."""
+
+    listing: Listing = field(default_factory=Listing)
+    fingers: dict[tuple[str, bool], list[Finger]] = field(default_factory=dict)
+    """By `name_key`, and whether that is a guest's."""
+    people: list[Claim] = field(default_factory=list)
+    search_texts: list[str] = field(default_factory=list)
+    """One for each card."""
+    exists: bool = False
+    engine: Engine | None = None
+    """None until the vault has been read."""
+    unseen_code: str | None = None
+    problem: Exception | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.listing.cards or self.listing.damaged)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [f"{each.person}{' (guest)' * each.is_guest}" for each in self.people]
+
+    def fingers_of(self, person: str, is_guest: bool = False) -> list[Finger]:
+        return self.fingers.get((name_key(person), is_guest), [])
+
+
+def _read(people: People, must_exist: bool) -> Contents:
+    if must_exist and not people.exists:
+        # Or the next enrolment would start a second vault where a drive is merely unplugged.
+        raise FvguiError(
+            f"The vault that was last used, {people.path}, is not there. Connect its drive, or open "
+            "another or the default vault from the File menu."
+        )
+    listing = people.listing()
+    fingers: dict[tuple[str, bool], list[Finger]] = {}
+    claims, texts = [], []
+    for card in listing.cards:
+        key, finger, is_guest = card.label.key
+        if (key, is_guest) not in fingers:
+            claims.append(Claim(card.label.person, None, is_guest))
+        fingers.setdefault((key, is_guest), []).append(finger)
+        texts.append(f"{key} {finger.words}")
+    return Contents(
+        listing, fingers, claims, texts, people.exists, people.engine, people.unseen_recovery_code()
+    )
+
+
+class Context(QObject):
+    vault_changed = Signal()
+    """Emit it after changing the vault's fingers, calibration or model. Also sent for another vault."""
+    inspect_requested = Signal(object)
+    """Opens the Analyse page on this `Verdict`."""
+    contents_changed = Signal()
+    source_changed = Signal()
+    """Also sent for another vault. Whatever a page holds from before must go."""
+    audience_changed = Signal()
+
+    def __init__(self, settings: QSettings, vault: Path | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        self.worker = Worker(self)
+        """For short jobs, which wait for each other. A long job needs a worker of its own."""
+        last = None if vault else settings.value(_LAST_VAULT)
+        self.people = self._own_people = People(Path(str(last)) if last else vault)
+        self._resumed = self.people if last else None
+        self._chosen: People | None = None
+        """Opened from the window, and to be remembered once it proves to be a vault."""
+        self.contents = Contents()
+        self.source: Source | None = None
+        self.is_ready = False
+        """False while the demo's vault is being prepared, when `people` is not yet the source's."""
+        self.live = LiveLink(self)
+        self.is_presenting = False
+        self.hides_names = False
+        self._demo_people: People | None = None
+        self.vault_changed.connect(self.refresh)
+
+    @property
+    def is_demo(self) -> bool:
+        return self.source is not None and self.source.kind is SourceKind.DEMO
+
+    def use_source(self, source: Source | None) -> None:
+        """None stands for still images."""
+        self.live.stop()
+        self.worker.drop("demo vault")
+        self.source = source
+        if not self.is_demo:
+            self._use_people(self._own_people)
+        elif self._demo_people:
+            self._use_people(self._demo_people)
+        else:
+            self.is_ready = False
+            self.worker.drop("contents")
+            self._show(Contents())
+            self.worker.submit(open_demo_vault, self._demo_opened, self._failed, key="demo vault")
+        self.source_changed.emit()
+
+    def replay(self) -> None:
+        """Plays a recording from its start. A sensor is left as it is."""
+        source = self.source
+
+        def play(rewound: Source) -> None:
+            if self.source is source:
+                self.source = rewound
+                self.refresh()
+
+        if isinstance(source, Recording):
+            self.live.stop()
+            self.worker.submit(lambda: source_for(str(source.path)), play, key="replay")
+
+    def open_vault(self, people: People) -> None:
+        self._own_people = self._chosen = people
+        if people.path == default_vault_path():
+            self._chosen = None
+            self.settings.remove(_LAST_VAULT)
+        self.use_source(None if self.is_demo else self.source)
+
+    def set_audience(self, is_presenting: bool, hides_names: bool) -> None:
+        self.is_presenting, self.hides_names = is_presenting, is_presenting and hides_names
+        self.audience_changed.emit()
+
+    def refresh(self) -> None:
+        if self.is_ready:
+            people, must_exist = self.people, self.people is self._resumed
+            self.worker.submit(lambda: _read(people, must_exist), self._show, self._failed, key="contents")
+
+    def recent(self) -> list[Verdict]:
+        """Empty while the vault cannot be read, since nothing then tells who has been erased."""
+        try:
+            return self.people.recent()
+        except FvguiError:
+            return []
+
+    def close(self) -> None:
+        self.live.close()
+        self.worker.close()
+
+    def _demo_opened(self, people: People) -> None:
+        self._demo_people = people
+        self._use_people(people)
+
+    def _use_people(self, people: People) -> None:
+        self.is_ready = True
+        if people is not self.people:
+            self.people = people
+            self._show(Contents())
+        self.vault_changed.emit()
+
+    def _failed(self, problem: Exception) -> None:
+        self._show(Contents(problem=problem))
+
+    def _show(self, contents: Contents) -> None:
+        self.contents = contents
+        if contents.exists and self.people is self._chosen:
+            self._chosen = None
+            self.settings.setValue(_LAST_VAULT, str(self.people.path))
+        self.contents_changed.emit()
+        if self.source and contents.engine:
+            self.live.run(self.people, self.source)

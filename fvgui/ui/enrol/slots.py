@@ -1,0 +1,63 @@
+"""The images of an enrolment as the page shows them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fvgui.capture.images import image_paths
+from fvgui.domain.sample import Sample
+from fvgui.people.enrol import Enrolment
+from fvgui.people.people import People
+from fvgui.station.draft import Draft
+from fvgui.ui.pictures import Picture, frame_picture
+from fvgui.ui.wording import shares
+
+_PROBLEMS_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    name: str
+    picture: Picture | None = None
+    sample: Sample | None = None
+    problem: str = ""
+    """Why it is left out, with its name."""
+    share: str = ""
+    """Its weight in the finished template."""
+
+
+def read_slots(people: People, paths: list[Path]) -> list[Slot]:
+    files = list(dict.fromkeys(image_paths(paths)))
+    return [
+        Slot(path.name, frame_picture(image, found.outline), found)
+        if isinstance(found, Sample)
+        else Slot(path.name, frame_picture(image), problem=f"{path.name}: {found.reason}")
+        for path, (image, found) in zip(files, people.read_samples(files), strict=True)
+    ]
+
+
+def placed_slots(draft: Draft) -> list[Slot]:
+    samples = (sample for sample in draft.samples if isinstance(sample, Sample))
+    return [
+        Slot(f"Placement {number}", frame_picture(sample.image), sample)
+        for number, sample in enumerate(samples, 1)
+    ]
+
+
+def with_outcome(slots: list[Slot], enrolment: Enrolment) -> list[Slot]:
+    """Each slot with its weight, or with the reason that it was left out."""
+    offered = [index for index, slot in enumerate(slots) if slot.sample]
+    result = list(slots)
+    for kept, share in zip(enrolment.kept, shares(enrolment.template.weights), strict=True):
+        result[offered[kept]] = replace(slots[offered[kept]], share=share)
+    for left_out, reason in enrolment.left_out.items():
+        slot = slots[offered[left_out]]
+        result[offered[left_out]] = replace(slot, problem=f"{slot.name}: {reason}")
+    return result
+
+
+def left_out_text(slots: list[Slot]) -> str:
+    lines = [f"Left out {slot.problem}" for slot in slots if slot.problem]
+    if len(lines) > _PROBLEMS_NAMED + 1:
+        more = len(lines) - _PROBLEMS_NAMED
+        lines[_PROBLEMS_NAMED:] = [f"And {more} more. Point at a sample to see why."]
+    return "\n".join(lines)

@@ -1,1 +1,0 @@
-"""What users do: enrol, verify, identify, evaluate and capture live. No Qt."""

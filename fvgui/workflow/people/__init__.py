@@ -1,1 +1,0 @@
-"""Enrolling, recognising and managing the people of one vault. `registry.Registry` is the way in."""

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import pytest
+
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import Claim, Decision, Origin
+from fvgui.engine.matching import matcher
+from fvgui.people import search
+from fvgui.people.people import People
+from fvgui.vault.errors import NotEnrolled
+from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present
+
+
+def test_verify_gives_all_that_a_page_draws_and_logs_it(people, engine):
+    probe = people.extract(image(1, 3))
+    verdict = people.decide(probe, Claim("ANA"), Origin("camera:0"), learn=False)
+    assert (verdict.decision, verdict.label, verdict.probe) == (Decision.ACCEPT, ANA, probe)
+    assert verdict.score == pytest.approx(engine.match(verdict.reference, probe.features).score)
+    assert verdict.score == pytest.approx(verdict.match.score)
+    [attempt] = people.attempts()
+    assert (attempt.claimed, attempt.score, attempt.source) == ("Ana", verdict.score, "camera:0")
+
+
+def test_another_enrolled_finger_is_rejected_and_no_finger_is_a_retry(people):
+    assert present(people, "Ana", 2).decision is Decision.REJECT
+    retry = people.decide(people.extract(BLACK), Claim("Ana"))
+    assert (retry.decision, retry.score) == (Decision.RETRY, None)
+    assert [attempt.decision for attempt in people.attempts()] == ["retry", "reject"]
+
+
+def test_a_claim_of_nobody_is_an_error_and_not_a_reject(people):
+    with pytest.raises(NotEnrolled, match="Cy"):
+        present(people, "Cy", 1)
+    with pytest.raises(NotEnrolled, match="left ring"):
+        people.decide(people.extract(image(1, 3)), Claim("Ana", Finger.LEFT_RING))
+
+
+def test_more_fingers_searched_means_a_higher_threshold(people, engine):
+    enrol(people, Label("Ana", Finger.LEFT_RING), 3)
+    one = people.decide(people.extract(image(3, 3)), Claim("Ana", ANA.finger))
+    two, three = present(people, "Ana", 3), present(people, None, 3)
+    assert engine.calibration.threshold == one.threshold < two.threshold < three.threshold
+    assert not one.accepted
+    assert two.finger is three.finger is Finger.LEFT_RING
+
+
+def test_a_search_for_a_stranger_names_nobody(people):
+    verdict = present(people, None, 9)
+    assert (verdict.decision, verdict.person, verdict.finger) == (Decision.REJECT, None, None)
+    assert people.attempts()[0].person is None
+
+
+@pytest.mark.parametrize("max_recent", [0, 1, 256])
+def test_a_search_follows_what_another_program_changes(people, engine, monkeypatch, max_recent):
+    monkeypatch.setattr(search, "MAX_RECENT", max_recent)
+    other, cy = People(people.path, engine), Label("Cy", Finger.LEFT_RING)
+    assert present(people, None, 2, learn=False).label == BEN
+    enrol(other, cy, 3)
+    assert present(people, None, 3, learn=False).label == cy
+    other.delete("Ben")
+    assert present(people, None, 2).label is None
+
+
+def test_a_preview_leaves_no_trace(people):
+    before, probe = contents(people.path), people.extract(image(1, 3))
+    assert people.preview(probe).match.score > people.preview(probe, Claim("Ben")).match.score
+    assert people.preview(probe, Claim("Cy")) is None
+    assert (contents(people.path), people.recent()) == (before, [])
+
+
+def test_the_last_twenty_verdicts_stay_in_memory(people):
+    retry = people.extract(BLACK)
+    for _ in range(21):
+        people.decide(retry)
+    newest = present(people, "Ana", 1)
+    assert len(people.recent()) == 20
+    assert people.recent()[0] is newest
+
+
+def test_a_search_of_an_emptied_vault_finds_nobody(people):
+    people.delete("Ana")
+    people.delete("Ben")
+    verdict = present(people, None, 1)
+    assert (verdict.decision, verdict.person, verdict.finger) == (Decision.REJECT, None, None)
+    assert people.preview(verdict.probe) is None
+
+
+def test_only_a_sample_from_another_engine_is_extracted_again(people, engine):
+    probe = engine.extract(image(1, 3))
+    assert people.preview(probe).probe is probe
+    assert people.preview(replace(probe, fingerprint="another")).probe.fingerprint == engine.fingerprint
+
+
+@pytest.mark.parametrize("person", ["Ana", None])
+def test_a_verdict_registers_each_finger_once(people, monkeypatch, person):
+    pairs, register = [], matcher.register
+    monkeypatch.setattr(
+        matcher, "register", lambda found, *rest: pairs.extend(found) or register(found, *rest)
+    )
+    verdict = present(people, person, 1, learn=False)
+    assert (verdict.accepted, verdict.match.score, len(pairs)) == (True, verdict.score, verdict.searched)

@@ -1,0 +1,141 @@
+"""A vault learns its sensor's marks by itself, and follows them."""
+
+import shutil
+
+import pytest
+
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import Claim
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import BehindMarks, DuplicateFinger, TryAgain
+from fvgui.people.policy.imprints import MOST_UNNAMED
+from fvgui.people.templates import pixels_of
+from tests.fingers import ANA, BEN, contents, enrol, image, lit_and_empty, marked, present
+
+PEOPLE = range(10, 26)
+
+
+def label(finger):
+    return Label(f"P{finger}", Finger.LEFT_INDEX)
+
+
+def filled(people, frames):
+    for finger in PEOPLE:
+        people.enrol(label(finger), [people.extract(frames(finger))])
+    return people
+
+
+def verify(people, finger, frame):
+    return people.decide(people.extract(frame), Claim(label(finger).person))
+
+
+@pytest.fixture
+def dirty(tmp_path, engine):
+    return filled(People(tmp_path / "dirty", engine), marked)
+
+
+def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, engine):
+    reopened = People(dirty.path, engine)
+    behind = [verify(reopened, finger, marked(finger, 1)) for finger in PEOPLE]
+    assert all(verdict.accepted and not verdict.improved for verdict in behind)
+    assert "clean it" in behind[0].warnings[0]
+    after = [verify(reopened, finger, image(finger, 2)) for finger in PEOPLE]
+    assert all(verdict.accepted and not verdict.warnings for verdict in after)
+    first = dirty.record(label(PEOPLE[0]))
+    assert "rebuilt" in [change.kind for change in first.history]
+    assert (pixels_of(first.enrolled_images[0]) == marked(PEOPLE[0])).all()
+
+
+def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine):
+    people = People(tmp_path / "vault", engine)
+    people.enrol(label(1), [people.extract(marked(1))])
+    verdicts = [verify(people, 1, marked(stranger)) for stranger in range(30, 60)]
+    assert not any(verdict.accepted for verdict in verdicts)
+    assert (verdicts[0].decision, verdicts[-1].decision) == ("retry", "reject")
+    assert "Clean the glass" in verdicts[0].reason
+    assert verify(people, 1, marked(1, 1)).accepted
+    assert len(people.glass().imprints) == 1 + MOST_UNNAMED
+
+
+def test_glass_that_gets_dirty_later_is_followed(tmp_path, engine):
+    people = filled(People(tmp_path / "vault", engine), image)
+    first, second = (
+        [verify(people, finger, marked(finger, n)).accepted for finger in PEOPLE] for n in (1, 2)
+    )
+    assert not all(first)
+    assert all(second)
+
+
+def test_an_empty_sensor_is_neither_enrolled_nor_accepted(dirty):
+    assert dirty.decide(dirty.extract(lit_and_empty())).decision == "retry"
+    with pytest.raises(TryAgain):
+        dirty.enrol(ANA, [dirty.extract(lit_and_empty(seed)) for seed in range(3)])
+
+
+def test_different_fingers_behind_marks_never_become_one_template(tmp_path, engine):
+    people = People(tmp_path / "vault", engine)
+    with pytest.raises(BehindMarks, match="Clean the glass"):
+        people.enrol(ANA, [people.extract(marked(finger)) for finger in (1, 2, 3)])
+    assert not people.listing().cards
+
+
+def test_a_sample_made_without_the_vault_is_cleared_too(dirty, engine):
+    verdict = dirty.decide(engine.extract(marked(PEOPLE[3], 1)))
+    assert (verdict.label, verdict.probe.pattern.needs_cleaning) == (label(PEOPLE[3]), True)
+
+
+def test_the_duplicate_check_finds_a_finger_that_is_turned_end_for_end(people):
+    with pytest.raises(DuplicateFinger, match="Ana"):
+        people.enrol(label(1), [people.extract(image(1, 5)[::-1, ::-1])])
+
+
+def test_a_finger_can_be_enrolled_in_both_directions(people):
+    frames = image(3, 0), image(3, 1)[::-1, ::-1], image(3, 2)[::-1, ::-1]
+    assert people.enrol(label(3), [people.extract(frame) for frame in frames]).kept == (0, 1, 2)
+    assert verify(people, 3, image(3, 4)).score > 0.55
+
+
+def owners(people):
+    return [imprint.owner for imprint in People(people.path, people.engine).glass().imprints]
+
+
+def test_erasing_a_person_erases_their_part_and_whatever_may_be_theirs(people):
+    present(people, "Ben", 7)
+    copy = shutil.copy(next((people.path / "imprints").iterdir()), people.path / "imprints" / "a copy")
+    assert owners(people) == [ANA, BEN, None]
+    people.delete("Ana")
+    assert (owners(people), copy.exists()) == ([BEN], False)
+
+
+def test_imprints_follow_a_new_name_and_a_new_enrolment(people):
+    people.rename("Ana", "Eva")
+    enrol(people, BEN, 5, replace=True)
+    assert owners(people) == [Label("Eva", ANA.finger), BEN]
+    people.delete("Eva")
+    assert len(list((people.path / "imprints").iterdir())) == 1
+
+
+def test_imprints_are_sealed_and_a_damaged_one_is_ignored(people, engine):
+    first, _ = sorted((people.path / "imprints").iterdir())
+    detail = people.glass().imprints[0].detail[120].tobytes()
+    assert not any(secret in first.read_bytes() for secret in (detail, b"Ana"))
+    first.write_bytes(first.read_bytes()[:-9])
+    assert owners(people) == [BEN]
+    assert present(People(people.path, engine), "Ana", 1).accepted
+
+
+def test_a_backup_carries_the_pattern(dirty, engine, tmp_path):
+    dirty.backup(tmp_path / "backup.zip")
+    restored = People(tmp_path / "restored", engine)
+    restored.restore(tmp_path / "backup.zip")
+    assert restored.extract(marked(1)).pattern.needs_cleaning
+
+
+def test_a_guest_leaves_no_imprint(people):
+    present(people, None, 7)
+    before, guest = contents(people.path), Label("Guest", Finger.LEFT_INDEX)
+    enrol(people, guest, 7, guest=True)
+    assert present(people, "Guest", 7, 4).accepted
+    assert contents(people.path) == before
+    people.forget_guests()
+    assert owners(people) == [ANA, BEN]

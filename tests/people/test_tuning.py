@@ -1,0 +1,114 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+from onnx import numpy_helper
+
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.verdict import Claim
+from fvgui.engine.pipeline import Engine
+from fvgui.people.people import People
+from tests.fingers import ANA, image, present
+
+
+@pytest.fixture
+def second_model(engine, tmp_path):
+    """The shipped network with its first filters negated: a working model whose features differ."""
+    path = shutil.copytree(engine.model_path.parent, tmp_path / "second") / engine.model_path.name
+    model = onnx.load(path)
+    first_filters = next(node for node in model.graph.node if node.op_type == "Conv").input[1]
+    [weights] = [tensor for tensor in model.graph.initializer if tensor.name == first_filters]
+    weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), first_filters))
+    onnx.save(model, path)
+    return path
+
+
+def test_a_release_with_another_model_rebuilds_templates_from_the_images(people, second_model):
+    present(people, "Ana", 1)
+    old_bits = people.reference(ANA).bits
+    updated = People(people.path, Engine(second_model))
+    assert present(updated, "Ana", 1, 4, learn=False).accepted
+    assert present(updated, None, 2, learn=False).person == "Ben"
+    assert not np.array_equal(updated.reference(ANA).bits, old_bits)
+    record = updated.record(ANA)
+    assert [change.kind for change in record.history] == ["enrolled", "learned", "rebuilt"]
+    assert (record.card.samples, record.card.improvements) == (3, 1)
+
+
+def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_model, tmp_path):
+    probe = people.extract(image(1, 3))
+    before = people.decide(probe, Claim("Ana"), learn=False).score
+    People(people.path, engine).switch_model(second_model)
+    shutil.rmtree(second_model.parent)
+    assert people.tuning.model().name == second_model.name
+    assert people.engine.fingerprint != engine.fingerprint
+    assert people.decide(probe, Claim("Ana"), learn=False).accepted
+
+    people.backup(tmp_path / "backup.zip")
+    moved = People(tmp_path / "moved", engine)
+    moved.restore(tmp_path / "backup.zip")
+    assert moved.engine.fingerprint == people.engine.fingerprint
+
+    people.switch_model(None)
+    assert people.decide(probe, Claim("Ana"), learn=False).score == pytest.approx(before, abs=0.01)
+    assert not list(people.path.rglob("*.onnx"))
+
+
+def test_an_altered_model_is_not_run(people, engine, second_model):
+    people.switch_model(second_model)
+    [stored] = people.path.rglob("*.onnx")
+    shutil.copy(engine.model_path, stored)
+    reopened = People(people.path, engine)
+    with pytest.raises(FvguiError, match="altered"):
+        present(reopened, "Ana", 1)
+    reopened.switch_model(None)
+    assert present(reopened, "Ana", 1).accepted
+
+
+def test_a_file_that_is_no_model_changes_nothing(people, second_model):
+    second_model.write_text("not a model")
+    with pytest.raises(FvguiError):
+        people.switch_model(second_model)
+    assert people.tuning.model() is None
+
+
+def test_calibrations_are_stored_and_undone_one_by_one(people, engine):
+    for threshold in (0.7, 0.999):
+        people.tuning.set_calibration(replace(engine.calibration, threshold=threshold), f"at {threshold}")
+    reopened = People(people.path, engine)
+    assert not present(reopened, "Ana", 1).accepted
+    people.tuning.undo_calibration()
+    assert reopened.tuning.calibration().note == "at 0.7"
+    assert reopened.engine.calibration == replace(engine.calibration, threshold=0.7)
+    people.tuning.undo_calibration()
+    assert reopened.engine.calibration == engine.calibration
+    with pytest.raises(FvguiError, match="no calibration"):
+        people.tuning.undo_calibration()
+
+
+@pytest.mark.parametrize("threshold", [0.2, 0.999])
+def test_under_another_model_a_calibration_keeps_only_its_strictness(people, engine, second_model, threshold):
+    people.tuning.set_calibration(replace(engine.calibration, threshold=threshold, decade=0.5))
+    people.switch_model(second_model)
+    stricter = max(threshold, engine.calibration.threshold)
+    assert people.engine.calibration == replace(engine.calibration, threshold=stricter)
+    people.switch_model(None)
+    assert people.engine.calibration.threshold == threshold
+
+
+def test_a_stale_calibration_keeps_the_rate_that_it_aimed_at(people, engine, second_model):
+    people.tuning.set_calibration(replace(engine.calibration, threshold=0.25, false_match_rate=1e-8))
+    people.switch_model(second_model)
+    shipped = engine.calibration
+    assert people.engine.calibration.threshold == pytest.approx(shipped.threshold + 3 * shipped.decade)
+
+
+def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(people, second_model):
+    people.tuning.set_calibration(replace(people.engine.calibration, threshold=0.999))
+    assert not present(people, "Ana", 1).warnings
+    updated = People(people.path, Engine(second_model))
+    assert "calibrated with another model" in present(updated, "Ana", 1).warnings[0]
+    updated.tuning.undo_calibration()
+    assert not present(updated, "Ana", 1).warnings

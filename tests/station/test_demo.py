@@ -1,0 +1,53 @@
+import shutil
+import time
+
+import pytest
+
+from fvgui.capture.demo import FINGERS, Cue, DemoSensor
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.sample import Hint
+from fvgui.domain.verdict import Decision
+from fvgui.people.people import People
+from fvgui.station.demo import open_demo_vault
+
+
+def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
+    open_demo_vault(engine)
+    people = open_demo_vault(engine)
+    assert (len(people.listing().cards), People().exists) == (4, False)
+    sensor = DemoSensor(seed=0)
+    sensor.repeats = False
+    live = run(sensor)
+    scenes = (Cue(FINGERS[0]), Cue(FINGERS[4]), Cue(FINGERS[2], is_aged=True))
+    for count, scene in enumerate(scenes, 1):
+        sensor.scene = scene
+        live.until(lambda _, count=count: live.kinds.count(Placed) == count)
+    first, visitor, aged = (people.decide(each.sample) for each in live.events if isinstance(each, Placed))
+    assert (first.decision, first.person) == (Decision.ACCEPT, "Demo Alice")
+    assert visitor.decision is Decision.REJECT
+    assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")
+
+
+def test_a_demo_vault_without_its_key_says_how_to_start_anew(engine, isolated_user):
+    open_demo_vault(engine)
+    shutil.rmtree(isolated_user / "config" / "fvgui" / "keys")
+    with pytest.raises(FvguiError, match=r"delete .*demo-vault"):
+        open_demo_vault(engine)
+
+
+def test_a_crooked_finger_needs_no_hint(run, engine):
+    sensor = DemoSensor(seed=0)
+    sensor.scene = Cue(is_crooked=True)
+    live = run(sensor)
+    live.until(lambda view: view.placement)
+    sample = live.events[0].sample
+    assert (sample.quality.hint, open_demo_vault(engine).decide(sample).person) == (None, "Demo Alice")
+
+
+def test_an_overexposed_finger_gets_its_hint_and_a_good_one_follows(run):
+    sensor = DemoSensor(seed=0)
+    sensor.scene, sensor.repeats = Cue(is_overexposed=True), False
+    live = run(sensor)
+    live.until(lambda view: view.hint == Hint.TOO_BRIGHT and time.monotonic() > sensor.settled_at + 0.6)
+    sensor.scene = Cue()
+    live.until(lambda view: view.placement and view.sample and view.sample.quality.hint is None)

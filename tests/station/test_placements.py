@@ -1,0 +1,71 @@
+import itertools
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fvgui.station.placements import HandsFree, Lifted, Sighting, State
+
+
+def play(script, qualities=None):
+    """A letter a frame, 30 a second: empty, still, moving, hinted, other finger, and ! for a fault."""
+    flow, events, states = HandsFree(), [], []
+    for index, letter in enumerate(script):
+        quality = SimpleNamespace(value=qualities[index] if qualities else 0.5)
+        sample = None if letter == "." else SimpleNamespace(quality=quality, index=index)
+        sighting = Sighting(index / 30, letter != ".", sample, letter in "mo", letter != "h", letter == "o")
+        events += flow.fault() if letter == "!" else flow.see(sighting)
+        if flow.state not in states[-1:]:
+            states.append(flow.state)
+    return events, states
+
+
+def kinds(script):
+    return [type(event) for event in play(script)[0]]
+
+
+def test_one_placement_goes_through_the_four_states():
+    (placed, lifted), states = play("..mm" + "s" * 100 + "m" * 5 + "s" * 100 + "." * 10)
+    assert states == [State.WAITING, State.SETTLING, State.CAPTURED, State.WAITING_FOR_LIFT, State.WAITING]
+    assert lifted == Lifted(placed.placement)
+
+
+def test_the_best_still_frame_is_chosen_by_quality():
+    (placed,), _ = play("mmssssss", [1.0, 0.2, 0.3, 0.8, 0.4, 0.1, 0.9, 0.9])
+    assert placed.sample.index == 3
+
+
+@pytest.mark.parametrize("script", ["m" * 200, "ssm" * 60, "sss." * 50, "sss!" * 50, "h" * 55])
+def test_nothing_is_captured_before_the_finger_has_settled(script):
+    assert kinds(script) == []
+
+
+def test_exposure_adjusts_while_the_finger_settles_and_only_a_clean_frame_is_taken():
+    (placed,), _ = play("mhhhhss", [1, 1, 1, 1, 1, 0.4, 0.3])
+    assert placed.sample.index == 5
+    assert kinds("mhhhhs") == []
+
+
+def test_a_hint_that_cannot_be_satisfied_does_not_block_for_ever():
+    assert kinds("h" * 65) == [Placed]
+
+
+def test_losing_the_finger_for_a_moment_gives_no_second_try():
+    assert kinds(("s" * 10 + "." * 5) * 10) == [Placed]
+
+
+@pytest.mark.parametrize("interruption", ["!", "o", "!" * 60 + "."])
+def test_a_fault_or_a_swap_clears_the_verdict_but_only_a_lift_allows_another(interruption):
+    script = "s" * 10 + interruption + "s" * 90
+    assert kinds(script) == [Placed, Lifted]
+    assert kinds(script + "." * 10 + "s" * 10) == [Placed, Lifted, Placed]
+
+
+@given(st.lists(st.tuples(st.sampled_from(".smho!"), st.integers(1, 12)), min_size=10))
+def test_two_captures_always_have_a_lift_between_them(runs):
+    script = "".join(letter * count for letter, count in runs)
+    events, _ = play(script)
+    assert [type(event) for event in events] == ([Placed, Lifted] * len(events))[: len(events)]
+    frames = [event.sample.index for event in events[::2]]
+    assert all("." * 8 in script[first:second] for first, second in itertools.pairwise(frames))
