@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.capture.images import write_image
+from fvgui.domain.verdict import Claim
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
@@ -44,6 +45,8 @@ def save(window: MainWindow, name: str) -> None:
 def photograph(window: MainWindow, home: Path) -> None:
     window.menus.themes["dark"].trigger()
     verify = window.pages.built["verify"]
+    wait_for(lambda: window.context.contents.names)
+    verify.claims.choose(Claim(FINGERS[0].person))
     wait_for(lambda: verify.card.verdict and verify.card.verdict.improved)
     wait_for(lambda: verify.card.verdict and verify.heatmap.picture)
     save(window, "verify")

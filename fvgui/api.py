@@ -23,6 +23,7 @@ from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import check_sample_count
 from fvgui.station.draft import Draft
+from fvgui.station.events import Check
 from fvgui.station.station import Say, Station
 
 __all__ = ["Decision", "FvguiError", "Sensor", "Vault", "compare", "extract", "load", "open_vault"]

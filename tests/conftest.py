@@ -32,3 +32,11 @@ def engine():
     from fvgui.engine.pipeline import Engine
 
     return Engine()
+
+
+@pytest.fixture
+def people(tmp_path, engine):
+    """A vault in which Ana has finger 1, and Ben finger 2."""
+    from tests.fingers import two_people
+
+    return two_people(tmp_path / "vault", engine)

@@ -36,7 +36,7 @@ def lit_and_empty(seed=0):
 
 
 def samples(source, finger, placements=range(3)):
-    """`source` is an engine or a people."""
+    """`source` is an engine or `People`."""
     return [source.extract(image(finger, placement)) for placement in placements]
 
 
@@ -52,6 +52,7 @@ def two_people(folder, engine):
     people = People(folder, engine)
     enrol(people, ANA, 1)
     enrol(people, BEN, 2)
+    people.acknowledge_recovery_code()
     return people
 
 

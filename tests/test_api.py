@@ -9,6 +9,7 @@ import pytest
 import fvgui
 from fvgui.capture.images import write_image
 from tests.fingers import BLACK, image
+from tests.videos import resting, video
 
 
 def test_the_documented_examples_run(tmp_path, monkeypatch):
@@ -17,6 +18,7 @@ def test_the_documented_examples_run(tmp_path, monkeypatch):
         write_image(f"ana-{placement}.png", image(1, placement))
     write_image("ben-1.png", image(2, 1))
     write_image("empty.png", BLACK)
+    video("door.mkv", resting(1, 5), resting(2), resting(1, 6))
     page = (Path(__file__).parents[1] / "docs" / "python-api.md").read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(page, {}, "python-api.md", None, 0)
     results = doctest.DocTestRunner().run(examples)

@@ -44,13 +44,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         for name in given:
             if name not in commands.choices[args.command]._option_string_actions:
                 parser.error(f"{args.command} does not take {name}")
-        if (
-            len(
-                rivals := [name for name in given if name != "--source"]
-                + ["--model"] * bool(getattr(args, "model", None))
-            )
-            > 1
-        ):
+        rivals = [name for name in given if name != "--source"] + ["--model"] * bool(vars(args).get("model"))
+        if len(rivals) > 1:
             parser.error(f"{rivals[0]} cannot be given with {rivals[1]}")
     if args.demo and args.source is not None:
         parser.error("--demo cannot be given with --source")

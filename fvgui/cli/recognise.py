@@ -1,4 +1,4 @@
-"""The commands that take fingers to a vault, from image files or a source: enroll, verify, identify, watch."""
+"""`enroll`, `verify`, `identify` and `watch`: fingers from image files or from a source."""
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence

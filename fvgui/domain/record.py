@@ -91,8 +91,9 @@ class Damage:
     def __str__(self) -> str:
         if self.label is None:
             return f"{self.path} {self.cause}. It is never matched."
+        place = f" ({self.path})" if self.path else ""
         return (
-            f"The record of {self.label} {self.cause}{f' ({self.path})' if self.path else ''}. It is never matched; "
+            f"The record of {self.label} {self.cause}{place}. It is never matched; "
             "enrol the finger again or restore a backup."
         )
 

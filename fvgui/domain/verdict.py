@@ -129,7 +129,7 @@ class Verdict:
 
     @property
     def label(self) -> Label | None:
-        return self.found and self.found.label
+        return self.found.label if self.found else None
 
     def withheld(self, reason: str) -> "Verdict":
         """A retry in this verdict's place, which tells nothing of how well the probe matched."""

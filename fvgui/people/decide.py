@@ -12,7 +12,7 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Attempt, Claim, Decision, Origin, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks
-from fvgui.people.search import Ranking, reference_of
+from fvgui.people.search import Index, Ranking, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
 FREE_REJECTS = 5

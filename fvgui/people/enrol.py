@@ -16,7 +16,7 @@ from fvgui.people.policy.enrolment import (
     select_samples,
 )
 from fvgui.people.policy.scoring import accept_threshold
-from fvgui.people.search import Ranking
+from fvgui.people.search import Index, Ranking
 from fvgui.people.templates import Templates
 from fvgui.vault.store import Store
 

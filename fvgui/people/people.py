@@ -23,7 +23,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.files import FileError
 from fvgui.people import decide, enrol, export
 from fvgui.people.policy.enrolment import check_sample_count
-from fvgui.people.search import reference_of
+from fvgui.people.search import Index, reference_of
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import LAPSED, Tuning
 from fvgui.vault.backup import restore_backup, write_backup
@@ -78,15 +78,12 @@ class People:
     # Looking
 
     def listing(self) -> Listing:
-        found, order = self._disk.everyone(), list(Finger)
-        cards = sorted(
-            found.cards + self._guests.everyone().cards,
-            key=lambda card: (
-                name_key(card.label.person),
-                card.label.is_guest,
-                order.index(card.label.finger),
-            ),
-        )
+        earlier, found = self.recent(), self._disk.everyone()
+        cards = sorted(found.cards + self._guests.everyone().cards, key=_order)
+        present = {(card.label, card.enrolled_at) for card in cards}
+        gone = {c for v in earlier for c in v.searched if (c.label, c.enrolled_at) not in present}
+        with self._guard:
+            self._recent = deque((v for v in self._recent if gone.isdisjoint(v.searched)), RECENT_VERDICTS)
         return Listing(tuple(cards), found.damaged)
 
     def record(self, label: Label) -> Record:
@@ -97,18 +94,8 @@ class People:
         return reference_of(self._templates(label.is_guest).peek(label).card).current
 
     def recent(self) -> list[Verdict]:
-        """Newest first, and in memory only. A verdict goes once any finger that it was tried against has gone."""
-        if not self._recent:
-            return []
+        """Newest first, from memory. A verdict goes once `listing` misses a finger that it was tried on."""
         with self._guard:
-            cards = self._disk.everyone(quick=True).cards + self._guests.everyone().cards
-            present = {(card.label, card.enrolled_at) for card in cards}
-            gone = {
-                card
-                for card in set().union(*(v.searched for v in self._recent))
-                if (card.label, card.enrolled_at) not in present
-            }
-            self._recent = deque((v for v in self._recent if gone.isdisjoint(v.searched)), RECENT_VERDICTS)
             return list(self._recent)
 
     def attempts(self, limit: int | None = None) -> Attempts:
@@ -362,7 +349,13 @@ class People:
         """Drops what memory holds of fingers that have gone."""
         self._index.clear()
         self._glass = Glass()
-        self.recent()
+        if self.recent():
+            self.listing()
+
+
+def _order(card: Card) -> tuple[str, bool, int]:
+    name, finger, is_guest = card.label.key
+    return name, is_guest, list(Finger).index(finger)
 
 
 def _logged(store: Store, verdict: Verdict) -> Verdict:

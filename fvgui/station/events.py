@@ -73,7 +73,7 @@ class LiveView:
     sample: Sample | None = None
     reference: Features | None = None
     match: Match | None = None
-    """The sample against `reference`. Only for drawing: a decision comes from a placement's own sample alone."""
+    """The sample against `reference`. Only for drawing: it has no say in any verdict."""
     state: State = State.WAITING
     placement: int | None = None
     """The captured placement that is still on the sensor. A verdict on any other must not be shown."""

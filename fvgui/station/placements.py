@@ -1,4 +1,4 @@
-"""The hands-free flow as a table, which cuts a stream into placements. It sees image quality and time, and never a score against a template."""
+"""Cuts a stream into placements, by a table. It sees quality and time, and never a template's score."""
 
 import itertools
 from collections import deque

@@ -1,4 +1,4 @@
-"""The one object behind the window, the commands and the API: frames → placements → verdicts and enrolments."""
+"""The one object behind the window, the commands and the API: frames → placements → verdicts."""
 
 import math
 import threading
@@ -24,7 +24,7 @@ from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
 from fvgui.station.demo import demo_vault_path
 from fvgui.station.draft import PLACEMENTS, Draft
-from fvgui.station.events import Decided, Enrolled, Event, Failed, Gathered, LiveView, Task, Warned
+from fvgui.station.events import Check, Decided, Enrolled, Event, Failed, Gathered, LiveView, Task, Warned
 from fvgui.station.feed import POLL_SECONDS, Playback, SensorFeed, TimedFrame
 from fvgui.station.placements import Placement, State
 from fvgui.station.watcher import Watcher
@@ -47,8 +47,8 @@ def limit_thread_pools() -> None:
 class Station:
     """Owns one source, one vault and one task.
 
-    `verify`, `verdicts` and `enrol` work on the caller's thread, and look at no frame after they return. For a
-    window, `start` does the same on threads of its own: any thread may then assign `task` and `is_paused`.
+    `verify`, `verdicts` and `enrol` work on the caller's thread, and look at no frame after they return.
+    For a window, `start` does the same on its own threads. Any thread may then assign `task` and `is_paused`.
     """
 
     def __init__(self, people: People, source: Source, *, is_paced: bool = False) -> None:
@@ -122,9 +122,8 @@ class Station:
                 return event.enrolment
             if isinstance(event, Gathered):
                 say(f"{event.remark}: {len(draft.samples)} of {PLACEMENTS}.")
-        raise TryAgain(
-            f"{self._why_over()} {len(draft.samples)} of {PLACEMENTS} placements were taken, so nothing was enrolled."
-        )
+        taken = f"{len(draft.samples)} of {PLACEMENTS} placements were taken"
+        raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
 
     def _events_of(self, task: Task, timeout: float | None, say: Say, is_patient: bool) -> Iterator[Event]:
         if timeout is not None and not timeout > 0:
@@ -133,9 +132,8 @@ class Station:
             raise FvguiError(f"{self.source.name} has been closed.")
         limit_thread_pools()
         start, said = self.feed.now(), None
-        while not (self.view.has_ended or self._stopping.is_set()) and self.feed.now() - start < (
-            timeout or math.inf
-        ):
+        end = start + (timeout or math.inf)
+        while self.feed.now() < end and not (self.view.has_ended or self._stopping.is_set()):
             self.task = task
             self._step()
             view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
@@ -253,7 +251,7 @@ class Station:
 
     def _preview(self, check: Check, sample: Sample) -> None:
         found = self.people.preview(sample, check.claim)
-        self._reference = check, found and found.reference
+        self._reference = check, found.reference if found else None
 
     def _interrupt(self, fault: str | None) -> None:
         """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""

@@ -34,4 +34,4 @@ def presence_examples(random: Random, finder: Finder, has_finger: bool) -> Itera
 def _lies_on(strip: Strip, finger: TrueFinger) -> bool:
     middle = len(strip.inside) // 2
     core = cv2.remap(finger.core, strip.frame_x[middle, None], strip.frame_y[middle, None], cv2.INTER_NEAREST)
-    return np.count_nonzero(core) > 0.7 * np.count_nonzero(strip.inside[middle])
+    return bool(np.count_nonzero(core) > 0.7 * np.count_nonzero(strip.inside[middle]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings, Signal
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Recording, Source, SourceKind
@@ -17,6 +17,7 @@ from fvgui.people.people import People, default_vault_path
 from fvgui.station.demo import open_demo_vault
 from fvgui.ui.live import LiveLink
 from fvgui.ui.worker import Worker
+from fvgui.vault.finger_files import FINGERS
 
 _LAST_VAULT = "window/last_vault"
 
@@ -99,6 +100,8 @@ class Context(QObject):
         self.hides_names = False
         self._demo_people: People | None = None
         self.vault_changed.connect(self.refresh)
+        self._other_programs = QFileSystemWatcher(self)
+        self._other_programs.directoryChanged.connect(self.refresh)
 
     @property
     def is_demo(self) -> bool:
@@ -151,10 +154,7 @@ class Context(QObject):
 
     def recent(self) -> list[Verdict]:
         """Empty while the vault cannot be read, since nothing then tells who has been erased."""
-        try:
-            return self.people.recent()
-        except FvguiError:
-            return []
+        return [] if self.contents.problem else self.people.recent()
 
     def close(self) -> None:
         self.live.close()
@@ -179,6 +179,7 @@ class Context(QObject):
         if contents.exists and self.people is self._chosen:
             self._chosen = None
             self.settings.setValue(_LAST_VAULT, str(self.people.path))
+        self._other_programs.addPath(str(self.people.path / FINGERS))
         self.contents_changed.emit()
         if self.source and contents.engine:
             self.live.run(self.people, self.source)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 from fvgui.capture.source import Source
 from fvgui.domain.verdict import Verdict
 from fvgui.people.people import People
-from fvgui.station.events import Warned
+from fvgui.station.events import Event, Warned
 from fvgui.ui.context import Context
 from fvgui.ui.shell.header import Header
 from fvgui.ui.shell.menus import Menus
@@ -144,9 +144,7 @@ class MainWindow(QMainWindow):
         context.source_changed.connect(self._source_changed)
         context.contents_changed.connect(self._arrange)
         context.contents_changed.connect(self._show_unseen_code)
-        context.live.happened.connect(
-            lambda event: isinstance(event, Warned) and self.notice.say(event.message)
-        )
+        context.live.happened.connect(self._show_warning)
         context.inspect_requested.connect(self._inspect)
         self.pages.enrolled.connect(lambda: context.is_presenting and self._after_guest.start())
         self._after_guest.timeout.connect(menus.pages["verify"].trigger)
@@ -187,6 +185,10 @@ class MainWindow(QMainWindow):
             dialog = RecoveryDialog(self, code, is_new=True)
             dialog.accepted.connect(lambda: self.context.worker.submit(people.acknowledge_recovery_code))
             dialog.open()
+
+    def _show_warning(self, event: Event) -> None:
+        if isinstance(event, Warned):
+            self.notice.say(event.message)
 
     def _source_changed(self) -> None:
         self.notice.clear()

@@ -3,7 +3,7 @@
 import re
 import shutil
 import zipfile
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 from fvgui.files import (

@@ -52,7 +52,7 @@ class ScriptedSensor(usb.backend.IBackend):
         self.probed = self.streaming = None
         self.queue = deque()
         self._frame_id, self._data = 0, b""
-        self._random, self._clock = np.random.default_rng(0), FrameClock(30)
+        self._random, self._due = np.random.default_rng(0), 0.0
 
     def install(self, monkeypatch):
         monkeypatch.setattr(bus, "load_backend", lambda: self)
@@ -153,7 +153,8 @@ class ScriptedSensor(usb.backend.IBackend):
             time.sleep(timeout / 1000)
             raise USBTimeoutError("Operation timed out", errno=errno.ETIMEDOUT)
         if not self.queue:
-            self._clock.wait()
+            time.sleep(max(0.0, self._due - time.monotonic()))
+            self._due = max(self._due, time.monotonic() - 1 / 30) + 1 / 30
             self._queue_frame()
         payload = self.queue.popleft()
         if callable(payload):

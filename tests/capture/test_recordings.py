@@ -1,27 +1,13 @@
 import itertools
+from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 
 from fvgui.capture.catalog import source_for
-from fvgui.capture.images import ImageFileError, write_image
-from fvgui.capture.source import SourceError
-
-
-@pytest.fixture(autouse=True)
-def unpaced(monkeypatch):
-    monkeypatch.setattr(FrameClock, "wait", lambda self: None)
-
-
-def write_video(path, frames, codec="FFV1"):
-    depth = cv2.CV_16U if frames[0].dtype == np.uint16 else cv2.CV_8U
-    options = [cv2.VIDEOWRITER_PROP_DEPTH, depth, cv2.VIDEOWRITER_PROP_IS_COLOR, 0]
-    size = frames[0].shape[::-1]
-    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), 30, size, options)
-    for frame in frames:
-        writer.write(frame)
-    writer.release()
+from fvgui.capture.images import write_image
+from fvgui.capture.source import BrokenFrameError, SourceError
+from tests.videos import write_video
 
 
 @pytest.mark.parametrize(("dtype", "white"), [(np.uint8, 255), (np.uint16, 1023)])
@@ -31,7 +17,7 @@ def test_a_video_plays_once_at_its_full_depth(tmp_path, dtype, white):
     player = source_for(str((tmp_path / "clip.mkv").rename(tmp_path / "李雷 100%d.MKV")))
     player.open()
     assert all(np.array_equal(player.read(), frame) for frame in frames)
-    assert (player.has_ended, player.read(), player.has_ended) == (False, None, True)
+    assert (player.seconds, player.read()) == (pytest.approx(0.1), None)
 
 
 def test_a_file_that_is_no_video_is_named_and_nothing_is_printed(tmp_path, capfd):
@@ -49,8 +35,17 @@ def test_a_folder_plays_in_order_with_lifts_between_and_goes_past_a_bad_file(tmp
 
     def shown():
         try:
-            return int(player.read().max())
-        except ImageFileError as error:
-            return error.path.name
+            frame = player.read()
+        except BrokenFrameError as error:
+            return Path(str(error).split(": ")[0]).name
+        return None if frame is None else int(frame.max())
 
-    assert [value for value, _ in itertools.groupby(shown() for _ in range(200))] == [1, 0, 2, 0, "3.png", 10]
+    assert [value for value, _ in itertools.groupby(shown() for _ in range(200))] == [
+        1,
+        0,
+        2,
+        0,
+        "3.png",
+        10,
+        None,
+    ]

@@ -4,7 +4,7 @@ from fvgui.capture.camera import Camera
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode
 
-CHOSEN = DeviceSettings(Mode(320, 240, Encoding.GREY_16), {Control.GAIN: 7}, False, 3, True, True, True)
+CHOSEN = DeviceSettings(Mode(320, 240, Encoding.GREY_16), {Control.GAIN: 7}, False, 3, True, True)
 
 
 def test_each_device_remembers_its_own():
@@ -15,7 +15,7 @@ def test_each_device_remembers_its_own():
 def test_a_damaged_file_gives_the_safe_defaults(isolated_user):
     save_settings(Camera(0), CHOSEN)
     (path,) = isolated_user.rglob("*.json")
-    path.write_text('{"cut_regions": true')
+    path.write_text('{"flip": true')
     assert load_settings(Camera(0)) == DeviceSettings()
 
 

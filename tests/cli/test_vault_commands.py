@@ -1,3 +1,5 @@
+import contextlib
+import errno
 import json
 import shutil
 import subprocess
@@ -9,7 +11,9 @@ import pytest
 
 from fvgui.capture.images import write_image
 from fvgui.cli import main
-from tests.fingers import BLACK, image
+from fvgui.people.people import People
+from fvgui.station.demo import demo_vault_path
+from tests.fingers import BLACK, contents, image
 
 ANA = "--person Ana --finger left-index"
 
@@ -165,3 +169,102 @@ def test_plain_output_is_for_people(enrolled, capsys):
     verdict, heading, row = capsys.readouterr().out.splitlines()
     assert verdict.startswith(r"odd\x1b[2J\n.png: ACCEPT")
     assert (heading.split()[:2], row.split()[:2]) == (["person", "finger"], ["Ana", "left-index"])
+
+
+def test_the_demo_option_means_the_demo_vault_wherever_it_stands(fvgui):
+    assert main(["enroll", "--person", "Demo Bob", "--finger", "left-index", "a0.png"]) == 0
+    assert main(["--demo", "delete", "--person", "Demo Bob", "--yes"]) == 0
+    assert [card.label.person for card in People().listing().cards] == ["Demo Bob"]
+    assert "Demo Bob" not in [card.label.person for card in People(demo_vault_path()).listing().cards]
+
+
+@pytest.mark.parametrize("line", ["--source a0.png list", "--vault v devices", "--demo list --vault v"])
+def test_no_option_is_ignored(line, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(line.split())
+    assert line.split()[0] in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_a_command_names_the_vault_that_it_changed(fvgui, enrolled, capsys):
+    for line in ("backup b.zip", "rename --person Ana --to Eva", "delete --person Eva --yes"):
+        assert main(line.split()) == 0
+        assert str(People().path) in capsys.readouterr().out
+    assert enrolled.rows[0]["vault"] == str(People().path)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "log --csv lab.zip --vault v",
+        "backup a0.png --overwrite --vault v",
+        "log --csv v/attempts.csv --vault v",
+        "compare a0.png a1.png --patches {record}",
+        "compare a0.png a1.png --patches a2.png",
+        "compare a0.png a1.png --figure v/figure.png",
+    ],
+)
+def test_no_output_replaces_a_file_of_another_kind_or_lands_in_a_vault(fvgui, line):
+    fvgui(f"enroll {ANA} a0.png --vault v")
+    fvgui("backup lab.zip --vault v")
+    before = contents(Path())
+    assert fvgui(line.format(record=next(Path("v/fingers").iterdir()))).status == 2
+    assert contents(Path()) == before
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_an_error_that_cannot_be_told_is_still_no_reject(enrolled):
+    with Path("/dev/full").open("w") as full:
+        line = [sys.executable, "-m", "fvgui", "verify", "--person", "Ana", "gone.png"]
+        assert subprocess.run(line, stderr=full).returncode == 2
+
+
+@pytest.mark.parametrize("line", ["verify --person Ana", "compare a0.png", "list --vault", "list", "backup"])
+def test_no_argument_can_forge_a_line(enrolled, capsys, line):
+    with contextlib.suppress(SystemExit):
+        main([*line.split(), "x\nACCEPT \x1b[2J"])
+    printed = "".join(capsys.readouterr())
+    assert r"x\nACCEPT \x1b[2J" in printed
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize(
+    ("mishap", "status", "words"),
+    [(KeyboardInterrupt, 130, "Interrupted"), (MemoryError, 2, "not enough memory")],
+)
+def test_an_early_interruption_or_a_lack_of_memory_is_a_message(fvgui, monkeypatch, mishap, status, words):
+    def fail(_arguments):
+        raise mishap
+
+    monkeypatch.setattr("fvgui.cli.parser.parse", fail)
+    run = fvgui("list")
+    assert (run.status, words in run.messages, "Traceback" in run.messages) == (status, True, False)
+
+
+def test_a_vault_that_cannot_be_locked_is_still_backed_up(fvgui, enrolled, monkeypatch):
+    def read_only(*_arguments, **_choices):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("filelock.FileLock.acquire", read_only)
+        assert fvgui("backup lab.zip").status == 0
+    assert fvgui("restore lab.zip --vault new").rows[0]["fingers"] == 1
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2, 3])
+def test_a_restore_that_is_killed_is_whole_or_nothing(fvgui, enrolled, isolated_user, renames):
+    code = fvgui("recovery").rows[0]["recovery_code"]
+    fvgui("backup lab.zip")
+    shutil.rmtree(isolated_user / "config")
+    Path("new").mkdir()
+    script = (
+        "import os, sys; from fvgui.cli import main; rename, done = os.rename, []\n"
+        f"def dying(*paths): os._exit(9) if len(done) == {renames} else done.append(rename(*paths))\n"
+        "os.rename = dying; main(sys.argv[1:])"
+    )
+    line = f"restore lab.zip --vault new --code {code}"
+    assert subprocess.run([sys.executable, "-c", script, *line.split()]).returncode == 9
+    assert not list(isolated_user.rglob("*.partial"))
+    if not renames:
+        assert fvgui(line).status == 0
+    assert fvgui("verify --person Ana a3.png --vault new").status == 0
+    assert not list(Path("new").glob(".*"))

@@ -1,6 +1,8 @@
 import configparser
 from pathlib import Path
 
+from fvgui.cli.parser import parse
+
 PACKAGING = Path(__file__).parents[2] / "packaging"
 
 
@@ -9,5 +11,5 @@ def test_each_action_is_a_command_line_that_the_program_takes_and_the_icon_is_th
     entry.read(PACKAGING / "fvgui.desktop", encoding="utf-8")
     commands = [entry[section]["Exec"].split() for section in entry.sections()]
     assert {command[0] for command in commands} == {"fvgui"}
-    assert [build_parser().parse_args(command[1:]).demo for command in commands] == [False, True]
+    assert [parse(command[1:]).demo for command in commands] == [False, True]
     assert (PACKAGING / f"{entry['Desktop Entry']['Icon']}.png").is_file()

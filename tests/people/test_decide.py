@@ -1,14 +1,21 @@
+import errno
+import re
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 from fvgui.domain.person import Finger, Label
-from fvgui.domain.verdict import Claim, Decision, Origin
+from fvgui.domain.verdict import Attempt, Claim, Decision, Origin
 from fvgui.engine.matching import matcher
+from fvgui.engine.networks import os
 from fvgui.people import search
+from fvgui.people.decide import seconds_to_wait
 from fvgui.people.people import People
+from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import NotEnrolled
-from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present
+from tests.fingers import ANA, BEN, BLACK, contents, enrol, file_of, image, present
 
 
 def test_verify_gives_all_that_a_page_draws_and_logs_it(people, engine):
@@ -98,4 +105,73 @@ def test_a_verdict_registers_each_finger_once(people, monkeypatch, person):
         matcher, "register", lambda found, *rest: pairs.extend(found) or register(found, *rest)
     )
     verdict = present(people, person, 1, learn=False)
-    assert (verdict.accepted, verdict.match.score, len(pairs)) == (True, verdict.score, verdict.searched)
+    assert (verdict.accepted, verdict.match.score, len(pairs)) == (True, verdict.score, len(verdict.searched))
+
+
+def test_a_search_teaches_nothing(people):
+    verdict = present(people, None, 1)
+    assert (verdict.accepted, verdict.improved, people.record(ANA).card.improvements) == (True, False, 0)
+
+
+def test_a_finger_that_is_erased_while_it_is_judged_gets_no_verdict(people, engine):
+    verdict = people.judge(people.extract(image(1, 3)), Claim("Ana"), Origin())
+    People(people.path, engine).delete("Ana")
+    with pytest.raises(NotEnrolled):
+        people.conclude(verdict)
+    assert people.attempts() == []
+
+
+def test_a_passing_read_error_is_no_damage(people, engine, monkeypatch):
+    reopened, path, real_open = People(people.path, engine), file_of(people, ANA), Path.open
+
+    def flaky(self, *args, **choices):
+        if self == path:
+            raise OSError(errno.EIO, "Input/output error")
+        return real_open(self, *args, **choices)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", flaky)
+        assert [card.label for card in reopened.listing().cards] == [BEN]
+    assert present(reopened, None, 1).label == ANA
+
+
+def test_touching_the_manifest_during_a_write_does_not_lock_the_writer_out(people):
+    store = DiskStore(people.path)
+    with store.writing():
+        os.utime(people.path / "vault.h5", (0, 0))
+        store.delete([ANA])
+    assert people.listing().labels == [BEN]
+
+
+def test_repeated_live_rejects_make_even_the_owner_wait_in_every_process(people, engine):
+    live = Origin("camera:0", is_live=True)
+    assert {present(people, "Ana", 9, origin=live).decision for _ in range(5)} == {"reject"}
+    other = People(people.path, engine)
+    waiting = present(other, "ANA", 1, origin=live)
+    assert (waiting.decision, waiting.score, waiting.match) == ("retry", None, None)
+    assert re.search(r"Wait \d+ s", waiting.reason)
+    assert present(other, "Ben", 2, origin=live).accepted
+    assert present(other, "Ana", 1).accepted
+
+
+@pytest.mark.parametrize(
+    ("log", "wait"),
+    [
+        ("rrrr", 0),
+        ("rrrrr", 29),
+        ("..rrrrr", 27),
+        ("rrrrrrr", 119),
+        ("r" * 30, 899),
+        ("rrrarrrrr", 0),
+        ("rrr|rrrrr", 0),
+    ],
+)
+def test_the_wait_doubles_and_an_accept_or_a_quiet_hour_ends_it(log, wait):
+    """A letter a second, newest first: reject, accept, retry, and | for two hours."""
+    time = now = datetime(2026, 1, 2, tzinfo=UTC)
+    attempts = []
+    for letter in log:
+        time -= timedelta(seconds=7200 if letter == "|" else 1)
+        decision = {"r": Decision.REJECT, "a": Decision.ACCEPT}.get(letter, Decision.RETRY)
+        attempts.append(Attempt(time, "Ana", "Ana", None, None, 0.3, decision, "camera:0", live=True))
+    assert seconds_to_wait(attempts, "ana", now) == wait

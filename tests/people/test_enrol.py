@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from fvgui.domain.person import Finger, Label
-from fvgui.domain.verdict import Origin
+from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.people.templates import pixels_of
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present, samples
 
 CY = Label("Cy", Finger.LEFT_RING)
+GUEST = Label("Cy", Finger.LEFT_RING, is_guest=True)
 
 
 def test_images_are_kept_bit_for_bit_with_their_sensor(people, engine):
@@ -41,7 +44,7 @@ def test_a_finger_on_file_under_another_label_is_an_explicit_choice(people, labe
     again = samples(people, 1, [5, 6])
     with pytest.raises(DuplicateFinger) as refusal:
         people.enrol(label, again)
-    assert refusal.value.label == people.find_duplicate(label, again) == ANA
+    assert refusal.value.label == ANA
     people.enrol(label, again, allow_duplicate=True)
     assert label in people.listing().labels
 
@@ -51,13 +54,13 @@ def test_a_finger_is_no_duplicate_of_the_record_that_it_replaces(people):
 
 
 def test_a_guest_is_recognised_and_learns_and_never_touches_the_disk(people):
-    before = contents(people.path)
-    assert enrol(people, CY, 3, guest=True).card.is_guest
-    assert present(people, "cy", 3).improved
-    assert present(people, None, 3, 4).label == CY
-    assert not present(people, "Cy", 1).accepted
-    people.rename("Cy", "Cyd")
-    people.undo(Label("Cyd", CY.finger))
+    before, claim = contents(people.path), Claim("cy", is_guest=True)
+    enrol(people, GUEST, 3)
+    assert people.decide(people.extract(image(3, 3)), claim).improved
+    assert present(people, None, 3, 4).label == GUEST
+    assert not people.decide(people.extract(image(1, 3)), claim).accepted
+    people.rename("Cy", "Cyd", guest=True)
+    people.undo(replace(GUEST, person="Cyd"))
     assert contents(people.path) == before
     people.forget_guests()
     assert people.listing().labels == [ANA, BEN]
@@ -66,11 +69,15 @@ def test_a_guest_is_recognised_and_learns_and_never_touches_the_disk(people):
 
 def test_guests_need_no_vault(tmp_path, engine):
     people = People(tmp_path / "vault", engine)
-    enrol(people, CY, 3, guest=True)
+    enrol(people, GUEST, 3)
     assert [present(people, None, finger).accepted for finger in (3, 4)] == [True, False]
     assert not people.path.exists()
 
 
-def test_a_guest_cannot_take_an_enrolled_persons_name(people):
-    with pytest.raises(EnrolmentRefused, match="belongs to someone"):
-        enrol(people, Label("ana", Finger.LEFT_RING), 3, guest=True)
+def test_a_guest_is_never_the_person_of_the_same_name(people, engine):
+    enrol(people, GUEST, 3)
+    enrol(People(people.path, engine), CY, 4)
+    assert [present(people, "Cy", finger).accepted for finger in (3, 4)] == [False, True]
+    assert [attempt.decision for attempt in people.attempts()] == ["accept", "reject"]
+    people.delete("Cy")
+    assert people.listing().labels == [ANA, BEN, GUEST]

@@ -133,9 +133,9 @@ def test_a_backup_carries_the_pattern(dirty, engine, tmp_path):
 
 def test_a_guest_leaves_no_imprint(people):
     present(people, None, 7)
-    before, guest = contents(people.path), Label("Guest", Finger.LEFT_INDEX)
-    enrol(people, guest, 7, guest=True)
-    assert present(people, "Guest", 7, 4).accepted
+    before, guest = contents(people.path), Label("Guest", Finger.LEFT_INDEX, is_guest=True)
+    enrol(people, guest, 7)
+    assert present(people, None, 7, 4).accepted
     assert contents(people.path) == before
     people.forget_guests()
     assert owners(people) == [ANA, BEN]

@@ -10,7 +10,8 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
 from fvgui.people.people import People
-from tests.fingers import ANA, image, present
+from fvgui.vault.settings import SettingsFile
+from tests.fingers import ANA, contents, image, present, samples
 
 
 @pytest.fixture
@@ -112,3 +113,24 @@ def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(p
     assert "calibrated with another model" in present(updated, "Ana", 1).warnings[0]
     updated.tuning.undo_calibration()
     assert not present(updated, "Ana", 1).warnings
+
+
+def test_the_bytes_that_were_checked_are_run(people, engine, second_model, monkeypatch):
+    people.switch_model(second_model)
+    model_file = SettingsFile.model_file
+
+    def swapped_afterwards(self, model):
+        path, checked = model_file(self, model)
+        shutil.copy(engine.model_path, path)
+        return path, checked
+
+    monkeypatch.setattr(SettingsFile, "model_file", swapped_afterwards)
+    [ours], [theirs] = (samples(each, 1, [0]) for each in (People(people.path, engine), Engine(second_model)))
+    assert np.array_equal(ours.features.bits, theirs.features.bits)
+
+
+def test_a_preview_under_another_model_writes_nothing(people, second_model):
+    before, updated = contents(people.path), People(people.path, Engine(second_model))
+    assert updated.preview(updated.extract(image(1, 3)), Claim("Ana")).match.score > 0.5
+    assert updated.reference(ANA).shown > 0
+    assert contents(people.path) == before

@@ -9,6 +9,7 @@ from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import Decision
 from fvgui.people.people import People
 from fvgui.station.demo import open_demo_vault
+from fvgui.station.placements import Placement
 
 
 def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
@@ -21,8 +22,8 @@ def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
     scenes = (Cue(FINGERS[0]), Cue(FINGERS[4]), Cue(FINGERS[2], is_aged=True))
     for count, scene in enumerate(scenes, 1):
         sensor.scene = scene
-        live.until(lambda _, count=count: live.kinds.count(Placed) == count)
-    first, visitor, aged = (people.decide(each.sample) for each in live.events if isinstance(each, Placed))
+        live.until(lambda _, count=count: live.kinds.count(Placement) == count)
+    first, visitor, aged = (people.decide(each.sample) for each in live.events if isinstance(each, Placement))
     assert (first.decision, first.person) == (Decision.ACCEPT, "Demo Alice")
     assert visitor.decision is Decision.REJECT
     assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")

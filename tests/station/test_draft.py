@@ -1,16 +1,17 @@
 import pytest
 
-from fvgui.station.draft import Remark
+from fvgui.station.draft import Draft, Remark
 from fvgui.synthetic.frames import synthetic_image
+from tests.fingers import ANA
 
 
 @pytest.fixture
 def enrol(engine):
     def enrol(*fingers):
-        placements = Placements(engine)
+        draft = Draft(ANA)
         samples = [engine.extract(synthetic_image(finger, index)) for index, finger in enumerate(fingers)]
-        outcomes = [placements.add(sample) for sample in samples]
-        return outcomes, [samples.index(sample) for sample in placements.samples]
+        outcomes = [draft.add(engine, sample) for sample in samples]
+        return outcomes, [samples.index(sample) for sample in draft.samples]
 
     return enrol
 
@@ -30,5 +31,5 @@ def test_the_next_person_cannot_take_over_an_enrolment(enrol):
 
 
 def test_the_same_picture_counts_once(engine):
-    placements, sample = Placements(engine), engine.extract(synthetic_image(1))
-    assert [placements.add(sample), placements.add(sample)] == [Remark.KEPT, Remark.REPEATED]
+    draft, sample = Draft(ANA), engine.extract(synthetic_image(1))
+    assert [draft.add(engine, sample), draft.add(engine, sample)] == [Remark.KEPT, Remark.REPEATED]

@@ -14,12 +14,14 @@ from fvgui.capture.images import write_image
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.sample import Hint
-from fvgui.station.placements import Lifted, State
+from fvgui.domain.verdict import Claim
+from fvgui.station.events import Check, Decided
+from fvgui.station.placements import Lifted, Placement, State
 from fvgui.station.watcher import BLANK, PLACE_AGAIN
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render, synthetic_image
 from tests.capture.scripted_usb import ADDRESS, CAMERA, SMALL, ScriptedSensor
-from tests.capture.test_recordings import write_video
+from tests.videos import write_video
 
 MJPEG = Mode(320, 240, Encoding.MJPEG)
 
@@ -37,24 +39,28 @@ def brightness(sample):
 def fingers_of(engine, events, known):
     """Which of the known fingers each captured sample matches."""
     references = [engine.extract(synthetic_image(finger, 9)).features for finger in known]
-    scores = [engine.scores(references, each.sample.features) for each in events if isinstance(each, Placed)]
+    scores = [
+        engine.scores(references, each.sample.features) for each in events if isinstance(each, Placement)
+    ]
     return [np.compress(row >= engine.calibration.threshold, known).tolist() for row in scores]
 
 
-def test_one_placement_gives_one_sample_and_the_preview_follows_every_frame(run, device, engine):
-    live = run(source_for(ADDRESS))
-    live.reference = engine.extract(synthetic_image(1, 9)).features
+def test_one_placement_gives_one_sample_and_the_preview_follows_every_frame(run, device, engine, people):
+    live = run(source_for(ADDRESS), people, Check(Claim("Ana"), learn=False))
     live.draw = lambda view: view.match
     live.until(lambda view: view.frame is not None)
     device.picture = synthetic_image(1)
-    first = live.until(lambda view: view.placement)
+    first = live.until(lambda view: view.placement and Decided in live.kinds)
     later = live.after_frames(15)
     assert later.drawing is later.match is not first.match
     assert (later.state, later.placement, later.hint) == (State.WAITING_FOR_LIFT, first.placement, None)
     device.picture = render(None)
     live.until(lambda view: view.state is State.WAITING and view.hint == Hint.NO_FINGER)
-    assert live.kinds == [Placed, Lifted]
+    assert live.kinds == [Placement, Decided, Lifted]
     assert fingers_of(engine, live.events, [1, 2]) == [[1]]
+    times = [time for time, _ in live.events[0].frames]
+    assert len(times) > 15
+    assert times == sorted(set(times))
 
 
 def test_a_swap_without_a_lift_clears_the_verdict_and_gives_no_other(run, device):
@@ -65,7 +71,7 @@ def test_a_swap_without_a_lift_clears_the_verdict_and_gives_no_other(run, device
     live.until(lambda view: view.placement is None)
     live.until(lambda view: view.hint == PLACE_AGAIN)
     live.after_frames(15)
-    assert live.kinds == [Placed, Lifted]
+    assert live.kinds == [Placement, Lifted]
 
 
 def resized(sizes):
@@ -126,7 +132,7 @@ def test_a_fault_clears_the_verdict_and_gives_the_same_placement_no_second_try(r
     setattr(device, field, not value)
     live.until(lambda view: view.hint == PLACE_AGAIN)
     live.after_frames(12)
-    assert live.kinds == [Placed, Lifted]
+    assert live.kinds == [Placement, Lifted]
 
 
 def test_a_black_picture_says_so(run, device):
@@ -134,14 +140,12 @@ def test_a_black_picture_says_so(run, device):
     assert run(source_for(ADDRESS)).until(lambda view: view.hint).hint == BLANK
 
 
-def test_a_cut_region_counts_only_on_a_device_that_is_set_to_deliver_them(run, device):
+def test_a_device_that_delivers_cut_regions_needs_no_setting(run, device, engine):
     device.modes = (Mode(280, 80, Encoding.GREY),)
     device.picture = synthetic_image(1)[80:160, 20:300]
     live = run(source_for(ADDRESS))
-    assert (live.after_frames(35).hint, live.events) == (SHOW_AN_EDGE, [])
-    live.feed.change(cut_regions=True)
     live.until(lambda view: view.placement)
-    assert live.kinds == [Placed]
+    assert fingers_of(engine, live.events, [1, 2]) == [[1]]
 
 
 @pytest.mark.parametrize("encoding", [Encoding.GREY, Encoding.GREY_16])
@@ -153,7 +157,7 @@ def test_exposure_is_right_before_the_finger_is_captured(run, monkeypatch, start
     device.picture = render(grow_finger(1))
     live = run(source)
     live.until(lambda view: view.placement)
-    live.stop()
+    live.close()
     assert 0.4 < brightness(live.events[0].sample) < 0.95
     assert load_settings(source).levels[Control.EXPOSURE] == pytest.approx(device.exposure, abs=0.5)
 
@@ -174,7 +178,7 @@ def test_settings_reach_the_device_and_are_remembered(run, monkeypatch):
     live.feed.change(mode=wide, quarter_turns=1, auto_exposure=False)
     live.feed.set_level(Control.EXPOSURE, 77)
     live.until(lambda view: view.frame.shape == (160, 80) and device.exposure == 77)
-    live.stop()
+    live.close()
     assert run(source_for(ADDRESS)).after_frames(1).frame.shape == (160, 80)
 
 
@@ -192,7 +196,7 @@ def test_a_folder_gives_one_placement_for_each_image_however_slow_the_machine(ru
     live = run(source_for(str(tmp_path)))
     delays = [2.4]  # Longer than an image and the gap after it.
     live.draw = lambda view: time.sleep(delays.pop() if delays else 0)
-    live.until(lambda _: live.kinds == [Placed, Lifted, Placed])
+    live.until(lambda _: live.kinds == [Placement, Lifted, Placement])
     assert fingers_of(engine, live.events, [1, 2]) == [[1], [2]]
 
 
@@ -202,4 +206,4 @@ def test_an_error_while_drawing_is_shown_and_clears_the_verdict(run, device):
     live.until(lambda view: view.placement)
     live.draw = lambda view: 1 / 0
     assert "ZeroDivisionError" in live.until(lambda view: view.fault).fault
-    assert live.kinds == [Placed, Lifted]
+    assert live.kinds == [Placement, Lifted]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fvgui.station.placements import HandsFree, Lifted, Sighting, State
+from fvgui.station.placements import HandsFree, Lifted, Placement, Sighting, State
 
 
 def play(script, qualities=None):
@@ -28,7 +28,7 @@ def kinds(script):
 def test_one_placement_goes_through_the_four_states():
     (placed, lifted), states = play("..mm" + "s" * 100 + "m" * 5 + "s" * 100 + "." * 10)
     assert states == [State.WAITING, State.SETTLING, State.CAPTURED, State.WAITING_FOR_LIFT, State.WAITING]
-    assert lifted == Lifted(placed.placement)
+    assert lifted == Lifted(placed.number)
 
 
 def test_the_best_still_frame_is_chosen_by_quality():
@@ -48,24 +48,24 @@ def test_exposure_adjusts_while_the_finger_settles_and_only_a_clean_frame_is_tak
 
 
 def test_a_hint_that_cannot_be_satisfied_does_not_block_for_ever():
-    assert kinds("h" * 65) == [Placed]
+    assert kinds("h" * 65) == [Placement]
 
 
 def test_losing_the_finger_for_a_moment_gives_no_second_try():
-    assert kinds(("s" * 10 + "." * 5) * 10) == [Placed]
+    assert kinds(("s" * 10 + "." * 5) * 10) == [Placement]
 
 
 @pytest.mark.parametrize("interruption", ["!", "o", "!" * 60 + "."])
 def test_a_fault_or_a_swap_clears_the_verdict_but_only_a_lift_allows_another(interruption):
     script = "s" * 10 + interruption + "s" * 90
-    assert kinds(script) == [Placed, Lifted]
-    assert kinds(script + "." * 10 + "s" * 10) == [Placed, Lifted, Placed]
+    assert kinds(script) == [Placement, Lifted]
+    assert kinds(script + "." * 10 + "s" * 10) == [Placement, Lifted, Placement]
 
 
 @given(st.lists(st.tuples(st.sampled_from(".smho!"), st.integers(1, 12)), min_size=10))
 def test_two_captures_always_have_a_lift_between_them(runs):
     script = "".join(letter * count for letter, count in runs)
     events, _ = play(script)
-    assert [type(event) for event in events] == ([Placed, Lifted] * len(events))[: len(events)]
+    assert [type(event) for event in events] == ([Placement, Lifted] * len(events))[: len(events)]
     frames = [event.sample.index for event in events[::2]]
     assert all("." * 8 in script[first:second] for first, second in itertools.pairwise(frames))

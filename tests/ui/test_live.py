@@ -5,6 +5,8 @@ from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.capture.source import SourceError, SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
+from fvgui.station.draft import Remark
+from fvgui.station.events import Decided, Enrolled, Failed, Gathered
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, contents
@@ -13,7 +15,7 @@ ALICE, VISITOR = FINGERS[0], FINGERS[-1]
 
 
 class Sensor(DemoSensor):
-    """Placed by the test, and small, to be cheap."""
+    """Placement by the test, and small, to be cheap."""
 
     is_unplugged = False
 
@@ -23,7 +25,7 @@ class Sensor(DemoSensor):
 
     def open(self, mode=None):
         smallest = min(super().open().modes, key=lambda each: each.width)
-        self._clock = FrameClock(20)
+        self.frames_per_second = 20
         return super().open(smallest)
 
     def read(self):
@@ -37,10 +39,17 @@ def lift(user, sensor):
     user.until(lambda: user.context.live.view.state == "waiting" and user.context.live.view.frame is not None)
 
 
+def is_outcome(event):
+    if isinstance(event, Gathered):
+        return event.remark is not Remark.COMPLETE
+    return isinstance(event, Enrolled | Failed) or (isinstance(event, Decided) and event.is_last)
+
+
 def place(user, sensor, finger):
     lift(user, sensor)
     sensor.scene, sensor.is_placed = Cue(finger), True
-    user.until(lambda: user.context.live.view.placement)
+    with user.qtbot.waitSignal(user.context.live.happened, timeout=60_000, check_params_cb=is_outcome):
+        pass
     user.settle()
 
 
@@ -102,8 +111,9 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
     assert page.form.name.selectedText() == "Ana"
     user.answer("Done")
     assert page.view.hint == "Enrolled"
-    place(user, sensor, VISITOR)
-    assert page.view.hint == "Type the next name and press Enter"
+    lift(user, sensor)
+    sensor.is_placed = True
+    user.until(lambda: page.view.hint == "Type the next name and press Enter")
 
 
 def test_replacing_is_asked_before_the_placements_and_only_once(open_window, ana_and_ben, sensor):
@@ -170,10 +180,11 @@ def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(ope
     assert contents(demo_vault_path()) == on_disk
 
     window.menus.present.trigger()
+    assert "Guest 1 (guest)" in user.context.contents.names
     window.menus.forget_guests.trigger()
     user.settle()
     assert window.side_bar.isVisible()
-    assert "Guest 1" not in user.context.contents.names
+    assert "Guest 1 (guest)" not in user.context.contents.names
 
 
 def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, files):

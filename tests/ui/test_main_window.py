@@ -11,6 +11,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.engine.pipeline import Engine
 from fvgui.people.people import People
 from fvgui.ui.theme import theme_name
+from fvgui.vault.disk_store import DiskStore
 from tests.fingers import ANA
 
 
@@ -52,7 +53,7 @@ def test_the_first_screen_opens_images_and_starts_no_demo_by_itself(open_window,
     assert user.context.source is None
     file_answers += files(1, 0)
     user.click(user.page.images_button)
-    assert len(user.page.entries) == 1
+    assert len(user.page.slots) == 1
 
 
 def test_engine_and_vault_stay_off_the_ui_thread(open_window, files, monkeypatch):
@@ -66,8 +67,8 @@ def test_engine_and_vault_stay_off_the_ui_thread(open_window, files, monkeypatch
 
     for name in ("__init__", "extract", "match", "scores"):
         watch(Engine, name)
-    for name in ("everyone", "load", "vault", "vault_if_any"):
-        watch(Records, name)
+    for name in ("everyone", "of_person", "load", "settings", "attempts", "writing"):
+        watch(DiskStore, name)
     user = open_window()
     user.enrol(ANA, files(1, 0, 1))
     user.verify(*files(1, 2))
@@ -164,7 +165,7 @@ def test_closing_at_any_moment_ends_every_thread(open_window, qtbot):
     for moment in (
         lambda user: True,
         lambda user: user.context.contents.engine,
-        lambda user: user.context.live.runner,
+        lambda user: user.context.live.station,
         lambda user: user.context.live.view.sample,
         lambda user: user.word == "ACCEPT",
     ):
@@ -173,3 +174,18 @@ def test_closing_at_any_moment_ends_every_thread(open_window, qtbot):
         user.window.close()
         qtbot.wait(20)
         assert set(threading.enumerate()) <= before
+
+
+def test_the_recovery_code_comes_back_until_it_is_acknowledged(open_window, files):
+    user = open_window()
+    user.drop(*files(1, 0, 1))
+    user.page.form.name.setText("Ana")
+    user.page.form.submit.click()
+    user.window.close()
+    for _ in range(2):
+        user.window.close()
+        user = open_window()
+        assert user.dialog.code.text() == user.context.people.recovery_code()
+    user.answer("Done")
+    user.window.close()
+    assert open_window().dialog is None

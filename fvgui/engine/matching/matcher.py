@@ -28,7 +28,7 @@ from fvgui.engine.parameters import SURE_OF_DIRECTION, WORTH_MOVING_PATCHES, WOR
 _SEARCHED_TOGETHER = 32
 """More would not fit the processor's cache."""
 _END_FOR_END = np.array([[-1, 0, STRIP_SHAPE[1] - 1], [0, -1, STRIP_SHAPE[0] - 1], [0, 0, 1]])
-Check = Callable[[Features, Features, Array], float]
+MarkCheck = Callable[[Features, Features, Array], float]
 """Given a pair and where its cells face each other, the share of its agreement that is put down to marks."""
 
 
@@ -116,7 +116,7 @@ class Matches:
         probe: Features,
         settings: MatchSettings,
         calibration: Calibration,
-        check: Check,
+        check: MarkCheck,
     ) -> None:
         self._settings, self._calibration, self._layout = settings, calibration, patch_layout(settings)
         self.scores = self.unchecked = np.empty(0)

@@ -8,6 +8,7 @@ from pathlib import Path
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
+from fvgui.evaluation.report import charts
 from fvgui.evaluation.report.markup import grey_image, heatmap, paragraph, plot, section, table, write_page
 from fvgui.evaluation.report.summary import Rows, describe_survey, result_rows, setting_rows
 from fvgui.evaluation.result import Evaluation

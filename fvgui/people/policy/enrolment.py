@@ -136,7 +136,7 @@ def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bo
         engine.strict.threshold,
     )
     differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
-    return behind_marks(matches, threshold).any() or (
+    return bool(behind_marks(matches, threshold).any()) or (
         sample.pattern is None and bool(Glass(map(imprint_of, differing)).alike(imprint_of(sample)))
     )
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLayout, QTabWidget, QVBoxLayout, QWidget
 
 from fvgui.domain.wording import percent
+from fvgui.evaluation.report import charts
 from fvgui.evaluation.report.summary import Rows, by_reason, result_rows, setting_rows
 from fvgui.evaluation.result import Evaluation, ScoredPair
 from fvgui.ui.analyse.chart_view import ChartView

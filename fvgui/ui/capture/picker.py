@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from fvgui.capture.catalog import find_devices, source_for
 from fvgui.capture.demo import DemoSensor
 from fvgui.capture.recordings import VIDEO_SUFFIXES
-from fvgui.capture.source import Source, SourceKind
+from fvgui.capture.source import Recording, Source, SourceKind
 from fvgui.ui.theme import icon, on_theme_change
 from fvgui.ui.widgets.basics import set_tip
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
@@ -108,7 +108,8 @@ class SourcePicker(QComboBox):
         elif choice == _VIDEO:
             self._play(choose_file(self, self._settings, "Play a video", _VIDEOS))
         elif self._source and choice == self._source.id:
-            self._play(self._source.path)  # A recording starts again.
+            if isinstance(self._source, Recording):
+                self._play(self._source.path)  # It starts again.
         elif choice == DemoSensor.id:
             self.source_chosen.emit(DemoSensor())
         else:

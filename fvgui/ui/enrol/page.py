@@ -71,7 +71,7 @@ class EnrolPage(Page):
         self._context.live.ask(None, is_paused=True)
 
     def open_paths(self, paths: list[Path]) -> None:
-        """Files that are opened one by one add up. Anything else starts anew, or two fingers could be joined."""
+        """Single files add up. Anything else starts anew, or two fingers could be joined."""
 
         def add(slots: list[Slot]) -> None:
             self.slots, self._takes_more = self.slots + slots, is_one_file

@@ -9,7 +9,7 @@ from fvgui.capture.images import image_paths
 from fvgui.capture.source import Recording
 from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import ANYONE, Verdict
-from fvgui.station.events import Decided, Event, Failed, LiveView
+from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.placements import Placement
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from fvgui.ui.widgets.basics import plain_tip
 
-Index = QModelIndex | QPersistentModelIndex
+_AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 
@@ -17,17 +17,17 @@ class _Model(QAbstractTableModel):
         super().__init__(table)
         self._table, self._headings = table, headings
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: _AnyIndex = _ROOT) -> int:
         return len(self._table.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: _AnyIndex = _ROOT) -> int:
         return len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
         is_heading = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
         return self._headings[section] if is_heading else None
 
-    def data(self, index: Index, role: int = 0) -> str | None:
+    def data(self, index: _AnyIndex, role: int = 0) -> str | None:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         text = self._table.cells(self._table.rows[index.row()])[index.column()]

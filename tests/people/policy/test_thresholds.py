@@ -1,26 +1,28 @@
+from dataclasses import replace
+
 import pytest
 
 from fvgui.domain.calibration import Calibration
+from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.scoring import accept_threshold, learning_gate
+from tests.fingers import present
 
-DEFAULT = Calibration(0.5, 1e-5, 0.04, 1e-12, 0.5, ((0.5,),))
-LOOSE = Calibration(0.38, 1e-2, 0.04, 1e-12, 0.5, ((0.5,),))
+
+@pytest.fixture
+def round_numbers():
+    """A threshold of 0.5 lets in one stranger in 100,000, and each 0.04 more a tenth as many."""
+    calibration = Calibration(0.5, 1e-5, 0.04, 1e-12, 0.5, ((0.5,),))
+    return Engine(calibration=calibration)
 
 
 @pytest.mark.parametrize(("searched", "threshold"), [(1, 0.5), (100, 0.54), (10_000, 0.62)])
-def test_the_threshold_rises_with_the_fingers_searched(searched, threshold):
-    assert accept_threshold(DEFAULT, searched) == pytest.approx(threshold)
+def test_the_threshold_rises_with_the_fingers_searched(round_numbers, searched, threshold):
+    assert accept_threshold(round_numbers, searched) == pytest.approx(threshold)
+    assert learning_gate(round_numbers, searched) == pytest.approx(threshold + 0.04)
 
 
-@pytest.mark.parametrize("calibration", [DEFAULT, LOOSE])
-@pytest.mark.parametrize("searched", [1, 2, 10, 1000, 10_000])
-def test_a_search_risks_far_less_than_one_in_a_thousand(calibration, searched):
-    threshold = accept_threshold(calibration, searched, anyone=True)
-    assert searched * calibration.rate_at(threshold) < 1.01e-4
-    assert learning_gate(calibration, searched) > threshold
-
-
-def test_a_loose_calibration_does_not_loosen_what_enters_a_template():
-    assert accept_threshold(LOOSE) == 0.38
-    assert strict_threshold(LOOSE) == pytest.approx(0.5)
-    assert learning_gate(LOOSE) == pytest.approx(0.54)
+def test_a_loose_calibration_loosens_neither_a_search_nor_learning(people):
+    search, gate = present(people, None, 9).threshold, learning_gate(people.engine)
+    people.tuning.set_calibration(replace(people.engine.calibration, threshold=0.01, false_match_rate=1e-2))
+    assert present(people, "Ana", 1).threshold == 0.01
+    assert (present(people, None, 9).threshold, learning_gate(people.engine)) == (search, gate)

@@ -25,15 +25,39 @@ def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(o
     assert user.dialog is None
 
 
-def test_bad_files_and_another_finger_are_left_out_and_named(open_window, files, tmp_path):
-    (tmp_path / "empty.png").touch()
+def test_no_finger_and_another_finger_are_left_out_and_named(open_window, files, tmp_path):
     write_image(tmp_path / "black.png", BLACK)
     user = open_window()
-    user.enrol(ANA, [tmp_path / "empty.png", *files(2, 7), tmp_path / "black.png", *files(1, 0, 1, 2)])
+    user.enrol(ANA, [*files(2, 7), tmp_path / "black.png", *files(1, 0, 1, 2)])
     message = user.page.notice.text()
-    assert "from 3 samples" in message
-    assert all(name in message for name in ("empty.png", "black.png", "Zoë 7.png"))
-    assert [bool(entry.share) for entry in user.page.slots] == [False] * 3 + [True] * 3
+    assert all(words in message for words in ("from 3 samples", "black.png", "Zoë 7.png"))
+    assert [bool(slot.share) for slot in user.page.slots] == [False] * 2 + [True] * 3
+
+
+def test_an_unreadable_file_stops_an_enrolment_as_it_stops_the_command(open_window, files, tmp_path):
+    (tmp_path / "empty.png").touch()
+    user = open_window()
+    user.drop(tmp_path / "empty.png", *files(1, 0, 1))
+    assert "empty.png: the file is empty" in user.page.notice.text()
+    assert not user.page.form.submit.isEnabled()
+
+
+def test_a_new_folder_starts_anew(open_window, files):
+    user = open_window()
+    user.drop(files(2, 0, 1, 2, 3)[0].parent)
+    user.drop(files(1, 0, 1)[0].parent)
+    user.name_and_enter("Ana")
+    assert [present(user.context.people, "Ana", finger).accepted for finger in (1, 2)] == [True, False]
+
+
+def test_single_files_add_up_but_not_past_a_refusal(open_window, files):
+    user = open_window()
+    for path in (*files(1, 0), *files(2, 0)):
+        user.drop(path)
+    user.name_and_enter("Ana")
+    assert "No majority" in user.page.notice.text()
+    user.drop(*files(2, 1))
+    assert len(user.page.slots) == 1
 
 
 def test_a_refusal_keeps_the_samples_so_that_one_can_be_removed(open_window, files):

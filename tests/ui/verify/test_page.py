@@ -1,7 +1,9 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from fvgui.capture.images import write_image
-from tests.fingers import BLACK
+from fvgui.domain.verdict import Claim
+from tests.fingers import ANA, BLACK, file_of
 
 
 def test_a_claim_is_checked_against_that_person_only(open_window, ana_and_ben, files, qtbot):
@@ -18,6 +20,9 @@ def test_a_claim_is_checked_against_that_person_only(open_window, ana_and_ben, f
 
 def test_learning_is_shown_and_can_be_switched_off(open_window, ana_and_ben, files):
     user = open_window()
+    user.verify(*files(1, 3))
+    assert "search teaches nothing" in user.page.card.learning.text()
+    user.page.claims.choose(Claim("Ana"))
     user.verify(*files(1, 3))
     assert "learned from" in user.page.card.learning.text()
     assert "1 in" in user.page.card.meaning.text()
@@ -64,3 +69,28 @@ def test_one_click_opens_the_attempt_in_analyse(open_window, ana_and_ben, files)
         user.click(user.page.inspect)
     user.until(lambda: user.page is user.window.pages.built.get("analyse"))
     assert asked.args[0].person == "Ana"
+
+
+@pytest.mark.parametrize("mishap", ["renamed", "damaged"])
+def test_a_claim_never_turns_into_anyone(open_window, ana_and_ben, files, mishap):
+    user = open_window()
+    user.verify(*files(1, 3))
+    user.page.claims.choose(Claim("Ana"))
+    if mishap == "renamed":
+        ana_and_ben.rename("Ana", "Eva")
+    else:
+        file_of(ana_and_ben, ANA).write_bytes(b"damaged")
+    user.context.refresh()
+    user.settle()
+    assert user.page.claims.person.currentText() == "Ana (missing)"
+    assert user.verify(*files(2, 3)) == "No decision"
+    assert "Ana" in user.page.notice.text()
+
+
+def test_an_attempt_goes_when_another_program_erases_its_finger(open_window, ana_and_ben, files):
+    user = open_window()
+    user.verify(*files(1, 3))
+    assert user.context.recent()
+    ana_and_ben.delete("Ana")
+    user.until(lambda: not user.page.inspect.isEnabled())
+    assert (user.context.recent(), user.page.overlay.picture) == ([], None)

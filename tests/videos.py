@@ -1,0 +1,38 @@
+"""Videos of synthetic fingers, as a sensor would record them."""
+
+import cv2
+import numpy as np
+
+from tests.fingers import image
+
+RATE = 15
+
+
+def write_video(path, frames, codec="FFV1", rate=30):
+    depth = cv2.CV_16U if frames[0].dtype == np.uint16 else cv2.CV_8U
+    options = [cv2.VIDEOWRITER_PROP_DEPTH, depth, cv2.VIDEOWRITER_PROP_IS_COLOR, 0]
+    size = frames[0].shape[::-1]
+    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), rate, size, options)
+    for frame in frames:
+        writer.write(frame)
+    writer.release()
+    return path
+
+
+def noisy(pictures):
+    random = np.random.default_rng(0)
+    grain = 1.5 * random.standard_normal((40, *pictures[0].shape), np.float32)
+    return [(each + grain[random.integers(40)]).round().clip(0, 255).astype(np.uint8) for each in pictures]
+
+
+def lifted(seconds=0.5):
+    return [np.full((240, 320), 6.0)] * round(seconds * RATE)
+
+
+def resting(finger, placement=3, seconds=1.0):
+    return [image(finger, placement)] * round(seconds * RATE)
+
+
+def video(path, *stays):
+    """Each stay, with an empty sensor before and after it."""
+    return write_video(path, noisy(lifted() + [f for stay in stays for f in stay + lifted()]), rate=RATE)
