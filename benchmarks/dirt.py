@@ -2,13 +2,13 @@
 
     python benchmarks/dirt.py DIR [FAULT...]
 
-Each fault is tried in three layouts, each with other people. In the last, the marks also lie up to three pixels
-off in every image. One finger of each person is used, and no image is dropped: a finger that cannot be enrolled
-is tried once more after the others, and then counts as refused.
+Each fault is tried in three layouts, each with other people. In the last, the marks also lie up to three
+pixels off in every image. One finger of each person is used, and no image is dropped: a finger that cannot be
+enrolled is tried once more after the others, and then counts as refused.
 
     pairs     two images alone, as `compare` decides them
     one       a vault of one finger, which strangers claim to be
-    vault     a vault of `ENROLLED` fingers. Each probe is verified, and also scored against every other finger
+    vault     a vault of `ENROLLED` fingers. Each probe is verified, and scored against every other finger
     cleaned   the same vault's owners, once the glass is clean
     soiled    a vault enrolled on clean glass, at its owners' second try behind the fault
     empty     no finger: how many frames get as far as a sample

@@ -93,7 +93,8 @@ def measure_ways(engine: Engine, folder: Path) -> None:
                     tried + len(chosen) - 1,
                 )
         print(
-            f"{name}: owners {owners} of {len(fingers)} ({owners / len(fingers):.1%}), strangers {strangers} of {tried:,}"
+            f"{name}: owners {owners} of {len(fingers)} ({owners / len(fingers):.1%}), "
+            f"strangers {strangers} of {tried:,}"
         )
 
 

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from fvgui.synthetic.pulses import beat
 from tests.fingers import image
 
 RATE = 15
@@ -29,8 +30,21 @@ def lifted(seconds=0.5):
     return [np.full((240, 320), 6.0)] * round(seconds * RATE)
 
 
-def resting(finger, placement=3, seconds=1.0):
-    return [image(finger, placement)] * round(seconds * RATE)
+def with_pulse(picture, seconds, size=0.008):
+    """The beat darkens the middle rows, where every test's finger lies."""
+    beating, rows = picture.astype(np.float32), len(picture)
+    beating[rows * 3 // 10 : rows * 7 // 10] *= 1 + size * beat(1.2 * seconds + 0.05 * np.sin(seconds))
+    return beating
+
+
+def resting(finger, placement=3, seconds=2.6, size=0.008):
+    return [
+        with_pulse(image(finger, placement), index / RATE, size) for index in range(round(seconds * RATE))
+    ]
+
+
+def on_paper(finger, placement=3, seconds=1.0):
+    return resting(finger, placement, seconds, size=0)
 
 
 def video(path, *stays):

@@ -1,4 +1,4 @@
-"""A simulated sensor, on which procedural fingers slide in, settle, roll and lift."""
+"""A simulated sensor, on which procedural fingers slide in, settle, pulse, roll and lift."""
 
 import functools
 import math
@@ -12,10 +12,14 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Finger
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, Rig, render
+from fvgui.synthetic.pulses import beat
 
 RIG = Rig(width=640, height=480)
 _MODES = (Mode(RIG.width, RIG.height, Encoding.GREY), Mode(320, 240, Encoding.GREY))
-_EMPTY, _SLIDING, _STILL, _ROLLING, _LIFTING = 0.7, 0.5, 1.2, 1.6, 0.3  # Seconds.
+_EMPTY, _SLIDING, _STILL, _ROLLING, _LIFTING = 0.7, 0.5, 3.6, 1.6, 0.3  # Seconds.
+_PRINT_STILL = 10
+"""Long enough for the wait for a pulse to run out."""
+_BEAT_SIZE, _BEATS_A_SECOND = 0.008, 1.2
 _NORMAL_EXPOSURE = 100
 _LAMP = 1.9
 _GLARE = 3.8
@@ -50,6 +54,11 @@ class Cue:
     is_crooked: bool = False
     is_overexposed: bool = False
     is_aged: bool = False
+    is_print: bool = False
+
+    @property
+    def still_seconds(self) -> float:
+        return _PRINT_STILL if self.is_print else _STILL
 
 
 class DemoSensor(Source):
@@ -93,7 +102,9 @@ class DemoSensor(Source):
             return render(None, rig=self._rig, exposure=light, seed=noise)
         light *= _GLARE if scene.is_overexposed else 1
         finger = _anatomy(scene.finger.seed)
-        return render(finger, self._pose(now), self._rig, light, age=float(scene.is_aged), seed=noise)
+        blood = beat(now * _BEATS_A_SECOND + 0.05 * math.sin(now)) * (not scene.is_print)
+        passed = 1 + _BEAT_SIZE * float(blood)
+        return render(finger, self._pose(now, scene), self._rig, light, float(scene.is_aged), noise, passed)
 
     def set_level(self, control: Control, value: float) -> Level:
         level = self._levels[control]
@@ -112,14 +123,16 @@ class DemoSensor(Source):
         elif now >= self._lifted_at + _LIFTING:
             self._shown, self.settled_at = None, math.inf
         elif self._shown != self.scene or (
-            now >= self.settled_at + _STILL + _ROLLING if self.repeats else not self.is_placed
+            now >= self.settled_at + self.scene.still_seconds + _ROLLING
+            if self.repeats
+            else not self.is_placed
         ):
             self._lifted_at = min(self._lifted_at, now)
 
-    def _pose(self, now: float) -> Pose:
+    def _pose(self, now: float, scene: Cue) -> Pose:
         arriving = max(0.0, self.settled_at - now) / _SLIDING
         leaving = max(0.0, now - self._lifted_at) / _LIFTING
-        rolling = max(0.0, now - self.settled_at - _STILL) / _ROLLING
+        rolling = max(0.0, now - self.settled_at - scene.still_seconds) / _ROLLING
         return replace(
             self._seat,
             slide=self._seat.slide - min(1.0, arriving**1.5 + leaving**1.5),

@@ -22,6 +22,7 @@ class DeviceSettings:
     """Clockwise."""
     flip: bool = False
     mark_saturation: bool = False
+    check_pulse: bool = True
 
     def orient(self, frame: Image) -> Image:
         turned = np.rot90(frame, -self.quarter_turns)

@@ -1,13 +1,20 @@
-"""`fvgui devices` and `fvgui doctor`."""
+"""`fvgui devices`, `sensor` and `doctor`."""
 
 import argparse
+import json
+from dataclasses import replace
 
-from fvgui.cli.options import add_command, open_people
+from fvgui.cli.options import add_command, add_source_option, chosen_source, open_people
 from fvgui.cli.output import Status, print_result, print_rows, tell
+from fvgui.domain.errors import FvguiError
+from fvgui.files import to_json
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     add_command(commands, "devices", run_devices, "list cameras and USB sensors", vault=False)
+    sensor = add_command(commands, "sensor", run_sensor, "show or change a sensor's settings", vault=False)
+    add_source_option(sensor)
+    sensor.add_argument("--pulse", choices=("on", "off"), help="whether an accept waits for a pulse")
     add_command(commands, "doctor", run_doctor, "print versions and problems, for a bug report")
 
 
@@ -31,6 +38,20 @@ def run_devices(args: argparse.Namespace) -> int:
         tell(found.usb_problem)
     if not found.sensors:
         tell("No sensor was found. `fvgui --source` also plays an image, a folder or a video.")
+    return Status.DONE
+
+
+def run_sensor(args: argparse.Namespace) -> int:
+    from fvgui.capture.settings import load_settings, save_settings
+
+    if (source := chosen_source(args)) is None:
+        raise FvguiError("Give --source. `fvgui devices` lists the sensors.")
+    settings = load_settings(source)
+    if args.pulse:
+        save_settings(source, settings := replace(settings, check_pulse=args.pulse == "on"))
+    state = "waits for a pulse" if settings.check_pulse else "does not wait for a pulse, so a print can pass"
+    fields = {"source": source.id, "name": source.name, **json.loads(to_json(settings))}
+    print_result(args.json, fields, f"On {source.name}, an accept {state}.")
     return Status.DONE
 
 

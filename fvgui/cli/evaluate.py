@@ -5,6 +5,7 @@ import argparse
 from fvgui.cli import measuring
 from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import Status, print_json
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.template import TemplateKind
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
 
@@ -44,6 +45,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from fvgui.evaluation.attacks import videos_in
     from fvgui.evaluation.evaluate import evaluate
     from fvgui.evaluation.report.evaluation_page import write_report
     from fvgui.evaluation.report.json_fields import json_fields
@@ -51,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
     from fvgui.evaluation.report.summary import result_rows, setting_rows
     from fvgui.evaluation.score_file import check_score_file, write_scores
 
+    if videos_in(args.folder):
+        return _run_on_videos(args)
     options = Options(
         protocol=Protocol(args.protocol),
         impostors=args.impostors,
@@ -81,4 +85,19 @@ def run(args: argparse.Namespace) -> int:
         print_json(json_fields(evaluation))
     else:
         measuring.show_rows(setting_rows(evaluation) + result_rows(evaluation))
+    return Status.DONE
+
+
+def _run_on_videos(args: argparse.Namespace) -> int:
+    from fvgui.evaluation.attacks import measure_attacks
+    from fvgui.evaluation.report.json_fields import attack_fields
+    from fvgui.evaluation.report.summary import attack_rows
+
+    if args.scores or args.report:
+        raise FvguiError("A folder of videos has neither scores nor a report. Use --json to keep its result.")
+    rates = measure_attacks(chosen_engine(args), args.folder, measuring.terminal_progress())
+    if args.json:
+        print_json(attack_fields(rates))
+    else:
+        measuring.show_rows(attack_rows(rates))
     return Status.DONE

@@ -91,12 +91,15 @@ def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object],
         "threshold": verdict.threshold,
         "reason": verdict.reason,
         "false_match_rate": verdict.false_match_rate,
+        "liveness": verdict.liveness,
     }
     numbers = (
         "" if verdict.score is None else f"score {verdict.score:.3f}, threshold {verdict.threshold:.3f}. "
     )
-    learned = f" {verdict.learning}" if verdict.improved else ""
-    text = f"{prefix}{verdict.decision.upper()}  {numbers}{verdict.reason}{learned}"
+    from fvgui.domain.wording import liveness_words
+
+    sentences = verdict.reason, verdict.learning * verdict.improved, liveness_words(verdict)
+    text = f"{prefix}{verdict.decision.upper()}  {numbers}{' '.join(filter(None, sentences))}"
     print_result(as_json, {**fields, **more}, text)
     return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
 

@@ -156,3 +156,13 @@ class Sample:
     """Of the engine that made it. Its features mean nothing to any other."""
     pattern: Pattern | None = None
     """The sensor's marks that were divided out of the strip. `image` still has them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pulse:
+    """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
+
+    wave: Array
+    """The blood in the finger, as a share of the light, 30 times a second."""
+    logit: float
+    """The log odds of a living finger."""

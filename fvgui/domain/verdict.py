@@ -18,6 +18,13 @@ class Decision(StrEnum):
     RETRY = "retry"
 
 
+class Liveness(StrEnum):
+    PULSE = "pulse"
+    NO_PULSE = "no-pulse"
+    UNCHECKED = "unchecked"
+    """A still image, a reject that did not wait, or a sensor where the check is off."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where an image came from."""
@@ -71,6 +78,7 @@ class Attempt:
     decision: Decision
     source: str
     live: bool = False
+    liveness: Liveness = Liveness.UNCHECKED
 
 
 class Attempts(list[Attempt]):
@@ -104,6 +112,7 @@ class Verdict:
     """The enrolled fingers that the probe was tried against."""
     found: Card | None = None
     """The best of them. None where a search finds nobody."""
+    liveness: Liveness = Liveness.UNCHECKED
     improved: bool = False
     learning: str = ""
     """In words, what became of an accepted probe: learned, or why not."""
@@ -131,7 +140,13 @@ class Verdict:
     def label(self) -> Label | None:
         return self.found.label if self.found else None
 
-    def withheld(self, reason: str) -> "Verdict":
+    @property
+    def attempt(self) -> Attempt:
+        who = self.claim.person, self.person, self.finger
+        where = self.origin.detail or self.origin.sensor, self.origin.is_live
+        return Attempt(self.time, *who, self.score, self.threshold, self.decision, *where, self.liveness)
+
+    def withheld(self, reason: str, liveness: Liveness = Liveness.UNCHECKED) -> "Verdict":
         """A retry in this verdict's place, which tells nothing of how well the probe matched."""
         return Verdict(
             Decision.RETRY,
@@ -143,6 +158,7 @@ class Verdict:
             claim=self.claim,
             origin=self.origin,
             searched=self.searched,
+            liveness=liveness,
         )
 
     def __repr__(self) -> str:

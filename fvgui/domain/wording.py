@@ -4,6 +4,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Pattern
+from fvgui.domain.verdict import Liveness, Verdict
 
 DIRTY_GLASS = "The sensor's glass has marks. They are allowed for, but clean it soon."
 
@@ -25,3 +26,13 @@ def glass_words(pattern: Pattern | None) -> str:
         return "No marks are known"
     found = f"Marks make {pattern.share:.0%} of the detail"
     return f"{found}. Clean the glass" if pattern.needs_cleaning else f"{found}, and do no harm"
+
+
+def liveness_words(verdict: Verdict) -> str:
+    """For an accept, which must never look safer than it is."""
+    if not verdict.accepted:
+        return ""
+    if verdict.liveness is Liveness.PULSE:
+        return "A pulse was seen."
+    cause = "the check is off for this sensor" if verdict.origin.is_live else "a still image shows none"
+    return f"Pulse unchecked: {cause}."

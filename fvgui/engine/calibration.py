@@ -56,7 +56,7 @@ def carried_over(stale: Calibration, current: Calibration) -> Calibration:
 
 
 def at_default_rate(calibration: Calibration, before: Calibration) -> Calibration:
-    """A calibration that aims at a higher rate was not measured at the default one, so `before` is its floor."""
+    """One that aims at a higher rate was not measured at the default one, so `before` is its floor."""
     rate = DEFAULT_FALSE_MATCH_RATE
     if calibration.false_match_rate <= rate:
         return calibration

@@ -11,7 +11,7 @@ from fvgui.files import atomic_folder, to_json, write_csv
 from fvgui.people.templates import to_png
 from fvgui.vault.codec import card_facts
 
-LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source")
+LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source", "liveness")
 
 
 def export_records(records: Sequence[Record], folder: Path) -> None:

@@ -16,7 +16,7 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.record import Card, Listing, Record
 from fvgui.domain.sample import Features, Sample, Unusable
-from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempt, Attempts, Claim, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempts, Claim, Liveness, Origin, Verdict
 from fvgui.domain.wording import DIRTY_GLASS
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
@@ -198,7 +198,11 @@ class People:
             return self._templates(card.label.is_guest, engine).load(card.label).card
 
         candidates = self.candidates(claim, engine)
-        return decide.decide(engine, self._index, candidates, reload, templates.fresh(probe), claim, origin)
+        verdict = decide.decide(
+            engine, self._index, candidates, reload, templates.fresh(probe), claim, origin
+        )
+        # Now too, or the wait for a pulse would tell a guesser which finger matches.
+        return _unless_waiting(templates.store, verdict)
 
     def conclude(self, verdict: Verdict) -> Verdict:
         """There is no verdict without its entry in the log."""
@@ -207,7 +211,8 @@ class People:
         try:
             with templates.store.writing():
                 verdict = _logged(templates.store, verdict)
-                if not verdict.accepted and isinstance(verdict.probe, Sample):
+                is_paper = verdict.liveness is Liveness.NO_PULSE
+                if not (verdict.accepted or is_paper) and isinstance(verdict.probe, Sample):
                     templates.note_glass(verdict.probe)
         except FileError as error:
             raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
@@ -365,10 +370,13 @@ def _logged(store: Store, verdict: Verdict) -> Verdict:
         cards = enrolled(store, verdict.person, verdict.finger).cards
         if verdict.found and verdict.found.enrolled_at not in (card.enrolled_at for card in cards):
             verdict = verdict.withheld("The enrolled finger changed meanwhile.")
-    now, person = datetime.now(UTC), verdict.claim.person
-    if person and verdict.origin.is_live and (wait := decide.seconds_to_wait(store.attempts(), person, now)):
-        verdict = verdict.withheld(f"Too many rejects. Wait {math.ceil(wait)} s before the next try.")
-    source = verdict.origin.detail or verdict.origin.sensor
-    scored = verdict.score, verdict.threshold, verdict.decision
-    store.log(Attempt(now, person, verdict.person, verdict.finger, *scored, source, verdict.origin.is_live))
-    return replace(verdict, time=now)
+    verdict = replace(_unless_waiting(store, verdict), time=datetime.now(UTC))
+    store.log(verdict.attempt)
+    return verdict
+
+
+def _unless_waiting(store: Store, verdict: Verdict) -> Verdict:
+    person = verdict.origin.is_live and verdict.claim.person
+    if person and (wait := decide.seconds_to_wait(store.attempts(), person, datetime.now(UTC))):
+        return verdict.withheld(f"Too many rejects. Wait {math.ceil(wait)} s before the next try.")
+    return verdict

@@ -5,11 +5,11 @@ from enum import StrEnum
 
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import FROM_FILES, Origin
+from fvgui.domain.verdict import FROM_FILES, Liveness, Origin
 from fvgui.engine.pipeline import Engine
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.people.policy.enrolment import REPEATED, objection_to
+from fvgui.people.policy.enrolment import REPEATED, TryAgain, objection_to
 from fvgui.people.policy.scoring import BEHIND_MARKS
 
 PLACEMENTS = 5
@@ -23,6 +23,7 @@ class Remark(StrEnum):
     MISMATCH = "That did not match the other placements. Place the same finger again"
     STARTED_OVER = "The first placement did not match the later ones, and was left out"
     BEHIND_MARKS = "Marks on the glass hide whether that is the same finger. Clean the glass and try again"
+    NO_PULSE = "No placement has shown a pulse. Place the finger again, press less, and keep still"
     REPEATED = "That is the same picture as before. Lift the finger and place it again"
 
 
@@ -36,23 +37,29 @@ class Draft:
     samples: tuple[Sample | Unusable, ...] = ()
     origin: Origin = FROM_FILES
     _refused: Sample | None = None
+    _living: tuple[Sample, ...] = ()
 
     @property
     def is_complete(self) -> bool:
         return len(self.samples) >= PLACEMENTS
 
+    @property
+    def is_alive(self) -> bool:
+        """One placement with a pulse is enough, since all show the same finger."""
+        return not self.origin.is_live or any(sample in self.samples for sample in self._living)
+
     def save(self, people: People) -> Enrolment:
+        if not self.is_alive:
+            raise TryAgain(f"{Remark.NO_PULSE}.")
         choices = {"replace": self.replace, "allow_duplicate": self.allow_duplicate}
         return people.enrol(self.label, self.samples, self.origin, **choices)
 
     def add(self, engine: Engine, sample: Sample) -> Remark:
-        if self.is_complete:
-            return Remark.COMPLETE
         refused, self._refused = self._refused, None
         objection = objection_to(engine, sample, [each for each in self.samples if isinstance(each, Sample)])
         if objection is None:
             self.samples += (sample,)
-            return Remark.COMPLETE if self.is_complete else Remark.KEPT
+            return Remark.COMPLETE if self.is_complete and self.is_alive else Remark.KEPT
         if objection == REPEATED:
             return Remark.REPEATED
         # The first placement may be the odd one out, and must not block all that follow. Later on, a
@@ -62,6 +69,16 @@ class Draft:
             return Remark.STARTED_OVER
         self._refused = sample
         return Remark.BEHIND_MARKS if objection == BEHIND_MARKS else Remark.MISMATCH
+
+    def note_liveness(self, sample: Sample, liveness: Liveness) -> Remark | None:
+        """The last placement is asked for again until one has had a pulse."""
+        if liveness is not Liveness.NO_PULSE:
+            self._living += (sample,)
+            return Remark.COMPLETE if self.is_complete and self.is_alive else None
+        if not self.is_complete:
+            return None
+        self.remove(len(self.samples) - 1)
+        return Remark.NO_PULSE
 
     def remove(self, index: int) -> None:
         self.samples = self.samples[:index] + self.samples[index + 1 :]

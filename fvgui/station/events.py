@@ -5,8 +5,8 @@ from typing import Any
 
 from fvgui.domain.image import Image
 from fvgui.domain.match import Match
-from fvgui.domain.sample import Features, Sample
-from fvgui.domain.verdict import ANYONE, Claim, Verdict
+from fvgui.domain.sample import Features, Pulse, Sample
+from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import Draft, Remark
 from fvgui.station.placements import Lifted, Placement, State
@@ -22,6 +22,16 @@ class Check:
 
 Task = Check | Draft | None
 """With None, frames are only shown."""
+
+
+@dataclass(frozen=True)
+class Listened:
+    """Once for each placement, and before it is lifted: whether it has shown a pulse."""
+
+    number: int
+    liveness: Liveness
+    seconds: float = 0.0
+    """Since the finger came to rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +71,7 @@ class Warned:
     message: str
 
 
-Event = Placement | Lifted | Decided | Gathered | Enrolled | Failed | Warned
+Event = Placement | Listened | Lifted | Decided | Gathered | Enrolled | Failed | Warned
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +87,9 @@ class LiveView:
     state: State = State.WAITING
     placement: int | None = None
     """The captured placement that is still on the sensor. A verdict on any other must not be shown."""
+    pulse: Pulse | None = None
+    liveness: Liveness | None = None
+    """Of that placement. None until it is known."""
     hint: str | None = None
     """The one thing for the user to do."""
     fault: str | None = None

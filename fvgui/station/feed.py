@@ -66,6 +66,10 @@ class Feed(ABC):
         with self._guard:
             self.settings = replace(self.settings, **changes)  # type: ignore[arg-type]
 
+    def use_defaults(self) -> None:
+        """For a measurement. What is saved for the source stays as it is."""
+        self.settings = self._saved = DeviceSettings()
+
     def set_level(self, control: Control, value: float) -> None:
         with self._guard:
             self.change(levels={**self.settings.levels, control: value})

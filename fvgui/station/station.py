@@ -18,14 +18,26 @@ from threadpoolctl import threadpool_limits
 from fvgui.capture.source import Recording, Source, SourceError, SourceKind
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
-from fvgui.domain.verdict import Decision, Origin, Verdict
+from fvgui.domain.verdict import Decision, Liveness, Origin, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import PLACEMENTS, Draft
-from fvgui.station.events import Check, Decided, Enrolled, Event, Failed, Gathered, LiveView, Task, Warned
+from fvgui.station.draft import PLACEMENTS, Draft, Remark
+from fvgui.station.events import (
+    Check,
+    Decided,
+    Enrolled,
+    Event,
+    Failed,
+    Gathered,
+    Listened,
+    LiveView,
+    Task,
+    Warned,
+)
 from fvgui.station.feed import POLL_SECONDS, Playback, SensorFeed, TimedFrame
+from fvgui.station.listener import KEEP_STILL, NO_PULSE
 from fvgui.station.placements import Placement, State
 from fvgui.station.watcher import Watcher
 
@@ -71,6 +83,9 @@ class Station:
         self._watcher = Watcher(self.feed)
         self._engine, self._glass = people.engine, people.glass()
         self._reference: tuple[Task, Features | None] = None, None
+        self._task_of_placement: Task = None
+        self._awaiting_pulse: Verdict | Sample | None = None
+        """An accept, or a sample that a draft has kept. Only the thread that decides sets it."""
         self._faults = 0
         self._followed_at = self._previewed_at = -math.inf
         self._frame_times: deque[float] = deque(maxlen=31)
@@ -131,11 +146,18 @@ class Station:
         if self._stopping.is_set():
             raise FvguiError(f"{self.source.name} has been closed.")
         limit_thread_pools()
+        if (
+            self._awaiting_pulse
+        ):  # An earlier question was broken off, and its accept must not answer this one.
+            self._awaiting_pulse = self._task_of_placement = None
         start, said = self.feed.now(), None
         end = start + (timeout or math.inf)
-        while self.feed.now() < end and not (self.view.has_ended or self._stopping.is_set()):
+        is_late = False
+        while not (is_late or self.view.has_ended or self._stopping.is_set()):
             self.task = task
             self._step()
+            if is_late := self.feed.now() >= end:
+                self._act(self.view, self._stop_listening(), task)
             view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
             if view.fault and (
                 self.feed.has_ended or (has_waited and not (is_patient or self.feed.has_delivered))
@@ -161,7 +183,7 @@ class Station:
 
     def start(self, draw: Callable[[LiveView], object]) -> None:
         """`draw` prepares each view's picture, off the window's thread."""
-        self._draw = draw
+        self._draw, self._watcher.is_drawn = draw, True
         # A recording waits for each decision instead, so that its results do not depend on the machine.
         if not isinstance(self.source, Recording):
             self._worker = ThreadPoolExecutor(1, "fvgui-decide")
@@ -197,7 +219,8 @@ class Station:
         elif frames:
             self._look(frames)
         elif self.feed.has_ended and not self.view.has_ended:
-            self._publish(replace(self.view, has_ended=True, hint=None, frames_per_second=0.0), [])
+            view = replace(self.view, has_ended=True, hint=None, frames_per_second=0.0)
+            self._act(view, self._stop_listening(), None)
 
     def _look(self, frames: list[TimedFrame]) -> None:
         task = self.task
@@ -205,30 +228,65 @@ class Station:
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]
         view = replace(view, frames_per_second=(len(self._frame_times) - 1) / span if span else 0.0)
-        self._publish(self._drawn(view, task), events)
-        for placement in (event for event in events if isinstance(event, Placement)):
-            if isinstance(task, Check):
-                self._work(task, placement.number, partial(self._decide, task, placement))
-            elif task:
-                self._work(task, placement.number, partial(self._gather, task, placement))
+        self._act(self._drawn(view, task), events, task)
         if view.state is State.WAITING and frames[-1].time - self._followed_at > _FOLLOW_SECONDS:
             self._followed_at = frames[-1].time
             self._if_idle(self._follow_vault)
 
-    def _decide(self, check: Check, placement: Placement) -> None:
-        verdict = self.people.conclude(self.people.judge(placement.sample, check.claim, self.origin))
-        self._reference = check, verdict.reference
-        if verdict.accepted and check.learn:
-            self._tell(Decided(check, placement.number, verdict, is_last=False))
-            verdict = self.people.learn(verdict)
-        self._tell(Decided(check, placement.number, verdict, is_last=True))
+    def _act(self, view: LiveView, events: Sequence[Event], task: Task) -> None:
+        """A placement belongs to the task that stood when it was captured."""
+        if view.placement and not view.liveness and self._awaiting_pulse:
+            view = replace(view, hint=KEEP_STILL)
+        with self._handover:
+            self.view = view
+            self._events.extend(events)
+        for event in events:
+            if isinstance(event, Placement):
+                self._task_of_placement = task
+            if (asked := self._task_of_placement) and isinstance(event, Placement | Listened):
+                self._submit(partial(self._answer, asked, event))
 
-    def _gather(self, draft: Draft, placement: Placement) -> None:
-        if not draft.is_complete:
-            draft.origin = self.origin
-            self._tell(Gathered(draft, placement.number, draft.add(self._engine, placement.sample)))
-            if draft.is_complete:
-                self._tell(Enrolled(draft, draft.save(self.people)))
+    def _answer(self, task: Check | Draft, event: Placement | Listened) -> None:
+        waiting, self._awaiting_pulse = self._awaiting_pulse, None
+        try:
+            match task, event, waiting:
+                case Check() as check, Placement() as placement, _:
+                    self._judge(check, placement)
+                case Check() as check, Listened() as listened, Verdict() as verdict:
+                    self._conclude(check, listened.number, _with_liveness(verdict, listened.liveness))
+                case Draft() as draft, Placement() as placement, _ if not draft.is_complete:
+                    draft.origin = self.origin
+                    self._gathered(draft, event.number, draft.add(self._engine, placement.sample))
+                    if placement.sample in draft.samples and not draft.is_alive:
+                        self._awaiting_pulse = placement.sample
+                case Draft() as draft, Listened() as listened, Sample() as sample:
+                    if remark := draft.note_liveness(sample, listened.liveness):
+                        self._gathered(draft, event.number, remark)
+        except Exception as error:
+            self._tell(Failed(task, event.number, error))
+
+    def _judge(self, check: Check, placement: Placement) -> None:
+        verdict = self.people.judge(placement.sample, check.claim, self.origin)
+        self._reference = check, verdict.reference
+        if verdict.accepted:
+            self._awaiting_pulse = verdict
+        else:
+            self._conclude(check, placement.number, verdict)
+
+    def _conclude(self, check: Check, number: int, verdict: Verdict) -> None:
+        verdict = self.people.conclude(verdict)
+        if verdict.accepted and check.learn:
+            self._tell(Decided(check, number, verdict, is_last=False))
+            verdict = self.people.learn(verdict)
+        self._tell(Decided(check, number, verdict, is_last=True))
+
+    def _gathered(self, draft: Draft, number: int, remark: Remark) -> None:
+        self._tell(Gathered(draft, number, remark))
+        if remark is Remark.COMPLETE:
+            self._tell(Enrolled(draft, draft.save(self.people)))
+
+    def _stop_listening(self) -> list[Listened]:
+        return self._watcher.listener.end() if self._watcher.listener else []
 
     def _follow_vault(self) -> None:
         self._engine, self._glass = self.people.engine, self.people.glass()
@@ -254,20 +312,10 @@ class Station:
         self._reference = check, found.reference if found else None
 
     def _interrupt(self, fault: str | None) -> None:
-        """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
-        events = self._watcher.flow.fault()
+        events = self._watcher.interrupt()
         self._frame_times.clear()
         if events or fault != self.view.fault or self.view.frame is not None:
-            self._publish(LiveView(state=self._watcher.flow.state, fault=fault), events)
-
-    def _work(self, task: Task, number: int, job: Callable[[], None]) -> None:
-        def run() -> None:
-            try:
-                job()
-            except Exception as error:
-                self._tell(Failed(task, number, error))
-
-        self._submit(run)
+            self._act(LiveView(state=self._watcher.flow.state, fault=fault), events, None)
 
     def _if_idle(self, job: Callable[[], None]) -> None:
         def run() -> None:
@@ -290,7 +338,8 @@ class Station:
         with self._handover:
             self._events.append(event)
 
-    def _publish(self, view: LiveView, events: Sequence[Event]) -> None:
-        with self._handover:
-            self.view = view
-            self._events.extend(events)
+
+def _with_liveness(accept: Verdict, liveness: Liveness) -> Verdict:
+    if liveness is Liveness.NO_PULSE:
+        return accept.withheld(NO_PULSE, liveness)
+    return replace(accept, liveness=liveness)

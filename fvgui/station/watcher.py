@@ -5,18 +5,16 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
-import numpy as np
-
 from fvgui.capture.source import Control, SourceKind
-from fvgui.domain.image import Array, Image
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
+from fvgui.engine.pulse import small_copy
 from fvgui.station.arrival import Arrival
-from fvgui.station.events import LiveView
+from fvgui.station.events import Event, LiveView
 from fvgui.station.exposure import AutoExposure
 from fvgui.station.feed import Feed, TimedFrame
+from fvgui.station.listener import Listener
 from fvgui.station.motion import MotionMeter
 from fvgui.station.placements import PATIENCE_SECONDS, HandsFree, Lifted, Placement, Sighting, State
 
@@ -26,13 +24,14 @@ BLANK = "The picture is blank. Place a finger, or check the sensor"
 _HINT_SECONDS = 0.4
 _LONGEST_GAP_SECONDS = 1.5
 """In a longer time without a look, one finger could give way to another unseen."""
-_SMALL_LENGTH = 112
 _MISPLACED = Hint.MOVE_IN, Hint.CENTRE, Hint.TOO_CLOSE, Hint.ONE_FINGER, Hint.NO_VEINS
 
 
 class Watcher:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
+        self.is_drawn = False
+        self.listener: Listener | None = None
         self._arrival = Arrival()
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
@@ -44,11 +43,11 @@ class Watcher:
 
     def look(
         self, frames: Sequence[TimedFrame], engine: Engine, glass: Glass
-    ) -> tuple[LiveView, list[Placement | Lifted]]:
+    ) -> tuple[LiveView, list[Event]]:
         """At the newest frame alone. The others only join the placement's run."""
         frame, events = frames[-1], []
         if frame.time - self._looked_at > _LONGEST_GAP_SECONDS:
-            events = self.flow.fault()
+            events = self.interrupt()
         elif frame.breaks != self._breaks:
             self.flow.restart_settling()
         self._looked_at, self._breaks = frame.time, frame.breaks
@@ -61,17 +60,35 @@ class Watcher:
         has_moved = self._motion.has_moved(sample)
         self._meter(frame, found, has_moved and sample is not None)
         sighting = self._sight(frame, found, has_moved, engine)
-        events += self.flow.see(
-            replace(sighting, frames=[(each.time, _small(each.image)) for each in frames])
-        )
+        smalls = [(each.time, small_copy(each.image)) for each in frames]
+        events += self._listened(self.flow.see(replace(sighting, frames=smalls)))
+        listener = self.listener
         view = LiveView(
             frame=frame.image,
             sample=sample,
             state=self.flow.state,
-            placement=self.flow.captured.number if self.flow.captured else None,
+            placement=listener.placement.number if listener else None,
+            pulse=listener.pulse if listener else None,
+            liveness=listener.liveness if listener else None,
             hint=self._hints.after(self._hint(frame, found, sighting), frame.time),
         )
         return view, events
+
+    def interrupt(self) -> list[Event]:
+        """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
+        return self._listened(self.flow.fault())
+
+    def _listened(self, changes: Sequence[Placement | Lifted]) -> list[Event]:
+        events: list[Event] = []
+        for change in changes:
+            if isinstance(change, Placement):
+                is_film = self._feed.source.kind is not SourceKind.IMAGES
+                self.listener = Listener(change, is_film, self._feed.settings.check_pulse)
+            elif self.listener:
+                events += self.listener.end()
+                self.listener = None
+            events.append(change)
+        return [*events, *(self.listener.listen(self.is_drawn) if self.listener else ())]
 
     def _sight(
         self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool, engine: Engine
@@ -114,17 +131,6 @@ class Watcher:
             is_blank = self._feed.source.is_device and frame.image.min() == frame.image.max()
             return BLANK if is_blank else found.hint
         return found.quality.hint or Hint.HOLD_STILL
-
-
-def _small(image: Image) -> Array:
-    """Averaged as floats, which keeps changes of brightness far below one grey level."""
-    step = math.ceil(max(image.shape) / _SMALL_LENGTH)
-    rows, columns = (max(1, side // step) for side in image.shape)
-    return cv2.resize(
-        image[: rows * step, : columns * step].astype(np.float32),
-        (columns, rows),
-        interpolation=cv2.INTER_AREA,
-    )
 
 
 class SteadyHint:

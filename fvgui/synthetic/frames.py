@@ -49,11 +49,15 @@ def render(
     exposure: float = 1.0,
     age: float = 0.0,
     seed: int = 0,
+    passed: float = 1.0,
 ) -> Image:
-    """A frame of `finger`, or of the empty sensor. `age` runs from 0 to 1, and `seed` drives the noise."""
+    """A frame of `finger`, or of the empty sensor. `age` runs from 0 to 1, and `seed` drives the noise.
+
+    `passed` scales the light through the finger alone, as a pulse does.
+    """
     scene = _empty_scene(rig)
     if finger is not None:
-        scene = _with_finger(scene, finger, pose, rig, age)
+        scene = _with_finger(scene, finger, pose, rig, age, passed)
     if rig.upright:
         scene = cv2.rotate(scene, cv2.ROTATE_90_CLOCKWISE)
     frame = cv2.resize(
@@ -104,7 +108,7 @@ def _empty_scene(rig: Rig) -> Array:
     return blur(scene, 0.8)
 
 
-def _with_finger(scene: Array, finger: Anatomy, pose: Pose, rig: Rig, age: float) -> Array:
+def _with_finger(scene: Array, finger: Anatomy, pose: Pose, rig: Rig, age: float, passed: float) -> Array:
     rows, columns = scene.shape
     y = (np.arange(rows, dtype=np.float32)[:, None] - rows * (0.5 + pose.offset)) / columns
     x = np.arange(columns, dtype=np.float32) / columns - 0.5
@@ -134,4 +138,4 @@ def _with_finger(scene: Array, finger: Anatomy, pose: Pose, rig: Rig, age: float
     )
     cover = np.clip((1 - reach) * usual_radius * 1.1 + 0.5, 0, 1)
     glow = 0.035 * np.exp(-5 * np.maximum(reach - 1, 0))
-    return (cover * light + (1 - cover) * (scene + glow)).astype(np.float32)
+    return (cover * light * passed + (1 - cover) * (scene + glow)).astype(np.float32)

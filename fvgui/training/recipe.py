@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import torch
 
+from fvgui.engine import pulse
 from fvgui.engine.describing.features import INPUT, PRESENCE, PRESENCE_OUTPUTS, load_vein_network
 from fvgui.engine.finding.finder import LOCATOR, LOCATOR_OUTPUTS, TRACER, TRACER_OUTPUTS, Finder
 from fvgui.engine.finding.looks import PLANES
@@ -25,6 +26,7 @@ from fvgui.training.network import Classifier, Model
 from fvgui.training.onnx_file import save_model, save_network
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.presence import presence_examples
+from fvgui.training.pulse import PulseNetwork, pulse_losses
 
 _LOOK = PLANES, *CLOSE_UP_SHAPE
 _RATE = 5e-3
@@ -76,7 +78,20 @@ def _checker(output: Path, seed: int, steps: Steps) -> None:
     save_network(network, output.with_name(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
 
 
-STAGES = {"veins": _veins, "checker": _checker, "locator": _locator, "tracer": _tracer, "presence": _presence}
+def _pulse(output: Path, seed: int, steps: Steps) -> None:
+    network = PulseNetwork()
+    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(8000), _RATE, _report)
+    save_network(network, output.with_name(pulse.MODEL), pulse.INPUT, pulse.OUTPUTS, any_size=True)
+
+
+STAGES = {
+    "veins": _veins,
+    "checker": _checker,
+    "locator": _locator,
+    "tracer": _tracer,
+    "presence": _presence,
+    "pulse": _pulse,
+}
 """In order: a stage may run the networks that those before it wrote."""
 
 

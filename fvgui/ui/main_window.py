@@ -29,7 +29,7 @@ from fvgui.ui.widgets.messages import Notice
 
 _ABOUT = (
     "Enrols and verifies people by the veins in a finger. It opens no network connection, and keeps what it "
-    "enrols in an encrypted vault.\n\nIt does not detect a printed or artificial finger.\n\n"
+    "enrols in an encrypted vault.\n\nOn a sensor, it accepts only a finger with a pulse.\n\n"
     "Free software under the MIT licence, built with Qt for Python (LGPL)."
 )
 _GUEST_RESULT_MILLISECONDS = 2500

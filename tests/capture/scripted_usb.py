@@ -14,6 +14,7 @@ from usb.core import USBError, USBTimeoutError
 
 from fvgui.capture.source import Encoding, Mode
 from fvgui.capture.uvc import bus
+from tests.videos import with_pulse
 
 VENDOR, PRODUCT, NAME = 0x1209, 0x0001, "Scripted vein sensor"
 ADDRESS = "usb:1209:0001"
@@ -229,7 +230,7 @@ class ScriptedSensor(usb.backend.IBackend):
         light = (
             np.full((mode.height, mode.width), 0.15 * self.exposure)
             if picture is None
-            else picture * (self.exposure / 100)
+            else with_pulse(picture, time.monotonic()) * (self.exposure / 100)
         )
         return (light + self._random.integers(-self.noise, self.noise + 1, light.shape)).clip(0, 255)
 

@@ -14,7 +14,7 @@ from fvgui.cli import main
 from fvgui.people.people import default_vault_path
 from tests.capture.scripted_usb import ADDRESS, ScriptedSensor
 from tests.fingers import image, two_people
-from tests.videos import resting, video
+from tests.videos import on_paper, resting, video
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def decisions(rows):
 
 
 def test_owner_stranger_owner(fvgui, people):
-    video("door.mkv", resting(1), resting(9), resting(1, 4))
+    video("door.mkv", resting(1), on_paper(9), resting(1, 4))
     status, rows, messages = fvgui("watch --source door.mkv --person Ana")
     assert (status, decisions(rows)) == (0, ["accept", "reject", "accept"])
     assert "Place a finger" in messages
@@ -54,19 +54,19 @@ def test_no_placement_is_a_retry_that_is_not_logged(fvgui, people, options, word
 
 
 def test_enroll_takes_five_placements_or_nothing(fvgui):
-    stays = [resting(3, placement) for placement in range(5)]
+    stays = [resting(3, 0), *(on_paper(3, placement) for placement in range(1, 5))]
     video("four.mkv", *stays[:4])
     status, _, messages = fvgui("enroll --person Cy --finger left-ring --source four.mkv")
     assert (status, len(fvgui("list")[1])) == (3, 2)
     assert "4 of 5" in messages
-    video("six.mkv", *stays[:2], resting(9), *stays[2:])
+    video("six.mkv", *stays[:2], on_paper(9), *stays[2:])
     status, [row], messages = fvgui("enroll --person Cy --finger left-ring --source six.mkv")
     assert (status, row["samples"]) == (0, 5)
     assert "did not match" in messages
 
 
 def test_a_guesser_must_wait_and_a_new_process_does_not_help(fvgui):
-    video("guesses.mkv", *(resting(finger) for finger in range(10, 16)))
+    video("guesses.mkv", *(on_paper(finger, seconds=0.5) for finger in range(10, 16)))
     assert decisions(fvgui("watch --source guesses.mkv --person Ana")[1]) == ["reject"] * 5 + ["retry"]
     video("owner.mkv", resting(1))
     line = [
@@ -115,6 +115,6 @@ def test_the_manuals_attendance_sheet(tmp_path, engine):
     two_people(default_vault_path(), engine)
     page = (Path(__file__).parents[2] / "docs" / "other-programs.md").read_text("utf-8")
     script = page.split("```python")[1].split("```")[0]
-    clip = video(tmp_path / "door.mkv", resting(2), resting(9), resting(1))
+    clip = video(tmp_path / "door.mkv", resting(2), on_paper(9), resting(1))
     assert subprocess.run([sys.executable, "-c", script, clip], cwd=tmp_path).returncode == 0
     assert [row.split(",")[1] for row in (tmp_path / "attendance.csv").read_text().split()] == ["Ben", "Ana"]

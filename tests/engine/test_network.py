@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.engine.networks import ModelError
+from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine
 from tests.fingers import image
 
@@ -23,6 +23,6 @@ def test_a_bad_model_is_named(tmp_path, contents, cause):
     path = tmp_path / "mine.onnx"
     if contents:
         path.write_bytes(contents)
-    with pytest.raises(ModelError, match=cause) as raised:
+    with pytest.raises(FvguiError, match=cause) as raised:
         Engine(path)
     assert "mine.onnx" in str(raised.value)

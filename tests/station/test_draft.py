@@ -17,7 +17,7 @@ def enrol(engine):
 
 
 def test_takes_five_placements_and_asks_again_for_another_finger(enrol):
-    outcomes, kept = enrol(1, 1, 2, 1, 1, 1, 1)
+    outcomes, kept = enrol(1, 1, 2, 1, 1, 1)
     assert (outcomes[2], outcomes[4], outcomes[5]) == (Remark.MISMATCH, Remark.KEPT, Remark.COMPLETE)
     assert kept == [0, 1, 3, 4, 5]
 

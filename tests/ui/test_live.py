@@ -5,7 +5,7 @@ from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.capture.source import SourceError, SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import Remark
+from fvgui.station.draft import Draft, Remark
 from fvgui.station.events import Decided, Enrolled, Failed, Gathered
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
@@ -45,11 +45,13 @@ def is_outcome(event):
     return isinstance(event, Enrolled | Failed) or (isinstance(event, Decided) and event.is_last)
 
 
-def place(user, sensor, finger):
+def place(user, sensor, finger, **effects):
     lift(user, sensor)
-    sensor.scene, sensor.is_placed = Cue(finger), True
+    sensor.scene, sensor.is_placed = Cue(finger, **effects), True
     with user.qtbot.waitSignal(user.context.live.happened, timeout=60_000, check_params_cb=is_outcome):
         pass
+    if isinstance(task := user.context.live.station.task, Draft) and not task.is_alive:
+        user.until(lambda: task.is_alive)
     user.settle()
 
 
@@ -195,3 +197,18 @@ def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, 
     user.until(lambda: len(user.page.slots) == 2)
     user.click(user.page.form.submit)
     assert [card.samples for card in user.context.contents.listing.cards] == [2]
+
+
+def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, sensor):
+    user = open_window(sensor)
+    user.until(lambda: user.word == "Keep still")
+    assert user.page.heatmap.picture
+    user.until(lambda: user.word == "ACCEPT")
+    assert (user.page.pulse.words, len(user.page.pulse.pulse.wave) >= 55) == ("♥  Pulse", True)
+    lift(user, sensor)
+    sensor.scene, sensor.is_placed = Cue(ALICE, is_print=True), True
+    user.until(lambda: user.word == "Keep still")
+    lift(user, sensor)
+    user.until(lambda: user.word == "RETRY")
+    assert "warm the hand" in user.page.card.detail.text()
+    user.until(lambda: user.word == "Ready")

@@ -113,7 +113,7 @@ def test_a_file_name_that_is_not_text_works_on_every_page(open_window, files):
     user.until(lambda: "✓ Accept" in user.visible_text())
     user.go_to("vault").tabs.setCurrentIndex(1)
     user.settle()
-    assert "<b>&" in user.page.log.table.model().index(0, 6).data()
+    assert "<b>&" in user.page.log.table.model().index(0, 7).data()
 
 
 def test_the_longest_name_does_not_push_the_window_off_a_laptop(open_window, files):

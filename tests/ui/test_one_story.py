@@ -10,7 +10,7 @@ from fvgui.domain.person import Finger
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.station.events import Decided
-from tests.videos import resting, video
+from tests.videos import on_paper, resting, video
 
 
 def by_api(vault, enrolment, visits):
@@ -50,8 +50,8 @@ def by_window(vault, enrolment, visits, open_window):
 
 
 def test_three_front_ends_give_the_same_verdicts_and_log(tmp_path, capsys, open_window):
-    enrolment = video(tmp_path / "enrol.mkv", *(resting(1, placement) for placement in range(5)))
-    visits = video(tmp_path / "visits.mkv", resting(1, 5), resting(2), resting(1, 6))
+    enrolment = video(tmp_path / "enrol.mkv", *(on_paper(1, each) for each in range(4)), resting(1, 4))
+    visits = video(tmp_path / "visits.mkv", resting(1, 5), on_paper(2), resting(1, 6))
     vaults = [tmp_path / name for name in ("api", "commands", "window")]
     api = by_api(vaults[0], enrolment, visits)
     assert [decision for decision, _, _ in api] == ["accept", "reject", "accept"]

@@ -81,9 +81,11 @@ def test_a_service_without_a_keyring_counts_as_none(system_keyring, tmp_path, en
     assert People(people.path, engine).listing().labels == [ANA, BEN]
 
 
-def test_the_code_of_a_new_vault_is_handed_over_once(people):
-    assert people.take_new_recovery_code() == people.recovery_code()
-    assert people.take_new_recovery_code() is None
+def test_the_code_of_a_new_vault_is_offered_until_it_is_acknowledged(tmp_path, engine):
+    enrol(people := People(tmp_path / "new", engine), ANA, 1)
+    assert People(people.path).unseen_recovery_code() == people.recovery_code()
+    assert [people.acknowledge_recovery_code() for _ in range(2)] == [True, False]
+    assert people.unseen_recovery_code() is None
 
 
 def test_a_missing_key_is_never_replaced_and_the_code_brings_it_back(people, engine, move_to_another_machine):

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from fvgui.domain.image import Array
+from fvgui.evaluation.attacks import AttackRates
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.options import Protocol
 from fvgui.evaluation.result import QUOTED_RATES, Evaluation
@@ -62,3 +63,16 @@ def json_fields(evaluation: Evaluation) -> dict[str, object]:
             "learned": sides.learned,
         }
     return fields
+
+
+def attack_fields(rates: AttackRates) -> dict[str, object]:
+    return {
+        "apcer": rates.apcer,
+        "apcer_by_species": rates.apcer_by_species,
+        "bpcer": rates.bpcer,
+        "live": len(rates.of(None)),
+        "attacks": len(rates.presentations) - len(rates.of(None)),
+        "median_seconds": rates.median_seconds,
+        "errors": [each.name for each in rates.errors],
+        "no_placement": [each.name for each in rates.presentations if not each.has_placement],
+    }

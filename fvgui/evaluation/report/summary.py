@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from fvgui.domain.image import Array
 from fvgui.domain.wording import counted, glass_words, percent
+from fvgui.evaluation.attacks import AttackRates
 from fvgui.evaluation.metrics import Scores, pairs_needed
 from fvgui.evaluation.options import Protocol
 from fvgui.evaluation.result import QUOTED_RATES, Evaluation
@@ -111,3 +112,15 @@ def _failure_rows(evaluation: Evaluation) -> Rows:
         )
         rows.append(("Samples left out", f"{sides.left_out:,}"))
     return rows
+
+
+def attack_rows(rates: AttackRates) -> list[tuple[str, str]]:
+    rows = [("BPCER", f"{percent(rates.bpcer or 0)} of {counted(len(rates.of(None)), 'live video')} refused")]
+    for species, rate in rates.apcer_by_species.items():
+        rows.append(
+            (f"APCER, {species}", f"{percent(rate)} of {counted(len(rates.of(species)), 'video')} passed")
+        )
+    if rates.median_seconds is not None:
+        rows.append(("Rest to pulse", f"median {rates.median_seconds:.1f} s"))
+    rows += [("Passed" if each.species else "Refused", each.name) for each in rates.errors]
+    return rows + [("No placement", each.name) for each in rates.presentations if not each.has_placement]

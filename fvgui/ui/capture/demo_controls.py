@@ -9,6 +9,7 @@ _EFFECTS = {
     "is_crooked": ("Crooked", "Lay the finger at an angle"),
     "is_overexposed": ("Overexposed", "Shine more light than the exposure can make up for"),
     "is_aged": ("Aged", "Show the finger years later, with fainter veins"),
+    "is_print": ("Paper print", "Present a picture of this finger. It has the veins, and no pulse"),
 }
 
 
@@ -32,7 +33,7 @@ class DemoControls(QFrame):
         self.place.setMinimumWidth(104)
         title = row(Glyph("finger", colour="warning"), Text("Simulated sensor", "heading"))
         layout = row(
-            title, self.finger, *self.effects.values(), STRETCH, self.repeats, self.place, spacing=16
+            title, self.finger, *self.effects.values(), STRETCH, self.repeats, self.place, spacing=12
         )
         layout.setContentsMargins(12, 5, 6, 5)
         self.setLayout(layout)

@@ -21,12 +21,14 @@ from fvgui.ui.pictures import Picture, frame_picture, grey_pixels
 from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.widgets.pulse_view import PulseView
 from fvgui.ui.worker import Worker
 
 _SWITCHES = {
     "mark_saturation": ("Mark saturated pixels", "Veins cannot be seen where the image is clipped to white"),
     "auto_exposure": ("Automatic exposure", "Metered on the finger, alike for enrolment and verification"),
     "flip": ("Mirror", "A finger that was enrolled unmirrored will no longer match"),
+    "check_pulse": ("Accept only with a pulse", "Turn it off only where someone watches the sensor"),
 }
 _PREVIEW_SIDE = 320
 
@@ -49,6 +51,7 @@ class CapturePanel(QWidget):
         self.marks = FingerView("Marks on the glass")
         self.marks.setFixedSize(112, 72)
         self.glass = Text(role="small", wrap=True)
+        self.pulse = PulseView(72, seconds=4)
         self.mode = QComboBox(placeholderText="As recorded")
         self.mode.setAccessibleName("Resolution and depth")
         self.mode.activated.connect(lambda index: self._change(mode=self._capabilities.modes[index]))
@@ -79,6 +82,7 @@ class CapturePanel(QWidget):
         if self.isVisible():
             self._show_device(self._station.feed.capabilities)
             self._show_frame(view)
+            self.pulse.show_view(view)
             if view.sample:
                 self._show_glass(view.sample)
 
@@ -110,9 +114,10 @@ class CapturePanel(QWidget):
             switches["auto_exposure"],
             *self.sliders.values(),
         )
+        pulse = column(Text("Pulse", "heading"), self.pulse, switches["check_pulse"])
         glass = column(Text("Glass", "heading"), row(self.marks, self.glass))
         collection = column(Text("Collect a data set", "heading"), self.collection)
-        layout = column(picture, sensor, glass, collection, STRETCH, spacing=12)
+        layout = column(picture, sensor, pulse, glass, collection, STRETCH, spacing=12)
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
 

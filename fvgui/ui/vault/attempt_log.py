@@ -19,6 +19,7 @@ _COLUMNS = {
     "Finger": 260,
     "Score": 70,
     "Threshold": 90,
+    "Liveness": 100,
     "Source": 0,
 }
 
@@ -32,6 +33,7 @@ def _cells(attempt: Attempt) -> tuple[str, ...]:
         finger,
         "–" if attempt.score is None else f"{attempt.score:.3f}",
         f"{attempt.threshold:.3f}",
+        attempt.liveness.replace("-", " ").capitalize(),
         attempt.source,
     )
 

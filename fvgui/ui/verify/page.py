@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from fvgui.capture.images import image_paths
-from fvgui.capture.source import Recording
+from fvgui.capture.source import Recording, SourceKind
 from fvgui.domain.sample import Hint
-from fvgui.domain.verdict import ANYONE, Verdict
+from fvgui.domain.verdict import ANYONE, Liveness, Verdict
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
+from fvgui.station.listener import KEEP_STILL
 from fvgui.station.placements import Placement
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
@@ -22,7 +24,12 @@ from fvgui.ui.widgets.basics import STRETCH, Panel, boxed, button, column, row, 
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
 from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.widgets.pulse_view import PulseView
 from fvgui.ui.wording import RECORDING_ENDED
+
+_PULSE_HEIGHT = 64
+_LINGER_MILLISECONDS = 4000
+"""A finger that lifts too soon has gone before it can be told so."""
 
 
 class VerifyPage(Page):
@@ -48,7 +55,10 @@ class VerifyPage(Page):
         self.heatmap = FingerView(
             "Heatmap of patch scores", "Shows where the finger agrees with the enrolled one"
         )
+        self.pulse = PulseView(_PULSE_HEIGHT)
         self.card = VerdictCard()
+        self._lingering = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
+        self._lingering.timeout.connect(self._show_idle)
         self._tools = boxed(
             row(self.claims, self.learns, STRETCH, self.stills, self.replay, self.inspect, spacing=12)
         )
@@ -57,7 +67,7 @@ class VerifyPage(Page):
             _view_card("Agreement", self.heatmap, ColourBar()),
             spacing=12,
         )
-        self.setLayout(column(self._tools, self.notice, views, self.card, spacing=10))
+        self.setLayout(column(self._tools, self.notice, views, self.pulse, self.card, spacing=10))
         # On the page, so that they also work in a presentation, where the buttons are hidden.
         for key, step in (
             ("PgUp", self.stills.previous),
@@ -100,6 +110,7 @@ class VerifyPage(Page):
     def _reset(self) -> None:
         source = self._context.source
         self.replay.setVisible(isinstance(source, Recording))
+        self.pulse.setVisible(source is not None and source.kind is not SourceKind.IMAGES)
         self.stills.set_paths([])
         self._ask_anew()
 
@@ -118,7 +129,9 @@ class VerifyPage(Page):
     def _fit_audience(self) -> None:
         context = self._context
         self._tools.setHidden(context.is_presenting)
-        self.card.set_scale(max(1.2, self.screen().size().height() / 640) if context.is_presenting else 1.0)
+        scale = max(1.2, self.screen().size().height() / 640) if context.is_presenting else 1.0
+        self.card.set_scale(scale)
+        self.pulse.setFixedHeight(round(_PULSE_HEIGHT * scale**1.5))
         self.notice.clear()
         if context.is_presenting:
             self.claims.choose(ANYONE)
@@ -136,12 +149,15 @@ class VerifyPage(Page):
         self._context.worker.drop("still")
         self._ask()
         self._placement = None
+        self._lingering.stop()
         self.notice.clear()
         self._show_drawing(Drawing())
         self._show_idle()
 
     def _show_idle(self) -> None:
         context = self._context
+        if self._lingering.isActive() and not context.live.view.fault:
+            return
         self.overlay.set_placeholder(
             "No picture from the sensor"
             if context.source
@@ -188,20 +204,26 @@ class VerifyPage(Page):
     def _show_view(self, view: LiveView) -> None:
         if self._is_in_front:
             self._show_drawing(view.drawing or Drawing())
+            self.pulse.show_view(view)
             if view.placement is None or view.placement != self._placement:
                 self._placement = None
                 self._show_idle()
+            elif view.hint == KEEP_STILL and not self.card.verdict:
+                self.card.show_message("Keep still", "Feeling for a pulse")
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, Placement) and self._is_in_front and not self._context.contents.is_empty:
             self._placement = event.number
+            self._lingering.stop()
             self.notice.clear()
             self.card.show_message("Checking…", "")
-        elif isinstance(event, Decided) and (event.check.claim, event.number) == (
-            self.claims.claim,
-            self._placement,
-        ):
-            self._show_verdict(event.verdict)
+        elif isinstance(event, Decided) and event.check.claim == self.claims.claim and self._is_in_front:
+            is_lifted = self._context.live.view.placement is None
+            if is_lifted and event.verdict.liveness is Liveness.NO_PULSE:
+                self._lingering.start()
+                self._show_verdict(event.verdict)
+            elif event.number == self._placement:
+                self._show_verdict(event.verdict)
         elif isinstance(event, Failed) and event.number == self._placement:
             self._show_problem(event.error)
 

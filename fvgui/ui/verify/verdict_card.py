@@ -4,7 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from fvgui.domain.verdict import Decision, Verdict
+from fvgui.domain.verdict import Decision, Liveness, Verdict
+from fvgui.domain.wording import liveness_words
 from fvgui.ui.theme import colours
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Glyph, Text, boxed, column, row, set_style, set_tip
 from fvgui.ui.wording import score_meaning
@@ -120,7 +121,9 @@ class VerdictCard(QFrame):
         set_style(self.meaning, "role", "")
         rate = verdict.false_match_rate
         self.meaning.setText("Nothing was decided." if rate is None else score_meaning(rate))
-        self.learning.setText(verdict.learning if verdict.improved or not hides_names else "")
+        unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
+        learning = verdict.learning if verdict.improved or not hides_names else ""
+        self.learning.setText(f"{unchecked} {learning}".strip())
         set_tip(self.learning, self.learning.text())
         set_style(self.learning, "role", "good" if verdict.improved else "muted")
 

@@ -3,16 +3,15 @@ from dataclasses import replace
 import pytest
 
 from fvgui.domain.calibration import Calibration
-from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.scoring import accept_threshold, learning_gate
 from tests.fingers import present
 
 
 @pytest.fixture
-def round_numbers():
+def round_numbers(engine):
     """A threshold of 0.5 lets in one stranger in 100,000, and each 0.04 more a tenth as many."""
     calibration = Calibration(0.5, 1e-5, 0.04, 1e-12, 0.5, ((0.5,),))
-    return Engine(calibration=calibration)
+    return engine.with_calibration(calibration)
 
 
 @pytest.mark.parametrize(("searched", "threshold"), [(1, 0.5), (100, 0.54), (10_000, 0.62)])

@@ -131,6 +131,7 @@ def test_an_attempt_opens_as_it_was_decided_until_its_person_is_erased(ana_and_b
     assert "Accept" in tab.trial.word.text()
     people.delete("Ana")
     analyse.context.vault_changed.emit()
+    analyse.settle()
     assert tab.stages is None
     assert "Ana" not in tab.bar.reference.text()
 

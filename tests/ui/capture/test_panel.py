@@ -6,7 +6,6 @@ from fvgui.capture.images import read_image
 from fvgui.capture.settings import load_settings
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.person import Finger, Label
-from fvgui.people.people import People
 from fvgui.station.placements import State
 from fvgui.synthetic.frames import synthetic_image
 from tests.capture.scripted_usb import ADDRESS, PROCESSING, SMALL
@@ -90,8 +89,7 @@ def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_pat
     assert list(tmp_path.rglob("*.png")) == [tmp_path / "set/Zoë/right-index/visit-2/001.png"]
 
 
-def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, engine):
-    people = People(None, engine)
+def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, people):
     for finger in range(10, 18):
         people.enrol(Label(str(finger), Finger.LEFT_INDEX), [people.extract(marked(finger))])
     device.picture = image(1)

@@ -9,7 +9,7 @@ class Camera(DemoSensor):
 
 
 def test_a_sensor_starts_by_itself_only_once_it_has_been_chosen(open_window, monkeypatch):
-    monkeypatch.setattr("fvgui.ui.capture.picker.survey", lambda: SimpleNamespace(sensors=[Camera()]))
+    monkeypatch.setattr("fvgui.ui.capture.picker.find_devices", lambda: SimpleNamespace(sensors=[Camera()]))
     user = open_window()
     user.until(user.page.sensor_button.isVisible)
     assert user.context.source is None

@@ -28,7 +28,7 @@ def test_learning_is_shown_and_can_be_switched_off(open_window, ana_and_ben, fil
     assert "1 in" in user.page.card.meaning.text()
     user.page.learns.setChecked(False)
     assert user.verify(*files(1, 4)) == "ACCEPT"
-    assert user.page.card.learning.text() == ""
+    assert user.page.card.learning.text() == "Pulse unchecked: a still image shows none."
     assert ana_and_ben.listing().cards[0].improvements == 1
 
 

@@ -1,0 +1,105 @@
+"""Measures the check for a pulse on videos, by ISO/IEC 30107-3. Each video is one presentation."""
+
+import re
+import statistics
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fvgui.capture.images import has_image_name, natural_order
+from fvgui.capture.recordings import VIDEO_SUFFIXES, VideoPlayer
+from fvgui.capture.source import SourceError
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.verdict import Liveness
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.progress import Progress
+from fvgui.station.events import Listened
+from fvgui.station.feed import Playback
+from fvgui.station.watcher import Watcher
+
+LIVING = "live", "bonafide", "real", "genuine"
+"""A folder of any other name holds one species of attack."""
+
+
+@dataclass(frozen=True)
+class Presentation:
+    name: str
+    species: str | None
+    """None for a living finger."""
+    has_placement: bool = False
+    seconds: float | None = None
+    """From the finger at rest to its pulse. None if it showed none."""
+
+
+@dataclass(frozen=True)
+class AttackRates:
+    presentations: tuple[Presentation, ...]
+
+    def of(self, species: str | None) -> list[Presentation]:
+        return [each for each in self.presentations if each.species == species]
+
+    @property
+    def apcer_by_species(self) -> dict[str, float]:
+        names = sorted({each.species for each in self.presentations if each.species})
+        return {name: statistics.mean(each.seconds is not None for each in self.of(name)) for name in names}
+
+    @property
+    def apcer(self) -> float | None:
+        """Of the species that passes most."""
+        return max(self.apcer_by_species.values(), default=None)
+
+    @property
+    def bpcer(self) -> float | None:
+        """A video in which no finger came to rest counts as refused."""
+        return statistics.mean(each.seconds is None for each in self.of(None)) if self.of(None) else None
+
+    @property
+    def median_seconds(self) -> float | None:
+        times = [each.seconds for each in self.of(None) if each.seconds is not None]
+        return statistics.median(times) if times else None
+
+    @property
+    def errors(self) -> list[Presentation]:
+        return [each for each in self.presentations if (each.seconds is None) == (each.species is None)]
+
+
+def videos_in(folder: Path) -> list[Path]:
+    """Empty unless most of its pictures are videos, since either kind may be a stray."""
+    files = [path for path in folder.rglob("[!.]*") if path.is_file()]
+    videos = [path for path in files if path.suffix.lower() in VIDEO_SUFFIXES]
+    return sorted(videos, key=natural_order) if len(videos) > sum(map(has_image_name, files)) else []
+
+
+def measure_attacks(engine: Engine, folder: Path, progress: Progress) -> AttackRates:
+    videos, found = videos_in(folder), []
+    species = [_species(path.relative_to(folder)) for path in videos]
+    if None not in species:
+        raise FvguiError(f"{folder} has videos, and none in a folder called live. Is {species[0]} an attack?")
+    for path, kind in zip(videos, species, strict=True):
+        found.append(play(engine, path, Presentation(path.relative_to(folder).as_posix(), kind)))
+        progress.report("Playing videos", len(found), len(videos))
+    return AttackRates(tuple(found))
+
+
+def _species(path: Path) -> str | None:
+    if len(path.parts) == 1:
+        raise FvguiError(
+            f"Put {path} in a folder called live, or in one named after its attack, such as print."
+        )
+    is_living = any(re.sub(r"[\W_]", "", part.casefold()) in LIVING for part in path.parts[:-1])
+    return None if is_living else path.parts[0]
+
+
+def play(engine: Engine, path: Path, presentation: Presentation) -> Presentation:
+    with closing(Playback(VideoPlayer(path), lambda _warning: None, is_paced=False)) as feed:
+        feed.use_defaults()
+        watcher = Watcher(feed)
+        while not feed.has_ended:
+            for event in watcher.look(frames, engine, Glass())[1] if (frames := feed.take()) else ():
+                presentation = replace(presentation, has_placement=True)
+                if isinstance(event, Listened) and event.liveness is Liveness.PULSE:
+                    return replace(presentation, seconds=event.seconds)
+        if feed.fault:
+            raise SourceError(feed.fault)
+    return presentation

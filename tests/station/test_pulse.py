@@ -1,0 +1,129 @@
+"""Whole videos of synthetic fingers, through the station."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+import fvgui
+from fvgui.cli import main
+from fvgui.engine.pulse import SURE, PulseReader, small_copy
+from fvgui.synthetic.pulses import beat
+from tests.fingers import ANA, contents, image
+from tests.videos import RATE, lifted, noisy, on_paper, resting, video, with_pulse, write_video
+
+TIMES = np.arange(9 * RATE) / RATE
+BEATS = beat(1.2 * TIMES + 0.05 * np.sin(TIMES))
+
+
+@pytest.fixture
+def watch(people, tmp_path):
+    def watch(path, **choices):
+        with fvgui.open_vault(people.path).open_source(path) as sensor:
+            return [(each.decision, each.liveness) for each in sensor.verdicts("Ana", **choices)]
+
+    return lambda *stays: watch(
+        stays[0] if hasattr(stays[0], "suffix") else video(tmp_path / "v.mkv", *stays)
+    )
+
+
+def shifted(picture, right, down=0.0):
+    move = np.float32([[1, 0, right], [0, 1, down]])
+    return cv2.warpAffine(picture.astype(np.float32), move, (320, 240), borderMode=cv2.BORDER_REPLICATE)
+
+
+def test_only_an_accept_waits_and_the_log_says_what_was_seen(watch, people):
+    verdicts = watch(resting(1), on_paper(9), on_paper(1, 4), on_paper(1, 5, seconds=9))
+    assert verdicts == [("accept", "pulse"), ("reject", "unchecked"), *[("retry", "no-pulse")] * 2]
+    assert [(each.decision, each.liveness) for each in people.attempts()[::-1]] == verdicts
+    assert people.attempts()[0].score is None
+
+
+UNEVEN_LIGHT = np.linspace(0.6, 1.4, 320, dtype=np.float32)
+TRICKS = {
+    "waggled": lambda: [shifted(image(1, 3), 1.5 * each, each) * UNEVEN_LIGHT for each in BEATS],
+    "lamp in a sine": lambda: [image(1, 3) * (1 + 0.01 * np.sin(7 * time)) for time in TIMES],
+    "lamp as a heart": lambda: [image(1, 3) * (1 + 0.01 * each) for each in BEATS],
+    "exposure steps": lambda: [image(1, 3) * (1 + 0.02 * (int(2.4 * time) % 2)) for time in TIMES],
+    "paper, then another's finger": lambda: on_paper(1) + resting(9, seconds=5),
+    "a moment of life, then paper": lambda: resting(1, seconds=0.7) + on_paper(1, seconds=8),
+}
+
+
+@pytest.mark.parametrize("trick", TRICKS)
+def test_a_trick_is_neither_accepted_nor_learned(watch, people, trick):
+    before = contents(people.path / "fingers") | contents(people.path / "imprints")
+    assert watch(TRICKS[trick]()) == [("retry", "no-pulse")]
+    assert contents(people.path / "fingers") | contents(people.path / "imprints") == before
+
+
+def test_a_living_finger_does_not_vouch_for_the_print_that_follows_it(watch):
+    assert watch(resting(9, seconds=3) + on_paper(1, seconds=3)) == [("reject", "unchecked")]
+
+
+@pytest.mark.parametrize("codec", ["MJPG", "mp4v"])
+def test_a_codec_makes_no_pulse(watch, tmp_path, codec):
+    clip = write_video(tmp_path / "v.avi", noisy(lifted() + on_paper(1, seconds=9)), codec, RATE)
+    assert watch(clip) == [("retry", "no-pulse")]
+
+
+@pytest.mark.parametrize(
+    ("rate", "codec", "flicker", "tremor"),
+    [(10, "FFV1", 0, 0), (60, "MJPG", 0, 0), (30, "FFV1", 0.03, 0), (30, "FFV1", 0, 0.3)],
+)
+def test_a_pulse_survives_the_camera_and_the_hand(watch, tmp_path, rate, codec, flicker, tremor):
+    frames = [
+        shifted(with_pulse(image(1, 3), time), tremor * np.sin(55 * time), tremor * np.sin(41 * time))
+        * (1 + flicker * np.sin(2 * np.pi * 100.1 * time))
+        for time in np.arange(4 * rate) / rate
+    ]
+    assert watch(write_video(tmp_path / "v.avi", noisy(frames), codec, rate)) == [("accept", "pulse")]
+
+
+def test_dropped_frames_are_read_by_their_own_times(engine):
+    times = np.sort(np.random.default_rng(0).choice(120, 75, replace=False)) / 30
+    frames = noisy([with_pulse(image(1), time) for time in times])
+    reader = PulseReader(engine.extract(frames[0]))
+    reader.follow(zip(times, map(small_copy, frames), strict=True))
+    pulse = reader.read()
+    truth = -beat(1.2 * (at := times[0] + np.arange(len(pulse.wave)) / 30) + 0.05 * np.sin(at))
+    assert pulse.logit > SURE
+    assert np.corrcoef(pulse.wave, truth)[0, 1] > 0.85
+
+
+def test_a_timeout_during_the_wait_is_a_logged_retry(people, tmp_path):
+    with fvgui.open_vault(people.path).open_source(
+        video(tmp_path / "v.mkv", resting(1, seconds=5))
+    ) as sensor:
+        assert sensor.verify("Ana", timeout=1.2).liveness == "no-pulse"
+        assert sensor.verify("Ben").reason.endswith("Nothing was decided.")
+    assert [each.liveness for each in people.attempts()] == ["no-pulse"]
+
+
+def test_an_enrolment_needs_one_pulse_of_its_own(tmp_path):
+    vault, prints = fvgui.open_vault(tmp_path / "vault"), [on_paper(1, each) for each in range(6)]
+    clip = video(tmp_path / "a.mkv", prints[0], resting(9), *prints[1:])
+    with vault.open_source(clip) as sensor, pytest.raises(fvgui.FvguiError, match="4 of 5"):
+        sensor.enrol("Ana", "left-index")
+    assert vault.fingers().cards == ()
+    with vault.open_source(video(tmp_path / "b.mkv", *prints[:5], resting(1, 7))) as sensor:
+        assert sensor.enrol("Ana", "left-index").card.label == ANA
+
+
+def test_the_check_is_turned_off_for_one_sensor_alone(watch, people, tmp_path):
+    watched, other = (video(tmp_path / name, on_paper(1)) for name in ("watched.mkv", "other.mkv"))
+    assert main(["sensor", "--source", str(watched), "--pulse", "off"]) == 0
+    assert watch(watched) + watch(other) == [("accept", "unchecked"), ("retry", "no-pulse")]
+    assert people.attempts()[1].liveness == "unchecked"
+
+
+def test_evaluate_gives_the_rates_of_a_folder_of_videos(tmp_path, capsys):
+    stays = {"Live/1": resting(1), "Live/2": on_paper(2), "Live/3": lifted(), "paper/1": on_paper(1)}
+    for name, stay in (stays | {"replay/1": resting(1), "replay/2": on_paper(1)}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        video(tmp_path / f"{name}.mkv", stay)
+    assert main(["evaluate", str(tmp_path), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["apcer"], found["apcer_by_species"]) == (0.5, {"paper": 0, "replay": 0.5})
+    assert (found["bpcer"], found["no_placement"]) == (pytest.approx(2 / 3), ["Live/3.mkv"])
