@@ -1,11 +1,7 @@
 """Enrol and verify people by the veins in a finger. docs/python-api.md describes these names."""
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING
-
-# OpenCV reads this once, as it is imported. It then refuses an oversized image from its header alone.
-os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "50000000")
 
 if TYPE_CHECKING:
     from fvgui.api import Sensor, Vault, compare, extract, load, open_vault

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from fvgui.capture.catalog import source_for
-from fvgui.capture.images import MAX_PIXELS, read_image, to_grey
+from fvgui.capture.images import MAX_PIXELS, TOO_LARGE, read_image, to_grey
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 from fvgui.domain.person import Label, clean_name
@@ -204,7 +204,7 @@ def _image(picture: str | PathLike[str] | Image) -> Image:
     if not is_image or pixels.size == 0 or pixels.dtype.kind not in "uif":
         raise FvguiError(f"An array of {pixels.dtype} with shape {pixels.shape} is not an image.")
     if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
-        raise FvguiError(f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels.")
+        raise FvguiError(f"{TOO_LARGE.capitalize()}.")
     # A copy, because a camera loop may fill the same array again.
     return to_grey(pixels.copy())
 

@@ -1,12 +1,15 @@
 """Writing files so that a crash leaves the old one or the new one, and a spreadsheet runs no formula."""
 
 import csv
+import errno
 import io
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -19,6 +22,7 @@ from fvgui.domain.errors import FvguiError
 MANIFEST = "vault.h5"
 """The file that marks a folder as a vault."""
 PARTIAL = ".partial"
+_WINDOWS_TRIES = 150
 _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
@@ -35,12 +39,34 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
         raise FileError(f"Cannot {action} {path}: {error.strerror or error}.") from error
 
 
+def sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's own cache.
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def patiently(change: Callable[..., object], *arguments: object) -> None:
+    """Windows neither replaces nor removes a file while a reader, or a virus scanner, has it open."""
+    for _ in range(_WINDOWS_TRIES * (sys.platform == "win32")):
+        with suppress(PermissionError):
+            change(*arguments)
+            return
+        time.sleep(0.02)
+    change(*arguments)
+
+
 def sync_folder(folder: Path) -> None:
     """Makes a rename or a removal survive a power cut. Windows has no such call."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some shares cannot, and have written.
+                raise
         finally:
             os.close(descriptor)
 
@@ -93,8 +119,8 @@ def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
+                sync(file.fileno())
+            patiently(partial.replace, path)
             sync_folder(path.parent)
     finally:
         with suppress(OSError):

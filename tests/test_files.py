@@ -1,5 +1,8 @@
 import csv
+import errno
 import os
+import stat
+import sys
 
 import pytest
 
@@ -54,3 +57,38 @@ def test_an_owner_only_file_stays_so_when_written_anew(tmp_path):
 def test_a_csv_row_ends_in_a_plain_line_break_and_nowhere_else(tmp_path):
     write_csv(tmp_path / "table.csv", ["a", "b"], [["x\r=1", "accept"]])
     assert (tmp_path / "table.csv").read_bytes() == b"a,b\nx\\r=1,accept\n"
+
+
+def test_a_share_that_cannot_sync_a_folder_has_still_written(tmp_path, monkeypatch):
+    def fsync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    write_atomically(tmp_path / "a", b"new")
+    assert (tmp_path / "a").read_bytes() == b"new"
+
+
+def test_on_windows_a_write_waits_for_a_reader(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 3, os.replace
+
+    def held(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(os, "replace", held)
+        write_atomically(tmp_path / "a", b"new")
+    assert (tmp_path / "a").read_bytes() == b"new"
+
+
+def test_on_macos_the_drives_own_cache_is_flushed(tmp_path, monkeypatch):
+    calls, fcntl = [], pytest.importorskip("fcntl")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        patch.setattr(fcntl, "fcntl", lambda _descriptor, command: calls.append(command))
+        write_atomically(tmp_path / "a", b"new")
+    assert calls == [51]

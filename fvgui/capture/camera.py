@@ -4,6 +4,8 @@ import contextlib
 import math
 import os
 import sys
+import time
+import zlib
 from pathlib import Path
 
 import cv2
@@ -11,7 +13,7 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 from cv2_enumerate_cameras.camera_info import CameraInfo
 
-from fvgui.capture.images import to_grey
+from fvgui.capture.images import decode_frame, has_lost_data, to_grey
 from fvgui.capture.source import (
     BrokenFrameError,
     Capabilities,
@@ -22,40 +24,74 @@ from fvgui.capture.source import (
     Source,
     SourceError,
     SourceKind,
+    best_mode,
 )
+from fvgui.capture.v4l2 import Node, describe
 from fvgui.domain.image import Image
 
 # By default a read waits ten seconds for a dead camera, and closing the window would wait with it.
 os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "2")
 
 _BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-_MANUAL_EXPOSURE = {cv2.CAP_V4L2: 1, cv2.CAP_DSHOW: 0}
-_Y16 = cv2.VideoWriter.fourcc(*"Y16 ")
+_EXPOSURE_MODES = {cv2.CAP_V4L2: (1, None), cv2.CAP_DSHOW: (0, 1)}
+"""Manual, and the mode to give back. With None it is read first, which DirectShow does not allow."""
+_FOURCCS = {
+    "GREY": Encoding.GREY,
+    "Y10 ": Encoding.GREY_10,
+    "Y12 ": Encoding.GREY_12,
+    "Y16 ": Encoding.GREY_16,
+    "YUYV": Encoding.YUY2,
+    "MJPG": Encoding.MJPEG,
+}
+_DIRECTSHOW_FOURCCS = {
+    "Y800": Encoding.GREY,
+    "Y16 ": Encoding.GREY_16,
+    "YUY2": Encoding.YUY2,
+    "MJPG": Encoding.MJPEG,
+}
+_DEEP = Encoding.GREY_10, Encoding.GREY_12, Encoding.GREY_16
 _PROPERTIES = {Control.EXPOSURE: cv2.CAP_PROP_EXPOSURE, Control.GAIN: cv2.CAP_PROP_GAIN}
 _UNITS_PER_SECOND = 10_000
-# OpenCV cannot ask a camera for its ranges or sizes. These are offered, and the camera's answer is shown.
+# For a camera that cannot be asked. Its answer to a choice among these is what is shown.
 _RANGES = {Control.EXPOSURE: (1, 1000), Control.GAIN: (0, 255)}
 _MODES = tuple(
     Mode(width, height, encoding)
-    for encoding in (Encoding.GREY, Encoding.GREY_16)
+    for encoding in _DIRECTSHOW_FOURCCS.values()
     for width, height in ((320, 240), (640, 480), (800, 600), (1280, 720), (1280, 960), (1920, 1080))
 )
+_SLOW_SECONDS = 0.5
+"""A read that fails after longer has only given up waiting, as DirectShow and AVFoundation do after 1 s."""
 
 
 class Camera(Source):
     kind = SourceKind.CAMERA
 
     def __init__(self, index: int, listed: CameraInfo | None = None) -> None:
-        self.index = index
-        self.id = _identity(listed) if listed else f"camera:{index}"
+        self.index, self.listed = index, listed
+        self.node = (
+            describe(Path(listed.path), _FOURCCS)
+            if listed and listed.path and _BACKEND == cv2.CAP_V4L2
+            else Node()
+        )
+        self.id = self.model
         self.name = listed.name if listed else f"Camera {index}"
         self.usb_ids = (listed.vid, listed.pid) if listed else None
-        self._listed = listed
+        self.place = self.node.serial or self.node.port or (listed and listed.path) or ""
+        """Of the device, which may have several cameras."""
         self._undo = contextlib.ExitStack()
 
     @property
+    def model(self) -> str:
+        listed = self.listed
+        return (
+            f"camera:{listed.vid or 0:04x}:{listed.pid or 0:04x}:{listed.name}"
+            if listed
+            else f"camera:{self.index}"
+        )
+
+    @property
     def problem(self) -> str | None:
-        path = self._listed.path if self._listed and _BACKEND == cv2.CAP_V4L2 else None
+        path = self.listed.path if self.listed and _BACKEND == cv2.CAP_V4L2 else None
         if path and Path(path).exists() and not os.access(path, os.R_OK | os.W_OK):
             return f"No permission to open {path}. Add your user to the group `video`, and log in again."
         return None
@@ -65,30 +101,48 @@ class Camera(Source):
         self._capture = cv2.VideoCapture(self.index, _BACKEND)
         self._undo.callback(self._capture.release)
         if not self._capture.isOpened():
-            cause = "busy in another program" if self._listed else "unplugged, or busy in another program"
+            cause = "busy in another program" if self.listed else "unplugged, or busy in another program"
+            if _BACKEND == cv2.CAP_AVFOUNDATION:
+                cause = f"not yet allowed under System Settings > Privacy & Security > Camera, or {cause}"
             raise SourceError(self.problem or f"{self.name} cannot be opened. It is {cause}.")
-        self._mode = self._set_mode(mode or Mode(640, 480, Encoding.GREY))
+        modes = self.node.modes
+        self._mode = self._set_mode(
+            best_mode(modes, mode) if modes else mode or Mode(640, 480, Encoding.GREY)
+        )
         self._has_streamed = False
-        modes = _MODES if self._mode in _MODES else (self._mode, *_MODES)
-        return Capabilities(self._mode, modes, self._take_over_controls())
+        return Capabilities(
+            self._mode, tuple(dict.fromkeys([*(modes or _MODES), self._mode])), self._take_over_controls()
+        )
 
     def read(self) -> Image | None:
+        started, mode = time.monotonic(), self._mode
         is_read, frame = self._capture.read()
         if not is_read:
-            if self._has_streamed:
-                raise SourceError(f"{self.name} has stopped, or is unplugged. Check its cable.")
-            raise SourceError(f"{self.name} gives no frames. It may be busy in another program.")
+            if time.monotonic() - started > _SLOW_SECONDS:
+                return None
+            if not self._has_streamed:
+                raise SourceError(f"{self.name} gives no frames. It may be busy in another program.")
+            raise SourceError(f"{self.name} has stopped, or is unplugged. Check its cable.")
         self._has_streamed = True
-        if self._mode.encoding is Encoding.GREY_16 and frame.dtype == np.uint8:  # Some backends give bytes.
-            if frame.size != 2 * self._mode.width * self._mode.height:
-                raise BrokenFrameError("a 16-bit frame has the wrong length.")
-            return frame.reshape(self._mode.height, -1).view("<u2")
-        return to_grey(frame)
+        if self._is_raw and mode.encoding is Encoding.MJPEG:
+            return decode_frame(frame.tobytes())
+        if self._is_raw and frame.dtype == np.uint8:  # Some backends give bytes.
+            if frame.size != 2 * mode.width * mode.height:
+                raise BrokenFrameError(f"a {mode.encoding} frame has the wrong length.")
+            return frame.reshape(mode.height, -1).view("<u2")
+        grey = to_grey(frame)
+        if mode.encoding is Encoding.MJPEG and has_lost_data(grey):
+            raise BrokenFrameError("a JPEG frame is damaged.")
+        return grey
 
     def set_level(self, control: Control, value: float) -> Level:
-        is_logarithmic = control is Control.EXPOSURE and _BACKEND == cv2.CAP_DSHOW
-        raw = math.log2(max(value, 1) / _UNITS_PER_SECOND) if is_logarithmic else value
-        self._capture.set(_PROPERTIES[control], round(raw))
+        raw = round(value)
+        if control is Control.EXPOSURE and _BACKEND == cv2.CAP_DSHOW:
+            # It takes whole doublings, so a clear wish must not be rounded to none.
+            now = self._capture.get(cv2.CAP_PROP_EXPOSURE)
+            steps = math.log2(max(value, 1) / _UNITS_PER_SECOND) - now
+            raw = round(now + (round(steps) or (abs(steps) > 0.2) * math.copysign(1, steps)))
+        self._capture.set(_PROPERTIES[control], raw)
         return self._level(control)
 
     def close(self) -> None:
@@ -96,31 +150,40 @@ class Camera(Source):
 
     def _find_again(self) -> None:
         """After an unplug its number may belong to another camera, such as the one above the screen."""
-        if self._listed:
-            same = [each for each in enumerate_cameras(_BACKEND) if _identity(each) == self.id]
+        if self.listed:
+            alike = [each for each in list_cameras() if each.model == self.model]
+            same = [each for each in alike if each.id == self.id]
+            same = same or [
+                each for each in alike if each.place == self.place and "#" not in each.id + self.id
+            ]
             if not same:
                 raise SourceError(f"{self.name} is unplugged. Plug it in again.")
-            self._listed = min(same, key=lambda each: each.index != self.index)
-            self.index = self._listed.index
+            self.index, self.listed, self.node, self.place = (
+                getattr(same[0], name) for name in ("index", "listed", "node", "place")
+            )
 
     def _set_mode(self, mode: Mode) -> Mode:
-        capture = self._capture
-        if mode.encoding is Encoding.GREY_16:
-            capture.set(cv2.CAP_PROP_FOURCC, _Y16)
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, mode.width)
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, mode.height)
-        is_deep = capture.get(cv2.CAP_PROP_FOURCC) == _Y16
-        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
-        width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-        return Mode(int(width), int(height), Encoding.GREY_16 if is_deep else Encoding.GREY)
+        capture, fourccs = self._capture, _DIRECTSHOW_FOURCCS if _BACKEND == cv2.CAP_DSHOW else _FOURCCS
+        encodings = {cv2.VideoWriter.fourcc(*name): encoding for name, encoding in fourccs.items()}
+        fourcc = next((code for code, encoding in encodings.items() if encoding is mode.encoding), 0)
+        # V4L2 fits the size to the encoding, and DirectShow forgets the encoding with a new size.
+        size = (cv2.CAP_PROP_FRAME_WIDTH, mode.width), (cv2.CAP_PROP_FRAME_HEIGHT, mode.height)
+        for key, value in ((cv2.CAP_PROP_FOURCC, fourcc), *size, (cv2.CAP_PROP_FOURCC, fourcc)):
+            capture.set(key, value)
+        encoding = encodings.get(int(capture.get(cv2.CAP_PROP_FOURCC)), Encoding.GREY)
+        self._is_raw = encoding in _DEEP or (encoding is Encoding.MJPEG and _BACKEND == cv2.CAP_V4L2)
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not self._is_raw))
+        width, height = (int(capture.get(key)) for key, _ in size)
+        return Mode(width, height, encoding)
 
     def _take_over_controls(self) -> dict[Control, Level]:
         """A control counts as present if the camera takes back the value that it reports."""
-        capture = self._capture
-        if _BACKEND not in _MANUAL_EXPOSURE:
+        capture, key = self._capture, cv2.CAP_PROP_AUTO_EXPOSURE
+        if _BACKEND not in _EXPOSURE_MODES:
             return {}
-        self._undo.callback(capture.set, cv2.CAP_PROP_AUTO_EXPOSURE, capture.get(cv2.CAP_PROP_AUTO_EXPOSURE))
-        capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _MANUAL_EXPOSURE[_BACKEND])
+        manual, before = _EXPOSURE_MODES[_BACKEND]
+        self._undo.callback(capture.set, key, before or capture.get(key))
+        capture.set(key, manual)
         present = [control for control, key in _PROPERTIES.items() if capture.set(key, capture.get(key))]
         return {control: self._level(control) for control in present}
 
@@ -128,14 +191,29 @@ class Camera(Source):
         value = self._capture.get(_PROPERTIES[control])
         if control is Control.EXPOSURE and _BACKEND == cv2.CAP_DSHOW:  # It counts in log2 of seconds.
             value = 2**value * _UNITS_PER_SECOND
-        minimum, maximum = _RANGES[control]
+        minimum, maximum = self.node.ranges.get(control, _RANGES[control])
+        if control is Control.EXPOSURE:  # A longer one leaves too few frames for a pulse.
+            maximum = min(maximum, _RANGES[control][1])
         return Level(value, min(minimum, value), max(maximum, value))
 
 
 def list_cameras() -> list[Camera]:
-    listed = sorted(enumerate_cameras(_BACKEND), key=lambda each: each.index)
-    return [Camera(each.index, each) for each in listed]
+    """Cameras of one model and name are told apart by their devices, and within a device by their order."""
+    cameras = [
+        Camera(each.index, each) for each in sorted(enumerate_cameras(_BACKEND), key=lambda each: each.index)
+    ]
+    for camera in cameras:
+        alike = [each for each in cameras if each.model == camera.model]
+        siblings = [each for each in alike if each.place == camera.place]
+        marks = [_short(camera.place)] * (len(siblings) < len(alike)) + [f"#{siblings.index(camera) + 1}"] * (
+            len(siblings) > 1
+        )
+        if marks:
+            camera.id += f"@{''.join(marks)}"
+            camera.name += f" ({' '.join(marks)})"
+    return cameras
 
 
-def _identity(listed: CameraInfo) -> str:
-    return f"camera:{listed.vid or 0:04x}:{listed.pid or 0:04x}:{listed.name}"
+def _short(place: str) -> str:
+    """Windows and macOS give long paths, which mean nothing to a reader."""
+    return place if len(place) <= 24 and "#" not in place else f"{zlib.crc32(place.encode()):08x}"

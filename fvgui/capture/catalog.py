@@ -52,6 +52,10 @@ def source_for(address: str) -> Source:
     if found := re.fullmatch(r"camera:(\d{1,2})", address, re.IGNORECASE | re.ASCII):
         index = int(found[1])
         return next((each for each in list_cameras() if each.index == index), Camera(index))
+    if re.fullmatch(r"camera:[0-9a-f]{4}:[0-9a-f]{4}:.+", address):
+        if camera := next((each for each in list_cameras() if each.id == address), None):
+            return camera
+        raise SourceError(f"{address} is not plugged in. `fvgui devices` lists sources.")
     if found := re.fullmatch(r"usb:(?:0x)?([0-9a-f]{1,4}):(?:0x)?([0-9a-f]{1,4})", address, re.IGNORECASE):
         return _usb_source(int(found[1], 16), int(found[2], 16))
     if address.lower().startswith(("camera:", "usb:")):

@@ -1,20 +1,23 @@
-"""The faults that show only across frames: a frozen picture, broken frames, a changing size, silence."""
+"""The faults that show only across frames: a frozen picture, torn frames, a changing size, silence."""
 
+import math
 import zlib
 from collections import deque
 
 import numpy as np
 
 from fvgui.capture.source import BrokenFrameError, Source, SourceError
-from fvgui.domain.image import Image, white_level
+from fvgui.domain.image import Image, levels_of
 
 FROZEN_SECONDS = 1.0
-RESTART_SECONDS = 3.0
+RESTART_SECONDS, FIRST_FRAME_SECONDS = 3.0, 6.0
 """A silent stream is opened again after this long. Cameras take a while over their first frame."""
 _BROKEN_FRAMES, _BROKEN_SECONDS = 3, 1.5
 """Fewer than this are only dropped: a stream often starts in the middle of a frame."""
 _BLACK, _WHITE = 0.07, 0.9
 """Shares of the full range. Video's black and white are 16 and 235 of 255."""
+_STROBE_STEP = 0.2
+"""In log brightness. Neither mains flicker nor a hand goes to and fro by this much with each frame."""
 _DRIVER_BUFFERS = 8
 """A driver that has lost its device may go on cycling through the frames that it holds."""
 
@@ -26,6 +29,7 @@ class StreamHealth:
         self._source = source
         self._format: tuple[tuple[int, ...], np.dtype] | None = None
         self._checksums: deque[int] = deque(maxlen=_DRIVER_BUFFERS)
+        self._last_rows: deque[bytes] = deque(maxlen=_DRIVER_BUFFERS)
         self._broken_at: deque[float] = deque(maxlen=_BROKEN_FRAMES)
         self._fresh_at = now
         self._sound_since: float | None = None
@@ -34,7 +38,7 @@ class StreamHealth:
         """True for a new, sound frame."""
         name = self._source.name
         if frame is None:
-            if now - self._fresh_at > RESTART_SECONDS:
+            if now - self._fresh_at > (RESTART_SECONDS if self._format else FIRST_FRAME_SECONDS):
                 raise SourceError(f"{name} sends no frames. Check its cable.")
             return False
         self._check_format(frame)
@@ -42,6 +46,8 @@ class StreamHealth:
             if now - self._fresh_at > FROZEN_SECONDS:
                 raise SourceError(f"{name} is frozen on one frame. Check its cable.")
             return False
+        if self._source.is_device and self._is_torn(frame):
+            raise BrokenFrameError("a frame ends in the rows of an older one.")
         self._fresh_at = now
         if self._sound_since is None:
             self._sound_since = now
@@ -66,7 +72,32 @@ class StreamHealth:
         """A live sensor's noise makes every frame differ, unless it is clipped to black or white."""
         checksum = zlib.crc32(np.ascontiguousarray(frame).data)
         if checksum in self._checksums:
-            level = frame.max() / white_level(frame)
-            return bool(frame.min() != frame.max() or _BLACK < level < _WHITE)
+            levels = levels_of(frame)
+            return bool(not levels.is_blank or _BLACK < np.median(frame[::8, ::8]) / levels.white < _WHITE)
         self._checksums.append(checksum)
         return False
+
+    def _is_torn(self, frame: Image) -> bool:
+        """A short frame leaves the end of the driver's buffer as it was several frames ago, noise and all."""
+        sparse = frame[::-4]
+        is_noisy = np.count_nonzero(sparse[:, 1:] != sparse[:, :-1], axis=1) > frame.shape[1] / 4
+        row = sparse[is_noisy.argmax()].tobytes() if is_noisy.any() else b""
+        # What never changes, such as a caption, is in the frame before as well.
+        is_torn = bool(row) and row in self._last_rows and row != self._last_rows[-1]
+        self._last_rows.append(row)
+        return is_torn
+
+
+class Strobe:
+    """Some infrared cameras light only every other frame. The unlit ones show nothing of the veins."""
+
+    def __init__(self) -> None:
+        self._means: deque[float] = deque(maxlen=7)
+
+    def is_unlit(self, frame: Image) -> bool:
+        self._means.append(math.log(float(frame[::8, ::8].mean()) + 1))
+        steps = np.diff(self._means)
+        flips = np.sign(steps[np.abs(steps) > _STROBE_STEP])
+        newest = list(self._means)[-3:]
+        is_strobing = np.count_nonzero(flips[1:] != flips[:-1]) >= 2
+        return bool(is_strobing) and newest[-1] < max(newest) - _STROBE_STEP

@@ -1,32 +1,38 @@
 """Image files, read as one grey channel at their full depth."""
 
+import io
 import re
-import struct
-import zlib
+import warnings
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
-import simplejpeg
+from PIL import Image as Pillow
+from PIL import ImageFile, ImageOps, ImageSequence, TiffImagePlugin, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
+from fvgui.capture.source import BrokenFrameError
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array, Image, white_level
 from fvgui.files import check_outside_vaults, file_errors, write_atomically
 
 _DEEP_SUFFIXES = {".pgm", ".png", ".tif", ".tiff"}
 _WRITTEN_SUFFIXES = _DEEP_SUFFIXES | {".bmp", ".jpeg", ".jpg", ".webp"}
 IMAGE_SUFFIXES = frozenset(_WRITTEN_SUFFIXES | {".dib", ".jfif", ".jpe", ".pnm", ".ppm"})
+_FORMATS = "BMP", "PNG", "JPEG", "PPM", "TIFF", "WEBP"
 MAX_PIXELS = 50_000_000
-"""OpenCV refuses more from the header alone if `OPENCV_IO_MAX_IMAGE_PIXELS` was set before its import."""
-_MAX_BYTES = 9 * MAX_PIXELS  # Four uncompressed 16-bit channels, and room for metadata.
-_TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-_DAMAGED = "the image is truncated, damaged, or stored in a rare way that cannot be read"
-_JPEG = b"\xff\xd8"
-_PNG = b"\x89PNG\r\n\x1a\n"
-_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|BM|II[*+]\0|MM\0[*+]|P[1-7]\s|RIFF....WEBP", re.DOTALL)
+TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+_DAMAGED = "the image is truncated or damaged"
+_UNKNOWN = (
+    "the file is not an image (BMP, PNG, JPEG, TIFF, PGM or WebP), is truncated, or has a rare layout. "
+    "If other programs open it, save it as PNG"
+)
+_PAGES_SEARCHED = 4
 
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+warnings.filterwarnings("ignore", module=r"PIL\.")  # A bad file gets a message of our own.
 
 
 class ImageFileError(FvguiError):
@@ -43,14 +49,15 @@ def read_image(path: Path | str) -> Image:
     """Goes by the file's content, whatever its name."""
     path = Path(path)
     try:
-        data = _read_bytes(path)
-        if data.startswith(_JPEG):
-            _check_jpeg(data)
-        return decode_image(data)
+        with path.open("rb") as file:
+            if not file.peek(1):
+                raise ValueError("the file is empty")
+            return decode_image(file if file.seekable() else io.BytesIO(file.read()))
     except FileNotFoundError:
         raise ImageFileError(path, "the file does not exist") from None
     except OSError as error:
-        raise ImageFileError(path, f"the file cannot be read ({error.strerror})") from None
+        cause = "this is a folder, not an image" if path.is_dir() else f"it cannot be read ({error.strerror})"
+        raise ImageFileError(path, cause) from None
     except ValueError as error:
         raise ImageFileError(path, str(error)) from None
 
@@ -71,10 +78,15 @@ def has_image_name(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
 
 
+def is_image_file(path: Path) -> bool:
+    """Not a folder, nor a pipe, which would never end. A broken link counts, so that it gets named."""
+    return has_image_name(path) and (path.is_file() or not path.exists())
+
+
 def list_images(folder: Path | str) -> list[Path]:
     """The images directly in a folder, with `2.png` before `10.png`."""
     try:
-        paths = [path for path in Path(folder).iterdir() if has_image_name(path) and not path.is_dir()]
+        paths = [path for path in Path(folder).iterdir() if is_image_file(path)]
     except OSError as error:
         raise ImageFileError(Path(folder), f"the folder cannot be read ({error.strerror})") from None
     return sorted(paths, key=natural_order)
@@ -96,74 +108,104 @@ def natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold()), str(path)
 
 
-def decode_image(data: bytes) -> Image:
+def decode_image(file: BinaryIO) -> Image:
     """Raises ValueError with the cause."""
-    if data.startswith((b"II", b"MM")):
-        from fvgui.capture.tiff import decode_tiff  # Here, to spare other types its import.
+    try:
+        picture = _opened(file)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise Pillow.DecompressionBombError
+        tags = picture.tag_v2 if isinstance(picture, TiffImagePlugin.TiffImageFile) else {}
+        is_colour = picture.mode.startswith("RGB")
+        is_deep_colour = is_colour and picture.format != "BMP" and ";16" in str(picture.tile)
+        is_deep_planes = tags.get(Tag.PlanarConfiguration) == 2 and 16 in tags[Tag.BitsPerSample]
+        if is_colour and (is_deep_planes or "'ppm'" in str(picture.tile)):
+            raise UnidentifiedImageError  # Their low bytes cannot be had.
+        # Pillow turns only 8-bit negatives round.
+        is_negative = picture.mode.startswith("I") and tags.get(Tag.PhotometricInterpretation) == 0
+        pixels = _pixels(picture)
+        if is_deep_colour:
+            pixels = pixels.astype(np.uint16) << 8 | _low_bytes(_opened(file))
+    except UnidentifiedImageError:
+        raise ValueError(_UNKNOWN) from None
+    except Pillow.DecompressionBombError:
+        raise ValueError(TOO_LARGE) from None
+    except MemoryError:
+        raise
+    except Exception:  # Damage takes many forms.
+        raise ValueError(_DAMAGED) from None
+    grey = to_grey(pixels)
+    if picture.format == "JPEG" and has_lost_data(grey):
+        raise ValueError(_DAMAGED)
+    return white_level(grey) - np.minimum(grey, white_level(grey)) if is_negative else grey
 
-        return to_grey(decode_tiff(data, _decode, MAX_PIXELS))
-    return to_grey(_decode(_essential_png(data) if data.startswith(_PNG) else data))
+
+def decode_frame(jpeg: bytes) -> Image:
+    try:
+        return decode_image(io.BytesIO(jpeg))
+    except ValueError:
+        raise BrokenFrameError("a JPEG frame is damaged.") from None
+
+
+def has_lost_data(decoded_jpeg: Image) -> bool:
+    """Where a JPEG's data runs out early, its decoder quietly fills the remaining blocks with mid-grey."""
+    rows, columns = (max(1, side // 8) for side in decoded_jpeg.shape)
+    corners = decoded_jpeg[:8, :8], decoded_jpeg[8 * rows - 8 :, 8 * columns - 8 :]
+    first, last = (bool((corner == 128).all()) for corner in corners)
+    return last and not first
 
 
 def to_grey(pixels: Array) -> Image:
-    if pixels.dtype not in (np.uint8, np.uint16):
-        # Analysis tools save floats and signed numbers, with no agreed white.
-        values = np.nan_to_num(pixels.astype(np.float32), posinf=0).clip(min=0)
-        pixels = (values * (65535 / (float(values.max()) or 1))).round().astype(np.uint16)
-    if pixels.ndim == 2:
-        return pixels
-    if pixels.shape[2] < 3:
-        return np.ascontiguousarray(pixels[..., 0])
-    return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    if pixels.ndim == 3:
+        is_plain = pixels.shape[2] >= 3 and pixels.dtype in (np.uint8, np.uint16)
+        colours = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., :1]
+        if is_plain:
+            return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        pixels = colours[..., 0] if colours.shape[2] == 1 else colours.mean(axis=2)
+    if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
+        return np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    # Analysis tools save floats and signed numbers, with no agreed black or white.
+    values = pixels.astype(np.float32)
+    is_known = np.isfinite(values)
+    darkest, brightest = (values[is_known].min(), values[is_known].max()) if is_known.any() else (0, 0)
+    black = min(0, darkest)
+    return (
+        (np.where(is_known, values - black, 0) * (65535 / (brightest - black or 1))).round().astype(np.uint16)
+    )
 
 
-def _decode(data: bytes) -> Array:
-    try:
-        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-    except cv2.error as error:
-        raise ValueError(_TOO_LARGE if "CV_IO_MAX_IMAGE" in str(error) else _DAMAGED) from None
-    if pixels is None:
-        raise ValueError(_DAMAGED)
-    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
-        raise ValueError(_TOO_LARGE)
-    return pixels
+def _opened(file: BinaryIO) -> ImageFile.ImageFile:
+    """From its header alone. A TIFF may start with a thumbnail."""
+    picture = Pillow.open(file, formats=_FORMATS)
+    if isinstance(picture, TiffImagePlugin.TiffImageFile):
+        pages = islice(ImageSequence.Iterator(picture), _PAGES_SEARCHED)
+        picture.seek(int(np.argmax([page.width for page in pages])))
+    return picture
 
 
-def _check_jpeg(data: bytes) -> None:
-    """OpenCV fills in what it cannot decode, and only prints a note. A wrong picture must not be decided."""
-    try:
-        height, width, *_ = simplejpeg.decode_jpeg_header(data)
-        if height * width <= MAX_PIXELS:
-            simplejpeg.decode_jpeg(data, "GRAY", min_factor=8, strict=True)
-    except (ValueError, KeyError):
-        raise ValueError(_DAMAGED) from None
+def _pixels(picture: Pillow.Image) -> Array:
+    """Grey, or blue, green and red."""
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode == "I" and picture.format == "PPM":
+        return np.asarray(picture).astype(np.uint16)
+    if picture.mode[0] in "IF" or picture.mode == "L":
+        return np.array(picture)
+    return np.ascontiguousarray(np.asarray(picture.convert("RGB"))[..., ::-1])
 
 
-def _read_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise ValueError("this is a folder, not an image")
-    with path.open("rb") as file:
-        start = file.read(16)
-        if not start:
-            raise ValueError("the file is empty")
-        if not _SIGNATURE.match(start):
-            raise ValueError("the file is not an image (BMP, PNG, JPEG, TIFF, PGM or WebP)")
-        if path.stat().st_size > _MAX_BYTES:
-            raise ValueError(_TOO_LARGE)
-        return start + file.read()
+def _low_bytes(picture: ImageFile.ImageFile) -> Array:
+    """Pillow keeps only the high bytes of 16-bit colour, and a 10-bit picture lies in the low ones."""
 
+    def other_end(layout: str) -> str:
+        return "ARGB" if layout == "LA;16B" else layout[:-1] + ("L" if layout[-1] == "B" else "B")
 
-def _essential_png(data: bytes) -> bytes:
-    """Only intact pixel chunks: libpng prints to the terminal about damage and about colour profiles."""
-    kept, start = [_PNG], len(_PNG)
-    while start + 12 <= len(data):
-        length, name = struct.unpack_from(">I4s", data, start)
-        chunk = data[start : start + length + 12]
-        start += length + 12
-        if name in (b"IHDR", b"PLTE", b"eXIf", b"IDAT", b"IEND"):
-            if zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
-                break
-            kept.append(chunk)
-        if name == b"IEND":
-            return b"".join(kept)
-    raise ValueError(_DAMAGED)
+    is_grey = "LA;16B" in str(picture.tile)
+    picture.tile = [
+        tile._replace(
+            args=other_end(tile.args)
+            if isinstance(tile.args, str)
+            else (other_end(tile.args[0]), *tile.args[1:])
+        )
+        for tile in picture.tile
+        if tile.args
+    ]
+    return _pixels(picture)[..., 2:] if is_grey else _pixels(picture)

@@ -24,7 +24,7 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # Quiet: a bad file gets 
 VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"})
 _STILL_RATE = 10
 _SHOWN_FRAMES, _EMPTY_FRAMES = 16, 6
-_GRAY16 = int.from_bytes(b"Y1\0\x10", "little")
+_GRAY16, _BIG_ENDIAN_GRAY16 = b"Y1\0\x10", (b"b16g", b"\x10\x001Y")
 
 
 class ImagePlayer(Recording):
@@ -73,7 +73,13 @@ class VideoPlayer(Recording):
         capture = self._capture
         if not capture.open(f"file:{self.path}", cv2.CAP_FFMPEG):
             raise SourceError(f"{self.path}: the file is not a video that can be played.")
-        is_deep = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == _GRAY16
+        layout = int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(8, "little", signed=True)[:4]
+        if layout in _BIG_ENDIAN_GRAY16:
+            raise SourceError(
+                f"{self.path}: big-endian 16-bit video would be read at 8 bits. Convert it with "
+                "`ffmpeg -i IN -c:v ffv1 -pix_fmt gray16le OUT.mkv`."
+            )
+        is_deep = layout == _GRAY16
         capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._interval = 1 / (rate if 1 <= rate <= 240 else 30)

@@ -1,6 +1,7 @@
 """The one interface behind which every source of frames stands."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -27,6 +28,8 @@ class SourceKind(StrEnum):
 
 class Encoding(StrEnum):
     GREY = "8-bit"
+    GREY_10 = "10-bit"
+    GREY_12 = "12-bit"
     GREY_16 = "16-bit"
     YUY2 = "YUY2"
     MJPEG = "MJPEG"
@@ -56,6 +59,25 @@ class Mode:
         return f"{self.width} × {self.height}, {self.encoding}"
 
 
+def best_mode(modes: Iterable[Mode], wanted: Mode | None) -> Mode:
+    """Without a wish: uncompressed, then the size that shows veins well at full speed, then the depth."""
+    by_depth = (
+        Encoding.GREY_16,
+        Encoding.GREY_12,
+        Encoding.GREY_10,
+        Encoding.GREY,
+        Encoding.YUY2,
+        Encoding.MJPEG,
+    )
+    pixels = wanted.width * wanted.height if wanted else 640 * 480
+
+    def rank(mode: Mode) -> tuple[bool, bool, int, int]:
+        distance = abs(mode.width * mode.height - pixels)
+        return mode != wanted, mode.encoding is Encoding.MJPEG, distance, by_depth.index(mode.encoding)
+
+    return min(modes, key=rank)
+
+
 @dataclass(frozen=True)
 class Capabilities:
     """What an open source offers, and how it is set now."""
@@ -70,8 +92,13 @@ class Source(ABC):
 
     kind: SourceKind
     id: str
-    """The same whenever this device is plugged in. Settings and enrolments remember it."""
+    """The same whenever this device is plugged in. Settings remember it."""
     name: str
+
+    @property
+    def model(self) -> str:
+        """The same for devices whose pictures are alike. Enrolments remember it."""
+        return self.id
 
     @property
     def is_device(self) -> bool:

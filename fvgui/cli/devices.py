@@ -15,7 +15,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     sensor = add_command(commands, "sensor", run_sensor, "show or change a sensor's settings", vault=False)
     add_source_option(sensor)
     sensor.add_argument("--pulse", choices=("on", "off"), help="whether an accept waits for a pulse")
-    add_command(commands, "doctor", run_doctor, "print versions and problems, for a bug report")
+    add_source_option(
+        add_command(commands, "doctor", run_doctor, "print versions and problems, or try a sensor")
+    )
 
 
 def run_devices(args: argparse.Namespace) -> int:
@@ -29,10 +31,19 @@ def run_devices(args: argparse.Namespace) -> int:
             "name": each.name,
             "usable": each.is_usable,
             "note": each.problem or each.note,
+            "id": each.source and each.source.id,
         }
         for each in found.devices
     ]
-    rows.append({"source": "--demo", "name": DemoSensor.name, "usable": True, "note": "Needs no device."})
+    rows.append(
+        {
+            "source": "--demo",
+            "name": DemoSensor.name,
+            "usable": True,
+            "note": "Needs no device.",
+            "id": "demo",
+        }
+    )
     print_rows(args.json, rows)
     if found.usb_problem:
         tell(found.usb_problem)
@@ -59,10 +70,22 @@ def run_doctor(args: argparse.Namespace) -> int:
     from fvgui.station.doctor import examine
 
     facts, problems = examine(lambda: open_people(args))
+    findings = []
+    if source := chosen_source(args):
+        from fvgui.station.station import Station
+
+        with Station(open_people(args), source) as station:
+            findings = station.check_sensor(tell)
+        problems += [
+            f"{each.topic} needs a change, as the check says." for each in findings if each.is_good is False
+        ]
     width = max(map(len, facts))
     lines = [f"{name:<{width}}  {value}" for name, value in facts.items()]
+    lines += ["", f"Check of {source.name}:", *map(str, findings)] if source else []
     lines += (
         ["", "Problems:", *(f"- {each}" for each in problems)] if problems else ["", "No problems found."]
     )
-    print_result(args.json, {**facts, "problems": problems}, *lines)
+    print_result(
+        args.json, {**facts, "sensor_check": list(map(vars, findings)), "problems": problems}, *lines
+    )
     return Status.DONE

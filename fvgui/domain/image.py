@@ -1,5 +1,6 @@
 """A frame as the layers pass it: one grey channel, 8 or 16 bits."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,49 @@ Image = NDArray[Any]
 """Rows × columns of uint8 or uint16."""
 
 
+_PILE_UP = 0.005
+"""The share of a frame at its brightest or darkest value, from which that is where the sensor clips."""
+_VIDEO_BLACK, _LEAST_WHITE = 16 / 256, 0.85
+"""Of the range that the bits allow. Video ends at 235 of 255, and some sensors take off their black."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    """What a frame shows of its sensor's range. No stuck pixel, row or column has a say."""
+
+    black: int
+    white: int
+    is_clipped: bool
+    """The frame reaches its white, which is then certain. A dark 12-bit frame looks like a 10-bit one."""
+    is_blank: bool
+
+    def share(self, values: Array) -> Array:
+        return (values - np.float32(self.black)) / (self.white - self.black)
+
+
+def levels_of(image: Image) -> Levels:
+    step = 1 + max(image.shape) // 200
+    sparse = image[::step, ::step]
+    # A stuck row and a stuck column are too few to reach these ranks.
+    spared = min(sum(sparse.shape), sparse.size // 20)
+    ranks = [spared, sparse.size - 1 - spared]
+    darkest, brightest = np.sort(sparse, axis=None, kind="stable")[ranks].tolist()
+
+    def is_limit(level: int, beyond: Array) -> bool:
+        return int((sparse == level).sum()) > max(_PILE_UP * sparse.size, 4 * int(beyond.sum()))
+
+    bits = 8 if image.dtype == np.uint8 else max(8, brightest.bit_length())
+    is_clipped = brightest >= _LEAST_WHITE * 2**bits and is_limit(brightest, sparse > brightest)
+    white = brightest if is_clipped else 2 ** (bits + bits % 2) - 1
+    is_video = darkest == _VIDEO_BLACK * 2 ** white.bit_length() and is_limit(darkest, sparse < darkest)
+    return Levels(darkest * is_video, white, is_clipped, is_blank=darkest == brightest)
+
+
 def white_level(image: Image) -> int:
     """The brightest value that the sensor can give. Sensors often keep 10 to 14 bits in 16."""
-    if image.dtype == np.uint8:
-        return 255
-    bits = max(8, int(image.max()).bit_length())
-    return (1 << (bits + bits % 2)) - 1
+    return levels_of(image).white
+
+
+def unstuck(image: Image) -> Image:
+    """A pixel that is stuck at 65535 in 10-bit data would outshine its whole neighbourhood."""
+    return image if image.dtype == np.uint8 else np.minimum(image, min(65535, 2 * white_level(image)))

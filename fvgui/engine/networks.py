@@ -45,12 +45,11 @@ class Network:
         `onnx` is the file's content, where the caller has read and checked it.
         """
         with file_errors("read the model", path):
-            self.onnx = model = onnx or path.read_bytes()
-        self.hash = hashlib.sha256(model).hexdigest()
-        self._outputs = list(outputs)
+            self.onnx = onnx or path.read_bytes()
+        self.hash = hashlib.sha256(self.onnx).hexdigest()
+        self._outputs, self._threads = list(outputs), threads
         try:
-            self._runner = _load(model, threads)
-            self._input = self._runner.get_inputs()[0].name
+            self._load(_wants_cuda())
             channels = [len(output) for output in self.run(np.zeros(shape, np.float32))]
         except MemoryError:
             raise
@@ -58,24 +57,48 @@ class Network:
             raise ModelError(f"{path} is not an fvgui model: {error}") from error
         if channels != list(outputs.values()):
             raise ModelError(f"{path} is not an fvgui model: its outputs have {channels} channels")
-        # A provider can be listed as available and still fail to load.
-        self.device = "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
+
+    @property
+    def device(self) -> str:
+        """A provider can be listed as available and still fail to load."""
+        return "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
     def run(self, planes: Array) -> list[Array]:
-        return [output[0] for output in self._runner.run(self._outputs, {self._input: planes[None]})]
+        runner = self._runner
+        try:
+            return [output[0] for output in runner.run(self._outputs, {self._input: planes[None]})]
+        except Exception:  # cuDNN loads only at the first run, and a GPU can fail at any later one.
+            if _CUDA not in runner.get_providers():
+                raise
+        self._load(on_cuda=False)
+        return self.run(planes)
+
+    def _load(self, on_cuda: bool) -> None:
+        onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = _FATAL_ONLY
+        # The networks are so small that more threads gain little, and their busy waiting starves the window.
+        options.intra_op_num_threads = self._threads or 1
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            # The runtime's own fallback prints to standard output, where it would corrupt --json.
+            self._runner = onnxruntime.InferenceSession(
+                self.onnx, options, providers=[_CUDA] * on_cuda + [_CPU], enable_fallback=0
+            )
+        except Exception:
+            if not on_cuda:
+                raise
+            self._load(on_cuda=False)
+        self._input = self._runner.get_inputs()[0].name
 
 
-def _load(model: bytes, threads: int | None) -> onnxruntime.InferenceSession:
-    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = _FATAL_ONLY
-    # The networks are so small that more threads gain little, and their busy waiting starves the window.
-    options.intra_op_num_threads = threads or 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    if _CUDA not in onnxruntime.get_available_providers():
-        return onnxruntime.InferenceSession(model, options, providers=[_CPU])
-    # The runtime explains a missing CUDA library on standard output, where it would corrupt --json.
-    with contextlib.redirect_stdout(io.StringIO()):
-        if find_spec("nvidia"):
+def _wants_cuda() -> bool:
+    if (
+        os.environ.get("FVGUI_DEVICE", "").lower() == "cpu"
+        or _CUDA not in onnxruntime.get_available_providers()
+    ):
+        return False
+    if find_spec("nvidia"):
+        with contextlib.redirect_stdout(io.StringIO()):
             onnxruntime.preload_dlls()
-        return onnxruntime.InferenceSession(model, options, providers=[_CUDA, _CPU])
+    return True

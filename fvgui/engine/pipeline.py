@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fvgui.assets import asset
 from fvgui.domain.calibration import Calibration
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Sample, Unusable
 from fvgui.engine import parameters
@@ -47,7 +47,7 @@ class Engine:
         self._describer = Describer(veins, SHIPPED_MODEL.parent, threads)
         self._finder = Finder(SHIPPED_MODEL.parent, threads)
         self._checker = Checker(SHIPPED_MODEL.parent, threads)
-        self.device, self.model_hash, self.onnx = veins.device, veins.hash, veins.onnx
+        self._veins, self.model_hash, self.onnx = veins, veins.hash, veins.onnx
         method = method_digest(*self._finder.hashes, self._describer.presence.hash, self._checker.hash)
         self.fingerprint = f"{method}-{self.model_hash}"
         """Differs between any two engines whose features or scores could."""
@@ -57,6 +57,10 @@ class Engine:
             self.calibration = carried_over(self.calibration, shipped)
         self.strict = at_default_rate(self.calibration, self.calibration)
         """For searching, enrolling and learning, which no lenient calibration may loosen."""
+
+    @property
+    def device(self) -> str:
+        return self._veins.device
 
     def with_calibration(self, calibration: Calibration) -> "Engine":
         engine = copy.copy(self)
@@ -69,13 +73,14 @@ class Engine:
         if short < parameters.FEWEST_PIXELS or long > parameters.MOST_OBLONG * short:
             size = f"{image.shape[1]}×{image.shape[0]}"
             return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {size} pixels")
+        pixels = unstuck(image)
         pattern = glass.pattern_in(image) if glass else None
         if pattern is None:
-            return self._sample(image, Frame(image))
+            return self._sample(image, Frame(pixels))
         # A pattern also holds what fingers have in common. Divided out of an empty frame, it paints one in.
-        witness = self._sample(image, Frame(divided(image, pattern, parameters.WITNESS_SHARE)))
+        witness = self._sample(image, Frame(divided(pixels, pattern, parameters.WITNESS_SHARE)))
         return (
-            self._sample(image, Frame(divided(image, pattern)), pattern)
+            self._sample(image, Frame(divided(pixels, pattern)), pattern)
             if isinstance(witness, Sample)
             else witness
         )

@@ -18,7 +18,7 @@ RATE = 30
 """Traces are resampled to so many points a second."""
 SHORTEST, LONGEST = 2.0, 8.0
 """Seconds of trace. In less, two chance dips pass for beats."""
-SURE = 3.0
+SURE = 4.0
 """The network's logit for a pulse. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
 
 _SMALL_LENGTH = 112
@@ -55,7 +55,7 @@ class PulseReader:
         along_x, along_y, x, y = cv2.fitLine(corners.astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel()
         is_beside = np.abs((columns - x) * along_y - (rows - y) * along_x) > 0.7 * width
         self._ground = is_beside & ~is_clipped & (finger == 0)
-        self._black = 0.01 * float(small.max()) + 1e-3
+        self._black = 0.01 * float(np.percentile(small, 99)) + 1e-3
         self._across = [(places - places.mean()) / width for places in self._inside if len(places)]
         self._last: tuple[float, Array] | None = None
         self._times: deque[float] = deque()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from fvgui.capture.images import has_image_name, natural_order
+from fvgui.capture.images import is_image_file, natural_order
 from fvgui.evaluation.layouts import (
     FOLDER_PER_FINGER,
     KNOWN_LAYOUTS,
@@ -119,7 +119,7 @@ def _image_files(root: Path, skipped: dict[Path, str], progress: Progress) -> It
                 continue
             folders.remove(path.name)
         for path in (Path(parent, name) for name in files):
-            if has_image_name(path) and (path.is_file() or not path.exists()):
+            if is_image_file(path):
                 yield path
             else:
                 skipped[path] = "a hidden file" if path.name.startswith(".") else "not an image"

@@ -67,11 +67,28 @@ class Failed:
 
 
 @dataclass(frozen=True)
+class Finding:
+    topic: str
+    is_good: bool | None
+    """None where it could not be tried."""
+    words: str
+
+    def __str__(self) -> str:
+        mark = {True: "good", False: "CHANGE", None: "not tried"}[self.is_good]
+        return f"{self.topic}: {mark}. {self.words}"
+
+
+@dataclass(frozen=True)
+class Checked:
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
 class Warned:
     message: str
 
 
-Event = Placement | Listened | Lifted | Decided | Gathered | Enrolled | Failed | Warned
+Event = Placement | Listened | Lifted | Decided | Gathered | Enrolled | Failed | Checked | Warned
 
 
 @dataclass(frozen=True, eq=False)

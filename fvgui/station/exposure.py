@@ -1,22 +1,24 @@
 """Automatic exposure, metered on the finger alone. It knows nothing of pages, so it is the same on all."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fvgui.capture.source import Level
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array, Image, Levels, levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.station.motion import pixels_under, thumbnail
 
 TARGET = 0.75
 """Where the finger's bright parts (its 95th percentile) are put, as a share of white."""
-TOLERATED = (0.5, 0.95)
-"""Within this nothing changes, so that most placements need not wait for the exposure."""
+TOLERATED = (0.45, 0.95)
+"""Within this nothing changes, so that most placements need not wait. It spans more than a doubling,
+which is the smallest step of some cameras."""
 _LARGEST_STEP = 2.0
 _BLACK = 0.04
 _IDLE_SECONDS = 1.0
 _ARRIVAL_SECONDS = 0.6
 _SAME_SCENE = 0.015
-_PILE_UP = 0.005
 _RESPONSE_SECONDS = 0.12
 """Frames that are already on their way still show the old exposure."""
 _STEPS = {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}
@@ -42,9 +44,9 @@ class AutoExposure:
         self, frame: Image, found: Sample | Unusable, level: Level, time: float, has_moved: bool = False
     ) -> float | None:
         """None leaves the exposure as it is."""
-        white = self._white(frame)
+        levels = self._levels(frame)
         if isinstance(found, Sample):
-            correction = self._for_finger(frame, found, white, time, has_moved)
+            correction = self._for_finger(frame, found, levels, time, has_moved)
         else:
             self._is_right, correction = False, _STEPS.get(found.hint, 1.0)
         if time - self._changed_at < _RESPONSE_SECONDS:
@@ -53,7 +55,7 @@ class AutoExposure:
             self._finger_at = time
             self._last_good = level.value if self._is_right else self._last_good
             return self._ask(level.value * correction, level, time)
-        value = self._ask(level.value * self._for_lost_finger(frame, white), level, time)
+        value = self._ask(level.value * self._for_lost_finger(frame, levels), level, time)
         if (
             value is None
             and self._last_good
@@ -74,11 +76,13 @@ class AutoExposure:
         self._changed_at, self._changed_from, self._asked = time, level.value, max(value, 1e-6)
         return value
 
-    def _for_finger(self, frame: Image, sample: Sample, white: int, time: float, has_moved: bool) -> float:
+    def _for_finger(
+        self, frame: Image, sample: Sample, levels: Levels, time: float, has_moved: bool
+    ) -> float:
         if time - self._finger_at > _ARRIVAL_SECONDS:
             self._arrived_at = time
         finger = pixels_under(frame, sample.strip)[sample.strip.inside]
-        middle, bright = np.percentile(finger, (50, 95)) / white
+        middle, bright = levels.share(np.percentile(finger, (50, 95)))
         self._is_right, self._searched = bool(TOLERATED[0] <= bright <= TOLERATED[1]), None
         # A fingertip on its way in says little about the light that the seated finger needs.
         if self._is_right or (has_moved and time - self._arrived_at < _ARRIVAL_SECONDS):
@@ -87,9 +91,9 @@ class AutoExposure:
             return 1 / _LARGEST_STEP
         return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
 
-    def _for_lost_finger(self, frame: Image, white: int) -> float:
+    def _for_lost_finger(self, frame: Image, levels: Levels) -> float:
         """A nearly white or black frame may hide a finger. Each such scene is searched once."""
-        scene = thumbnail(frame) / white
+        scene = levels.share(thumbnail(frame))
         middle, brightest = np.percentile(scene, (50, 99))
         is_known = self._empty is not None and np.abs(scene - self._empty).max() < _SAME_SCENE
         if is_known or (middle <= TOLERATED[1] and brightest >= _BLACK):
@@ -98,12 +102,11 @@ class AutoExposure:
             self._searched = scene
         return _STEPS[Hint.TOO_DARK if brightest < _BLACK else Hint.TOO_BRIGHT]
 
-    def _white(self, frame: Image) -> int:
-        """A dark 12-bit frame looks like a bright 10-bit one. Only clipping shows where a sensor ends."""
-        if frame.dtype == np.uint8:
-            return 255
-        peak = int(frame.max())
-        if peak > self._ceiling:
-            is_clipped = peak >= 255 and np.count_nonzero(frame == peak) > _PILE_UP * frame.size
-            self._ceiling = peak if is_clipped else 0
-        return self._ceiling or 65535
+    def _levels(self, frame: Image) -> Levels:
+        """Only clipping shows where a deep sensor ends, so that is remembered."""
+        levels = levels_of(frame)
+        if levels.is_clipped and levels.white > self._ceiling:
+            self._ceiling = levels.white
+        elif self._ceiling and np.count_nonzero(frame[::4, ::4] > self._ceiling) > frame.size / 800:
+            self._ceiling = 0
+        return replace(levels, white=self._ceiling or np.iinfo(frame.dtype).max)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from fvgui.capture.health import StreamHealth
+from fvgui.capture.health import StreamHealth, Strobe
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import BrokenFrameError, Capabilities, Control, Recording, Source, SourceError
 from fvgui.domain.errors import FvguiError
@@ -43,6 +43,7 @@ class Feed(ABC):
         self.settings = self._saved = load_settings(source)
         self.capabilities = Capabilities()
         self._warn = warn
+        self._strobe = Strobe()
         self._fault: str | None = None
         self._guard = threading.Condition()
 
@@ -119,7 +120,7 @@ class Playback(Feed):
             self._started_at = max(self._started_at, time.monotonic() - self.now() - POLL_SECONDS)
             time.sleep(min(1.0, max(0.0, self._started_at + self.now() - time.monotonic())))
         self.has_delivered = True
-        return [TimedFrame(self.settings.orient(image), self.now())]
+        return [] if self._strobe.is_unlit(image) else [TimedFrame(self.settings.orient(image), self.now())]
 
     def close(self) -> None:
         self.source.close()
@@ -186,7 +187,9 @@ class SensorFeed(Feed):
         self.capabilities = self.source.open(mode)
         self._requested = {}
         health = StreamHealth(self.source, time.monotonic())
-        self._heard_at = time.monotonic()
+        self._heard_at = time.monotonic() + SILENCE_SECONDS  # The first frame may take twice as long.
+        if mode and self.capabilities.mode != mode:
+            self._warn(f"{self.source.name} does not offer {mode}, and runs at {self.capabilities.mode}.")
         while not self._stopping.is_set() and self.settings.mode == mode:
             self._apply_levels(settings := self.settings)
             # Automatic exposure changes levels all the time; they are saved when the stream ends.
@@ -198,18 +201,19 @@ class SensorFeed(Feed):
                 continue
             try:
                 image = self.source.read()
+                is_sound = health.admits(image, time.monotonic())
             except BrokenFrameError as error:
                 self._breaks += 1
                 health.count_broken(error, time.monotonic())
                 continue
             now = time.monotonic()
-            if health.admits(image, now) and image is not None:
+            if is_sound and image is not None:
                 self._heard_at = now
                 if health.sound_for(now) >= RECOVERY_SECONDS:
                     self._fault = None
                 elif self.source.is_device:  # It may yet prove to cycle through old frames, or break again.
                     self._breaks += 1
-                if not self._fault:
+                if not (self._strobe.is_unlit(image) or self._fault):
                     with self._guard:
                         self._unread.append(TimedFrame(self.settings.orient(image), now, self._breaks))
                         self.has_delivered = True

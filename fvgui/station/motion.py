@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.sample import Sample, Strip
 
 _STILL_SHIFT = 1
@@ -44,7 +44,7 @@ def pixels_under(image: Image, strip: Strip) -> Array:
 
 def thumbnail(image: Image) -> Array:
     """So coarse that neither noise nor a tremble shows."""
-    return cv2.resize(image[::4, ::4].astype(np.float32), (16, 12), interpolation=cv2.INTER_AREA)
+    return cv2.resize(unstuck(image[::4, ::4]).astype(np.float32), (16, 12), interpolation=cv2.INTER_AREA)
 
 
 def _log(pixels: Array) -> Array:

@@ -22,14 +22,17 @@ from fvgui.domain.verdict import Decision, Liveness, Origin, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
+from fvgui.station.checkup import INSTRUCTION, Checkup
 from fvgui.station.demo import demo_vault_path
 from fvgui.station.draft import PLACEMENTS, Draft, Remark
 from fvgui.station.events import (
     Check,
+    Checked,
     Decided,
     Enrolled,
     Event,
     Failed,
+    Finding,
     Gathered,
     Listened,
     LiveView,
@@ -68,8 +71,9 @@ class Station:
         if source.kind is SourceKind.DEMO and people.path != demo_vault_path():
             raise FvguiError("The demo sensor works on the demo's vault alone.")
         self.people, self.source = people, source
-        self.origin = Origin(source.id, source.name, is_live=source.kind is not SourceKind.IMAGES)
+        self.origin = Origin(source.model, source.name, is_live=source.kind is not SourceKind.IMAGES)
         self.task: Task = None
+        self.checkup: Checkup | None = None
         self.is_paused = False
         self.view = LiveView()
         """The same object until there is something new."""
@@ -140,6 +144,12 @@ class Station:
         taken = f"{len(draft.samples)} of {PLACEMENTS} placements were taken"
         raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
 
+    def check_sensor(self, say: Say) -> list[Finding]:
+        self.checkup = Checkup()
+        say(f"{INSTRUCTION}.")
+        events = self._events_of(None, None, say, is_patient=False)
+        return next(event.findings for event in events if isinstance(event, Checked))
+
     def _events_of(self, task: Task, timeout: float | None, say: Say, is_patient: bool) -> Iterator[Event]:
         if timeout is not None and not timeout > 0:
             raise FvguiError("A timeout must be more than 0 seconds.")
@@ -183,7 +193,7 @@ class Station:
 
     def start(self, draw: Callable[[LiveView], object]) -> None:
         """`draw` prepares each view's picture, off the window's thread."""
-        self._draw, self._watcher.is_drawn = draw, True
+        self._draw = draw
         # A recording waits for each decision instead, so that its results do not depend on the machine.
         if not isinstance(self.source, Recording):
             self._worker = ThreadPoolExecutor(1, "fvgui-decide")
@@ -221,9 +231,15 @@ class Station:
         elif self.feed.has_ended and not self.view.has_ended:
             view = replace(self.view, has_ended=True, hint=None, frames_per_second=0.0)
             self._act(view, self._stop_listening(), None)
+        if checkup := self.checkup:
+            checkup.see(self.view, frames, self.feed)
+            if checkup.findings:
+                self.checkup = None
+                self._tell(Checked(checkup.findings))
 
     def _look(self, frames: list[TimedFrame]) -> None:
-        task = self.task
+        task = None if self.checkup else self.task
+        self._watcher.is_drawn = bool(self._draw or self.checkup)
         view, events = self._watcher.look(frames, self._engine, self._glass)
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fvgui.capture.source import Control, SourceKind
+from fvgui.domain.image import levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
@@ -128,7 +129,7 @@ class Watcher:
         if self.flow.state is State.WAITING_FOR_LIFT:
             return PLACE_AGAIN if sighting.has_finger else Hint.NO_FINGER
         if isinstance(found, Unusable):
-            is_blank = self._feed.source.is_device and frame.image.min() == frame.image.max()
+            is_blank = self._feed.source.is_device and levels_of(frame.image).is_blank
             return BLANK if is_blank else found.hint
         return found.quality.hint or Hint.HOLD_STILL
 

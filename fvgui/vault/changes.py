@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from fvgui.files import file_errors, sync_folder, write_atomically
+from fvgui.files import file_errors, patiently, sync_folder, write_atomically
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
@@ -84,9 +84,9 @@ class Changes:
     def _apply(self, steps: Sequence[Step]) -> None:
         for staged, target in steps:
             if staged is None:
-                (self._folder / target).unlink(missing_ok=True)
+                patiently((self._folder / target).unlink, True)
             elif (self._pending / staged).exists():
-                (self._pending / staged).replace(self._folder / target)
+                patiently((self._pending / staged).replace, self._folder / target)
         for folder in {(self._folder / target).parent for _, target in steps}:
             sync_folder(folder)
 

@@ -1,11 +1,10 @@
 """Keeps keys outside their vaults: in the system's keyring or, where there is none, in a private file."""
 
-import os
 from pathlib import Path
 
 import platformdirs
 
-from fvgui.files import file_errors, owner_only, sync_folder
+from fvgui.files import file_errors, owner_only, sync, sync_folder
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
 
@@ -34,7 +33,7 @@ def store_key(key: Key, *, is_new: bool = False) -> None:
         with file_errors("write", path), open(path, "w", opener=owner_only) as file:
             file.write(f"{key.code}\n")
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
             sync_folder(path.parent)
 
 
@@ -68,4 +67,6 @@ def _keyring_code(key_id: str, new_code: str | None = None) -> str | None:
         raise MissingKey(
             f"The system's keyring refused access ({error}). Unlock it and try again."
         ) from error
+    except Exception:  # A backend's own error, as Windows raises where a login has no credential store.
+        return None
     return new_code

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from fvgui.files import file_errors, owner_only, to_json
+from fvgui.files import file_errors, owner_only, sync, to_json
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
@@ -33,7 +33,7 @@ class SealedLines:
                 try:
                     while line:
                         line = line[file.write(line) :]
-                    os.fsync(file.fileno())
+                    sync(file.fileno())
                 except OSError:
                     file.truncate(end)  # Or a full disk would later be taken for tampering.
                     raise

@@ -1,4 +1,6 @@
-"""OpenCV's device layer cannot be scripted from below, so its VideoCapture is."""
+"""Windows and macOS, where OpenCV's back ends cannot run here. test_v4l2.py runs the real one for Linux."""
+
+import time
 
 import cv2
 import numpy as np
@@ -6,50 +8,70 @@ import pytest
 from cv2_enumerate_cameras.camera_info import CameraInfo
 
 from fvgui.capture import camera
+from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Control, Encoding, Mode, SourceError
+from fvgui.domain.verdict import Claim
+from fvgui.station.events import Check
+from fvgui.station.station import Station
+from tests.fingers import image
 
 UNOPENED = cv2.VideoCapture()
-SENSOR = ("Vein camera", None, 0x1209, 2, cv2.CAP_V4L2)
-WEBCAM = ("Webcam", None, 0x1209, 3, cv2.CAP_V4L2)
+YUY2, MJPG, Y16 = (cv2.VideoWriter.fourcc(*name) for name in ("YUY2", "MJPG", "Y16 "))
 
 
-class ScriptedCapture:
-    """Has one size, exposure in steps of four, and no gain."""
+def listed(index, name="Vein camera", path=r"\\?\usb#vid_1209&pid_0002#5&1a2b&0&1"):
+    return CameraInfo(index, name, path, 0x1209, 2, cv2.CAP_DSHOW)
+
+
+class DirectShow:
+    """As cap_dshow.cpp: exposure in whole doublings, no getter for its mode, and a read that waits 1 s."""
 
     def __init__(self):
-        self.listed = [CameraInfo(0, *SENSOR)]
-        self.opens = self.reads = self.has_16_bits = True
-        self.index = None
-        self.values = {
-            cv2.CAP_PROP_FRAME_WIDTH: 64,
-            cv2.CAP_PROP_FRAME_HEIGHT: 48,
-            cv2.CAP_PROP_EXPOSURE: 156,
-            cv2.CAP_PROP_AUTO_EXPOSURE: 3,
-            cv2.CAP_PROP_CONVERT_RGB: 1,
-        }
+        self.listed = [listed(0)]
+        self.opens, self.index, self.warm_up = True, None, 0.0
+        self.is_automatic, self.exposure, self.light = True, -7, 1.0
+        self.fourcc, self.size, self.converts, self._width = YUY2, (320, 240), True, None
 
     def __call__(self, index, backend):
-        self.index = index
+        self.index, self._ready_at = index, time.monotonic() + self.warm_up
         return self
 
     def isOpened(self):
         return self.opens
 
     def get(self, key):
-        return self.values.get(key, -1)
+        known = {
+            cv2.CAP_PROP_FRAME_WIDTH: self.size[0],
+            cv2.CAP_PROP_FRAME_HEIGHT: self.size[1],
+            cv2.CAP_PROP_FOURCC: self.fourcc,
+            cv2.CAP_PROP_EXPOSURE: self.exposure,
+        }
+        return float(known.get(key, -1))
 
     def set(self, key, value):
         UNOPENED.set(key, value)  # The real binding refuses some types.
-        fixed = (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_GAIN)
-        if key in fixed or (key == cv2.CAP_PROP_FOURCC and not self.has_16_bits):
-            return False
-        self.values[key] = value // 4 * 4 if key == cv2.CAP_PROP_EXPOSURE else value
-        return True
+        if key == cv2.CAP_PROP_AUTO_EXPOSURE:
+            self.is_automatic = round(value) == 1
+        elif key == cv2.CAP_PROP_EXPOSURE:
+            self.exposure, self.is_automatic = int(value), False
+        elif key == cv2.CAP_PROP_FOURCC and value in (YUY2, MJPG, Y16):
+            self.fourcc = value
+        elif key == cv2.CAP_PROP_FRAME_HEIGHT:  # A new size starts the device again, in its first encoding.
+            self.fourcc = YUY2
+        elif key == cv2.CAP_PROP_CONVERT_RGB:
+            self.converts = bool(value)
+        return key != cv2.CAP_PROP_GAIN
 
     def read(self):
-        if self.values[cv2.CAP_PROP_CONVERT_RGB]:
-            return self.reads, np.full((48, 64, 3), 90, np.uint8)
-        return self.reads, np.full((1, 48 * 64), 900, "<u2").view(np.uint8)
+        time.sleep(min(1, max(1 / 30, self._ready_at - time.monotonic())))
+        if time.monotonic() < self._ready_at:
+            return False, None
+        light = image(1) * self.light * 2.0 ** (self.exposure + 7) + np.random.default_rng().random(
+            (240, 320)
+        )
+        if not self.converts:
+            return True, (4 * light).astype("<u2").reshape(1, -1).view(np.uint8)
+        return True, np.dstack([light.clip(0, 255).astype(np.uint8)] * 3)
 
     def release(self):
         self.index = None
@@ -57,52 +79,73 @@ class ScriptedCapture:
 
 @pytest.fixture
 def device(monkeypatch):
-    device = ScriptedCapture()
-    monkeypatch.setattr(camera, "_BACKEND", cv2.CAP_V4L2)
+    device = DirectShow()
+    monkeypatch.setattr(camera, "_BACKEND", cv2.CAP_DSHOW)
     monkeypatch.setattr(cv2, "VideoCapture", device)
     monkeypatch.setattr(camera, "enumerate_cameras", lambda backend: device.listed)
     return device
 
 
-@pytest.mark.parametrize(("has_16_bits", "encoding", "value"), [(True, "16-bit", 900), (False, "8-bit", 90)])
-def test_reports_the_mode_that_the_camera_took(device, has_16_bits, encoding, value):
-    device.has_16_bits = has_16_bits
+@pytest.mark.parametrize(
+    ("wanted", "taken", "dtype"),
+    [("16-bit", "16-bit", "u2"), ("MJPEG", "MJPEG", "u1"), ("8-bit", "YUY2", "u1")],
+)
+def test_reports_the_mode_that_the_camera_took(device, wanted, taken, dtype):
     (source,) = camera.list_cameras()
-    assert source.open(Mode(1280, 720, Encoding.GREY_16)).mode == Mode(64, 48, Encoding(encoding))
-    assert np.array_equal(source.read(), np.full((48, 64), value))
+    assert source.open(Mode(1280, 720, Encoding(wanted))).mode == Mode(320, 240, Encoding(taken))
+    assert (source.read().shape, source.read().dtype) == ((240, 320), dtype)
 
 
-def test_controls_are_read_back_and_automatic_exposure_is_given_back(device):
+def test_automatic_exposure_is_given_back(device):
     (source,) = camera.list_cameras()
-    assert list(source.open().levels) == [Control.EXPOSURE]
-    assert device.get(cv2.CAP_PROP_AUTO_EXPOSURE) == 1
-    assert source.set_level(Control.EXPOSURE, 43).value == 40
-    source.close()
-    assert (device.get(cv2.CAP_PROP_AUTO_EXPOSURE), device.index) == (3, None)
-
-
-def test_directshow_exposure_is_a_power_of_two(device, monkeypatch):
-    monkeypatch.setattr(camera, "_BACKEND", cv2.CAP_DSHOW)
-    (source,) = camera.list_cameras()
-    source.open()
+    assert (list(source.open().levels), device.is_automatic) == ([Control.EXPOSURE], False)
     assert source.set_level(Control.EXPOSURE, 40).value == 10_000 / 256
-    assert (device.get(cv2.CAP_PROP_EXPOSURE), device.get(cv2.CAP_PROP_AUTO_EXPOSURE)) == (-8, 0)
+    source.close()
+    assert (device.is_automatic, device.index) == (True, None)
+
+
+def first_verdict(people):
+    with Station(people, *camera.list_cameras()) as station:
+        station.feed.change(check_pulse=False)
+        return station.verify(Check(Claim("Ana")), None, lambda _words: None)
+
+
+def test_a_finger_that_is_a_fifth_too_bright_gets_one_step_less(device, people):
+    device.light = 1.2 * 255 / np.percentile(image(1)[90:150], 95)
+    assert (first_verdict(people).accepted, device.exposure) == (True, -8)
+
+
+def test_a_slow_first_frame_is_waited_for(device, people):
+    device.warm_up = 1.3
+    assert first_verdict(people).accepted
 
 
 def test_never_opens_another_camera_that_took_its_number(device):
     (source,) = camera.list_cameras()
-    device.listed = [CameraInfo(0, *WEBCAM)]
+    device.listed = [listed(0, "Webcam")]
     with pytest.raises(SourceError, match="Vein camera is unplugged"):
         source.open()
-    device.listed.append(CameraInfo(2, *SENSOR))
+    device.listed.append(listed(2, path="another port"))
     source.open()
     assert device.index == 2
 
 
-@pytest.mark.parametrize("failing", ["opens", "reads"])
-def test_a_busy_camera_says_so(device, failing):
-    setattr(device, failing, False)
-    (source,) = camera.list_cameras()
-    with pytest.raises(SourceError, match="busy in another program"):
-        source.open()
-        source.read()
+def test_two_of_one_name_stay_apart_when_their_numbers_change(device):
+    device.listed = [listed(0, path="left"), listed(1, path="right")]
+    left, right = camera.list_cameras()
+    assert (left.name, right.name, left.model) == ("Vein camera (left)", "Vein camera (right)", right.model)
+    device.listed = [listed(0, path="right"), listed(1, path="left")]
+    assert source_for(right.id).index == 0
+    device.listed = [listed(0, path="right")]
+    with pytest.raises(SourceError, match="unplugged"):
+        left.open()
+    right.open()
+    assert device.index == 0
+
+
+@pytest.mark.parametrize(("backend", "words"), [(cv2.CAP_DSHOW, "busy"), (cv2.CAP_AVFOUNDATION, "Privacy")])
+def test_a_camera_that_does_not_open_says_why(device, monkeypatch, backend, words):
+    monkeypatch.setattr(camera, "_BACKEND", backend)
+    device.opens = False
+    with pytest.raises(SourceError, match=words):
+        camera.list_cameras()[0].open()

@@ -46,3 +46,15 @@ def test_rare_broken_frames_are_dropped_and_frequent_ones_are_a_fault(health):
         health.count_broken(BrokenFrameError("short"), time)
     with pytest.raises(SourceError, match="broken frames: short"):
         health.count_broken(BrokenFrameError("short"), 5)
+
+
+def test_a_black_frame_with_a_hot_pixel_is_not_frozen(health):
+    frame = np.zeros((48, 64), np.uint8)
+    frame[9, 9] = 255
+    assert all(health.admits(frame, index / 30) for index in range(90))
+
+
+def test_a_caption_that_never_changes_is_no_torn_frame(health):
+    frames = np.random.default_rng(0).integers(0, 255, (20, 48, 64), np.uint8)
+    frames[:, -10:] = frames[0, -10:]
+    assert all(health.admits(frame, index / 30) for index, frame in enumerate(frames))

@@ -1,17 +1,20 @@
+import io
+import os
 import struct
-import subprocess
-import sys
 import zlib
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 
+import fvgui
 from fvgui.capture.images import ImageFileError, decode_image, list_images, read_image, write_image
 from fvgui.domain.image import white_level
+from tests.fingers import image
 
 GREY = cv2.resize(np.random.default_rng(0).integers(0, 256, (6, 8), np.uint8), (160, 120))
 SUFFIXES = [".bmp", ".png", ".jpg", ".tif", ".pgm"]
@@ -41,25 +44,98 @@ def test_every_type_and_depth_gives_the_same_picture(tmp_path, suffix, channels,
     assert np.abs(image * (255 / white_level(image)) - GREY).max() <= (5 if suffix == ".jpg" else 0.5)
 
 
+DEEP = GREY.astype(np.uint16) * 16
+
+
 @pytest.mark.parametrize(
-    ("arrange", "layout"),
+    ("pixels", "layout"),
     [
-        (
-            lambda grey: np.dstack([grey, grey * 0 + 65535]),
-            {"photometric": "minisblack", "extrasamples": [2]},
-        ),
-        (lambda grey: np.stack([grey] * 3), {"photometric": "rgb", "planarconfig": "separate"}),
-        (lambda grey: 4095 - grey, {"photometric": "miniswhite", "compression": "zlib"}),
-        (lambda grey: grey, {"byteorder": ">", "bigtiff": True, "tile": (64, 64)}),
+        (4095 - DEEP, {"photometric": "miniswhite", "compression": "zlib"}),
+        (DEEP, {"byteorder": ">", "tile": (64, 64)}),
+        (DEEP, {"bigtiff": True}),
+        (np.dstack([DEEP] * 3), {"byteorder": ">", "compression": "zlib"}),
+        (np.dstack([DEEP, DEEP, DEEP, DEEP[::-1]]), {"extrasamples": [2]}),
     ],
 )
-def test_deep_tiffs_in_every_layout(tmp_path, arrange, layout):
-    deep, path = GREY.astype(np.uint16) * 16, tmp_path / "a.tif"
-    tifffile.imwrite(path, arrange(deep), **layout)
-    assert np.array_equal(read_image(path), deep)
+def test_deep_tiffs(tmp_path, pixels, layout):
+    tifffile.imwrite(path := tmp_path / "a.tif", pixels, **layout)
+    assert np.array_equal(read_image(path), DEEP)
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(ImageFileError, match="truncated"):
         read_image(path)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "layout"),
+    [
+        (np.dstack([DEEP, DEEP]), {"photometric": "minisblack", "extrasamples": [2]}),
+        (np.stack([DEEP] * 3), {"photometric": "rgb", "planarconfig": "separate"}),
+        (np.stack([DEEP] * 3), {"photometric": "rgb", "planarconfig": "separate", "compression": "zlib"}),
+        (DEEP, {"byteorder": ">", "bigtiff": True}),
+    ],
+)
+def test_a_rare_layout_is_refused_and_never_misread(tmp_path, pixels, layout):
+    tifffile.imwrite(tmp_path / "a.tif", pixels, **layout)
+    with pytest.raises(ImageFileError, match="save it as PNG"):
+        read_image(tmp_path / "a.tif")
+
+
+def test_a_deep_png_with_transparency():
+    rows = b"".join(b"\0" + row.tobytes() for row in np.dstack([DEEP, DEEP[::-1]]).astype(">u2"))
+    chunks = (
+        (b"IHDR", struct.pack(">IIBB3x", 160, 120, 16, 4)),
+        (b"IDAT", zlib.compress(rows)),
+        (b"IEND", b""),
+    )
+    png = encoded(".png")[:8] + b"".join(png_chunk(*chunk) for chunk in chunks)
+    assert np.array_equal(decode_image(io.BytesIO(png)), DEEP)
+
+
+def test_a_thumbnail_zstd_and_plain_text(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "thumbnail") as file:
+        file.write(GREY[::4, ::4], subfiletype=1)
+        file.write(GREY)
+    PIL.Image.fromarray(GREY).save(tmp_path / "zstd", "TIFF", compression="zstd")
+    (tmp_path / "text").write_text(f"P2 160 120 255 {' '.join(map(str, GREY.ravel()))}")
+    assert all(np.array_equal(read_image(path), GREY) for path in tmp_path.iterdir())
+
+
+JPEG = encoded(".jpg")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        JPEG[:-2] + bytes(60) + JPEG[-2:],
+        JPEG + bytes(999),
+        JPEG[:20] + b"ab" + JPEG[20:],
+        JPEG[:11] + b"\2" + JPEG[12:],
+    ],
+    ids=["padded", "trailing", "stray bytes", "JFIF 2.01"],
+)
+def test_an_untidy_jpeg_is_whole(data, capfd):
+    assert np.array_equal(decode_image(io.BytesIO(data)), decode_image(io.BytesIO(JPEG)))
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda grey: (grey / 127.5 - 1).astype(np.float32),
+        lambda grey: ((grey - grey.mean()) / grey.std()).astype(np.float32),
+        lambda grey: (grey.astype(int) * 257 - 32768).astype(np.int16),
+    ],
+)
+def test_negative_values_give_the_same_decision(tmp_path, convert):
+    tifffile.imwrite(tmp_path / "a.tif", pixels := convert(image(1, 1)))
+    for probe in (pixels, tmp_path / "a.tif"):
+        assert [fvgui.compare(image(finger), probe).decision for finger in (1, 2)] == ["accept", "reject"]
+
+
+def test_real_files_as_other_programs_save_them(real_data):
+    for path in (real_data / "cases" / "files").iterdir():
+        verdict = fvgui.compare(real_data / "cases" / "reference.png", path)
+        assert (verdict.accepted, verdict.probe.quality.is_good) == (True, True), path
 
 
 def test_a_float_tiff_is_scaled(tmp_path):
@@ -96,23 +172,24 @@ def test_a_folder_is_not_an_image(tmp_path):
 
 def test_a_faulty_colour_profile_is_ignored_in_silence(capfd):
     png = encoded(".png")
-    assert np.array_equal(decode_image(png[:33] + png_chunk(b"iCCP", b"x\0\0junk") + png[33:]), GREY)
+    assert np.array_equal(
+        decode_image(io.BytesIO(png[:33] + png_chunk(b"iCCP", b"x\0\0junk") + png[33:])), GREY
+    )
     assert capfd.readouterr().err == ""
 
 
-def test_over_fifty_megapixels_is_refused_from_the_header_alone(tmp_path):
-    (tmp_path / "huge.pgm").write_bytes(b"P5 10000 5001 255\n" + bytes(100))
-    # In a process of its own, because OpenCV takes its limit when it is first imported.
-    program = "from fvgui.capture.images import read_image; read_image('huge.pgm')"
-    result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
-    assert "huge.pgm: the image is larger than the limit of 50 megapixels" in result.stderr
+@pytest.mark.parametrize("size", [b"10000 5001", b"90000 90000"])
+def test_over_fifty_megapixels_is_refused_from_the_header_alone(tmp_path, size):
+    (tmp_path / "huge.pgm").write_bytes(b"P5 " + size + b" 255\n" + bytes(100))
+    with pytest.raises(ImageFileError, match="larger than the limit of 50 megapixels"):
+        read_image(tmp_path / "huge.pgm")
 
 
 @given(st.sampled_from(SUFFIXES), st.floats(0.01, 0.95))
 def test_no_part_of_a_file_passes_for_the_whole(suffix, share):
     data = encoded(suffix)
     with pytest.raises(ValueError, match="truncated"):
-        decode_image(data[: int(len(data) * share)])
+        decode_image(io.BytesIO(data[: int(len(data) * share)]))
 
 
 def test_writing_keeps_sixteen_bits_or_refuses(tmp_path):
@@ -127,6 +204,8 @@ def test_listing_skips_stray_files_and_counts_as_people_do(tmp_path):
     for name in ("10.png", "2.BMP", "Thumbs.db", "._2.BMP", "notes.txt"):
         (tmp_path / name).touch()
     (tmp_path / "folder.png").mkdir()
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(tmp_path / "3.png")
     assert [path.name for path in list_images(tmp_path)] == ["2.BMP", "10.png"]
 
 

@@ -1,6 +1,7 @@
 import itertools
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -49,3 +50,10 @@ def test_a_folder_plays_in_order_with_lifts_between_and_goes_past_a_bad_file(tmp
         10,
         None,
     ]
+
+
+def test_big_endian_video_is_refused_and_not_crushed(tmp_path):
+    frames = np.random.default_rng(0).integers(0, 4096, (4, 48, 64), np.uint16)
+    (tmp_path / "clip.mov").write_bytes(b"".join(cv2.imencode(".png", each)[1].tobytes() for each in frames))
+    with pytest.raises(SourceError, match="big-endian"):
+        source_for(str(tmp_path / "clip.mov")).open()

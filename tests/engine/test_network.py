@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import onnxruntime
 import pytest
 
 from fvgui.domain.errors import FvguiError
@@ -26,3 +27,34 @@ def test_a_bad_model_is_named(tmp_path, contents, cause):
     with pytest.raises(FvguiError, match=cause) as raised:
         Engine(path)
     assert "mine.onnx" in str(raised.value)
+
+
+@pytest.mark.parametrize("good_runs", [0, 3])
+def test_a_gpu_that_fails_gives_way_to_the_cpu_in_silence(monkeypatch, capfd, good_runs):
+    """As ONNX Runtime does without cuDNN: the provider loads, a run fails, and its own fallback prints."""
+
+    class Failing(onnxruntime.InferenceSession):
+        def __init__(self, model, options, providers, enable_fallback=1):
+            super().__init__(model, options, providers=providers[-1:])
+            self.asked, self.runs, self.falls_back = providers, 0, enable_fallback
+
+        def get_providers(self):
+            return getattr(self, "asked", ["CPUExecutionProvider"])
+
+        def run(self, *arguments):
+            self.runs += 1
+            if len(self.asked) > 1 and self.runs > good_runs:
+                print("EP Error" * self.falls_back, end="")
+                raise RuntimeError("cuDNN is unavailable or disabled")
+            return super().run(*arguments)
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", Failing)
+    monkeypatch.setattr(
+        onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    )
+    engine = Engine()
+    assert engine.device == ("CUDA" if good_runs else "CPU")
+    assert all(engine.extract(image(1)).quality.is_good for _ in range(4))
+    assert (engine.device, capfd.readouterr().out) == ("CPU", "")
+    monkeypatch.setenv("FVGUI_DEVICE", "cpu")
+    assert Engine().device == "CPU"

@@ -207,3 +207,10 @@ def test_an_error_while_drawing_is_shown_and_clears_the_verdict(run, device):
     live.draw = lambda view: 1 / 0
     assert "ZeroDivisionError" in live.until(lambda view: view.fault).fault
     assert live.kinds == [Placement, Lifted]
+
+
+def test_a_jpeg_frame_that_lost_a_payload_is_never_captured(run, monkeypatch):
+    device = ScriptedSensor(modes=(MJPEG,)).install(monkeypatch)
+    device.picture, device.alter = synthetic_image(1), lambda data: data[:9000] + data[10_012:]
+    live = run(source_for(ADDRESS))
+    assert ("damaged" in live.until(lambda view: view.fault).fault, live.events) == (True, [])

@@ -171,3 +171,14 @@ def test_a_bad_backup_leaves_nothing_behind(people, engine, tmp_path, fault):
     with pytest.raises(VaultError, match=r"backup\.zip is damaged"):
         People(tmp_path / "new", engine).restore(backup)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["backup.zip", "vault"]
+
+
+def test_a_keyring_with_an_error_of_its_own_leads_to_the_key_file(
+    system_keyring, tmp_path, engine, isolated_user
+):
+    def over_ssh(*_arguments):
+        raise RuntimeError(1312, "CredRead", "A specified logon does not exist")
+
+    system_keyring.get_password = system_keyring.set_password = over_ssh
+    assert two_people(tmp_path / "vault", engine).listing().labels == [ANA, BEN]
+    assert len(list(isolated_user.rglob("*.key"))) == 1

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from fvgui.capture.images import decode_image
+from fvgui.capture.images import decode_frame
 from fvgui.capture.source import BrokenFrameError, Encoding, Mode
 from fvgui.domain.image import Image
 
@@ -44,7 +44,7 @@ class FrameAssembler:
         data, damage = self._finished.popleft()
         if damage:
             raise BrokenFrameError(damage)
-        return self._decode_jpeg(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
+        return decode_frame(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
 
     def _finish(self) -> None:
         if self._data or self._damage:
@@ -58,9 +58,3 @@ class FrameAssembler:
         if self._mode.encoding is Encoding.YUY2:
             pixels = pixels[::2]
         return pixels.reshape(self._mode.height, self._mode.width)
-
-    def _decode_jpeg(self, data: bytes) -> Image:
-        try:
-            return decode_image(data)
-        except ValueError:
-            raise BrokenFrameError("a JPEG frame cannot be decoded.") from None

@@ -12,12 +12,12 @@ from fvgui.capture.source import (
     BrokenFrameError,
     Capabilities,
     Control,
-    Encoding,
     Level,
     Mode,
     Source,
     SourceError,
     SourceKind,
+    best_mode,
 )
 from fvgui.capture.uvc import bus
 from fvgui.capture.uvc.descriptors import Stream, describe
@@ -26,7 +26,6 @@ from fvgui.capture.uvc.requests import Controls, start_stream
 from fvgui.domain.image import Image
 
 _READ_SECONDS = 0.3
-_AMPLE_PIXELS = 640 * 480
 
 
 class UsbSensor(Source):
@@ -50,7 +49,8 @@ class UsbSensor(Source):
                     f"{self.name} streams no grey, 16-bit, YUY2 or MJPEG video over a bulk endpoint. "
                     "If `fvgui devices` lists it as a camera, choose that."
                 )
-            stream = min(function.streams, key=lambda each: (each.mode != mode, _preference(each.mode)))
+            streams = {each.mode: each for each in reversed(function.streams)}
+            stream = streams[best_mode(streams, mode)]
             self._claim(device, (function.control_interface, stream.interface))
             self._controls = Controls(device, function)
             self._undo.callback(self._controls.give_back)
@@ -118,10 +118,3 @@ class _Payloads:
             return b""
         payload, self._begun = self._begun + data, b""
         return payload
-
-
-def _preference(mode: Mode) -> tuple[bool, int, int]:
-    """Uncompressed first, then the size nearest to what shows veins well at full speed, then the depth."""
-    by_depth = (Encoding.GREY_16, Encoding.GREY, Encoding.YUY2, Encoding.MJPEG)
-    distance = abs(mode.width * mode.height - _AMPLE_PIXELS)
-    return mode.encoding is Encoding.MJPEG, distance, by_depth.index(mode.encoding)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image, white_level
+from fvgui.domain.image import Array, Image, levels_of
 from fvgui.domain.sample import Hint, Quality, Strip
 from fvgui.engine.parameters import (
     CLEAR_CONTRAST,
@@ -50,7 +50,7 @@ def _levels(image: Image, strip: Strip) -> Array:
     """The finger's pixels as the sensor gave them, from 0 to 1."""
     x, y = strip.frame_x[_SPARSE], strip.frame_y[_SPARSE]
     raw = cv2.remap(image, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
-    return raw[strip.inside[_SPARSE]] / np.float32(white_level(image))
+    return levels_of(image).share(raw[strip.inside[_SPARSE]])
 
 
 def _contrast_to_noise(strip: Strip) -> float:

@@ -1,24 +1,27 @@
 """Sets up the source in use: mode, exposure, gain and orientation. Also snapshots and collection."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QGridLayout, QWidget
 
 from fvgui.capture.images import write_image
 from fvgui.capture.source import Capabilities, Control, SourceKind
 from fvgui.domain.sample import Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
-from fvgui.station.events import Event, LiveView
+from fvgui.station.checkup import Checkup
+from fvgui.station.events import Checked, Event, Finding, LiveView
 from fvgui.station.placements import Placement
 from fvgui.station.station import Station
 from fvgui.ui.capture.collection import CollectionForm
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
 from fvgui.ui.pictures import Picture, frame_picture, grey_pixels
-from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.pulse_view import PulseView
@@ -61,12 +64,16 @@ class CapturePanel(QWidget):
         self.snapshot = button(
             "Snapshot…", self._save_snapshot, "camera", tip="Save this frame, not encrypted"
         )
+        self.check = button(
+            "Check this sensor", self._check, "verify", tip="Says what to change, in under a minute"
+        )
         self.collection = CollectionForm(settings, self._worker)
         self._lay_out()
         self.set_station(None)
 
     def set_station(self, station: Station | None) -> None:
         self._station = station
+        self._end_check()
         self.setEnabled(station is not None)
         for field, switch in self.switches.items():
             switch.setChecked(station is not None and getattr(station.feed.settings, field))
@@ -90,6 +97,9 @@ class CapturePanel(QWidget):
         self.show_view(self._view)
 
     def handle(self, event: Event) -> None:
+        if isinstance(event, Checked):
+            self._end_check()
+            CheckDialog(self, event.findings).open()
         if isinstance(event, Placement):
             self.collection.save(event.sample.image, self._is_simulated)
 
@@ -113,6 +123,7 @@ class CapturePanel(QWidget):
             self.mode,
             switches["auto_exposure"],
             *self.sliders.values(),
+            self.check,
         )
         pulse = column(Text("Pulse", "heading"), self.pulse, switches["check_pulse"])
         glass = column(Text("Glass", "heading"), row(self.marks, self.glass))
@@ -140,6 +151,16 @@ class CapturePanel(QWidget):
     def _change(self, **changes: object) -> None:
         if self._station:
             self._station.feed.change(**changes)
+
+    def _check(self) -> None:
+        if self._station:
+            self._station.checkup = Checkup()
+            self.check.setEnabled(False)
+            self.preview.show_hint("Place a finger, and keep still")
+
+    def _end_check(self) -> None:
+        self.check.setEnabled(True)
+        self.preview.show_hint("")
 
     def _rotate(self) -> None:
         if self._station:
@@ -186,3 +207,26 @@ class CapturePanel(QWidget):
             self._worker.submit(
                 lambda: write_image(path, frame), lambda _: self.message.emit(f"Saved {path}")
             )
+
+
+class CheckDialog(Dialog):
+    def __init__(self, parent: QWidget, findings: Sequence[Finding]) -> None:
+        grid, signs = (
+            QGridLayout(),
+            {True: ("check", "good"), False: ("warning", "warning"), None: ("info", "muted")},
+        )
+        grid.setColumnStretch(2, 1)
+        grid.setSpacing(10)
+        for line, finding in enumerate(findings):
+            sign, tone = signs[finding.is_good]
+            cells = Glyph(sign, colour=tone), Text(finding.topic, "heading"), Text(finding.words, wrap=True)
+            for place, cell in enumerate(cells):
+                grid.addWidget(cell, line, place)
+        self.report = "\n".join(map(str, findings))
+        needs_work = any(finding.is_good is False for finding in findings)
+        summary = "Change what is marked, and check again." if needs_work else "Nothing needs changing."
+        super().__init__(parent, "Sensor check", summary, "Done", boxed(grid), cancel="")
+        self.setMinimumWidth(600)
+        self.buttons.insertWidget(
+            0, button("Copy", lambda: QApplication.clipboard().setText(self.report), "copy")
+        )

@@ -10,6 +10,7 @@ from fvgui.capture.images import image_paths
 from fvgui.capture.source import Recording, SourceKind
 from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
+from fvgui.station.checkup import INSTRUCTION
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.listener import KEEP_STILL
 from fvgui.station.placements import Placement
@@ -211,8 +212,12 @@ class VerifyPage(Page):
             elif view.hint == KEEP_STILL and not self.card.verdict:
                 self.card.show_message("Keep still", "Feeling for a pulse")
 
+    def _is_deciding(self) -> bool:
+        station = self._context.live.station
+        return not (self._context.contents.is_empty or (station and station.checkup))
+
     def _handle(self, event: Event) -> None:
-        if isinstance(event, Placement) and self._is_in_front and not self._context.contents.is_empty:
+        if isinstance(event, Placement) and self._is_in_front and self._is_deciding():
             self._placement = event.number
             self._lingering.stop()
             self.notice.clear()
@@ -237,6 +242,8 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
         return "Sensor fault", view.fault, True
     if not contents.engine or (source and view.frame is None and not view.has_ended):
         return "Starting…", "", False
+    if context.live.station and context.live.station.checkup:
+        return "Sensor check", INSTRUCTION, False
     if claims.is_missing:
         return "No record", f"{claims.claim.person} is not in the vault, or the record is damaged", True
     if contents.is_empty:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.images import read_image
@@ -103,3 +104,12 @@ def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, peo
     assert (
         np.corrcoef(panel.marks.picture.pixels[80:160, :, 0].ravel(), streaks()[80:160].ravel())[0, 1] > 0.8
     )
+
+
+def test_the_sensor_check_decides_nothing_and_gives_text_to_copy(ana_and_ben, app, device):
+    app.click(app.window.sources.panel.check)
+    device.picture = image(1, 3)
+    app.until(lambda: app.dialog)
+    app.answer("Copy")
+    assert "Pulse: good" in QApplication.clipboard().text()
+    assert ana_and_ben.attempts() == []
