@@ -33,6 +33,7 @@ _UNKNOWN = (
 _PAGES_SEARCHED = 4
 
 warnings.filterwarnings("ignore", module=r"PIL\.")  # A bad file gets a message of our own.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 class ImageFileError(FvguiError):

@@ -73,6 +73,11 @@ class Network:
         self._load(on_cuda=False)
         return self.run(planes)
 
+    def steady_logit(self, planes: Array) -> float:
+        """The last output, averaged over the four mirror images, each of which errs in its own way."""
+        mirrors = planes, planes[:, ::-1], planes[:, :, ::-1], planes[:, ::-1, ::-1]
+        return sum(self.run(np.ascontiguousarray(each))[-1].item() for each in mirrors) / len(mirrors)
+
     def _load(self, on_cuda: bool) -> None:
         onnxruntime.set_default_logger_severity(_FATAL_ONLY)
         options = onnxruntime.SessionOptions()

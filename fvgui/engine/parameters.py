@@ -27,7 +27,9 @@ VIEW_BLACK = 0.02
 VIEW_DETAIL = (5, 0.05)
 """The side of the mean that detail is taken against, and the log contrast of a plain vein in it."""
 LEAST_CORE = 0.1
-"""Below this peak probability the overview holds nothing worth a close-up."""
+SURE_CORE = 0.95
+"""Below the first peak probability the overview holds nothing worth a close-up. Below the second, a
+guess that comes to nothing is made again from three views."""
 MOST_GUESSES = 3
 """A sensor shows at most so many fingers side by side."""
 RIVAL_SHARE = 0.6
@@ -35,8 +37,11 @@ RIVAL_SHARE = 0.6
 LEAST_SHAPE = -3.0
 SURE_SHAPE = 3.0
 """The tracer's logit under which a close-up shows no finger, and that over which it plainly shows one."""
-LEAST_PRESENCE = 0.0
-"""That logit plus the one for the strip's texture. It parts real fingers from procedural non-fingers."""
+SURE_LOGIT = 4.0
+"""Below this, that logit or the one for the strip's texture is averaged over the mirror images."""
+LEAST_PRESENCE = {True: 2.3, False: -1.5}
+"""The sum of the two, with an edge in view and without. It parts real fingers from procedural non-fingers. A
+cut region has no edges to speak for it."""
 MOST_MISFIT = 0.17
 """A close-up that was off by more, in widths, radians or log width, is taken again from what it found."""
 FEWEST_TRACED = 6

@@ -109,13 +109,15 @@ class Engine:
             return _refusal(outline, hint, "Too little of the finger is in view")
         quality = judge(image, strip)
         features, texture = self._describer(strip, pattern.imprints if pattern else 0)
-        if quality.value < parameters.LEAST_QUALITY or outline.presence + texture < parameters.LEAST_PRESENCE:
+        is_finger = outline.presence + texture >= parameters.LEAST_PRESENCE[outline.has_edges]
+        if quality.value < parameters.LEAST_QUALITY or not is_finger:
             return _refusal(outline, quality.hint or Hint.NO_VEINS, "No veins can be seen")
         return Sample(image, outline, strip, features, quality, self.fingerprint, pattern)
 
 
 def _refusal(outline: Outline, hint: Hint, cause: str) -> Unusable:
-    """A hint must be true. Too much light is, whatever it hides; the others speak of a finger."""
-    if outline.presence >= parameters.SURE_SHAPE or hint is Hint.TOO_BRIGHT:
+    """A hint must be true. Glare hides a finger's shape as well as its veins, so it needs less of one."""
+    least = parameters.LEAST_PRESENCE[outline.has_edges] if hint is Hint.TOO_BRIGHT else parameters.SURE_SHAPE
+    if outline.presence >= least:
         return Unusable(hint, f"{cause}. {hint}")
     return NO_FINGER

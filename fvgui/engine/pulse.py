@@ -26,6 +26,8 @@ _LOWEST_FLICKER = 3.5
 """In hertz. Mains light beats against the frame rate above this, and no heart does."""
 _GAIN_PER_SHIFT = 0.01
 """How much brighter a print may well get for each small pixel that it moves through uneven light."""
+_EXPOSURE_STEP = 0.2
+"""A larger jump in log brightness would drown every beat near it, so the trace starts again."""
 _PULSE_SIZE = 0.002
 _LAMP_SLOPE = 0.6
 """A lamp moves the ground by at least this share of what it moves the finger, despite a black level."""
@@ -70,6 +72,9 @@ class PulseReader:
             level = self._levels[-1] + self._change(self._last[1], log) if self._last else np.zeros(5)
             level[-1] = math.log(float(small[self._ground].sum(dtype=np.float64)) + 1e-3)
             self._last = time, log
+            if self._levels and abs(level[0] - self._levels[-1][0]) > _EXPOSURE_STEP:
+                self._times.clear()
+                self._levels.clear()
             self._times.append(time)
             self._levels.append(level)
             while time - self._times[0] > LONGEST:

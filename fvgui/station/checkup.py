@@ -21,7 +21,8 @@ _SHORTEST_LOOK = 3.0
 _RESPONSE_SECONDS = 1.0
 _LEAST_RATE, _GOOD_RATE = 9.5, 14.5
 _MOST_NOISE = 0.035
-_LEAST_SHARPNESS = 0.27
+_LEAST_SHARPNESS = 0.33
+"""Real fingers in focus lie above it, and below it once blurred by a twentieth of their width."""
 _LEAST_WIDTH = 60
 """In pixels: a strip is 64 around."""
 
@@ -125,7 +126,8 @@ class Checkup:
         change = {Hint.TOO_BRIGHT: "Dim the lamp. ", Hint.TOO_DARK: "Add light. "}.get(
             sample.quality.hint or Hint.HOLD_STILL, ""
         )
-        level = f"The finger is at {_brightness(sample.image, sample) / white_level(sample.image):.0%} of white. {change}"
+        share = _brightness(sample.image, sample) / white_level(sample.image)
+        level = f"The finger is at {share:.0%} of white. {change}"
         if not has_control or self._response is None:
             state = (
                 "Its control was not tried."

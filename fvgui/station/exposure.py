@@ -51,11 +51,11 @@ class AutoExposure:
             self._is_right, correction = False, _STEPS.get(found.hint, 1.0)
         if time - self._changed_at < _RESPONSE_SECONDS:
             return None
-        if isinstance(found, Sample) or found.hint is not Hint.NO_FINGER:
+        if isinstance(found, Sample) or found.hint not in (Hint.NO_FINGER, Hint.TOO_BRIGHT):
             self._finger_at = time
             self._last_good = level.value if self._is_right else self._last_good
             return self._ask(level.value * correction, level, time)
-        value = self._ask(level.value * self._for_lost_finger(frame, levels), level, time)
+        value = self._ask(level.value * self._for_lost_finger(frame, levels, found.hint), level, time)
         if (
             value is None
             and self._last_good
@@ -91,12 +91,12 @@ class AutoExposure:
             return 1 / _LARGEST_STEP
         return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
 
-    def _for_lost_finger(self, frame: Image, levels: Levels) -> float:
+    def _for_lost_finger(self, frame: Image, levels: Levels, hint: Hint) -> float:
         """A nearly white or black frame may hide a finger. Each such scene is searched once."""
         scene = levels.share(thumbnail(frame))
         middle, brightest = np.percentile(scene, (50, 99))
         is_known = self._empty is not None and np.abs(scene - self._empty).max() < _SAME_SCENE
-        if is_known or (middle <= TOLERATED[1] and brightest >= _BLACK):
+        if is_known or (hint is Hint.NO_FINGER and middle <= TOLERATED[1] and brightest >= _BLACK):
             return 1.0
         if self._searched is None:
             self._searched = scene

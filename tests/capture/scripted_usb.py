@@ -230,7 +230,7 @@ class ScriptedSensor(usb.backend.IBackend):
         light = (
             np.full((mode.height, mode.width), 0.15 * self.exposure)
             if picture is None
-            else with_pulse(picture, time.monotonic()) * (self.exposure / 100)
+            else (with_pulse(picture, time.monotonic()) if self.noise else picture) * (self.exposure / 100)
         )
         return (light + self._random.integers(-self.noise, self.noise + 1, light.shape)).clip(0, 255)
 

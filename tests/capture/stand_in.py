@@ -1,4 +1,4 @@
-"""A V4L2 node as uvcvideo presents it, for a process that has stand_in.c preloaded. Offsets are videodev2.h's."""
+"""A V4L2 node as uvcvideo presents it, where stand_in.c is preloaded. Offsets are videodev2.h's."""
 
 import ctypes
 import errno

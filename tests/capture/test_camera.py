@@ -66,7 +66,7 @@ class DirectShow:
         time.sleep(min(1, max(1 / 30, self._ready_at - time.monotonic())))
         if time.monotonic() < self._ready_at:
             return False, None
-        light = image(1) * self.light * 2.0 ** (self.exposure + 7) + np.random.default_rng().random(
+        light = image(1) * self.light * 2.0 ** (self.exposure + 7) + 3 * np.random.default_rng().random(
             (240, 320)
         )
         if not self.converts:
@@ -107,7 +107,7 @@ def test_automatic_exposure_is_given_back(device):
 def first_verdict(people):
     with Station(people, *camera.list_cameras()) as station:
         station.feed.change(check_pulse=False)
-        return station.verify(Check(Claim("Ana")), None, lambda _words: None)
+        return station.verify(Check(Claim("Ana")), 8, print)
 
 
 def test_a_finger_that_is_a_fifth_too_bright_gets_one_step_less(device, people):

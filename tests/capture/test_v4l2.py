@@ -1,4 +1,4 @@
-"""OpenCV's real V4L2 back end on stand-in nodes. The first test runs the others, with stand_in.c preloaded."""
+"""OpenCV's real V4L2 back end on stand-in nodes. The first test runs the others, preloading stand_in.c."""
 
 import os
 import shutil

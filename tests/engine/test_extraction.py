@@ -164,7 +164,7 @@ def test_bit_depth_changes_nothing(engine, gain):
         (Pose(), 0.15, Hint.TOO_DARK),
         (Pose(slide=-0.42), 1, Hint.MOVE_IN),
         (Pose(slide=-0.5), 1, Hint.MOVE_IN),
-        (Pose(offset=0.44), 1, Hint.CENTRE),
+        (Pose(offset=0.48), 1, Hint.CENTRE),
     ],
 )
 def test_each_fault_gets_its_hint(engine, pose, exposure, hint):

@@ -82,7 +82,9 @@ def test_calibrations_are_stored_and_undone_one_by_one(people, engine):
     assert not present(reopened, "Ana", 1).accepted
     people.tuning.undo_calibration()
     assert reopened.tuning.calibration().note == "at 0.7"
-    assert reopened.engine.calibration == replace(engine.calibration, threshold=0.7)
+    assert reopened.engine.calibration == replace(
+        engine.calibration, threshold=0.7, fingerprint=engine.fingerprint
+    )
     people.tuning.undo_calibration()
     assert reopened.engine.calibration == engine.calibration
     with pytest.raises(FvguiError, match="no calibration"):

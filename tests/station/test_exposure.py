@@ -67,9 +67,9 @@ def test_a_finger_is_not_metered_on_its_way_in_but_one_that_never_rests_is(engin
 
 def test_a_well_exposed_frame_ends_the_wait_for_a_change(engine):
     automatic, level = AutoExposure(last_good=100), Level(100, 1, 1000)
-    dark = render(FINGER, exposure=0.9)
+    dark = render(FINGER, exposure=0.8)
     value = automatic.next_value(dark, engine.extract(dark), level, 0.0)
-    for time, frame, waits in ((0.03, dark, True), (0.06, render(FINGER, exposure=0.9 * value / 100), False)):
+    for time, frame, waits in ((0.03, dark, True), (0.06, render(FINGER, exposure=0.8 * value / 100), False)):
         assert automatic.next_value(frame, engine.extract(frame), level, time) is None
         assert automatic.is_adjusting(time) is waits
 

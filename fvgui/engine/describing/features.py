@@ -26,6 +26,7 @@ from fvgui.engine.parameters import (
     PLAIN_VEIN,
     RELATIVE_VEIN,
     STRIP_BLACK,
+    SURE_LOGIT,
 )
 
 INPUT = (3, *STRIP_SHAPE)
@@ -43,7 +44,8 @@ class Describer:
     def __call__(self, strip: Strip, imprints: int) -> tuple[Features, float]:
         """The features, and the logit that the strip has a finger's texture."""
         features, planes = describe(self.veins, strip, imprints)
-        return features, self.presence.run(planes)[0].item()
+        texture = self.presence.run(planes)[0].item()
+        return features, texture if texture >= SURE_LOGIT else self.presence.steady_logit(planes)
 
 
 def load_vein_network(path: Path, threads: int | None = None, onnx: bytes | None = None) -> Network:

@@ -1,6 +1,7 @@
 """frame → outline. One network guesses where fingers lie, and another traces the edges of each guess."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Hint, Outline, Unusable
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.finding.looks import PLANES, Guess, close_up, guesses, overview
+from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import (
     CLOSE_UP_SHAPE,
@@ -23,6 +24,8 @@ from fvgui.engine.parameters import (
     MOST_MISFIT,
     OVERVIEW_SHAPES,
     RIVAL_SHARE,
+    SURE_CORE,
+    SURE_LOGIT,
     SURE_SHAPE,
 )
 
@@ -42,6 +45,14 @@ class Finder:
         """The finger that is clearly presented."""
         look = overview(frame)
         [maps] = self._locator.run(look.planes)
+        found = self._choose(frame, look, maps)
+        if found is NO_FINGER and LEAST_CORE <= maps[0].max() < SURE_CORE:
+            again = self._choose(frame, look, self._with_second_opinions(look.planes, maps))
+            # A second try is a second chance for a non-finger too, so it must be sure.
+            return again if isinstance(again, Outline) and again.presence >= SURE_SHAPE else found
+        return found
+
+    def _choose(self, frame: Frame, look: Look, maps: Array) -> Outline | Unusable:
         outlines: list[Outline] = []
         least = 0.0
         for guess in guesses(look, maps)[:MOST_GUESSES] if maps[0].max() >= LEAST_CORE else ():
@@ -59,11 +70,27 @@ class Finder:
             return Unusable(Hint.ONE_FINGER, "More than one finger is in view")
         return first
 
+    def _with_second_opinions(self, planes: Array, maps: Array) -> Array:
+        """The locator's maps, averaged with those of the overview end for end and on its side."""
+        [turned] = self._locator.run(np.ascontiguousarray(planes[:, ::-1, ::-1]))
+        [swapped] = self._locator.run(np.ascontiguousarray(planes.mT))
+        opinions = np.array(
+            [maps, turned[:, ::-1, ::-1], swapped.mT * np.array([1, -1, 1, 1], np.float32)[:, None, None]]
+        )
+        cores = opinions[:, :1] + 1e-6
+        return np.concatenate([cores.mean(axis=0), (cores * opinions[:, 1:]).sum(axis=0) / cores.sum(axis=0)])
+
     def _traced(self, frame: Frame, guess: Guess) -> Outline | None:
         outline = self._trace(frame, guess)
         if outline and _misfit(guess, better := _guess_of(outline)) > MOST_MISFIT:
             outline = self._trace(frame, better)
-        return outline if outline and outline.presence >= LEAST_SHAPE else None
+        if outline is None or outline.presence < LEAST_SHAPE:
+            return None
+        if outline.presence < SURE_LOGIT:
+            return replace(
+                outline, presence=self._tracer.steady_logit(close_up(frame, _guess_of(outline)).planes)
+            )
+        return outline
 
     def _trace(self, frame: Frame, guess: Guess) -> Outline | None:
         look = close_up(frame, guess)

@@ -47,7 +47,7 @@ def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, doubts: Array) -> Arr
     total = (grid.weights * _CONTRIBUTIONS[rule](grid.scores, thresholds)).sum(axis=1, dtype=float)
     mean = (total / np.maximum(grid.weights.sum(axis=1, dtype=float), 1e-9)).clip(MINIMUM_SCORE, 1)
     lowered = mean * np.sqrt(richness)
-    return lowered / (lowered + 1 - mean) * np.sqrt(extent) * (1 - glass)
+    return lowered / (lowered + (1 - mean)) * np.sqrt(extent) * (1 - glass)
 
 
 def extent(fixed: Sequence[Features], moving: Sequence[Features], grid: PatchGrid) -> Array:

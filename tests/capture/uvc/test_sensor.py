@@ -28,7 +28,7 @@ def connect(monkeypatch):
     [(Encoding.GREY, 1, 0), (Encoding.GREY_16, 16, 0), (Encoding.YUY2, 1, 0), (Encoding.MJPEG, 1, 2)],
 )
 def test_streams_every_encoding(connect, encoding, scale, tolerance):
-    modes = tuple(Mode(320, 240, each) for each in Encoding)
+    modes = tuple(Mode(320, 240, each) for each in map(Encoding, ("8-bit", "16-bit", "YUY2", "MJPEG")))
     _, sensor = connect(modes=modes)
     capabilities = sensor.open(Mode(320, 240, encoding))
     assert (capabilities.mode.encoding, capabilities.modes, sensor.name) == (encoding, modes, NAME)
