@@ -1,13 +1,11 @@
 """`fvgui devices`, `sensor` and `doctor`."""
 
 import argparse
-import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from fvgui.cli.options import add_command, add_source_option, chosen_source, open_people
 from fvgui.cli.output import Status, print_result, print_rows, tell
 from fvgui.domain.errors import FvguiError
-from fvgui.files import to_json
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -61,7 +59,7 @@ def run_sensor(args: argparse.Namespace) -> int:
     if args.pulse:
         save_settings(source, settings := replace(settings, check_pulse=args.pulse == "on"))
     state = "waits for a pulse" if settings.check_pulse else "does not wait for a pulse, so a print can pass"
-    fields = {"source": source.id, "name": source.name, **json.loads(to_json(settings))}
+    fields = {"source": source.id, "name": source.name, **asdict(settings)}
     print_result(args.json, fields, f"On {source.name}, an accept {state}.")
     return Status.DONE
 

@@ -1,6 +1,7 @@
 """The commands that show and correct who is enrolled."""
 
 import argparse
+from dataclasses import asdict
 from datetime import datetime
 
 from fvgui.cli.options import add_command, add_person_options, label_fields, open_people, user_path
@@ -125,7 +126,9 @@ def run_log(args: argparse.Namespace) -> int:
             print_json({"vault": str(people.path), "csv": str(args.csv), "attempts": len(attempts)})
         tell(f"Wrote {args.csv}, which is not encrypted.")
     elif attempts := people.attempts(args.last):
-        print_rows(args.json, [vars(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]])
+        print_rows(
+            args.json, [asdict(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]]
+        )
     else:
         tell(f"No attempt is logged in {people.path}.")
     if attempts.damaged:

@@ -232,7 +232,7 @@ class ScriptedSensor(usb.backend.IBackend):
             if picture is None
             else (with_pulse(picture, time.monotonic()) if self.noise else picture) * (self.exposure / 100)
         )
-        return (light + self._random.integers(-self.noise, self.noise + 1, light.shape)).clip(0, 255)
+        return (light + self._random.uniform(-self.noise, self.noise, light.shape)).clip(0, 255)
 
     def _encode(self, light):
         grey = light.astype(np.uint8)
