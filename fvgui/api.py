@@ -53,13 +53,22 @@ def compare(a: Picture, b: Picture) -> Verdict:
     return _answer(compare_samples(_engine(), extract(a), extract(b)))
 
 
-def open_vault(path: str | PathLike[str] | None = None, *, recovery_code: str | None = None) -> "Vault":
+def open_vault(
+    path: str | PathLike[str] | None = None,
+    *,
+    recovery_code: str | None = None,
+    passphrase: str | None = None,
+    operator: str = "",
+) -> "Vault":
     """The vault in a folder, by default the window's. The first enrolment creates it."""
     people = People(None if path is None else Path(path).expanduser(), _engine())
     if recovery_code is not None:
-        people.unlock(recovery_code)
+        people.access.use_code(recovery_code)
+    if passphrase is not None:
+        people.access.enter(passphrase)
+    people.set_operator(operator)
     if people.exists:
-        people.recovery_code()  # A foreign folder or a missing key fails here, not at some later call.
+        people.access.recovery_code()  # A foreign folder or a missing key fails here, not at some later call.
     return Vault(people)
 
 
@@ -75,8 +84,8 @@ class Vault:
     @property
     def recovery_code(self) -> str:
         """Opens the vault on another machine. Keep it safe, apart from the vault."""
-        self._people.acknowledge_recovery_code()
-        return self._people.recovery_code()
+        self._people.access.acknowledge_code()
+        return self._people.access.recovery_code()
 
     def enrol(
         self,

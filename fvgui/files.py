@@ -128,7 +128,7 @@ def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _partial: None) -> Iterator[Path]:
     """An owner-only folder whose content appears in `path`, which must be vacant, if the block ends well."""
 
     def check() -> None:
@@ -140,6 +140,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     # A folder that exists is filled and not replaced: it may be a drive's root, or a shell's working folder.
     is_new = not path.exists()
     partial = partial_in(path.parent if is_new else path)
+    announce(partial)
     try:
         with file_errors("write", path):
             partial.mkdir(mode=0o700, parents=True)

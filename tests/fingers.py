@@ -52,7 +52,7 @@ def two_people(folder, engine):
     people = People(folder, engine)
     enrol(people, ANA, 1)
     enrol(people, BEN, 2)
-    people.acknowledge_recovery_code()
+    people.access.acknowledge_code()
     return people
 
 
@@ -60,7 +60,7 @@ def file_of(people, label):
     from fvgui.vault.finger_files import FingerFiles
     from fvgui.vault.key import Key
 
-    return FingerFiles(people.path, Key.from_code(people.recovery_code())).path(label)
+    return FingerFiles(people.path, Key.from_code(people.access.recovery_code())).path(label)
 
 
 def contents(folder):

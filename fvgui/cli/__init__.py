@@ -23,7 +23,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         freeze_support()
     prepare_streams()
     # So that a kill, too, lets go of the sensor and clears unfinished files.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    kills = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    before = {
+        kill: signal.signal(kill, signal.default_int_handler)
+        for kill in kills
+        if signal.getsignal(kill) != signal.SIG_IGN
+    }
     try:
         from fvgui.cli.parser import parse
 
@@ -44,5 +49,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         is_out_of_memory = any(words in line for words in _OUT_OF_MEMORY for line in lines)
         tell(*(["fvgui: There is not enough memory."] if is_out_of_memory else lines))
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for kill, handler in before.items():
+            signal.signal(kill, handler)
     return Status.ERROR

@@ -92,7 +92,7 @@ def _fit(args: argparse.Namespace, people: "People") -> tuple[dict[str, object],
     from fvgui.evaluation.calibrate import calibrate
     from fvgui.evaluation.report.summary import describe_survey
 
-    survey, engine = measuring.announce_survey(args), people.engine
+    survey, engine = measuring.announce_survey(args.folder, args.pattern), people.engine
     progress = measuring.terminal_progress()
     fit = calibrate(engine, survey, args.fmr, args.patch_far, args.seed, progress, args.processes)
     measuring.tell_reasons("Unusable", fit.unusable)

@@ -67,12 +67,13 @@ def run_sensor(args: argparse.Namespace) -> int:
 def run_doctor(args: argparse.Namespace) -> int:
     from fvgui.station.doctor import examine
 
-    facts, problems = examine(lambda: open_people(args))
+    people = open_people(args, stays_locked=args.source is None)
+    facts, problems = examine(lambda: people)
     findings = []
     if source := chosen_source(args):
         from fvgui.station.station import Station
 
-        with Station(open_people(args), source) as station:
+        with Station(people, source) as station:
             findings = station.check_sensor(tell)
         problems += [
             f"{each.topic} needs a change, as the check says." for each in findings if each.is_good is False

@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         check_score_file(args.scores)
     if args.report:
         check_page(args.report)
-    survey = measuring.announce_survey(args)
+    survey = measuring.announce_survey(args.folder, args.pattern)
     engine = chosen_engine(args)
     evaluation = evaluate(engine, survey, options, measuring.terminal_progress(), args.processes)
     measuring.tell_reasons("Unusable", evaluation.sides.unusable)

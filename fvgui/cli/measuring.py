@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterable
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fvgui.cli.output import show, tell
@@ -44,12 +45,12 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--processes", type=_process_count, metavar="N", help="default: one a core, up to 4")
 
 
-def announce_survey(args: argparse.Namespace) -> "Survey":
+def announce_survey(folder: Path, pattern: str, *, may_be_one: bool = False) -> "Survey":
     from fvgui.evaluation.report.summary import describe_survey
     from fvgui.evaluation.survey import survey_folder
 
-    survey = survey_folder(args.folder, args.pattern)
-    tell(f"{args.folder}: {describe_survey(survey)} ({survey.layout})")
+    survey = survey_folder(folder, pattern, may_be_one=may_be_one)
+    tell(f"{folder}: {describe_survey(survey)} ({survey.layout})")
     tell_reasons("Skipped", survey.skipped)
     return survey
 

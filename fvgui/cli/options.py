@@ -1,7 +1,9 @@
 """What the commands' parsers have in common."""
 
 import argparse
+import getpass
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING
 from fvgui.cli.output import tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
-from fvgui.files import check_outside_vaults
+from fvgui.files import check_outside_vaults, file_errors
 
 if TYPE_CHECKING:
     from fvgui.capture.source import Source
@@ -37,6 +39,7 @@ def add_command(
     parser.add_argument("--json", action="store_true", help="print one JSON object per line")
     if vault:
         add_vault_options(parser)
+        add_access_options(parser)
     return parser
 
 
@@ -55,6 +58,25 @@ def add_vault_options(
     )
 
 
+def add_access_options(parser: argparse.ArgumentParser) -> None:
+    summary = "holds the vault's passphrase, which is otherwise asked for"
+    parser.add_argument("--passphrase-file", type=user_path, metavar="FILE", help=summary)
+    parser.add_argument(
+        "--operator", default="", metavar="NAME", help="for the log of changes (default: your login)"
+    )
+
+
+def ask_secret(prompt: str, file: Path | None = None) -> str:
+    """Never from an argument, which other users and the shell's history can see."""
+    if file:
+        with file_errors("read", file), file.open(encoding="utf-8-sig", errors="backslashreplace") as lines:
+            return lines.readline(2000).rstrip("\r\n")
+    try:
+        return getpass.getpass(f"{prompt}: ") if sys.stdin.isatty() else input()
+    except (EOFError, OSError):
+        raise FvguiError(f"No {prompt.lower()} was given.") from None
+
+
 def add_source_option(parser: argparse.ArgumentParser) -> None:
     summary = "camera:N, usb:VID:PID, a video, an image or a folder"
     parser.add_argument("--source", default=argparse.SUPPRESS, metavar="S", help=summary)
@@ -64,6 +86,7 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
     """For the commands that need no vault."""
     parser.add_argument("--model", type=user_path, metavar="FILE", help="use this ONNX model")
     add_vault_options(parser, "use this vault's model and calibration; the vault is not changed")
+    add_access_options(parser)
 
 
 def chosen_source(args: argparse.Namespace) -> "Source | None":
@@ -104,22 +127,26 @@ def add_person_options(parser: argparse.ArgumentParser, *, needs_finger: bool) -
     parser.add_argument("--finger", required=needs_finger, help="left-index, right-middle and so on")
 
 
-def open_people(args: argparse.Namespace) -> "People":
+def open_people(args: argparse.Namespace, *, stays_locked: bool = False) -> "People":
     from fvgui.people.people import People
 
     if args.demo:
         from fvgui.station.demo import open_demo_vault
 
         return open_demo_vault()
-    return People(args.vault)
+    people = People(args.vault)
+    people.set_operator(args.operator)
+    if not stays_locked and people.access.has_passphrase:
+        people.access.enter(ask_secret("Passphrase", args.passphrase_file))
+    return people
 
 
 def announce_new_vault(people: "People") -> None:
     """To be called after any step that may have created the vault."""
-    if people.acknowledge_recovery_code():
+    if people.access.acknowledge_code():
         tell(
             f"Created a vault in {people.path}",
-            f"Recovery code: {people.recovery_code()}",
+            f"Recovery code: {people.access.recovery_code()}",
             "Keep it safe, apart from the vault: nothing else opens the vault on another machine.",
             "`fvgui recovery` shows it again.",
         )

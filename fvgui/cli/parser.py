@@ -4,7 +4,18 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from fvgui.cli import calibrate, compare, devices, evaluate, people, recognise, study, train, vault
+from fvgui.cli import (
+    calibrate,
+    compare,
+    devices,
+    evaluate,
+    participants,
+    people,
+    recognise,
+    study,
+    train,
+    vault,
+)
 from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
 from fvgui.cli.output import Status, tell
 
@@ -34,7 +45,18 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add_vault_options(parser)
     parser.set_defaults(run=_open_window, source=None, vault=None, demo=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for module in (compare, recognise, people, vault, evaluate, study, calibrate, train, devices):
+    for module in (
+        compare,
+        recognise,
+        people,
+        participants,
+        vault,
+        evaluate,
+        study,
+        calibrate,
+        train,
+        devices,
+    ):
         module.add_commands(commands)
     args = parser.parse_args(argv)
 

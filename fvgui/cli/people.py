@@ -27,6 +27,13 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add_person_options(relabel, needs_finger=True)
     relabel.add_argument("--to", required=True, metavar="FINGER")
 
+    move = add_command(commands, "move", run_move, "give one finger to another person")
+    swap = add_command(commands, "swap", run_swap, "exchange the labels of two fingers")
+    for parser in (move, swap):
+        add_person_options(parser, needs_finger=True)
+        parser.add_argument("--to", metavar="NAME", required=parser is move, help="the other person")
+        parser.add_argument("--to-finger", metavar="FINGER", help="default: the same finger")
+
     history = add_command(commands, "history", run_history, "show every change to a finger's template")
     add_person_options(history, needs_finger=True)
 
@@ -36,6 +43,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     log = add_command(commands, "log", run_log, "show the attempts, oldest first")
     log.add_argument("--last", type=int, metavar="N", help="only the newest N")
+    log.add_argument("--changes", action="store_true", help="who enrolled, changed, exported and erased")
     log.add_argument("--csv", type=user_path, metavar="FILE", help="write them to a CSV file")
 
 
@@ -53,7 +61,7 @@ def run_list(args: argparse.Namespace) -> int:
         for card in listing.cards
     ]
     print_rows(args.json, rows)
-    tell(*listing.damaged)
+    tell(*listing.damaged, *people.stray_logs())
     if not rows and not listing.damaged:
         tell(f"No finger is enrolled in {people.path} yet.")
     return Status.DONE
@@ -63,8 +71,14 @@ def run_delete(args: argparse.Namespace) -> int:
     finger, people = Claim.parse(args.person, args.finger).finger, open_people(args)
     if not args.yes:
         raise FvguiError(f"Deleting from {people.path} cannot be undone. Add --yes to confirm it.")
-    for label in people.delete(args.person, finger):
-        print_change(args.json, people.path, label_fields(label), f"Erased {label}.")
+    erasure = people.delete(args.person, finger)
+    copies = {"copies": [each.path for each in erasure.copies]}
+    for label in erasure.labels:
+        print_change(args.json, people.path, label_fields(label) | copies, f"Erased {label}.")
+    if not erasure.labels:
+        fields = {"person": clean_name(args.person), "finger": finger, **copies}
+        print_change(args.json, people.path, fields, f"Erased what was kept of {fields['person']}.")
+    tell(*(f"Still holds them: {each.copy_words}." for each in erasure.copies))
     return Status.DONE
 
 
@@ -84,6 +98,31 @@ def run_relabel(args: argparse.Namespace) -> int:
     old, people = Label.parse(args.person, args.finger), open_people(args)
     new = people.relabel(old, Finger.parse(args.to))
     print_change(args.json, people.path, {**label_fields(new), "was": old.finger}, f"{old} is now {new}.")
+    return Status.DONE
+
+
+def _two_labels(args: argparse.Namespace) -> tuple[Label, Label]:
+    return Label.parse(args.person, args.finger), Label.parse(
+        args.to or args.person, args.to_finger or args.finger
+    )
+
+
+def run_move(args: argparse.Namespace) -> int:
+    (old, new), people = _two_labels(args), open_people(args)
+    new = people.relabel(old, new.finger, new.person)
+    print_change(args.json, people.path, label_fields(new), f"{old} is now {new}.")
+    return Status.DONE
+
+
+def run_swap(args: argparse.Namespace) -> int:
+    (first, second), people = _two_labels(args), open_people(args)
+    people.swap(first, second)
+    print_change(
+        args.json,
+        people.path,
+        {"swapped": [label_fields(first), label_fields(second)]},
+        f"Swapped {first} and {second}.",
+    )
     return Status.DONE
 
 
@@ -119,7 +158,17 @@ def run_undo(args: argparse.Namespace) -> int:
 def run_log(args: argparse.Namespace) -> int:
     if args.last is not None and args.last < 1:
         raise FvguiError("--last must be at least 1.")
+    if args.changes and args.csv:
+        raise FvguiError("--csv writes the attempts. For the changes, use --json.")
     people = open_people(args)
+    if args.changes:
+        names = "operator", "action", "person", "finger", "path"
+        deeds = people.deeds()[: args.last][::-1]
+        print_rows(
+            args.json,
+            [{"time": _local(each.time), **{name: getattr(each, name) for name in names}} for each in deeds],
+        )
+        return Status.DONE
     if args.csv:
         attempts = people.export_log(args.csv, args.last)
         if args.json:

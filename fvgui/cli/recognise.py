@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 def add_commands(commands: argparse._SubParsersAction) -> None:
     enroll = add_command(commands, "enroll", run_enroll, "build a finger's template")
     add_person_options(enroll, needs_finger=True)
-    enroll.add_argument("--replace", action="store_true", help="overwrite this finger if it is enrolled")
+    choice = enroll.add_mutually_exclusive_group()
+    choice.add_argument("--replace", action="store_true", help="overwrite this finger if it is enrolled")
+    choice.add_argument("--add", action="store_true", help="add these images to its enrolment")
     enroll.add_argument(
         "--allow-duplicate", action="store_true", help="enrol it even if it is on file under another label"
     )
@@ -67,7 +69,9 @@ def run_enroll(args: argparse.Namespace) -> int:
         if _has_images(args):
             names = [name for given in args.images for name in _image_names(given)]
             draft.samples = tuple(sample for _, sample in people.read_samples(list(map(Path, names))))
-            done = draft.save(people)
+            done = people.add_samples(draft.label, draft.samples) if args.add else draft.save(people)
+        elif args.add:
+            raise FvguiError("--add takes images.")
         else:
             names = [f"placement {number + 1}" for number in range(PLACEMENTS)]
             with _station(args, people) as station:
@@ -87,7 +91,7 @@ def run_enroll(args: argparse.Namespace) -> int:
         **label_fields(done.card.label),
         "samples": done.card.samples,
         "images": [names[index] for index in done.kept],
-        "weights": list(map(float, done.template.weights)),
+        "weights": list(map(float, done.template.weights[-len(done.kept) :])),
         "left_out": [{"image": names[index], "reason": reason} for index, reason in done.left_out.items()],
     }
     text = f"Enrolled {done.card.label} from {len(done.kept)} of {len(names)} images."

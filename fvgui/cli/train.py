@@ -33,7 +33,7 @@ def _train(args: argparse.Namespace) -> int:
     from fvgui.training.fine_tune import fine_tune
 
     engine = chosen_engine(args)
-    survey = measuring.announce_survey(args)
+    survey = measuring.announce_survey(args.folder, args.pattern)
     outcome = fine_tune(
         engine, survey, args.output, args.steps, args.seed, measuring.terminal_progress(), args.processes
     )

@@ -1,10 +1,17 @@
 """The commands that look after a vault as a whole."""
 
 import argparse
-import getpass
 import sys
 
-from fvgui.cli.options import add_command, announce_new_vault, label_fields, open_people, user_path
+from fvgui.cli.measuring import terminal_progress
+from fvgui.cli.options import (
+    add_command,
+    announce_new_vault,
+    ask_secret,
+    label_fields,
+    open_people,
+    user_path,
+)
 from fvgui.cli.output import Status, print_change, print_result, tell
 from fvgui.domain.errors import FvguiError
 
@@ -15,6 +22,17 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     recovery = add_command(commands, "recovery", run_recovery, "show the vault's recovery code, or use it")
     recovery.add_argument("--use", nargs="?", const="", metavar="CODE", help=f"open the vault here; {_ASK}")
 
+    recovery.add_argument("--replace", action="store_true", help="make a new code, when this one has leaked")
+
+    passphrase = add_command(
+        commands, "passphrase", run_passphrase, "open the vault by a passphrase, not a stored key"
+    )
+    choice = passphrase.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--new-file", type=user_path, metavar="FILE", help="holds it; otherwise it is asked for"
+    )
+    choice.add_argument("--remove", action="store_true", help="return to a key that this machine stores")
+
     backup = add_command(commands, "backup", run_backup, "write the whole vault to one encrypted file")
     backup.add_argument("file", type=user_path, metavar="FILE")
     backup.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
@@ -23,8 +41,13 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     restore.add_argument("file", type=user_path, metavar="FILE")
     restore.add_argument("--code", nargs="?", const="", help=f"the recovery code; {_ASK}")
 
-    export = add_command(commands, "export", run_export, "write a person's images and templates, unencrypted")
-    export.add_argument("--person", required=True, metavar="NAME")
+    export = add_command(
+        commands, "export", run_export, "write images in the open: a person's, or all as a data set"
+    )
+    choice = export.add_mutually_exclusive_group(required=True)
+    choice.add_argument("--person", metavar="NAME", help="with their templates")
+    choice.add_argument("--all", action="store_true", help="as a data set that evaluate and import read")
+    export.add_argument("--pseudonyms", action="store_true", help="with --all: no name or path is in it")
     export.add_argument("folder", type=user_path, metavar="DIR", help="a new or empty folder")
 
     model = add_command(commands, "model", run_model, "show the vault's model, or switch to another")
@@ -36,14 +59,34 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run_recovery(args: argparse.Namespace) -> int:
-    people = open_people(args)
+    if args.replace and args.use is not None:
+        raise FvguiError("Use the code first, and replace it with a second command.")
+    people = open_people(args, stays_locked=args.use is not None)
     if args.use is None:
-        code = people.recovery_code()
-        people.acknowledge_recovery_code()
+        code = people.access.replace_code() if args.replace else people.access.recovery_code()
+        if args.replace:
+            tell("The old code no longer opens this vault. It still opens earlier backups: replace those.")
+        people.access.acknowledge_code()
         print_result(args.json, {"vault": str(people.path), "recovery_code": code}, code)
     else:
-        people.unlock(args.use or _ask_for_code())
+        people.access.use_code(args.use or ask_secret("Recovery code"))
         print_result(args.json, {"vault": str(people.path)}, f"{people.path} now opens on this machine.")
+    return Status.DONE
+
+
+def run_passphrase(args: argparse.Namespace) -> int:
+    people = open_people(args)
+    people.access.recovery_code()  # A missing vault or key fails before anything is typed.
+    new = None if args.remove else ask_secret("New passphrase", args.new_file)
+    if new is not None and not args.new_file and sys.stdin.isatty() and ask_secret("The same again") != new:
+        raise FvguiError("The two differ. Nothing was changed.")
+    people.access.set_passphrase(new)
+    text = (
+        "This machine stores the key again."
+        if args.remove
+        else "The passphrase is set. Keep the recovery code safe."
+    )
+    print_change(args.json, people.path, {"passphrase": not args.remove}, text)
     return Status.DONE
 
 
@@ -65,10 +108,10 @@ def run_restore(args: argparse.Namespace) -> int:
         raise FvguiError("The demo's vault makes itself. Restore to another with --vault.")
     people = open_people(args)
     try:
-        people.restore(args.file, _ask_for_code() if args.code == "" else args.code)
+        people.restore(args.file, ask_secret("Recovery code") if args.code == "" else args.code)
     except MissingKey as error:
         raise FvguiError(f"{error} Add --code to enter it." if args.code is None else str(error)) from None
-    listing = people.listing()
+    listing = open_people(args).listing()
     tell(*listing.damaged)
     fields = {"vault": str(people.path), "fingers": len(listing.cards)}
     print_result(args.json, fields, f"Restored to {people.path}. Fingers: {len(listing.cards)}.")
@@ -76,8 +119,16 @@ def run_restore(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
+    if args.pseudonyms and not args.all:
+        raise FvguiError("--pseudonyms goes with --all.")
     people = open_people(args)
-    for label in people.export(args.person, args.folder):
+    if args.all:
+        from fvgui.evaluation.data_sets import export_set
+
+        count = export_set(people, args.folder, args.pseudonyms, terminal_progress())
+        fields = {"folder": str(args.folder), "images": count}
+        print_change(args.json, people.path, fields, f"Wrote {count:,} images to {args.folder}.")
+    for label in [] if args.all else people.export(args.person, args.folder):
         folder = args.folder / label.finger
         print_change(
             args.json,
@@ -117,10 +168,3 @@ def run_model(args: argparse.Namespace) -> int:
     )
     print_result(args.json, fields, *text)
     return Status.DONE
-
-
-def _ask_for_code() -> str:
-    try:
-        return getpass.getpass("Recovery code: ") if sys.stdin.isatty() else input()
-    except EOFError:
-        raise FvguiError("No recovery code was given.") from None

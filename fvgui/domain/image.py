@@ -1,5 +1,6 @@
 """A frame as the layers pass it: one grey channel, 8 or 16 bits."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,3 +58,7 @@ def white_level(image: Image) -> int:
 def unstuck(image: Image) -> Image:
     """A pixel that is stuck at 65535 in 10-bit data would outshine its whole neighbourhood."""
     return image if image.dtype == np.uint8 else np.minimum(image, min(65535, 2 * white_level(image)))
+
+
+def digest_of(image: Image) -> str:
+    return hashlib.sha256(image.tobytes()).hexdigest()[:16]

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from fvgui.domain.person import Label
+from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Features
 from fvgui.domain.template import Template
 
@@ -107,3 +107,24 @@ class Listing:
     def labels(self) -> list[Label]:
         """Of the damaged records too, where they are known."""
         return [item.label for item in self.cards + self.damaged if item.label is not None]
+
+
+@dataclass(frozen=True)
+class Deed:
+    """One entry of the log of changes: who did what to the vault. Field names are stored."""
+
+    time: datetime
+    operator: str
+    action: str
+    person: str | None = None
+    """None once they are erased."""
+    finger: Finger | None = None
+    path: str | None = None
+    """Of an export or a backup."""
+    holds: tuple[str, ...] = ()
+    """The people in that copy."""
+
+    @property
+    def copy_words(self) -> str:
+        state = "" if Path(self.path or "").exists() else ", which is no longer there and may have been moved"
+        return f"The {self.action} of {self.time.astimezone():%Y-%m-%d %H:%M}, at {self.path}{state}"

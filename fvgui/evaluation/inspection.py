@@ -11,6 +11,7 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.survey import ImageFile
 from fvgui.files import write_csv
 from fvgui.people.compare import compare
 
@@ -32,7 +33,7 @@ class Choice:
     """Where one side of a pair comes from."""
 
     name: str
-    source: Path | Sample | Label | Features
+    source: Path | ImageFile | Sample | Label | Features
     """The last two, an enrolled finger and a template made elsewhere, can only be references."""
 
     @classmethod
@@ -100,8 +101,15 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
 def sample_of(people: "People", choice: Choice) -> Sample:
     """Extracted anew, so that both sides come from the model that the vault has now."""
     source = choice.source
-    assert isinstance(source, Path | Sample)
-    sample = people.extract(read_image(source) if isinstance(source, Path) else source.image)
+    assert isinstance(source, Path | ImageFile | Sample)
+    image = (
+        source.image
+        if isinstance(source, Sample)
+        else read_image(source)
+        if isinstance(source, Path)
+        else source.read()
+    )
+    sample = people.extract(image)
     if isinstance(sample, Unusable):
         raise FvguiError(f"{choice.name}: {sample.reason}")
     return sample

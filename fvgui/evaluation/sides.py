@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from fvgui.capture.images import ImageFileError, read_image
+from fvgui.capture.images import ImageFileError
 from fvgui.domain.image import Image
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
@@ -12,6 +12,7 @@ from fvgui.engine.templates.building import as_vein_map
 from fvgui.evaluation.options import FeatureKind
 from fvgui.evaluation.survey import ImageFile, Survey
 from fvgui.evaluation.workers import Bench, Workers
+from fvgui.vault.errors import VaultError
 
 READING = "Reading images"
 _IMAGES_PER_JOB = 16
@@ -51,9 +52,11 @@ class Sides:
 
 def load(entry: ImageFile) -> Image | Unusable:
     try:
-        return read_image(entry.path)
+        return entry.read()
     except ImageFileError as error:
         return Unusable(Hint.NO_FINGER, f"{error.cause[0].upper()}{error.cause[1:]}.")
+    except VaultError as error:
+        return Unusable(Hint.NO_FINGER, str(error))
 
 
 def extract(bench: Bench, image: Image | Unusable, glass: Glass | None = None) -> Sample | Unusable:

@@ -34,7 +34,7 @@ class TrialRates:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Sweeps:
     survey: Survey
     sweeps: tuple[Sweep, ...]
     outcomes: Mapping[Trial, TrialRates]
@@ -54,7 +54,7 @@ def run_study(
     seed: int = 0,
     progress: Progress = SILENT,
     processes: int | None = None,
-) -> Study:
+) -> Sweeps:
     """The people form two halves and no pair crosses them, so each half is tested with the other's fit."""
     space = PairSpace.of_images(survey)
     people = int(space.people.max()) + 1
@@ -79,7 +79,7 @@ def run_study(
             rates = Scores(scores[is_genuine], scores[~is_genuine])
             outcomes[trial] = TrialRates(rates.eer(), rates.fnmr_at(STUDY_RATE), rates.auc())
     unusable = comparer.sides.unusable
-    return Study(survey, sweeps, outcomes, len(genuine), len(impostor), seed, engine.model_hash, unusable)
+    return Sweeps(survey, sweeps, outcomes, len(genuine), len(impostor), seed, engine.model_hash, unusable)
 
 
 def _patches_by_half(comparer: Comparer, impostor: Array, halves: Array, seed: int) -> list[list[Patches]]:

@@ -1,13 +1,19 @@
 """What a folder holds, found from the names alone."""
 
+import io
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 
-from fvgui.capture.images import is_image_file, natural_order
+from fvgui.capture.images import decode_image, is_image_file, natural_order, read_image
+from fvgui.domain.image import Image
+from fvgui.domain.person import Finger
 from fvgui.evaluation.layouts import (
     FOLDER_PER_FINGER,
     KNOWN_LAYOUTS,
@@ -17,8 +23,16 @@ from fvgui.evaluation.layouts import (
     pattern_layout,
 )
 from fvgui.evaluation.progress import SILENT, Progress
+from fvgui.tables import TableError, heading_key, open_table
+from fvgui.vault.study_files import SealedImage
 
 MAX_FILES = 200_000
+DATA_SET_MANIFEST = "manifest.csv"
+CUT_NAME = re.compile("~[0-9a-f]{8}$")
+"""Ends the folder of a name that was too long for one."""
+_VISIT = re.compile(
+    r"(?:session|visit)[ _-]?(\d+)|(\d+)(?:st|nd|rd|th)[ _-]?(?:session|visit)", re.IGNORECASE
+)
 _SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 _PATTERN_ADVICE = "Choose one set's folder, or give a pattern such as {person}/{finger}_{image}."
 
@@ -29,6 +43,13 @@ class ImageFile:
     name: str
     """The path from the set's folder, with `/`."""
     visit: str
+    sensor: str = ""
+    time: datetime | None = None
+    sealed: SealedImage | None = field(default=None, compare=False)
+    """For a capture in a vault, which has no plain file."""
+
+    def read(self) -> Image:
+        return decode_image(io.BytesIO(self.sealed.png())) if self.sealed else read_image(self.path)
 
 
 @dataclass(frozen=True)
@@ -37,6 +58,9 @@ class FingerImages:
     person: str | None
     entries: tuple[ImageFile, ...]
     """By visit, then by number."""
+    spelling: str = ""
+    finger: Finger | None = None
+    """Whose it is and which, as a vault would have them."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +84,9 @@ class Survey:
         return len({entry.visit for entry in self.entries})
 
 
-def survey_folder(folder: Path, pattern: str = "", progress: Progress = SILENT) -> Survey:
+def survey_folder(
+    folder: Path, pattern: str = "", progress: Progress = SILENT, *, may_be_one: bool = False
+) -> Survey:
     layout = pattern_layout(pattern) if pattern.strip() else None
     if not folder.is_dir():
         raise DataSetError(
@@ -83,8 +109,8 @@ def survey_folder(folder: Path, pattern: str = "", progress: Progress = SILENT) 
     if layout:
         skipped |= _remove_copies(root, layout, found)
 
-    fingers = _group(root, found)
-    if len(fingers) < 2:
+    fingers = _group(root, found, layout or Layout(FOLDER_PER_FINGER, ""), _manifest(root, skipped))
+    if len(fingers) < 2 and not may_be_one:
         raise DataSetError(
             f"{folder} holds only one finger ({fingers[0].name}). Error rates need two or more."
         )
@@ -119,7 +145,9 @@ def _image_files(root: Path, skipped: dict[Path, str], progress: Progress) -> It
                 continue
             folders.remove(path.name)
         for path in (Path(parent, name) for name in files):
-            if is_image_file(path):
+            if path.match("template/veins.png"):
+                skipped[path] = "an exported template"
+            elif is_image_file(path):
                 yield path
             else:
                 skipped[path] = "a hidden file" if path.name.startswith(".") else "not an image"
@@ -130,7 +158,16 @@ def _identify(layout: Layout, images: Iterable[Path]) -> dict[Path, Identity]:
 
 
 def _by_folder(root: Path, images: Iterable[Path]) -> dict[Path, Identity]:
-    return {p: Identity(None, _name(root, p.parent), "1", p.name) for p in images if p.parent != root}
+    """A folder that is named as a visit is one, above the finger's or below it."""
+    found = {}
+    for path in images:
+        folders = path.parent.relative_to(root).parts
+        visits = [visit for name in folders if (visit := _VISIT.fullmatch(name))]
+        if finger := "/".join(name for name in folders if not _VISIT.fullmatch(name)):
+            found[path] = Identity(
+                None, finger, str(int(visits[0][1] or visits[0][2])) if visits else "1", path.name
+            )
+    return found
 
 
 def _recognise(root: Path, images: list[Path]) -> Layout | None:
@@ -172,14 +209,40 @@ def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> d
     return dict.fromkeys(copies, "another form of a capture that the set already has")
 
 
-def _group(root: Path, found: dict[Path, Identity]) -> tuple[FingerImages, ...]:
+def _group(
+    root: Path, found: dict[Path, Identity], layout: Layout, manifest: dict[str, dict[str, str]]
+) -> tuple[FingerImages, ...]:
     def order(path: Path) -> list[tuple[str, str]]:
         identity = found[path]
-        return [natural_order(Path(part)) for part in (identity.finger, identity.visit, identity.image)]
+        return [
+            natural_order(Path(part))
+            for part in (identity.finger, identity.visit, identity.sensor, identity.image)
+        ]
 
     fingers = []
     for name, group in groupby(sorted(found, key=order), lambda path: found[path].finger):
         paths = list(group)
-        entries = tuple(ImageFile(path, _name(root, path), found[path].visit) for path in paths)
-        fingers.append(FingerImages(name, found[paths[0]].person, entries))
+        first, entries = found[paths[0]], []
+        for path in paths:
+            told = manifest.get(_name(root, path), {})
+            sensor, time = told.get("sensor", found[path].sensor), None
+            with suppress(ValueError):
+                time = datetime.fromisoformat(told.get("time", "")).astimezone(UTC)
+            entries.append(ImageFile(path, _name(root, path), found[path].visit, sensor, time))
+        # A spreadsheet may have turned 007 into 7, so the manifest names only whom the path cannot.
+        spelling = told.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling
+        fingers.append(
+            FingerImages(name, first.person, tuple(entries), spelling or name, layout.finger_of(name))
+        )
     return tuple(fingers)
+
+
+def _manifest(root: Path, skipped: dict[Path, str]) -> dict[str, dict[str, str]]:
+    """What an export says of each file, beyond its path."""
+    if not (root / DATA_SET_MANIFEST).is_file():
+        return {}
+    with suppress(TableError), open_table(root / DATA_SET_MANIFEST, ["file", "sensor"]) as (headings, rows):
+        told = [dict(zip(map(heading_key, headings), cells, strict=False)) for _, cells in rows]
+        skipped.pop(root / DATA_SET_MANIFEST, None)
+        return {row["file"]: row for row in told if "file" in row}
+    return {}

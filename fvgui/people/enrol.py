@@ -12,7 +12,10 @@ from fvgui.people.policy.enrolment import (
     AlreadyEnrolled,
     BehindMarks,
     DuplicateFinger,
+    EnrolmentRefused,
     Selection,
+    check_sample_count,
+    objection_to,
     select_samples,
 )
 from fvgui.people.policy.scoring import accept_threshold
@@ -54,7 +57,28 @@ def enrol(
         if everyone:
             _refuse_duplicate(templates.engine, index, everyone().cards, label, selection.samples)
         card, template = templates.enrol(label, selection.samples, sensor)
+        templates.store.note("enrolled", label.person, label.finger)
     return Enrolment(card, template, selection.kept, selection.left_out)
+
+
+def add_samples(templates: Templates, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
+    """Each must pass as a further placement of the first enrolment would, so no other finger can join."""
+    with templates.store.writing():
+        record = templates.load(label)
+        samples, added, left_out = templates.enrolled_samples(record), dict[int, Sample](), dict[int, str]()
+        check_sample_count(len(samples) + len(offered))
+        for index, sample in enumerate(map(templates.fresh, offered)):
+            objection = objection_to(templates.engine, sample, samples)
+            if objection := objection or objection_to(templates.engine, sample, list(added.values())):
+                left_out[index] = objection
+            elif isinstance(sample, Sample):
+                added[index] = sample
+        if not added:
+            raise EnrolmentRefused(f"No image could be added to {record.card.label}.", left_out)
+        record = templates.extend(record, samples, list(added.values()))
+        templates.store.note("added samples", record.card.label.person, label.finger)
+    assert record.enrolment
+    return Enrolment(record.card, record.enrolment, tuple(added), left_out)
 
 
 def free_label(store: Store, label: Label, replace: bool) -> Label:

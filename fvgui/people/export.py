@@ -7,18 +7,11 @@ import numpy as np
 
 from fvgui.domain.record import Record
 from fvgui.domain.verdict import Attempt
-from fvgui.files import atomic_folder, to_json, write_csv
+from fvgui.files import to_json, write_csv
 from fvgui.people.templates import to_png
 from fvgui.vault.codec import card_facts
 
 LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source", "liveness")
-
-
-def export_records(records: Sequence[Record], folder: Path) -> None:
-    """No path is made from the person's name."""
-    with atomic_folder(folder) as partial:
-        for record in records:
-            _export_record(record, partial / record.card.label.finger)
 
 
 def export_attempts(attempts: Sequence[Attempt], path: Path) -> None:
@@ -27,7 +20,7 @@ def export_attempts(attempts: Sequence[Attempt], path: Path) -> None:
     write_csv(path, LOG_COLUMNS, rows, encoding="utf-8-sig", private=True)
 
 
-def _export_record(record: Record, folder: Path) -> None:
+def export_record(record: Record, folder: Path) -> None:
     folder.mkdir(mode=0o700)
     (folder / "template").mkdir()
     images = []

@@ -3,8 +3,9 @@
 import math
 import threading
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,30 +15,43 @@ from fvgui.capture.images import read_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name, name_key
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Card, Deed, Listing, Record
 from fvgui.domain.sample import Features, Sample, Unusable
-from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempts, Claim, Liveness, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempt, Attempts, Claim, Liveness, Origin, Verdict
 from fvgui.domain.wording import DIRTY_GLASS
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
 from fvgui.files import FileError
 from fvgui.people import decide, enrol, export
+from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import check_sample_count
 from fvgui.people.search import Index, reference_of
+from fvgui.people.study import Study
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import LAPSED, Tuning
+from fvgui.vault.access import Access
 from fvgui.vault.backup import restore_backup, write_backup
 from fvgui.vault.disk_store import DiskStore
-from fvgui.vault.errors import DamagedRecord, NotEnrolled, VaultError
-from fvgui.vault.key_store import unseen_mark
-from fvgui.vault.opening import unlock
+from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.vault.store import MemoryStore, Store, enrolled
+from fvgui.vault.unfinished import export_folder
 
 RECENT_VERDICTS = 20
 
 
 class NameTaken(FvguiError):
     """Merging is a choice of its own, because each person's fingers would then verify as the other."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    labels: list[Label]
+    copies: list[Deed]
+    """The exports and backups that fvgui made, and that still hold the person."""
+
+    @property
+    def warning(self) -> str:
+        return "".join(f"\nStill holds them: {each.copy_words}." for each in self.copies)
 
 
 def default_vault_path() -> Path:
@@ -51,6 +65,7 @@ class People:
         self.path = (path or default_vault_path()).absolute()
         self._disk, self._guests = DiskStore(self.path), MemoryStore()
         self.tuning = Tuning(self._disk, engine)
+        self.access, self.study = Access(self._disk), Study(self._disk)
         self._index = Index()
         self._glass = Glass()
         self._guard = threading.Lock()
@@ -59,6 +74,10 @@ class People:
     @property
     def exists(self) -> bool:
         return self._disk.exists
+
+    def set_operator(self, name: str) -> None:
+        """For the log of changes. Without a name, it is the login's."""
+        self._disk.operator = clean_name(name) if name.strip() else ""
 
     @property
     def engine(self) -> Engine:
@@ -86,6 +105,9 @@ class People:
             self._recent = deque((v for v in self._recent if gone.isdisjoint(v.searched)), RECENT_VERDICTS)
         return Listing(tuple(cards), found.damaged)
 
+    def labels_of(self, person: str) -> list[Label]:
+        return self._disk.of_person(person).labels
+
     def record(self, label: Label) -> Record:
         enrolled(store := self._store(label.is_guest), label.person, label.finger)
         return store.load(label)
@@ -98,14 +120,24 @@ class People:
         with self._guard:
             return list(self._recent)
 
-    def attempts(self, limit: int | None = None) -> Attempts:
+    def deeds(self) -> list[Deed]:
+        """Newest first."""
+        return list(filter(None, self._disk.deeds()))
+
+    def stray_logs(self) -> list[str]:
+        copies = self._disk.stray_copies() if self.exists else []
+        return [f"{path} is a stray copy of a log. The next erasure removes it." for path in copies]
+
+    def attempts(
+        self, limit: int | None = None, wanted: Callable[[Attempt], bool] = lambda _: True
+    ) -> Attempts:
         attempts = Attempts()
         for attempt in self._disk.attempts():
             if len(attempts) == limit:
                 break
             if attempt is None:
                 attempts.damaged += 1
-            else:
+            elif wanted(attempt):
                 attempts.append(attempt)
         return attempts
 
@@ -128,7 +160,7 @@ class People:
         *,
         replace: bool = False,
         allow_duplicate: bool = False,
-    ) -> enrol.Enrolment:
+    ) -> Enrolment:
         templates = self._templates(label.is_guest)
         everyone = None if allow_duplicate else lambda: self._everyone(templates.engine)
         return enrol.enrol(templates, self._index, everyone, label, samples, origin.sensor, replace)
@@ -254,41 +286,77 @@ class People:
 
     # Managing
 
+    def add_samples(self, label: Label, samples: Sequence[Sample | Unusable]) -> Enrolment:
+        self.record(label)
+        return enrol.add_samples(self._templates(label.is_guest), label, samples)
+
     def undo(self, label: Label, steps: int | None = 1) -> Card:
         self.record(label)
-        return self._templates(label.is_guest).undo(label, steps)
+        card = self._templates(label.is_guest).undo(label, steps)
+        self._store(label.is_guest).note("undid learning", card.label.person, label.finger)
+        return card
 
-    def delete(self, person: str, finger: Finger | None = None, *, guest: bool = False) -> list[Label]:
+    def delete(self, person: str, finger: Finger | None = None, *, guest: bool = False) -> Erasure:
+        """Without a finger, this is a withdrawal: all that the vault keeps of the person goes."""
+        person = clean_name(person)
         with (store := self._store(guest)).writing():
-            store.delete(labels := enrolled(store, clean_name(person), finger).labels)
+            is_known = store.has_traces(person, finger)
+            labels = (store.of_person(person, finger) if is_known else enrolled(store, person, finger)).labels
+            copies = (
+                []
+                if guest
+                else [each for each in self.deeds() if name_key(person) in map(name_key, each.holds)]
+            )
+            # With their last finger, nothing else of a person stays, unless they are in the study.
+            is_whole = finger is None or (
+                store.of_person(person).labels == labels and not self.study.find(person)
+            )
+            store.delete([Label(person, each, guest) for each in Finger if is_whole or each is finger])
         self._forget()
-        return labels
+        return Erasure(labels, copies)
 
     def rename(self, person: str, new_name: str, *, merge: bool = False, guest: bool = False) -> None:
         person, new_name = clean_name(person), clean_name(new_name)
         with (store := self._store(guest)).writing():
-            labels = enrolled(store, person).labels
-            taken = [] if name_key(new_name) == name_key(person) else store.of_person(new_name).labels
-            if taken:
-                new_name = taken[0].person
+            labels = (
+                store.of_person(person) if store.has_traces(person, None) else enrolled(store, person)
+            ).labels
+            taken = store.of_person(new_name).labels
+            if name_key(new_name) != name_key(person) and (
+                taken or (not guest and self.study.find(new_name))
+            ):
+                new_name = taken[0].person if taken else new_name
                 if not merge:
                     raise NameTaken(f"Someone named {new_name} is already enrolled.")
                 if shared := {label.finger for label in labels} & {label.finger for label in taken}:
                     raise FvguiError(
                         f"Both have a {min(shared).words} finger enrolled. Delete one of them first."
                     )
-            store.move({label: replace(label, person=new_name) for label in labels})
+            store.move({Label(person, each, guest): Label(new_name, each, guest) for each in Finger})
+            store.note("renamed", new_name)
         self._forget()
 
-    def relabel(self, label: Label, finger: Finger) -> Label:
+    def relabel(self, label: Label, finger: Finger, person: str | None = None) -> Label:
+        """With `person`, the finger moves to them."""
         with (store := self._store(label.is_guest)).writing():
             [label] = enrolled(store, label.person, label.finger).labels
-            new = replace(label, finger=finger)
-            if store.of_person(label.person, finger).labels:
-                raise FvguiError(f"{new} is already enrolled. Delete or relabel that one first.")
+            new = enrol.free_label(store, Label(person or label.person, finger, label.is_guest), replace=True)
+            if store.of_person(new.person, finger).labels:
+                raise FvguiError(f"{new} is already enrolled. Swap the two, or delete that one first.")
             store.move({label: new})
+            store.note("moved a finger" if person else "relabelled", new.person, finger)
         self._forget()
         return new
+
+    def swap(self, first: Label, second: Label) -> None:
+        if first.key == second.key or first.is_guest != second.is_guest:
+            raise FvguiError("A swap needs two different fingers, both in the vault or both of guests.")
+        with (store := self._store(first.is_guest)).writing():
+            [first], [second] = (enrolled(store, each.person, each.finger).labels for each in (first, second))
+            store.move({first: second, second: first})
+            for label in (first, second):
+                store.note("swapped labels", label.person, label.finger)
+        self._forget()
 
     def forget_guests(self) -> None:
         if labels := self._guests.everyone().labels:
@@ -301,40 +369,35 @@ class People:
         self.tuning.set_model(path)
         return self._everyone(self.engine)
 
-    # Keeping and moving
-
-    def recovery_code(self) -> str:
-        return self._disk.files.key.code
-
-    def unseen_recovery_code(self) -> str | None:
-        """The code of a vault that was made on this machine, until someone has acknowledged it."""
-        return self.recovery_code() if self.exists and unseen_mark(self._disk.files.key.id).exists() else None
-
-    def acknowledge_recovery_code(self) -> bool:
-        """True for the one caller, of any process, that was the first."""
-        try:
-            unseen_mark(self._disk.files.key.id).unlink()
-        except (OSError, VaultError):
-            return False
-        return True
-
-    def unlock(self, code: str) -> None:
-        unlock(self.path, code)
+    # Copying
 
     def backup(self, file: Path) -> None:
         write_backup(self.path, self._disk.writing(), file)
+        names = [label.person for label in self._disk.everyone().labels]
+        self._disk.note_copy("backup", file, {*names, *(each.person for each in self.study.everyone())})
 
     def restore(self, file: Path, code: str | None = None) -> None:
         restore_backup(file, self.path, code)
 
     def export(self, person: str, folder: Path, *, guest: bool = False) -> list[Label]:
         labels = enrolled(store := self._store(guest), clean_name(person)).labels
-        export.export_records([store.load(label) for label in labels], folder)
+        with self.exporting(folder, [] if guest else [labels[0].person], of_one=True) as partial:
+            for label in labels:
+                export.export_record(store.load(label), partial / label.finger)
         return labels
+
+    @contextmanager
+    def exporting(self, folder: Path, names: Sequence[str], *, of_one: bool = False) -> Iterator[Path]:
+        """A folder to fill with these people's images. It appears, and is logged, if the block ends well."""
+        with export_folder(self.path, self._disk.files.key if names else None, folder) as partial:
+            yield partial
+            if names:
+                self._disk.note_copy("export", folder, names, names[0] if of_one else None)
 
     def export_log(self, file: Path, limit: int | None = None) -> Attempts:
         attempts = self.attempts(limit)
         export.export_attempts(attempts[::-1], file)
+        self._disk.note_copy("export of the log", file, {each.person for each in attempts if each.person})
         return attempts
 
     def _store(self, is_guests: bool) -> Store:

@@ -14,7 +14,7 @@ from fvgui.domain.person import Label
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Listing, Record, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.template import Template
-from fvgui.domain.verdict import Verdict
+from fvgui.domain.verdict import FILE_SENSOR, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
@@ -56,14 +56,14 @@ class Templates:
             return (
                 record
                 if self.is_current(record.card)
-                else self._rebuild(record, self._enrolled_samples(record))
+                else self._rebuild(record, self.enrolled_samples(record))
             )
 
     def peek(self, label: Label) -> Record:
         """As `load`, but a stale record is rebuilt in memory alone."""
         record = self.store.load(label)
         return (
-            record if self.is_current(record.card) else self._rebuilt(record, self._enrolled_samples(record))
+            record if self.is_current(record.card) else self._rebuilt(record, self.enrolled_samples(record))
         )
 
     def extract(self, image: Image) -> Sample | Unusable:
@@ -89,7 +89,7 @@ class Templates:
             for label in self._keep_imprint(sample, owner):
                 with suppress(DamagedRecord, NotEnrolled):
                     record = self.store.load(label)
-                    samples = self._enrolled_samples(record)
+                    samples = self.enrolled_samples(record)
                     if any(each.pattern for each in samples):
                         self._rebuild(record, samples)
                     else:
@@ -115,6 +115,11 @@ class Templates:
         )
         self.note_glass(samples[0], label)
         return record.card, learner.template
+
+    def extend(self, record: Record, samples: Sequence[Sample], more: Sequence[Sample]) -> Record:
+        images = (*record.enrolled_images, *(store_image(each.image, FILE_SENSOR) for each in more))
+        record = replace(record, card=replace(record.card, samples=len(images)), enrolled_images=images)
+        return self._rebuild(record, [*samples, *more])
 
     def learn(self, label: Label, probe: Sample, verdict: Verdict) -> str | None:
         """Why the probe was not learned, or None if it was. The gate asks the record as it is now."""
@@ -162,7 +167,7 @@ class Templates:
     def _learner(self, record: Record) -> Learner:
         assert record.enrolment and record.card.reference
         template = replace(record.enrolment, features=record.card.reference.current)
-        samples, learned = self._enrolled_samples(record), self._samples(record, record.learned_images)
+        samples, learned = self.enrolled_samples(record), self._samples(record, record.learned_images)
         return Learner(samples, record.enrolment, template, learned, record.retired)
 
     def _changed(
@@ -207,7 +212,7 @@ class Templates:
         extracted = (self.engine.extract(frame, glass[size_of(frame)]) for frame in frames)
         return tuple(sample for sample in extracted if isinstance(sample, Sample))
 
-    def _enrolled_samples(self, record: Record) -> tuple[Sample, ...]:
+    def enrolled_samples(self, record: Record) -> tuple[Sample, ...]:
         if samples := self._samples(record, record.enrolled_images):
             return samples
         cause = "has no image in which the present model finds a finger"

@@ -54,6 +54,7 @@ class Tuning:
         self._store.create()
         with self._store.writing():
             self._store.files.settings.set_calibrations(*self._store.settings().calibrations, own)
+            self._store.note("calibrated")
 
     def undo_calibration(self) -> None:
         """Returns to the calibration before, and in the end to the model's own. Then it drops the lapsed."""
@@ -64,6 +65,7 @@ class Tuning:
             self._store.files.settings.set_calibrations(
                 *(own for own in calibrations if latest and own != latest)
             )
+            self._store.note("undid a calibration")
 
     def model(self) -> VaultModel | None:
         """None for the shipped one."""
@@ -74,8 +76,10 @@ class Tuning:
             engine = Engine(path)
             self._store.create()
             self._store.files.settings.set_model(path.name, engine.onnx, engine.calibration)
+            self._store.note("switched the model")
         elif self._store.exists:
             self._store.files.settings.reset_model()
+            self._store.note("returned to the shipped model")
 
     def _uncalibrated(self, model: VaultModel | None) -> Engine:
         if model:

@@ -34,5 +34,5 @@ def open_demo_vault(engine: Engine | None = None) -> People:
                 people.enrol(
                     Label(finger.person, finger.finger), samples, Origin(DemoSensor.id, DemoSensor.name)
                 )
-        people.acknowledge_recovery_code()  # Nothing in this vault is worth keeping a code for.
+        people.access.acknowledge_code()  # Nothing in this vault is worth keeping a code for.
     return people

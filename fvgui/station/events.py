@@ -10,6 +10,7 @@ from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import Draft, Remark
 from fvgui.station.placements import Lifted, Placement, State
+from fvgui.station.walk import Walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Check:
     learn: bool = True
 
 
-Task = Check | Draft | None
+Task = Check | Draft | Walk | None
 """With None, frames are only shown."""
 
 
@@ -49,6 +50,11 @@ class Gathered:
     draft: Draft
     number: int
     remark: Remark
+
+
+@dataclass(frozen=True, eq=False)
+class Walked:
+    walk: Walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +94,7 @@ class Warned:
     message: str
 
 
-Event = Placement | Listened | Lifted | Decided | Gathered | Enrolled | Failed | Checked | Warned
+Event = Placement | Listened | Lifted | Decided | Gathered | Walked | Enrolled | Failed | Checked | Warned
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,11 +37,13 @@ from fvgui.station.events import (
     Listened,
     LiveView,
     Task,
+    Walked,
     Warned,
 )
 from fvgui.station.feed import POLL_SECONDS, Playback, SensorFeed, TimedFrame
 from fvgui.station.listener import KEEP_STILL, NO_PULSE
 from fvgui.station.placements import Placement, State
+from fvgui.station.walk import Walk
 from fvgui.station.watcher import Watcher
 
 _PREVIEW_SECONDS = 0.3
@@ -262,7 +264,7 @@ class Station:
             if (asked := self._task_of_placement) and isinstance(event, Placement | Listened):
                 self._submit(partial(self._answer, asked, event))
 
-    def _answer(self, task: Check | Draft, event: Placement | Listened) -> None:
+    def _answer(self, task: Check | Draft | Walk, event: Placement | Listened) -> None:
         waiting, self._awaiting_pulse = self._awaiting_pulse, None
         try:
             match task, event, waiting:
@@ -278,6 +280,13 @@ class Station:
                 case Draft() as draft, Listened() as listened, Sample() as sample:
                     if remark := draft.note_liveness(sample, listened.liveness):
                         self._gathered(draft, event.number, remark)
+                case Walk() as walk, Placement() as placement, _:
+                    if walk.place(placement.sample, self.origin):
+                        self._awaiting_pulse = placement.sample
+                    self._tell(Walked(walk))
+                case Walk() as walk, Listened() as listened, Sample() as sample:
+                    walk.note_liveness(sample, listened.liveness)
+                    self._tell(Walked(walk))
         except Exception as error:
             self._tell(Failed(task, event.number, error))
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.source import Source
+from fvgui.engine.networks import os
 from fvgui.station.station import limit_thread_pools
 from fvgui.ui.main_window import MainWindow
 from fvgui.ui.shell.error_report import ErrorReporter
@@ -16,7 +17,12 @@ from fvgui.ui.shell.error_report import ErrorReporter
 
 def user_settings() -> QSettings:
     path = user_config_path("fvgui", appauthor=False) / "window.ini"
-    return QSettings(str(path), QSettings.Format.IniFormat)
+    settings = QSettings(str(path), QSettings.Format.IniFormat)
+    for group in ("files", "collection"):  # 0.1.0 left folders here, which may be named after people.
+        settings.remove(group)
+    # Qt's file dialog would keep its own history of folders, in a file that all can read.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
+    return settings
 
 
 def new_window(vault: Path | None, source: Source | None) -> MainWindow:

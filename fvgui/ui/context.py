@@ -67,7 +67,7 @@ def _read(people: People, must_exist: bool) -> Contents:
         fingers.setdefault((key, is_guest), []).append(finger)
         texts.append(f"{key} {finger.words}")
     return Contents(
-        listing, fingers, claims, texts, people.exists, people.engine, people.unseen_recovery_code()
+        listing, fingers, claims, texts, people.exists, people.engine, people.access.unseen_code()
     )
 
 
@@ -96,6 +96,7 @@ class Context(QObject):
         self.is_ready = False
         """False while the demo's vault is being prepared, when `people` is not yet the source's."""
         self.live = LiveLink(self)
+        self.operator = ""
         self.is_presenting = False
         self.hides_names = False
         self._demo_people: People | None = None
@@ -143,6 +144,11 @@ class Context(QObject):
             self.settings.remove(_LAST_VAULT)
         self.use_source(None if self.is_demo else self.source)
 
+    def set_operator(self, name: str) -> None:
+        self.people.set_operator(name)
+        self.operator = name.strip()
+        self.contents_changed.emit()
+
     def set_audience(self, is_presenting: bool, hides_names: bool) -> None:
         self.is_presenting, self.hides_names = is_presenting, is_presenting and hides_names
         self.audience_changed.emit()
@@ -166,6 +172,7 @@ class Context(QObject):
 
     def _use_people(self, people: People) -> None:
         self.is_ready = True
+        people.set_operator(self.operator)
         if people is not self.people:
             self.people = people
             self._show(Contents())

@@ -5,27 +5,30 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from fvgui.capture.source import Source
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Verdict
 from fvgui.people.people import People
 from fvgui.station.events import Event, Warned
 from fvgui.ui.context import Context
 from fvgui.ui.shell.header import Header
+from fvgui.ui.shell.manual import Manual
 from fvgui.ui.shell.menus import Menus
 from fvgui.ui.shell.pages import PAGES, Pages
 from fvgui.ui.shell.side_bar import SideBar
 from fvgui.ui.shell.sources import Sources
 from fvgui.ui.shell.status_bar import StatusBar
 from fvgui.ui.theme import apply_theme, icon, system_theme
-from fvgui.ui.vault.recovery import RecoveryDialog
+from fvgui.ui.vault.access import RecoveryDialog, with_passphrase
 from fvgui.ui.widgets.basics import boxed, column, row
-from fvgui.ui.widgets.dialogs import Dialog
-from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder
+from fvgui.ui.widgets.dialogs import Dialog, ask_text
+from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
 from fvgui.ui.widgets.messages import Notice
+from fvgui.vault.errors import Locked
 
 _ABOUT = (
     "Enrols and verifies people by the veins in a finger. It opens no network connection, and keeps what it "
@@ -52,6 +55,7 @@ class MainWindow(QMainWindow):
         self._demo_bar = boxed(row(self.sources.demo_controls))
         self._after_guest = QTimer(self, singleShot=True, interval=_GUEST_RESULT_MILLISECONDS)
         self._code_shown: str | None = None
+        self._asked_for: People | None = None
         self._lay_out()
         self._connect()
         self._restore_layout()
@@ -65,7 +69,7 @@ class MainWindow(QMainWindow):
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
         self._after_guest.stop()
         self.menus.pages[name].setChecked(True)
-        if PAGES[name].uses_source and not self.sources.has_choice:
+        if PAGES[name].uses_source and name != "study" and not self.sources.has_choice:
             self.pages.show_welcome(name)
         else:
             self.pages.show_page(name, then)
@@ -74,7 +78,7 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: list[Path]) -> None:
         if paths:
             name = "verify" if self.pages.name == "vault" else self.pages.name
-            if PAGES[name].uses_source:
+            if PAGES[name].uses_source and name != "study":
                 self.sources.use_stills()
             self.show_page(name, lambda page: page.open_paths(paths))
 
@@ -117,8 +121,16 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         menus, context, welcome, picker = self.menus, self.context, self.pages.welcome, self.header.picker
         for signal in (menus.open_images.triggered, welcome.images_requested, picker.open_images_requested):
-            signal.connect(lambda: self.open_paths(choose_files(self, self._settings, "Open images")))
+            signal.connect(lambda: self.open_paths(choose_files(self, "Open images")))
         menus.open_folder.triggered.connect(self._open_folder)
+        menus.open_video.triggered.connect(picker.choose_video)
+        menus.new_vault.triggered.connect(self._new_vault)
+        menus.operator.triggered.connect(self._name_operator)
+        menus.manual.triggered.connect(lambda: Manual(self).show())
+        context.contents_changed.connect(self._ask_passphrase)
+        self.pages.evaluation_requested.connect(
+            lambda: self.show_page("analyse", lambda page: page.evaluate_study())
+        )
         menus.open_vault.triggered.connect(self._choose_vault)
         menus.default_vault.triggered.connect(lambda: self._open_vault(None))
         menus.demo.triggered.connect(self._start_demo)
@@ -153,7 +165,7 @@ class MainWindow(QMainWindow):
         settings, menus = self._settings, self.menus
         geometry = settings.value("window/geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1320, 780)))
+            self.resize((self.screen().availableSize() - QSize(0, 40)).boundedTo(QSize(1320, 780)))
         menus.sensor_settings.setChecked(bool(settings.value("window/sensor_settings", False, bool)))
         menus.hide_names.setChecked(bool(settings.value("window/hide_names", False, bool)))
         menus.themes.get(str(settings.value("window/theme")), menus.themes["system"]).setChecked(True)
@@ -180,10 +192,14 @@ class MainWindow(QMainWindow):
     def _show_unseen_code(self) -> None:
         """At every start, until it is acknowledged. Never before an audience."""
         code, people = self.context.contents.unseen_code, self.context.people
-        if code and code != self._code_shown and not self.context.is_presenting:
+        if (
+            code
+            and code != self._code_shown
+            and not (self.context.is_presenting or people.access.has_passphrase)
+        ):
             self._code_shown = code
             dialog = RecoveryDialog(self, code, is_new=True)
-            dialog.accepted.connect(lambda: self.context.worker.submit(people.acknowledge_recovery_code))
+            dialog.accepted.connect(lambda: self.context.worker.submit(people.access.acknowledge_code))
             dialog.open()
 
     def _show_warning(self, event: Event) -> None:
@@ -194,7 +210,42 @@ class MainWindow(QMainWindow):
         self.notice.clear()
         self.show_page(self.pages.name)
 
+    def _ask_passphrase(self) -> None:
+        """Once for each vault. The Vault page can ask again."""
+        context = self.context
+        if isinstance(context.contents.problem, Locked) and context.people is not self._asked_for:
+            self._asked_for = context.people
+            with_passphrase(context, self, "open the vault", context.refresh)
+
+    def _name_operator(self) -> None:
+        def use(name: str) -> None:
+            try:
+                self.context.set_operator(name)
+            except FvguiError as error:
+                self.notice.show_error(error)
+
+        text = (
+            "Every enrolment, change, export and erasure is logged under this name. Empty, it is your login."
+        )
+        ask_text(self, "Who is working?", text, "Set", use, self.context.operator)
+
+    def _new_vault(self) -> None:
+        if folder := choose_new_file(self, "Name the new vault's folder", "vault", ""):
+            self._open_vault(folder)
+
     def _present(self, is_on: bool) -> None:
+        if is_on:
+            self._arrange_audience(True)
+        else:  # It stays on until whoever asked has been confirmed.
+            with QSignalBlocker(self.menus.present):
+                self.menus.present.setChecked(True)
+            with_passphrase(
+                self.context, self, "leave the presentation", lambda: self._arrange_audience(False)
+            )
+
+    def _arrange_audience(self, is_on: bool) -> None:
+        with QSignalBlocker(self.menus.present):
+            self.menus.present.setChecked(is_on)
         self._tell_audience()
         self.notice.clear()
         self.show_page("verify")
@@ -212,11 +263,11 @@ class MainWindow(QMainWindow):
         self.show_page("analyse", lambda page: page.inspect(verdict))
 
     def _open_folder(self) -> None:
-        if folder := choose_folder(self, self._settings, "Open a folder of images"):
+        if folder := choose_folder(self, "Open a folder of images"):
             self.open_paths([folder])
 
     def _choose_vault(self) -> None:
-        if folder := choose_folder(self, self._settings, "Open a vault, or an empty folder for a new one"):
+        if folder := choose_folder(self, "Open a vault, or an empty folder for a new one"):
             self._open_vault(folder)
 
     def _open_vault(self, folder: Path | None) -> None:

@@ -26,14 +26,18 @@ from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, store_key
 from fvgui.vault.manifest import MAX_BYTES, parse_key_id
 from fvgui.vault.opening import check_key
-from fvgui.vault.sealed_lines import LOG
+from fvgui.vault.passphrase import passphrase_file
+from fvgui.vault.sealed_lines import DEEDS, LOG
 from fvgui.vault.settings import MODELS, SETTINGS
+from fvgui.vault.study_files import CAPTURES, PLAN, STUDY
 
 _UNPACKED = ".fvgui-restored"
-_TOP_FILES = "|".join(map(re.escape, (MANIFEST, SETTINGS, ROSTER, LOG)))
-_MEMBER = re.compile(
+_TOP_FILES = "|".join(map(re.escape, (MANIFEST, SETTINGS, ROSTER, LOG, DEEDS, f"{STUDY}/{PLAN}")))
+MEMBER = re.compile(
     rf"{_TOP_FILES}|{FINGERS}/[0-9a-f]{{32}}\.h5|{MODELS}/[0-9a-f]{{64}}\.onnx|{IMPRINTS}/{IMPRINT_NAME.pattern}"
+    rf"|(?:{STUDY}/|{CAPTURES}/|passphrase-)[0-9a-f]{{32}}"
 )
+"""Every file that a vault is made of, by its path."""
 
 
 def write_backup(folder: Path, lock: AbstractContextManager[None], path: Path) -> None:
@@ -55,7 +59,7 @@ def write_backup(folder: Path, lock: AbstractContextManager[None], path: Path) -
 def _members(folder: Path) -> dict[str, tuple[int, int]]:
     """Each file's name, with what any write to it changes."""
     files = ((path.relative_to(folder).as_posix(), path) for path in sorted(folder.rglob("*")))
-    found = ((name, path.stat()) for name, path in files if _MEMBER.fullmatch(name) and path.is_file())
+    found = ((name, path.stat()) for name, path in files if MEMBER.fullmatch(name) and path.is_file())
     return {name: (status.st_ino, status.st_size) for name, status in found}
 
 
@@ -68,12 +72,16 @@ def restore_backup(path: Path, folder: Path, code: str | None) -> None:
             _check_members(archive, path)
             with archive.open(MANIFEST) as manifest:
                 key_id = parse_key_id(manifest.read(MAX_BYTES + 1), f"{MANIFEST} in {path}")
-            key = Key.from_code(code) if code else find_key(key_id)
-            if key is None:
-                raise MissingKey(f"The key of {path} is not on this machine. Give its recovery code.")
-            check_key(key, key_id)
-            store_key(key)
-            _unpack(archive, folder)
+            wrapped = passphrase_file(Path(), key_id).name
+            # The code takes the place of a passphrase, which may be what was lost.
+            names = [name for name in archive.namelist() if not (code and name == wrapped)]
+            if wrapped not in names:
+                key = Key.from_code(code) if code else find_key(key_id)
+                if key is None:
+                    raise MissingKey(f"The key of {path} is not on this machine. Give its recovery code.")
+                check_key(key, key_id)
+                store_key(key)
+            _unpack(archive, names, folder)
     except (zipfile.BadZipFile, EOFError, NotImplementedError, ValueError) as error:
         raise VaultError(f"{path} is damaged, or is not a backup of a vault ({error}).") from None
 
@@ -89,7 +97,7 @@ def finish_restore(folder: Path) -> None:
         sync_folder(folder)
 
 
-def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
+def _unpack(archive: zipfile.ZipFile, names: list[str], folder: Path) -> None:
     """The folder stays vacant until one rename makes the whole backup count as restored."""
     partial, is_new = partial_in(folder), not folder.exists()
     try:
@@ -98,7 +106,7 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
             for earlier in folder.glob(f".*{PARTIAL}"):
                 shutil.rmtree(earlier, ignore_errors=True)
             partial.mkdir(mode=0o700)
-            for name in archive.namelist():
+            for name in names:
                 (partial / name).parent.mkdir(mode=0o700, exist_ok=True)
                 with archive.open(name) as source, atomic_file(partial / name, private=True) as target:
                     shutil.copyfileobj(source, target)
@@ -121,5 +129,5 @@ def _check_members(archive: zipfile.ZipFile, path: Path) -> None:
         raise zipfile.BadZipFile("`fvgui backup` did not write it")
     if sum(member.file_size for member in members) > path.stat().st_size:
         raise zipfile.BadZipFile("it declares more than it holds")
-    if not all(_MEMBER.fullmatch(member.filename) for member in members):
+    if not all(MEMBER.fullmatch(member.filename) for member in members):
         raise zipfile.BadZipFile("it holds other files, or is from a newer fvgui")

@@ -6,13 +6,13 @@ there; from then on it counts as made, and whoever finds the plan finishes it.
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from fvgui.files import file_errors, patiently, sync_folder, write_atomically
+from fvgui.files import MANIFEST, file_errors, patiently, sync_folder, write_atomically
 from fvgui.vault.errors import Unreadable, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
@@ -51,18 +51,29 @@ class Changes:
             self._clear_pending()
             yield
 
-    def settle(self) -> None:
+    def settle(self) -> bool:
         """Called before reading, so that a reader does not take up a change that is half made."""
-        if self._plan.exists():
+        if is_half_made := self._plan.exists():
             with self.writing():
                 pass
+        return is_half_made
 
-    def commit(self, writes: Mapping[Path, Content], removals: Sequence[Path] = ()) -> None:
+    def commit(
+        self,
+        writes: Mapping[Path, Content] | Iterable[tuple[Path, Content]],
+        removals: Sequence[Path] = (),
+        manifest: bytes | None = None,
+    ) -> None:
+        """A new `manifest` goes last, since it names the key that every other file is then under."""
+        pairs = writes.items() if isinstance(writes, Mapping) else writes
         with self.writing(), file_errors("write to the vault in", self._folder):
             try:
                 self._pending.mkdir(mode=0o700, exist_ok=True)
-                steps = [self._stage(str(i), *write) for i, write in enumerate(writes.items())]
-                steps += [(None, self._relative(path)) for path in removals]
+                steps = [self._stage(str(i), *write) for i, write in enumerate(pairs)]
+                written = {target for _, target in steps}
+                steps += [(None, name) for name in map(self._relative, removals) if name not in written]
+                if manifest:
+                    steps.append(self._stage(MANIFEST, self._folder / MANIFEST, Content(manifest)))
                 if len(steps) == 1:
                     self._apply(steps)
                 else:
@@ -83,10 +94,15 @@ class Changes:
 
     def _apply(self, steps: Sequence[Step]) -> None:
         for staged, target in steps:
+            if staged == MANIFEST:
+                self._sync(steps)
             if staged is None:
                 patiently((self._folder / target).unlink, True)
             elif (self._pending / staged).exists():
                 patiently((self._pending / staged).replace, self._folder / target)
+        self._sync(steps)
+
+    def _sync(self, steps: Sequence[Step]) -> None:
         for folder in {(self._folder / target).parent for _, target in steps}:
             sync_folder(folder)
 
@@ -99,7 +115,9 @@ class Changes:
                 try:
                     self._apply(json.loads(self._key.unseal(self._plan.read_bytes(), "plan")))
                 except Unreadable as error:
-                    raise VaultError(f"{self._plan} {error}. Remove it to give up that change.") from None
+                    # A change of key that is complete leaves only its plan, under the key before.
+                    if any(path != self._plan for path in self._pending.iterdir()):
+                        raise VaultError(f"{self._plan} {error}. Remove it to give up that change.") from None
                 self._plan.unlink()
                 sync_folder(self._pending)
             for leftover in self._pending.glob("*"):

@@ -16,6 +16,10 @@ class MissingKey(VaultError):
     """The vault is sound, but this machine lacks its key. The recovery code supplies it."""
 
 
+class Locked(MissingKey):
+    """The vault has a passphrase, which was not given or is wrong."""
+
+
 class NotEnrolled(VaultError):
     pass
 

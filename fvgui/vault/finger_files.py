@@ -1,10 +1,12 @@
 """Reads the folder that has one file per finger, and reads again only what has changed."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from fvgui.domain.person import Finger, Label, name_key
@@ -132,9 +134,17 @@ class FingerFiles:
             return ()
         entries = filter(None, self.roster.newest_first())
         labels = {entry["file"]: Label(entry["person"], Finger(entry["finger"])) for entry in entries}
-        return tuple(
-            Damage(labels.get(d.path.name, d.label) if d.path else d.label, d.path, d.cause) for d in damaged
-        )
+
+        def named(damage: Damage) -> Damage:
+            name = damage.path.name if damage.path else ""
+            tag = re.search("[0-9a-f]{32}", name)
+            if name not in labels and tag and (original := labels.get(f"{tag[0]}.h5")):
+                return Damage(
+                    None, damage.path, f"is a stray copy of the record of {original}, and goes with it"
+                )
+            return replace(damage, label=labels.get(name, damage.label))
+
+        return tuple(map(named, damaged))
 
 
 def _damage(label: Label | None, path: Path, error: Unreadable | OSError) -> Damage:

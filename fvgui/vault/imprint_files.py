@@ -7,7 +7,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -79,6 +79,13 @@ class ImprintFiles:
             if imprint.owner and imprint.owner.key in new
         )
         return {self._folder / name: content for name, content in files}
+
+    def under(self, other: "ImprintFiles") -> Iterator[tuple[Path, Content]]:
+        """The same imprints under another key."""
+        self.read()
+        for name, imprint in self._known.copy().items():
+            new_name, content = other._sealed(imprint, name.partition("-")[0])
+            yield self._folder / new_name, content
 
     def _sealed(self, imprint: Imprint, stamp: str) -> tuple[str, Content]:
         owner = tag_of(self._key, imprint.owner) if imprint.owner else _UNNAMED

@@ -28,6 +28,10 @@ class Key:
         self._naming = derive(b"naming")
         self.id = derive(b"id")[:16].hex()
 
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        """For the processes that evaluate a vault's captures."""
+        return Key, (self._secret,)
+
     @classmethod
     def generate(cls) -> "Key":
         return cls(secrets.token_bytes(SECRET_BYTES))

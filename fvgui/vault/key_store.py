@@ -37,6 +37,13 @@ def store_key(key: Key, *, is_new: bool = False) -> None:
             sync_folder(path.parent)
 
 
+def forget_key(key_id: str) -> None:
+    with file_errors("remove", key_file(key_id)):
+        key_file(key_id).unlink(missing_ok=True)
+    if _keyring_code(key_id):
+        _keyring_code(key_id, new_code="This vault has a passphrase.")
+
+
 def find_key(key_id: str) -> Key | None:
     path = key_file(key_id)
     with file_errors("read", path):

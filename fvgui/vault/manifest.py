@@ -16,11 +16,15 @@ MAX_BYTES = 1 << 16
 _MARK = "fvgui vault"
 
 
-def write_manifest(folder: Path, key_id: str) -> None:
+def manifest_of(key_id: str) -> bytes:
     content = io.BytesIO()
     with h5py.File(content, "w") as file:
         file.attrs.update(format=np.bytes_(_MARK), version=FORMAT, key_id=np.bytes_(key_id))
-    write_atomically(folder / MANIFEST, content.getvalue(), private=True)
+    return content.getvalue()
+
+
+def write_manifest(folder: Path, key_id: str) -> None:
+    write_atomically(folder / MANIFEST, manifest_of(key_id), private=True)
 
 
 def read_key_id(folder: Path) -> str:

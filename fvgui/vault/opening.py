@@ -12,11 +12,14 @@ from fvgui.vault.finger_files import FINGERS
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, key_file, store_key
 from fvgui.vault.manifest import read_key_id, write_manifest
+from fvgui.vault.passphrase import passphrase_file, unwrapped
 from fvgui.vault.sealed_file import read_all
 
 
-def key_of(folder: Path) -> Key:
+def key_of(folder: Path, passphrase: str | None) -> Key:
     key_id = read_key_id(folder)
+    if (path := passphrase_file(folder, key_id)).exists():
+        return unwrapped(path, passphrase)
     key = find_key(key_id)
     if key is None:
         raise MissingKey(
@@ -46,7 +49,7 @@ def create_if_vacant(folder: Path, lock: FileLock) -> None:
 
 
 def unlock(folder: Path, code: str) -> None:
-    """Puts the key on this machine, and writes the manifest again if that was lost."""
+    """Puts the key on this machine, in place of any passphrase. It writes a lost manifest again."""
     key = Key.from_code(code)
     if not (folder / MANIFEST).exists() and _opens_a_record(folder, key):
         write_manifest(folder, key.id)
@@ -58,6 +61,8 @@ def unlock(folder: Path, code: str) -> None:
         )
     check_key(key, key_id)
     store_key(key)
+    with file_errors("write to", folder):
+        passphrase_file(folder, key_id).unlink(missing_ok=True)
 
 
 def check_key(key: Key, key_id: str) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 from fvgui.files import file_errors, owner_only, sync, to_json
 from fvgui.vault.errors import Unreadable, VaultError
-from fvgui.vault.key import Key
+from fvgui.vault.key import NONCE_BYTES, Key
 from fvgui.vault.sealed_file import Content
 
 Line = dict[str, Any]
-LOG = "attempts.log"
+LOG, DEEDS = "attempts.log", "changes.log"
 _BLOCK = 1 << 16
 
 
@@ -39,10 +39,14 @@ class SealedLines:
                     raise
 
     def newest_first(self) -> Iterator[Line | None]:
-        """None stands for a line that was damaged or altered."""
+        """None stands for a line that was damaged, altered or repeated."""
+        nonces: set[bytes] = set()
         for line in filter(None, map(bytes.strip, self._lines_backwards())):
             try:
-                yield json.loads(self._key.unseal(base64.b64decode(line, validate=True), self.path.name))
+                sealed = base64.b64decode(line, validate=True)
+                entry = json.loads(self._key.unseal(sealed, self.path.name))
+                yield None if sealed[:NONCE_BYTES] in nonces else entry
+                nonces.add(sealed[:NONCE_BYTES])
             except (Unreadable, ValueError):
                 yield None
 

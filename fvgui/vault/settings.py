@@ -94,6 +94,10 @@ class SettingsFile:
             "Switch to it again with `fvgui model --use`, or run `fvgui model --reset`."
         )
 
+    def under(self, other: "SettingsFile") -> dict[Path, Content]:
+        """The same settings under another key."""
+        return other._sealed(self.read()) if self._path.exists() else {}
+
     def _model_path(self, model: VaultModel) -> Path:
         return self._models / f"{model.digest}.onnx"
 

@@ -35,10 +35,17 @@ class Store(Protocol):
 
     def save(self, record: Record) -> None: ...
 
-    def delete(self, labels: Sequence[Label]) -> None: ...
+    def delete(self, labels: Sequence[Label]) -> None:
+        """They need not have records. With all ten of a person's fingers, the person goes."""
+
+    def has_traces(self, person: str, finger: Finger | None) -> bool:
+        """Whether anything but a record is kept of them."""
+
+    def note(self, action: str, person: str | None = None, finger: Finger | None = None) -> None:
+        """Logs a change, under the operator's name."""
 
     def move(self, moves: Mapping[Label, Label]) -> None:
-        """Gives records other labels. The caller sees to it that those are free."""
+        """Gives fingers other labels, which must be free. With all ten, the person is renamed."""
 
     def log(self, attempt: Attempt) -> None: ...
 
@@ -87,7 +94,14 @@ class MemoryStore:
             self._records.pop(label.key, None)
 
     def move(self, moves: Mapping[Label, Label]) -> None:
-        self._records |= {new.key: self._records.pop(old.key).relabelled(new) for old, new in moves.items()}
+        records = ((self._records.pop(old.key, None), new) for old, new in moves.items())
+        self._records |= {new.key: record.relabelled(new) for record, new in records if record}
+
+    def has_traces(self, person: str, finger: Finger | None) -> bool:
+        return False
+
+    def note(self, action: str, person: str | None = None, finger: Finger | None = None) -> None:
+        pass
 
     def log(self, attempt: Attempt) -> None:
         pass

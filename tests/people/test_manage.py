@@ -20,13 +20,20 @@ def test_delete_leaves_nothing_of_the_finger_even_for_the_key(people):
     for person, finger in (("Ana", 1), ("Ana", 2), (None, 1), ("Ben", 2)):
         present(people, person, finger)
     people.decide(people.extract(BLACK), Claim("Ana"))
-    assert people.delete("ana") == [ANA]
+    assert people.delete("ana").labels == [ANA]
     files = {path.name for path, content in contents(people.path).items() if content}
     [imprint] = (people.path / "imprints").iterdir()
-    assert files == {"vault.h5", "roster.log", "attempts.log", file_of(people, BEN).name, imprint.name}
+    assert files == {
+        "vault.h5",
+        "roster.log",
+        "attempts.log",
+        "changes.log",
+        file_of(people, BEN).name,
+        imprint.name,
+    }
     assert [each.owner for each in people.glass().imprints] == [BEN]
     for name in ("roster.log", "attempts.log"):
-        lines = SealedLines(people.path / name, Key.from_code(people.recovery_code()))
+        lines = SealedLines(people.path / name, Key.from_code(people.access.recovery_code()))
         assert [entry["person"] for entry in lines.newest_first()] == ["Ben"]
         assert len(lines.path.read_bytes().split()) == 1
     assert [verdict.person for verdict in people.recent()] == ["Ben"]

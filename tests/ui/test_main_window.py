@@ -185,7 +185,7 @@ def test_the_recovery_code_comes_back_until_it_is_acknowledged(open_window, file
     for _ in range(2):
         user.window.close()
         user = open_window()
-        assert user.dialog.code.text() == user.context.people.recovery_code()
+        assert user.dialog.code.text() == user.context.people.access.recovery_code()
     user.answer("Done")
     user.window.close()
     assert open_window().dialog is None

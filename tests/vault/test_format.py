@@ -94,7 +94,7 @@ def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):
 
 
 def test_a_record_can_be_read_from_the_documentation_alone(people):
-    secret = base64.b32decode(people.recovery_code().replace("-", ""))
+    secret = base64.b32decode(people.access.recovery_code().replace("-", ""))
     cipher = AESGCM(HKDF(SHA256(), 32, None, b"fvgui vault encryption").derive(secret))
     path = file_of(people, ANA)
     content = path.read_bytes()

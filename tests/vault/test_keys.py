@@ -46,7 +46,13 @@ def test_no_name_image_template_or_key_lies_in_the_open(people):
     present(people, "Ana", 1)
     people.rename("Ana", "Anastasia")
     record = people.record(BEN)
-    secrets = [b"Anastasia", b"left-index", b"\x89PNG", b"image files", people.recovery_code().encode()]
+    secrets = [
+        b"Anastasia",
+        b"left-index",
+        b"\x89PNG",
+        b"image files",
+        people.access.recovery_code().encode(),
+    ]
     secrets += [
         record.enrolled_images[0].png[500:532],
         record.card.reference.current.bits[16, 28:36].tobytes(),
@@ -64,7 +70,7 @@ def test_without_a_keyring_the_key_is_in_an_owner_only_file(people, isolated_use
 
 def test_with_a_keyring_no_key_file_is_written(system_keyring, tmp_path, engine, isolated_user):
     people = two_people(tmp_path / "vault", engine)
-    assert list(system_keyring.codes.values()) == [people.recovery_code()]
+    assert list(system_keyring.codes.values()) == [people.access.recovery_code()]
     assert not list(isolated_user.rglob("*.key"))
     system_keyring.is_locked = True
     with pytest.raises(MissingKey, match="Unlock"):
@@ -83,40 +89,40 @@ def test_a_service_without_a_keyring_counts_as_none(system_keyring, tmp_path, en
 
 def test_the_code_of_a_new_vault_is_offered_until_it_is_acknowledged(tmp_path, engine):
     enrol(people := People(tmp_path / "new", engine), ANA, 1)
-    assert People(people.path).unseen_recovery_code() == people.recovery_code()
-    assert [people.acknowledge_recovery_code() for _ in range(2)] == [True, False]
-    assert people.unseen_recovery_code() is None
+    assert People(people.path).access.unseen_code() == people.access.recovery_code()
+    assert [people.access.acknowledge_code() for _ in range(2)] == [True, False]
+    assert people.access.unseen_code() is None
 
 
 def test_a_missing_key_is_never_replaced_and_the_code_brings_it_back(people, engine, move_to_another_machine):
-    code, before = people.recovery_code(), contents(people.path)
+    code, before = people.access.recovery_code(), contents(people.path)
     move_to_another_machine()
     elsewhere = People(people.path, engine)
     with pytest.raises(MissingKey, match="fvgui recovery --use"):
         enrol(elsewhere, ANA, 3, replace=True)
     with pytest.raises(VaultError, match="not this vault's"):
-        elsewhere.unlock(Key.generate().code)
+        elsewhere.access.use_code(Key.generate().code)
     assert contents(people.path) == before
-    elsewhere.unlock(f" {code.lower().replace('-', ' ').replace('o', '0')}\n")
+    elsewhere.access.use_code(f" {code.lower().replace('-', ' ').replace('o', '0')}\n")
     assert present(elsewhere, "Ana", 1).accepted
 
 
 def test_a_lost_manifest_gets_no_new_key_and_the_code_restores_it(people, engine):
-    code = people.recovery_code()
+    code = people.access.recovery_code()
     (people.path / "vault.h5").unlink()
     with pytest.raises(VaultError, match="not a vault"):
         enrol(people, ANA, 3)
     with pytest.raises(VaultError):
-        people.unlock(Key.generate().code)
-    people.unlock(code)
+        people.access.use_code(Key.generate().code)
+    people.access.use_code(code)
     assert present(People(people.path, engine), "Ben", 2).accepted
 
 
 def test_the_right_code_is_not_blamed_for_a_wrong_manifest(people):
-    code = people.recovery_code()
+    code = people.access.recovery_code()
     write_manifest(people.path, Key.generate().id)
     with pytest.raises(VaultError, match=r"vault\.h5 is damaged"):
-        people.unlock(code)
+        people.access.use_code(code)
 
 
 def test_an_open_people_notices_that_another_vault_took_the_place(people, engine):
@@ -128,7 +134,7 @@ def test_an_open_people_notices_that_another_vault_took_the_place(people, engine
 
 def test_a_backup_moves_everything_to_another_machine(people, engine, tmp_path, move_to_another_machine):
     assert present(people, "Ana", 1).improved
-    code, score = people.recovery_code(), present(people, "Ana", 1, 4, learn=False).score
+    code, score = people.access.recovery_code(), present(people, "Ana", 1, 4, learn=False).score
     people.backup(tmp_path / "backup.zip")
     move_to_another_machine()
     moved = People(tmp_path / "new" / "vault", engine)

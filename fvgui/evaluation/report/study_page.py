@@ -9,13 +9,13 @@ from fvgui.evaluation.report.charts import BLUE, ORANGE, Axis, Chart, Series, ra
 from fvgui.evaluation.report.evaluation_page import matching_rows
 from fvgui.evaluation.report.markup import plot, section, table, write_page
 from fvgui.evaluation.report.summary import describe_survey
-from fvgui.evaluation.study import STUDY_RATE, Study
+from fvgui.evaluation.study import STUDY_RATE, Sweeps
 from fvgui.evaluation.sweeps import Sweep, Trial
 
 HEADER = ("Value", "EER", f"FNMR at FMR {percent(STUDY_RATE)}", "AUC")
 
 
-def sweep_rows(study: Study, sweep: Sweep) -> list[tuple[str, str, str, str]]:
+def sweep_rows(study: Sweeps, sweep: Sweep) -> list[tuple[str, str, str, str]]:
     rows = []
     for label, trial in sweep.trials.items():
         outcome = study.outcomes[trial]
@@ -26,7 +26,7 @@ def sweep_rows(study: Study, sweep: Sweep) -> list[tuple[str, str, str, str]]:
     return rows
 
 
-def write_study_report(study: Study, path: Path) -> None:
+def write_study_report(study: Sweeps, path: Path) -> None:
     sections = [
         section(sweep.title, plot(_chart(study, sweep)), table(sweep_rows(study, sweep), HEADER))
         for sweep in study.sweeps
@@ -43,7 +43,7 @@ def write_study_report(study: Study, path: Path) -> None:
     write_page(path, f"Study of {study.survey.folder.name}", describe_survey(study.survey), sections)
 
 
-def _chart(study: Study, sweep: Sweep) -> Chart:
+def _chart(study: Sweeps, sweep: Sweep) -> Chart:
     trials = list(sweep.trials.values())
     outcomes, places = [study.outcomes[trial] for trial in trials], np.arange(len(trials))
     series = [Series(HEADER[1], places, np.array([outcome.eer for outcome in outcomes]), BLUE, dotted=True)]

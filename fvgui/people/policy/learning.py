@@ -1,9 +1,9 @@
 """When an accepted probe may improve a template, and what the template then is."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from fvgui.domain.image import digest_of
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.template import Template, TemplateKind
@@ -53,7 +53,7 @@ def gate_objection(engine: Engine, enrolment: Features, probe: Sample, searched:
 
 def repeat_objection(finger: Learner, probe: Sample) -> str | None:
     known = finger.samples + finger.learned
-    if _digest(probe) in finger.retired or any(is_same_picture(probe, sample) for sample in known):
+    if digest_of(probe.image) in finger.retired or any(is_same_picture(probe, sample) for sample in known):
         return "The template has seen this picture before."
     return None
 
@@ -67,7 +67,7 @@ def objection_to_learning(engine: Engine, finger: Learner, probe: Sample, search
 def learn(finger: Learner, probe: Sample, others: Sequence[Features]) -> Learner:
     """Keeps `probe` without question: ask `objection_to_learning` first."""
     learned = (*finger.learned, probe)
-    retired = finger.retired + tuple(map(_digest, learned[:-MAX_LEARNED]))
+    retired = finger.retired + tuple(digest_of(each.image) for each in learned[:-MAX_LEARNED])
     return with_learned(replace(finger, retired=retired), learned[-MAX_LEARNED:], others)
 
 
@@ -75,7 +75,3 @@ def with_learned(finger: Learner, learned: Sequence[Sample], others: Sequence[Fe
     probes = [sample.features for sample in learned]
     template = improve(finger.enrolment, probes, others) if probes else finger.enrolment
     return replace(finger, template=template, learned=tuple(learned))
-
-
-def _digest(sample: Sample) -> str:
-    return hashlib.sha256(sample.image.tobytes()).hexdigest()[:16]

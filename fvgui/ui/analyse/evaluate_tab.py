@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fvgui.evaluation.data_sets import survey_study
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.progress import Cancelled, Progress
 from fvgui.evaluation.report.evaluation_page import write_report
@@ -46,8 +47,15 @@ class EvaluateTab(QWidget):
         exports = {"report.html": self.export_report, "scores.csv": self.export_scores}
         self.export, self._path = export_button(self, context.settings, exports), ElidedText(role="muted")
         self._choose = button("Choose folder…", self._ask_folder, "folder")
-        self.bar = boxed(bar := row(self._choose, self._path, self.export))
-        bar.setStretch(1, 1)
+        self.bar = boxed(
+            bar := row(
+                self._choose,
+                button("The study", self.open_study, "study", tip="The captures in this vault"),
+                self._path,
+                self.export,
+            )
+        )
+        bar.setStretch(2, 1)
         self.notice, self.setup = Notice(), SetupPanel()
         self._first_choice = button("Choose folder…", self._ask_folder, "folder", "primary")
         self.empty = EmptyState("analyse", "Measure a sensor", _START, self._first_choice)
@@ -85,6 +93,15 @@ class EvaluateTab(QWidget):
         self.worker.submit(
             lambda: survey_folder(folder, pattern, progress), self._surveyed, self._no_set, _JOB
         )
+
+    def open_study(self) -> None:
+        if not self.setup.cancel.isVisibleTo(self):
+            self._folder, self.survey, people = None, None, self._context.people
+            self._path.setText("The study's captures")
+            self.setup.show()
+            self._first_choice.hide()
+            self.setup.show_survey(None)
+            self.worker.submit(lambda: survey_study(people), self._surveyed, self._no_set, _JOB)
 
     def start(self) -> None:
         self._apply_pattern()
@@ -158,7 +175,7 @@ class EvaluateTab(QWidget):
         self.export.setEnabled(False)
 
     def _ask_folder(self) -> None:
-        if folder := choose_folder(self, self._context.settings, "Choose a folder of labelled images"):
+        if folder := choose_folder(self, "Choose a folder of labelled images"):
             self.open_folder(folder)
 
     def _export(self, path: Path, write: Callable[[Evaluation, Path], None]) -> None:

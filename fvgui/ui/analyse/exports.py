@@ -18,7 +18,7 @@ def export_button(
 
     def ask(name: str) -> None:
         suffix = Path(name).suffix
-        if path := choose_new_file(tab, settings, "Export", name, f"{suffix[1:].upper()} (*{suffix})"):
+        if path := choose_new_file(tab, "Export", name, f"{suffix[1:].upper()} (*{suffix})"):
             exports[name](path)
 
     def words(name: Path) -> str:

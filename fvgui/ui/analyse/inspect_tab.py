@@ -159,7 +159,7 @@ class InspectTab(QWidget):
         self._stack.setCurrentIndex(0)
 
     def _ask_images(self) -> None:
-        self.open_images(choose_files(self, self._context.settings, "Open one or two images"))
+        self.open_images(choose_files(self, "Open one or two images"))
 
     def _export(self, path: Path, write: Callable[[StagePictures, Path], None]) -> None:
         if stages := self.stages:

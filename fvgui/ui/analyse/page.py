@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.inspection import Choice
 from fvgui.evaluation.result import ScoredPair
-from fvgui.evaluation.survey import ImageFile
 from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.inspect_tab import InspectTab
 from fvgui.ui.context import Context
@@ -46,6 +45,10 @@ class AnalysePage(Page):
         self.tabs.setCurrentIndex(INSPECT)
         self.inspect_tab.show_attempt(verdict)
 
+    def evaluate_study(self) -> None:
+        self.tabs.setCurrentIndex(EVALUATE)
+        self.evaluate_tab.open_study()
+
     def open_paths(self, paths: list[Path]) -> None:
         self.context.worker.submit(
             lambda: next((path for path in paths if path.is_dir()), None),
@@ -65,9 +68,8 @@ class AnalysePage(Page):
             self.inspect_tab.open_images(paths)
 
     def _inspect_scored(self, pair: ScoredPair) -> None:
-        source = pair.reference.path if isinstance(pair.reference, ImageFile) else pair.reference
         self.tabs.setCurrentIndex(INSPECT)
         self.inspect_tab.trial.restore_defaults()
         self.inspect_tab.show_pair(
-            Choice(pair.reference_name, source), Choice(pair.probe.name, pair.probe.path)
+            Choice(pair.reference_name, pair.reference), Choice(pair.probe.name, pair.probe)
         )

@@ -55,11 +55,11 @@ class PairBar(QWidget):
         self.show_names(*self._names)
 
     def _ask_reference(self) -> None:
-        if path := choose_file(self, self._context.settings, "Open the reference image"):
+        if path := choose_file(self, "Open the reference image"):
             self.reference_chosen.emit(Choice.of_file(path))
 
     def _ask_probe(self) -> None:
-        if path := choose_file(self, self._context.settings, "Open the probe image"):
+        if path := choose_file(self, "Open the probe image"):
             self.probe_chosen.emit(Choice.of_file(path))
 
     def _ask_finger(self) -> None:

@@ -1,4 +1,4 @@
-"""Sets up the source in use: mode, exposure, gain and orientation. Also snapshots and collection."""
+"""Sets up the source in use: mode, exposure, gain and orientation."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,9 +14,7 @@ from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
 from fvgui.station.checkup import Checkup
 from fvgui.station.events import Checked, Event, Finding, LiveView
-from fvgui.station.placements import Placement
 from fvgui.station.station import Station
-from fvgui.ui.capture.collection import CollectionForm
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
 from fvgui.ui.pictures import Picture, frame_picture, grey_pixels
@@ -67,7 +65,6 @@ class CapturePanel(QWidget):
         self.check = button(
             "Check this sensor", self._check, "verify", tip="Says what to change, in under a minute"
         )
-        self.collection = CollectionForm(settings, self._worker)
         self._lay_out()
         self.set_station(None)
 
@@ -100,8 +97,6 @@ class CapturePanel(QWidget):
         if isinstance(event, Checked):
             self._end_check()
             CheckDialog(self, event.findings).open()
-        if isinstance(event, Placement):
-            self.collection.save(event.sample.image, self._is_simulated)
 
     def shut_down(self) -> None:
         self._worker.close()
@@ -127,8 +122,7 @@ class CapturePanel(QWidget):
         )
         pulse = column(Text("Pulse", "heading"), self.pulse, switches["check_pulse"])
         glass = column(Text("Glass", "heading"), row(self.marks, self.glass))
-        collection = column(Text("Collect a data set", "heading"), self.collection)
-        layout = column(picture, sensor, pulse, glass, collection, STRETCH, spacing=12)
+        layout = column(picture, sensor, pulse, glass, STRETCH, spacing=12)
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
 
@@ -203,7 +197,7 @@ class CapturePanel(QWidget):
         frame = self._view.frame  # The one on show now, not when the dialog closes.
         name = f"{'simulated' if self._is_simulated else 'snapshot'}-{datetime.now():%Y%m%d-%H%M%S}.png"
         title, kinds = "Save a snapshot (not encrypted)", "Lossless images (*.png *.tif *.pgm)"
-        if frame is not None and (path := choose_new_file(self, self._settings, title, name, kinds)):
+        if frame is not None and (path := choose_new_file(self, title, name, kinds)):
             self._worker.submit(
                 lambda: write_image(path, frame), lambda _: self.message.emit(f"Saved {path}")
             )

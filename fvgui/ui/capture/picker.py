@@ -53,6 +53,9 @@ class SourcePicker(QComboBox):
         self._source = source
         self._fill()
 
+    def choose_video(self) -> None:
+        self._play(choose_file(self, "Play a video", _VIDEOS))
+
     def shut_down(self) -> None:
         self._timer.stop()
         self._worker.close()
@@ -104,9 +107,9 @@ class SourcePicker(QComboBox):
         if choice == _IMAGES:
             self.open_images_requested.emit()
         elif choice == _FOLDER:
-            self._play(choose_folder(self, self._settings, "Play a folder of images"))
+            self._play(choose_folder(self, "Play a folder of images"))
         elif choice == _VIDEO:
-            self._play(choose_file(self, self._settings, "Play a video", _VIDEOS))
+            self.choose_video()
         elif self._source and choice == self._source.id:
             if isinstance(self._source, Recording):
                 self._play(self._source.path)  # It starts again.

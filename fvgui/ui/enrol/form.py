@@ -22,6 +22,8 @@ class EnrolForm(Panel):
         completer = QCompleter(self._names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.name.setCompleter(completer)
+        if popup := completer.popup():
+            popup.setObjectName("suggestions")
         self.hand = HandDiagram()
         self.guest = QCheckBox("Guest: keep in memory only")
         set_tip(self.guest, "Nothing about a guest is written to disk. Closing the window forgets them.")

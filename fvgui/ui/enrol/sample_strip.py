@@ -9,14 +9,14 @@ from fvgui.ui.widgets.basics import STRETCH, ElidedText, boxed, column, row, set
 from fvgui.ui.widgets.finger_view import FingerView
 
 _FITTED = 5
-"""So many tiles shrink to fit. More keep their size, and scroll."""
+"""So many tiles shrink to fit, as far as their captions allow. More keep their size, and scroll."""
 
 
 class SampleTile(QWidget):
     def __init__(self, number: int) -> None:
         super().__init__()
         self.view = FingerView(f"Sample {number}", str(number), is_slot=True)
-        self.caption = ElidedText(role="small")
+        self.caption, self.name = ElidedText(role="small"), ElidedText(role="small")
         self.remove = QToolButton()
         self.remove.setAccessibleName(f"Remove sample {number}")
         self.remove.setToolTip("Remove this sample")
@@ -24,12 +24,14 @@ class SampleTile(QWidget):
         self.remove.setFixedSize(20, 20)
         self.caption.setFixedHeight(20)
         set_icon(self.remove, "cross", "muted")
-        self.setLayout(column(self.view, row(self.caption, self.remove, spacing=0), spacing=3))
+        self.setLayout(column(self.view, self.name, row(self.caption, self.remove, spacing=0), spacing=1))
         self.setMaximumWidth(124)
 
     def show_slot(self, slot: Slot | None, is_editable: bool) -> None:
         self.view.show_picture(slot.picture if slot else None)
         self.remove.setVisible(slot is not None and is_editable)
+        self.name.setText(slot.name if slot else "")
+        self.name.setHidden(bool(slot and slot.caption))
         self.caption.setText(_caption(slot) if slot else "")
         set_style(self.caption, "tone", "bad" if slot and slot.problem else "")
         set_tip(self, slot.problem or slot.name if slot else "")
@@ -37,7 +39,7 @@ class SampleTile(QWidget):
 
 def _caption(slot: Slot) -> str:
     if slot.problem or not slot.sample:
-        return "Left out"
+        return slot.caption or "Left out"
     return f"Weight {slot.share}" if slot.share else f"Quality {slot.sample.quality.value:.0%}"
 
 
@@ -51,7 +53,7 @@ class SampleStrip(QScrollArea):
         self.setWidget(boxed(self._row))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(110)
+        self.setFixedHeight(122)
 
     def show_slots(self, slots: list[Slot], count: int, is_editable: bool) -> None:
         count = max(count, len(slots))
@@ -62,5 +64,5 @@ class SampleStrip(QScrollArea):
             self.tiles.append(tile)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < count)
-            tile.setMinimumWidth(108 if count > _FITTED else 40)
+            tile.setMinimumWidth(108 if count > _FITTED or (slots[:1] and slots[0].sample) else 76)
             tile.show_slot(slots[index] if index < len(slots) else None, is_editable)

@@ -23,6 +23,7 @@ class Slot:
     """Why it is left out, with its name."""
     share: str = ""
     """Its weight in the finished template."""
+    caption: str = ""
 
 
 def read_slots(people: People, paths: list[Path]) -> list[Slot]:

@@ -58,6 +58,7 @@ class Header(QWidget):
         self.simulated.setVisible(context.is_demo and page != "analyse")  # It may show real images.
         self._source_tools.setVisible(entry.uses_source and not context.is_presenting)
         self._settings.setVisible(context.source is not None)
+        self._open.setHidden(page == "study")
         self._present.setVisible(page == "verify")
         self._presenter_tools.setVisible(context.is_presenting)
         self._guest.setVisible(page == "verify")

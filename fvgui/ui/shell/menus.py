@@ -14,10 +14,13 @@ class Menus:
         menu = bar.addMenu("&File")
         self.open_images = self._add(menu, "&Open images…", "Ctrl+O")
         self.open_folder = self._add(menu, "Open a &folder of images…", "Ctrl+Shift+O")
+        self.open_video = self._add(menu, "Open a v&ideo…")
         self.demo = self._add(menu, "Start the &demo sensor", "Ctrl+D")
         menu.addSeparator()
+        self.new_vault = self._add(menu, "&New vault…")
         self.open_vault = self._add(menu, "Open another &vault…")
         self.default_vault = self._add(menu, "Open the d&efault vault")
+        self.operator = self._add(menu, "Name the o&perator…")
         self.forget_guests = self._add(menu, "Forget all &guests")
         menu.addSeparator()
         self.quit = self._add(menu, "&Quit", "Ctrl+Q")
@@ -45,9 +48,17 @@ class Menus:
         }
 
         menu = bar.addMenu("&Help")
-        self.about = self._add(menu, "&About fvgui", "F1")
+        self.manual = self._add(menu, "&Manual", "F1")
+        self.about = self._add(menu, "&About fvgui")
 
-        self.private = self.pages["vault"], self.pages["analyse"], self.open_vault, self.default_vault
+        self.private = (
+            *(self.pages[name] for name in ("vault", "analyse", "study")),
+            self.new_vault,
+            self.open_vault,
+            self.default_vault,
+            self.operator,
+            self.manual,
+        )
         """Out of reach during a presentation."""
 
     def _add(

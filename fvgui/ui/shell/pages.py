@@ -1,4 +1,4 @@
-"""The four pages, each built when it is first opened."""
+"""The pages, each built when it is first opened."""
 
 import gc
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from fvgui.ui.context import Context
 from fvgui.ui.enrol.page import EnrolPage
 from fvgui.ui.page import Page
 from fvgui.ui.shell.welcome import Welcome
+from fvgui.ui.study.page import StudyPage
 from fvgui.ui.vault.page import VaultPage
 from fvgui.ui.verify.page import VerifyPage
 from fvgui.ui.widgets.messages import EmptyState
@@ -31,7 +32,8 @@ PAGES = {
     "enrol": PageEntry("Enrol", "Add a finger to the vault", True),
     "verify": PageEntry("Verify", "Check a finger against the vault", True),
     "analyse": PageEntry("Analyse", "See why a pair matched, and measure a sensor", False),
-    "vault": PageEntry("Vault", "People, their fingers and the attempt log", False),
+    "vault": PageEntry("Vault", "People, their fingers and the logs", False),
+    "study": PageEntry("Study", "Capture participants by a plan", True),
 }
 
 
@@ -44,6 +46,7 @@ def _import_analyse() -> None:
 
 class Pages(QStackedWidget):
     enrolled = Signal()
+    evaluation_requested = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -102,6 +105,10 @@ class Pages(QStackedWidget):
             from fvgui.ui.analyse.page import AnalysePage
 
             return AnalysePage(self._context)
+        if name == "study":
+            study = StudyPage(self._context)
+            study.evaluation_requested.connect(self.evaluation_requested)
+            return study
         if name == "enrol":
             page = EnrolPage(self._context)
             page.enrolled.connect(self.enrolled)

@@ -1,6 +1,6 @@
 """Ties the picker, the sensor's settings and the demo's controls to the source in use."""
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QScrollArea
 
 from fvgui.capture.demo import DemoSensor
@@ -27,10 +27,6 @@ class Sources(QObject):
         self.drawer.setObjectName("drawer")
         self.drawer.setFixedWidth(340)
         self.drawer.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Once the form has unfolded, so that its warning is in view.
-        self.panel.collection.switch.clicked.connect(
-            lambda: QTimer.singleShot(50, self, self._show_collection)
-        )
         picker.source_chosen.connect(self.use)
         picker.sensors_changed.connect(self._resume_last_sensor)
         context.source_changed.connect(self._show_source)
@@ -62,9 +58,6 @@ class Sources(QObject):
         for sensor in self._picker.sensors:
             if not self.has_choice and sensor.id == self._context.settings.value(_LAST_SENSOR):
                 self.use(sensor)
-
-    def _show_collection(self) -> None:
-        self.drawer.ensureWidgetVisible(self.panel.collection, 0, 12)
 
     def _show_source(self) -> None:
         source = self._context.source

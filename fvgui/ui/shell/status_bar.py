@@ -22,6 +22,8 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.addWidget(self.source)
         self.addWidget(self.rate)
+        self.operator = ElidedText()
+        self.addPermanentWidget(self.operator)
         self.addPermanentWidget(self.device)
         self.addPermanentWidget(self.vault)
         context.source_changed.connect(self._show_source)
@@ -54,4 +56,5 @@ class StatusBar(QStatusBar):
         name = "Demo vault" if context.is_demo else f"Vault {short_path(context.people.path)}"
         self.vault.setText(f"{name}: {state}")
         set_tip(self.vault, str(context.people.path) if context.is_ready else "")
+        self.operator.setText(f"Operator: {context.operator}" if context.operator else "")
         self.device.setText(f"Model on {contents.engine.device}" if contents.engine else "")

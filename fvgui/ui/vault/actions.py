@@ -5,13 +5,18 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from fvgui.domain.verdict import Attempts
+from fvgui.people.people import Erasure
 from fvgui.ui.context import Context
+from fvgui.ui.vault.access import with_passphrase
 from fvgui.ui.widgets.messages import Notice
 
 
 class Actions:
     def __init__(self, context: Context, page: QWidget, notice: Notice) -> None:
         self._context, self._page, self._notice = context, page, notice
+
+    def _guarded(self, purpose: str, then: Callable[[], object]) -> None:
+        with_passphrase(self._context, self._page, purpose, then)
 
     def _run(
         self,
@@ -23,7 +28,7 @@ class Actions:
         def done(result: object) -> None:
             if then:
                 then()
-            warning = result.warning if isinstance(result, Attempts) else ""
+            warning = result.warning if isinstance(result, Attempts | Erasure) else ""
             self._notice.say(f"{success} {warning}".strip(), "warning" if warning else "good")
             self._context.vault_changed.emit()
 

@@ -1,17 +1,21 @@
 """One enrolled finger: its template, its history, and what can be done to it."""
 
+from fvgui.domain.person import Label
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
 from fvgui.domain.wording import counted
+from fvgui.people.people import People
+from fvgui.people.templates import pixels_of
 from fvgui.ui.context import Context
-from fvgui.ui.pictures import Picture, veins_picture
+from fvgui.ui.enrol.sample_strip import SampleStrip
+from fvgui.ui.enrol.slots import Slot
+from fvgui.ui.pictures import Picture, frame_picture, veins_picture
 from fvgui.ui.vault.finger_actions import FingerActions
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, menu_button, row
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
-from fvgui.ui.wording import local_time, sensor_words, shares
+from fvgui.ui.wording import local_time, sensor_words
 
-_WEIGHTS = "After learning, the first weight stands for the whole enrolment."
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
     ChangeKind.LEARNED: "Learned",
@@ -22,7 +26,10 @@ _CHANGES = {
 
 def _history_cells(change: Change) -> tuple[str, str, str]:
     score = "" if change.score is None else f", score {change.score:.2f}"
-    return local_time(change.time), _CHANGES[change.kind] + score, "  ".join(shares(change.weights))
+    total = sum(change.weights) or 1
+    low, high = min(change.weights) / total, max(change.weights) / total
+    weights = f"{low:.0%} to {high:.0%}" if f"{low:.0%}" != f"{high:.0%}" else f"{low:.0%} each"
+    return local_time(change.time), _CHANGES[change.kind] + score, f"{len(change.weights)}, of {weights}"
 
 
 class Details(Panel):
@@ -34,26 +41,33 @@ class Details(Panel):
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
         self.problem = Notice(closable=False)
-        self.history = Table("History", {"When": 132, "Change": 150, "Weights": 0}, _history_cells)
+        self.history = Table("History", {"When": 150, "Change": 0, "Weights": 0}, _history_cells)
         self.history.setSelectionMode(Table.SelectionMode.NoSelection)
         self.undo = button("Undo", actions.undo, "undo", "flat", "Unlearn the newest image")
         self.undo_all = button("Undo all", actions.undo_all, "", "flat", "Go back to the enrolment")
         self.rename = button("Rename…", actions.rename, tip="Change the person's name")
         self.relabel = button("Relabel…", actions.relabel, tip="Correct which finger this is")
+        self.swap = button("Swap", actions.swap, tip="Exchange the labels of the two selected fingers")
+        more = {"Move to another person…": actions.move, "Add samples…": actions.add_samples}
+        self.more = menu_button("More", "", more)
+        self.images = SampleStrip()
         self.export = button("Export…", actions.export, tip="Write this person's images and templates openly")
         self.delete = button("Delete…", actions.delete, "delete", "danger", "Erase for good")
-        self.setFixedWidth(500)
+        self.setFixedWidth(530)
         about = column(self.name, self.finger, STRETCH, self.facts, self.sensors, spacing=2)
         self.body.addLayout(row(about, self.template, spacing=14))
         self.body.addWidget(self.problem)
+        self.body.addWidget(self.images)
         self.body.addLayout(row(Text("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
         self.body.addWidget(self.history, 1)
-        self.body.addWidget(Text(_WEIGHTS, "small", wrap=True))
-        self.body.addLayout(row(self.rename, self.relabel, self.export, STRETCH, self.delete))
+        self.body.addLayout(
+            row(self.rename, self.relabel, self.export, self.more, self.swap, STRETCH, self.delete, spacing=6)
+        )
 
-    def show_finger(self, chosen: Card | Damage) -> None:
+    def show_finger(self, chosen: Card | Damage, selected: int = 1) -> None:
+        """With several selected, the first is shown, and only Swap and Delete apply."""
         card, label = chosen if isinstance(chosen, Card) else None, chosen.label
-        self.name.setText(label.person if label else "Unreadable record")
+        self.name.setText(label.person if label else "Stray or unreadable file")
         self.finger.setText(label.finger.words.capitalize() if label else "")
         self.problem.say("" if card else str(chosen), "bad")
         self.facts.setText(f"{counted(card.samples, 'sample')}, {card.improvements} learned" if card else "")
@@ -63,19 +77,34 @@ class Details(Panel):
         self.history.show_rows(())
         for action in (self.undo, self.undo_all):
             action.setEnabled(bool(card and card.improvements))
-        for action in (self.rename, self.relabel, self.export):
+        for action in (self.rename, self.relabel, self.export, self.more):
             action.setEnabled(card is not None)
+            action.setVisible(selected == 1)
+        self.swap.setVisible(selected == 2)
+        self.delete.setText(" Delete…" if selected == 1 else f" Delete {selected}…")
+        self.images.show_slots([], 0, is_editable=False)
         self.delete.setEnabled(label is not None)
         people, worker = self._context.people, self._context.worker
         worker.drop("record")
         if card:
             worker.submit(
-                lambda: (people.record(card.label), veins_picture(people.reference(card.label))),
+                lambda: _read(people, card.label),
                 self._show_record,
                 self.problem.show_error,
                 key="record",
             )
 
-    def _show_record(self, found: tuple[Record, Picture]) -> None:
+    def _show_record(self, found: tuple[Record, Picture, list[Slot]]) -> None:
         self.history.show_rows(found[0].history[::-1])
         self.template.show_picture(found[1])
+        self.images.show_slots(found[2], 0, is_editable=False)
+
+
+def _read(people: People, label: Label) -> tuple[Record, Picture, list[Slot]]:
+    record = people.record(label)
+    slots = [
+        Slot(local_time(stored.time), frame_picture(pixels_of(stored)), caption=f"{kind} {number}")
+        for kind, images in (("Enrolled", record.enrolled_images), ("Learned", record.learned_images))
+        for number, stored in enumerate(images, 1)
+    ]
+    return record, veins_picture(people.reference(label)), slots

@@ -1,17 +1,24 @@
 """Commands on the selected finger and its person."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QCheckBox
 
-from fvgui.domain.person import Finger, Label
-from fvgui.people.people import NameTaken
+from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.record import Deed
+from fvgui.domain.wording import counted
+from fvgui.people.enrol import Enrolment
+from fvgui.people.people import Erasure, NameTaken
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.dialogs import ask_choice, ask_text, confirm
-from fvgui.ui.widgets.file_dialogs import choose_new_file
+from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
 
 
 class FingerActions(Actions):
     selected: Label | None = None
     """It follows a new name or label, so that the list's selection can."""
+    several: Sequence[Label] = ()
+    """All that are selected."""
 
     @property
     def label(self) -> Label:
@@ -70,11 +77,11 @@ class FingerActions(Actions):
             self._notice.say(f"All ten fingers of {label.person} are taken. Delete one first.", "warning")
 
     def export(self) -> None:
-        people, settings = self._context.people, self._context.settings
+        people = self._context.people
         person, is_guest = self.label.person, self.label.is_guest
 
         def export_to_new_folder() -> None:
-            if folder := choose_new_file(self._page, settings, "Name the new folder", "fvgui-export", ""):
+            if folder := choose_new_file(self._page, "Name the new folder", "fvgui-export", ""):
                 success = f"Exported {person} to {folder}. These files are not encrypted."
                 self._run(lambda: people.export(person, folder, guest=is_guest), success)
 
@@ -84,27 +91,72 @@ class FingerActions(Actions):
             f"The images and templates of {person} go into a new folder, where anyone can read them. "
             "Deleting the person later does not erase that folder.",
             "Export",
-            export_to_new_folder,
+            lambda: self._guarded("export", export_to_new_folder),
         )
 
-    def delete(self) -> None:
+    def move(self) -> None:
         people, label = self._context.people, self.label
-        count = len(self._context.contents.fingers_of(label.person, label.is_guest))
+
+        def move_to(name: str) -> None:
+            success = f"{label} now belongs to {name.strip()}."
+            self._run(
+                lambda: people.relabel(label, label.finger, clean_name(name)),
+                success,
+                lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
+            )
+
+        text = f"Whose finger is {label} really? Its captures and log entries go with it."
+        ask_text(self._page, "Move to another person", text, "Move", move_to)
+
+    def swap(self) -> None:
+        people, (first, second) = self._context.people, self.several
+        self._run(lambda: people.swap(first, second), f"Swapped {first} and {second}.")
+
+    def add_samples(self) -> None:
+        people, label = self._context.people, self.label
+        if paths := choose_files(self._page, f"More images of {label}"):
+
+            def tell(done: Enrolment) -> None:
+                left_out = [
+                    f"Left out {paths[index].name}: {reason}" for index, reason in done.left_out.items()
+                ]
+                added = f"Added {counted(len(done.kept), 'sample')} to {label}."
+                self._notice.say("\n".join([added, *left_out[:4]]), "warning" if left_out else "good")
+                self._context.vault_changed.emit()
+
+            self._context.worker.submit(
+                lambda: people.add_samples(label, [sample for _, sample in people.read_samples(paths)]),
+                tell,
+                self._notice.show_error,
+            )
+
+    def delete(self) -> None:
+        people, labels = self._context.people, list(self.several) or [self.label]
+        first, is_one = labels[0], len(labels) == 1
+        count = len(self._context.contents.fingers_of(first.person, first.is_guest))
         whole_person = QCheckBox(f"Delete the whole person ({count} fingers)")
+        what = str(first) if is_one else f"these {len(labels)} fingers"
+
+        def erase(is_whole: bool) -> Erasure:
+            copies: list[Deed] = []
+            for label in labels:
+                finger = None if is_whole else label.finger
+                copies += people.delete(label.person, finger, guest=label.is_guest).copies
+            return Erasure(labels, list({each.path: each for each in copies}.values()))
 
         def delete() -> None:
-            finger = None if whole_person.isChecked() else label.finger
-            what = label if finger else label.person
-            self._run(lambda: people.delete(label.person, finger, guest=label.is_guest), f"Deleted {what}.")
+            is_whole = whole_person.isChecked()
+            success = f"Deleted {first.person if is_whole else what}."
+            self._guarded("delete", lambda: self._run(lambda: erase(is_whole), success))
 
         confirm(
             self._page,
-            "Delete this finger?",
-            f"The images, the template and the log entries of {label} are erased. This cannot be undone. "
+            "Delete this finger?" if is_one else f"Delete {len(labels)} fingers?",
+            f"The images, the template and the log entries of {what} are erased. This cannot be undone. "
             "Earlier backups still hold them.",
             "Delete",
             delete,
-            *([whole_person] if count > 1 else []),
+            *([whole_person] if is_one and count > 1 else []),
         )
 
     def _follow(self, label: Label) -> None:

@@ -13,12 +13,12 @@ from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
 
-_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 76, "Learned": 76, "Enrolled": 140}
+_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 80, "Learned": 80, "Enrolled": 150}
 
 
 def _cells(entry: Card | Damage) -> tuple[str, ...]:
     label = entry.label
-    names = (label.person, label.finger.words.capitalize()) if label else ("Unreadable record", "–")
+    names = (label.person, label.finger.words.capitalize()) if label else ("Stray or unreadable file", "–")
     if isinstance(entry, Damage):
         return *names, "–", "–", "Damaged"
     when = "Guest, not saved" if entry.label.is_guest else local_time(entry.enrolled_at)
@@ -35,6 +35,8 @@ class FingerList(Panel):
         self.search.addAction(icon("search", "#7d8796"), QLineEdit.ActionPosition.LeadingPosition)
         self.count = Text(role="muted")
         self.table = Table("Enrolled fingers", _COLUMNS, _cells)
+        self.table.is_grouped = True
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self._stack = QStackedWidget()
         self._stack.addWidget(EmptyState("search", "Nobody matches", "Try fewer letters."))
         self._stack.addWidget(self.table)

@@ -4,14 +4,14 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
-from fvgui.ui.vault.attempt_log import SHOWN, AttemptLog
 from fvgui.ui.vault.details import Details
 from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.vault.finger_list import FingerList
+from fvgui.ui.vault.logs import SHOWN, AttemptLog, ChangeLog
 from fvgui.ui.vault.vault_actions import VaultActions
-from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, menu_button, row
 from fvgui.ui.widgets.messages import EmptyState, Notice
-from fvgui.vault.errors import MissingKey
+from fvgui.vault.errors import Locked, MissingKey
 
 
 class VaultPage(Page):
@@ -26,6 +26,7 @@ class VaultPage(Page):
         self.tabs.setAccessibleName("Parts of the vault")
         self.tabs.addTab("Fingers")
         self.tabs.addTab("Attempt log")
+        self.tabs.addTab("Changes")
         self.back_up = button(
             "Back up…", actions.back_up, "export", tip="Write the vault to one encrypted file"
         )
@@ -33,20 +34,28 @@ class VaultPage(Page):
         self.recovery = button(
             "Recovery code", actions.show_recovery_code, "key", tip="Opens the vault on another machine"
         )
+        guards = {
+            "Set a passphrase…": actions.set_passphrase,
+            "Replace the recovery code…": actions.replace_recovery_code,
+        }
+        self.protect = menu_button("Protect", "vault", guards)
+        self.enter = button("Enter the passphrase…", actions.enter_passphrase, "vault", "primary")
+        self.changes = ChangeLog()
         self.unlock = button("Enter the recovery code…", actions.unlock, "key", "primary")
         self.fingers = FingerList()
         self.details = Details(context, self._finger_actions)
         self.log = AttemptLog(actions.export_log)
-        self.empty = EmptyState("vault", "", "", self.unlock)
+        self.empty = EmptyState("vault", "", "", self.enter, self.unlock)
         self._both = boxed(row(self.fingers, self.details, spacing=12))
         self._stack = QStackedWidget()
-        for part in (self.empty, self._both, self.log):
+        for part in (self.empty, self._both, self.log, self.changes):
             self._stack.addWidget(part)
-        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.recovery)
+        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.recovery, self.protect)
         layout = column(tools, self.notice, self._stack)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_contents)
+        self.log.filter_changed.connect(self._show_contents)
         self.fingers.table.chosen.connect(self._show_chosen)
         context.contents_changed.connect(self._show_contents)
         context.source_changed.connect(self.notice.clear)
@@ -67,13 +76,23 @@ class VaultPage(Page):
         self.fingers.show_contents(contents, self._finger_actions.selected)
         self.back_up.setEnabled(contents.exists)
         self.recovery.setEnabled(contents.exists)
+        self.protect.setEnabled(contents.exists)
+        self.enter.setVisible(isinstance(contents.problem, Locked))
         self.unlock.setVisible(isinstance(contents.problem, MissingKey))
         if contents.engine and self.tabs.currentIndex() == 1:
-            people = context.people
+            people, wanted = context.people, self.log.wanted()
             context.worker.submit(
-                lambda: people.attempts(SHOWN), self.log.show_attempts, self.notice.show_error, key="log"
+                lambda: people.attempts(SHOWN, wanted),
+                self.log.show_attempts,
+                self.notice.show_error,
+                key="log",
             )
             self._stack.setCurrentWidget(self.log)
+        elif contents.engine and self.tabs.currentIndex() == 2:
+            context.worker.submit(
+                context.people.deeds, self.changes.show_deeds, self.notice.show_error, key="log"
+            )
+            self._stack.setCurrentWidget(self.changes)
         elif not contents.is_empty:
             self._stack.setCurrentWidget(self._both)
         else:
@@ -82,6 +101,8 @@ class VaultPage(Page):
 
     def _why_empty(self) -> tuple[str, str]:
         contents = self._context.contents
+        if isinstance(contents.problem, Locked):
+            return "This vault is locked", "Its passphrase opens it, and so does its recovery code."
         if isinstance(contents.problem, MissingKey):
             return (
                 "This vault is locked",
@@ -98,4 +119,7 @@ class VaultPage(Page):
         self.details.setVisible(chosen is not None)
         if chosen is not None:
             self._finger_actions.selected = chosen.label
-            self.details.show_finger(chosen)
+            self._finger_actions.several = [
+                each.label for each in self.fingers.table.all_selected if each.label
+            ]
+            self.details.show_finger(chosen, max(1, len(self._finger_actions.several)))

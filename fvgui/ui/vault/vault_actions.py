@@ -1,12 +1,13 @@
 """Commands on the whole vault."""
 
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
 from fvgui.people.people import People
+from fvgui.ui.vault.access import RecoveryDialog, secret_field
 from fvgui.ui.vault.actions import Actions
-from fvgui.ui.vault.recovery import RecoveryDialog
-from fvgui.ui.widgets.dialogs import Dialog, ask_text
+from fvgui.ui.widgets.dialogs import Dialog, ask_text, confirm
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder, choose_new_file
 from fvgui.vault.errors import MissingKey
 
@@ -15,10 +16,55 @@ _BACKUPS = "Vault backups (*.zip);;All files (*)"
 
 class VaultActions(Actions):
     def show_recovery_code(self) -> None:
+        self._guarded(
+            "show the recovery code", lambda: self._show_code(self._context.people.access.recovery_code)
+        )
+
+    def replace_recovery_code(self) -> None:
+        access = self._context.people.access
+        confirm(
+            self._page,
+            "Replace the recovery code?",
+            "Every file is encrypted anew, which takes minutes for a large study. The old code then no longer "
+            "opens this vault. It still opens earlier backups, so replace those.",
+            "Replace",
+            lambda: self._guarded("replace the recovery code", lambda: self._show_code(access.replace_code)),
+        )
+
+    def set_passphrase(self) -> None:
+        access = self._context.people.access
+
+        def ask() -> None:
+            new, again = secret_field("New passphrase"), secret_field("The same again")
+            text = "The vault then opens only with this or its recovery code. Leave both empty to have none."
+            dialog = Dialog(self._page, "Set a passphrase", text, "Set", new, again)
+            dialog.accepted.connect(lambda: change(new.text(), again.text()))
+            dialog.open()
+
+        def change(new: str, again: str) -> None:
+            if new != again:
+                self._notice.say("The two differ. Nothing was changed.", "bad")
+            elif new or access.has_passphrase:
+                self._run(
+                    lambda: access.set_passphrase(new or None),
+                    f"The vault now has {'this' if new else 'no'} passphrase.",
+                )
+
+        self._guarded("change it", ask)
+
+    def enter_passphrase(self) -> None:
+        self._guarded("open the vault", self._context.refresh)
+
+    def _show_code(self, find: Callable[[], str]) -> None:
+        access = self._context.people.access
+
+        def show(code: str) -> None:
+            self._notice.clear()
+            RecoveryDialog(self._page, code).open()
+
+        self._notice.say("Working…")
         self._context.worker.submit(
-            self._context.people.recovery_code,
-            lambda code: RecoveryDialog(self._page, code).open(),
-            self._notice.show_error,
+            lambda: (find(), access.acknowledge_code())[0], show, self._notice.show_error
         )
 
     def unlock(self) -> None:
@@ -26,20 +72,20 @@ class VaultActions(Actions):
         ask_text(
             self._page,
             "Enter the recovery code",
-            "It was shown when this vault was created. This machine then remembers the key.",
+            "It was shown when this vault was created. This machine then remembers the key, in place of any passphrase.",
             "Unlock",
-            lambda code: self._run(lambda: people.unlock(code), "The vault is open."),
+            lambda code: self._run(lambda: people.access.use_code(code), "The vault is open."),
         )
 
     def back_up(self) -> None:
         people, name = self._context.people, f"vault-{date.today()}.zip"
-        if file := choose_new_file(self._page, self._context.settings, "Back up the vault", name, _BACKUPS):
+        if file := choose_new_file(self._page, "Back up the vault", name, _BACKUPS):
             success = f"Backed up to {file}. It is encrypted: another machine needs the recovery code."
             self._run(lambda: people.backup(file), success)
 
     def restore(self) -> None:
         context = self._context
-        file = choose_file(self._page, context.settings, "Restore a backup", _BACKUPS)
+        file = choose_file(self._page, "Restore a backup", _BACKUPS)
         if not file:
             return
         if not (context.contents.exists or context.contents.problem):
@@ -47,7 +93,7 @@ class VaultActions(Actions):
             return
 
         def restore_elsewhere() -> None:
-            if folder := choose_folder(self._page, context.settings, "Choose an empty folder"):
+            if folder := choose_folder(self._page, "Choose an empty folder"):
                 self._restore(file, People(folder))
 
         text = (
@@ -59,9 +105,15 @@ class VaultActions(Actions):
         dialog.open()
 
     def export_log(self) -> None:
-        people, settings = self._context.people, self._context.settings
-        if file := choose_new_file(self._page, settings, "Export the log", "attempts.csv", "CSV (*.csv)"):
-            self._run(lambda: people.export_log(file), f"Exported the log to {file}. It is not encrypted.")
+        people = self._context.people
+
+        def export() -> None:
+            if file := choose_new_file(self._page, "Export the log", "attempts.csv", "CSV (*.csv)"):
+                self._run(
+                    lambda: people.export_log(file), f"Exported the log to {file}. It is not encrypted."
+                )
+
+        self._guarded("export", export)
 
     def _restore(self, file: Path, people: People, code: str | None = None) -> None:
         def ask_for_code(error: Exception) -> None:

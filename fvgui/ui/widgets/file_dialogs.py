@@ -2,41 +2,40 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from fvgui.capture.images import IMAGE_SUFFIXES
 
 IMAGES = f"Images ({' '.join(f'*{suffix}' for suffix in sorted(IMAGE_SUFFIXES))});;All files (*)"
-_LAST_FOLDER = "files/last_folder"
+_last_folder = [""]
+"""In memory alone, since a folder is often named after a person."""
 
 
-def choose_files(parent: QWidget, settings: QSettings, title: str, kinds: str = IMAGES) -> list[Path]:
-    return _ask(parent, settings, title, QFileDialog.FileMode.ExistingFiles, kinds)
+def choose_files(parent: QWidget, title: str, kinds: str = IMAGES) -> list[Path]:
+    return _ask(parent, title, QFileDialog.FileMode.ExistingFiles, kinds)
 
 
-def choose_file(parent: QWidget, settings: QSettings, title: str, kinds: str = IMAGES) -> Path | None:
-    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.ExistingFile, kinds)), None)
+def choose_file(parent: QWidget, title: str, kinds: str = IMAGES) -> Path | None:
+    return next(iter(_ask(parent, title, QFileDialog.FileMode.ExistingFile, kinds)), None)
 
 
-def choose_folder(parent: QWidget, settings: QSettings, title: str) -> Path | None:
-    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.Directory)), None)
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    return next(iter(_ask(parent, title, QFileDialog.FileMode.Directory)), None)
 
 
-def choose_new_file(parent: QWidget, settings: QSettings, title: str, name: str, kinds: str) -> Path | None:
+def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """`name` is the suggestion. Its suffix is added to a name typed without one."""
-    return next(iter(_ask(parent, settings, title, QFileDialog.FileMode.AnyFile, kinds, name)), None)
+    return next(iter(_ask(parent, title, QFileDialog.FileMode.AnyFile, kinds, name)), None)
 
 
 def _ask(
     parent: QWidget,
-    settings: QSettings,
     title: str,
     mode: QFileDialog.FileMode,
     kinds: str = "",
     name: str = "",
 ) -> list[Path]:
-    dialog = QFileDialog(parent, title, str(settings.value(_LAST_FOLDER, "")), kinds)
+    dialog = QFileDialog(parent, title, _last_folder[0], kinds)
     dialog.setFileMode(mode)
     dialog.resize(860, 540)
     if name:
@@ -46,5 +45,5 @@ def _ask(
     paths = [Path(path) for path in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     if paths:
-        settings.setValue(_LAST_FOLDER, str(paths[0].parent))
+        _last_folder[0] = str(paths[0].parent)
     return paths

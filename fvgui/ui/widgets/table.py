@@ -1,9 +1,17 @@
 """A read-only table that words only the rows in view, so that thousands cost no more than ten."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from fvgui.ui.widgets.basics import plain_tip
@@ -15,22 +23,29 @@ _ROOT = QModelIndex()
 class _Model(QAbstractTableModel):
     def __init__(self, table: "Table", headings: list[str]) -> None:
         super().__init__(table)
-        self._table, self._headings = table, headings
+        self._table, self.headings = table, headings
 
     def rowCount(self, parent: _AnyIndex = _ROOT) -> int:
         return len(self._table.rows)
 
     def columnCount(self, parent: _AnyIndex = _ROOT) -> int:
-        return len(self._headings)
+        return len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
         is_heading = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self._headings[section] if is_heading else None
+        return self.headings[section] if is_heading else None
 
     def data(self, index: _AnyIndex, role: int = 0) -> str | None:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         text = self._table.cells(self._table.rows[index.row()])[index.column()]
+        if (
+            role == Qt.ItemDataRole.DisplayRole
+            and self._table.is_grouped
+            and index.row()
+            and not index.column()
+        ):
+            return "" if text == self._table.cells(self._table.rows[index.row() - 1])[0] else text
         return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text)
 
 
@@ -38,6 +53,8 @@ class Table(QTableView):
     """`widths` gives each heading its pixels, or 0 to share what is left."""
 
     chosen = Signal()
+    is_grouped = False
+    """Rows that share their first cell then show it once."""
 
     def __init__(self, name: str, widths: dict[str, int], cells: Callable[[Any], Sequence[str]]) -> None:
         super().__init__()
@@ -56,13 +73,12 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(30)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setSectionsClickable(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setHighlightSections(False)
+        header.sortIndicatorChanged.connect(self._sort_again)
         header.setMinimumSectionSize(56)
-        for section, width in enumerate(widths.values()):
-            if width:
-                header.resizeSection(section, width)
-            else:
-                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+        self.set_columns(widths)
         self.selectionModel().selectionChanged.connect(lambda: self.chosen.emit())
 
     @property
@@ -70,11 +86,44 @@ class Table(QTableView):
         indexes = self.selectedIndexes()
         return self.rows[indexes[0].row()] if indexes else None
 
-    def show_rows(self, rows: Sequence[Any], select: int | None = None) -> None:
+    @property
+    def all_selected(self) -> list[Any]:
+        return [self.rows[number] for number in sorted({index.row() for index in self.selectedIndexes()})]
+
+    def set_columns(self, widths: dict[str, int]) -> None:
         self._model.beginResetModel()
-        self.rows = rows
+        self._model.headings, self.rows = list(widths), ()
         self._model.endResetModel()
+        header = self.horizontalHeader()
+        for section, width in enumerate(widths.values()):
+            modes = QHeaderView.ResizeMode
+            header.setSectionResizeMode(section, modes.Interactive if width else modes.Stretch)
+            header.resizeSection(section, width or 100)
+
+    def show_rows(self, rows: Sequence[Any], select: int | None = None) -> None:
+        """They are sorted as the user last chose, by a click on a heading."""
+        header, order = self.horizontalHeader(), list(range(len(rows)))
+        if 0 <= (column := header.sortIndicatorSection()) < len(self._model.headings):
+            is_falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            order.sort(key=lambda number: _sort_key(self.cells(rows[number])[column]), reverse=is_falling)
+        scrolled = self.verticalScrollBar().value()
+        self._model.beginResetModel()
+        self.rows = [rows[number] for number in order]
+        self._model.endResetModel()
+        self.verticalScrollBar().setValue(scrolled)
         if select is not None and select < len(rows):
-            self.selectRow(select)
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(
+                self._model.index(order.index(select), 0), flags.ClearAndSelect | flags.Rows
+            )
         else:
             self.chosen.emit()
+
+    def _sort_again(self) -> None:
+        indexes = self.selectedIndexes()
+        self.show_rows(self.rows, indexes[0].row() if indexes else None)
+
+
+def _sort_key(text: str) -> str:
+    """So that 2 comes before 10, and 0.25 before 0.3."""
+    return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), text.casefold().replace(",", ""))

@@ -7,8 +7,6 @@ from fvgui.capture.images import read_image
 from fvgui.capture.settings import load_settings
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.person import Finger, Label
-from fvgui.station.placements import State
-from fvgui.synthetic.frames import synthetic_image
 from tests.capture.scripted_usb import ADDRESS, PROCESSING, SMALL
 from tests.fingers import image, marked, streaks
 
@@ -64,30 +62,6 @@ def test_marks_saturation_and_saves_a_snapshot_at_full_depth(app, device, monkey
     panel.snapshot.click()
     app.until((tmp_path / "shot.png").exists)
     assert read_image(tmp_path / "shot.png").max() == 255 * 16
-
-
-def test_collects_one_image_a_placement_and_only_when_asked(app, device, tmp_path):
-    form, live = app.window.sources.panel.collection, app.window.context.live
-
-    def place(placement):
-        device.picture = synthetic_image(1, placement)
-        app.until(lambda: live.view.placement)
-        device.picture = None
-        app.until(lambda: live.view.state is State.WAITING)
-
-    app.context.settings.setValue("collection/folder", str(tmp_path / "set"))
-    form.person.setText("Zoë")
-    place(0)
-    form.switch.click()
-    form.visit.setValue(2)
-    place(1)
-    app.until(lambda: "Saved 001.png of Zoë" in form.status.text())
-    form.person.clear()
-    place(2)
-    assert "Not saved" in form.status.text()
-    app.window.menus.present.setChecked(True)
-    assert not form.switch.isChecked()
-    assert list(tmp_path.rglob("*.png")) == [tmp_path / "set/Zoë/right-index/visit-2/001.png"]
 
 
 def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, people):

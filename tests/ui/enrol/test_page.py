@@ -12,7 +12,7 @@ def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(o
     user = open_window()
     user.drop(folder)
     user.name_and_enter("Ana")
-    assert user.dialog.code.text() == user.context.people.recovery_code()
+    assert user.dialog.code.text() == user.context.people.access.recovery_code()
     user.answer("Done")
     captions = [tile.caption.text() for tile in user.page.strip.tiles[:3]]
     assert abs(sum(float(text.removeprefix("Weight ").rstrip("%")) for text in captions) - 100) < 0.2

@@ -124,7 +124,7 @@ def test_a_backup_is_restored_elsewhere_with_the_code(user, file_answers, tmp_pa
 
 
 def test_a_missing_key_is_replaced_by_the_right_code_only(open_window, ana_and_ben, isolated_user):
-    code = ana_and_ben.recovery_code()
+    code = ana_and_ben.access.recovery_code()
     lose_the_key(isolated_user)
     user = open_window()
     assert "recovery code" in user.visible_text()

@@ -1,0 +1,58 @@
+"""The dialogs for what opens a vault: the recovery code and the passphrase."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from fvgui.ui.context import Context
+from fvgui.ui.widgets.basics import Text, button
+from fvgui.ui.widgets.dialogs import Dialog
+
+
+class RecoveryDialog(Dialog):
+    def __init__(self, parent: QWidget, code: str, is_new: bool = False) -> None:
+        self.code = Text(code, "code", wrap=True)
+        self.code.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        super().__init__(
+            parent,
+            "Your vault is created. Keep its recovery code" if is_new else "Recovery code",
+            "The vault is encrypted. Only this code opens it, or a backup of it, on another machine or after "
+            "this one loses its key. Keep it safe and apart from the vault."
+            + (" The Vault page can show it again." if is_new else ""),
+            "Done",
+            self.code,
+            cancel="",
+        )
+        self.buttons.insertWidget(0, button("Copy", lambda: QApplication.clipboard().setText(code), "copy"))
+
+
+def secret_field(name: str) -> QLineEdit:
+    field = QLineEdit(placeholderText=name, echoMode=QLineEdit.EchoMode.Password)
+    field.setAccessibleName(name)
+    return field
+
+
+def with_passphrase(
+    context: Context, parent: QWidget, purpose: str, then: Callable[[], object], again: str = ""
+) -> None:
+    """On a shared PC, whoever is at the keyboard may not be who opened the vault."""
+    access, field = context.people.access, secret_field("Passphrase")
+    if not access.has_passphrase:
+        then()
+        return
+
+    def check() -> None:
+        text = field.text()
+        context.worker.submit(
+            lambda: access.enter(text),
+            lambda _: then(),
+            lambda error: with_passphrase(context, parent, purpose, then, f"{error} "),
+        )
+
+    dialog = Dialog(
+        parent, "Enter the vault's passphrase", f"{again}It is needed to {purpose}.", "Continue", field
+    )
+    dialog.accepted.connect(check)
+    dialog.open()

@@ -1,0 +1,125 @@
+"""The two logs: of attempts, and of changes."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget
+
+from fvgui.domain.person import Label, name_key
+from fvgui.domain.record import Deed
+from fvgui.domain.verdict import Attempt, Attempts, Decision
+from fvgui.domain.wording import counted
+from fvgui.ui.widgets.basics import Panel, Text, button, row
+from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.widgets.table import Table
+from fvgui.ui.wording import local_time
+
+SHOWN = 2000
+_COLUMNS = {
+    "When": 160,
+    "Decision": 90,
+    "Claimed": 170,
+    "Finger": 260,
+    "Score": 70,
+    "Threshold": 90,
+    "Liveness": 100,
+    "Source": 0,
+}
+
+
+def _cells(attempt: Attempt) -> tuple[str, ...]:
+    finger = f"{attempt.person} ({attempt.finger.words})" if attempt.person and attempt.finger else "–"
+    return (
+        local_time(attempt.time, seconds=True),
+        attempt.decision.capitalize(),
+        attempt.claimed or "Anyone",
+        finger,
+        "–" if attempt.score is None else f"{attempt.score:.3f}",
+        f"{attempt.threshold:.3f}",
+        attempt.liveness.replace("-", " ").capitalize(),
+        attempt.source,
+    )
+
+
+class AttemptLog(Panel):
+    filter_changed = Signal()
+
+    def __init__(self, export: Callable[[], None]) -> None:
+        super().__init__()
+        self.search = QLineEdit(
+            placeholderText="Search by name, finger, date or source", clearButtonEnabled=True
+        )
+        self.search.setAccessibleName("Search the log")
+        self.decision = QComboBox()
+        self.decision.setAccessibleName("Decision")
+        self.decision.addItems(["All decisions", *(each.capitalize() for each in Decision)])
+        for signal in (self.search.textChanged, self.decision.currentIndexChanged):
+            signal.connect(lambda: self.filter_changed.emit())
+        self.table = Table("Attempt log", _COLUMNS, _cells)
+        self.count = Text(role="muted")
+        self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
+        self.damage = Notice(closable=False)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(
+            EmptyState("clock", "No attempts to show", "Each check on Verify is listed here.")
+        )
+        self._stack.addWidget(self.table)
+        self.body.addLayout(row(self.search, self.decision, self.count, self.export, spacing=12))
+        self.body.addWidget(self.damage)
+        self.body.addWidget(self._stack, 1)
+
+    def wanted(self) -> Callable[[Attempt], bool]:
+        """The filter as it stands, for a worker to try on the whole log."""
+        words, decision = (
+            name_key(self.search.text()).split(),
+            [None, *Decision][self.decision.currentIndex()],
+        )
+        return lambda each: decision in (None, each.decision) and _has_all(words, _cells, each)
+
+    def show_attempts(self, attempts: Attempts) -> None:
+        self.table.show_rows(attempts)
+        self.damage.say(attempts.warning, "warning")
+        self._stack.setCurrentIndex(bool(attempts))
+        self.export.setEnabled(bool(attempts))
+        count = counted(len(attempts), "attempt")
+        self.count.setText(f"The newest {count}. The export has all." if len(attempts) == SHOWN else count)
+
+
+class ChangeLog(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._deeds: list[Deed] = []
+        self.search = QLineEdit(
+            placeholderText="Search by operator, action, name or date", clearButtonEnabled=True
+        )
+        self.search.setAccessibleName("Search the changes")
+        self.table = Table(
+            "Changes", {"When": 170, "Operator": 150, "Action": 250, "Of": 0, "Place": 0}, _deed_cells
+        )
+        self.body.addWidget(self.search)
+        self.body.addWidget(self.table, 1)
+        self.search.textChanged.connect(lambda: self.show_deeds(self._deeds))
+
+    def show_deeds(self, deeds: list[Deed]) -> None:
+        self._deeds, words = deeds, name_key(self.search.text()).split()
+        self.table.show_rows(
+            list(islice((each for each in deeds if _has_all(words, _deed_cells, each)), SHOWN))
+        )
+
+
+def _deed_cells(deed: Deed) -> tuple[str, ...]:
+    subject = str(Label(deed.person, deed.finger)) if deed.person and deed.finger else deed.person or ""
+    return (
+        local_time(deed.time, seconds=True),
+        deed.operator,
+        deed.action.capitalize(),
+        subject,
+        deed.path or "",
+    )
+
+
+def _has_all(words: list[str], cells: Callable[[Any], tuple[str, ...]], entry: object) -> bool:
+    text = " ".join(cells(entry)).casefold() if words else ""
+    return all(word in text for word in words)

@@ -1,0 +1,46 @@
+"""Keeps a vault's key inside the vault, under a passphrase, in place of a key that the machine stores."""
+
+import secrets
+import unicodedata
+from pathlib import Path
+
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+
+from fvgui.files import file_errors
+from fvgui.vault.errors import Locked, Unreadable, VaultError
+from fvgui.vault.key import SECRET_BYTES, Key
+
+SHORTEST, LONGEST = 8, 1000
+_SALT_BYTES = 16
+
+
+def passphrase_file(folder: Path, key_id: str) -> Path:
+    """Named after the key, so that a new key's file can lie ready beside the old one's."""
+    return folder / f"passphrase-{key_id}"
+
+
+def wrapped(key: Key, passphrase: str) -> bytes:
+    if not SHORTEST <= len(passphrase) <= LONGEST:
+        raise VaultError(f"A passphrase needs {SHORTEST} to {LONGEST:,} characters. Several words are best.")
+    salt = secrets.token_bytes(_SALT_BYTES)
+    return salt + _hashed(passphrase, salt).seal(key.code.encode(), "passphrase")
+
+
+def unwrapped(path: Path, passphrase: str | None) -> Key:
+    if passphrase is None:
+        raise Locked(f"The vault in {path.parent} needs its passphrase.")
+    with file_errors("read", path):
+        content = path.read_bytes().ljust(_SALT_BYTES)
+    try:
+        code = _hashed(passphrase, content[:_SALT_BYTES]).unseal(content[_SALT_BYTES:], "passphrase")
+    except Unreadable:
+        raise Locked("That is not this vault's passphrase. If it is lost, use the recovery code.") from None
+    return Key.from_code(code.decode())
+
+
+def _hashed(passphrase: str, salt: bytes) -> Key:
+    """With the second choice of RFC 9106, which takes 64 MiB."""
+    text = unicodedata.normalize("NFKC", passphrase).encode(errors="backslashreplace")
+    return Key(
+        Argon2id(salt=salt, length=SECRET_BYTES, iterations=3, lanes=4, memory_cost=64 * 1024).derive(text)
+    )
