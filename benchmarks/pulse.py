@@ -142,7 +142,7 @@ def thresholds(data: Path) -> None:
             ]
         )
     print("SURE  prints passed  live refused  median seconds")
-    for sure in range(1, 10):
+    for sure in (0, 1, 2, 2.5, 3, 4, 5, 6):
         passed, found = ((logits[kind] >= sure) for kind in ("print", "live"))
         seconds = np.where(found.any(1), lengths[found.argmax(1)] / 30, np.inf)
         print(

@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def asset(relative: str) -> Path:
-    """The path of a file under `models/` or `resources/`, in a wheel or in a checkout."""
+    """The path of a file under `models/`, `resources/` or `docs/`, in a wheel or in a checkout."""
     package = Path(__file__).parent
     return (package if (package / "models").is_dir() else package.parent) / relative

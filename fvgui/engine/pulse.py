@@ -18,7 +18,7 @@ RATE = 30
 """Traces are resampled to so many points a second."""
 SHORTEST, LONGEST = 2.0, 8.0
 """Seconds of trace. In less, two chance dips pass for beats."""
-SURE = 4.0
+SURE = 2.5
 """The network's logit for a pulse. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
 
 _SMALL_LENGTH = 112

@@ -53,7 +53,8 @@ class Walk:
             self._held, doubt = None, self._doubt(Label(self.person, finger), sample, draft)
             taken = shot(sample.image, finger, self.visit, origin.sensor, sample.quality.value, doubt)
             if doubt:
-                self._held, self.standing = taken, self._stand(doubt)
+                self._held = taken
+                self.standing = self._stand(doubt)
                 return False
             self._keep(taken)
             if draft:

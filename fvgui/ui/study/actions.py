@@ -151,9 +151,9 @@ class StudyActions(Actions):
             table.show_rows(survey.fingers)
             text = f"{describe_survey(survey)} ({survey.layout}). Only what the vault lacks is added."
             dialog = Dialog(self._page, f"Import {folder.name}?", text, "Import", table)
-            dialog.buttons.insertWidget(
-                0, button("Another layout…", lambda: (dialog.reject(), ask_pattern()))
-            )
+            other = button("Another layout…", dialog.reject)
+            other.clicked.connect(lambda: ask_pattern())
+            dialog.buttons.insertWidget(0, other)
             dialog.accepted.connect(
                 lambda: self._long(
                     "Importing", lambda progress: import_set(people, survey, progress), self._imported

@@ -25,7 +25,7 @@ class VaultActions(Actions):
         confirm(
             self._page,
             "Replace the recovery code?",
-            "Every file is encrypted anew, which takes minutes for a large study. The old code then no longer "
+            "Every file is encrypted anew, which takes minutes for a large study. The old code no longer "
             "opens this vault. It still opens earlier backups, so replace those.",
             "Replace",
             lambda: self._guarded("replace the recovery code", lambda: self._show_code(access.replace_code)),
@@ -72,7 +72,7 @@ class VaultActions(Actions):
         ask_text(
             self._page,
             "Enter the recovery code",
-            "It was shown when this vault was created. This machine then remembers the key, in place of any passphrase.",
+            "It was shown when this vault was created. It takes the place of any passphrase here.",
             "Unlock",
             lambda code: self._run(lambda: people.access.use_code(code), "The vault is open."),
         )
