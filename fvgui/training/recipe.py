@@ -67,7 +67,7 @@ def _tracer(output: Path, seed: int, steps: Steps) -> None:
 def _presence(output: Path, seed: int, steps: Steps) -> None:
     network, random, finder = Classifier(3), np.random.default_rng([seed, 1]), Finder(output.parent)
     noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
-    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(24_000), _RATE, _report)
+    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(12_000), _RATE, _report)
     save_network(network, output.with_name(PRESENCE), INPUT, PRESENCE_OUTPUTS)
 
 
