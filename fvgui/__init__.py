@@ -4,11 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fvgui.api import Sensor, Vault, compare, extract, load, open_vault
+    from fvgui.api import Sensor, Vault, compare, evaluate, extract, load, open_vault
     from fvgui.domain.errors import FvguiError
     from fvgui.domain.verdict import Decision
 
-__all__ = ["Decision", "FvguiError", "Sensor", "Vault", "compare", "extract", "load", "open_vault"]
+__all__ = [
+    "Decision",
+    "FvguiError",
+    "Sensor",
+    "Vault",
+    "compare",
+    "evaluate",
+    "extract",
+    "load",
+    "open_vault",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import replace
+from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +19,13 @@ from fvgui.domain.person import Label, clean_name
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import ANYONE, Claim, Decision, Origin, Verdict
-from fvgui.engine.pipeline import Engine
+from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
+from fvgui.evaluation.evaluate import evaluate as evaluate_folder
+from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, Options, Protocol
+from fvgui.evaluation.score_file import read_scores
+from fvgui.evaluation.survey import survey_folder
+from fvgui.files import file_errors
+from fvgui.notebook import Answer, Result
 from fvgui.people.compare import compare as compare_samples
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
@@ -26,16 +34,22 @@ from fvgui.station.draft import Draft
 from fvgui.station.events import Check
 from fvgui.station.station import Say, Station
 
-__all__ = ["Decision", "FvguiError", "Sensor", "Vault", "compare", "extract", "load", "open_vault"]
+__all__ = [
+    "Decision",
+    "FvguiError",
+    "Sensor",
+    "Vault",
+    "compare",
+    "evaluate",
+    "extract",
+    "load",
+    "open_vault",
+]
 
 Picture = str | PathLike[str] | Image | Sample | Unusable
 """A file, an array, or what `extract` made of one."""
-
-
-class _Answer(Verdict):
-    def __bool__(self) -> bool:
-        """Any object counts as true, so `if vault.verify(...):` would otherwise let everyone in."""
-        raise TypeError("A verdict has no truth value. Test its `accepted`.")
+Model = str | PathLike[str] | None
+"""An ONNX file, or None for the shipped model."""
 
 
 def load(path: str | PathLike[str]) -> Image:
@@ -43,14 +57,43 @@ def load(path: str | PathLike[str]) -> Image:
     return read_image(Path(path).expanduser())
 
 
-def extract(picture: Picture) -> Sample | Unusable:
+def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
     """The finger's outline, strip and features, or the reason why the picture has none."""
-    return picture if isinstance(picture, Sample | Unusable) else _engine().extract(_image(picture))
+    engine = _engine(model)
+    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprint:
+        picture = picture.image
+    return picture if isinstance(picture, Sample | Unusable) else engine.extract(_image(picture))
 
 
-def compare(a: Picture, b: Picture) -> Verdict:
-    """Whether two pictures show the same finger, by the shipped model and threshold."""
-    return _answer(compare_samples(_engine(), extract(a), extract(b)))
+def compare(a: Picture, b: Picture, *, model: Model = None) -> Verdict:
+    """Whether two pictures show the same finger."""
+    first, second = extract(a, model=model), extract(b, model=model)
+    verdict = compare_samples(_engine(model), first, second)
+    return Answer(**vars(verdict), first=first if isinstance(first, Sample) else None)
+
+
+def evaluate(
+    source: str | PathLike[str],
+    *,
+    protocol: str = "pairs",
+    model: Model = None,
+    pattern: str = "",
+    impostors: int | Literal["all"] = DEFAULT_IMPOSTORS,
+    seed: int = 0,
+    name: str = "",
+    processes: int = 1,
+) -> Result:
+    """The error rates of a folder of labelled images, or of a score file."""
+    path = Path(source).expanduser()
+    if protocol not in list(Protocol):
+        raise FvguiError(f"There is no protocol {protocol!r}. Choose from: {', '.join(Protocol)}.")
+    options = Options(Protocol(protocol), EVERY if impostors == "all" else impostors, seed=seed)
+    if path.is_file():
+        found = read_scores(path, seed)
+    else:
+        found = evaluate_folder(_engine(model), survey_folder(path, pattern), options, processes=processes)
+        name = name or ", ".join([found.name, *options.departures, *([Path(model).name] if model else [])])
+    return Result(replace(found, name=name or found.name))
 
 
 def open_vault(
@@ -185,7 +228,7 @@ class Sensor:
 
 
 def _answer(verdict: Verdict) -> Verdict:
-    return _Answer(**vars(verdict))
+    return Answer(**vars(verdict))
 
 
 @contextmanager
@@ -200,9 +243,16 @@ def _noting_creation(people: People) -> Iterator[None]:
             logging.getLogger("fvgui").warning(message, people.path)
 
 
-@cache
-def _engine() -> Engine:
-    return Engine()
+def _engine(model: Model = None) -> Engine:
+    path = SHIPPED_MODEL if model is None else Path(model).expanduser().absolute()
+    with file_errors("read", path):
+        return _loaded(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(4)
+def _loaded(model: Path, _changed: int) -> Engine:
+    """A notebook may train a model again under the same name."""
+    return Engine(model)
 
 
 def _image(picture: str | PathLike[str] | Image) -> Image:

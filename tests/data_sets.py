@@ -1,5 +1,7 @@
 """Folders of labelled synthetic fingers."""
 
+import numpy as np
+
 from fvgui.capture.images import write_image
 from tests.fingers import image
 
@@ -24,3 +26,20 @@ def named(folder, *names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
     return folder
+
+
+def filed(folder, images):
+    """`images` maps a path to a finger's number and placement."""
+    for name, (finger, placement) in images.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_image(folder / name, image(finger, placement))
+    return folder
+
+
+def scores_csv(path, gap, seed=0, fingers=30):
+    """Normal scores, with the genuine ones `gap` deviations higher."""
+    random = np.random.default_rng(seed)
+    pairs = [(a, b) for a in range(fingers) for b in range(fingers) for _ in range(10 if a == b else 4)]
+    rows = (f"f{a},f{b},{random.normal(gap * (a == b)):.5f}\n" for a, b in pairs)
+    path.write_text("probe_subject_id,bio_ref_subject_id,score\n" + "".join(rows))
+    return path

@@ -96,7 +96,7 @@ def _fit(args: argparse.Namespace, people: "People") -> tuple[dict[str, object],
     progress = measuring.terminal_progress()
     fit = calibrate(engine, survey, args.fmr, args.patch_far, args.seed, progress, args.processes)
     measuring.tell_reasons("Unusable", fit.unusable)
-    measuring.tell_misfiled(fit.misfiled)
+    measuring.tell_reasons("Perhaps misfiled", fit.misfiled)
     note = f"fitted on {survey.folder.name} ({describe_survey(survey)})"
     try:
         people.tuning.set_calibration(fit.calibration, note, engine)

@@ -1,7 +1,6 @@
 """The compare command. It must start fast, so it loads a vault only when it is given one."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
 from fvgui.cli.output import print_verdict, tell
@@ -9,16 +8,13 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
 
-if TYPE_CHECKING:
-    from fvgui.engine.pipeline import Engine
-
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     parser = add_command(commands, "compare", run_compare, "score two images; needs no vault", vault=False)
     parser.add_argument("reference", type=user_path, metavar="A")
     parser.add_argument("probe", type=user_path, metavar="B")
     add_engine_options(parser)
-    parser.add_argument("--figure", type=user_path, metavar="F", help="draw the match, as .png or .svg")
+    parser.add_argument("--figure", type=user_path, metavar="F", help="draw the match, as .pdf, .svg or .png")
     parser.add_argument("--patches", type=user_path, metavar="F.csv", help="write the patch scores")
 
 
@@ -27,17 +23,15 @@ def run_compare(args: argparse.Namespace) -> int:
     from fvgui.people.compare import compare
 
     images = read_image(args.reference), read_image(args.probe)
-    engine = chosen_engine(args)
+    engine = chosen_engine(args, args.model)
     reference, probe = map(engine.extract, images)
     verdict = compare(engine, reference, probe)
     if args.figure or args.patches:
-        _explain(args, engine, reference, verdict)
+        _explain(args, reference, verdict)
     return print_verdict(args.json, verdict, {"reference": str(args.reference), "probe": str(args.probe)})
 
 
-def _explain(
-    args: argparse.Namespace, engine: "Engine", reference: Sample | Unusable, verdict: Verdict
-) -> None:
+def _explain(args: argparse.Namespace, reference: Sample | Unusable, verdict: Verdict) -> None:
     from fvgui.evaluation.inspection import Choice, inspect_verdict, write_patches
 
     check_destinations(args.figure, args.patches)
@@ -48,14 +42,10 @@ def _explain(
         tell("Nothing was compared, so nothing was written.")
         return
     if args.figure:
-        from fvgui.ui.system_libraries import check_qt_can_load
+        from fvgui.evaluation.report.figure import write_figure
+        from fvgui.evaluation.report.stages import draw
 
-        check_qt_can_load()
-        from fvgui.ui.analyse.figure import start_without_display, write_figure
-        from fvgui.ui.analyse.stages import draw
-
-        start_without_display()
         names = Choice.of_file(args.reference).name, Choice.of_file(args.probe).name
-        write_figure(draw(inspect_verdict(engine, verdict, *names, reference)), args.figure)
+        write_figure(draw(inspect_verdict(verdict, *names, reference)), args.figure)
     if args.patches:
         write_patches(verdict.match, args.patches)

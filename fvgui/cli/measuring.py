@@ -4,7 +4,6 @@ import argparse
 import sys
 import time
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from fvgui.evaluation.progress import Progress
 if TYPE_CHECKING:
     from fvgui.evaluation.survey import Survey
 
-_MISFILED_TOLD = 10
+_REASONS_TOLD = 10
 _MAX_PROCESSES = 61  # What a process pool can have on Windows.
 
 
@@ -58,12 +57,9 @@ def announce_survey(folder: Path, pattern: str, *, may_be_one: bool = False) -> 
 def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
     from fvgui.evaluation.report.summary import by_reason
 
-    for line in by_reason(reasons):
-        tell(f"{heading}: {line}")
-
-
-def tell_misfiled(misfiled: dict[str, str]) -> None:
-    tell(*(f"Perhaps misfiled: {name} {reason}" for name, reason in islice(misfiled.items(), _MISFILED_TOLD)))
+    lines = by_reason(reasons)
+    more = [f"{len(lines) - _REASONS_TOLD:,} more reasons"] * (len(lines) > _REASONS_TOLD)
+    tell(*(f"{heading}: {line}" for line in lines[:_REASONS_TOLD] + more))
 
 
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:

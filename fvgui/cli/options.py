@@ -82,9 +82,12 @@ def add_source_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", default=argparse.SUPPRESS, metavar="S", help=summary)
 
 
-def add_engine_options(parser: argparse.ArgumentParser) -> None:
+def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
     """For the commands that need no vault."""
-    parser.add_argument("--model", type=user_path, metavar="FILE", help="use this ONNX model")
+    summary = "use this ONNX model, or 'shipped'" + "; may be repeated" * several
+    parser.add_argument(
+        "--model", type=user_path, action="append" if several else "store", metavar="FILE", help=summary
+    )
     add_vault_options(parser, "use this vault's model and calibration; the vault is not changed")
     add_access_options(parser)
 
@@ -96,11 +99,11 @@ def chosen_source(args: argparse.Namespace) -> "Source | None":
     return DemoSensor() if args.demo else None if args.source is None else source_for(args.source)
 
 
-def chosen_engine(args: argparse.Namespace) -> "Engine":
+def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":
     from fvgui.engine.pipeline import Engine
 
     if not (args.vault or args.demo):
-        return Engine(args.model)
+        return Engine(None if model == Path("shipped") else model)
     people = open_people(args)
     if not people.exists:
         tell(f"There is no vault in {people.path} yet, so the shipped model and threshold are used.")

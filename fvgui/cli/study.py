@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     report = args.report or _free_name()
     check_destinations(report)
     check_page(report)
-    survey, engine = measuring.announce_survey(args.folder, args.pattern), chosen_engine(args)
+    survey, engine = measuring.announce_survey(args.folder, args.pattern), chosen_engine(args, args.model)
     sweeps = tuple(sweep for sweep in SWEEPS if sweep.name in (args.sweep or _SWEEP_NAMES))
     progress = measuring.terminal_progress()
     study = run_study(

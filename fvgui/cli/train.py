@@ -32,7 +32,7 @@ def _train(args: argparse.Namespace) -> int:
     from fvgui.domain.wording import percent
     from fvgui.training.fine_tune import fine_tune
 
-    engine = chosen_engine(args)
+    engine = chosen_engine(args, args.model)
     survey = measuring.announce_survey(args.folder, args.pattern)
     outcome = fine_tune(
         engine, survey, args.output, args.steps, args.seed, measuring.terminal_progress(), args.processes

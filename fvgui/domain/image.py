@@ -62,3 +62,20 @@ def unstuck(image: Image) -> Image:
 
 def digest_of(image: Image) -> str:
     return hashlib.sha256(image.tobytes()).hexdigest()[:16]
+
+
+class Brief:
+    """Gives a dataclass a repr of one line, with each array as its shape."""
+
+    def __repr__(self) -> str:
+        def told(value: object) -> str:
+            if isinstance(value, np.ndarray):
+                return "×".join(map(str, value.shape))
+            return f"{value:.3g}" if isinstance(value, float) else repr(value)
+
+        shown = (
+            f"{name} {told(value)}"
+            for name in getattr(self, "__dataclass_fields__", ())
+            if isinstance(value := getattr(self, name), np.ndarray | float | int)
+        )
+        return f"<{type(self).__name__}: {', '.join(shown)}>"

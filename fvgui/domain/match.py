@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fvgui.domain.image import Array
+from fvgui.domain.image import Array, Brief
 
 MINIMUM_SCORE = 0.0
 """No pair scores lower. A pair with an unusable image scores this."""
@@ -41,8 +41,8 @@ class MatchSettings:
     """How far one patch may then move."""
 
 
-@dataclass(frozen=True, eq=False)
-class Alignment:
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment(Brief):
     """Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's."""
 
     coarse: Array
@@ -56,8 +56,8 @@ class Alignment:
     """The shift of each row and each column of `shift_scores`, in strip pixels."""
 
 
-@dataclass(frozen=True, eq=False)
-class Patches:
+@dataclass(frozen=True, eq=False, repr=False)
+class Patches(Brief):
     """The patch pairs that lie inside both fingers, one row of each array per pair."""
 
     probe_boxes: Array
@@ -101,3 +101,6 @@ class Match:
     @property
     def score(self) -> float:
         return self.fused[self.settings.fusion]
+
+    def __repr__(self) -> str:
+        return f"<Match with score {self.score:.3f}, from {len(self.patches.scores)} patches>"

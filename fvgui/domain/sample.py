@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array, Brief, Image
 
 STRIP_SHAPE = (64, 128)
 """Pixels around and along the finger, once it is unwrapped."""
@@ -40,8 +40,8 @@ class Unusable:
     reason: str
 
 
-@dataclass(frozen=True, eq=False)
-class Outline:
+@dataclass(frozen=True, eq=False, repr=False)
+class Outline(Brief):
     """The finger's two long edges, each as (x, y) frame pixels, point facing point."""
 
     first_edge: Array
@@ -56,8 +56,8 @@ class Outline:
         return float(np.hypot(*(self.second_edge - self.first_edge).T).mean())
 
 
-@dataclass(frozen=True, eq=False)
-class Strip:
+@dataclass(frozen=True, eq=False, repr=False)
+class Strip(Brief):
     """The finger's surface, unwrapped. Every array but the last has `STRIP_SHAPE`."""
 
     brightness: Array
@@ -71,8 +71,8 @@ class Strip:
     """float32 per column: half the finger's width, in columns. 0 where it is not known."""
 
 
-@dataclass(frozen=True, eq=False)
-class Pattern:
+@dataclass(frozen=True, eq=False, repr=False)
+class Pattern(Brief):
     """A sensor's marks, as they lie in one frame."""
 
     shading: Array
@@ -99,8 +99,8 @@ class Deferred(Generic[Value]):
         return {"_value": self(), "_make": None}
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
+@dataclass(frozen=True, eq=False, repr=False)
+class Features(Brief):
     """All that matching needs of an image or a template. Every field but the last is a small array."""
 
     bits: Array
@@ -157,9 +157,13 @@ class Sample:
     pattern: Pattern | None = None
     """The sensor's marks that were divided out of the strip. `image` still has them."""
 
+    def __repr__(self) -> str:
+        height, width = self.image.shape
+        return f"<Sample of {width}×{height} pixels, quality {self.quality.value:.2f}>"
 
-@dataclass(frozen=True, eq=False)
-class Pulse:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pulse(Brief):
     """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
 
     wave: Array

@@ -6,11 +6,12 @@ import numpy as np
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.wording import percent
-from fvgui.engine.calibration import fit_calibration
+from fvgui.engine.calibration import fit_calibration, fit_tail
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores, pairs_needed
-from fvgui.evaluation.misfiled import misfiled_images
+from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS
 from fvgui.evaluation.pairs import PairSpace, seeded_choice
 from fvgui.evaluation.progress import SILENT, Progress
@@ -50,6 +51,7 @@ def calibrate(
     wanted = max(DEFAULT_IMPOSTORS, min(_MARGIN * needed, _ENOUGH_PAIRS), 2 * needed)
     genuine, impostor = space.genuine(), space.impostors(wanted, seed)
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
+        check_labels(workers, survey)
         comparer = Comparer(workers, space, image_sides(workers, survey))
         # A pair that cannot match would vouch for a rate that it never put to the test.
         impostor = impostor[comparer.usable(impostor)]
@@ -61,7 +63,14 @@ def calibrate(
     scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
     calibration = replace(calibration, fingerprint=engine.fingerprint)
-    misfiled = misfiled_images(survey, space, keys[all_scores >= engine.strict.threshold])
+    is_accepted = all_scores >= engine.strict.threshold
+    fitted, decade = fit_tail(scores.impostor, false_match_rate)
+    if (twins := twin_fingers(survey, space, keys, is_accepted)) and calibration.threshold > fitted + decade:
+        raise DataSetError(
+            f"The scores contradict the labels: {' '.join(next(iter(twins.items())))}. That would raise the "
+            f"threshold to {calibration.threshold:.2f}, so nothing was applied. File each finger once."
+        )
+    misfiled = misfiled_images(survey, space, keys[is_accepted])
     return Fit(calibration, scores, comparer.sides.unusable, misfiled)
 
 

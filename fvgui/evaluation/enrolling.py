@@ -48,11 +48,15 @@ def assign_roles(survey: Survey, protocol: Protocol) -> list[Roles]:
     has_visits = survey.visits > 1
     result = []
     for finger in survey.fingers:
-        entries = finger.entries
+        # As in a vault, a template comes from one sensor, and learns from no other.
+        entries = tuple(entry for entry in finger.entries if entry.sensor == finger.entries[0].sensor)
+        elsewhere = tuple(entry for entry in finger.entries if entry.sensor != entries[0].sensor)
         first_visit = sum(entry.visit == entries[0].visit for entry in entries)
         split = first_visit if has_visits else max(1, len(entries) // 2)
         tested = split + ((len(entries) - split) // 2 if protocol == Protocol.IMPROVEMENT else 0)
-        result.append(Roles(finger.name, entries[:split], entries[split:tested], entries[tested:]))
+        result.append(
+            Roles(finger.name, entries[:split], entries[split:tested], entries[tested:] + elsewhere)
+        )
     return result
 
 
@@ -91,7 +95,8 @@ def _prepare_finger(bench: Bench, job: _Job) -> Sides:
     sides = Sides([roles.name], [None], list(roles.probes), [None] * len(roles.probes))
     sides.offered = len(roles.learning)
     samples = _read_finger(bench, job)
-    sides.unusable = {entry.name: s.reason for entry, s in samples.items() if isinstance(s, Unusable)}
+    for entry, sample in samples.items():
+        sides.note(entry, sample)
     try:
         kept = _select(bench.engine, [samples[entry] for entry in roles.enrolment], options.keep_all)
     except EnrolmentRefused as refusal:

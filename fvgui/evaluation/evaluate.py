@@ -7,15 +7,18 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.breakdown import break_down
 from fvgui.evaluation.enrolling import assign_roles, template_sides
 from fvgui.evaluation.glass import learned_glass
+from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.layouts import DataSetError
-from fvgui.evaluation.metrics import OwnedScores, Scores, eer_interval, rank_curve
-from fvgui.evaluation.misfiled import misfiled_images
+from fvgui.evaluation.metrics import Scores, rank_curve
+from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
 from fvgui.evaluation.options import EVERY, FeatureKind, Options, Protocol
-from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
+from fvgui.evaluation.pairs import PairSpace, PairTable, seeded_choice, union
 from fvgui.evaluation.progress import SILENT, Progress
-from fvgui.evaluation.result import Evaluation, PairTable, ScoredPair
+from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, interval, resampled
+from fvgui.evaluation.result import Evaluation, ScoredPair
 from fvgui.evaluation.scoring import Comparer, Scorer, score_as_decided, score_vein_maps
 from fvgui.evaluation.sides import image_sides
 from fvgui.evaluation.survey import Survey
@@ -46,6 +49,7 @@ def evaluate(
     calibrated = options.features == FeatureKind.DESCRIPTORS
     scorer: Scorer = score_as_decided if calibrated else score_vein_maps
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
+        check_labels(workers, survey)
         imprints, pattern = learned_glass(workers, survey.fingers)
         sides = (
             image_sides(workers, survey, options.features)
@@ -72,23 +76,31 @@ def evaluate(
     before = None if earlier is None else Scores(of(genuine, earlier), of(impostor, earlier))
     measured = union(genuine, impostor)
     threshold = accept_threshold(engine) if calibrated else None
-    owned = (OwnedScores(of(pairs), *space.owners(pairs)) for pairs in (genuine, impostor))
+    table = PairTable(space, measured, of(measured), of(measured, retries))
+    drawn = (seeded_choice(pairs, PAIRS_RESAMPLED, options.seed) for pairs in (genuine, impostor))
+    kinds = [OwnedScores(of(pairs), *space.fingers(pairs)) for pairs in drawn]
+    owned = OwnedPairs(
+        kinds[0], kinds[1], [f.name for f in survey.fingers], [f.person for f in survey.fingers]
+    )
     return Evaluation(
+        name=survey.folder.name,
         survey=survey,
         options=options,
         model_hash=engine.model_hash,
         threshold=threshold,
         sides=replace(sides, references=[], probes=[]),
-        table=PairTable(space, measured, of(measured), of(measured, retries)),
+        table=table,
         scores=rates,
-        eer=rates.eer(),
-        eer_interval=eer_interval(next(owned), next(owned), options.seed),
+        owned=owned,
+        eer_interval=interval(resampled([owned], options.seed)[0, 0]),
+        breakdown=break_down(survey, sides, table, rates.eer_threshold if threshold is None else threshold),
         same_person=Scores(of(genuine), of(same_person)) if len(same_person) else None,
         searches=len(searches),
         ranks=ranks(scores),
         worst_genuine=_worst(comparer, genuine, of(genuine), lowest=True),
         worst_impostor=_worst(comparer, risky := union(impostor, same_person), of(risky), lowest=False),
         misfiled=misfiled_images(survey, space, keys[scores >= threshold]) if of_images and threshold else {},
+        twins=twin_fingers(survey, space, keys, scores >= threshold) if threshold else {},
         heatmaps=heatmaps,
         pattern=pattern,
         before=before,

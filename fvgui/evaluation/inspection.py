@@ -51,7 +51,7 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    engine: Engine
+    threshold: float
     reference: Side
     probe_name: str
     probe: Sample
@@ -68,34 +68,36 @@ class Inspection:
         """A threshold holds only for the settings that it was set for."""
         return None if self.is_trial else self.decided
 
-    def with_settings(self, settings: MatchSettings) -> "Inspection":
+    def with_settings(self, engine: Engine, settings: MatchSettings) -> "Inspection":
         if settings == self.match.settings:
             return self
-        return replace(self, match=self.engine.match(self.reference.features, self.probe.features, settings))
+        return replace(self, match=engine.match(self.reference.features, self.probe.features, settings))
 
 
 def inspect_verdict(
-    engine: Engine, verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
+    verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
 ) -> Inspection:
     if not (verdict.match and verdict.reference and isinstance(verdict.probe, Sample)):
         raise FvguiError(f"Nothing was compared. {verdict.reason}")
     side = Side(reference_name, verdict.reference, reference)
-    return Inspection(engine, side, probe_name, verdict.probe, verdict.match, verdict)
+    return Inspection(verdict.threshold, side, probe_name, verdict.probe, verdict.match, verdict)
 
 
 def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspection:
     engine, sample, source = people.engine, sample_of(people, probe), reference.source
     if isinstance(source, Features):
         match = engine.match(source, sample.features)
-        return Inspection(engine, Side(reference.name, source), probe.name, sample, match, None)
+        return Inspection(
+            engine.calibration.threshold, Side(reference.name, source), probe.name, sample, match, None
+        )
     if isinstance(source, Label):
         people.record(source)  # Names the cause where the finger is gone or damaged.
         verdict = people.preview(sample, Claim.of(source))
         if verdict is None:
             raise FvguiError(f"{source} is no longer enrolled.")
-        return inspect_verdict(engine, verdict, reference.name, probe.name)
+        return inspect_verdict(verdict, reference.name, probe.name)
     first = sample_of(people, reference)
-    return inspect_verdict(engine, compare(engine, first, sample), reference.name, probe.name, first)
+    return inspect_verdict(compare(engine, first, sample), reference.name, probe.name, first)
 
 
 def sample_of(people: "People", choice: Choice) -> Sample:

@@ -1,20 +1,27 @@
 """Error rates. A pair is accepted when its score is at or above the threshold."""
 
 import math
-from dataclasses import dataclass
+from bisect import bisect_left
+from functools import cached_property
 
 import numpy as np
 
 from fvgui.domain.calibration import RULE_OF_THREE
 from fvgui.domain.image import Array
 
-MIN_PEOPLE_TO_RESAMPLE = 5
-_RESAMPLES = 400
-_IMPOSTORS_RESAMPLED = 100_000
-
 
 def pairs_needed(rate: float) -> int:
     return math.ceil(round(RULE_OF_THREE / rate, 6))
+
+
+def rate_bound(trials: int) -> float:
+    """The rate at which so many independent trials would all pass only one time in twenty."""
+    return -math.expm1(math.log(0.05) / trials)
+
+
+def separation(means: Array, variances: Array) -> float:
+    """d′ = (genuine mean − impostor mean) / √(mean of the two variances)."""
+    return float((means[0] - means[1]) / np.sqrt(variances.mean())) if variances.any() else math.nan
 
 
 class Scores:
@@ -34,22 +41,45 @@ class Scores:
     def fnmr(self, threshold: Array | float) -> Array:
         return self.false_non_matches(threshold) / len(self.genuine)
 
+    @cached_property
+    def eer_threshold(self) -> float:
+        """The score at which the two rates are closest. Ties fall as they do in bob.measure."""
+
+        def gap(threshold: float) -> int:
+            """FNMR − FMR, in whole numbers so that a tie is exact. It never falls as the threshold rises."""
+            misses, false_matches = int(self.false_non_matches(threshold)), int(self.false_matches(threshold))
+            return misses * len(self.impostor) - false_matches * len(self.genuine)
+
+        candidates: list[float] = []
+        for scores in (self.genuine, self.impostor):
+            crossing = bisect_left(scores, 0, key=gap)
+            candidates += scores[max(0, crossing - 1) : crossing + 1].tolist()
+        end = min(self.genuine[-1], self.impostor[-1])
+        return min(candidates, key=lambda threshold: (abs(gap(threshold)), threshold > end, -threshold))
+
     def eer(self) -> float:
-        """The mean of the two rates, at the threshold where they are closest."""
-        thresholds = np.sort(np.concatenate([self.impostor, self.genuine]), kind="stable")
-        return _equal_error(self.fmr(thresholds), self.fnmr(thresholds))
+        return float(self.fmr(self.eer_threshold) + self.fnmr(self.eer_threshold)) / 2
 
     def auc(self) -> float:
         """The chance that a genuine pair outscores an impostor pair. A tie counts half."""
         below = self.impostor.searchsorted(self.genuine) + self.impostor.searchsorted(self.genuine, "right")
         return float(below.mean() / 2 / len(self.impostor))
 
+    @cached_property
+    def d_prime(self) -> float | None:
+        """None where the scores of neither kind vary."""
+        kinds = self.genuine, self.impostor
+        if all(scores[0] == scores[-1] for scores in kinds):
+            return None
+        return separation(np.array([s.mean() for s in kinds]), np.array([s.var() for s in kinds]))
+
     def fnmr_at(self, fmr: float) -> float | None:
-        """At the lowest threshold that keeps within `fmr`. None where the pairs are too few to say."""
+        """At the lowest impostor score that keeps within `fmr`. None where the pairs are too few to say."""
         if len(self.impostor) < pairs_needed(fmr):
             return None
-        allowed = math.floor(round(fmr * len(self.impostor), 6))
-        return float(self.fnmr(np.nextafter(self.impostor[-allowed - 1], np.inf)))
+        refused = self.impostor[-math.floor(round(fmr * len(self.impostor), 6)) - 1]
+        accepted = self.impostor[self.impostor.searchsorted(refused, "right") :]
+        return float(self.fnmr(accepted[0] if len(accepted) else np.nextafter(refused, np.inf)))
 
     def curve_thresholds(self, points: int = 300) -> Array:
         """Few enough to draw, and dense in the tails, where single errors show."""
@@ -61,53 +91,8 @@ class Scores:
         return np.unique(np.concatenate([marks, np.nextafter(marks, np.inf)]))
 
 
-@dataclass(frozen=True, eq=False)
-class OwnedScores:
-    """Scores, with the two people behind each."""
-
-    scores: Array
-    first: Array
-    second: Array
-
-
-def eer_interval(genuine: OwnedScores, impostor: OwnedScores, seed: int) -> tuple[float, float] | None:
-    """The 95% interval when people are drawn with replacement, since one person's pairs fail together.
-
-    None with too few people, and where no draw makes an error: resampling then has nothing to tell.
-    """
-    people = 1 + int(max(genuine.first.max(), impostor.first.max(), impostor.second.max()))
-    if people < MIN_PEOPLE_TO_RESAMPLE:
-        return None
-    random = np.random.default_rng(seed)
-    rows = random.choice(len(impostor.scores), min(len(impostor.scores), _IMPOSTORS_RESAMPLED), replace=False)
-    first, second = impostor.first[rows], impostor.second[rows]
-    # Two fingers of one person are drawn as often as that person: the second factor is a constant 1.
-    second = np.where(first == second, people, second)
-    levels, places = np.unique(np.concatenate([genuine.scores, impostor.scores[rows]]), return_inverse=True)
-    genuine_places, impostor_places = np.split(places, [len(genuine.scores)])
-
-    def share_below(where: Array, weights: Array) -> Array:
-        counts = np.bincount(where, weights, len(levels))
-        return (counts.cumsum() - counts) / counts.sum()
-
-    rates = []
-    for drawn in random.multinomial(people, np.full(people, 1 / people), _RESAMPLES):
-        times = np.append(drawn, 1.0)
-        genuine_weights, impostor_weights = times[genuine.first], times[first] * times[second]
-        if genuine_weights.any() and impostor_weights.any():
-            fmr = 1 - share_below(impostor_places, impostor_weights)
-            rates.append(_equal_error(fmr, share_below(genuine_places, genuine_weights)))
-    low, high = np.quantile(rates or [0.0], [0.025, 0.975])
-    return (float(low), float(high)) if high > 0 else None
-
-
 def rank_curve(scores: Array, own_columns: Array) -> Array:
     """The share of searches (rows) whose own finger is among the best 1, 2, 3… A tie counts against it."""
     own = scores[np.arange(len(scores)), own_columns]
     ranks = (scores >= own[:, None]).sum(axis=1)
     return np.bincount(ranks - 1, minlength=scores.shape[1]).cumsum() / len(scores)
-
-
-def _equal_error(fmr: Array, fnmr: Array) -> float:
-    closest = np.argmin(np.abs(fmr - fnmr))
-    return float(fmr[closest] + fnmr[closest]) / 2

@@ -1,4 +1,4 @@
-"""Names the images that seem to lie under the wrong finger. They still count as they are labelled."""
+"""Names the few images and fingers that seem to be filed wrongly. They still count as they are labelled."""
 
 import numpy as np
 
@@ -19,4 +19,19 @@ def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[s
     return {
         entries[image].name: f"matches {survey.fingers[finger].name}, and no image of its own finger"
         for image, finger in sorted(zip(images[suspect], fingers[partners[suspect]], strict=True))
+    }
+
+
+def twin_fingers(survey: Survey, space: PairSpace, keys: Array, is_accepted: Array) -> dict[str, str]:
+    """Fingers of which most scored pairs with one other finger are accepted, and at least three."""
+    count = len(survey.fingers)
+    low, high = np.sort(space.fingers(keys), axis=0)
+    meetings = low * count + high
+    found, accepts = np.unique(meetings[is_accepted & (low != high)], return_counts=True)
+    tries = np.unique(meetings[np.isin(meetings, found)], return_counts=True)[1]
+    return {
+        survey.fingers[second].name: f"matches {survey.fingers[first].name}, and may be the same finger"
+        for first, second in zip(
+            *np.divmod(found[(accepts >= 3) & (2 * accepts > tries)], count), strict=True
+        )
     }

@@ -52,3 +52,11 @@ class Options:
             raise FvguiError("The pairs protocol enrols nobody, so the options for templates do not apply.")
         if self.protocol != Protocol.IMPROVEMENT and self.gate != Gate.REAL:
             raise FvguiError("Only the improvement protocol has a gate.")
+
+    @property
+    def departures(self) -> list[str]:
+        """The choices that are not the defaults, as words for a result's name."""
+        usual = Options()
+        names = ("protocol", "features", "template", "gate", "poor_sample", "keep_all")
+        chosen = {name: value for name in names if (value := getattr(self, name)) != getattr(usual, name)}
+        return [name.replace("_", " ") if value is True else str(value) for name, value in chosen.items()]

@@ -43,9 +43,13 @@ class PairSpace:
         probes, references = np.divmod(keys, len(self.reference_fingers))
         return references, probes
 
-    def owners(self, keys: Array) -> tuple[Array, Array]:
+    def fingers(self, keys: Array) -> tuple[Array, Array]:
         references, probes = self.sides(keys)
-        return self.people[self.reference_fingers[references]], self.people[self.probe_fingers[probes]]
+        return self.reference_fingers[references], self.probe_fingers[probes]
+
+    def owners(self, keys: Array) -> tuple[Array, Array]:
+        first, second = self.fingers(keys)
+        return self.people[first], self.people[second]
 
     @cached_property
     def _own(self) -> tuple[Array, Array]:
@@ -98,6 +102,16 @@ class PairSpace:
         probes = seeded_choice(np.delete(probes, gallery) if self.unordered else probes, count, seed)
         check_pair_count(len(probes) * len(gallery))
         return self.keys(*np.meshgrid(gallery, probes)), self.probe_fingers[probes]
+
+
+@dataclass(frozen=True, eq=False)
+class PairTable:
+    """The genuine and the sampled impostor pairs: all that the rates rest on."""
+
+    space: PairSpace
+    keys: Array
+    scores: Array
+    retries: Array
 
 
 def union(*keys: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fvgui.capture.images import ImageFileError
-from fvgui.domain.image import Image
+from fvgui.domain.image import Image, digest_of
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
@@ -28,6 +28,9 @@ class Sides:
     probes: list[Features | None] = field(default_factory=list)
     unusable: dict[str, str] = field(default_factory=dict)
     """The reason for each such image."""
+    qualities: dict[str, float] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of each image's pixels."""
     refused: dict[str, str] = field(default_factory=dict)
     """The reason for each finger that could not be enrolled."""
     refused_probes: int = 0
@@ -37,12 +40,27 @@ class Sides:
     learned: int = 0
     """Of the `offered` probes."""
 
+    @property
+    def copies(self) -> dict[str, str]:
+        """The images that repeat an earlier one. As a genuine pair, the two cannot fail."""
+        firsts = {digest: name for name, digest in reversed(self.digests.items())}
+        return {n: f"has the same pixels as {firsts[d]}" for n, d in self.digests.items() if firsts[d] != n}
+
+    def note(self, entry: ImageFile, sample: Sample | Unusable) -> None:
+        if isinstance(sample, Unusable):
+            self.unusable[entry.name] = sample.reason
+        else:
+            self.qualities[entry.name] = sample.quality.value
+            self.digests[entry.name] = digest_of(sample.image)
+
     def extend(self, part: "Sides") -> None:
         self.reference_names += part.reference_names
         self.references += part.references
         self.probe_entries += part.probe_entries
         self.probes += part.probes
         self.unusable |= part.unusable
+        self.qualities |= part.qualities
+        self.digests |= part.digests
         self.refused |= part.refused
         self.refused_probes += part.refused_probes
         self.left_out += part.left_out
@@ -68,25 +86,22 @@ def features_of(sample: Sample, kind: FeatureKind) -> Features:
     return as_vein_map(sample.features) if kind == FeatureKind.VEIN_MAPS else sample.features
 
 
-def image_sides(workers: Workers, survey: Survey, kind: FeatureKind = FeatureKind.DESCRIPTORS) -> Sides:
+def image_sides(
+    workers: Workers, survey: Survey, kind: FeatureKind = FeatureKind.DESCRIPTORS, stage: str = READING
+) -> Sides:
     """Every image as a reference and as a probe."""
     entries = survey.entries
+    sides = Sides(reference_names=[entry.name for entry in entries], probe_entries=entries)
     batches = (entries[i : i + _IMAGES_PER_JOB] for i in range(0, len(entries), _IMAGES_PER_JOB))
-    results = workers.run(READING, len(entries), _read, (((batch, kind), len(batch)) for batch in batches))
-    found = [item for result in results for item in result]
-    probes = [item if isinstance(item, Features) else None for item in found]
-    return Sides(
-        reference_names=[entry.name for entry in entries],
-        references=[Reference(probe) if probe else None for probe in probes],
-        probe_entries=entries,
-        probes=probes,
-        unusable={
-            e.name: item.reason for e, item in zip(entries, found, strict=True) if isinstance(item, Unusable)
-        },
-    )
+    for part in workers.run(stage, len(entries), _read, (((batch, kind), len(batch)) for batch in batches)):
+        sides.extend(part)
+    sides.references = [Reference(probe) if probe else None for probe in sides.probes]
+    return sides
 
 
-def _read(bench: Bench, job: tuple[Sequence[ImageFile], FeatureKind]) -> list[Features | Unusable]:
-    entries, kind = job
-    samples = (extract(bench, load(entry)) for entry in entries)
-    return [sample if isinstance(sample, Unusable) else features_of(sample, kind) for sample in samples]
+def _read(bench: Bench, job: tuple[Sequence[ImageFile], FeatureKind]) -> Sides:
+    (entries, kind), sides = job, Sides()
+    for entry in entries:
+        sides.note(entry, sample := extract(bench, load(entry)))
+        sides.probes.append(features_of(sample, kind) if isinstance(sample, Sample) else None)
+    return sides

@@ -11,6 +11,7 @@ from fvgui.domain.match import Fusion, Patches
 from fvgui.engine.calibration import fit_patch_thresholds
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.evaluate import genuine_pairs
+from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
@@ -71,6 +72,7 @@ def run_study(
     trials = list(dict.fromkeys(trial for sweep in sweeps for trial in sweep.trials.values()))
     outcomes = {}
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
+        check_labels(workers, survey)
         comparer = Comparer(workers, space, image_sides(workers, survey))
         needs_fit = any(trial.settings.fusion == Fusion.FIXED_FAR for trial in trials)
         patches = _patches_by_half(comparer, within, halves, seed) if needs_fit else []

@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from fvgui.capture.source import Source
 from fvgui.domain.errors import FvguiError
+from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
 from fvgui.people.people import People
 from fvgui.station.events import Failed, LiveView, Task
 from fvgui.station.station import Station
-from fvgui.ui.pictures import Drawing, frame_picture, match_drawing
 from fvgui.ui.worker import Worker
 
 _PULL_MILLISECONDS = 6

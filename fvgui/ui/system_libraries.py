@@ -40,22 +40,17 @@ _FOR_WAYLAND = {
 }
 
 
-def check_qt_can_load(for_display: dict[str, str] | None = None) -> None:
-    """Enough for a figure, which is drawn offscreen."""
-    needed = _ALWAYS | (for_display or {}) if sys.platform == "linux" else {}
-    if missing := [package for library, package in needed.items() if not _loads(library)]:
-        raise FvguiError(
-            "Qt needs system libraries that are not installed. On Debian or Ubuntu: "
-            f"sudo apt install {' '.join(missing)}"
-        )
-
-
 def check_window_can_open() -> None:
     if sys.platform != "linux":
         return
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     platform = os.environ.get("QT_QPA_PLATFORM") or usual
-    check_qt_can_load({"xcb": _FOR_X11, "wayland": _FOR_WAYLAND}.get(platform))
+    needed = _ALWAYS | {"xcb": _FOR_X11, "wayland": _FOR_WAYLAND}.get(platform, {})
+    if missing := [package for library, package in needed.items() if not _loads(library)]:
+        raise FvguiError(
+            "Qt needs system libraries that are not installed. On Debian or Ubuntu: "
+            f"sudo apt install {' '.join(missing)}"
+        )
     if platform == "xcb" and not os.environ.get("DISPLAY"):
         raise FvguiError(
             "There is no display to open the window on (DISPLAY is not set). "

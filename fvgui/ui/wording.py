@@ -5,9 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from fvgui.domain.match import Doubts
+from fvgui.domain.verdict import Verdict
 
 RECORDING_ENDED = "The recording has been played"
+_STRONG = 1.3
+"""Times the threshold: where the fitted rate is more than a thousand times smaller."""
 
 
 def local_time(time: datetime, seconds: bool = False) -> str:
@@ -37,21 +39,20 @@ def shares(weights: tuple[float, ...]) -> list[str]:
     return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
 
 
-def deductions(doubts: Doubts) -> str:
-    """Why the fused score is clearly lower than its patches, or nothing if it isn't."""
-    sizes = {
-        "marks on the glass": doubts.glass,
-        "a plain pattern": (1 - doubts.richness) / 4,
-        "a small overlap": (1 - doubts.extent) / 2,
-    }
-    reasons = [reason for reason, size in sizes.items() if size >= 0.05]
-    return f"Lowered for {' and '.join(reasons)}." if reasons else ""
-
-
-def score_meaning(false_match_rate: float) -> str:
-    if false_match_rate > 0.1:
-        return "A stranger often scores this high."
-    odds = round(1 / false_match_rate, 6)
+def score_meaning(verdict: Verdict) -> str:
+    """The rate is never below the smallest that was measured, so the words must tell strong from narrow."""
+    if verdict.score is None or verdict.false_match_rate is None:
+        return "Nothing was decided."
+    odds = round(1 / verdict.false_match_rate, 6)
     # Rounded down to one digit: an estimate, which must never sound safer than it is.
     step = 10 ** math.floor(math.log10(odds))
-    return f"A stranger's chance of this: about 1 in {int(odds // step * step):,} or less."
+    strangers = f"1 in {int(odds // step * step):,} strangers"
+    if verdict.score >= _STRONG * verdict.threshold:
+        return f"A strong match, far beyond the best {strangers}."
+    if verdict.accepted:
+        return f"A narrow match. Up to {strangers} could score this."
+    return (
+        f"Not enough: up to {strangers} score this too."
+        if odds >= 10
+        else "No likeness: strangers often score this."
+    )

@@ -13,7 +13,20 @@ from fvgui.people.policy.imprints import admit, with_admitted
 from tests.fingers import image, marked, samples
 
 # fmt: off
-PINNED = {}
+PINNED = {
+    "outline": (0.5, [158.3, 49.7, 159.8, 185.6, 136.0]),
+    "strip": (0.02, [0.603, 0.684, 0.455, 0.605, 0.578, 0.977]),
+    "contrast": (0.001, [0.0363, 0.0631, 0.0594, 0.0384]),
+    "bits": (0.02, [0.492, 0.66, 0.543, 0.426, 0.285, 0.691]),
+    "confidence and veins": (0.005, [0.7857, 0.3315]),
+    "quality": (0.01, [0.792, 0.731]),
+    "alignment": (0.3, [59.8, 35.8]),
+    "patch scores": (0.02, [0.604, 0.734, 0.828]),
+    "fused scores": (0.015, [0.719, 0.128]),
+    "check for marks": (0.03, [0.334, 0.022]),
+    "pattern": (0.004, [-0.2626, 0.0657, 0.215]),
+    "template": (0.015, [0.858, 0.859, 0.869, 0.883]),
+}
 # fmt: on
 
 

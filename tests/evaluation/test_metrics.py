@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from fvgui.domain.wording import percent
-from fvgui.evaluation.metrics import OwnedScores, Scores, eer_interval, rank_curve
+from fvgui.evaluation import resampling
+from fvgui.evaluation.metrics import Scores, rank_curve, rate_bound
+from fvgui.evaluation.resampling import OwnedPairs, OwnedScores
 
 SMALL = Scores(genuine=np.array([0.9, 0.3, 0.7, 0.5]), impostor=np.array([0.1, 0.5, 0.2, 0.4, 0.0]))
 
@@ -40,7 +42,11 @@ def interval(failing, people=20):
     genuine = np.where(failing(np.arange(len(owners))), -1.0, 2.0)
     first, second = np.repeat(np.triu_indices(people, 1), 10, axis=1)
     impostor = np.random.default_rng(0).random(len(first))
-    return eer_interval(OwnedScores(genuine, owners, owners), OwnedScores(impostor, first, second), seed=0)
+    names = [f"p{number}" for number in range(people)]
+    pairs = OwnedPairs(
+        OwnedScores(genuine, owners, owners), OwnedScores(impostor, first, second), names, names
+    )
+    return resampling.interval(resampling.resampled([pairs], 0)[0, 0])
 
 
 def test_the_interval_is_wide_when_errors_come_from_few_people():
@@ -67,3 +73,8 @@ def test_there_is_no_interval_without_errors_or_with_few_people():
 )
 def test_a_rate_is_never_rounded_to_nothing_or_to_everything(rate, text):
     assert percent(rate) == text
+
+
+def test_no_error_in_n_trials_bounds_the_rate():
+    assert rate_bound(1) == pytest.approx(0.95)
+    assert (1 - rate_bound(300)) ** 300 == pytest.approx(0.05)

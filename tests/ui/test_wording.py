@@ -1,7 +1,7 @@
 import pytest
 
-from fvgui.domain.match import Doubts
-from fvgui.ui.wording import deductions, score_meaning, sensor_words, shares
+from fvgui.domain.verdict import Decision, Verdict
+from fvgui.ui.wording import score_meaning, sensor_words, shares
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,18 @@ from fvgui.ui.wording import deductions, score_meaning, sensor_words, shares
     ],
 )
 def test_a_rate_never_sounds_safer_than_it_is(rate, words):
-    assert words in score_meaning(rate)
+    assert words in meaning(0.2, rate)
+
+
+def meaning(score, rate):
+    decision = Decision.ACCEPT if score >= 0.32 else Decision.REJECT
+    return score_meaning(Verdict(decision, "", score, 0.32, None, None, false_match_rate=rate))
+
+
+def test_a_strong_accept_a_narrow_one_and_a_reject_read_differently():
+    assert meaning(0.61, 1e-3) == "A strong match, far beyond the best 1 in 1,000 strangers."
+    assert meaning(0.33, 1e-3) == "A narrow match. Up to 1 in 1,000 strangers could score this."
+    assert meaning(0.29, 1 / 700) == "Not enough: up to 1 in 700 strangers score this too."
 
 
 def test_a_sensor_is_named_without_its_id():
@@ -25,15 +36,3 @@ def test_a_sensor_is_named_without_its_id():
 
 def test_weights_are_shown_as_shares():
     assert shares((0.9, 0.3)) == ["75.0%", "25.0%"]
-
-
-@pytest.mark.parametrize(
-    ("doubts", "words"),
-    [
-        (Doubts(glass=0.01, richness=0.9, extent=1), ""),
-        (Doubts(glass=0.2, richness=1, extent=1), "Lowered for marks on the glass."),
-        (Doubts(glass=0, richness=0.5, extent=0.5), "Lowered for a plain pattern and a small overlap."),
-    ],
-)
-def test_only_doubts_that_matter_are_named(doubts, words):
-    assert deductions(doubts) == words

@@ -1,7 +1,9 @@
 """What each plot shows, apart from how it is drawn: the window and the reports share these."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import cycle
 from statistics import NormalDist
 
 import numpy as np
@@ -9,12 +11,20 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.wording import percent
 from fvgui.evaluation.metrics import Scores
-from fvgui.evaluation.result import Evaluation
+from fvgui.evaluation.result import Evaluation, Result
 
-# Apart for every kind of colour blindness, and readable on a light and on a dark ground.
-BLUE, ORANGE, GREY = "#2f80ed", "#e8790c", "#8a94a3"
+# A colour has one meaning in every plot: a kind of pair, or one result.
+GENUINE, IMPOSTOR = "#2f80ed", "#e8790c"
+RESULT_COLOURS = ("#009e73", "#b657c9", "#c9a400", "#8a94a3", "#d9485f", "#35bdd4", "#9a6a3f", "#7a9a01")
 _BINS = 100
-_FMR, _FNMR = "False matches (FMR)", "Non-matches (FNMR)"
+_FMR, _FNMR, _BEFORE = "FMR", "FNMR", "Before learning"
+_IN_DEVIATIONS = "in impostor SDs"
+
+
+class Line(StrEnum):
+    SOLID = "-"
+    DASHED = "--"
+    DOTTED = ":"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +46,10 @@ class Series:
     name: str
     x: Array
     y: Array
-    colour: str = BLUE
+    colour: str
+    line: Line = Line.SOLID
     filled: bool = False
-    dotted: bool = False
+    marked: bool = False
     """With a dot at each point."""
 
 
@@ -49,7 +60,12 @@ class Chart:
     y: Axis
     series: tuple[Series, ...]
     rule: float | None = None
-    """An x to mark, such as the threshold."""
+    """An x to mark."""
+    rule_name: str = "Threshold"
+
+    @property
+    def legend(self) -> list[Series]:
+        return [series for series in self.series if series.name]
 
 
 def rate_axis(title: str, low: float, high: float) -> Axis:
@@ -62,12 +78,22 @@ def rate_axis(title: str, low: float, high: float) -> Axis:
     return Axis(title, bottom, top, {tick: percent(tick) for tick in ticks.tolist()})
 
 
-def histograms(evaluation: Evaluation) -> Chart:
-    edges = np.linspace(0, 1, _BINS + 1)
+def charts_of(results: Sequence[Result]) -> dict[str, Chart]:
+    """By the word that ends a saved file's name, the most telling first. None of them is empty."""
+    found: dict[str, Chart | None] = {"scores": histograms(results[0]) if len(results) == 1 else None}
+    if any(scores.eer() for _, scores in _variants(results)):
+        found |= {"det": det(results), "roc": roc(results)}
+    found |= {"rates": rates(results), "margins": margins(results), "ranks": ranks(results)}
+    return {name: chart for name, chart in found.items() if chart}
+
+
+def histograms(result: Result) -> Chart:
+    x = _score_axis(result)
+    edges = np.linspace(x.low, x.high, _BINS + 1)
     series = []
     for name, scores, colour in (
-        ("Impostor", evaluation.scores.impostor, ORANGE),
-        ("Genuine", evaluation.scores.genuine, BLUE),
+        ("Impostor", result.scores.impostor, IMPOSTOR),
+        ("Genuine", result.scores.genuine, GENUINE),
     ):
         counts = np.diff([0, *scores.searchsorted(edges[1:-1]), len(scores)])
         heights = np.pad(np.repeat(counts / len(scores), 2), 1)
@@ -75,66 +101,142 @@ def histograms(evaluation: Evaluation) -> Chart:
     # A root scale keeps the tails in sight, where the errors are, beside the impostors' tall peak.
     top = 1.15 * max(one.y.max() for one in series)
     ticks = {tick: percent(tick) for tick in (0, 0.01, 0.05, 0.1, 0.2, 0.5, 1) if tick <= top}
-    x = Axis("Score", 0, 1, {tick / 5: f"{tick / 5:g}" for tick in range(6)})
     return Chart(
-        "Scores", x, Axis("Share of pairs", 0, top, ticks, np.sqrt), tuple(series), evaluation.threshold
+        "Scores", x, Axis("Share (root scale)", 0, top, ticks, np.sqrt), tuple(series), result.threshold
     )
 
 
-def roc(evaluation: Evaluation) -> Chart:
-    curves = _curves(evaluation, lambda fnmr: 1 - fnmr)
-    low = _smallest_rate(evaluation.scores.impostor)
-    x = Axis(_FMR, low, 1, _decades(low, 1), np.log10)
+def roc(results: Sequence[Result]) -> Chart:
+    curves = tuple(replace(curve, y=1 - curve.y) for curve in _error_curves(results))
     lowest = min(curve.y[curve.x > 0].min() for curve in curves)
+    x = _log_axis(_FMR, [result.scores.impostor for result in results])
     return Chart("ROC", x, rate_axis("Genuine accepted", min(lowest, 0.99), 1), curves)
 
 
-def det(evaluation: Evaluation) -> Chart:
+def det(results: Sequence[Result]) -> Chart:
     probit = np.vectorize(NormalDist().inv_cdf, otypes=[float])
+    high = 0.5 if max(result.eer for result in results) < 0.3 else 0.9
 
-    def axis(title: str, scores: Array) -> Axis:
+    def axis(title: str, scores: list[Array]) -> Axis:
         low = _smallest_rate(scores)
-        return Axis(title, low, 0.5, _decades(low, 0.1) | {0.5: "50%"}, probit)
+        ticks = _decades(low, 0.1) | {tick: percent(tick) for tick in (0.5, high)}
+        return Axis(f"{title} (probit scale)", low, high, ticks, probit)
 
-    x, y = axis(_FMR, evaluation.scores.impostor), axis(_FNMR, evaluation.scores.genuine)
-    curves = _curves(evaluation, np.asarray)
-    return Chart("DET", x, y, tuple(replace(c, x=c.x[c.x <= x.high], y=c.y[c.x <= x.high]) for c in curves))
-
-
-def ranks(evaluation: Evaluation) -> Chart | None:
-    if evaluation.ranks is None:
-        return None
-    count = len(evaluation.ranks)
-    series = [Series("", np.arange(1, count + 1), evaluation.ranks)]
-    if evaluation.ranks_before is not None:
-        before = Series("Before", series[0].x, evaluation.ranks_before, GREY)
-        series = [before, Series("After", before.x, evaluation.ranks)]
-    ticks = {
-        float(tick): str(tick) for tick in (1, 2, 5, 10, 20, 50, 100, 200, 1000, 10_000) if tick <= count
-    }
-    y = rate_axis("Own finger found", min(0.99, *(one.y[0] for one in series)), 1)
-    return Chart("Rank curve", Axis("Rank", 1, count, ticks, np.log10), y, tuple(series))
+    x = axis(_FMR, [result.scores.impostor for result in results])
+    y = axis(_FNMR, [result.scores.genuine for result in results])
+    curves = _error_curves(results)
+    return Chart("DET", x, y, tuple(replace(c, x=c.x[c.x <= high], y=c.y[c.x <= high]) for c in curves))
 
 
-EVALUATION_CHARTS = (histograms, det, roc, ranks)
+def rates(results: Sequence[Result]) -> Chart:
+    """The gap between the two rates ranks results that make no error."""
+    y = _log_axis("Rate", [result.scores.impostor for result in results])
+    series = []
+    for result, colour in _coloured(results):
+        scores, at = result.scores, result.scores.curve_thresholds()
+        if len(results) == 1:
+            pair = Series(_FMR, at, scores.fmr(at), IMPOSTOR), Series(_FNMR, at, scores.fnmr(at), GENUINE)
+            return Chart("Errors by threshold", _score_axis(result), y, pair, result.threshold)
+        x = (at - scores.impostor.mean()) / _deviation(scores)
+        series += [
+            Series(result.name, x, scores.fnmr(at), colour),
+            Series("", x, scores.fmr(at), colour, Line.DASHED),
+        ]
+    x_axis = _linear_axis(f"Threshold, {_IN_DEVIATIONS} above their mean", 0, max(s.x.max() for s in series))
+    return Chart("FMR (dashed) and FNMR by threshold", x_axis, y, tuple(series))
 
 
-def _curves(evaluation: Evaluation, height: Callable[[Array], Array]) -> tuple[Series, ...]:
-    def curve(name: str, scores: Scores, colour: str) -> Series:
-        thresholds = scores.curve_thresholds()
-        return Series(name, scores.fmr(thresholds), height(scores.fnmr(thresholds)), colour)
+def margins(results: Sequence[Result]) -> Chart:
+    """Each finger's worst genuine score less its best impostor's."""
+    series = []
+    for result, colour in _coloured(results):
+        genuine, impostor = result.owned.genuine, result.owned.impostor
+        worst, best = (np.full(len(result.owned.fingers), start) for start in (np.inf, -np.inf))
+        np.minimum.at(worst, genuine.first, genuine.scores)
+        for fingers in (impostor.first, impostor.second):
+            np.maximum.at(best, fingers, impostor.scores)
+        gaps = (worst - best)[np.isfinite(worst - best)] / _deviation(result.scores)
+        if len(gaps):
+            shares = np.linspace(0, 1, np.clip(len(gaps), 2, 1000))
+            name = result.name * (len(results) > 1)
+            series.append(Series(name, shares, np.quantile(gaps, shares), colour, marked=len(gaps) < 40))
+    heights = np.concatenate([[0.0], *(one.y for one in series)])
+    y = _linear_axis(f"Margin, {_IN_DEVIATIONS}", heights.min(), heights.max())
+    return Chart("Margin of each finger", rate_axis("Fingers, the weakest first", 0, 1), y, tuple(series))
 
-    if evaluation.before:
-        return curve("Before", evaluation.before, GREY), curve("After", evaluation.scores, BLUE)
-    if evaluation.same_person:
-        return curve("One person's fingers", evaluation.same_person, ORANGE), curve(
-            "All", evaluation.scores, BLUE
+
+def ranks(results: Sequence[Result]) -> Chart | None:
+    series = [
+        replace(look, x=np.arange(1, len(shares) + 1), y=shares)
+        for result, colour in _coloured(results)
+        if isinstance(result, Evaluation)
+        for shares, look in (
+            (result.ranks, _look(result.name if len(results) > 1 else "", colour)),
+            (result.ranks_before, _look(_BEFORE * (len(results) == 1), colour, Line.DASHED)),
         )
-    return (curve("", evaluation.scores, BLUE),)
+        if shares is not None and (look.line is Line.SOLID or look.name)
+    ]
+    if all(one.y[0] == 1 for one in series):
+        return None
+    count = max(len(one.x) for one in series)
+    ticks = {float(t): str(t) for t in (1, 2, 5, 10, 20, 50, 100, 200, 1000, 10_000) if t <= count}
+    y = rate_axis("Own finger found", min(0.99, *(one.y[0] for one in series)), 1)
+    return Chart("Rank curve", Axis("Rank (log scale)", 1, count, ticks, np.log10), y, tuple(series))
 
 
-def _smallest_rate(scores: Array) -> float:
-    return 10.0 ** -max(2, np.ceil(np.log10(len(scores))))
+def _coloured(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
+    return zip(results, cycle(RESULT_COLOURS))
+
+
+def _look(name: str, colour: str, line: Line = Line.SOLID) -> Series:
+    return Series(name, np.empty(0), np.empty(0), colour, line)
+
+
+def _variants(results: Sequence[Result]) -> list[tuple[Series, Scores]]:
+    """A result that stands alone has room for a second curve."""
+    first, colour = results[0], RESULT_COLOURS[0]
+    if len(results) > 1:
+        return [(_look(result.name, colour), result.scores) for result, colour in _coloured(results)]
+    if isinstance(first, Evaluation) and first.before:
+        return [(_look(_BEFORE, colour, Line.DASHED), first.before), (_look("After", colour), first.scores)]
+    if isinstance(first, Evaluation) and first.same_person:
+        own = _look("One person's fingers", colour, Line.DOTTED)
+        return [(own, first.same_person), (_look("All", colour), first.scores)]
+    return [(_look("", colour), first.scores)]
+
+
+def _error_curves(results: Sequence[Result]) -> list[Series]:
+    return [
+        replace(look, x=scores.fmr(at := scores.curve_thresholds()), y=scores.fnmr(at))
+        for look, scores in _variants(results)
+    ]
+
+
+def _deviation(scores: Scores) -> float:
+    """Other tools score on other scales, and this unit is common to all."""
+    return float(scores.impostor.std() or scores.genuine.std() or 1)
+
+
+def _score_axis(result: Result) -> Axis:
+    kinds = result.scores.genuine, result.scores.impostor
+    low, high = min(scores[0] for scores in kinds), max(scores[-1] for scores in kinds)
+    return _linear_axis("Score", *((0, 1) if isinstance(result, Evaluation) else (low, high)))
+
+
+def _linear_axis(title: str, low: float, high: float) -> Axis:
+    span = high - low if high > low else 1.0
+    step = min(s for s in 10 ** np.floor(np.log10(span)) * np.array([0.2, 0.5, 1, 2]) if span / s <= 6)
+    ticks = (step * np.arange(np.floor(low / step + 1e-9), np.ceil((low + span) / step - 1e-9) + 1)).tolist()
+    return Axis(title, ticks[0], ticks[-1], {tick: f"{tick + 0:g}" for tick in ticks})
+
+
+def _log_axis(title: str, scores: list[Array]) -> Axis:
+    low = _smallest_rate(scores)
+    return Axis(f"{title} (log scale)", low, 1, _decades(low, 1), np.log10)
+
+
+def _smallest_rate(scores: list[Array]) -> float:
+    return 10.0 ** -max(2, np.ceil(np.log10(max(map(len, scores)))))
 
 
 def _decades(low: float, high: float) -> dict[float, str]:

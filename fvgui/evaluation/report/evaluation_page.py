@@ -1,4 +1,4 @@
-"""An evaluation as one HTML file. It holds no finger image, so it can be passed on."""
+"""One result or several, as one HTML file. It holds no finger image, so it can be passed on."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -8,17 +8,59 @@ from pathlib import Path
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
-from fvgui.evaluation.report import charts
-from fvgui.evaluation.report.markup import grey_image, heatmap, paragraph, plot, section, table, write_page
-from fvgui.evaluation.report.summary import Rows, describe_survey, result_rows, setting_rows
-from fvgui.evaluation.result import Evaluation
+from fvgui.evaluation.comparison import Comparison
+from fvgui.evaluation.report.charts import charts_of
+from fvgui.evaluation.report.markup import (
+    grey_image,
+    heatmap,
+    paragraph,
+    part_heading,
+    section,
+    table,
+    write_page,
+)
+from fvgui.evaluation.report.plots import inline_svg
+from fvgui.evaluation.report.summary import (
+    BREAKDOWNS,
+    CHANCE_METHOD,
+    PART_HEADER,
+    Rows,
+    comparison_table,
+    describe,
+    difference_lines,
+    named_files,
+    part_cells,
+    result_rows,
+    setting_rows,
+)
+from fvgui.evaluation.result import Evaluation, Result
 
-_MAX_LISTED = 200
+_MAX_LISTED, _MAX_PARTS = 200, 40
 
 
-def write_report(evaluation: Evaluation, path: Path) -> None:
-    survey = evaluation.survey
-    write_page(path, f"Evaluation of {survey.folder.name}", describe_survey(survey), _sections(evaluation))
+def write_report(comparison: Comparison, path: Path) -> None:
+    first, *others = results = comparison.results
+    if not others:
+        write_page(path, f"Evaluation of {first.name}", describe(first), _sections(first))
+        return
+    sections = list(overview(comparison))
+    for result in results:
+        sections += [part_heading(f"{result.name}: {describe(result)}"), *_sections(result)]
+    write_page(path, "Side by side", ", ".join(result.name for result in results), sections)
+
+
+def overview(comparison: Comparison) -> Iterator[str]:
+    """The figures and the plots."""
+    first, *others = comparison.results
+    if others:
+        header, *rows = comparison_table(comparison)
+        yield section("Results", table(rows, header), wide=True)
+        lines = map(paragraph, [*difference_lines(comparison), CHANCE_METHOD])
+        yield section("More than chance?", *lines, wide=True)
+    else:
+        yield section("Results", table(result_rows(first)))
+    for chart in charts_of(comparison.results).values():
+        yield section(chart.title, inline_svg(chart))
 
 
 def matching_rows() -> Rows:
@@ -29,27 +71,30 @@ def matching_rows() -> Rows:
     return [*rows, ("Program", f"fvgui {version('fvgui')}")]
 
 
-def _sections(evaluation: Evaluation) -> Iterator[str]:
-    yield section("Results", table(result_rows(evaluation)))
-    yield section("Settings", table(setting_rows(evaluation) + matching_rows()))
-    for make in charts.EVALUATION_CHARTS:
-        if chart := make(evaluation):
-            yield section(chart.title, plot(chart))
+def _sections(result: Result) -> Iterator[str]:
+    figures, *plots = overview(Comparison((result,), ()))
+    yield figures
+    if isinstance(result, Evaluation):
+        yield section("Settings", table(setting_rows(result) + matching_rows()))
+    yield from plots
+    if isinstance(result, Evaluation):
+        yield from _details(result)
+
+
+def _details(evaluation: Evaluation) -> Iterator[str]:
     for kind, heat in zip(("genuine", "impostor"), evaluation.heatmaps or (), strict=False):
         title = f"Mean heatmap of {kind} pairs"
         yield section(title, heatmap(heat, title))
     if pattern := evaluation.pattern:
         words = f"{glass_words(pattern)}. This is what {pattern.imprints} fingers have in common."
         yield section("The sensor's pattern", grey_image(pattern_picture(pattern), "Marks"), paragraph(words))
+    for kind, parts in evaluation.breakdown.items():
+        title = BREAKDOWNS[kind] + f" (the first {_MAX_PARTS} of {len(parts):,})" * (len(parts) > _MAX_PARTS)
+        yield section(title, table(map(part_cells, parts[:_MAX_PARTS]), PART_HEADER), wide=True)
     for kind, pairs in (("genuine", evaluation.worst_genuine), ("impostor", evaluation.worst_impostor)):
         rows = [(f"{pair.score:.3f}", pair.reference_name, pair.probe.name) for pair in pairs]
         yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")), wide=True)
-    for title, reasons in (
-        ("Unusable images", evaluation.sides.unusable),
-        ("Perhaps misfiled", evaluation.misfiled),
-        ("Refused enrolments", evaluation.sides.refused),
-        ("Skipped files", evaluation.survey.skipped),
-    ):
+    for title, reasons in (named_files(evaluation) | {"Skipped": evaluation.survey.skipped}).items():
         if reasons:
             yield section(
                 f"{title} ({len(reasons):,})", table(list(reasons.items())[:_MAX_LISTED]), wide=True

@@ -1,22 +1,62 @@
-"""An evaluation as the JSON object that scripts read. Rates are fractions."""
+"""A result as the JSON object that scripts read. Rates are fractions."""
 
 from dataclasses import asdict
 
 from fvgui.domain.image import Array
 from fvgui.evaluation.attacks import AttackRates
-from fvgui.evaluation.metrics import Scores
+from fvgui.evaluation.comparison import Difference
+from fvgui.evaluation.metrics import Scores, rate_bound
 from fvgui.evaluation.options import Protocol
-from fvgui.evaluation.result import QUOTED_RATES, Evaluation
+from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
 
 
-def json_fields(evaluation: Evaluation) -> dict[str, object]:
-    survey, sides, threshold = evaluation.survey, evaluation.sides, evaluation.threshold
-    scores, own = evaluation.scores, evaluation.same_person
+def json_fields(result: Result) -> dict[str, object]:
+    scores = result.scores
+    rates = _rates(scores, result.threshold)
+    fields: dict[str, object] = {
+        "name": result.name,
+        "fingers": len(result.owned.fingers),
+        "genuine": len(scores.genuine),
+        "impostors": len(scores.impostor),
+        "unscored": result.unscored,
+        "eer": result.eer,
+        "eer_interval": result.eer_interval,
+        "eer_bound": None if result.eer else rate_bound(result.trials),
+        "eer_threshold": scores.eer_threshold,
+        **_rates(scores, scores.eer_threshold, "_at_eer"),
+        "auc": scores.auc(),
+        "d_prime": scores.d_prime,
+        "margin": result.margin,
+        "threshold": result.threshold,
+        **rates,
+        "fmr_bound": rate_bound(len(scores.impostor)) if rates["fmr"] == 0 else None,
+        "fnmr_bound": rate_bound(len(scores.genuine)) if rates["fnmr"] == 0 else None,
+        "fnmr_at_fmr": {str(rate): scores.fnmr_at(rate) for rate in QUOTED_RATES},
+        "best_impostor": result.best_impostor,
+    }
+    return _folder_fields(result) | fields if isinstance(result, Evaluation) else fields
 
-    def rates(of: Scores | None, suffix: str = "") -> dict[str, float | None]:
-        if of is None or threshold is None:
-            return {f"fmr{suffix}": None, f"fnmr{suffix}": None}
-        return {f"fmr{suffix}": float(of.fmr(threshold)), f"fnmr{suffix}": float(of.fnmr(threshold))}
+
+def difference_fields(difference: Difference) -> dict[str, object]:
+    return asdict(difference) | {
+        "lower_eer": difference.lower_eer,
+        "higher_d_prime": difference.higher_d_prime,
+    }
+
+
+def _rates(scores: Scores | None, threshold: float | None, suffix: str = "") -> dict[str, float | None]:
+    if scores is None or threshold is None:
+        return {f"fmr{suffix}": None, f"fnmr{suffix}": None}
+    return {f"fmr{suffix}": float(scores.fmr(threshold)), f"fnmr{suffix}": float(scores.fnmr(threshold))}
+
+
+def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
+    survey, sides, own, threshold = (
+        evaluation.survey,
+        evaluation.sides,
+        evaluation.same_person,
+        evaluation.threshold,
+    )
 
     def first(ranks: Array | None) -> float | None:
         return None if ranks is None else float(ranks[0])
@@ -24,25 +64,18 @@ def json_fields(evaluation: Evaluation) -> dict[str, object]:
     fields = {
         "layout": survey.layout,
         "people": survey.people,
-        "fingers": len(survey.fingers),
         "visits": survey.visits,
         "images": len(survey.entries),
         "skipped": len(survey.skipped),
         "unusable": len(sides.unusable),
         "misfiled": list(evaluation.misfiled),
         **asdict(evaluation.options),
-        "genuine": len(scores.genuine),
-        "impostors": len(scores.impostor),
+        "twins": list(evaluation.twins),
+        "repeated": list(sides.copies),
+        "breakdown": {kind: list(map(asdict, parts)) for kind, parts in evaluation.breakdown.items()},
         "searches": evaluation.searches,
-        "eer": evaluation.eer,
-        "eer_interval": evaluation.eer_interval,
-        "auc": scores.auc(),
-        "threshold": threshold,
-        **rates(scores),
-        "fnmr_at_fmr": {str(rate): scores.fnmr_at(rate) for rate in QUOTED_RATES},
-        "best_impostor": float(scores.impostor[-1]),
         "same_person_pairs": len(own.impostor) if own else 0,
-        "same_person_fmr": rates(own)["fmr"],
+        "same_person_fmr": _rates(own, threshold)["fmr"],
         "same_person_best": float(own.impostor[-1]) if own else None,
         "rank1": first(evaluation.ranks),
         "marks": evaluation.pattern.share if evaluation.pattern else 0.0,
@@ -56,7 +89,7 @@ def json_fields(evaluation: Evaluation) -> dict[str, object]:
             "left_out": sides.left_out,
         }
     if evaluation.before:
-        fields |= {"eer_before": evaluation.eer_before, **rates(evaluation.before, "_before")}
+        fields |= {"eer_before": evaluation.eer_before, **_rates(evaluation.before, threshold, "_before")}
         fields |= {
             "rank1_before": first(evaluation.ranks_before),
             "offered": sides.offered,

@@ -1,6 +1,7 @@
 """The parts of a self-contained HTML page. Every text that enters is escaped here."""
 
 import base64
+import mimetypes
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -8,12 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.engine.views import HEAT_RANGE
-from fvgui.evaluation.report.charts import Chart, Series
 from fvgui.files import check_output, write_atomically
 
-_LEFT, _TOP, _WIDTH, _HEIGHT = 66, 26, 390, 240
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; }
 body { font: 14px/1.5 system-ui, sans-serif; max-width: 1020px; margin: 2em auto; padding: 0 1em; }
@@ -24,13 +24,16 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 td, th { text-align: left; vertical-align: top; padding: 3px 12px 3px 0; border-top: 1px solid var(--line); }
 td:first-child { white-space: nowrap; } td:last-child { overflow-wrap: anywhere; }
 .wide { grid-column: 1 / -1; } .wide td { white-space: normal; overflow-wrap: anywhere; }
-svg, img { width: 100%; display: block; }
-svg text { fill: currentColor; font-size: 12px; } .scale { display: flex; gap: 8px; align-items: center; }
+svg, img { width: 100%; height: auto; display: block; }
+.part { grid-column: 1 / -1; font-size: 22px; margin: 1em 0 0; overflow-wrap: anywhere; }
+.scale { display: flex; gap: 8px; align-items: center; }
 .scale img { height: 10px; min-width: 0; }
 """
 
 
 def check_page(path: Path) -> None:
+    if "html" not in (mimetypes.guess_type(path.name)[0] or "html"):
+        raise FvguiError(f"Cannot write {path}: a report is HTML, so give it a name that ends in .html.")
     check_output(path, ".html", "<!doctype html>")
 
 
@@ -48,6 +51,10 @@ def write_page(path: Path, title: str, subtitle: str, sections: Iterable[str]) -
 def section(title: str, *parts: str, wide: bool = False) -> str:
     start = '<section class="wide">' if wide else "<section>"
     return f"{start}<h2>{escape(title)}</h2>{''.join(parts)}</section>\n"
+
+
+def part_heading(title: str) -> str:
+    return f'<h2 class="part">{escape(title)}</h2>\n'
 
 
 def paragraph(text: str) -> str:
@@ -81,49 +88,3 @@ def grey_image(brightness: Array, name: str) -> str:
 def _image(pixels: Array, name: str) -> str:
     data = base64.b64encode(cv2.imencode(".png", pixels)[1].tobytes()).decode()
     return f'<img alt="{escape(name)}" src="data:image/png;base64,{data}">'
-
-
-def plot(chart: Chart) -> str:
-    right, bottom = _LEFT + _WIDTH, _TOP + _HEIGHT
-    parts = []
-    for value, label in chart.x.ticks.items():
-        x = _LEFT + _WIDTH * float(chart.x.place(value))
-        parts += [_line(x, _TOP, x, bottom), _text(x, bottom + 17, label)]
-    for value, label in chart.y.ticks.items():
-        y = bottom - _HEIGHT * float(chart.y.place(value))
-        parts += [_line(_LEFT, y, right, y), _text(_LEFT - 6, y + 4, label, 'text-anchor="end"')]
-    parts.append(_text(_LEFT + _WIDTH / 2, bottom + 38, chart.x.title))
-    parts.append(
-        _text(-_TOP - _HEIGHT / 2, 12, chart.y.title, 'text-anchor="middle" transform="rotate(-90)"')
-    )
-    parts += [_series(chart, series) for series in chart.series]
-    if chart.rule is not None:
-        x = _LEFT + _WIDTH * float(chart.x.place(chart.rule))
-        parts.append(_line(x, _TOP, x, bottom, 'stroke="currentColor" stroke-dasharray="4 3"'))
-    keys = (f'<tspan fill="{s.colour}" dx="14">●</tspan> {escape(s.name)}' for s in chart.series if s.name)
-    parts.append(f'<text x="{_LEFT - 14}" y="14">{"".join(keys)}</text>')
-    frame = f'viewBox="0 0 {right + 22} {bottom + 46}" role="img" aria-label="{escape(chart.title)}"'
-    return f"<svg {frame}>{''.join(parts)}</svg>"
-
-
-def _series(chart: Chart, series: Series) -> str:
-    points = np.column_stack(
-        [_LEFT + _WIDTH * chart.x.place(series.x), _TOP + _HEIGHT * (1 - chart.y.place(series.y))]
-    )
-    path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    fill = f"{series.colour}55" if series.filled else "none"
-    dots = (
-        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{series.colour}"/>'
-        for x, y in points
-        if series.dotted
-    )
-    line = f'<polyline points="{path}" fill="{fill}" stroke="{series.colour}" stroke-width="1.8"/>'
-    return line + "".join(dots)
-
-
-def _line(x1: float, y1: float, x2: float, y2: float, style: str = 'stroke="#8884"') -> str:
-    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" {style}/>'
-
-
-def _text(x: float, y: float, text: str, style: str = 'text-anchor="middle"') -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(text)}</text>'

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from fvgui.domain.wording import percent
-from fvgui.evaluation.report.charts import BLUE, ORANGE, Axis, Chart, Series, rate_axis
+from fvgui.evaluation.report.charts import RESULT_COLOURS, Axis, Chart, Line, Series, rate_axis
 from fvgui.evaluation.report.evaluation_page import matching_rows
-from fvgui.evaluation.report.markup import plot, section, table, write_page
+from fvgui.evaluation.report.markup import section, table, write_page
+from fvgui.evaluation.report.plots import inline_svg
 from fvgui.evaluation.report.summary import describe_survey
 from fvgui.evaluation.study import STUDY_RATE, Sweeps
 from fvgui.evaluation.sweeps import Sweep, Trial
@@ -28,7 +29,7 @@ def sweep_rows(study: Sweeps, sweep: Sweep) -> list[tuple[str, str, str, str]]:
 
 def write_study_report(study: Sweeps, path: Path) -> None:
     sections = [
-        section(sweep.title, plot(_chart(study, sweep)), table(sweep_rows(study, sweep), HEADER))
+        section(sweep.title, inline_svg(_chart(study, sweep)), table(sweep_rows(study, sweep), HEADER))
         for sweep in study.sweeps
     ]
     settings = [
@@ -46,9 +47,12 @@ def write_study_report(study: Sweeps, path: Path) -> None:
 def _chart(study: Sweeps, sweep: Sweep) -> Chart:
     trials = list(sweep.trials.values())
     outcomes, places = [study.outcomes[trial] for trial in trials], np.arange(len(trials))
-    series = [Series(HEADER[1], places, np.array([outcome.eer for outcome in outcomes]), BLUE, dotted=True)]
+    colour = RESULT_COLOURS[0]
+    series = [Series(HEADER[1], places, np.array([each.eer for each in outcomes]), colour, marked=True)]
     if outcomes[0].fnmr is not None:
-        series.append(Series(HEADER[2], places, np.array([o.fnmr for o in outcomes]), ORANGE, dotted=True))
+        fnmrs = np.array([each.fnmr for each in outcomes])
+        series.append(Series(HEADER[2], places, fnmrs, colour, Line.DASHED, marked=True))
     x = Axis(sweep.axis, -0.4, len(trials) - 0.6, dict(enumerate(sweep.trials)))
     y = rate_axis("Error rate", 0, max(one.y.max() for one in series))
-    return Chart(sweep.title, x, y, tuple(series), trials.index(Trial()) if Trial() in trials else None)
+    usual = trials.index(Trial()) if Trial() in trials else None
+    return Chart(sweep.title, x, y, tuple(series), usual, "Default")

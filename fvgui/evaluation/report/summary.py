@@ -1,17 +1,29 @@
-"""An evaluation in words. The terminal, the window and the report all say the same."""
+"""Results in words. The terminal, the window and the report all say the same."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from fvgui.domain.image import Array
 from fvgui.domain.wording import counted, glass_words, percent
 from fvgui.evaluation.attacks import AttackRates
-from fvgui.evaluation.metrics import Scores, pairs_needed
+from fvgui.evaluation.breakdown import ACROSS, WITHIN, Part
+from fvgui.evaluation.comparison import Comparison
+from fvgui.evaluation.metrics import Scores, pairs_needed, rate_bound
 from fvgui.evaluation.options import Protocol
-from fvgui.evaluation.result import QUOTED_RATES, Evaluation
+from fvgui.evaluation.resampling import Interval
+from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
 from fvgui.evaluation.survey import Survey
 
 Rows = list[tuple[str, str]]
+BREAKDOWNS = {
+    "sensor": "By sensor",
+    "quality": "By the poorer image's quality",
+    "finger_type": "By type of finger",
+    "person": "People with errors",
+    "finger": "Fingers with errors",
+}
+PART_HEADER = ("Group", "FNMR", "FMR", "EER", "d′")
+CHANCE_METHOD = "Each interval holds 95% of 400 draws of the people, the same draws for every result."
 
 
 def share(count: int | Array, total: int) -> str:
@@ -24,19 +36,38 @@ def describe_survey(survey: Survey) -> str:
     return ", ".join(people + [counted(*count) for count in counts])
 
 
+def describe(result: Result) -> str:
+    if isinstance(result, Evaluation):
+        return describe_survey(result.survey)
+    return f"a score file of {counted(len(result.owned.fingers), 'finger')}"
+
+
+def named_files(evaluation: Evaluation) -> dict[str, dict[str, str]]:
+    """What the user should look at, each with its reason."""
+    return {
+        "Unusable": evaluation.sides.unusable,
+        "Not enrolled": evaluation.sides.refused,
+        "Perhaps misfiled": evaluation.twins | evaluation.misfiled,
+        "Repeated": evaluation.sides.copies,
+    }
+
+
 def by_reason(reasons: Mapping[str, str], listed: int = 3) -> list[str]:
     """A line for each reason, with the first few names."""
     names = defaultdict(list)
     for name, reason in reasons.items():
         names[reason.rstrip(".")].append(name)
-    return [
-        f"{reason}: {', '.join(found[:listed])}"
-        + (f" and {len(found) - listed:,} more" * (len(found) > listed))
-        for reason, found in names.items()
-    ]
+    lines = []
+    for reason, found in names.items():
+        some = ", ".join(found[:listed]) + f" and {len(found) - listed:,} more" * (len(found) > listed)
+        # A reason that starts with its verb reads as the rest of a sentence about the file.
+        lines.append(f"{some} {reason}" if reason.startswith(("matches ", "has ")) else f"{reason}: {some}")
+    return lines
 
 
-def setting_rows(evaluation: Evaluation) -> Rows:
+def setting_rows(evaluation: Result) -> Rows:
+    if not isinstance(evaluation, Evaluation):
+        return []
     options = evaluation.options
     rows = [
         ("Layout", evaluation.survey.layout),
@@ -51,39 +82,132 @@ def setting_rows(evaluation: Evaluation) -> Rows:
     return [*rows, ("Seed", str(options.seed)), ("Model", evaluation.model_hash)]
 
 
-def result_rows(evaluation: Evaluation) -> Rows:
-    scores, threshold, interval = evaluation.scores, evaluation.threshold, evaluation.eer_interval
-    unit = "person" if evaluation.survey.people else "finger"
-    spread = (
-        f" (95% interval {percent(interval[0])} to {percent(interval[1])}, by {unit})" if interval else ""
-    )
+def result_rows(result: Result) -> Rows:
+    scores, threshold = result.scores, result.threshold
     rows = [
         ("Pairs", f"{len(scores.genuine):,} genuine, {len(scores.impostor):,} impostor"),
-        ("EER", percent(evaluation.eer) + spread),
+        ("EER", percent(result.eer) + (f" ({doubt})" if (doubt := eer_doubt(result)) else "")),
         ("AUC", f"{scores.auc():.5f}"),
+        ("d′", decimal(scores.d_prime)),
+        ("Margin", f"{result.margin:.3f} (the worst genuine score less the best impostor's)"),
     ]
-    if threshold is not None:
+    if threshold is None:
+        rows += [
+            ("EER threshold", f"{scores.eer_threshold:.6g}"),
+            *_at_threshold(scores, scores.eer_threshold, " there"),
+        ]
+    else:
         rows += [("Threshold", f"{threshold:.3f}"), *_at_threshold(scores, threshold)]
     for rate in QUOTED_RATES:
         fnmr = scores.fnmr_at(rate)
         text = f"needs {pairs_needed(rate):,} impostor pairs" if fnmr is None else percent(fnmr)
         rows.append((f"FNMR at FMR {percent(rate)}", text))
-    rows.append(("Best impostor", f"{scores.impostor[-1]:.3f}"))
+    rows.append(("Best impostor", f"{result.best_impostor:.3f}"))
+    if isinstance(result, Evaluation):
+        return rows + _folder_rows(result) + _improvement_rows(result) + _failure_rows(result)
+    return rows + [("Note", note) for note in score_file_notes(result)]
+
+
+def score_file_notes(result: Result) -> list[str]:
+    notes = [f"Left out: {counted(result.unscored, 'row')} with no score."] * bool(result.unscored)
+    if not isinstance(result, Evaluation) and result.scores.auc() < 0.5:
+        notes.append("Genuine pairs score lower than impostors. If these are distances, change their sign.")
+    return notes
+
+
+def eer_doubt(result: Result) -> str:
+    if not result.eer:
+        return f"under {percent(rate_bound(result.trials))} at 95%, from {counted(result.trials, 'finger')}"
+    span = result.eer_interval
+    return f"95% interval {percent(span[0])} to {percent(span[1])}, by {result.owned.unit}" if span else ""
+
+
+def decimal(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
+
+
+def part_cells(part: Part) -> tuple[str, ...]:
+    return (
+        part.name,
+        share(part.non_matches, part.genuine) if part.genuine else "–",
+        share(part.false_matches, part.impostors) if part.impostors else "–",
+        "–" if part.eer is None else percent(part.eer),
+        decimal(part.d_prime),
+    )
+
+
+def comparison_table(comparison: Comparison) -> list[tuple[str, ...]]:
+    """Its headings, then a row for each result."""
+    rows: list[tuple[str, ...]] = [("Result", "EER", "95%", "FNMR at FMR 0.1%", "d′", "FNMR", "FMR", "Pairs")]
+    for result in comparison.results:
+        scores, threshold, span = result.scores, result.threshold, result.eer_interval
+        doubt = f"{percent(span[0])} to {percent(span[1])}" if span else "–"
+        strict = scores.fnmr_at(1e-3)
+        rows.append(
+            (
+                result.name,
+                percent(result.eer),
+                doubt if result.eer else f"under {percent(rate_bound(result.trials))}",
+                "–" if strict is None else percent(strict),
+                decimal(scores.d_prime),
+                *(
+                    "–" if threshold is None else percent(rate(threshold))
+                    for rate in (scores.fnmr, scores.fmr)
+                ),
+                f"{len(scores.genuine):,} + {len(scores.impostor):,}",
+            )
+        )
+    return rows
+
+
+def difference_lines(comparison: Comparison) -> list[str]:
+    def told(change: float, span: Interval | None, better: str | None, number: Callable[[float], str]) -> str:
+        if span is None:
+            return f"{number(change)}, with too few people or errors to tell it from chance"
+        finding = f"{better} is better by more than chance" if better else "within chance"
+        return f"{number(change)} ({number(span[0])} to {number(span[1])}): {finding}"
+
+    lines = []
+    for each in comparison.differences:
+        eer = told(each.eer, each.eer_interval, each.lower_eer, lambda rate: f"{100 * rate:+.2f}")
+        line = f"From {each.first} to {each.second}, the EER in points changes by {eer}."
+        if each.d_prime is not None:
+            gain = told(each.d_prime, each.d_prime_interval, each.higher_d_prime, "{:+.2f}".format)
+            line += f" d′ changes by {gain}."
+        lines.append(line)
+    return lines
+
+
+def _folder_rows(evaluation: Evaluation) -> Rows:
+    rows, threshold = [], evaluation.threshold
     if own := evaluation.same_person:
         fmr = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
         rows.append(("One person's fingers", f"{fmr}best score {own.impostor[-1]:.3f}"))
+    for part in evaluation.breakdown.get("sensor", ()):
+        if part.name in (WITHIN, ACROSS):
+            cells = zip(PART_HEADER[1:], part_cells(part)[1:], strict=True)
+            rows.append((part.name, ", ".join(map(" ".join, cells))))
     if evaluation.ranks is not None:
-        searches = (
-            f"{counted(evaluation.searches, 'search', 'searches')} among {len(evaluation.ranks):,} fingers"
+        searches = counted(evaluation.searches, "search", "searches")
+        rows.append(
+            (
+                "Rank 1",
+                f"{percent(evaluation.ranks[0])} of {searches} among {len(evaluation.ranks):,} fingers",
+            )
         )
-        rows.append(("Rank 1", f"{percent(evaluation.ranks[0])} of {searches}"))
-    return rows + _improvement_rows(evaluation) + _failure_rows(evaluation)
+    return rows
 
 
 def _at_threshold(scores: Scores, threshold: float, when: str = "") -> Rows:
     return [
-        (f"FMR{when}", share(scores.false_matches(threshold), len(scores.impostor))),
-        (f"FNMR{when}", share(scores.false_non_matches(threshold), len(scores.genuine))),
+        (
+            f"{name}{when}",
+            share(errors, total) + f", under {percent(rate_bound(total))} at 95%" * (not errors),
+        )
+        for name, errors, total in (
+            ("FMR", scores.false_matches(threshold), len(scores.impostor)),
+            ("FNMR", scores.false_non_matches(threshold), len(scores.genuine)),
+        )
     ]
 
 
@@ -106,6 +230,10 @@ def _failure_rows(evaluation: Evaluation) -> Rows:
     rows = [("Unusable images", f"{len(sides.unusable):,}"), ("Glass", glass_words(evaluation.pattern))]
     if evaluation.misfiled:
         rows.append(("Perhaps misfiled", counted(len(evaluation.misfiled), "image")))
+    if evaluation.twins:
+        rows.append(("Perhaps filed twice", counted(len(evaluation.twins), "finger")))
+    if copies := sides.copies:
+        rows.append(("Repeated", counted(len(copies), "image")))
     if evaluation.options.protocol != Protocol.PAIRS:
         rows.append(
             ("Enrolments refused", f"{len(sides.refused):,}, with {counted(sides.refused_probes, 'probe')}")

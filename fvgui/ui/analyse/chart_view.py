@@ -4,29 +4,39 @@ A chart already holds its ticks and scales, so it is painted directly. Building 
 items would hold the window for a quarter of a second.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
 from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from fvgui.evaluation.report.charts import Chart, Series
+from fvgui.evaluation.report.charts import Chart, Line, Series
+from fvgui.evaluation.report.plots import FORMATS
 from fvgui.ui.theme import colours
 
 _Align = Qt.AlignmentFlag
 _MARGINS = 62, 28, -18, -38
 _LINE = 16
+_PENS = {
+    Line.SOLID: Qt.PenStyle.SolidLine,
+    Line.DASHED: Qt.PenStyle.DashLine,
+    Line.DOTTED: Qt.PenStyle.DotLine,
+}
 
 
 class ChartView(QWidget):
     """A chart with a rule takes the pointer anywhere on it as a drag of that rule."""
 
     rule_moved = Signal(float)
-    """From 0 to 1 along the axis."""
+    save_asked = Signal(str)
+    """With the file's type."""
 
-    def __init__(self, absent: str = "") -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | None = None
-        self._absent = absent
         self._rule: float | None = None
         self._point: tuple[float, float] | None = None
         self.setMinimumSize(200, 130)
@@ -36,7 +46,7 @@ class ChartView(QWidget):
 
     def show_chart(self, chart: Chart | None) -> None:
         self.chart, self._point = chart, None
-        self.setAccessibleName(chart.title if chart else self._absent)
+        self.setAccessibleName(chart.title if chart else "")
         self.show_rule(chart.rule if chart else None)
 
     def show_rule(self, x: float | None) -> None:
@@ -58,15 +68,22 @@ class ChartView(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._rule is not None:
-            area = self._area()
-            self.rule_moved.emit(min(1.0, max(0.0, (event.position().x() - area.left()) / area.width())))
+        if self.chart and self._rule is not None and event.buttons() & Qt.MouseButton.LeftButton:
+            area, axis = self._area(), self.chart.x
+            share = min(1.0, max(0.0, (event.position().x() - area.left()) / area.width()))
+            self.rule_moved.emit(axis.low + share * (axis.high - axis.low))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for kind in FORMATS:
+            menu.addAction(f"Save this plot as {kind.upper()}…", partial(self.save_asked.emit, kind))
+        menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(QColor(colours().muted))
             if self.chart is None:
-                painter.drawText(self.rect(), _Align.AlignCenter, self._absent)
                 return
             self._paint_heading(painter, self.chart)
             self._paint_axes(painter, self.chart)
@@ -87,11 +104,13 @@ class ChartView(QWidget):
         font.setPixelSize(11)
         font.setWeight(font.Weight.Normal)
         painter.setFont(font)
-        for series in reversed([each for each in chart.series if each.name]):
-            for text, colour, gap in ((series.name, colours().muted, 4), ("●", series.colour, 12)):
-                painter.setPen(QColor(colour))
-                painter.drawText(line, _Align.AlignRight | _Align.AlignVCenter, text)
-                line.setRight(line.right() - painter.fontMetrics().horizontalAdvance(text) - gap)
+        for series in reversed(chart.legend):
+            painter.setPen(QColor(colours().muted))
+            painter.drawText(line, _Align.AlignRight | _Align.AlignVCenter, series.name)
+            end = QPointF(line.right() - painter.fontMetrics().horizontalAdvance(series.name) - 4, _LINE / 2)
+            painter.setPen(_pen(series, 2))
+            painter.drawLine(end - QPointF(14, 0), end)
+            line.setRight(end.x() - 24)
 
     def _paint_axes(self, painter: QPainter, chart: Chart) -> None:
         area, theme = self._area(), colours()
@@ -128,7 +147,7 @@ class ChartView(QWidget):
         y = area.bottom() - chart.y.place(series.y) * area.height()
         fill.setAlpha(80 if series.filled else 0)
         painter.setBrush(fill)
-        painter.setPen(QPen(QColor(series.colour), 1 if series.filled else 2))
+        painter.setPen(_pen(series, 1 if series.filled else 2))
         painter.drawPath(arrayToQPath(x, y))
 
     def _paint_marks(self, painter: QPainter, chart: Chart) -> None:
@@ -145,3 +164,39 @@ class ChartView(QWidget):
             painter.drawRoundedRect(grip, 8, 8)
             painter.setPen(QColor(theme.surface))
             painter.drawText(grip, _Align.AlignCenter, "◂ drag ▸")
+
+
+class ChartGrid(QWidget):
+    """The four most telling charts. An export has the others too."""
+
+    rule_moved = Signal(float)
+    save_asked = Signal(object, str)
+    """The chart, and a name for its file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views: dict[str, ChartView] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(18)
+
+    def show_charts(self, charts: Mapping[str, Chart], *, with_legends: bool = True) -> None:
+        for view in self.views.values():
+            view.hide()
+            view.deleteLater()
+        self.views = {name: ChartView() for name in list(charts)[:4]}
+        for place, (name, view) in enumerate(self.views.items()):
+            chart = charts[name]
+            bare = tuple(replace(series, name="") for series in chart.series)
+            view.show_chart(chart if with_legends else replace(chart, series=bare))
+            view.rule_moved.connect(self.rule_moved)
+            view.save_asked.connect(partial(self._ask_saving, chart, name))
+            is_alone_in_row = place == len(self.views) - 1 == 2
+            self._grid.addWidget(view, *divmod(place, 2), 1, 1 + is_alone_in_row)
+
+    def _ask_saving(self, chart: Chart, name: str, kind: str) -> None:
+        self.save_asked.emit(chart, f"{name}.{kind}")
+
+
+def _pen(series: Series, width: int) -> QPen:
+    return QPen(QColor(series.colour), width, _PENS[series.line])

@@ -1,33 +1,40 @@
-"""Evaluate: error rates on a folder of labelled images."""
+"""Evaluate: error rates of folders of labelled images, and of score files."""
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.comparison import check_result_count
 from fvgui.evaluation.data_sets import survey_study
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.progress import Cancelled, Progress
+from fvgui.evaluation.report.charts import Chart
 from fvgui.evaluation.report.evaluation_page import write_report
-from fvgui.evaluation.result import Evaluation
-from fvgui.evaluation.score_file import write_scores
+from fvgui.evaluation.report.plots import FORMATS, write_plot, write_plots
+from fvgui.evaluation.report.summary import score_file_notes
+from fvgui.evaluation.result import Evaluation, Result
+from fvgui.evaluation.score_file import read_scores, write_scores
 from fvgui.evaluation.survey import Survey, survey_folder
 from fvgui.ui.analyse.exports import export_button
-from fvgui.ui.analyse.results import Findings, Results
+from fvgui.ui.analyse.result_tabs import ResultTabs
+from fvgui.ui.analyse.results import Findings
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
-from fvgui.ui.widgets.file_dialogs import choose_folder
+from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.wording import short_path
 from fvgui.ui.worker import Worker
 
 _JOB = "evaluate"
 _START = (
-    "Choose a folder of labelled finger images, or drop one here.\n"
+    "Choose a folder of labelled finger images or a score file, or drop one here.\n"
     "The common research layouts, fvgui's own collections and one folder per finger are recognised."
 )
 
@@ -43,24 +50,32 @@ class EvaluateTab(QWidget):
         self.survey: Survey | None = None
         self._folder: Path | None = None
         self._pattern = ""
-        self._stop = threading.Event()
+        self._stop, self._closing = threading.Event(), threading.Event()
         exports = {"report.html": self.export_report, "scores.csv": self.export_scores}
-        self.export, self._path = export_button(self, context.settings, exports), ElidedText(role="muted")
+        exports |= {f"plots.{kind}": self.export_plots for kind in FORMATS}
+        self.export, self._path = export_button(self, exports), ElidedText(role="muted")
         self._choose = button("Choose folder…", self._ask_folder, "folder")
         self.bar = boxed(
             bar := row(
                 self._choose,
                 button("The study", self.open_study, "study", tip="The captures in this vault"),
+                button("Scores…", self._ask_scores, "import", tip="Add a score file, such as bob.bio's"),
                 self._path,
                 self.export,
             )
         )
-        bar.setStretch(2, 1)
+        bar.setStretch(3, 1)
         self.notice, self.setup = Notice(), SetupPanel()
         self._first_choice = button("Choose folder…", self._ask_folder, "folder", "primary")
         self.empty = EmptyState("analyse", "Measure a sensor", _START, self._first_choice)
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
+        self.results = ResultTabs(self.worker)
+        for page in (self.empty, self.results):
+            self._stack.addWidget(page)
+        self.results.pair_chosen.connect(self.pair_chosen)
+        self.results.save_asked.connect(self._save_plot)
+        self.results.changed.connect(self._show_results)
+        self.results.failed.connect(self.notice.show_error)
         self.setLayout(column(self.notice, row(self.setup, self._stack, spacing=10)))
         self.setup.hide()
         self.setup.pattern.editingFinished.connect(self._apply_pattern)
@@ -68,13 +83,15 @@ class EvaluateTab(QWidget):
         self.setup.cancel.clicked.connect(self.cancel)
         self._progressed.connect(self.setup.show_progress)
 
-    @cached_property
-    def results(self) -> Results:
-        """Built when first needed, so that opening the page does not hold up the window."""
-        results = Results()
-        results.pair_chosen.connect(self.pair_chosen)
-        self._stack.addWidget(results)
-        return results
+    def open_scores(self, paths: list[Path]) -> None:
+        progress = Progress(is_cancelled=self._closing.is_set)
+        for path in paths:
+            self.notice.say(f"Reading {path.name}…")
+            self.worker.submit(
+                partial(self._find, partial(read_scores, path, 0, progress)),
+                self._add,
+                self.notice.show_error,
+            )
 
     def open_folder(self, folder: Path) -> None:
         if self.setup.cancel.isVisibleTo(self):
@@ -110,28 +127,39 @@ class EvaluateTab(QWidget):
             return
         progress = self._new_progress()
         self._show_running(True)
-        self.results.ensurePolished()
+        self.results.single.ensurePolished()
         self.setup.show_progress("Starting", 0, 0)
         self._say("Evaluating…", "The other pages can be used meanwhile.")
-        self.worker.submit(
-            lambda: Findings.of(evaluate(people.engine, survey, options, progress)),
-            self._done,
-            self._failed,
-            _JOB,
-        )
+        model: Path | None = self.setup.model.currentData()
+        name = [survey.folder.name if self._folder else "The study", *options.departures]
+        name += [self.setup.model.currentText()] if model else []
+
+        def measure() -> Result:
+            engine = Engine(model) if model else people.engine
+            return replace(evaluate(engine, survey, options, progress), name=", ".join(name))
+
+        self.worker.submit(partial(self._find, measure), self._done, self._failed, _JOB)
 
     def cancel(self) -> None:
         self._stop.set()
 
     def shut_down(self) -> None:
         self.cancel()
+        self._closing.set()
         self.worker.close()
 
     def export_report(self, path: Path) -> None:
-        self._export(path, write_report)
+        self._export(path, partial(write_report, self.results.shown[0]))
 
     def export_scores(self, path: Path) -> None:
-        self._export(path, write_scores)
+        self._export(path, partial(write_scores, self.results.shown[0].results[0]))
+
+    def export_plots(self, path: Path) -> None:
+        self._export(path, partial(write_plots, self.results.shown[1]))
+
+    def _find(self, measure: Callable[[], Result]) -> Findings:
+        check_result_count(len(self.results.findings) + 1)
+        return Findings.of(measure())
 
     def _new_progress(self) -> Progress:
         """For a new job, which ends the one before."""
@@ -149,41 +177,64 @@ class EvaluateTab(QWidget):
         self._say("Ready to evaluate", "Check what was found, choose a protocol, and press Evaluate.")
 
     def _no_set(self, error: Exception) -> None:
-        self._say("This folder cannot be evaluated", str(error))
+        self._say("This folder cannot be evaluated", str(error), "warning")
 
     def _done(self, findings: Findings) -> None:
         self._show_running(False)
-        self.results.show_findings(findings)
-        self._stack.setCurrentWidget(self.results)
-        self.export.setEnabled(True)
+        self._add(findings)
+
+    def _add(self, findings: Findings) -> None:
+        self.notice.clear()
+        self.results.add(findings)
+        if notes := score_file_notes(findings.result):
+            self.notice.say(" ".join(notes), "warning")
+
+    def _show_results(self) -> None:
+        has_results = bool(self.results.findings)
+        self._stack.setCurrentWidget(self.results if has_results else self.empty)
+        self.export.setEnabled(has_results)
+        if has_results:
+            first, *others = self.results.shown[0].results
+            self.export.menu().actions()[1].setEnabled(isinstance(first, Evaluation) and not others)
+        else:
+            self.empty.say("Measure a sensor", _START)
 
     def _failed(self, error: Exception) -> None:
         self._show_running(False)
         if isinstance(error, Cancelled):
             self._say("Cancelled", "Press Evaluate to start again.")
         else:
-            self._say("The evaluation stopped", str(error))
+            self._say("The evaluation stopped", str(error), "warning")
 
     def _show_running(self, is_running: bool) -> None:
         self.setup.show_running(is_running)
         self._choose.setEnabled(not is_running)
 
-    def _say(self, title: str, text: str = "") -> None:
+    def _say(self, title: str, text: str = "", tone: str = "info") -> None:
+        """Earlier results stay in view."""
         self.notice.clear()
         self.empty.say(title, text)
-        self._stack.setCurrentWidget(self.empty)
-        self.export.setEnabled(False)
+        if self.results.findings:
+            self.notice.say(f"{title if title.endswith('…') else f'{title}.'} {text}", tone)
+
+    def _ask_scores(self) -> None:
+        self.open_scores(
+            choose_files(self, "Choose score files", "Score files (*.csv *.tsv *.xlsx);;All files (*)")
+        )
+
+    def _save_plot(self, chart: Chart, name: str) -> None:
+        if path := choose_new_file(self, "Save the plot", name, f"Plots (*{Path(name).suffix})"):
+            self._export(path, partial(write_plot, chart))
 
     def _ask_folder(self) -> None:
         if folder := choose_folder(self, "Choose a folder of labelled images"):
             self.open_folder(folder)
 
-    def _export(self, path: Path, write: Callable[[Evaluation, Path], None]) -> None:
-        if evaluation := self.results.evaluation:
-            self.notice.say(f"Writing {path}…")
-            saved = f"Saved {path}"
-            self.worker.submit(
-                lambda: write(evaluation, path),
-                lambda _: self.notice.say(saved, "good"),
-                self.notice.show_error,
+    def _export(self, path: Path, write: Callable[[Path], list[Path] | None]) -> None:
+        def tell(paths: list[Path] | None) -> None:
+            self.notice.say(
+                f"Saved {', '.join(each.name for each in paths or [path])} in {path.parent}", "good"
             )
+
+        self.notice.say(f"Writing {path}…")
+        self.worker.submit(partial(write, path), tell, self.notice.show_error)

@@ -4,16 +4,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from fvgui.ui.widgets.basics import menu_button
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 
 
-def export_button(
-    tab: QWidget, settings: QSettings, exports: Mapping[str, Callable[[Path], None]]
-) -> QPushButton:
+def export_button(tab: QWidget, exports: Mapping[str, Callable[[Path], None]]) -> QPushButton:
     """`exports` maps a suggested file name, such as patch-scores.csv, to what writes it."""
 
     def ask(name: str) -> None:

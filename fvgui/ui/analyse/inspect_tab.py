@@ -10,11 +10,11 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
+from fvgui.evaluation.report.figure import write_figure
+from fvgui.evaluation.report.stages import StagePictures, draw
 from fvgui.ui.analyse.exports import export_button
-from fvgui.ui.analyse.figure import write_figure
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
-from fvgui.ui.analyse.stages import StagePictures, draw
 from fvgui.ui.analyse.trial_panel import TrialPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
@@ -38,8 +38,8 @@ class InspectTab(QWidget):
         self._attempt: Verdict | None = None
         self.stages: StagePictures | None = None
         self._is_busy = False
-        exports = dict.fromkeys(("figure.png", "figure.svg"), self.export_figure)
-        export = export_button(self, context.settings, exports | {"patch-scores.csv": self.export_patches})
+        exports = dict.fromkeys(("figure.png", "figure.svg", "figure.pdf"), self.export_figure)
+        export = export_button(self, exports | {"patch-scores.csv": self.export_patches})
         self.bar, self.notice = PairBar(context, export), Notice()
         self.empty = EmptyState(
             "analyse", "", "", button("Open images…", self._ask_images, "image", "primary")
@@ -100,8 +100,7 @@ class InspectTab(QWidget):
         probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None
         self.trial.restore_defaults()
         self._choose(Choice(name, source) if source else None, probe, verdict)
-        people = self._context.people
-        self._load(lambda: inspect_verdict(people.engine, verdict, name, probe_name))
+        self._load(lambda: inspect_verdict(verdict, name, probe_name))
 
     def follow_vault(self) -> None:
         """What was erased from the vault must leave the screen too, and a new threshold must show."""
@@ -126,9 +125,12 @@ class InspectTab(QWidget):
         self.bar.show_names(reference.name if reference else "", probe.name if probe else "")
 
     def _load(self, inspect: Callable[[], Inspection], earlier: StagePictures | None = None) -> None:
-        settings, self._is_busy = self.trial.settings, True
+        people, settings, self._is_busy = self._context.people, self.trial.settings, True
         self._context.worker.submit(
-            lambda: draw(inspect().with_settings(settings), earlier), self._show, self._failed, _JOB
+            lambda: draw(inspect().with_settings(people.engine, settings), earlier),
+            self._show,
+            self._failed,
+            _JOB,
         )
 
     def _try_settings(self) -> None:

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from fvgui.domain.image import Array
 from fvgui.engine.views import HEAT_RANGE
+from fvgui.evaluation.report.stages import heat_picture
 from fvgui.ui.analyse.stage_grid import STRIP_EXTENT
-from fvgui.ui.analyse.stages import heat_picture
 from fvgui.ui.analyse.zoom_view import ZoomView
 from fvgui.ui.widgets.basics import ElidedText, Text, column
 from fvgui.ui.widgets.legends import ColourBar

@@ -15,6 +15,7 @@ from fvgui.ui.page import Page
 from fvgui.ui.widgets.basics import column, row
 
 INSPECT, EVALUATE = range(2)
+_TABLES = (".csv", ".tsv", ".xlsx")
 
 
 class AnalysePage(Page):
@@ -61,10 +62,12 @@ class AnalysePage(Page):
         self.evaluate_tab.shut_down()
 
     def _open(self, paths: list[Path], folder: Path | None) -> None:
-        self.tabs.setCurrentIndex(EVALUATE if folder else INSPECT)
+        scores = [path for path in paths if path.suffix.lower() in _TABLES]
+        self.tabs.setCurrentIndex(EVALUATE if folder or scores else INSPECT)
+        self.evaluate_tab.open_scores(scores)
         if folder:
             self.evaluate_tab.open_folder(folder)
-        else:
+        elif not scores:
             self.inspect_tab.open_images(paths)
 
     def _inspect_scored(self, pair: ScoredPair) -> None:

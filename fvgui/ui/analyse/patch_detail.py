@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-from fvgui.ui.analyse.stages import StagePictures, patch_crops
-from fvgui.ui.pictures import Picture
+from fvgui.engine.pictures import Picture
+from fvgui.evaluation.report.stages import StagePictures, patch_crops
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Text, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 

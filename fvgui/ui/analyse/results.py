@@ -1,36 +1,39 @@
-"""An evaluation's figures, curves, worst pairs and mean heatmaps."""
+"""One result's figures, curves, worst pairs, breakdown and mean heatmaps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLayout, QTabWidget, QVBoxLayout, QWidget
 
 from fvgui.domain.wording import percent
-from fvgui.evaluation.report import charts
-from fvgui.evaluation.report.summary import Rows, by_reason, result_rows, setting_rows
-from fvgui.evaluation.result import Evaluation, ScoredPair
-from fvgui.ui.analyse.chart_view import ChartView
+from fvgui.evaluation.metrics import rate_bound
+from fvgui.evaluation.report import summary
+from fvgui.evaluation.report.charts import Chart, charts_of
+from fvgui.evaluation.result import Evaluation, Result, ScoredPair
+from fvgui.ui.analyse.chart_view import ChartGrid
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.table import Table
 
+_FOR_FOLDERS = range(1, 4)
+"""The tabs that need images."""
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """An evaluation with all that takes time to derive from it, so that the window only has to draw."""
+    """A result with all that takes time to derive from it, so that the window only has to draw."""
 
-    evaluation: Evaluation
-    charts: tuple[charts.Chart | None, ...]
-    rows: Rows
-    auc: float
+    result: Result
+    charts: dict[str, Chart]
+    rows: summary.Rows
 
     @classmethod
-    def of(cls, evaluation: Evaluation) -> "Findings":
-        plots = tuple(make(evaluation) for make in charts.EVALUATION_CHARTS)
-        rows = result_rows(evaluation) + setting_rows(evaluation)
-        rows += [("Unusable", line) for line in by_reason(evaluation.sides.unusable)]
-        rows += [("Not enrolled", line) for line in by_reason(evaluation.sides.refused)]
-        return cls(evaluation, plots, rows, evaluation.scores.auc())
+    def of(cls, result: Result) -> "Findings":
+        rows = summary.result_rows(result) + summary.setting_rows(result)
+        for heading, reasons in summary.named_files(result).items() if isinstance(result, Evaluation) else ():
+            rows += [(heading, line) for line in summary.by_reason(reasons)]
+        return cls(result, charts_of([result]), rows)
 
 
 class _Figure(QVBoxLayout):
@@ -57,72 +60,86 @@ class Results(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.evaluation: Evaluation | None = None
+        self.result: Result | None = None
         self.eer = _Figure(
             "Equal error rate", "The rate at the threshold where both errors are equally common"
         )
-        self.auc = _Figure("Area under the ROC", "The chance that a genuine pair outscores an impostor pair")
+        self.d_prime = _Figure(
+            "Separation (d′)", "How many standard deviations lie between the two mean scores"
+        )
         self.fmr = _Figure("False matches (FMR)", "Impostor pairs accepted at the threshold")
         self.fnmr = _Figure("False non-matches (FNMR)", "Genuine pairs not accepted at the threshold")
         self.threshold = QDoubleSpinBox(decimals=3, singleStep=0.005, maximum=1)
         self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
         set_tip(self.threshold, "Moves the rates shown here. It does not change how Verify decides.")
-        self.reset = button(
-            "", self._reset_threshold, "undo", "flat", "Return to the threshold that Verify uses"
-        )
-        self.charts = [ChartView(), ChartView(), ChartView(), ChartView("Too few pairs for a rank curve")]
+        self.reset = button("", self._reset_threshold, "undo", "flat", "Return to the first threshold")
+        self.charts = ChartGrid()
         self.worst = [self._pair_table("Worst genuine pairs"), self._pair_table("Worst impostor pairs")]
+        self.grouping = QComboBox()
+        self.grouping.setAccessibleName("Break the errors down")
+        self.parts = Table(
+            "Breakdown",
+            dict(zip(summary.PART_HEADER, (0, 150, 170, 70, 60), strict=True)),
+            summary.part_cells,
+        )
         self.heatmaps = MeanHeatmaps()
         self.table = Table("All figures", {"Measure": 190, "Value": 0}, lambda cells: cells)
         self.tabs = QTabWidget()
         self._lay_out()
         self.threshold.valueChanged.connect(self._show_rates)
-        self.charts[0].rule_moved.connect(self.threshold.setValue)
+        self.charts.rule_moved.connect(self.threshold.setValue)
+        self.grouping.currentIndexChanged.connect(self._show_parts)
 
     def show_findings(self, findings: Findings) -> None:
-        evaluation = self.evaluation = findings.evaluation
-        interval = evaluation.eer_interval
-        note = f"95%: {percent(interval[0])} to {percent(interval[1])}" if interval else ""
-        if evaluation.eer_before is not None:
-            note = f"Before learning: {percent(evaluation.eer_before)}"
-        self.eer.show_value(percent(evaluation.eer), note)
-        rank = "" if evaluation.ranks is None else f"Rank 1: {percent(evaluation.ranks[0])}"
-        self.auc.show_value(f"{findings.auc:.5f}", rank)
-        scores, *others = findings.charts
-        for view, chart in zip(
-            self.charts, [scores and replace(scores, rule=self._usual()), *others], strict=True
-        ):
-            view.show_chart(chart)
+        self.result = None  # Until the threshold's box has its new range.
+        result, axis = findings.result, findings.charts["scores"].x
+        self.threshold.setDecimals(max(0, 3 - int(np.floor(np.log10(axis.high - axis.low)))))
+        self.threshold.setRange(axis.low, axis.high)
+        self.threshold.setSingleStep((axis.high - axis.low) / 200)
+        self.result, span = result, result.eer_interval
+        note = f"95%: {percent(span[0])} to {percent(span[1])}" if span else ""
+        note = note if result.eer else f"95%: under {percent(rate_bound(result.trials))}"
+        for index in _FOR_FOLDERS:
+            self.tabs.setTabVisible(index, isinstance(result, Evaluation))
+        if isinstance(result, Evaluation):
+            self._show_folder(result)
+            note = note if result.eer_before is None else f"Before learning: {percent(result.eer_before)}"
+        self.eer.show_value(percent(result.eer), note)
+        self.d_prime.show_value(summary.decimal(result.scores.d_prime), f"Margin {result.margin:.3f}")
+        self.charts.show_charts(findings.charts)
+        self.table.show_rows(findings.rows)
+        self._reset_threshold()
+
+    def _show_folder(self, evaluation: Evaluation) -> None:
         for table, pairs in zip(
             self.worst, (evaluation.worst_genuine, evaluation.worst_impostor), strict=True
         ):
             table.show_rows(pairs)
         self.heatmaps.show_means(evaluation.heatmaps)
-        self.table.show_rows(findings.rows)
-        self._reset_threshold()
+        self.grouping.clear()
+        for kind in evaluation.breakdown:
+            self.grouping.addItem(summary.BREAKDOWNS[kind], kind)
+
+    def _show_parts(self) -> None:
+        if isinstance(self.result, Evaluation):
+            self.parts.show_rows(self.result.breakdown.get(self.grouping.currentData(), ()))
 
     def _lay_out(self) -> None:
         control = column(
             Text("Threshold", "section"), row(self.threshold, self.reset, spacing=2), STRETCH, spacing=4
         )
         headline, body = Panel(), Panel()
-        figures = row(self.eer, self.auc, control, self.fmr, self.fnmr, spacing=16)
+        figures = row(self.eer, self.d_prime, control, self.fmr, self.fnmr, spacing=16)
         for place, stretch in enumerate((5, 4, 4, 5, 5)):
             figures.setStretch(place, stretch)
         headline.body.setContentsMargins(14, 8, 14, 8)
         headline.body.addLayout(figures)
-        curves = QGridLayout()
-        curves.setContentsMargins(0, 0, 0, 0)
-        curves.setHorizontalSpacing(18)
-        for place, view in enumerate(self.charts):
-            curves.addWidget(view, *divmod(place, 2))
-            curves.setColumnStretch(place % 2, 1)
-            curves.setRowStretch(place // 2, 1)
         hint = Text("Click a pair, or press Enter on it, to open it in Inspect.", "small")
         pages: dict[str, QLayout] = {
-            "Curves": curves,
+            "Curves": column(self.charts),
             "Worst pairs": column(_titled(*self.worst), hint),
+            "Breakdown": column(row(self.grouping, STRETCH), self.parts),
             "Mean heatmaps": column(self.heatmaps),
             "All figures": column(self.table),
         }
@@ -145,21 +162,19 @@ class Results(QWidget):
         return table
 
     def _usual(self) -> float:
-        """Vein maps have no threshold of their own, so theirs starts just above the best impostor."""
-        assert self.evaluation
-        threshold = self.evaluation.threshold
-        return float(self.evaluation.scores.impostor[-1]) + 0.001 if threshold is None else threshold
+        assert self.result
+        return self.result.scores.eer_threshold if self.result.threshold is None else self.result.threshold
 
     def _reset_threshold(self) -> None:
         self.threshold.setValue(self._usual())
         self._show_rates()
 
     def _show_rates(self) -> None:
-        if self.evaluation is None:
+        if self.result is None:
             return
-        scores, usual, shown = self.evaluation.scores, self._usual(), self.threshold.value()
+        scores, usual, shown = self.result.scores, self._usual(), self.threshold.value()
         # The box rounds, and the rates at the product's threshold must be the exact ones.
-        threshold = usual if abs(shown - usual) < 5.1e-4 else shown
+        threshold = usual if abs(shown - usual) < 0.51 / 10 ** self.threshold.decimals() else shown
         self.reset.setEnabled(threshold != usual)
         fmr, fnmr = float(scores.fmr(threshold)), float(scores.fnmr(threshold))
         self.fmr.show_value(
@@ -168,10 +183,11 @@ class Results(QWidget):
         self.fnmr.show_value(
             percent(fnmr), f"{scores.false_non_matches(threshold):,} of {len(scores.genuine):,} pairs"
         )
-        histograms, det, roc, _ = self.charts
-        histograms.show_rule(threshold)
-        det.show_point(fmr, fnmr)
-        roc.show_point(fmr, 1 - fnmr)
+        for name, view in self.charts.views.items():
+            if name in ("scores", "rates"):
+                view.show_rule(threshold)
+            elif name in ("det", "roc"):
+                view.show_point(fmr, fnmr if name == "det" else 1 - fnmr)
 
 
 def _titled(*views: QWidget) -> QLayout:

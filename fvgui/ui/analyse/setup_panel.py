@@ -8,15 +8,17 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPro
 
 from fvgui.domain.template import TemplateKind
 from fvgui.domain.wording import counted
+from fvgui.engine.pipeline import SHIPPED_MODEL
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
 from fvgui.evaluation.survey import Survey
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.file_dialogs import choose_file
 from fvgui.ui.widgets.table import Table
 
 _PATTERN_TIP = (
     "For a layout that is not recognised, such as {person}/{finger}_{image}.\n"
-    "Fields: person, hand, finger, visit, image. A * stands for any part of a name."
+    "Fields: person, hand, finger, visit, sensor, image. A * stands for any part of a name."
 )
 _PROTOCOLS = {
     Protocol.PAIRS: "Compares two single images.",
@@ -57,6 +59,13 @@ class SetupPanel(Panel):
         )
         self.template = _Choices("Template", {kind.capitalize(): kind for kind in reversed(TemplateKind)})
         self.gate = _Choices("Learning", {"Real gate": Gate.REAL, "True labels": Gate.LABELS})
+        self.model = QComboBox()
+        self.model.setAccessibleName("Model")
+        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.model.addItem("This vault's")
+        self.model.addItem("Shipped", SHIPPED_MODEL)
+        self.model.addItem("A file…")
+        self.model.activated.connect(self._ask_model)
         self.poor_sample = QCheckBox("Spoil one sample in six")
         self.keep_all = QCheckBox("Keep samples that do not match")
         self.start, self.cancel = (
@@ -115,7 +124,15 @@ class SetupPanel(Panel):
         self._form.setContentsMargins(0, 6, 0, 0)
         self._form.setVerticalSpacing(6)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for field in (self.pattern, self.protocol, self.impostors, self.features, self.template, self.gate):
+        for field in (
+            self.pattern,
+            self.protocol,
+            self.impostors,
+            self.model,
+            self.features,
+            self.template,
+            self.gate,
+        ):
             label = Text(field.accessibleName(), "muted")
             label.setMinimumHeight(32)  # A field's height, which centres the label on it.
             self._form.addRow(label, field)
@@ -137,6 +154,12 @@ class SetupPanel(Panel):
         self.body.addWidget(scroll, 1)
         self.body.addLayout(column(self.stage, self.progress, self.start, self.cancel, spacing=6))
         self.setFixedWidth(286)
+
+    def _ask_model(self, index: int) -> None:
+        if index == self.model.count() - 1:
+            if path := choose_file(self, "Choose a model", "ONNX models (*.onnx)"):
+                self.model.insertItem(index, path.name, path)
+            self.model.setCurrentIndex(index if path else 0)
 
     def _offer_what_applies(self) -> None:
         self._protocol_note.setText(_PROTOCOLS[self.protocol.value])

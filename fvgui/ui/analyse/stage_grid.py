@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from fvgui.domain.match import Alignment, Registration
 from fvgui.domain.sample import STRIP_SHAPE
+from fvgui.evaluation.report.causes import DEGREES_PER_ROW
+from fvgui.evaluation.report.stages import Stage, StagePictures, next_patch, patch_at
 from fvgui.ui.analyse.patch_detail import PatchDetail
-from fvgui.ui.analyse.stages import Stage, StagePictures, next_patch, patch_at
 from fvgui.ui.analyse.zoom_view import ZoomView
 from fvgui.ui.widgets.basics import ElidedText, Panel, column, set_tip
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
@@ -30,6 +31,21 @@ _CELLS = {
     Stage.HEAT: (3, 1),
 }
 """Row and column. Rows 2 and 4 hold the legends, so that views side by side are equally tall."""
+_OUTLINE = "The finger's two long edges, as they were found. An upright image is shown lying down."
+_STRIP = "The finger's surface rolled out flat, with the uneven light taken out."
+_VEINS = "Where the network sees veins."
+_MEANINGS = {
+    Stage.REFERENCE_OUTLINE: _OUTLINE,
+    Stage.PROBE_OUTLINE: _OUTLINE,
+    Stage.REFERENCE_STRIP: _STRIP,
+    Stage.PROBE_STRIP: _STRIP,
+    Stage.REFERENCE_VEINS: _VEINS,
+    Stage.PROBE_VEINS: _VEINS,
+    Stage.BEFORE: "Both vein maps as they lie. White is where both have a vein.",
+    Stage.AFTER: "The same, once the reference is moved to where it fits best.",
+    Stage.SHIFTS: "The score at each roll round the finger and slide along it. A match is one sharp peak.",
+    Stage.HEAT: "Each patch's score. A patch is a small window that is compared on its own.",
+}
 _HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 to see it all."
 _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
 
@@ -51,6 +67,7 @@ class StageGrid(Panel):
             self.views[stage].hovered.connect(partial(self._hover, stage))
             self.views[stage].picked.connect(partial(self._pick, stage))
             self.views[stage].stepped.connect(self._step)
+        self.views[Stage.SHIFTS].add_axes("Slide (pixels)", "Roll (degrees)", DEGREES_PER_ROW)
         self.views[Stage.SHIFTS].hovered.connect(self._describe_shift)
         self.views[Stage.REFERENCE_OUTLINE].placeholder = "A template has\nno single image"
         self.views[Stage.REFERENCE_STRIP].placeholder = "Its samples are fused into\nthe veins on the right"
@@ -81,7 +98,9 @@ class StageGrid(Panel):
         notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: ColourBar()}
         for stage, (top, left) in _CELLS.items():
             title = ElidedText(stage, "section")
-            set_tip(title, f"{_HOW}\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else _HOW)
+            set_tip(
+                title, "\n".join([_MEANINGS[stage], _HOW, *[_PICKING] * (stage in _ON_REFERENCE + _ON_PROBE)])
+            )
             panel = column(title, self.views[stage], spacing=3)
             panel.setStretch(1, 1)
             span = 2 if stage == Stage.HEAT else 1
@@ -126,7 +145,9 @@ class StageGrid(Panel):
             _shift_step(alignment),
         )
         self.views[Stage.SHIFTS].show_mark((slide - step / 2, roll - step / 2, step, step))
-        self._shift.setText(f"{name} {scores[row, place]:.2f}: roll {roll:.0f}, slide {slide:.0f} px")
+        self._shift.setText(
+            f"{name} {scores[row, place]:.2f}: roll {roll * DEGREES_PER_ROW:.0f}°, slide {slide:.0f} px"
+        )
 
     def _patch_under(self, stage: Stage, point: QPointF | None) -> int | None:
         if self.stages is None or point is None:

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSlider, Q
 
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE
-from fvgui.ui.analyse.stages import FUSION_NAMES, Stage, StagePictures
-from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, column, row, set_style
+from fvgui.domain.verdict import Decision
+from fvgui.evaluation.report.causes import causes, quality_words, score_words
+from fvgui.evaluation.report.stages import FUSION_NAMES, Stage, StagePictures
+from fvgui.ui.widgets.basics import Panel, Text, button, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
-from fvgui.ui.wording import deductions, score_meaning
+from fvgui.ui.wording import score_meaning
 
 _FUSIONS = {
     Fusion.MEAN: "The weighted mean of the patch scores",
@@ -23,6 +25,16 @@ _REGISTRATIONS = {
     Registration.GLOBAL: ("Global", "Then move the whole finger to its best score"),
     Registration.LOCAL: ("Local", "Then let each patch move a little"),
 }
+_SLIDERS = {
+    "Patch height": "Around the finger. A cell is 2×2 pixels of the unwrapped strip, which is 32 cells high.",
+    "Patch width": "Along the finger. The strip is 64 cells long.",
+    "Overlap": "How much of a patch its neighbour covers too.",
+}
+_WORDS = {
+    Decision.ACCEPT: ("✓ Accept", "good"),
+    Decision.REJECT: ("✗ Reject", "bad"),
+    Decision.RETRY: ("↻ Retry", "warning"),
+}
 _SMALLEST_PATCH = 4
 _OVERLAP_STEP, _MOST_OVERLAP = 0.05, 0.75
 
@@ -33,26 +45,29 @@ class TrialPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.word, self.meaning = Text(role="title"), Text(role="small", wrap=True)
-        self.numbers, self.deductions = Text(wrap=True), Text(role="small", wrap=True)
+        self.numbers, self.causes = Text(wrap=True), Text(wrap=True)
+        self.qualities = Text(role="small", wrap=True)
+        set_tip(self.numbers, "A pair is accepted when its score, from 0 to 1, reaches the threshold.")
+        set_tip(
+            self.qualities,
+            "From 0 to 1: how clearly an image shows its veins, and over how much of the finger.",
+        )
         self.finger = FingerView(Stage.HEAT_ON_FINGER)
         self.fusions = {rule: button(FUSION_NAMES[rule], tip=tip) for rule, tip in _FUSIONS.items()}
         self.registrations = {level: button(name, tip=tip) for level, (name, tip) in _REGISTRATIONS.items()}
         self.reset = button(
             "Reset", self.restore_defaults, "undo", "flat", "Return to the settings that Verify uses"
         )
-        self.sliders = {
-            name: QSlider(Qt.Orientation.Horizontal) for name in ("Patch height", "Patch width", "Overlap")
-        }
+        self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in _SLIDERS}
         self._values = {name: Text() for name in self.sliders}
 
         scores, settings = Panel(), Panel("Try other settings")
         scores.body.setSpacing(4)
-        for part in (self.word, self.numbers, self.meaning):
+        for part in (self.word, self.numbers, self.meaning, self.causes, self.qualities):
             scores.body.addWidget(part)
         scores.body.addWidget(self.finger, 1)
         scores.body.addWidget(Text("Fused score, by rule", "section"))
         scores.body.addLayout(self._one_of(self.fusions))
-        scores.body.addWidget(self.deductions)
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
         highest = (*GRID_SHAPE, round(_MOST_OVERLAP / _OVERLAP_STEP))
@@ -61,9 +76,13 @@ class TrialPanel(QWidget):
             slider.setPageStep(4)
             slider.setAccessibleName(name)
             slider.valueChanged.connect(self._announce)
-            settings.body.addLayout(
-                column(row(Text(name, "muted"), STRETCH, self._values[name]), slider, spacing=0)
-            )
+            label = Text(name, "muted")
+            label.setFixedWidth(88)
+            self._values[name].setFixedWidth(52)
+            self._values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
+            set_tip(label, _SLIDERS[name])
+            set_tip(slider, _SLIDERS[name])
+            settings.body.addLayout(row(label, slider, self._values[name], spacing=4))
         settings.body.addWidget(Text("Registration", "muted"))
         settings.body.addLayout(self._one_of(self.registrations))
         settings.body.addWidget(Text("Trials never change how Verify decides.", "small", wrap=True))
@@ -92,20 +111,20 @@ class TrialPanel(QWidget):
             score = f"{inspection.match.fused[rule]:.3f}"
             choice.setText(f"{FUSION_NAMES[rule]}\n{score}")
             choice.setAccessibleDescription(score)
-        self.deductions.setText(deductions(inspection.match.doubts))
-        word, tone, numbers = "No verdict", "", f"Score {inspection.match.score:.3f}"
+        self.causes.setText(causes(inspection))
+        reference, probe = map(quality_words, (inspection.reference.sample, inspection.probe))
+        self.qualities.setText(f"Quality: reference {reference}, probe {probe}")
+        word, tone = "No verdict", ""
         meaning = "This template is not in the vault."
         if inspection.is_trial:
             word, meaning = "Trial", "No verdict: the threshold was set for other settings."
         elif verdict := inspection.verdict:
-            word, tone = ("✓ Accept", "good") if verdict.accepted else ("✗ Reject", "bad")
-            numbers = f"Score {verdict.score:.3f}, threshold {verdict.threshold:.3f}"
-            meaning = score_meaning(verdict.false_match_rate or 1)
-            if abs((verdict.score or 0) - inspection.match.score) > 5e-4:
+            (word, tone), meaning = _WORDS[verdict.decision], score_meaning(verdict)
+            if verdict.score is not None and abs(verdict.score - inspection.match.score) > 5e-4:
                 meaning += " The score is tied to the original enrolment's, so it differs from the one below."
         self.word.setText(word)
         set_style(self.word, "tone", tone)
-        self.numbers.setText(numbers)
+        self.numbers.setText(score_words(inspection))
         self.meaning.setText(meaning)
 
     def _one_of(

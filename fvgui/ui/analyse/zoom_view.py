@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsRectItem
 
 from fvgui.domain.image import Array
-from fvgui.ui.pictures import OUTLINE_COLOUR, Picture
+from fvgui.engine.pictures import OUTLINE_COLOUR, Picture
 from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
 
 _ARROWS = {
@@ -60,6 +60,21 @@ class ZoomView(pg.GraphicsView):
     def link(*views: "ZoomView") -> None:
         for view in views:
             view._linked = views
+
+    def add_axes(self, across: str, up: str, scale_up: float) -> None:
+        """`scale_up` turns the picture's rows into the unit that `up` names."""
+        layout, font = pg.GraphicsLayout(), self.font()
+        layout.setContentsMargins(0, 4, 8, 0)
+        layout.setSpacing(0)
+        font.setPixelSize(10)
+        self.setCentralItem(layout)
+        layout.addItem(self.box, 0, 1)
+        for side, title, scale, place in (("left", up, scale_up, (0, 0)), ("bottom", across, 1, (1, 1))):
+            axis = pg.AxisItem(side, pen=STAGE_TEXT, textPen=STAGE_TEXT, linkView=self.box, maxTickLength=3)
+            axis.setLabel(title, color=STAGE_TEXT, **{"font-size": "10px"})
+            axis.setTickFont(font)
+            axis.setTicks([[(tick / scale, str(tick)) for tick in (-30, -15, 0, 15, 30)]])
+            layout.addItem(axis, *place)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)

@@ -11,13 +11,13 @@ from fvgui.capture.images import write_image
 from fvgui.capture.source import Capabilities, Control, SourceKind
 from fvgui.domain.sample import Sample
 from fvgui.domain.wording import glass_words
+from fvgui.engine.pictures import Picture, frame_picture, grey_pixels
 from fvgui.engine.views import pattern_picture
 from fvgui.station.checkup import Checkup
 from fvgui.station.events import Checked, Event, Finding, LiveView
 from fvgui.station.station import Station
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
-from fvgui.ui.pictures import Picture, frame_picture, grey_pixels
 from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_new_file

@@ -12,6 +12,7 @@ from fvgui.capture.source import Recording
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
 from fvgui.domain.wording import counted
+from fvgui.engine.pictures import veins_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, Draft, Remark
@@ -22,7 +23,6 @@ from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import Slot, left_out_text, placed_slots, read_slots, with_outcome
 from fvgui.ui.enrol.steps import Step, advice, live_hint, next_action
 from fvgui.ui.page import Page
-from fvgui.ui.pictures import veins_picture
 from fvgui.ui.widgets.basics import Panel, Text, column, row
 from fvgui.ui.widgets.dialogs import confirm
 from fvgui.ui.widgets.finger_view import FingerView

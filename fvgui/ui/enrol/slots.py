@@ -5,10 +5,10 @@ from pathlib import Path
 
 from fvgui.capture.images import image_paths
 from fvgui.domain.sample import Sample
+from fvgui.engine.pictures import Picture, frame_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import Draft
-from fvgui.ui.pictures import Picture, frame_picture
 from fvgui.ui.wording import shares
 
 _PROBLEMS_NAMED = 3

@@ -3,12 +3,12 @@
 from fvgui.domain.person import Label
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
 from fvgui.domain.wording import counted
+from fvgui.engine.pictures import Picture, frame_picture, veins_picture
 from fvgui.people.people import People
 from fvgui.people.templates import pixels_of
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import Slot
-from fvgui.ui.pictures import Picture, frame_picture, veins_picture
 from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, menu_button, row
 from fvgui.ui.widgets.finger_view import FingerView

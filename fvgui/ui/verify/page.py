@@ -10,6 +10,7 @@ from fvgui.capture.images import image_paths
 from fvgui.capture.source import Recording, SourceKind
 from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
+from fvgui.engine.pictures import Drawing
 from fvgui.station.checkup import INSTRUCTION
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.listener import KEEP_STILL
@@ -17,7 +18,6 @@ from fvgui.station.placements import Placement
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
-from fvgui.ui.pictures import Drawing
 from fvgui.ui.verify.claim_picker import ClaimPicker
 from fvgui.ui.verify.stills import StillCheck, StillStepper, check_still
 from fvgui.ui.verify.verdict_card import VerdictCard

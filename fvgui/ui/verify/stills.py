@@ -10,8 +10,8 @@ from fvgui.capture.images import read_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Origin, Verdict
+from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
 from fvgui.people.people import People
-from fvgui.ui.pictures import Drawing, frame_picture, match_drawing
 from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
 

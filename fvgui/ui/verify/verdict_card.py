@@ -119,8 +119,7 @@ class VerdictCard(QFrame):
         self.bar.show_score(verdict.score, verdict.threshold, tone)
         self.bar.show()
         set_style(self.meaning, "role", "")
-        rate = verdict.false_match_rate
-        self.meaning.setText("Nothing was decided." if rate is None else score_meaning(rate))
+        self.meaning.setText(score_meaning(verdict))
         unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
         learning = verdict.learning if verdict.improved or not hides_names else ""
         self.learning.setText(f"{unchecked} {learning}".strip())

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from fvgui.domain.image import Array
-from fvgui.ui.pictures import OUTLINE_COLOUR, Picture
+from fvgui.engine.pictures import OUTLINE_COLOUR, Picture
 from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
 
 _OUTLINE_POINTS = 32

@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from fvgui.engine.pictures import AGREEMENT_COLOUR, HEAT_COLOURS, PROBE_COLOUR, TEMPLATE_COLOUR
 from fvgui.engine.views import HEAT_RANGE
-from fvgui.ui.pictures import AGREEMENT_COLOUR, HEAT_COLOURS, PROBE_COLOUR, TEMPLATE_COLOUR
 from fvgui.ui.theme import colours
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from fvgui.engine.pictures import HEAT_COLOURS
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.analyse.page import INSPECT
-from fvgui.ui.pictures import HEAT_COLOURS
 from fvgui.ui.widgets.table import Table
-from tests.data_sets import collection, named
+from tests.data_sets import collection, named, scores_csv
 
 
 @pytest.fixture
@@ -28,13 +28,13 @@ def test_the_survey_comes_before_the_run(analyse, tab, surveyed):
     assert [label.text() for label in tab.setup.counts.values()] == ["2", "4", "2", "20"]
     analyse.click(tab.setup.skipped)
     assert analyse.dialog.findChild(Table).rows == [("Thumbs.db", "not an image")]
-    assert tab.results.evaluation is None
+    assert not tab.results.findings
 
 
 def test_dragging_the_threshold_moves_both_rates(analyse, tab, surveyed, qtbot):
     analyse.click(tab.setup.start)
     finish(analyse)
-    results, plot = tab.results, tab.results.charts[0]
+    results, plot = tab.results.single, tab.results.single.charts.views["scores"]
     assert (results.fmr.note.text(), results.fnmr.note.text()) == ("0 of 150 pairs", "0 of 40 pairs")
 
     def drag_to(score):
@@ -67,8 +67,8 @@ def test_a_click_on_a_worst_pair_opens_it_in_inspect(analyse, tab, surveyed, qtb
     tab.setup.protocol.setCurrentText(protocol)
     analyse.click(tab.setup.start)
     finish(analyse)
-    tab.results.tabs.setCurrentIndex(1)
-    table = tab.results.worst[1]
+    tab.results.single.tabs.setCurrentIndex(1)
+    table = tab.results.single.worst[1]
     where = table.visualRect(table.model().index(0, 1)).center()
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
     analyse.settle()
@@ -85,12 +85,13 @@ def test_cancel_then_run_and_export(analyse, tab, surveyed, file_answers, tmp_pa
     tab.setup.features.setCurrentText("Vein maps")
     analyse.click(tab.setup.start)
     finish(analyse)
-    for action, name in zip(tab.export.menu().actions(), ("r.html", "s.csv"), strict=True):
+    for action, name in zip(tab.export.menu().actions(), ("r.html", "s.csv", "p.pdf"), strict=False):
         file_answers.append(tmp_path / name)
         action.trigger()
     finish(analyse)
     assert "vein-maps" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert len((tmp_path / "s.csv").read_text().splitlines()) == 1 + 190
+    assert (tmp_path / "p-scores.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_pattern_rescues_a_folder_that_was_not_recognised(analyse, tab, tmp_path, qtbot):
@@ -109,4 +110,24 @@ def test_closing_the_window_ends_a_run(analyse, tab, surveyed):
     tab.start()
     analyse.window.close()
     assert not tab.worker.is_busy
-    assert tab.results.evaluation is None
+    assert not tab.results.findings
+
+
+def test_results_stay_and_stand_side_by_side(analyse, tab, surveyed, tmp_path):
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    analyse.drop(scores_csv(tmp_path / "bob.csv", 3))
+    finish(analyse)
+    results = tab.results
+    assert [results.bar.tabText(index) for index in range(3)] == ["set", "bob.csv", "Side by side"]
+    assert results.single.fnmr.note.text().endswith("of 300 pairs")
+    results.bar.setCurrentIndex(2)
+    assert [row[0] for row in results.together.table.rows] == ["set", "bob.csv"]
+    tab.export_report(tmp_path / "r.html")
+    finish(analyse)
+    assert "From set to bob.csv" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    for left in (1, 0):
+        results.bar.setCurrentIndex(0)
+        analyse.click(results.remove)
+        assert results.bar.count() == left
+    assert not tab.export.isEnabled()

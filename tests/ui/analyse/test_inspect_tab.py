@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from fvgui.capture.images import write_image
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.verdict import Claim
-from fvgui.ui.analyse.stages import Stage, next_patch, patch_at
+from fvgui.evaluation.report.stages import Stage, next_patch, patch_at
 from fvgui.ui.widgets.table import Table
 from tests.fingers import ANA, BLACK, contents, image, samples
 

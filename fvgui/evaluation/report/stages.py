@@ -1,4 +1,4 @@
-"""A picture of each stage of an inspection. No Qt, so any thread may call it."""
+"""A picture of each stage of an inspection."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,9 +9,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion
 from fvgui.domain.sample import Sample
-from fvgui.engine.views import heat_strip, onto_probe
-from fvgui.evaluation.inspection import Inspection
-from fvgui.ui.pictures import (
+from fvgui.engine.pictures import (
     ENLARGEMENT,
     PROBE_COLOUR,
     TEMPLATE_COLOUR,
@@ -19,11 +17,14 @@ from fvgui.ui.pictures import (
     enlarged,
     frame_picture,
     grey_pixels,
+    lying,
     match_drawing,
     paint_heat,
     paint_veins,
     veins_picture,
 )
+from fvgui.engine.views import heat_strip, onto_probe
+from fvgui.evaluation.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
 
@@ -61,7 +62,7 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
         Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
-        pictures[Stage.HEAT_ON_FINGER] = on_finger
+        pictures[Stage.HEAT_ON_FINGER] = lying(on_finger)
     return StagePictures(inspection, pictures)
 
 
@@ -69,14 +70,16 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
     reference, probe = inspection.reference, inspection.probe
     strip = _strip_pixels(probe)
     pictures = {
-        Stage.PROBE_OUTLINE: frame_picture(probe.image, probe.outline),
+        Stage.PROBE_OUTLINE: lying(frame_picture(probe.image, probe.outline)),
         Stage.PROBE_STRIP: Picture(strip),
         Stage.PROBE_VEINS: veins_picture(probe.features, PROBE_COLOUR),
         Stage.REFERENCE_VEINS: veins_picture(reference.features, TEMPLATE_COLOUR),
         Stage.BEFORE: _overlay(strip, reference.features.veins, probe.features.veins),
     }
     if reference.sample:
-        pictures[Stage.REFERENCE_OUTLINE] = frame_picture(reference.sample.image, reference.sample.outline)
+        pictures[Stage.REFERENCE_OUTLINE] = lying(
+            frame_picture(reference.sample.image, reference.sample.outline)
+        )
         pictures[Stage.REFERENCE_STRIP] = Picture(_strip_pixels(reference.sample))
     return pictures
 

@@ -1,4 +1,4 @@
-"""Turns the engine's arrays into colour pictures. No Qt, so any thread may call it."""
+"""Turns the engine's arrays into colour pictures."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -92,6 +92,15 @@ def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
     # An edge that is out of view is drawn along the frame's border.
     drawn = ((edge * (shape[1] / image.shape[1])).clip(0, (shape[1] - 1, shape[0] - 1)) for edge in edges)
     return Picture(_shrunk(image, shape), tuple(drawn))
+
+
+def lying(picture: Picture) -> Picture:
+    """An upright picture gets a quarter turn, so that it fills a wide view."""
+    height, width = picture.pixels.shape[:2]
+    if height <= width:
+        return picture
+    edges = (np.column_stack([edge[:, 1], width - 1 - edge[:, 0]]) for edge in picture.edges)
+    return Picture(np.rot90(picture.pixels).copy(), tuple(edges))
 
 
 def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:

@@ -1,0 +1,106 @@
+"""Refuses a set whose scores contradict its labels wholesale, and works out the pattern that would fit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.evaluation.layouts import DataSetError, pattern_layout
+from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
+from fvgui.evaluation.scoring import Comparer
+from fvgui.evaluation.sides import image_sides
+from fvgui.evaluation.survey import FingerImages, ImageFile, Survey
+from fvgui.evaluation.workers import Workers
+from fvgui.people.policy.scoring import DOUBT_DECADES
+
+_FINGERS_TRIED, _IMAGES_TRIED = 20, 12
+_STAGE = "Checking the labels"
+
+
+def check_labels(workers: Workers, survey: Survey) -> None:
+    """Tries some fingers' images against each other, and the first of them against every other finger."""
+    tried = seeded_choice(np.arange(len(survey.fingers)), _FINGERS_TRIED, 0)
+    sample = replace(survey, fingers=tuple(_sampled(f, n, n in tried) for n, f in enumerate(survey.fingers)))
+    space, entries = PairSpace.of_images(sample), sample.entries
+    starts = space.probe_fingers.searchsorted(np.arange(len(survey.fingers)))
+    keys = union(space.genuine(), space.keys(*np.meshgrid(starts[tried], starts)))
+    comparer = Comparer(workers, space, image_sides(workers, sample, stage=_STAGE))
+    keys = keys[comparer.usable(keys) & np.not_equal(*space.sides(keys))]
+    scores, strict = comparer.scores(keys, _STAGE), workers.engine.strict
+    alike, unlike = scores >= strict.threshold, scores < strict.threshold - DOUBT_DECADES * strict.decade
+    pairs, fingers = np.column_stack(space.sides(keys)), np.column_stack(space.fingers(keys))
+    is_genuine = fingers[:, 0] == fingers[:, 1]
+
+    twins = fingers[alike & ~is_genuine]
+    doubled = len(np.intersect1d(twins, tried))
+    # One sitting only: a finger may truly look unlike itself on another day or sensor.
+    sittings = np.unique([f"{entry.visit}/{entry.sensor}" for entry in entries], return_inverse=True)[1]
+    is_judged = is_genuine & np.equal(*sittings[pairs.T])
+    judged = [rows for finger in tried if (rows := is_judged & (fingers[:, 0] == finger)).any()]
+    mixed = [rows for rows in judged if _is_several(pairs[rows & alike], unlike[rows].mean())]
+    if doubled >= max(len(tried) / 4, min(3, len(tried))):
+        first, second = (survey.fingers[number].name for number in twins[0])
+        cause = (
+            f"{doubled} of {len(tried)} fingers tried match another finger, as {first} matches {second}. "
+            "One finger seems to be filed under several names"
+        )
+    elif len(mixed) >= max(2, len(judged) / 2):
+        first, second = (entries[number].name for number in pairs[mixed[0] & unlike][0])
+        cause = (
+            f"in {len(mixed)} of {len(judged)} fingers tried, images are as unlike as strangers', such as "
+            f"{first} and {second}. Several fingers seem to be filed as one"
+        )
+    else:
+        return
+    pattern = likely_pattern(entries, pairs[alike], pairs[unlike])
+    advice = f"The likely pattern is {pattern}" if pattern else "Sort the files, or give a pattern that fits"
+    raise DataSetError(f"The scores contradict the labels in {survey.folder}: {cause}. {advice}")
+
+
+def likely_pattern(entries: Sequence[ImageFile], alike: Array, unlike: Array) -> str | None:
+    """From the words of the paths: those that matching images share, and that tell the others apart."""
+    split = [re.split(r"([/_ .-])", entry.name.rpartition(".")[0]) for entry in entries]
+    if not len(alike) or not len(unlike) or len({tuple(parts[1::2]) for parts in split}) > 1:
+        return None
+    parts = np.array(split)
+    words = ["*" if len(set(column)) > 1 else str(column[0]) for column in parts.T]
+    naming, others, unexplained = [], [], unlike
+    for place in (place for place, word in enumerate(words) if word == "*"):
+        is_shared, is_left = (np.equal(*parts[pairs.T, place]) for pairs in (alike, unexplained))
+        if is_shared.mean() < 0.9:
+            others.append(place)
+        elif len(unexplained) and is_left.mean() < 0.8:
+            naming.append(place)
+            unexplained = unexplained[is_left]
+    fields = {1: ["finger"], 2: ["person", "finger"], 3: ["person", "hand", "finger"]}.get(len(naming))
+    if fields is None:
+        return None
+    # A folder that varies within one finger is a visit.
+    visits = [place for place in others if "/" in words[place:]]
+    for place, name in zip(naming + visits, [*fields, "visit"], strict=False):
+        words[place] = f"{{{name}}}"
+    return _if_fitting("".join(words), entries, unlike)
+
+
+def _if_fitting(pattern: str, entries: Sequence[ImageFile], unlike: Array) -> str | None:
+    try:
+        layout = pattern_layout(pattern)
+    except DataSetError:
+        return None
+    names = np.array([found.finger if (found := layout.identify(entry.path)) else "" for entry in entries])
+    return pattern if all(names) and np.equal(*names[unlike.T]).mean() < 0.02 else None
+
+
+def _sampled(finger: FingerImages, seed: int, is_tried: bool) -> FingerImages:
+    others = seeded_choice(np.arange(1, len(finger.entries)), _IMAGES_TRIED - 1, seed) if is_tried else ()
+    return replace(finger, entries=tuple(finger.entries[number] for number in (0, *others)))
+
+
+def _is_several(alike: Array, share_unlike: float) -> bool:
+    """A poor sensor also leaves many pairs unlike, but not nearly all, nor in groups that match within."""
+    groups: list[set[int]] = []
+    for pair in map(set, alike.tolist()):
+        groups = [g for g in groups if not g & pair] + [pair.union(*(g for g in groups if g & pair))]
+    return share_unlike >= (0.4 if len(groups) > 1 else 0.9)

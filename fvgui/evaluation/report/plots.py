@@ -1,0 +1,118 @@
+"""Saved plots. Only this module and `figure` load matplotlib, and only when they draw."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fvgui.domain.errors import FvguiError
+from fvgui.evaluation.report.charts import Chart
+from fvgui.files import check_outside_vaults, write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ("pdf", "svg", "png")
+_INK = "#20242c"
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+_UNDATED = {"pdf": ["CreationDate"], "svg": ["Date", "Creator", "Format", "Type"], "png": ["Software"]}
+_drawing = threading.Lock()
+"""Matplotlib's settings are global."""
+
+
+def format_of(path: Path) -> str:
+    if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
+        raise FvguiError(f"Cannot write {path}: a figure's name must end in .pdf, .svg or .png.")
+    return kind
+
+
+def printable(text: str, longest: int = 60) -> str:
+    """XML cannot hold control characters, and a file's name can."""
+    text = text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def blank_figure(width: float, height: float) -> Iterator["Figure"]:
+    """Sizes are in inches. Text stays text: a name with a $ in it is no formula."""
+    from matplotlib import font_manager, style
+    from matplotlib.figure import Figure
+
+    settings = {
+        "font.family": [font for font in _FONTS if font in font_manager.get_font_names()],
+        "font.size": 9,
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "fvgui",
+        "pdf.fonttype": 42,
+        **dict.fromkeys(
+            ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), _INK
+        ),
+    }
+    with _drawing, style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield Figure((width, height), layout="constrained")
+
+
+def encoded(figure: "Figure", kind: str, dpi: int = 200, *, transparent: bool = False) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(
+        file, format=kind, dpi=dpi, transparent=transparent, metadata=dict.fromkeys(_UNDATED[kind])
+    )
+    return file.getvalue()
+
+
+def write_plot(chart: Chart, path: Path) -> None:
+    check_outside_vaults(path)
+    write_atomically(path, _plot(chart, format_of(path)))
+
+
+def write_plots(charts: Mapping[str, Chart], path: Path) -> list[Path]:
+    """`plots.pdf` stands for `plots-det.pdf`, `plots-roc.pdf` and so on."""
+    paths = [path.with_stem(f"{path.stem}-{name}") for name in charts]
+    for chart, each in zip(charts.values(), paths, strict=True):
+        write_plot(chart, each)
+    return paths
+
+
+def inline_svg(chart: Chart) -> str:
+    """For a page, whose own text colour it takes. Nothing in it looks like a link."""
+    text = _plot(chart, "svg", on_page=True).decode()
+    return re.sub(r' xmlns(:xlink)?="[^"]*"', "", text[text.index("<svg") :]).replace(_INK, "currentColor")
+
+
+def _plot(chart: Chart, kind: str, *, on_page: bool = False) -> bytes:
+    legend_rows = (
+        len(chart.legend) if len(chart.legend) > 2 or any(len(s.name) > 24 for s in chart.legend) else 1
+    )
+    with blank_figure(4.8, 3.2 + 0.18 * legend_rows) as figure:
+        axes, keys = figure.subplots(), []
+        for series in chart.series:
+            x, y = chart.x.place(series.x), chart.y.place(series.y)
+            style, width = f"{'o' * series.marked}{series.line}", 1 if series.filled else 1.6
+            lines = axes.plot(
+                x, y, style, color=series.colour, linewidth=width, markersize=3.5, clip_on=False
+            )
+            if series.filled:
+                axes.fill(x, y, color=series.colour, alpha=0.33, linewidth=0)
+            keys += [(lines[0], printable(series.name))] * bool(series.name)
+        if chart.rule is not None:
+            rule = axes.axvline(float(chart.x.place(chart.rule)), color=_INK, linestyle="-.", linewidth=0.9)
+            keys.append((rule, chart.rule_name))
+        for side, axis in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
+            side.set_ticks(
+                [float(axis.place(tick)) for tick in axis.ticks], list(axis.ticks.values()), size=8
+            )
+            side.set_label_text(axis.title)
+        axes.set(xlim=(0, 1), ylim=(0, 1), title="" if on_page else chart.title)
+        axes.grid(color="#888888", alpha=0.25, linewidth=0.6)
+        axes.spines[["top", "right"]].set_visible(False)
+        if keys:
+            lines, names = map(list, zip(*keys, strict=True))
+            columns = len(keys) if legend_rows == 1 else 1
+            figure.legend(lines, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=8)
+        return encoded(figure, kind, 300, transparent=on_page)

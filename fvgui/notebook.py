@@ -1,0 +1,93 @@
+"""What the API returns: values that draw themselves in Jupyter."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Verdict
+from fvgui.domain.wording import percent
+from fvgui.evaluation import result
+from fvgui.evaluation.comparison import Comparison, Difference, side_by_side
+from fvgui.evaluation.inspection import inspect_verdict
+from fvgui.evaluation.report import summary
+from fvgui.evaluation.report.charts import charts_of
+from fvgui.evaluation.report.evaluation_page import overview, write_report
+from fvgui.evaluation.report.figure import draw_figure
+from fvgui.evaluation.report.json_fields import json_fields
+from fvgui.evaluation.report.plots import write_plots
+from fvgui.evaluation.report.stages import draw
+from fvgui.evaluation.score_file import write_scores
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answer(Verdict):
+    first: Sample | None = None
+    """The other picture of a comparison."""
+
+    def __bool__(self) -> bool:
+        """Any object counts as true, so `if vault.verify(...):` would otherwise let everyone in."""
+        raise TypeError("A verdict has no truth value. Test its `accepted`.")
+
+    def _repr_png_(self) -> bytes | None:
+        if self.match is None:
+            return None
+        name = "Reference" if self.first else str(self.label or "Closest enrolled finger")
+        return draw_figure(draw(inspect_verdict(self, name, "Probe", self.first)), "png", 90)
+
+
+class Results:
+    """Results side by side."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+
+    def __repr__(self) -> str:
+        told = (f"{each.name}, EER {percent(each.eer)}" for each in self._comparison.results)
+        return f"<Results: {'; '.join(told)}>"
+
+    def _repr_html_(self) -> str:
+        sections = "".join(overview(self._comparison))
+        return f'<div style="display: flex; flex-wrap: wrap; gap: 0 2em">{sections}</div>'
+
+    @property
+    def differences(self) -> tuple[Difference, ...]:
+        return self._comparison.differences
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        write_report(self._comparison, Path(path).expanduser())
+
+    def save_plots(self, path: str | PathLike[str]) -> list[Path]:
+        """`plots.pdf` stands for `plots-det.pdf` and so on. Returns the files written."""
+        return write_plots(charts_of(self._comparison.results), Path(path).expanduser())
+
+
+class Result(Results):
+    """Each key of `fvgui evaluate --json` is an attribute, but `genuine` holds the scores themselves."""
+
+    def __init__(self, found: result.Result) -> None:
+        super().__init__(Comparison((found,), ()))
+        self.figures = json_fields(found)
+        self.genuine: Array = found.scores.genuine.copy()
+        self.impostor: Array = found.scores.impostor.copy()
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["figures"][name]
+        except KeyError:
+            raise AttributeError(f"A result has no figure {name!r}.") from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.figures]
+
+    def __repr__(self) -> str:
+        pairs = f"{len(self.genuine):,} genuine and {len(self.impostor):,} impostor pairs"
+        return f"<Result {self.name}: EER {percent(self.eer)}, d′ {summary.decimal(self.d_prime)}, {pairs}>"
+
+    def beside(self, *others: "Result", seed: int = 0) -> Results:
+        return Results(side_by_side([each._comparison.results[0] for each in (self, *others)], seed))
+
+    def save_scores(self, path: str | PathLike[str]) -> None:
+        write_scores(self._comparison.results[0], Path(path).expanduser())
