@@ -94,13 +94,17 @@ def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
     return Picture(_shrunk(image, shape), tuple(drawn))
 
 
-def lying(picture: Picture) -> Picture:
-    """An upright picture gets a quarter turn, so that it fills a wide view."""
-    height, width = picture.pixels.shape[:2]
-    if height <= width:
-        return picture
-    edges = (np.column_stack([edge[:, 1], width - 1 - edge[:, 0]]) for edge in picture.edges)
-    return Picture(np.rot90(picture.pixels).copy(), tuple(edges))
+def close_up(picture: Picture, sample: Sample) -> Picture:
+    """Of a picture of the sample's frame: the finger and some room round it, lying down to fill a wide view."""
+    outline, scale = sample.outline, picture.pixels.shape[1] / sample.image.shape[1]
+    points, room = scale * np.vstack([outline.first_edge, outline.second_edge]), scale * outline.width / 4
+    corner = (points.min(axis=0) - room).clip(0).astype(int)
+    right, bottom = np.ceil(points.max(axis=0) + room).astype(int)
+    pixels, edges = picture.pixels[corner[1] : bottom, corner[0] : right], [e - corner for e in picture.edges]
+    if pixels.shape[0] > pixels.shape[1]:
+        edges = [np.column_stack([edge[:, 1], pixels.shape[1] - 1 - edge[:, 0]]) for edge in edges]
+        pixels = np.rot90(pixels)
+    return Picture(pixels.copy(), tuple(edges))
 
 
 def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
@@ -121,7 +125,8 @@ def enlarged(strip_map: Array) -> Array:
 
 def veins_picture(features: Features, colour: tuple[int, int, int] = TEMPLATE_COLOUR) -> Picture:
     """The vein map of a template or a sample, unwrapped."""
-    return Picture(cv2.transform(enlarged(features.veins), np.array(colour, np.float32)[:, None] / 255))
+    veins = enlarged(cv2.GaussianBlur(features.veins, (3, 3), 0.6))
+    return Picture(cv2.transform(veins, np.array(colour, np.float32)[:, None] / 255))
 
 
 def _shrunk(image: Image, shape: tuple[int, int]) -> Array:

@@ -11,6 +11,7 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.layouts import short_name
 from fvgui.evaluation.survey import ImageFile
 from fvgui.files import write_csv
 from fvgui.people.compare import compare
@@ -38,7 +39,7 @@ class Choice:
 
     @classmethod
     def of_file(cls, path: Path) -> "Choice":
-        return cls("/".join(path.parts[-3:]), path)
+        return cls(short_name(path), path)
 
 
 @dataclass(frozen=True, eq=False)

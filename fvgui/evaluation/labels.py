@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from fvgui.domain.image import Array
+from fvgui.engine.parameters import GOOD_QUALITY
 from fvgui.evaluation.layouts import DataSetError, pattern_layout
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
-from fvgui.evaluation.scoring import Comparer
+from fvgui.evaluation.scoring import Comparer, score_as_decided
 from fvgui.evaluation.sides import image_sides
 from fvgui.evaluation.survey import FingerImages, ImageFile, Survey
 from fvgui.evaluation.workers import Workers
@@ -28,8 +29,9 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     keys = union(space.genuine(), space.keys(*np.meshgrid(starts[tried], starts)))
     comparer = Comparer(workers, space, image_sides(workers, sample, stage=_STAGE))
     keys = keys[comparer.usable(keys) & np.not_equal(*space.sides(keys))]
-    scores, strict = comparer.scores(keys, _STAGE), workers.engine.strict
-    alike, unlike = scores >= strict.threshold, scores < strict.threshold - DOUBT_DECADES * strict.decade
+    (scores, retries), strict = comparer.outcomes(keys, _STAGE, score_as_decided), workers.engine.strict
+    alike = scores >= strict.threshold
+    unlike = ~retries & (scores < strict.threshold - DOUBT_DECADES * strict.decade)
     pairs, fingers = np.column_stack(space.sides(keys)), np.column_stack(space.fingers(keys))
     is_genuine = fingers[:, 0] == fingers[:, 1]
 
@@ -39,7 +41,8 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     sittings = np.unique([f"{entry.visit}/{entry.sensor}" for entry in entries], return_inverse=True)[1]
     is_judged = is_genuine & np.equal(*sittings[pairs.T])
     judged = [rows for finger in tried if (rows := is_judged & (fingers[:, 0] == finger)).any()]
-    mixed = [rows for rows in judged if _is_several(pairs[rows & alike], unlike[rows].mean())]
+    is_clear = np.median([0, *comparer.sides.qualities.values()]) >= GOOD_QUALITY
+    mixed = [rows for rows in judged if _is_several(pairs[rows & alike], unlike[rows].mean(), is_clear)]
     if doubled >= max(len(tried) / 4, min(3, len(tried))):
         first, second = (survey.fingers[number].name for number in twins[0])
         cause = (
@@ -51,6 +54,8 @@ def check_labels(workers: Workers, survey: Survey) -> None:
         cause = (
             f"in {len(mixed)} of {len(judged)} fingers tried, images are as unlike as strangers', such as "
             f"{first} and {second}. Several fingers seem to be filed as one"
+            + ", or the model does not see their veins"
+            * (not alike.any())
         )
     else:
         return
@@ -66,14 +71,16 @@ def likely_pattern(entries: Sequence[ImageFile], alike: Array, unlike: Array) ->
         return None
     parts = np.array(split)
     words = ["*" if len(set(column)) > 1 else str(column[0]) for column in parts.T]
-    naming, others, unexplained = [], [], unlike
-    for place in (place for place, word in enumerate(words) if word == "*"):
-        is_shared, is_left = (np.equal(*parts[pairs.T, place]) for pairs in (alike, unexplained))
-        if is_shared.mean() < 0.9:
-            others.append(place)
-        elif len(unexplained) and is_left.mean() < 0.8:
-            naming.append(place)
-            unexplained = unexplained[is_left]
+    varying = [place for place, word in enumerate(words) if word == "*"]
+    naming = [place for place in varying if np.equal(*parts[alike.T, place]).mean() >= 0.9]
+    others = [place for place in varying if place not in naming]
+
+    def confused(places: list[int]) -> int:
+        return int(np.equal(*parts[:, places][unlike.T]).all(axis=1).sum())
+
+    for place in reversed(naming.copy()):
+        if confused(fewer := [other for other in naming if other != place]) == confused(naming):
+            naming = fewer
     fields = {1: ["finger"], 2: ["person", "finger"], 3: ["person", "hand", "finger"]}.get(len(naming))
     if fields is None:
         return None
@@ -98,9 +105,9 @@ def _sampled(finger: FingerImages, seed: int, is_tried: bool) -> FingerImages:
     return replace(finger, entries=tuple(finger.entries[number] for number in (0, *others)))
 
 
-def _is_several(alike: Array, share_unlike: float) -> bool:
-    """A poor sensor also leaves many pairs unlike, but not nearly all, nor in groups that match within."""
+def _is_several(alike: Array, share_unlike: float, is_clear: bool) -> bool:
+    """A poor sensor also leaves pairs unlike, but not in groups that match within, nor if they are clear."""
     groups: list[set[int]] = []
     for pair in map(set, alike.tolist()):
         groups = [g for g in groups if not g & pair] + [pair.union(*(g for g in groups if g & pair))]
-    return share_unlike >= (0.4 if len(groups) > 1 else 0.9)
+    return bool(share_unlike >= 0.4 if len(groups) > 1 else is_clear and share_unlike >= 0.9)

@@ -42,10 +42,12 @@ class Layout:
     fingers: str = ""
     """What its fingers are, as in `1=left-index`, where their names do not say."""
 
-    def identify(self, path: Path) -> Identity | None:
+    def search(self, path: Path) -> re.Match[str] | None:
         text = unicodedata.normalize("NFC", path.with_suffix("").as_posix())
-        found = re.search(f"(?:^|/)(?:{self.expression})$", text, re.IGNORECASE)
-        if not found:
+        return re.search(f"(?:^|/)(?:{self.expression})$", text, re.IGNORECASE)
+
+    def identify(self, path: Path) -> Identity | None:
+        if not (found := self.search(path)):
             return None
         fields = {name: value.lower() for name, value in found.groupdict().items() if value}
         finger = "-".join(fields[name] for name in ("hand", "finger") if name in fields)
@@ -54,7 +56,9 @@ class Layout:
         # The two sides of a finger show other veins.
         name = "/".join(filter(None, (person, finger, fields.get("side"))))
         spelling = unquote(found["person"]) if person else ""
-        return Identity(person, name, visit, fields.get("image", text), fields.get("sensor", ""), spelling)
+        return Identity(
+            person, name, visit, fields.get("image", found.string), fields.get("sensor", ""), spelling
+        )
 
     def finger_of(self, name: str) -> Finger | None:
         """None where neither the layout nor the name says which finger it is."""
@@ -121,6 +125,13 @@ KNOWN_LAYOUTS = (
         rf"(?P<person>[^/]+)/(?P<finger>{_OUR_FINGER})/visit-(?P<visit>\d+)/(?P<image>[^/]+)",
     ),
 )
+
+
+def short_name(path: Path) -> str:
+    """The end of an image's path, from where it says whose finger it shows."""
+    fitting = (found[0] for layout in KNOWN_LAYOUTS if path.name and (found := layout.search(path)))
+    depth = max((end.strip("/").count("/") + 1 for end in fitting), default=3)
+    return Path(*path.parts[-depth:]).as_posix()
 
 
 def pattern_layout(pattern: str) -> Layout:

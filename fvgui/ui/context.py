@@ -99,6 +99,7 @@ class Context(QObject):
         self.operator = ""
         self.is_presenting = False
         self.hides_names = False
+        self.explains = False
         self._demo_people: People | None = None
         self.vault_changed.connect(self.refresh)
         self._other_programs = QFileSystemWatcher(self)
@@ -149,7 +150,8 @@ class Context(QObject):
         self.operator = name.strip()
         self.contents_changed.emit()
 
-    def set_audience(self, is_presenting: bool, hides_names: bool) -> None:
+    def set_audience(self, is_presenting: bool, hides_names: bool, explains: bool) -> None:
+        self.explains = explains
         self.is_presenting, self.hides_names = is_presenting, is_presenting and hides_names
         self.audience_changed.emit()
 

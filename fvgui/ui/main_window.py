@@ -139,6 +139,9 @@ class MainWindow(QMainWindow):
         menus.sensor_settings.toggled.connect(self._arrange)
         menus.present.toggled.connect(self._present)
         menus.hide_names.toggled.connect(self._tell_audience)
+        menus.explain.toggled.connect(self._tell_audience)
+        # The demo's next placement would cut each tour short.
+        menus.explain.toggled.connect(lambda is_on: self.sources.demo_controls.repeats.setChecked(not is_on))
         menus.guest.triggered.connect(lambda: self.show_page("enrol", lambda page: page.invite_guest()))
         menus.about.triggered.connect(self._about)
         for name, action in menus.pages.items():
@@ -253,7 +256,10 @@ class MainWindow(QMainWindow):
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if is_on else state)
 
     def _tell_audience(self) -> None:
-        self.context.set_audience(self.menus.present.isChecked(), self.menus.hide_names.isChecked())
+        menus = self.menus
+        self.context.set_audience(
+            *(each.isChecked() for each in (menus.present, menus.hide_names, menus.explain))
+        )
 
     def _start_demo(self) -> None:
         self.sources.use_demo()

@@ -24,7 +24,7 @@ def test_a_figure_needs_no_display():
     command = [sys.executable, "-m", "fvgui", "compare", "a.png", "<b>&.png", "--figure", "f.SVG"]
     assert subprocess.run(command, env=bare, check=False).returncode == 0
     text = "".join(ElementTree.parse("f.SVG").getroot().itertext())
-    assert all(part in text for part in ("<b>&.png", "ACCEPT", "Score"))
+    assert all(part in text for part in ("<b>&.png", "ACCEPT", "Patch score", "The veins agree"))
 
 
 def test_the_png_and_the_patch_scores(engine, qapp):
@@ -44,7 +44,7 @@ def test_a_retry_writes_nothing():
 
 @pytest.mark.parametrize(
     ("figure", "cause"),
-    [("a.png", "one of the two images"), ("f.gif", ".png or .svg"), ("absent/f.png", "does not exist")],
+    [("a.png", "one of the two images"), ("f.gif", ".svg or .png"), ("absent/f.png", "does not exist")],
 )
 def test_a_bad_destination_names_its_cause(figure, cause, capsys, qapp):
     before = Path("a.png").read_bytes()

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from fvgui.evaluation.evaluate import evaluate
-from fvgui.evaluation.layouts import DataSetError
+from fvgui.evaluation.layouts import DataSetError, short_name
 from fvgui.evaluation.options import Options, Protocol
 from fvgui.evaluation.report.summary import result_rows
 from fvgui.evaluation.survey import survey_folder
@@ -86,3 +86,8 @@ def test_rates_within_and_across_sensors_stand_apart(engine, tmp_path, protocol,
     )
     assert {part.name: part.genuine for part in result.breakdown["sensor"]} == genuine
     assert f"of {genuine['Across sensors']})" in dict(result_rows(result))["Across sensors"]
+
+
+@pytest.mark.parametrize("end", ["Ana/left-index/visit-1/001.png", "001_L_1.png", "any/other/name.png"])
+def test_a_shortened_path_keeps_the_person(tmp_path, end):
+    assert short_name(tmp_path / end) == end

@@ -27,7 +27,7 @@ def test_the_auc_counts_a_tie_half():
 def test_fnmr_at_an_fmr_needs_three_errors_worth_of_pairs():
     # At 1% of 300, the impostors 297, 298 and 299 pass, so the threshold is just over 296.
     genuine = np.array([100, 296, 296.5, 400])
-    assert Scores(genuine, np.arange(300.0)).fnmr_at(0.01) == 2 / 4
+    assert Scores(genuine, np.arange(300.0)).fnmr_at(0.01) == 3 / 4  # At 297, the lowest of the three.
     assert Scores(genuine, np.arange(299.0)).fnmr_at(0.01) is None
 
 

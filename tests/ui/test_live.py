@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
@@ -173,7 +174,20 @@ def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(ope
     user.settle()
     on_disk = contents(demo_vault_path())
     window.menus.guest.trigger()
-    user.click(user.page.form.submit)
+    guest = user.page
+    user.click(guest.start)
+    for finger in (ALICE, ALICE, VISITOR):
+        place(user, sensor, finger)
+    assert (guest.dots.text(), guest.detail.text().endswith("same finger again.")) == ("● ● ○ ○ ○", True)
+    for _ in range(3):
+        place(user, sensor, ALICE)
+    assert (guest.headline.text(), "press Enter" in guest.detail.text()) == (
+        "This finger is already enrolled",
+        True,
+    )
+    assert ALICE.person not in user.visible_text()
+    lift(user, sensor)
+    user.qtbot.keyClick(guest.name, Qt.Key.Key_Return)
     for _ in range(5):
         place(user, sensor, VISITOR)
     user.until(lambda: window.pages.name == "verify")
@@ -212,3 +226,25 @@ def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, 
     user.until(lambda: user.word == "RETRY")
     assert "warm the hand" in user.page.card.detail.text()
     user.until(lambda: user.word == "Ready")
+
+
+def test_an_idle_presentation_invites_and_a_tour_forgets_the_finger(open_window, sensor):
+    sensor.is_placed = False
+    user = open_window(sensor)
+    menus, page = user.window.menus, user.page
+    for action in (menus.present, menus.hide_names, menus.explain):
+        action.trigger()
+    user.until(page.invitation.isVisible)
+    place(user, sensor, ALICE)
+    lift(user, sensor)
+    assert page.tour.isVisible()
+    page.tour.go_to(0)
+    seen = []
+    while page.tour.verdict:
+        seen.append((page.tour.title.text(), page.tour.view.picture))
+        assert ALICE.person not in user.visible_text()
+        page.tour.move_on(1)
+    assert [title for title, _ in seen] == ["Light", "Veins", "Alignment", "Patches", "Pulse", "ACCEPT"]
+    assert len({picture for _, picture in seen} - {None}) == 4
+    assert page.tour.view.picture is page.tour.pulse.pulse is None
+    user.until(page.invitation.isVisible)

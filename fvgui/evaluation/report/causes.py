@@ -34,7 +34,7 @@ def score_words(inspection: Inspection) -> str:
 def quality_words(sample: Sample | None) -> str:
     if sample is None:
         return "a template"
-    return f"{sample.quality.value:.2f} ({'good' if sample.quality.is_good else 'poor'})"
+    return f"{sample.quality.value:.2f}" + " (poor)" * (not sample.quality.is_good)
 
 
 def causes(inspection: Inspection) -> str:
@@ -53,17 +53,13 @@ def causes(inspection: Inspection) -> str:
         )
         agreed = f"The veins agree in {match.patches.votes.sum()} of {len(match.patches.votes)} patches"
         told = f"{agreed}, with the finger {' and '.join(ways)}." if ways else f"{agreed}."
-        return " ".join([told, *_handicaps(inspection)[:1]])
+        return " ".join([told, *_faults(inspection)[:1]])
     if handicaps := _handicaps(inspection):
         return " ".join([*handicaps, "The rest does not agree well enough."][:2])
-    reach = round(match.settings.roll_range * DEGREES_PER_ROW, -1)
-    return (
-        "Both are clear, and no alignment makes them agree well enough. "
-        f"These are other veins: another finger, or one rolled by some {reach:.0f}° or more."
-    )
+    return "Both are clear, and no alignment fits well. These are other veins, or one finger rolled far."
 
 
-def _handicaps(inspection: Inspection) -> list[str]:
+def _faults(inspection: Inspection) -> list[str]:
     doubts, found = inspection.match.doubts, []
     if doubts.glass >= _WORTH_TELLING:
         found.append(f"Marks on the glass make {doubts.glass:.0%} of the agreement, which was taken off.")
@@ -71,6 +67,11 @@ def _handicaps(inspection: Inspection) -> list[str]:
         if sample and not sample.quality.is_good:
             fault = _FAULTS.get(sample.quality.hint or Hint.NO_VEINS, "shows its veins faintly")
             found.append(f"The {name} {fault}.")
+    return found
+
+
+def _handicaps(inspection: Inspection) -> list[str]:
+    doubts, found = inspection.match.doubts, _faults(inspection)
     if (1 - doubts.extent) / 2 >= _WORTH_TELLING:
         found.append("There is little overlap of clear finger, which lowers the score.")
     if (1 - doubts.richness) / 4 >= _WORTH_TELLING:

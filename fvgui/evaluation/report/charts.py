@@ -18,7 +18,7 @@ GENUINE, IMPOSTOR = "#2f80ed", "#e8790c"
 RESULT_COLOURS = ("#009e73", "#b657c9", "#c9a400", "#8a94a3", "#d9485f", "#35bdd4", "#9a6a3f", "#7a9a01")
 _BINS = 100
 _FMR, _FNMR, _BEFORE = "FMR", "FNMR", "Before learning"
-_IN_DEVIATIONS = "in impostor SDs"
+_IN_DEVIATIONS = "impostor SDs"
 
 
 class Line(StrEnum):
@@ -142,8 +142,8 @@ def rates(results: Sequence[Result]) -> Chart:
             Series(result.name, x, scores.fnmr(at), colour),
             Series("", x, scores.fmr(at), colour, Line.DASHED),
         ]
-    x_axis = _linear_axis(f"Threshold, {_IN_DEVIATIONS} above their mean", 0, max(s.x.max() for s in series))
-    return Chart("FMR (dashed) and FNMR by threshold", x_axis, y, tuple(series))
+    x_axis = _linear_axis(f"Threshold ({_IN_DEVIATIONS} over mean)", 0, max(s.x.max() for s in series))
+    return Chart("FMR (dashed) and FNMR", x_axis, y, tuple(series))
 
 
 def margins(results: Sequence[Result]) -> Chart:
@@ -161,7 +161,7 @@ def margins(results: Sequence[Result]) -> Chart:
             name = result.name * (len(results) > 1)
             series.append(Series(name, shares, np.quantile(gaps, shares), colour, marked=len(gaps) < 40))
     heights = np.concatenate([[0.0], *(one.y for one in series)])
-    y = _linear_axis(f"Margin, {_IN_DEVIATIONS}", heights.min(), heights.max())
+    y = _linear_axis(f"Margin ({_IN_DEVIATIONS})", heights.min(), heights.max())
     return Chart("Margin of each finger", rate_axis("Fingers, the weakest first", 0, 1), y, tuple(series))
 
 

@@ -14,10 +14,10 @@ from fvgui.engine.pictures import (
     PROBE_COLOUR,
     TEMPLATE_COLOUR,
     Picture,
+    close_up,
     enlarged,
     frame_picture,
     grey_pixels,
-    lying,
     match_drawing,
     paint_heat,
     paint_veins,
@@ -62,7 +62,7 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
         Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
-        pictures[Stage.HEAT_ON_FINGER] = lying(on_finger)
+        pictures[Stage.HEAT_ON_FINGER] = close_up(on_finger, probe)
     return StagePictures(inspection, pictures)
 
 
@@ -70,16 +70,14 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
     reference, probe = inspection.reference, inspection.probe
     strip = _strip_pixels(probe)
     pictures = {
-        Stage.PROBE_OUTLINE: lying(frame_picture(probe.image, probe.outline)),
+        Stage.PROBE_OUTLINE: _outlined(probe),
         Stage.PROBE_STRIP: Picture(strip),
         Stage.PROBE_VEINS: veins_picture(probe.features, PROBE_COLOUR),
         Stage.REFERENCE_VEINS: veins_picture(reference.features, TEMPLATE_COLOUR),
         Stage.BEFORE: _overlay(strip, reference.features.veins, probe.features.veins),
     }
     if reference.sample:
-        pictures[Stage.REFERENCE_OUTLINE] = lying(
-            frame_picture(reference.sample.image, reference.sample.outline)
-        )
+        pictures[Stage.REFERENCE_OUTLINE] = _outlined(reference.sample)
         pictures[Stage.REFERENCE_STRIP] = Picture(_strip_pixels(reference.sample))
     return pictures
 
@@ -112,6 +110,10 @@ def next_patch(boxes: Array, index: int, step: tuple[int, int]) -> int:
     ahead, aside = offsets @ step, np.abs(offsets @ step[::-1])
     candidates = np.flatnonzero(ahead > aside)
     return int(candidates[(ahead + 2 * aside)[candidates].argmin()]) if len(candidates) else index
+
+
+def _outlined(sample: Sample) -> Picture:
+    return close_up(frame_picture(sample.image, sample.outline), sample)
 
 
 def _overlay(strip: Array, reference_veins: Array, probe_veins: Array) -> Picture:

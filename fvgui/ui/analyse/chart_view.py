@@ -180,7 +180,8 @@ class ChartGrid(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(18)
 
-    def show_charts(self, charts: Mapping[str, Chart], *, with_legends: bool = True) -> None:
+    def show_charts(self, charts: Mapping[str, Chart], *, in_a_row: bool = False) -> None:
+        """A row has no room for legends."""
         for view in self.views.values():
             view.hide()
             view.deleteLater()
@@ -188,11 +189,11 @@ class ChartGrid(QWidget):
         for place, (name, view) in enumerate(self.views.items()):
             chart = charts[name]
             bare = tuple(replace(series, name="") for series in chart.series)
-            view.show_chart(chart if with_legends else replace(chart, series=bare))
+            view.show_chart(replace(chart, series=bare) if in_a_row else chart)
             view.rule_moved.connect(self.rule_moved)
             view.save_asked.connect(partial(self._ask_saving, chart, name))
-            is_alone_in_row = place == len(self.views) - 1 == 2
-            self._grid.addWidget(view, *divmod(place, 2), 1, 1 + is_alone_in_row)
+            span = 2 if place == len(self.views) - 1 == 2 else 1
+            self._grid.addWidget(view, *((0, place, 1, 1) if in_a_row else (*divmod(place, 2), 1, span)))
 
     def _ask_saving(self, chart: Chart, name: str, kind: str) -> None:
         self.save_asked.emit(chart, f"{name}.{kind}")

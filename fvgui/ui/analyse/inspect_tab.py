@@ -10,6 +10,7 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
+from fvgui.evaluation.layouts import short_name
 from fvgui.evaluation.report.figure import write_figure
 from fvgui.evaluation.report.stages import StagePictures, draw
 from fvgui.ui.analyse.exports import export_button
@@ -94,7 +95,7 @@ class InspectTab(QWidget):
     def show_attempt(self, verdict: Verdict) -> None:
         """As it was decided, even if the template has learned since."""
         name = str(verdict.label or "Closest enrolled finger")
-        probe_name = Path(verdict.origin.detail).name or "Attempt"
+        probe_name = short_name(Path(verdict.origin.detail)) if verdict.origin.detail else "Attempt"
         probe_name += f", {local_time(verdict.time, seconds=True).split()[-1]}"
         source = verdict.label or verdict.reference
         probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QTextEdit
 
 from fvgui.evaluation.comparison import Comparison
 from fvgui.evaluation.report.charts import RESULT_COLOURS, Chart, charts_of
@@ -12,7 +12,8 @@ from fvgui.ui.analyse.chart_view import ChartGrid
 from fvgui.ui.widgets.basics import Panel, set_tip
 from fvgui.ui.widgets.table import Table
 
-_WIDTHS = (0, 62, 120, 128, 52, 62, 68)
+_WIDTHS = (0, 66, 130, 150, 56, 66, 72)
+_SHOWN = ("det", "rates", "margins")
 _ROWS_SHOWN = 4
 
 
@@ -37,9 +38,10 @@ class SideBySide(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("Results side by side", {}, lambda cells: cells)
-        self.differences = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.differences = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.differences.setAccessibleName("More than chance?")
-        self.differences.setFixedHeight(64)
+        self.differences.setFixedHeight(84)
+        self.differences.setFrameShape(QTextEdit.Shape.NoFrame)
         set_tip(self.differences, CHANCE_METHOD)
         self.charts = ChartGrid()
         self.body.setContentsMargins(14, 6, 14, 8)
@@ -55,4 +57,6 @@ class SideBySide(Panel):
             self.table.horizontalHeader().sizeHint().height() + 30 * min(len(rows), _ROWS_SHOWN) + 4
         )
         self.differences.setPlainText("\n".join(difference_lines(overview.comparison)))
-        self.charts.show_charts(overview.charts, with_legends=False)
+        self.charts.show_charts(
+            {name: chart for name, chart in overview.charts.items() if name in _SHOWN}, in_a_row=True
+        )

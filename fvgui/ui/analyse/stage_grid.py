@@ -31,7 +31,7 @@ _CELLS = {
     Stage.HEAT: (3, 1),
 }
 """Row and column. Rows 2 and 4 hold the legends, so that views side by side are equally tall."""
-_OUTLINE = "The finger's two long edges, as they were found. An upright image is shown lying down."
+_OUTLINE = "The finger's two long edges, as they were found. The image is cut to the finger, and laid down."
 _STRIP = "The finger's surface rolled out flat, with the uneven light taken out."
 _VEINS = "Where the network sees veins."
 _MEANINGS = {

@@ -79,7 +79,7 @@ class TrialPanel(QWidget):
             label = Text(name, "muted")
             label.setFixedWidth(88)
             self._values[name].setFixedWidth(52)
-            self._values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
+            self._values[name].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             set_tip(label, _SLIDERS[name])
             set_tip(slider, _SLIDERS[name])
             settings.body.addLayout(row(label, slider, self._values[name], spacing=4))

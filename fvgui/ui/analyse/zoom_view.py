@@ -64,7 +64,7 @@ class ZoomView(pg.GraphicsView):
     def add_axes(self, across: str, up: str, scale_up: float) -> None:
         """`scale_up` turns the picture's rows into the unit that `up` names."""
         layout, font = pg.GraphicsLayout(), self.font()
-        layout.setContentsMargins(0, 4, 8, 0)
+        layout.setContentsMargins(4, 4, 8, 2)
         layout.setSpacing(0)
         font.setPixelSize(10)
         self.setCentralItem(layout)
@@ -73,7 +73,7 @@ class ZoomView(pg.GraphicsView):
             axis = pg.AxisItem(side, pen=STAGE_TEXT, textPen=STAGE_TEXT, linkView=self.box, maxTickLength=3)
             axis.setLabel(title, color=STAGE_TEXT, **{"font-size": "10px"})
             axis.setTickFont(font)
-            axis.setTicks([[(tick / scale, str(tick)) for tick in (-30, -15, 0, 15, 30)]])
+            axis.setTicks([[(tick / scale, str(tick)) for tick in range(-60, 61, 30)]])
             layout.addItem(axis, *place)
 
     def sizeHint(self) -> QSize:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -21,7 +20,7 @@ from fvgui.ui.context import Contents, Context
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import Slot, left_out_text, placed_slots, read_slots, with_outcome
-from fvgui.ui.enrol.steps import Step, advice, live_hint, next_action
+from fvgui.ui.enrol.steps import Step, advice, guest_name, live_hint, next_action
 from fvgui.ui.page import Page
 from fvgui.ui.widgets.basics import Panel, Text, column, row
 from fvgui.ui.widgets.dialogs import confirm
@@ -86,10 +85,7 @@ class EnrolPage(Page):
 
     def invite_guest(self) -> None:
         self._start_over()
-        names = (f"Guest {number}" for number in count(1))
-        self.form.name.setText(
-            next(name for name in names if not self._context.contents.fingers_of(name, True))
-        )
+        self.form.name.setText(guest_name(self._context.contents))
         self.form.guest.setChecked(True)
         self.form.await_name()
 
@@ -146,7 +142,9 @@ class EnrolPage(Page):
             self.progress.setText(f"{len(self.slots)} of {PLACEMENTS}")
             self._show_view(context.live.view)
         else:
-            self.progress.setText(f"{usable} of {len(self.slots)} usable" if self.slots else "")
+            # Whether they are of one finger is known only once they are compared.
+            told = "enrolled" if step is Step.DONE else "show a finger"
+            self.progress.setText(f"{usable} of {len(self.slots)} {told}" if self.slots else "")
             self.view.set_placeholder("Open images of one finger, or drop them here")
             kept = [slot for slot in self.slots if not slot.problem] or self.slots
             self.view.show_picture(kept[-1].picture if kept else None)
@@ -254,7 +252,7 @@ class EnrolPage(Page):
             self._show()
         if context.is_presenting and isinstance(error, DuplicateFinger):
             # The audience is not told whose it is, and a guest must not take over a member's finger.
-            self.notice.say("This finger is already enrolled.", "bad")
+            self.notice.say("This finger is already enrolled. Try it on Verify, or use another.", "bad")
             return
         self.notice.say(f"Not enrolled. {error}", "bad")
         if isinstance(error, AlreadyEnrolled):

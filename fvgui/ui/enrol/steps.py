@@ -1,9 +1,11 @@
 """Where an enrolment stands, and what the page then says."""
 
 from enum import Enum, auto
+from itertools import count
 
 from fvgui.station.events import LiveView
 from fvgui.station.watcher import PLACE_AGAIN
+from fvgui.ui.context import Contents
 from fvgui.ui.wording import RECORDING_ENDED
 
 
@@ -12,6 +14,10 @@ class Step(Enum):
     PLACING = auto()
     SAVING = auto()
     DONE = auto()
+
+
+def guest_name(contents: Contents) -> str:
+    return next(name for number in count(1) if not contents.fingers_of(name := f"Guest {number}", True))
 
 
 def advice(step: Step, is_live: bool) -> str:

@@ -38,6 +38,7 @@ class Header(QWidget):
         self._back = button("Back to Verify", menus.pages["verify"].trigger, "verify", tip="Ctrl+2")
         self._presenter_tools = boxed(
             row(
+                _mirror(QCheckBox("How it works"), menus.explain),
                 _mirror(QCheckBox("Hide names"), menus.hide_names),
                 self._guest,
                 self._back,

@@ -35,6 +35,7 @@ class Menus:
         self.sensor_settings = self._add(menu, "&Sensor settings", "Ctrl+K", is_switch=True)
         self.present = self._add(menu, "&Present full screen", "F11", is_switch=True)
         self.hide_names = self._add(menu, "&Hide names while presenting", "Ctrl+Shift+H", is_switch=True)
+        self.explain = self._add(menu, "Show how it &works", "Ctrl+E", is_switch=True)
         self.guest = self._add(menu, "Enrol a &guest", "Ctrl+G")
         menu.addSeparator()
         group = QActionGroup(window)

@@ -10,7 +10,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from fvgui.capture.source import Recording
 from fvgui.ui.context import Context
+from fvgui.ui.enrol.guest_page import GuestPage
 from fvgui.ui.enrol.page import EnrolPage
 from fvgui.ui.page import Page
 from fvgui.ui.shell.welcome import Welcome
@@ -87,10 +89,13 @@ class Pages(QStackedWidget):
             self._front = None
 
     def _enter(self, name: str, then: Callable[[Any], object] | None) -> None:
-        if name not in self.built:
-            self.built[name] = self._build(name)
-            self.addWidget(self.built[name])
-        page = self.built[name]
+        source = self._context.source
+        is_on_stage = self._context.is_presenting and source and not isinstance(source, Recording)
+        kind = "guest" if name == "enrol" and is_on_stage else name
+        if kind not in self.built:
+            self.built[kind] = self._build(kind)
+            self.addWidget(self.built[kind])
+        page = self.built[kind]
         if page is not self._front:
             self._leave(name)
             self._front = page
@@ -109,8 +114,8 @@ class Pages(QStackedWidget):
             study = StudyPage(self._context)
             study.evaluation_requested.connect(self.evaluation_requested)
             return study
-        if name == "enrol":
-            page = EnrolPage(self._context)
+        if name in ("enrol", "guest"):
+            page = EnrolPage(self._context) if name == "enrol" else GuestPage(self._context)
             page.enrolled.connect(self.enrolled)
             return page
         return VerifyPage(self._context) if name == "verify" else VaultPage(self._context)

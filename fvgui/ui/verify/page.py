@@ -1,16 +1,17 @@
 """Shows a presented finger against the vault: overlay, heatmap and verdict."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget
 
 from fvgui.capture.images import image_paths
 from fvgui.capture.source import Recording, SourceKind
-from fvgui.domain.sample import Hint
+from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
-from fvgui.engine.pictures import Drawing
+from fvgui.engine.pictures import Drawing, match_drawing
 from fvgui.station.checkup import INSTRUCTION
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.listener import KEEP_STILL
@@ -19,7 +20,9 @@ from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
 from fvgui.ui.verify.claim_picker import ClaimPicker
+from fvgui.ui.verify.invitation import Invitation
 from fvgui.ui.verify.stills import StillCheck, StillStepper, check_still
+from fvgui.ui.verify.tour import Tour
 from fvgui.ui.verify.verdict_card import VerdictCard
 from fvgui.ui.widgets.basics import STRETCH, Panel, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
@@ -31,6 +34,8 @@ from fvgui.ui.wording import RECORDING_ENDED
 _PULSE_HEIGHT = 64
 _LINGER_MILLISECONDS = 4000
 """A finger that lifts too soon has gone before it can be told so."""
+_IDLE_MILLISECONDS = 2500
+"""Longer than it takes to lift a finger and place it again."""
 
 
 class VerifyPage(Page):
@@ -39,7 +44,7 @@ class VerifyPage(Page):
         self._context = context
         self._placement: int | None = None
         """The one whose verdict is shown or on its way."""
-        self._is_in_front = False
+        self._is_in_front = self._is_idle = False
         self.claims = ClaimPicker()
         self.stills = StillStepper()
         self.learns = QCheckBox("Keep learning")
@@ -68,7 +73,16 @@ class VerifyPage(Page):
             _view_card("Agreement", self.heatmap, ColourBar()),
             spacing=12,
         )
-        self.setLayout(column(self._tools, self.notice, views, self.pulse, self.card, spacing=10))
+        self.invitation, self.tour, self._stack = Invitation(), Tour(), QStackedWidget()
+        self._verifying = boxed(column(views, self.pulse, self.card, spacing=10))
+        for part in (self._verifying, self.invitation, self.tour):
+            self._stack.addWidget(part)
+        self._idling = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
+        self._idling.timeout.connect(self._arrange)
+        self.tour.ended.connect(self._arrange)
+        self.setLayout(column(self._tools, self.notice, self._stack, spacing=10))
+        for key, steps in (("Left", -1), ("Right", 1)):
+            QShortcut(QKeySequence(key), self.tour).activated.connect(partial(self.tour.move_on, steps))
         # On the page, so that they also work in a presentation, where the buttons are hidden.
         for key, step in (
             ("PgUp", self.stills.previous),
@@ -97,6 +111,7 @@ class VerifyPage(Page):
     def left(self) -> None:
         self._is_in_front = False
         self._context.live.ask(None, is_paused=True)
+        self.tour.stop()
         if self._context.source:
             self._ask_anew()
 
@@ -116,7 +131,7 @@ class VerifyPage(Page):
         self._ask_anew()
 
     def _show_contents(self) -> None:
-        contents, shown = self._context.contents, self.card.verdict
+        contents, shown = self._context.contents, self.card.verdict or self.tour.verdict
         if not contents.problem:  # A passing fault must not turn one person's claim into Anyone.
             self.claims.show_contents(contents)
         self.inspect.setEnabled(bool(self._context.recent()))
@@ -138,6 +153,8 @@ class VerifyPage(Page):
             self.claims.choose(ANYONE)
         if self.card.verdict:
             self.card.show_verdict(self.card.verdict, context.hides_names)
+        self.tour.stop()
+        self._explain(self.card.verdict)
 
     def _ask(self) -> None:
         context = self._context
@@ -154,6 +171,7 @@ class VerifyPage(Page):
         self.notice.clear()
         self._show_drawing(Drawing())
         self._show_idle()
+        self.tour.stop()
 
     def _show_idle(self) -> None:
         context = self._context
@@ -164,7 +182,36 @@ class VerifyPage(Page):
             if context.source
             else "Open an image, or drop images or a folder here"
         )
-        self.card.show_message(*_idle_message(context, self.claims, has_image=self.stills.path is not None))
+        word, detail, is_fault = _idle_message(context, self.claims, has_image=self.stills.path is not None)
+        self.card.show_message(word, detail, is_fault)
+        self._note_idle(detail == Hint.NO_FINGER)
+
+    def _note_idle(self, is_idle: bool) -> None:
+        if is_idle != self._is_idle:
+            self._is_idle = is_idle
+            self._idling.start() if is_idle else self._idling.stop()
+            self._arrange()
+
+    def _arrange(self) -> None:
+        invites = self._context.is_presenting and self._is_idle and not self._idling.isActive()
+        self._stack.setCurrentWidget(
+            self.tour if self.tour.verdict else self.invitation if invites else self._verifying
+        )
+
+    def _explain(self, verdict: Verdict | None) -> None:
+        """An accept is told a second time once the template has learned, which must not restart the tour."""
+        context, shown = self._context, self.tour.verdict
+        if (
+            context.explains
+            and verdict
+            and isinstance(probe := verdict.probe, Sample)
+            and not (shown and shown.probe is probe)
+        ):
+            drawing = Drawing(self.overlay.picture, self.heatmap.picture)
+            if verdict.match and verdict.reference:
+                drawing = match_drawing(probe, verdict.reference, verdict.match)
+            self.tour.start(verdict, drawing, context.live.view, context.hides_names)
+        self._arrange()
 
     def _show_drawing(self, drawing: Drawing) -> None:
         self.overlay.show_picture(drawing.frame)
@@ -172,6 +219,8 @@ class VerifyPage(Page):
 
     def _show_verdict(self, verdict: Verdict) -> None:
         self.card.show_verdict(verdict, self._context.hides_names)
+        self._note_idle(False)
+        self._explain(verdict)
         self.inspect.setEnabled(True)
         self.notice.say("" if self._context.is_presenting else " ".join(verdict.warnings[:3]), "warning")
 
@@ -197,6 +246,7 @@ class VerifyPage(Page):
             people, claim, learn = self._context.people, self.claims.claim, self.learns.isChecked()
             self._show_drawing(Drawing())
             self.notice.clear()
+            self.tour.stop()
             self.card.show_message("Checking…", "")
             self._context.worker.submit(
                 lambda: check_still(people, path, claim, learn), show, self._show_problem, key="still"
@@ -219,6 +269,8 @@ class VerifyPage(Page):
     def _handle(self, event: Event) -> None:
         if isinstance(event, Placement) and self._is_in_front and self._is_deciding():
             self._placement = event.number
+            self._note_idle(False)
+            self.tour.stop()
             self._lingering.stop()
             self.notice.clear()
             self.card.show_message("Checking…", "")

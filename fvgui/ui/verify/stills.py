@@ -11,6 +11,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Origin, Verdict
 from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
+from fvgui.evaluation.layouts import short_name
 from fvgui.people.people import People
 from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
@@ -45,7 +46,7 @@ class StillStepper(QWidget):
         self.stepped.emit()
 
     def _show(self) -> None:
-        self._name.setText(self.path.name if self.path else "")
+        self._name.setText(short_name(self.path) if self.path else "")
         set_tip(self._name, str(self.path or ""))
         self._position.setText(f"{self._index + 1} of {len(self._paths)}")
         self.previous.setEnabled(self._index > 0)

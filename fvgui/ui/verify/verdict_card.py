@@ -7,10 +7,21 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from fvgui.domain.verdict import Decision, Liveness, Verdict
 from fvgui.domain.wording import liveness_words
 from fvgui.ui.theme import colours
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Glyph, Text, boxed, column, row, set_style, set_tip
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    ElidedText,
+    Glyph,
+    Text,
+    boxed,
+    column,
+    row,
+    set_size,
+    set_style,
+    set_tip,
+)
 from fvgui.ui.wording import score_meaning
 
-_LOOKS = {
+LOOKS = {
     Decision.ACCEPT: ("check", "good"),
     Decision.REJECT: ("cross", "bad"),
     Decision.RETRY: ("retry", "warning"),
@@ -95,10 +106,7 @@ class VerdictCard(QFrame):
         self.setFixedHeight(round(140 * scale))
         self._sign.setFixedSize(round(76 * scale), round(76 * scale))
         for widget, size in ((self.word, 54), (self.bar, 14), (self.meaning, 14), (self.learning, 14)):
-            font = widget.font()
-            font.setPixelSize(round(size * scale))
-            font.setBold(widget is self.word)
-            widget.setFont(font)
+            set_size(widget, size * scale, bold=widget is self.word)
         self._set_detail(self.detail.text())
 
     def show_message(self, word: str, detail: str, is_fault: bool = False) -> None:
@@ -114,8 +122,8 @@ class VerdictCard(QFrame):
 
     def show_verdict(self, verdict: Verdict, hides_names: bool) -> None:
         self.verdict = verdict
-        sign, tone = _LOOKS[verdict.decision]
-        self._show(verdict.decision.upper(), _detail(verdict, hides_names), sign, tone)
+        sign, tone = LOOKS[verdict.decision]
+        self._show(verdict.decision.upper(), verdict_detail(verdict, hides_names), sign, tone)
         self.bar.show_score(verdict.score, verdict.threshold, tone)
         self.bar.show()
         set_style(self.meaning, "role", "")
@@ -135,13 +143,11 @@ class VerdictCard(QFrame):
         self.setAccessibleDescription(f"{word}. {detail}")
 
     def _set_detail(self, text: str) -> None:
-        font = self.detail.font()
-        font.setPixelSize(round((21 if len(text) <= 36 else 15) * self._scale))
-        self.detail.setFont(font)
+        set_size(self.detail, (21 if len(text) <= 36 else 15) * self._scale)
         self.detail.setText(text)
 
 
-def _detail(verdict: Verdict, hides_names: bool) -> str:
+def verdict_detail(verdict: Verdict, hides_names: bool) -> str:
     if verdict.decision is Decision.RETRY:
         return verdict.reason
     if verdict.accepted:

@@ -124,6 +124,13 @@ def set_tip(widget: QWidget, text: str) -> None:
     widget.setToolTip(plain_tip(text))
 
 
+def set_size(widget: QWidget, pixels: float, *, bold: bool = False) -> None:
+    """For text that follows the screen's size. A plain font would be lost when its style changes."""
+    sheet = f"font-size: {max(1, round(pixels))}px; font-weight: {700 if bold else 400};"
+    if sheet != widget.styleSheet():
+        widget.setStyleSheet(sheet)
+
+
 def set_style(widget: QWidget, name: str, value: str) -> None:
     """Changes a property that the style sheet selects on."""
     if widget.property(name) != value:

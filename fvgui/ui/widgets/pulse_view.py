@@ -75,14 +75,15 @@ class PulseView(QWidget):
         newest = len(wave) - 1 - RATE * max(0.0, _DELAY - (time.monotonic() - self._received_at))
         places = np.append(np.arange(max(0, int(newest - self._seconds * RATE) + 1), newest), newest)
         values = np.interp(places, np.arange(len(wave)), wave)
-        self._height += 0.2 * (max(_LEAST_HEIGHT, 1.25 * np.percentile(np.abs(values), 95)) - self._height)
+        wanted = max(_LEAST_HEIGHT, 1.25 * float(np.percentile(np.abs(values), 95)))
+        self._height = max(wanted, 0.8 * self._height)
         x = area.right() - (newest - places) * area.width() / (self._seconds * RATE)
         y = area.center().y() - np.clip(values / self._height, -1, 1) * area.height() / 2
         line = list(map(QPointF, x.tolist(), y.tolist()))
         fade, faint = QLinearGradient(area.topLeft(), area.topRight()), QColor(self._colour)
         faint.setAlpha(50)
         fade.setStops([(0.0, faint), (0.6, self._colour)])
-        width = max(1.5, self.height() / 32)
+        width = min(4.0, max(1.5, self.height() / 32))
         painter.setPen(QPen(fade, width))
         for start, end in pairwise(line):  # One long antialiased line takes Qt many times as long.
             painter.drawLine(start, end)

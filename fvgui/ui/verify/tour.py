@@ -1,0 +1,138 @@
+"""How it works: one attempt, step by step, on the visitor's own finger."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QStackedWidget
+
+from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Liveness, Verdict
+from fvgui.engine.pictures import PROBE_COLOUR, Drawing, close_up, frame_picture, veins_picture
+from fvgui.station.events import LiveView
+from fvgui.ui.verify.verdict_card import LOOKS, verdict_detail
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    Glyph,
+    Panel,
+    Text,
+    boxed,
+    button,
+    column,
+    row,
+    set_size,
+    set_style,
+)
+from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.widgets.pulse_view import PulseView
+from fvgui.ui.wording import score_meaning
+
+STEPS = {
+    "Light": "Infrared light shines through your finger. Blood soaks it up, so the veins show dark.",
+    "Veins": "The finger is rolled out flat, and a neural network traces its veins.",
+    "Alignment": "Yours, in blue, are turned and slid over the closest enrolled finger's, in orange. "
+    "White is where they agree.",
+    "Patches": "Small patches are compared one by one. Yellow ones are alike, and purple ones differ.",
+    "Pulse": "",
+    "Decision": "",
+}
+_PULSES = {
+    Liveness.PULSE: "Each heartbeat dims the light a little. A printed copy would draw a flat line.",
+    Liveness.NO_PULSE: "Each heartbeat dims the light a little. None was seen here, so nobody is accepted.",
+    Liveness.UNCHECKED: "Each heartbeat dims the light a little. It was not checked this time.",
+}
+_STEP_MILLISECONDS = 6000
+
+
+class Tour(Panel):
+    """It moves on by itself, and forgets the finger after the last step."""
+
+    ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdict: Verdict | None = None
+        self.step = 0
+        self._drawing, self._hides_names = Drawing(), False
+        self.view, self.pulse, self._sign = (
+            FingerView("This step's picture"),
+            PulseView(200, 2.5),
+            Glyph("check"),
+        )
+        self.title, self.text = Text(), Text(wrap=True)
+        self.buttons = [
+            button(f"{n + 1}  {name}", partial(self.go_to, n), role="choice") for n, name in enumerate(STEPS)
+        ]
+        group = QButtonGroup(self)
+        for each in self.buttons:
+            each.setCheckable(True)
+            group.addButton(each)
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.view)
+        for part in (self.pulse, boxed(row(STRETCH, self._sign, STRETCH))):
+            self._stage.addWidget(boxed(column(STRETCH, part, STRETCH)))
+        body = row(spacing=32)
+        for half, share in ((self._stage, 3), (boxed(column(STRETCH, self.title, self.text, STRETCH)), 2)):
+            half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            body.addWidget(half, share)
+        self.body.addLayout(row(*self.buttons))
+        self.body.addLayout(body, 1)
+        self._timer = QTimer(self, singleShot=True, interval=_STEP_MILLISECONDS)
+        self._timer.timeout.connect(lambda: self.move_on(1))
+
+    def start(self, verdict: Verdict, drawing: Drawing, view: LiveView, hides_names: bool) -> None:
+        self.verdict, self._drawing, self._hides_names = verdict, drawing, hides_names
+        self.pulse.show_view(replace(view, liveness=verdict.liveness))
+        self.go_to(0)
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.verdict, self._drawing = None, Drawing()
+        self.view.show_picture(None)
+        self.pulse.show_view(LiveView())
+        self.text.clear()
+        self.ended.emit()
+
+    def move_on(self, steps: int) -> None:
+        if self.step + steps < len(STEPS):
+            self.go_to(max(0, self.step + steps))
+        else:
+            self.stop()
+
+    def go_to(self, step: int) -> None:
+        verdict = self.verdict
+        if verdict is None or not isinstance(probe := verdict.probe, Sample):
+            return
+        self.step, (name, text), tone = step, list(STEPS.items())[step], ""
+        pictures = {
+            "Light": lambda: frame_picture(probe.image, probe.outline),
+            "Veins": lambda: veins_picture(probe.features, PROBE_COLOUR),
+            "Alignment": lambda: self._drawing.frame,
+            "Patches": lambda: self._drawing.heatmap,
+        }
+        if name in pictures:
+            picture = pictures[name]()
+            self.view.show_picture(picture if name == "Veins" else picture and close_up(picture, probe))
+        elif name == "Pulse":
+            text = _PULSES[verdict.liveness]
+        else:
+            sign, tone = LOOKS[verdict.decision]
+            self._sign.show_icon(sign, tone)
+            name = verdict.decision.upper()
+            text = f"{verdict_detail(verdict, self._hides_names)}\n\n{score_meaning(verdict)}"
+        self._stage.setCurrentIndex(max(0, step - len(pictures) + 1))
+        self.buttons[step].setChecked(True)
+        self.title.setText(name)
+        set_style(self.title, "tone", tone)
+        self.text.setText(text)
+        self._timer.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        unit = min(self.width() / 1300, self.height() / 620)
+        set_size(self.title, 64 * unit, bold=True)
+        set_size(self.text, 32 * unit)
+        for each in self.buttons:
+            set_size(each, 22 * unit)
+        self._sign.setFixedSize(round(260 * unit), round(260 * unit))
+        self.pulse.setFixedHeight(round(260 * unit))
