@@ -95,7 +95,7 @@ def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
 
 
 def close_up(picture: Picture, sample: Sample) -> Picture:
-    """Of a picture of the sample's frame: the finger and some room round it, lying down to fill a wide view."""
+    """Cuts a picture of the sample's frame to the finger, and lays it down to fill a wide view."""
     outline, scale = sample.outline, picture.pixels.shape[1] / sample.image.shape[1]
     points, room = scale * np.vstack([outline.first_edge, outline.second_edge]), scale * outline.width / 4
     corner = (points.min(axis=0) - room).clip(0).astype(int)

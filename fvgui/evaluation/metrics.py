@@ -43,7 +43,7 @@ class Scores:
 
     @cached_property
     def eer_threshold(self) -> float:
-        """The score at which the two rates are closest. Ties fall as they do in bob.measure."""
+        """The score at which the two rates are closest. Of two such, the higher, as in bob.measure."""
 
         def gap(threshold: float) -> int:
             """FNMR − FMR, in whole numbers so that a tie is exact. It never falls as the threshold rises."""

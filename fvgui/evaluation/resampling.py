@@ -86,5 +86,5 @@ def _figures(pairs: OwnedPairs, people: Array, count: int, seed: int) -> Array:
             fnmr, below = shares.cumsum(axis=1) - shares
             closest, means = np.argmin(np.abs(1 - below - fnmr)), shares @ levels
             variances = (shares @ levels**2 - means**2).clip(0)
-            figures[:, draw] = round((1 - below + fnmr)[closest] / 2, 10), separation(means, variances)
+            figures[:, draw] = abs(round((1 - below + fnmr)[closest] / 2, 10)), separation(means, variances)
     return figures

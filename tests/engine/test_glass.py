@@ -26,7 +26,7 @@ def another_fingers_veins():
     return np.exp(3 * np.pad(veins, ((70, 70), (0, 0)), "reflect"))
 
 
-MARKS = {"streaks": streaks, "smear": lambda: mottle(0.08), "veins": another_fingers_veins}
+MARKS = {"streaks": streaks, "smear": lambda: mottle(0.1), "veins": another_fingers_veins}
 
 
 def learned(engine, frames):

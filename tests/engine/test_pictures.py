@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from fvgui.engine import pictures
 from fvgui.engine.views import HEAT_RANGE
-from fvgui.ui import pictures
 from tests.fingers import image
 
 

@@ -239,6 +239,6 @@ def test_marks_are_reported_and_only_templates_are_cleared_of_them(engine, tmp_p
         compare(engine, *(engine.extract(read_image(tmp_path / "set" / each)) for each in ids)).decision
         == "retry"
     )
-    write_report(templates, tmp_path / "report.html")
+    write_report(side_by_side([templates]), tmp_path / "report.html")
     assert 'alt="Marks"' in (page := (tmp_path / "report.html").read_text())
     assert "Clean the glass" in page

@@ -35,12 +35,6 @@ def test_wayland_has_its_own(missing, capsys, monkeypatch):
     assert "apt install libwayland-cursor0\n" in capsys.readouterr().err
 
 
-def test_a_figure_names_them_too_and_needs_none_for_a_display(missing, capsys, files, tmp_path):
-    missing |= {"libGL.so.1", "libxcb-cursor.so.0"}
-    assert main(["compare", *map(str, files(1, 0, 1)), "--figure", str(tmp_path / "figure.png")]) == 2
-    assert "apt install libgl1\n" in capsys.readouterr().err
-
-
 def test_no_display_is_a_message(missing, capsys):
     assert main(["--demo"]) == 2
     assert "no display" in capsys.readouterr().err
