@@ -105,7 +105,7 @@ def _pairs(
         except ValueError:
             if heading_key(text) == "score":  # Files that were joined end to end.
                 continue
-            score = math.inf
+            score = math.nan if heading_key(text) in ("na", "n_a") else math.inf
         if math.isinf(score) or not (reference and probe):
             fault = f"{text[:40]!r} for a score" if math.isinf(score) else "no subject id"
             raise TableError(f"Line {line:,} of {path} has {fault}.")

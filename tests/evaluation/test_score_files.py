@@ -86,8 +86,8 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
 
 
 def test_rows_without_a_score_are_counted_and_told(tmp_path):
-    result = read(tmp_path, CLEAN + "a,b,nan\na,a,\n")
-    assert score_file_notes(result) == ["Left out: 2 rows with no score."]
+    result = read(tmp_path, CLEAN + "a,b,nan\na,a,\na,b,NA\n")
+    assert score_file_notes(result) == ["Left out: 3 rows with no score."]
     assert result.eer == 0.5
 
 

@@ -240,5 +240,6 @@ def _smallest_rate(scores: list[Array]) -> float:
 
 
 def _decades(low: float, high: float) -> dict[float, str]:
+    """A rate of 0 is drawn at the lowest."""
     exponents = range(round(np.log10(low)), round(np.log10(high)) + 1)
-    return {10.0**exponent: percent(10.0**exponent) for exponent in exponents}
+    return {10.0**power: "≤" * (power == exponents[0]) + percent(10.0**power) for power in exponents}

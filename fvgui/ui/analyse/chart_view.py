@@ -18,7 +18,7 @@ from fvgui.evaluation.report.plots import FORMATS
 from fvgui.ui.theme import colours
 
 _Align = Qt.AlignmentFlag
-_MARGINS = 62, 28, -18, -38
+_MARGINS = 72, 28, -18, -38
 _LINE = 16
 _PENS = {
     Line.SOLID: Qt.PenStyle.SolidLine,
