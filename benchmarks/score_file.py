@@ -33,9 +33,8 @@ def main() -> None:
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "fvgui", "evaluate", path], check=True)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(
-            f"{rows:,} rows, {path.stat().st_size / 2**20:.0f} MB: {time.perf_counter() - start:.0f} s, peak {peak:.0f} MB"
-        )
+        size, seconds = path.stat().st_size / 2**20, time.perf_counter() - start
+        print(f"{rows:,} rows, {size:.0f} MB: {seconds:.0f} s, peak {peak:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ _GAIN_PER_SHIFT = 0.01
 _EXPOSURE_STEP = 0.2
 """A larger jump in log brightness would drown every beat near it, so the trace starts again."""
 _PULSE_SIZE = 0.002
+_EDGE_DOUBT = 0.04
+"""In finger widths: how far the finger may reach beyond its outline."""
 _LAMP_SLOPE = 0.6
 """A lamp moves the ground by at least this share of what it moves the finger, despite a black level."""
 
@@ -46,17 +48,12 @@ class PulseReader:
 
     def __init__(self, sample: Sample) -> None:
         small, outline, white = small_copy(sample.image), sample.outline, white_level(sample.image)
-        corners = (np.vstack([outline.first_edge, outline.second_edge[::-1]]) + 0.5) / _step(sample.image)
-        finger = cv2.fillPoly(np.zeros(small.shape, np.uint8), [corners.astype(np.int32)], (1,))
+        edges = (np.array([outline.first_edge, outline.second_edge]) + 0.5) / _step(sample.image)
         width = outline.width / _step(sample.image)
         is_clipped = small > 0.97 * white
-        depth = cv2.distanceTransform(finger, cv2.DIST_L2, 3)
+        depth = cv2.distanceTransform(_between(edges, small.shape), cv2.DIST_L2, 3)
         self._inside = np.nonzero((depth > 0.12 * width) & ~is_clipped)
-        # The outline may end before the finger does, so only what lies beside it is ground.
-        rows, columns = np.indices(small.shape)
-        along_x, along_y, x, y = cv2.fitLine(corners.astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-        is_beside = np.abs((columns - x) * along_y - (rows - y) * along_x) > 0.7 * width
-        self._ground = is_beside & ~is_clipped & (finger == 0)
+        self._ground = _ground(edges, width, ~is_clipped)
         self._black = 0.01 * float(np.percentile(small, 99)) + 1e-3
         self._across = [(places - places.mean()) / width for places in self._inside if len(places)]
         self._last: tuple[float, Array] | None = None
@@ -102,6 +99,22 @@ class PulseReader:
         causes = np.array([np.ones_like(down), down, right, down * columns - right * rows])
         products = causes @ causes.T + 1e-6 * np.eye(4)
         return np.append(np.linalg.solve(products, causes @ (after - before)[self._inside]), 0)
+
+
+def _between(edges: Array, shape: tuple[int, ...]) -> Array:
+    corners = np.vstack([edges[0], edges[1, ::-1]]).astype(np.int32)
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [corners], (1,))
+
+
+def _ground(edges: Array, width: float, is_usable: Array) -> Array:
+    """The half of what lies beside the finger that is farthest from it, and so from its glow."""
+    # The outline may end before the finger does, so it is drawn on past both ends of the frame.
+    along = (edges[:, -1] - edges[:, 0]).mean(axis=0)
+    along *= sum(is_usable.shape) / max(np.hypot(*along), 1)
+    endless = np.concatenate([edges[:, :1] - along, edges, edges[:, -1:] + along], axis=1)
+    distance = cv2.distanceTransform(1 - _between(endless, is_usable.shape), cv2.DIST_L2, 3)
+    is_beside = is_usable & (distance > _EDGE_DOUBT * width)
+    return is_beside & (distance >= np.median(distance[is_beside])) if is_beside.any() else is_beside
 
 
 def resampled(times: Array, values: Array) -> Array:
