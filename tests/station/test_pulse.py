@@ -45,7 +45,7 @@ TRICKS = {
     "waggled": lambda: [shifted(image(1, 3), 1.5 * each, each) * UNEVEN_LIGHT for each in BEATS],
     "lamp in a sine": lambda: [image(1, 3) * (1 + 0.01 * np.sin(7 * time)) for time in TIMES],
     "lamp, with little ground": lambda: [
-        cv2.resize(image(1, 3)[35:205, 30:290], (320, 240)) * (1 + 0.01 * each) for each in BEATS
+        cv2.resize(image(1, 3)[42:196, 30:290], (320, 240)) * (1 + 0.01 * each) for each in BEATS
     ],
     "lamp as a heart": lambda: [image(1, 3) * (1 + 0.01 * each) for each in BEATS],
     "exposure steps": lambda: [image(1, 3) * (1 + 0.02 * (int(2.4 * time) % 2)) for time in TIMES],
