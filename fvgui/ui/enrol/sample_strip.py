@@ -53,7 +53,7 @@ class SampleStrip(QScrollArea):
         self.setWidget(boxed(self._row))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(122)
+        self.setFixedHeight(134)
 
     def show_slots(self, slots: list[Slot], count: int, is_editable: bool) -> None:
         count = max(count, len(slots))

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from fvgui.assets import asset
@@ -45,3 +46,11 @@ class Manual(QDialog):
     def _show(self, page: Path) -> None:
         # Its pictures are of this window, and wider than the page.
         self.text.setMarkdown(re.sub(r"!\[.*\]\(.*\)", "", page.read_text("utf-8")))
+        block = self.text.document().begin()
+        while block.isValid():  # Qt sets Markdown with no space between paragraphs.
+            cursor, look = QTextCursor(block), block.blockFormat()
+            if not (cursor.currentTable() or look.nonBreakableLines()):
+                look.setTopMargin(20 if look.headingLevel() > 1 else 8)
+                look.setBottomMargin(2 if block.textList() else 8)
+                cursor.setBlockFormat(look)
+            block = block.next()

@@ -32,6 +32,7 @@ class StudyPage(Page):
         self.search = QLineEdit(placeholderText="Search participants", clearButtonEnabled=True)
         self.search.setAccessibleName("Search participants")
         self.grid = Table("Participants", {"Person": 0}, self._cells)
+        self.grid.horizontalHeader().setStretchLastSection(True)
         self.panel = WalkPanel(context, commands)
         adding = {
             "Type a name…": commands.type_participant,

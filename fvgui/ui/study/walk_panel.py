@@ -127,7 +127,7 @@ class WalkPanel(Panel):
                 )
             else:
                 self.notice.say(
-                    standing.remark + " Place the right finger, or keep it anyway." * standing.is_held,
+                    standing.remark + " Place the one named above, or keep it anyway." * standing.is_held,
                     "warning",
                 )
             self._show()
