@@ -9,6 +9,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -16,7 +17,11 @@ from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.capture.images import write_image
+from fvgui.domain.person import Finger
+from fvgui.domain.study import Participant, Plan
 from fvgui.domain.verdict import Claim
+from fvgui.people.study import shot
+from fvgui.synthetic.frames import synthetic_image
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
@@ -71,6 +76,22 @@ def photograph(window: MainWindow, home: Path) -> None:
     vault.fingers.table.selectRow(max(range(len(rows)), key=lambda index: rows[index].improvements))
     wait_for(lambda: vault.details.template.picture)
     save(window, "vault")
+
+    study = window.context.people.study
+    study.set_plan(Plan((visitor.finger, Finger.LEFT_MIDDLE), visits=2, placements=3))
+    names = [visitor.person, *(f"Demo {number:02}" for number in range(1, 9))]
+    study.add([Participant(name, date.today()) for name in names])
+    for number, name in enumerate(names[1:6], 10):
+        for finger in study.plan().fingers:
+            study.keep(name, [shot(synthetic_image(number, n), finger, 1, "demo", 1) for n in range(3)])
+    window.show_page("study")
+    page = window.pages.built["study"]
+    wait_for(lambda: page.grid.rows)
+    page.grid.selectRow(len(names) - 1)
+    page.panel.start.click()
+    wait_for(lambda: page.panel.instruction.text().endswith("2 of 3"))
+    save(window, "study")
+    page.panel.stop.click()
 
     window.menus.themes["dark"].trigger()
     pair = [home / "simulated" / "Demo Bob" / name for name in ("first.png", "second.png")]

@@ -1,6 +1,6 @@
 """What the API returns: values that draw themselves in Jupyter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,8 @@ class Answer(Verdict):
         if self.match is None:
             return None
         name = "Reference" if self.first else str(self.label or "Closest enrolled finger")
-        return draw_figure(draw(inspect_verdict(self, name, "Probe", self.first)), "png", 90)
+        plain = Verdict(**{each.name: getattr(self, each.name) for each in fields(Verdict)})
+        return draw_figure(draw(inspect_verdict(plain, name, "Probe", self.first)), "png", 90)
 
 
 class Results:

@@ -52,7 +52,9 @@ analysis = Analysis(
     datas=collect_data_files("fvgui") + versions,
     # Some of these are imported by name, where the analysis cannot see it.
     hiddenimports=collect_submodules("fvgui", lambda name: not name.startswith("fvgui.training"))
-    + collect_submodules("keyring.backends"),
+    + collect_submodules("keyring.backends")
+    + [f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")],
+    hooksconfig={"matplotlib": {"backends": "Agg"}},
     # readline is under the GPL.
     excludes=["fvgui.training", "onnx", "torch", "readline", "setuptools", "tkinter"],
 )

@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import cv2
+import openpyxl
 
 from fvgui.synthetic.frames import synthetic_image
 
@@ -74,7 +75,24 @@ def try_commands(trial: Trial) -> None:
     trial.run("enroll", "--person", "Zoë", "--finger", "left-index", *(image(1, each) for each in (1, 2, 3)))
     trial.run("verify", "--person", "Zoë", image(1, 4), status=ACCEPT)
     trial.run("verify", "--person", "Zoë", image(2, 4), status=REJECT)
-    trial.run("evaluate", "set", "--processes", "2", "--report", "report.html")
+    trial.run(
+        "evaluate",
+        "set",
+        "--processes",
+        "2",
+        "--report",
+        "report.html",
+        "--plots",
+        "p.pdf",
+        "--scores",
+        "s.csv",
+    )
+    trial.run("evaluate", "s.csv")
+    book = openpyxl.Workbook()
+    for row in (["id", "consent"], ["007", "yes"]):
+        book.worksheets[0].append(row)
+    book.save(trial.home / "people.xlsx")
+    trial.run("participants", "--add", "people.xlsx")
     [facts] = trial.run("doctor")
     expect("not found" not in facts.values(), "every library is there", facts)
 

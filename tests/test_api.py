@@ -1,4 +1,5 @@
 import doctest
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ import pytest
 
 import fvgui
 from fvgui.capture.images import write_image
+from fvgui.engine.pipeline import SHIPPED_MODEL
+from tests.data_sets import collection, scores_csv
 from tests.fingers import BLACK, image
 from tests.videos import resting, video
 
@@ -18,6 +21,8 @@ def test_the_documented_examples_run(tmp_path, monkeypatch):
         write_image(f"ana-{placement}.png", image(1, placement))
     write_image("ben-1.png", image(2, 1))
     write_image("empty.png", BLACK)
+    collection(Path("study"))
+    scores_csv(Path("bob.csv"), 3)
     video("door.mkv", resting(1, 5), resting(2), resting(1, 6))
     page = (Path(__file__).parents[1] / "docs" / "python-api.md").read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(page, {}, "python-api.md", None, 0)
@@ -57,3 +62,37 @@ def test_a_foreign_folder_is_refused_on_opening(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(fvgui.FvguiError, match="not a vault"):
         fvgui.open_vault(tmp_path)
+
+
+def test_a_verdict_and_a_result_draw_themselves_and_print_briefly(tmp_path):
+    verdict = fvgui.compare(image(1, 0), image(1, 1))
+    assert verdict._repr_png_().startswith(b"\x89PNG")
+    assert fvgui.compare(image(1, 0), BLACK)._repr_png_() is None
+    result = fvgui.evaluate(scores_csv(tmp_path / "<b>.csv", 3))
+    for shown in (result, result.beside(result)):
+        assert ("<svg" in shown._repr_html_(), "<b>" in shown._repr_html_()) == (True, False)
+    sample, match = verdict.probe, verdict.match
+    values = (
+        verdict,
+        result,
+        sample,
+        sample.strip,
+        sample.features,
+        sample.outline,
+        match,
+        match.patches,
+        match.alignment,
+    )
+    assert max(len(repr(value)) for value in values) < 160
+
+
+def test_another_model_is_used_and_a_sample_follows_it(tmp_path):
+    for suffix in (".onnx", ".json"):
+        shutil.copy(SHIPPED_MODEL.with_suffix(suffix), tmp_path / f"mine{suffix}")
+    with (tmp_path / "mine.onnx").open("ab") as file:
+        file.write(b"\x32\x01x")  # A doc string, which changes the hash and no weight.
+    sample = fvgui.extract(image(1, 0))
+    verdict = fvgui.compare(image(1, 1), sample, model=tmp_path / "mine.onnx")
+    assert (verdict.accepted, verdict.probe.fingerprint == sample.fingerprint) == (True, False)
+    with pytest.raises(fvgui.FvguiError, match=r"Cannot read .*none"):
+        fvgui.extract(sample, model=tmp_path / "none.onnx")
