@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import cycle
 from statistics import NormalDist
 
 import numpy as np
@@ -13,9 +12,23 @@ from fvgui.domain.wording import percent
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.result import Evaluation, Result
 
-# A colour has one meaning in every plot: a kind of pair, or one result.
-GENUINE, IMPOSTOR = "#2f80ed", "#e8790c"
-RESULT_COLOURS = ("#009e73", "#b657c9", "#c9a400", "#8a94a3", "#d9485f", "#35bdd4", "#9a6a3f", "#7a9a01")
+# A colour has one meaning in every plot: a kind of pair, a result that stands alone, or one of several.
+GENUINE, IMPOSTOR, ALONE = "#2f80ed", "#e8790c", "#009e73"
+_HUES = (
+    (182, 87, 201),
+    (201, 164, 0),
+    (53, 189, 212),
+    (217, 72, 95),
+    (138, 148, 163),
+    (154, 106, 63),
+    (122, 154, 1),
+    (91, 79, 207),
+)
+RESULT_COLOURS = tuple(
+    "#" + bytes(round(0.6 * part + 0.4 * shade) if shade is not None else part for part in hue).hex()
+    for shade in (None, 0, 255)
+    for hue in _HUES
+)
 _BINS = 100
 _FMR, _FNMR, _BEFORE = "FMR", "FNMR", "Before learning"
 _IN_DEVIATIONS = "impostor SDs"
@@ -185,7 +198,7 @@ def ranks(results: Sequence[Result]) -> Chart | None:
 
 
 def _coloured(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
-    return zip(results, cycle(RESULT_COLOURS))
+    return zip(results, RESULT_COLOURS if len(results) > 1 else [ALONE], strict=False)
 
 
 def _look(name: str, colour: str, line: Line = Line.SOLID) -> Series:
@@ -194,7 +207,7 @@ def _look(name: str, colour: str, line: Line = Line.SOLID) -> Series:
 
 def _variants(results: Sequence[Result]) -> list[tuple[Series, Scores]]:
     """A result that stands alone has room for a second curve."""
-    first, colour = results[0], RESULT_COLOURS[0]
+    first, colour = results[0], ALONE
     if len(results) > 1:
         return [(_look(result.name, colour), result.scores) for result, colour in _coloured(results)]
     if isinstance(first, Evaluation) and first.before:

@@ -184,7 +184,8 @@ class EvaluateTab(QWidget):
         self._add(findings)
 
     def _add(self, findings: Findings) -> None:
-        self.notice.clear()
+        if self.notice.property("tone") != "bad":  # Another file's error, of several that were dropped.
+            self.notice.clear()
         self.results.add(findings)
         if notes := score_file_notes(findings.result):
             self.notice.say(" ".join(notes), "warning")

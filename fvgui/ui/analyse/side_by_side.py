@@ -30,7 +30,7 @@ class Overview:
 def swatch(number: int) -> QIcon:
     """The colour of a result's curves."""
     pixmap = QPixmap(10, 10)
-    pixmap.fill(QColor(RESULT_COLOURS[number % len(RESULT_COLOURS)]))
+    pixmap.fill(QColor(RESULT_COLOURS[number]))
     return QIcon(pixmap)
 
 

@@ -15,7 +15,7 @@ from fvgui.engine.pictures import Drawing, match_drawing
 from fvgui.station.checkup import INSTRUCTION
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.listener import KEEP_STILL
-from fvgui.station.placements import Placement
+from fvgui.station.placements import Placement, State
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
@@ -184,12 +184,13 @@ class VerifyPage(Page):
         )
         word, detail, is_fault = _idle_message(context, self.claims, has_image=self.stills.path is not None)
         self.card.show_message(word, detail, is_fault)
-        self._note_idle(detail == Hint.NO_FINGER)
+        is_waiting = context.source is not None and context.live.view.hint == Hint.NO_FINGER
+        self._note_idle(is_waiting and word in ("Ready", "Nobody yet"))
 
     def _note_idle(self, is_idle: bool) -> None:
         if is_idle != self._is_idle:
             self._is_idle = is_idle
-            self._idling.start() if is_idle else self._idling.stop()
+            self._idling.start()
             self._arrange()
 
     def _arrange(self) -> None:
@@ -256,6 +257,8 @@ class VerifyPage(Page):
         if self._is_in_front:
             self._show_drawing(view.drawing or Drawing())
             self.pulse.show_view(view)
+            if self.tour.verdict and view.state is State.SETTLING:
+                self.tour.stop()  # Its verdict must not be read as the next visitor's.
             if view.placement is None or view.placement != self._placement:
                 self._placement = None
                 self._show_idle()
@@ -299,7 +302,10 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
     if claims.is_missing:
         return "No record", f"{claims.claim.person} is not in the vault, or the record is damaged", True
     if contents.is_empty:
-        return "Nobody yet", "Add a finger on the Enrol page first", False
+        advice = (
+            "Choose Enrol a guest first" if context.is_presenting else "Add a finger on the Enrol page first"
+        )
+        return "Nobody yet", advice, False
     if not source:
         advice = "Check again, or open another image" if has_image else "Open an image of a finger"
         return "Ready", advice, False
