@@ -272,7 +272,7 @@ class People:
                 objection = (
                     templates.learn(verdict.label, probe, verdict)
                     if verdict.claim.person
-                    else "A search does not improve the template."
+                    else "A search teaches nothing."
                 )
             learning = objection or "The template learned from this image."
             told = replace(verdict, improved=objection is None, learning=learning)

@@ -130,9 +130,8 @@ class VerdictCard(QFrame):
         self.meaning.setText(score_meaning(verdict))
         unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
         learning = verdict.learning if verdict.improved or not hides_names else ""
-        both = f"{unchecked} {learning}".strip()
-        self.learning.setText(both if verdict.improved else unchecked or learning)
-        set_tip(self.learning, both)
+        self.learning.setText(f"{unchecked} {learning}".strip())
+        set_tip(self.learning, self.learning.text())
         set_style(self.learning, "role", "good" if verdict.improved else "muted")
 
     def _show(self, word: str, detail: str, sign: str, tone: str) -> None:
