@@ -203,6 +203,10 @@ FULL_GAIN = 0.75
 Noise in the pattern lowers the fit, so from the last on the marks are taken to be there in full."""
 WITNESS_SHARE = 0.25
 """A finger must also be found with only this much of the pattern divided out."""
+PAINTED_BAND = (3, 16)
+"""Sigmas in strip pixels: the scale of what fingers have in common, such as their joints."""
+MOST_PAINTED = 0.3
+"""The share of that detail which dividing may have made. Fingers reach 0.12, and empty frames pass 0.5."""
 LEAST_SHARE = 0.04
 DIRTY_SHARE = 0.2
 """The marks' share of the detail from which they are divided out, and from which the glass needs cleaning."""

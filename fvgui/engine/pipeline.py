@@ -18,7 +18,7 @@ from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import NO_FINGER, Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import Checker
-from fvgui.engine.glass.pattern import Glass, divided
+from fvgui.engine.glass.pattern import Glass, divided, painted_share
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import runtime_version
 
@@ -79,11 +79,11 @@ class Engine:
             return self._sample(image, Frame(pixels))
         # A pattern also holds what fingers have in common. Divided out of an empty frame, it paints one in.
         witness = self._sample(image, Frame(divided(pixels, pattern, parameters.WITNESS_SHARE)))
-        return (
-            self._sample(image, Frame(divided(pixels, pattern)), pattern)
-            if isinstance(witness, Sample)
-            else witness
-        )
+        if isinstance(witness, Unusable):
+            return witness
+        sample = self._sample(image, Frame(divided(pixels, pattern)), pattern)
+        is_painted = isinstance(sample, Sample) and painted_share(sample, pattern) > parameters.MOST_PAINTED
+        return NO_FINGER if is_painted else sample
 
     def match(self, reference: Features, probe: Features, settings: MatchSettings = MatchSettings()) -> Match:
         return self.matches([reference], probe, settings)[0]

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.domain.sample import Sample, Unusable
-from fvgui.engine.glass.pattern import Glass
+from fvgui.domain.sample import Pattern, Sample, Unusable
+from fvgui.engine import parameters
+from fvgui.engine.glass.pattern import Glass, painted_share
 from fvgui.people.compare import compare
 from fvgui.people.policy.imprints import admit, with_admitted
 from fvgui.synthetic.anatomy import grow_finger
@@ -56,6 +57,20 @@ def test_shared_marks_match_themselves_and_admit_nobody(engine, marks, cut):
     retries = [verdict for verdict in verdicts if "Clean the glass" in verdict.reason]
     assert retries
     assert {(verdict.decision, verdict.score) for verdict in retries} == {("retry", None)}
+
+
+def test_a_finger_that_the_pattern_paints_into_an_empty_frame_is_told_from_a_real_one(
+    engine, glass, monkeypatch
+):
+    real = engine.extract(marked(1), glass)
+    assert painted_share(real, real.pattern) < 0.15
+    # The worst case: a pattern that is one whole finger's negative, so that the witness too sees a finger.
+    ghost = Pattern(-np.log((image(2) + 8) / np.float32(60)), 0.5, 20, False)
+    monkeypatch.setattr(glass, "pattern_in", lambda _frame: ghost)
+    empty = np.random.default_rng(0).normal(100, 0.3, image(2).shape).round().astype(np.uint8)
+    assert not isinstance(engine.extract(empty, glass), Sample)
+    monkeypatch.setattr(parameters, "MOST_PAINTED", 2)
+    assert isinstance(engine.extract(empty, glass), Sample)
 
 
 def test_the_pattern_is_the_marks(glass):

@@ -32,6 +32,7 @@ from fvgui.engine.parameters import (
     MARK_REACH,
     MOST_PEERS,
     OUTLIER,
+    PAINTED_BAND,
     PEER_SHARE,
     PLAIN_VEIN,
     SHIFT_GAIN,
@@ -39,6 +40,7 @@ from fvgui.engine.parameters import (
     SKETCH_LENGTH,
     SKETCH_MARGIN,
     SKETCH_SIGMA,
+    STRIP_BLACK,
 )
 
 _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
@@ -80,6 +82,18 @@ def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Array:
     return image * cv2.resize(
         np.exp(-share * pattern.shading), image.shape[::-1], interpolation=cv2.INTER_CUBIC
     )
+
+
+def painted_share(sample: Sample, pattern: Pattern) -> float:
+    """How much of the strip's detail is the pattern's negative, and so was never in the frame."""
+    strip, scale = sample.strip, pattern.shading.shape[1] / sample.image.shape[1]
+    x, y = ((place + 0.5) * scale - 0.5 for place in (strip.frame_x, strip.frame_y))
+    shading = cv2.remap(pattern.shading, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    left, taken = (
+        np.subtract(*(_blur(plane, sigma) for sigma in PAINTED_BAND))[strip.inside]
+        for plane in (np.log(strip.brightness + np.float32(STRIP_BLACK)), shading)
+    )
+    return float(-left @ taken / (left @ left + 1e-9))
 
 
 class Glass:
