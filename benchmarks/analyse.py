@@ -83,9 +83,9 @@ def time_evaluation(page: "AnalysePage", impostors: str) -> None:
     start = time.monotonic()
     tab.start()
     stall, peak = run_until(lambda: not tab.worker.is_busy)
-    evaluation = tab.results.evaluation
-    if evaluation is None:
+    if not tab.results.findings:
         raise SystemExit(tab.empty.text.text())
+    evaluation = tab.results.findings[-1].result
     print(
         f"Pairs                             {len(evaluation.table.keys):,}, EER {100 * evaluation.eer:.3f}%"
     )
