@@ -22,6 +22,8 @@ _PRINT_STILL = 10
 _BEAT_SIZE, _BEATS_A_SECOND = 0.008, 1.2
 _NORMAL_EXPOSURE = 100
 _LAMP = 1.9
+_AGE = 0.5
+"""A finger that has changed much more often gets a retry from the check for marks."""
 _GLARE = 3.8
 """More than the shortest exposure can make up for, or automatic exposure would hide the effect."""
 
@@ -104,7 +106,7 @@ class DemoSensor(Source):
         finger = _anatomy(scene.finger.seed)
         blood = beat(now * _BEATS_A_SECOND + 0.05 * math.sin(now)) * (not scene.is_print)
         passed = 1 + _BEAT_SIZE * float(blood)
-        return render(finger, self._pose(now, scene), self._rig, light, float(scene.is_aged), noise, passed)
+        return render(finger, self._pose(now, scene), self._rig, light, _AGE * scene.is_aged, noise, passed)
 
     def set_level(self, control: Control, value: float) -> Level:
         level = self._levels[control]

@@ -84,6 +84,11 @@ def test_a_pulse_survives_the_camera_and_the_hand(watch, tmp_path, rate, codec, 
     assert watch(write_video(tmp_path / "v.avi", noisy(frames), codec, rate)) == [("accept", "pulse")]
 
 
+def test_a_camera_that_lights_every_other_frame_gives_a_pulse(watch):
+    frames = [frame * (0.15 if number % 2 else 1) for number, frame in enumerate(resting(1, seconds=5))]
+    assert watch(frames) == [("accept", "pulse")]
+
+
 def test_dropped_frames_are_read_by_their_own_times(engine):
     times = np.sort(np.random.default_rng(0).choice(120, 75, replace=False)) / 30
     frames = noisy([with_pulse(image(1), time) for time in times])
