@@ -2,9 +2,15 @@
 
 import argparse
 
-from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
+from fvgui.cli.options import (
+    add_command,
+    add_engine_options,
+    check_destinations,
+    check_not_inputs,
+    chosen_engine,
+    user_path,
+)
 from fvgui.cli.output import print_verdict, tell
-from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
 
@@ -35,9 +41,7 @@ def _explain(args: argparse.Namespace, reference: Sample | Unusable, verdict: Ve
     from fvgui.evaluation.inspection import Choice, inspect_verdict, write_patches
 
     check_destinations(args.figure, args.patches)
-    for output in filter(None, (args.figure, args.patches)):
-        if output.exists() and any(output.samefile(image) for image in (args.reference, args.probe)):
-            raise FvguiError(f"Cannot write {output}: it is one of the two images.")
+    check_not_inputs((args.figure, args.patches), (args.reference, args.probe), "the two images")
     if verdict.match is None or isinstance(reference, Unusable):
         tell("Nothing was compared, so nothing was written.")
         return

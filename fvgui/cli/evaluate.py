@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fvgui.cli import measuring
-from fvgui.cli.options import add_command, add_engine_options, check_destinations, chosen_engine, user_path
+from fvgui.cli.options import (
+    add_command,
+    add_engine_options,
+    check_destinations,
+    check_not_inputs,
+    chosen_engine,
+    user_path,
+)
 from fvgui.cli.output import Status, print_json, print_rows, report_error, show, tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.template import TemplateKind
@@ -149,9 +156,7 @@ def _check_outputs(args: argparse.Namespace, results: int) -> None:
     from fvgui.evaluation.score_file import check_score_file
 
     check_destinations(args.scores, args.report, args.plots)
-    for output in filter(None, (args.scores, args.report)):
-        if output.exists() and any(output.samefile(path) for path in args.inputs):
-            raise FvguiError(f"Cannot write {output}: it is one of the inputs.")
+    check_not_inputs((args.scores, args.report), args.inputs, "the inputs")
     if args.scores:
         if results > 1 or args.inputs[0].is_file():
             raise FvguiError("--scores writes the pairs of one folder, under one model and protocol.")

@@ -4,7 +4,7 @@ import argparse
 import getpass
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -123,6 +123,12 @@ def check_destinations(*paths: Path | None) -> None:
             raise FvguiError(f"Cannot write {path}: its folder is read-only.")
     if len({path.resolve() for path in given}) < len(given):
         raise FvguiError(f"Two outputs cannot both be written to {given[0]}.")
+
+
+def check_not_inputs(outputs: Iterable[Path | None], inputs: Sequence[Path], inputs_name: str) -> None:
+    for output in filter(None, outputs):
+        if output.exists() and any(map(output.samefile, inputs)):
+            raise FvguiError(f"Cannot write {output}: it is one of {inputs_name}.")
 
 
 def add_person_options(parser: argparse.ArgumentParser, *, needs_finger: bool) -> None:

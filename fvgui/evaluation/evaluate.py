@@ -104,7 +104,6 @@ def evaluate(
         heatmaps=heatmaps,
         pattern=pattern,
         before=before,
-        eer_before=before.eer() if before else None,
         ranks_before=None if earlier is None else ranks(earlier),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Features, Pattern
 from fvgui.evaluation.breakdown import Breakdown
-from fvgui.evaluation.metrics import Scores
+from fvgui.evaluation.metrics import Scores, rate_bound
 from fvgui.evaluation.options import Options
 from fvgui.evaluation.pairs import PairTable
 from fvgui.evaluation.resampling import Interval, OwnedPairs
@@ -58,6 +58,11 @@ class Result:
         """The fingers that have a genuine pair. One finger's pairs are not independent trials."""
         return len(np.unique(self.owned.genuine.first))
 
+    @property
+    def eer_bound(self) -> float | None:
+        """Only where there is no error, and so no interval."""
+        return None if self.eer else rate_bound(self.trials)
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation(Result):
@@ -84,9 +89,12 @@ class Evaluation(Result):
     pattern: Pattern | None
     """The marks that the set's fingers share. Only templates are cleared of them, as in a vault."""
     before: Scores | None = None
-    eer_before: float | None = None
     ranks_before: Array | None = None
     """For `improvement`: the same pairs against the templates as they were enrolled."""
+
+    @property
+    def eer_before(self) -> float | None:
+        return self.before.eer() if self.before else None
 
     @property
     def best_impostor(self) -> float:

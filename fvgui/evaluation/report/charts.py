@@ -144,12 +144,13 @@ def det(results: Sequence[Result]) -> Chart:
 def rates(results: Sequence[Result]) -> Chart:
     """The gap between the two rates ranks results that make no error."""
     y = _log_axis("Rate", [result.scores.impostor for result in results])
+    if len(results) == 1:
+        scores, at = results[0].scores, results[0].scores.curve_thresholds()
+        pair = Series(_FMR, at, scores.fmr(at), IMPOSTOR), Series(_FNMR, at, scores.fnmr(at), GENUINE)
+        return Chart("Errors by threshold", _score_axis(results[0]), y, pair, results[0].threshold)
     series = []
     for result, colour in _coloured(results):
         scores, at = result.scores, result.scores.curve_thresholds()
-        if len(results) == 1:
-            pair = Series(_FMR, at, scores.fmr(at), IMPOSTOR), Series(_FNMR, at, scores.fnmr(at), GENUINE)
-            return Chart("Errors by threshold", _score_axis(result), y, pair, result.threshold)
         x = (at - scores.impostor.mean()) / _deviation(scores)
         series += [
             Series(result.name, x, scores.fnmr(at), colour),
@@ -179,16 +180,13 @@ def margins(results: Sequence[Result]) -> Chart:
 
 
 def ranks(results: Sequence[Result]) -> Chart | None:
-    series = [
-        replace(look, x=np.arange(1, len(shares) + 1), y=shares)
-        for result, colour in _coloured(results)
-        if isinstance(result, Evaluation)
-        for shares, look in (
-            (result.ranks, _look(result.name if len(results) > 1 else "", colour)),
-            (result.ranks_before, _look(_BEFORE * (len(results) == 1), colour, Line.DASHED)),
-        )
-        if shares is not None and (look.line is Line.SOLID or look.name)
-    ]
+    series, is_alone = [], len(results) == 1
+    for result, colour in _coloured(results):
+        if isinstance(result, Evaluation) and result.ranks is not None:
+            places = np.arange(1, len(result.ranks) + 1)
+            series.append(Series("" if is_alone else result.name, places, result.ranks, colour))
+            if is_alone and result.ranks_before is not None:
+                series.append(Series(_BEFORE, places, result.ranks_before, colour, Line.DASHED))
     if all(one.y[0] == 1 for one in series):
         return None
     count = max(len(one.x) for one in series)

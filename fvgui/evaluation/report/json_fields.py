@@ -21,7 +21,7 @@ def json_fields(result: Result) -> dict[str, object]:
         "unscored": result.unscored,
         "eer": result.eer,
         "eer_interval": result.eer_interval,
-        "eer_bound": None if result.eer else rate_bound(result.trials),
+        "eer_bound": result.eer_bound,
         "eer_threshold": scores.eer_threshold,
         **_rates(scores, scores.eer_threshold, "_at_eer"),
         "auc": scores.auc(),

@@ -86,7 +86,7 @@ def result_rows(result: Result) -> Rows:
     scores, threshold = result.scores, result.threshold
     rows = [
         ("Pairs", f"{len(scores.genuine):,} genuine, {len(scores.impostor):,} impostor"),
-        ("EER", percent(result.eer) + (f" ({doubt})" if (doubt := eer_doubt(result)) else "")),
+        ("EER", percent(result.eer) + (f" ({doubt})" if (doubt := _eer_doubt(result)) else "")),
         ("AUC", f"{scores.auc():.5f}"),
         ("d′", decimal(scores.d_prime)),
         ("Margin", f"{result.margin:.3f} (the worst genuine score less the best impostor's)"),
@@ -115,11 +115,18 @@ def score_file_notes(result: Result) -> list[str]:
     return notes
 
 
-def eer_doubt(result: Result) -> str:
-    if not result.eer:
-        return f"under {percent(rate_bound(result.trials))} at 95%, from {counted(result.trials, 'finger')}"
-    span = result.eer_interval
-    return f"95% interval {percent(span[0])} to {percent(span[1])}, by {result.owned.unit}" if span else ""
+def eer_range(result: Result) -> str:
+    """Where the EER lies, with 95% confidence. Empty where the people are too few to say."""
+    if result.eer_bound is not None:
+        return f"under {percent(result.eer_bound)}"
+    return " to ".join(map(percent, result.eer_interval or ()))
+
+
+def _eer_doubt(result: Result) -> str:
+    span = eer_range(result)
+    if result.eer_bound is not None:
+        return f"{span} at 95%, from {counted(result.trials, 'finger')}"
+    return f"95% interval {span}, by {result.owned.unit}" if span else ""
 
 
 def decimal(value: float | None) -> str:
@@ -140,14 +147,13 @@ def comparison_table(comparison: Comparison) -> list[tuple[str, ...]]:
     """Its headings, then a row for each result."""
     rows: list[tuple[str, ...]] = [("Result", "EER", "95%", "FNMR at FMR 0.1%", "d′", "FNMR", "FMR", "Pairs")]
     for result in comparison.results:
-        scores, threshold, span = result.scores, result.threshold, result.eer_interval
-        doubt = f"{percent(span[0])} to {percent(span[1])}" if span else "–"
+        scores, threshold = result.scores, result.threshold
         strict = scores.fnmr_at(1e-3)
         rows.append(
             (
                 result.name,
                 percent(result.eer),
-                doubt if result.eer else f"under {percent(rate_bound(result.trials))}",
+                eer_range(result) or "–",
                 "–" if strict is None else percent(strict),
                 decimal(scores.d_prime),
                 *(

@@ -34,20 +34,16 @@ class ChartView(QWidget):
     save_asked = Signal(str)
     """With the file's type."""
 
-    def __init__(self) -> None:
+    def __init__(self, chart: Chart) -> None:
         super().__init__()
-        self.chart: Chart | None = None
-        self._rule: float | None = None
+        self.chart = chart
         self._point: tuple[float, float] | None = None
         self.setMinimumSize(200, 130)
+        self.setAccessibleName(chart.title)
+        self.show_rule(chart.rule)
 
     def sizeHint(self) -> QSize:
         return QSize(300, 180)
-
-    def show_chart(self, chart: Chart | None) -> None:
-        self.chart, self._point = chart, None
-        self.setAccessibleName(chart.title if chart else "")
-        self.show_rule(chart.rule if chart else None)
 
     def show_rule(self, x: float | None) -> None:
         self._rule = x
@@ -60,7 +56,6 @@ class ChartView(QWidget):
 
     def position(self, x: float, y: float) -> QPointF:
         """Where these values of the chart lie in the widget."""
-        assert self.chart
         area, across, up = self._area(), float(self.chart.x.place(x)), float(self.chart.y.place(y))
         return area.bottomLeft() + QPointF(across * area.width(), -up * area.height())
 
@@ -68,7 +63,7 @@ class ChartView(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.chart and self._rule is not None and event.buttons() & Qt.MouseButton.LeftButton:
+        if self._rule is not None and event.buttons() & Qt.MouseButton.LeftButton:
             area, axis = self._area(), self.chart.x
             share = min(1.0, max(0.0, (event.position().x() - area.left()) / area.width()))
             self.rule_moved.emit(axis.low + share * (axis.high - axis.low))
@@ -83,8 +78,6 @@ class ChartView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(QColor(colours().muted))
-            if self.chart is None:
-                return
             self._paint_heading(painter, self.chart)
             self._paint_axes(painter, self.chart)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -185,14 +178,14 @@ class ChartGrid(QWidget):
         for view in self.views.values():
             view.hide()
             view.deleteLater()
-        self.views = {name: ChartView() for name in list(charts)[:4]}
-        for place, (name, view) in enumerate(self.views.items()):
-            chart = charts[name]
+        self.views = {}
+        shown = list(charts.items())[:4]
+        for place, (name, chart) in enumerate(shown):
             bare = tuple(replace(series, name="") for series in chart.series)
-            view.show_chart(replace(chart, series=bare) if in_a_row else chart)
+            view = self.views[name] = ChartView(replace(chart, series=bare) if in_a_row else chart)
             view.rule_moved.connect(self.rule_moved)
             view.save_asked.connect(partial(self._ask_saving, chart, name))
-            span = 2 if place == len(self.views) - 1 == 2 else 1
+            span = 2 if place == len(shown) - 1 == 2 else 1
             self._grid.addWidget(view, *((0, place, 1, 1) if in_a_row else (*divmod(place, 2), 1, span)))
 
     def _ask_saving(self, chart: Chart, name: str, kind: str) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLayout, QTabWidget, QVBoxLayout, QWidget
 
 from fvgui.domain.wording import percent
-from fvgui.evaluation.metrics import rate_bound
 from fvgui.evaluation.report import summary
 from fvgui.evaluation.report.charts import Chart, charts_of
 from fvgui.evaluation.result import Evaluation, Result, ScoredPair
@@ -97,9 +96,8 @@ class Results(QWidget):
         self.threshold.setDecimals(max(0, 3 - int(np.floor(np.log10(axis.high - axis.low)))))
         self.threshold.setRange(axis.low, axis.high)
         self.threshold.setSingleStep((axis.high - axis.low) / 200)
-        self.result, span = result, result.eer_interval
-        note = f"95%: {percent(span[0])} to {percent(span[1])}" if span else ""
-        note = note if result.eer else f"95%: under {percent(rate_bound(result.trials))}"
+        self.result, span = result, summary.eer_range(result)
+        note = f"95%: {span}" if span else ""
         for index in _FOR_FOLDERS:
             self.tabs.setTabVisible(index, isinstance(result, Evaluation))
         if isinstance(result, Evaluation):
