@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from functools import cache
 
 from fvgui.cli.options import add_command, add_source_option, chosen_source, open_people
 from fvgui.cli.output import Status, print_result, print_rows, tell
@@ -67,13 +68,14 @@ def run_sensor(args: argparse.Namespace) -> int:
 def run_doctor(args: argparse.Namespace) -> int:
     from fvgui.station.doctor import examine
 
-    people = open_people(args, stays_locked=args.source is None)
-    facts, problems = examine(lambda: people)
+    # Opened within the checks, so that a library that fails to load is reported like any other problem.
+    people = cache(lambda: open_people(args, stays_locked=args.source is None))
+    facts, problems = examine(people)
     findings = []
     if source := chosen_source(args):
         from fvgui.station.station import Station
 
-        with Station(people, source) as station:
+        with Station(people(), source) as station:
             findings = station.check_sensor(tell)
         problems += [
             f"{each.topic} needs a change, as the check says." for each in findings if each.is_good is False

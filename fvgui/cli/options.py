@@ -93,10 +93,12 @@ def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False
 
 
 def chosen_source(args: argparse.Namespace) -> "Source | None":
+    if args.source is None and not args.demo:
+        return None
     from fvgui.capture.catalog import source_for
     from fvgui.capture.demo import DemoSensor
 
-    return DemoSensor() if args.demo else None if args.source is None else source_for(args.source)
+    return DemoSensor() if args.demo else source_for(args.source)
 
 
 def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":

@@ -1,6 +1,11 @@
 import errno
 import json
+import os
+import subprocess
+import sys
+from importlib.metadata import version
 
+import pytest
 from usb.core import USBError
 
 from fvgui.cli import main
@@ -35,3 +40,13 @@ def test_doctor_names_the_model_device_and_creates_no_vault(monkeypatch, capsys,
     report = json.loads(capsys.readouterr().out)
     assert (report["Model device"], report["Vault"], report["problems"]) == (engine.device, "none yet", [])
     assert not (tmp_path / "vault").exists()
+
+
+@pytest.mark.parametrize("library", ["onnxruntime", "cv2", "h5py", "usb"])
+def test_doctor_reports_a_library_that_fails_to_load(tmp_path, library):
+    (tmp_path / f"{library}.py").write_text("raise ImportError('DLL load failed')")
+    command = [sys.executable, "-m", "fvgui", "doctor", "--json"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["fvgui"]) == (0, version("fvgui"))
+    assert any("DLL load failed" in problem for problem in report["problems"])
