@@ -58,13 +58,13 @@ def real_batches(fingers: Sequence[FingerPairs], seed: int, size: int) -> Iterat
 
 
 def _view(sample: Sample) -> _View:
-    return _View(
-        network_input(sample.strip.brightness, sample.strip.inside).astype(np.float16), sample.features
-    )
+    """It is never turned, so that only images that point the same way are paired, cell by cell."""
+    planes = network_input(sample.strip.brightness, sample.strip.inside)
+    return _View(planes.astype(np.float16), sample.features.one_way())
 
 
 def _pair(random: Random, first: _View, second: _View) -> Pair:
-    origins = (laid_together(second.features, first.features.one_way())[1] + 0.5) / GRID_SHAPE[::-1] * 2 - 1
+    origins = (laid_together(second.features, first.features)[1] + 0.5) / GRID_SHAPE[::-1] * 2 - 1
     inputs = np.stack([first.planes, second.planes])
     # Real images have no true vein map, so the vein head is held to what it already says.
     veins = np.stack([first.features.veins, second.features.veins]) / 255

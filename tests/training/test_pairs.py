@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 
+from fvgui.capture.images import read_image, write_image
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.evaluation.progress import SILENT
 from fvgui.evaluation.survey import survey_folder
@@ -32,3 +33,12 @@ def test_real_pairs_are_aligned_and_leave_out_a_misfiled_image(engine, tmp_path)
     assert [len(pairs) for pairs in fingers] == [1, 3]
     batches = real_batches(fingers, 0, 2)
     assert min(agreement(pair) for _ in range(4) for pair in next(batches)) > 0.7
+
+
+def test_a_finger_that_lies_end_for_end_is_not_paired_the_wrong_way(engine, tmp_path):
+    folder = collection(tmp_path, people=1, visits=(3,))
+    turned = min(folder.rglob("3.pgm"))
+    write_image(turned, np.rot90(read_image(turned), 2))
+    fingers = trusted_pairs(engine, survey_folder(folder).fingers, SILENT)
+    batches = real_batches(fingers, 0, 2)
+    assert min(agreement(pair) for _ in range(8) for pair in next(batches)) > 0.7
