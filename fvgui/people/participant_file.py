@@ -13,6 +13,7 @@ from fvgui.tables import TableError, heading_key, open_table
 MOST_PARTICIPANTS = 20_000
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "given", "ja", "oui", "sí", "si", "wahr", "vrai"}
 _NO = {"", "no", "n", "false", "0", "-", "nein", "non", "falsch", "faux"}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def read_participants(path: Path) -> list[Participant]:
@@ -46,21 +47,25 @@ def _consent(text: str) -> date | None:
     """A plain yes is dated today, when it is recorded."""
     if text.casefold() in _YES | _NO:
         return date.today() if text.casefold() in _YES else None
-    readings = set()
-    if found := re.fullmatch(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:[ T]\d.*)?", text):
-        first, second, third = (int(found[group]) for group in (1, 3, 4))
-        year = third + 2000 * (third < 100)
-        orders = (
-            [(first, second, third)]
-            if first > 999
-            else [(year, second, first)] + [(year, first, second)] * (found[2] != ".")
-        )
-        for order in orders:
-            with suppress(ValueError):
-                readings.add(date(*order))
+    readings = _dates(text)
     if len(readings) != 1:
         cause = "could be day first or month first" if readings else "is neither yes, no nor a date"
         raise TableError(f"The consent {text!r} {cause}. Write yes, no, or a date as 2026-03-31.")
     if (given := readings.pop()) > date.today():
         raise TableError(f"The consent {text!r} lies in the future.")
     return given
+
+
+def _dates(text: str) -> set[date]:
+    """Every day that the text could mean. With dots, the day comes before the month."""
+    found = re.fullmatch(r"(\w+)[-/., ]+(\w+)[-/., ]+(\d{1,4})(?:[ t]\d.*)?", text.casefold())
+    first, second, third = found.groups() if found else ("", "", "")
+    orders = [(first, second, third)] if len(first) == 4 and first.isdigit() else [(third, second, first)]
+    if first.isalpha() or (len(first) <= 2 and "." not in text):
+        orders.append((third, first, second))
+    readings = set()
+    for year, month, day in orders:
+        with suppress(ValueError, OverflowError):
+            number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
+            readings.add(date(int(year) + 2000 * (len(year) <= 2), number, int(day)))
+    return readings

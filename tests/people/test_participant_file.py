@@ -39,7 +39,20 @@ def test_xlsx_as_it_is_shown(tmp_path):
     assert read_participants(tmp_path / "people.xlsx") == EXPECTED
 
 
-@pytest.mark.parametrize("text", ["31/03/2025", "3/31/25", "31.03.2025", "2025/03/31", "2025-03-31 10:15"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "31/03/2025",
+        "3/31/25",
+        "31.03.2025",
+        "2025/03/31",
+        "2025-03-31 10:15",
+        "2025-03-31T10:15",
+        "31 Mar 2025",
+        "31-Mar-25",
+        '"March 31, 2025"',
+    ],
+)
 def test_a_date_that_has_one_reading(tmp_path, text):
     (tmp_path / "a.csv").write_text(f"id,consent\nAna,{text}")
     assert read_participants(tmp_path / "a.csv")[0].consent == date(2025, 3, 31)
@@ -50,6 +63,8 @@ def test_a_date_that_has_one_reading(tmp_path, text):
     [
         ("name\nAna", "headings with id"),
         ("id,consent\nAna,01/02/2025", "line 2.*day first or month first"),
+        ("id,consent\nAna,45747", "line 2.*neither yes"),
+        ("id,consent\nAna,31 Feb 2025", "line 2.*neither yes"),
         ("id,consent\nAna,pending", "line 2.*neither yes"),
         ("id,consent\nAna,yes\nana,no", "line 3.*twice"),
         ("id,consent\n,yes", "line 2.*empty"),
