@@ -34,10 +34,9 @@ def open_table(path: Path, needed: Collection[str]) -> Iterator[tuple[list[str],
             for rows in _readings(path):
                 for _, cells in islice(rows, _LINES_ABOVE_HEADER):
                     if set(needed) <= set(map(heading_key, cells)):
-                        yield (
-                            [cell.strip() for cell in cells],
-                            (row for row in rows if "".join(row[1]).strip()),
-                        )
+                        # A table that was copied from a web page may end in a code fence.
+                        filled = (row for row in rows if "".join(row[1]).strip().strip("`"))
+                        yield [cell.strip() for cell in cells], filled
                         return
         except (UnicodeError, csv.Error) as error:
             raise TableError(f"{path} cannot be read as a table ({error}). Save it as CSV UTF-8.") from None

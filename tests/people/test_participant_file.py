@@ -76,3 +76,8 @@ def test_what_is_ambiguous_names_its_line_and_cause(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(FvguiError, match=cause):
         read_participants(tmp_path / "a.csv")
+
+
+def test_a_code_fence_is_no_participant(tmp_path):
+    (tmp_path / "a.csv").write_text("```csv\nid,consent\nAna,no\n```\n")
+    assert read_participants(tmp_path / "a.csv") == [Participant("Ana")]
