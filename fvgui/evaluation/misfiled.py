@@ -17,7 +17,7 @@ def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[s
     is_odd = ~fits_own & (np.bincount(fingers)[fingers] > 2)
     suspect = is_odd[images] & fits_own[partners]
     return {
-        entries[image].name: f"matches {survey.fingers[finger].name}, and no image of its own finger"
+        entries[image].name: f"It matches {survey.fingers[finger].name}, and no image of its own finger"
         for image, finger in sorted(zip(images[suspect], fingers[partners[suspect]], strict=True))
     }
 
@@ -30,7 +30,7 @@ def twin_fingers(survey: Survey, space: PairSpace, keys: Array, is_accepted: Arr
     found, accepts = np.unique(meetings[is_accepted & (low != high)], return_counts=True)
     tries = np.unique(meetings[np.isin(meetings, found)], return_counts=True)[1]
     return {
-        survey.fingers[second].name: f"matches {survey.fingers[first].name}, and may be the same finger"
+        survey.fingers[second].name: f"It matches {survey.fingers[first].name}, and may be the same finger"
         for first, second in zip(
             *np.divmod(found[(accepts >= 3) & (2 * accepts > tries)], count), strict=True
         )

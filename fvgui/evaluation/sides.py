@@ -44,7 +44,11 @@ class Sides:
     def copies(self) -> dict[str, str]:
         """The images that repeat an earlier one. As a genuine pair, the two cannot fail."""
         firsts = {digest: name for name, digest in reversed(self.digests.items())}
-        return {n: f"has the same pixels as {firsts[d]}" for n, d in self.digests.items() if firsts[d] != n}
+        return {
+            name: f"It has the same pixels as {firsts[digest]}"
+            for name, digest in self.digests.items()
+            if firsts[digest] != name
+        }
 
     def note(self, entry: ImageFile, sample: Sample | Unusable) -> None:
         if isinstance(sample, Unusable):

@@ -53,7 +53,7 @@ def test_evaluate_says_what_it_found_on_standard_error(capsys):
     assert main(["evaluate", "set"]) == 0
     output = capsys.readouterr()
     assert "2 people, 4 fingers, 1 visit, 8 images" in output.err
-    assert "not an image: Thumbs.db" in output.err
+    assert "Thumbs.db: not an image" in output.err
     assert "0% (0 of 24)" in output.out
 
 

@@ -73,7 +73,7 @@ def test_swapped_images_are_named_and_still_count(folder, run):
     write_image(folder / names[1], first)
     evaluation = run()
     assert tuple(evaluation.misfiled) == names
-    assert evaluation.misfiled[names[1]].startswith(f"matches {FINGER},")
+    assert evaluation.misfiled[names[1]].startswith(f"It matches {FINGER},")
     assert evaluation.scores.false_matches(evaluation.threshold) == 8
 
 

@@ -63,7 +63,7 @@ def test_one_folder_filed_twice_and_its_copies_are_named(engine, tmp_path):
     collection(tmp_path, people=5, visits=(2,))
     shutil.copytree(tmp_path / "p0/left-index", tmp_path / "p9/left-index")
     result = measured(engine, tmp_path)
-    assert result.twins == {"p9/left-index": "matches p0/left-index, and may be the same finger"}
+    assert result.twins == {"p9/left-index": "It matches p0/left-index, and may be the same finger"}
     assert result.sides.copies["p9/left-index/visit-1/2.pgm"].endswith("as p0/left-index/visit-1/2.pgm")
     erring = {
         kind: {p.name: p.false_matches for p in result.breakdown[kind]} for kind in ("person", "finger")

@@ -60,8 +60,7 @@ def by_reason(reasons: Mapping[str, str], listed: int = 3) -> list[str]:
     lines = []
     for reason, found in names.items():
         some = ", ".join(found[:listed]) + f" and {len(found) - listed:,} more" * (len(found) > listed)
-        # A reason that starts with its verb reads as the rest of a sentence about the file.
-        lines.append(f"{some} {reason}" if reason.startswith(("matches ", "has ")) else f"{reason}: {some}")
+        lines.append(f"{some}: {reason}")
     return lines
 
 
