@@ -18,7 +18,8 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Label, clean_name
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import ANYONE, Claim, Decision, Origin, Verdict
+from fvgui.domain.verdict import ANYONE, Claim, Origin, Verdict
+from fvgui.domain.verdict import Decision as Decision
 from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
 from fvgui.evaluation.evaluate import evaluate as evaluate_folder
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, Options, Protocol
@@ -33,18 +34,6 @@ from fvgui.people.policy.enrolment import check_sample_count
 from fvgui.station.draft import Draft
 from fvgui.station.events import Check
 from fvgui.station.station import Say, Station
-
-__all__ = [
-    "Decision",
-    "FvguiError",
-    "Sensor",
-    "Vault",
-    "compare",
-    "evaluate",
-    "extract",
-    "load",
-    "open_vault",
-]
 
 Picture = str | PathLike[str] | Image | Sample | Unusable
 """A file, an array, or what `extract` made of one."""

@@ -158,8 +158,12 @@ class Camera(Source):
             ]
             if not same:
                 raise SourceError(f"{self.name} is unplugged. Plug it in again.")
+            found = same[0]
             self.index, self.listed, self.node, self.place = (
-                getattr(same[0], name) for name in ("index", "listed", "node", "place")
+                found.index,
+                found.listed,
+                found.node,
+                found.place,
             )
 
     def _set_mode(self, mode: Mode) -> Mode:
@@ -205,9 +209,11 @@ def list_cameras() -> list[Camera]:
     for camera in cameras:
         alike = [each for each in cameras if each.model == camera.model]
         siblings = [each for each in alike if each.place == camera.place]
-        marks = [_short(camera.place)] * (len(siblings) < len(alike)) + [f"#{siblings.index(camera) + 1}"] * (
-            len(siblings) > 1
-        )
+        marks = []
+        if len(siblings) < len(alike):
+            marks.append(_short(camera.place))
+        if len(siblings) > 1:
+            marks.append(f"#{siblings.index(camera) + 1}")
         if marks:
             camera.id += f"@{''.join(marks)}"
             camera.name += f" ({' '.join(marks)})"

@@ -157,11 +157,12 @@ def has_lost_data(decoded_jpeg: Image) -> bool:
 
 def to_grey(pixels: Array) -> Image:
     if pixels.ndim == 3:
-        is_plain = pixels.shape[2] >= 3 and pixels.dtype in (np.uint8, np.uint16)
-        colours = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., :1]
-        if is_plain:
+        if pixels.shape[2] < 3:
+            pixels = pixels[..., 0]
+        elif pixels.dtype in (np.uint8, np.uint16):
             return cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-        pixels = colours[..., 0] if colours.shape[2] == 1 else colours.mean(axis=2)
+        else:
+            pixels = pixels[..., :3].mean(axis=2)
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         return np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
     # Analysis tools save floats and signed numbers, with no agreed black or white.

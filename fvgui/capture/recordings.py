@@ -48,9 +48,8 @@ class ImagePlayer(Recording):
                 image = read_image(self._upcoming.pop())
             except ImageFileError as error:
                 raise BrokenFrameError(str(error)) from None
-            self._frames = [np.zeros_like(image)] * (_EMPTY_FRAMES if self._upcoming else 0) + [
-                image
-            ] * _SHOWN_FRAMES
+            empty = [np.zeros_like(image)] * _EMPTY_FRAMES if self._upcoming else []
+            self._frames = empty + [image] * _SHOWN_FRAMES
         self.seconds += 1 / _STILL_RATE
         return self._frames.pop() if self._frames else None
 

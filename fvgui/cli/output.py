@@ -85,6 +85,8 @@ def print_change(as_json: bool, vault: Path, fields: Mapping[str, object], text:
 
 
 def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object], prefix: str = "") -> Status:
+    from fvgui.domain.wording import liveness_words
+
     fields = {
         "decision": verdict.decision,
         "score": verdict.score,
@@ -96,8 +98,6 @@ def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object],
     numbers = (
         "" if verdict.score is None else f"score {verdict.score:.3f}, threshold {verdict.threshold:.3f}. "
     )
-    from fvgui.domain.wording import liveness_words
-
     sentences = verdict.reason, verdict.learning * verdict.improved, liveness_words(verdict)
     text = f"{prefix}{verdict.decision.upper()}  {numbers}{' '.join(filter(None, sentences))}"
     print_result(as_json, {**fields, **more}, text)

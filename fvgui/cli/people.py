@@ -78,7 +78,7 @@ def run_delete(args: argparse.Namespace) -> int:
     if not erasure.labels:
         fields = {"person": clean_name(args.person), "finger": finger, **copies}
         print_change(args.json, people.path, fields, f"Erased what was kept of {fields['person']}.")
-    tell(*(f"Still holds them: {each.copy_words}." for each in erasure.copies))
+    tell(*erasure.warnings)
     return Status.DONE
 
 
@@ -180,8 +180,7 @@ def run_log(args: argparse.Namespace) -> int:
         )
     else:
         tell(f"No attempt is logged in {people.path}.")
-    if attempts.damaged:
-        tell(attempts.warning)
+    tell(*attempts.warnings)
     return Status.DONE
 
 

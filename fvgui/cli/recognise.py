@@ -61,10 +61,8 @@ def run_enroll(args: argparse.Namespace) -> int:
     from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused, TryAgain
     from fvgui.station.draft import PLACEMENTS, Draft
 
-    draft, people = (
-        Draft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate),
-        open_people(args),
-    )
+    draft = Draft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate)
+    people = open_people(args)
     try:
         if _has_images(args):
             names = [name for given in args.images for name in _image_names(given)]

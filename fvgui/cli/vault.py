@@ -126,16 +126,13 @@ def run_export(args: argparse.Namespace) -> int:
         from fvgui.evaluation.data_sets import export_set
 
         count = export_set(people, args.folder, args.pseudonyms, terminal_progress())
-        fields = {"folder": str(args.folder), "images": count}
+        fields: dict[str, object] = {"folder": str(args.folder), "images": count}
         print_change(args.json, people.path, fields, f"Wrote {count:,} images to {args.folder}.")
-    for label in [] if args.all else people.export(args.person, args.folder):
-        folder = args.folder / label.finger
-        print_change(
-            args.json,
-            people.path,
-            {**label_fields(label), "folder": str(folder)},
-            f"Wrote {label} to {folder}.",
-        )
+    else:
+        for label in people.export(args.person, args.folder):
+            folder = args.folder / label.finger
+            fields = {**label_fields(label), "folder": str(folder)}
+            print_change(args.json, people.path, fields, f"Wrote {label} to {folder}.")
     tell("These files are not encrypted.")
     return Status.DONE
 

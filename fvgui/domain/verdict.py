@@ -88,8 +88,8 @@ class Attempts(list[Attempt]):
     """How many more entries that part has, which cannot be trusted."""
 
     @property
-    def warning(self) -> str:
-        return f"Damaged or altered log entries, left out: {self.damaged:,}." if self.damaged else ""
+    def warnings(self) -> list[str]:
+        return [f"Damaged or altered log entries, left out: {self.damaged:,}."] if self.damaged else []
 
 
 @dataclass(frozen=True, eq=False)

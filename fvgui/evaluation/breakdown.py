@@ -92,10 +92,8 @@ def break_down(survey: Survey, sides: Sides, table: PairTable, threshold: float)
 
 def _part(name: str, scores: Scores, threshold: float) -> Part:
     genuine, impostors = len(scores.genuine), len(scores.impostor)
-    non_matches, false_matches = (
-        int(scores.false_non_matches(threshold)),
-        int(scores.false_matches(threshold)),
-    )
+    non_matches = int(scores.false_non_matches(threshold))
+    false_matches = int(scores.false_matches(threshold))
     return Part(
         str(name),
         genuine,

@@ -50,8 +50,8 @@ class Erasure:
     """The exports and backups that fvgui made, and that still hold the person."""
 
     @property
-    def warning(self) -> str:
-        return "".join(f"\nStill holds them: {each.copy_words}." for each in self.copies)
+    def warnings(self) -> list[str]:
+        return [f"Still holds them: {each.copy_words}." for each in self.copies]
 
 
 def default_vault_path() -> Path:
@@ -249,10 +249,10 @@ class People:
         except FileError as error:
             raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
         pattern = verdict.probe.pattern if isinstance(verdict.probe, Sample) else None
-        warnings = (LAPSED,) * self.tuning.has_lapsed() + (DIRTY_GLASS,) * bool(
-            pattern and pattern.needs_cleaning
-        )
-        verdict = replace(verdict, warnings=verdict.warnings + warnings)
+        warnings = [LAPSED] if self.tuning.has_lapsed() else []
+        if pattern and pattern.needs_cleaning:
+            warnings.append(DIRTY_GLASS)
+        verdict = replace(verdict, warnings=(*verdict.warnings, *warnings))
         with self._guard:
             self._recent.appendleft(verdict)
         return verdict

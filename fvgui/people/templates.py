@@ -136,10 +136,8 @@ class Templates:
             if objection := repeat_objection(learner, probe):
                 return objection
             images = (*record.learned_images, store_image(probe.image, verdict.origin.sensor))[-MAX_LEARNED:]
-            learner, record = (
-                learn(learner, probe, self._others(label)),
-                replace(record, learned_images=images),
-            )
+            learner = learn(learner, probe, self._others(label))
+            record = replace(record, learned_images=images)
             self.store.save(self._changed(record, learner, ChangeKind.LEARNED, verdict.score))
         return None
 

@@ -123,10 +123,8 @@ def locator_losses(network: Locator, seed: int) -> Iterator[Tensor]:
     for planes, truth in _batches(random, lambda scene: [_overview_example(scene)], empty_share=0.1):
         for axis in (2, 3):
             if random.random() < 0.5:
-                planes, truth = (
-                    planes.flip(axis),
-                    truth.flip(axis) * torch.tensor([1, 1, -1, 1])[:, None, None],
-                )
+                planes = planes.flip(axis)
+                truth = truth.flip(axis) * torch.tensor([1, 1, -1, 1])[:, None, None]
         if planes.shape[2] == planes.shape[3] and random.random() < 0.5:
             planes, truth = planes.mT, truth.mT * torch.tensor([1, -1, 1, 1])[:, None, None]
         yield _loss(network, planes, truth)

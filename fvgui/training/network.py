@@ -1,4 +1,4 @@
-"""The Siamese network: one pass over a strip serves every patch and every shift."""
+"""The networks that read strips. One pass of the vein network serves every patch and every shift."""
 
 import torch
 from torch import Tensor, nn

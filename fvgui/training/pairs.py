@@ -80,10 +80,8 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> P
     if is_miscut:
         columns *= log_uniform(random, 0.6, 1.0)
         angle = random.normal(0, 0.18)
-        x, y = (
-            x * log_uniform(random, 0.58, 1.7) - 0.7 * angle * _Y,
-            y * log_uniform(random, 0.76, 1.3) + angle * _X,
-        )
+        x = x * log_uniform(random, 0.58, 1.7) - 0.7 * angle * _Y
+        y = y * log_uniform(random, 0.76, 1.3) + angle * _X
     x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
     first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)
     second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensor)

@@ -1,6 +1,7 @@
 """Starts Qt and runs the window until it closes."""
 
 import gc
+import os
 import signal
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.source import Source
-from fvgui.engine.networks import os
 from fvgui.station.station import limit_thread_pools
 from fvgui.ui.main_window import MainWindow
 from fvgui.ui.shell.error_report import ErrorReporter

@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self._apply_theme()
         self.context = Context(settings, vault, self)
         self.menus = Menus(self)
-        self.header = Header(self.menus, settings)
+        self.header = Header(self.menus)
         self.sources = Sources(self.context, self.header.picker)
         self.pages = Pages(self.context)
         self.side_bar = SideBar(self.menus.pages)

@@ -67,10 +67,8 @@ class FingerFiles:
         except (Unreadable, OSError) as error:
             damage = _damage(label, path, error)
             with self._guard:
-                self._known[path.name], self._listed = (
-                    (seen if isinstance(error, Unreadable) else None, damage),
-                    None,
-                )
+                self._known[path.name] = seen if isinstance(error, Unreadable) else None, damage
+                self._listed = None
         raise DamagedRecord(damage)
 
     def of_person(self, person: str, finger: Finger | None = None) -> Listing:
@@ -123,9 +121,8 @@ class FingerFiles:
                 return None
             except (Unreadable, OSError) as error:
                 found = _damage(label, Path(file), error)
-                seen = (
-                    seen if isinstance(error, Unreadable) else None
-                )  # A failed read may work the next time.
+                if isinstance(error, OSError):  # A failed read may work the next time.
+                    seen = None
             self._known[file.name] = seen, found
             return found
 

@@ -111,11 +111,11 @@ def test_an_altered_log_line_is_reported_and_leaves_only_a_mark_after_a_delete(p
     log.write_bytes(alter(log.read_bytes()))
     altered = log.read_bytes()[20:60]
     present(people, "Ben", 2, learn=False)
-    assert people.attempts(1).warning == ""
+    assert people.attempts(1).warnings == []
     people.delete("Ana")
     assert [attempt.person for attempt in people.attempts()] == ["Ben"]
     assert altered not in log.read_bytes()
-    assert people.attempts().warning.endswith("left out: 1.")
+    assert people.attempts().warnings[0].endswith("left out: 1.")
 
 
 def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_line(people, monkeypatch):

@@ -50,10 +50,8 @@ _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
 def imprint_of(sample: Sample) -> Imprint:
     image, outline = sample.image, sample.outline
     logarithm = _logarithm(image, DETAIL_LENGTH)
-    middle, half = (
-        (outline.first_edge + outline.second_edge) / 2,
-        (outline.second_edge - outline.first_edge) / 2,
-    )
+    middle = (outline.first_edge + outline.second_edge) / 2
+    half = (outline.second_edge - outline.first_edge) / 2
     corners = np.concatenate([middle - IMPRINT_WIDTH * half, (middle + IMPRINT_WIDTH * half)[::-1]])
     corners = corners[:, ::-1] if _is_upright(image) else corners
     mask = np.zeros(logarithm.shape, np.float32)

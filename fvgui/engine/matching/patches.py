@@ -169,10 +169,8 @@ def _patch_sums(
     for first, second, transform, sums in zip(fixed, moving, to_cells, down, strict=True):
         cv2.warpAffine(second.bits, transform, (columns, rows), bits, _NEAREST)
         weights[:] = cv2.warpAffine(second.confidence, transform, (columns, rows), None, _NEAREST)
-        own_bits[:, :_COLUMNS], own_weights[:, :_COLUMNS] = (
-            first.bits.view(np.uint32)[..., 0],
-            first.confidence,
-        )
+        own_bits[:, :_COLUMNS] = first.bits.view(np.uint32)[..., 0]
+        own_weights[:, :_COLUMNS] = first.confidence
         np.bitwise_xor(bits_at, own_bits.ravel(), out=differing)
         np.multiply(weights_at, own_weights.ravel(), out=planes[1])
         planes[0] = np.bitwise_count(differing)

@@ -49,10 +49,8 @@ def _sketch(features: Features) -> Array:
 def _at_every_shift(cells: Array) -> Array:
     """A row for each roll, slide and stretch: the cells that would then face a sketch's."""
     rows, columns, _ = cells.shape
-    shifts, sketched = (
-        np.arange(-SHORTLIST_SHIFTS, SHORTLIST_SHIFTS + 1),
-        np.arange(1, columns, SHORTLIST_STRIDE),
-    )
+    shifts = np.arange(-SHORTLIST_SHIFTS, SHORTLIST_SHIFTS + 1)
+    sketched = np.arange(1, columns, SHORTLIST_STRIDE)
     stretched = sketched + np.outer(SHORTLIST_STRETCHES, sketched - (columns - 1) / 2).round().astype(int)
     along = (stretched + shifts[:, None, None]).reshape(-1, len(sketched))
     around = np.arange(rows) + shifts[:, None]

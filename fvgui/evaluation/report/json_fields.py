@@ -51,12 +51,10 @@ def _rates(scores: Scores | None, threshold: float | None, suffix: str = "") -> 
 
 
 def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
-    survey, sides, own, threshold = (
-        evaluation.survey,
-        evaluation.sides,
-        evaluation.same_person,
-        evaluation.threshold,
-    )
+    survey = evaluation.survey
+    sides = evaluation.sides
+    own = evaluation.same_person
+    threshold = evaluation.threshold
 
     def first(ranks: Array | None) -> float | None:
         return None if ranks is None else float(ranks[0])

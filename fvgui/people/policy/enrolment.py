@@ -131,10 +131,8 @@ def _agrees(scores: Array, calibration: Calibration) -> bool:
 
 def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bool:
     """They match only but for the check, or they do not match and yet look alike at the same pixels."""
-    matches, threshold = (
-        engine.matches([other.features for other in others], sample.features),
-        engine.strict.threshold,
-    )
+    matches = engine.matches([other.features for other in others], sample.features)
+    threshold = engine.strict.threshold
     differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
     return bool(behind_marks(matches, threshold).any()) or (
         sample.pattern is None and bool(Glass(map(imprint_of, differing)).alike(imprint_of(sample)))

@@ -48,11 +48,9 @@ class PatchDetail(QWidget):
             patches = stages.inspection.match.patches
             title, crops = f"Patch {index + 1} of {len(patches.scores)}", [*patch_crops(stages, index)]
             vote = "✓ Match" if patches.votes[index] else "✗ No match"
-            score, threshold, weight = (
-                patches.scores[index],
-                patches.thresholds[index],
-                patches.weights[index],
-            )
+            score = patches.scores[index]
+            threshold = patches.thresholds[index]
+            weight = patches.weights[index]
             figures = [f"{score:.3f}", f"{threshold:.3f}", vote, f"{weight:.2f}"]
         self.title.setText(title)
         for view, crop in zip(self.crops, crops, strict=True):

@@ -38,11 +38,9 @@ class Findings:
 class _Figure(QVBoxLayout):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
-        title, self.value, self.note = (
-            ElidedText(name, "section"),
-            Text(role="title"),
-            ElidedText(role="small"),
-        )
+        title = ElidedText(name, "section")
+        self.value = Text(role="title")
+        self.note = ElidedText(role="small")
         set_tip(title, tip)
         self.value.setAccessibleName(name)
         self.setSpacing(0)

@@ -68,10 +68,8 @@ class SetupPanel(Panel):
         self.model.activated.connect(self._ask_model)
         self.poor_sample = QCheckBox("Spoil one sample in six")
         self.keep_all = QCheckBox("Keep samples that do not match")
-        self.start, self.cancel = (
-            button("Evaluate", icon="play", role="primary"),
-            button("Cancel", icon="cross"),
-        )
+        self.start = button("Evaluate", icon="play", role="primary")
+        self.cancel = button("Cancel", icon="cross")
         self.stage, self.progress = ElidedText(role="small"), QProgressBar()
         self.progress.setAccessibleName("Progress")
         self._lay_out()

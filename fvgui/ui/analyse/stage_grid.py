@@ -134,16 +134,12 @@ class StageGrid(Panel):
         row, place = divmod(int(scores.argmax()), scores.shape[1])
         name = "Unused" if match.settings.registration == Registration.ICP else "Best"
         if point is not None:
-            row, place = (
-                int(np.abs(alignment.rolls - point.y()).argmin()),
-                int(np.abs(alignment.slides - point.x()).argmin()),
-            )
+            row = int(np.abs(alignment.rolls - point.y()).argmin())
+            place = int(np.abs(alignment.slides - point.x()).argmin())
             name = "Here"
-        roll, slide, step = (
-            float(alignment.rolls[row]),
-            float(alignment.slides[place]),
-            _shift_step(alignment),
-        )
+        roll = float(alignment.rolls[row])
+        slide = float(alignment.slides[place])
+        step = _shift_step(alignment)
         self.views[Stage.SHIFTS].show_mark((slide - step / 2, roll - step / 2, step, step))
         self._shift.setText(
             f"{name} {scores[row, place]:.2f}: roll {roll * DEGREES_PER_ROW:.0f}°, slide {slide:.0f} px"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from PySide6.QtCore import QSettings, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QGridLayout, QWidget
 
@@ -37,9 +37,8 @@ _PREVIEW_SIDE = 320
 class CapturePanel(QWidget):
     message = Signal(str)
 
-    def __init__(self, settings: QSettings, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._settings = settings
         self._worker = Worker(self)
         self._worker.problem.connect(self.message)
         self._station: Station | None = None
@@ -205,10 +204,8 @@ class CapturePanel(QWidget):
 
 class CheckDialog(Dialog):
     def __init__(self, parent: QWidget, findings: Sequence[Finding]) -> None:
-        grid, signs = (
-            QGridLayout(),
-            {True: ("check", "good"), False: ("warning", "warning"), None: ("info", "muted")},
-        )
+        grid = QGridLayout()
+        signs = {True: ("check", "good"), False: ("warning", "warning"), None: ("info", "muted")}
         grid.setColumnStretch(2, 1)
         grid.setSpacing(10)
         for line, finding in enumerate(findings):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -29,10 +29,9 @@ class SourcePicker(QComboBox):
     sensors_changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, settings: QSettings, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.sensors: list[Source] = []
-        self._settings = settings
         self._source: Source | None = None
         self._listed: list[Source] = []
         self.setAccessibleName("Source")

@@ -1,6 +1,5 @@
 """The row above every page: its title, and the controls of the source or of a presentation."""
 
-from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QWidget
 
@@ -19,13 +18,13 @@ def _mirror(control: QAbstractButton, action: QAction) -> QAbstractButton:
 
 
 class Header(QWidget):
-    def __init__(self, menus: Menus, settings: QSettings) -> None:
+    def __init__(self, menus: Menus) -> None:
         super().__init__()
         self.title = Text(role="title")
         self.purpose = ElidedText(role="muted")
         self.simulated = Text("Simulated", "badge")
         set_tip(self.simulated, "These fingers are drawn by the program. They belong to nobody.")
-        self.picker = SourcePicker(settings)
+        self.picker = SourcePicker()
         self.picker.setFixedWidth(250)
         self._open = button("Open images…", menus.open_images.trigger, "image", tip="Ctrl+O")
         self._settings = button("", icon="sliders", tip="Sensor settings (Ctrl+K)")

@@ -20,7 +20,7 @@ class Sources(QObject):
     def __init__(self, context: Context, picker: SourcePicker) -> None:
         super().__init__(context)
         self._context, self._picker = context, picker
-        self.panel = CapturePanel(context.settings)
+        self.panel = CapturePanel()
         self.demo_controls = DemoControls()
         self.drawer = QScrollArea(widgetResizable=True)
         self.drawer.setWidget(self.panel)

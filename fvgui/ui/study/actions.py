@@ -73,11 +73,9 @@ class StudyActions(Actions):
         dialog.open()
 
     def type_participant(self) -> None:
-        study, name, consent = (
-            self._context.people.study,
-            QLineEdit(placeholderText="Name or ID"),
-            QCheckBox("They have given consent today"),
-        )
+        study = self._context.people.study
+        name = QLineEdit(placeholderText="Name or ID")
+        consent = QCheckBox("They have given consent today")
         name.setAccessibleName("Name or ID")
 
         def add() -> None:
@@ -166,10 +164,8 @@ class StudyActions(Actions):
         )
 
     def export_all(self) -> None:
-        people, pseudonyms = (
-            self._context.people,
-            QCheckBox("Use pseudonyms, so that no name or path is in it"),
-        )
+        people = self._context.people
+        pseudonyms = QCheckBox("Use pseudonyms, so that no name or path is in it")
         pseudonyms.setChecked(True)
 
         def export(hides_names: bool) -> None:

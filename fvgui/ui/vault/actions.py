@@ -28,8 +28,8 @@ class Actions:
         def done(result: object) -> None:
             if then:
                 then()
-            warning = result.warning if isinstance(result, Attempts | Erasure) else ""
-            self._notice.say(f"{success} {warning}".strip(), "warning" if warning else "good")
+            warnings = result.warnings if isinstance(result, Attempts | Erasure) else []
+            self._notice.say("\n".join([success, *warnings]), "warning" if warnings else "good")
             self._context.vault_changed.emit()
 
         def refused(error: Exception) -> None:

@@ -72,15 +72,13 @@ class AttemptLog(Panel):
 
     def wanted(self) -> Callable[[Attempt], bool]:
         """The filter as it stands, for a worker to try on the whole log."""
-        words, decision = (
-            name_key(self.search.text()).split(),
-            [None, *Decision][self.decision.currentIndex()],
-        )
+        words = name_key(self.search.text()).split()
+        decision = [None, *Decision][self.decision.currentIndex()]
         return lambda each: decision in (None, each.decision) and _has_all(words, _cells, each)
 
     def show_attempts(self, attempts: Attempts) -> None:
         self.table.show_rows(attempts)
-        self.damage.say(attempts.warning, "warning")
+        self.damage.say(" ".join(attempts.warnings), "warning")
         self._stack.setCurrentIndex(bool(attempts))
         self.export.setEnabled(bool(attempts))
         count = counted(len(attempts), "attempt")
@@ -121,5 +119,5 @@ def _deed_cells(deed: Deed) -> tuple[str, ...]:
 
 
 def _has_all(words: list[str], cells: Callable[[Any], tuple[str, ...]], entry: object) -> bool:
-    text = " ".join(cells(entry)).casefold() if words else ""
+    text = name_key(" ".join(cells(entry))) if words else ""
     return all(word in text for word in words)

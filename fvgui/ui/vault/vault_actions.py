@@ -58,14 +58,17 @@ class VaultActions(Actions):
     def _show_code(self, find: Callable[[], str]) -> None:
         access = self._context.people.access
 
+        def found() -> str:
+            code = find()
+            access.acknowledge_code()
+            return code
+
         def show(code: str) -> None:
             self._notice.clear()
             RecoveryDialog(self._page, code).open()
 
         self._notice.say("Working…")
-        self._context.worker.submit(
-            lambda: (find(), access.acknowledge_code())[0], show, self._notice.show_error
-        )
+        self._context.worker.submit(found, show, self._notice.show_error)
 
     def unlock(self) -> None:
         people = self._context.people

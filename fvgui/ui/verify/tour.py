@@ -55,11 +55,9 @@ class Tour(Panel):
         self.verdict: Verdict | None = None
         self.step = 0
         self._drawing, self._hides_names = Drawing(), False
-        self.view, self.pulse, self._sign = (
-            FingerView("This step's picture"),
-            PulseView(200, 2.5),
-            Glyph("check"),
-        )
+        self.view = FingerView("This step's picture")
+        self.pulse = PulseView(200, 2.5)
+        self._sign = Glyph("check")
         self.title, self.text = Text(), Text(wrap=True)
         self.buttons = [
             button(f"{n + 1}  {name}", partial(self.go_to, n), role="choice") for n, name in enumerate(STEPS)

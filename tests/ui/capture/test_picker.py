@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 
 from fvgui.capture.images import write_image
 from fvgui.capture.source import SourceKind
-from fvgui.ui.application import user_settings
 from fvgui.ui.capture import picker as module
 from tests.capture.scripted_usb import ADDRESS, NAME
 
@@ -13,7 +12,7 @@ from tests.capture.scripted_usb import ADDRESS, NAME
 def picker(qtbot, monkeypatch, device):
     monkeypatch.setattr(module, "_SURVEY_MS", 20)
     device.is_plugged = False
-    picker = module.SourcePicker(user_settings())
+    picker = module.SourcePicker()
     qtbot.addWidget(picker)
     yield picker
     picker.shut_down()
