@@ -97,6 +97,7 @@ class EnrolPage(Page):
         samples.body.addWidget(self.strip)
         self.template.setFixedSize(176, 110)
         template.body.addWidget(self.template)
+        template.body.addStretch()
         template.setFixedWidth(206)
         right = column(self.fault, self.notice, stage, row(samples, template, spacing=12), spacing=12)
         right.setStretch(2, 1)

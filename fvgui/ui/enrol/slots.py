@@ -1,6 +1,7 @@
 """The images of an enrolment as the page shows them."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from fvgui.capture.images import image_paths
@@ -29,11 +30,19 @@ class Slot:
 def read_slots(people: People, paths: list[Path]) -> list[Slot]:
     files = list(dict.fromkeys(image_paths(paths)))
     return [
-        Slot(path.name, frame_picture(image, found.outline), found)
+        Slot(name, frame_picture(image, found.outline), found)
         if isinstance(found, Sample)
-        else Slot(path.name, frame_picture(image), problem=f"{path.name}: {found.reason}")
-        for path, (image, found) in zip(files, people.read_samples(files), strict=True)
+        else Slot(name, frame_picture(image), problem=f"{name}: {found.reason}")
+        for name, (image, found) in zip(_names(files), people.read_samples(files), strict=True)
     ]
+
+
+def _names(files: list[Path]) -> list[str]:
+    """Each from where the paths part, since files in different folders often share a name."""
+    parts = [path.absolute().parts for path in files]
+    folders = zip(*(each[:-1] for each in parts), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
+    return ["/".join(each[shared:]) for each in parts]
 
 
 def placed_slots(draft: Draft) -> list[Slot]:

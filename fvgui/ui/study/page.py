@@ -12,7 +12,7 @@ from fvgui.ui.context import Context
 from fvgui.ui.page import Page
 from fvgui.ui.study.actions import StudyActions
 from fvgui.ui.study.walk_panel import WalkPanel
-from fvgui.ui.widgets.basics import ElidedText, Panel, boxed, button, column, menu_button, row
+from fvgui.ui.widgets.basics import ElidedText, Panel, boxed, button, column, list_beside, menu_button, row
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
 
@@ -51,7 +51,7 @@ class StudyPage(Page):
         self._stack = QStackedWidget()
         advice = "Set the plan, then add participants by name or from a spreadsheet with a column called id."
         self._stack.addWidget(EmptyState("study", "No participants yet", advice))
-        self._stack.addWidget(boxed(row(listing, self.panel, spacing=12)))
+        self._stack.addWidget(list_beside(listing, self.panel))
         self._tools = boxed(tools := row(self.change_plan, self.plan_words, self.add, self.data))
         tools.setStretch(1, 1)
         layout = column(self._tools, self.notice, self._stack)
@@ -103,10 +103,9 @@ class StudyPage(Page):
             )
         short = sum(bool(each.missing(plan)) for each in self._everyone)
         sizes = [(len(plan.fingers), "finger"), (plan.visits, "visit"), (plan.placements, "placement")]
-        done = (
-            f"{len(self._everyone) - short:,} of {counted(len(self._everyone), 'person', 'people')} complete"
-        )
-        self.plan_words.setText(f"{' × '.join(counted(*size) for size in sizes)}. {done}.")
+        people = counted(len(self._everyone), "person", "people")
+        done = f" {len(self._everyone) - short:,} of {people} complete." if self._everyone else ""
+        self.plan_words.setText(f"{' × '.join(counted(*size) for size in sizes)}.{done}")
         self._stack.setCurrentIndex(bool(self._everyone))
         if damage:
             self.notice.say(damage[0], "bad")

@@ -48,7 +48,7 @@ class WalkPanel(Panel):
         )
         self.skip = button("Skip finger", lambda: self._ask(Walk.skip), tip="S")
         self.stop = button("Stop", self._stop, tip="What is captured stays (Q)")
-        self.setFixedWidth(440)
+        self.setMinimumWidth(440)
         self.body.addLayout(column(self.name, self.notes, spacing=0))
         self.body.addLayout(row(self.consent, STRETCH, self.visit))
         for part in (self.instruction, self.notice, self.view):

@@ -53,7 +53,7 @@ class Details(Panel):
         self.images = SampleStrip()
         self.export = button("Export…", actions.export, tip="Write this person's images and templates openly")
         self.delete = button("Delete…", actions.delete, "delete", "danger", "Erase for good")
-        self.setFixedWidth(530)
+        self.setMinimumWidth(530)
         about = column(self.name, self.finger, STRETCH, self.facts, self.sensors, spacing=2)
         self.body.addLayout(row(about, self.template, spacing=14))
         self.body.addWidget(self.problem)

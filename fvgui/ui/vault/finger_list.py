@@ -13,7 +13,7 @@ from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
 
-_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 80, "Learned": 80, "Enrolled": 150}
+_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 80, "Learned": 80, "Enrolled": 0}
 
 
 def _cells(entry: Card | Damage) -> tuple[str, ...]:

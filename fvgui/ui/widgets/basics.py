@@ -154,6 +154,15 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
+def list_beside(listing: QWidget, details: QWidget) -> QWidget:
+    """They share the width as three to two, whatever they show."""
+    layout = row(spacing=12)
+    for part, share in ((listing, 3), (details, 2)):
+        part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout.addWidget(part, share)
+    return boxed(layout)
+
+
 def _filled(layout: Box, items: tuple[Item, ...], spacing: int) -> Box:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)

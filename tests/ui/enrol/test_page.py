@@ -122,3 +122,12 @@ def test_an_empty_folder_and_too_many_files_are_refused(open_window, tmp_path):
     user.drop(folder)
     assert "not 101" in user.page.notice.text()
     assert not user.page.form.submit.isEnabled()
+
+
+def test_samples_of_one_name_are_told_apart_by_their_folders(open_window, files):
+    paths = [*files(1, 0), *files(2, 0)]
+    user = open_window()
+    user.drop(*paths)
+    assert [slot.name for slot in user.page.slots] == [f"{path.parent.name}/{path.name}" for path in paths]
+    user.drop(*files(1, 0, 1))
+    assert [slot.name for slot in user.page.slots] == [path.name for path in files(1, 0, 1)]
