@@ -77,7 +77,7 @@ class Results(QWidget):
         self.grouping.setAccessibleName("Break the errors down")
         self.parts = Table(
             "Breakdown",
-            dict(zip(summary.PART_HEADER, (0, 150, 170, 70, 60), strict=True)),
+            dict(zip(summary.PART_HEADER, (0, 150, 170, 70, 0), strict=True)),
             summary.part_cells,
         )
         self.heatmaps = MeanHeatmaps()
