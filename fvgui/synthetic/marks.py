@@ -33,7 +33,7 @@ def _streaks(random: Random, shape: Shape) -> Array:
     return soft * (random.uniform(0.05, 0.55) / max(float(soft.max()), 1))
 
 
-def _hot_spots(random: Random, shape: Shape) -> Array:
+def hot_spots(random: Random, shape: Shape) -> Array:
     """A row or two of lamps that shine through."""
     rows, columns = np.indices(shape, np.float32)
     pitch = shape[1] / random.uniform(3, 14)
@@ -72,7 +72,7 @@ def _lettering(random: Random, shape: Shape) -> Array:
 
 _KINDS: list[Callable[[Random, Shape], Array]] = [
     *[_scratches, _streaks] * 2,
-    *[_streaks, _hot_spots, _dust, _smear, _lettering],
+    *[_streaks, hot_spots, _dust, _smear, _lettering],
 ]
 
 

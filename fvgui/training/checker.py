@@ -15,7 +15,7 @@ from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.networks import Network
 from fvgui.synthetic.anatomy import Anatomy, training_finger
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
-from fvgui.synthetic.marks import random_marks
+from fvgui.synthetic.marks import hot_spots, random_marks
 from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor
 
 _LEAST_AGREEMENT = 0.24
@@ -48,10 +48,12 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
         marks = _marks(random) * (ratio * strength)
         marks /= max(1.0, float(np.abs(marks).max()) / 0.9)
         is_region = random.random() < 0.3
+        # Marks that repeat also fit far off, or end for end. A small overlap must not pass for an owner.
+        stray = random.choice((1, 1, 4, 8))
         seeds = random.integers(2**32, size=len(views))
         outlines = (np.random.default_rng(seeds[0] if is_unmoved else seed) for seed in seeds)
         found = [
-            _behind(outline, describer, view, marks, is_region)
+            _behind(outline, describer, view, marks, is_region, stray)
             for outline, view in zip(outlines, views, strict=True)
         ]
         for first, second in zip(found, found[1:] + found[:1], strict=True):
@@ -91,7 +93,9 @@ def _again(random: Random, view: View, sensor: Sensor) -> View:
 
 def _marks(random: Random) -> Array:
     """Of unit strength. Some are a finger's very veins, so that no mark can be known by its looks."""
-    if random.random() < 0.3:
+    if random.random() < 0.12:
+        marks: Array = hot_spots(random, _GLASS).astype(np.float32)
+    elif random.random() < 0.3:
         veins = training_finger(random).veins[random.integers(3)]
         marks = cv2.resize(veins, None, fx=random.uniform(1.2, 2.4), fy=random.uniform(1, 2.4))
         marks = marks[: _GLASS[0], : _GLASS[1]]
@@ -104,13 +108,16 @@ def _strength(plane: Array) -> float:
     return float(np.abs(blur(plane, 0.8) - blur(plane, 3))[6:-6, 6:-6].mean())
 
 
-def _behind(random: Random, describer: Network, view: View, marks: Array, is_region: bool) -> Features:
+def _behind(
+    random: Random, describer: Network, view: View, marks: Array, is_region: bool, stray: float
+) -> Features:
     """The glass is flat, and each finger's outline unwraps it in another way."""
     sway = 0.25 if is_region else 1.0
     along, around = np.linspace(-1, 1, _FINE[1]), np.sin(np.linspace(-1.15, 1.15, _FINE[0]))[:, None]
     centre, radius = (sway * 0.04 * smooth_noise(random, (1, _FINE[1]), (1, 4)) for _ in range(2))
-    y = around * (0.95 + radius + sway * random.normal(0, 0.05)) + centre + sway * random.normal(0, 0.06)
-    x = along * (0.92 + sway * random.normal(0, 0.04)) + sway * random.normal(0, 0.03) + 0 * around
+    beside, further = sway * stray * random.normal(0, (0.06, 0.03))
+    y = around * (0.95 + radius + sway * random.normal(0, 0.05)) + centre + beside
+    x = along * (0.92 + sway * random.normal(0, 0.04)) + further + 0 * around
     columns, rows = (
         ((axis + 1) * size / 2).astype(np.float32) for axis, size in ((x, _GLASS[1]), (y, _GLASS[0]))
     )
@@ -118,7 +125,9 @@ def _behind(random: Random, describer: Network, view: View, marks: Array, is_reg
         marks.astype(np.float32), columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
     )
     fine = cv2.resize(view.brightness.astype(np.float32), _FINE[::-1], interpolation=cv2.INTER_CUBIC).clip(0)
-    fine *= np.exp(-absorbance * np.float32(random.uniform(0.93, 1.07)))
+    # On a dark finger, stray light washes the marks out.
+    faintest = 0.6 if random.random() < 0.2 else 0.93
+    fine *= np.exp(-absorbance * np.float32(random.uniform(faintest, 1.07)))
     brightness = cv2.resize(
         without_specks(fine / fine.max()), STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA
     )

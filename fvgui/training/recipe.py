@@ -74,7 +74,7 @@ def _presence(output: Path, seed: int, steps: Steps) -> None:
 def _checker(output: Path, seed: int, steps: Steps) -> None:
     network, random, describer = Classifier(4), np.random.default_rng([seed, 4]), load_vein_network(output)
     noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
-    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(14_000), _RATE, _report)
+    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(35_000), _RATE, _report)
     save_network(network, output.with_name(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
 
 

@@ -1,8 +1,10 @@
 """The small real sets, whole. docs/accuracy.md has the large ones."""
 
+import numpy as np
 import pytest
 
 import fvgui
+from fvgui.domain.sample import Sample
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options
 from fvgui.evaluation.survey import survey_folder
@@ -31,3 +33,15 @@ def test_an_owner_is_accepted_however_the_finger_lies(real_data, name):
 @pytest.mark.parametrize("name", ["empty-sensor", "lamps", "scratches", "smear-cropped", "streaks"])
 def test_strangers_behind_the_same_marks_are_not(real_data, name):
     assert not fvgui.compare(*(real_data / f"cases/strangers/{name}-{side}.png" for side in "ab")).accepted
+
+
+def test_a_row_of_lamps_near_one_edge_admits_no_stranger(engine, real_data):
+    """It also fits itself end for end, far to one side, where little of the two fingers overlaps."""
+    rows, columns = np.indices((240, 320))
+    lamps = (1 + 0.7 * np.exp(-((columns % 32 - 16) ** 2 + (rows - 90) ** 2) / 160)) / 1.3
+    frames = (fvgui.load(path) * lamps for path in sorted(real_data.glob("sdumla/*/*/ring_4.png")))
+    found = [engine.extract(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
+    fingers = [each.features for each in found if isinstance(each, Sample)]
+    matches = [engine.matches(fingers[:number], fingers[number]) for number in range(1, len(fingers))]
+    assert max(each.unchecked.max() for each in matches) >= engine.calibration.threshold
+    assert max(each.scores.max() for each in matches) < engine.calibration.threshold

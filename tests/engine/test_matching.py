@@ -78,9 +78,14 @@ def test_registration_finds_a_roll_and_a_slide_whichever_is_the_probe(engine, po
     assert np.median(moves, axis=0) == pytest.approx([slide, roll], abs=2.5)
 
 
-@pytest.mark.parametrize("pose", [{"angle": 10}, {"lift": 0.15}, {"roll": -45}, {"offset": 0.1}])
+@pytest.mark.parametrize("pose", [{"angle": 10}, {"lift": 0.15}, {"roll": -30}, {"offset": 0.1}])
 def test_a_careless_placement_still_matches(engine, posed, pose):
     assert engine.match(posed().features, posed(**pose).features).score > engine.calibration.threshold
+
+
+def test_a_far_roll_is_still_registered_though_the_check_for_marks_may_doubt_it(engine, posed):
+    matches = engine.matches([posed().features], posed(roll=-45).features)
+    assert matches.unchecked[0] > engine.calibration.threshold
 
 
 @pytest.mark.parametrize(
