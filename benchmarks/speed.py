@@ -65,7 +65,7 @@ def time_decisions(paths: list[Path], checkouts: list[Path]) -> dict[str, float]
     for _ in range(ROUNDS):
         for checkout, results in zip(checkouts, rounds, strict=True):
             command, environment = [sys.executable, HERE / "timing.py", *paths], {"PYTHONPATH": str(checkout)}
-            done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+            done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, check=True)
             results.append(json.loads(done.stdout))
     ours, *others = ({name: min(each[name] for each in results) for name in results[0]} for results in rounds)
     for name, seconds in ours.items():
