@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QLineEdit
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
@@ -14,7 +14,18 @@ from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.enrol.steps import Step, guest_name
 from fvgui.ui.page import Page
-from fvgui.ui.widgets.basics import STRETCH, Panel, Text, boxed, button, column, row, set_size, set_style
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    Panel,
+    Text,
+    boxed,
+    button,
+    column,
+    row,
+    set_size,
+    set_style,
+    split_row,
+)
 from fvgui.ui.widgets.finger_view import FingerView
 
 _REMARKS = {Remark.KEPT: "", Remark.COMPLETE: "", Remark.STARTED_OVER: "Go on with this finger."}
@@ -46,11 +57,7 @@ class GuestPage(Page):
                 STRETCH, self.dots, self.headline, self.detail, self._form, STRETCH, self._promise, spacing=14
             )
         )
-        layout = row(spacing=12)
-        for half in (self.view, words):
-            half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            layout.addWidget(half, 1)
-        self.setLayout(layout)
+        self.setLayout(split_row({self.view: 1, words: 1}))
         context.live.happened.connect(self._handle)
         context.live.viewed.connect(self._show_view)
 

@@ -12,7 +12,7 @@ from fvgui.ui.context import Context
 from fvgui.ui.page import Page
 from fvgui.ui.study.actions import StudyActions
 from fvgui.ui.study.walk_panel import WalkPanel
-from fvgui.ui.widgets.basics import ElidedText, Panel, boxed, button, column, list_beside, menu_button, row
+from fvgui.ui.widgets.basics import ElidedText, Panel, boxed, button, column, menu_button, row, split_row
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
 
@@ -51,7 +51,7 @@ class StudyPage(Page):
         self._stack = QStackedWidget()
         advice = "Set the plan, then add participants by name or from a spreadsheet with a column called id."
         self._stack.addWidget(EmptyState("study", "No participants yet", advice))
-        self._stack.addWidget(list_beside(listing, self.panel))
+        self._stack.addWidget(boxed(split_row({listing: 3, self.panel: 2}, needs_height=True)))
         self._tools = boxed(tools := row(self.change_plan, self.plan_words, self.add, self.data))
         tools.setStretch(1, 1)
         layout = column(self._tools, self.notice, self._stack)

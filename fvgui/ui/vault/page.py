@@ -9,7 +9,7 @@ from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.vault.finger_list import FingerList
 from fvgui.ui.vault.logs import SHOWN, AttemptLog, ChangeLog
 from fvgui.ui.vault.vault_actions import VaultActions
-from fvgui.ui.widgets.basics import STRETCH, button, column, list_beside, menu_button, row
+from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, menu_button, row, split_row
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.vault.errors import Locked, MissingKey
 
@@ -46,7 +46,7 @@ class VaultPage(Page):
         self.details = Details(context, self._finger_actions)
         self.log = AttemptLog(actions.export_log)
         self.empty = EmptyState("vault", "", "", self.enter, self.unlock)
-        self._both = list_beside(self.fingers, self.details)
+        self._both = boxed(split_row({self.fingers: 3, self.details: 2}, needs_height=True))
         self._stack = QStackedWidget()
         for part in (self.empty, self._both, self.log, self.changes):
             self._stack.addWidget(part)

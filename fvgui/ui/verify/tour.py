@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Liveness, Verdict
@@ -23,6 +23,7 @@ from fvgui.ui.widgets.basics import (
     row,
     set_size,
     set_style,
+    split_row,
 )
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.pulse_view import PulseView
@@ -70,10 +71,8 @@ class Tour(Panel):
         self._stage.addWidget(self.view)
         for part in (self.pulse, boxed(row(STRETCH, self._sign, STRETCH))):
             self._stage.addWidget(boxed(column(STRETCH, part, STRETCH)))
-        body = row(spacing=32)
-        for half, share in ((self._stage, 3), (boxed(column(STRETCH, self.title, self.text, STRETCH)), 2)):
-            half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            body.addWidget(half, share)
+        words = boxed(column(STRETCH, self.title, self.text, STRETCH))
+        body = split_row({self._stage: 3, words: 2}, spacing=32)
         self.body.addLayout(row(*self.buttons))
         self.body.addLayout(body, 1)
         self._timer = QTimer(self, singleShot=True, interval=_STEP_MILLISECONDS)

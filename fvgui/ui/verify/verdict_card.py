@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from fvgui.domain.verdict import Decision, Liveness, Verdict
 from fvgui.domain.wording import liveness_words
@@ -14,10 +14,10 @@ from fvgui.ui.widgets.basics import (
     Text,
     boxed,
     column,
-    row,
     set_size,
     set_style,
     set_tip,
+    split_row,
 )
 from fvgui.ui.wording import score_meaning
 
@@ -88,15 +88,11 @@ class VerdictCard(QFrame):
         self.bar = ScoreBar()
         self._sign = Glyph("finger")
         self._scale = 1.0
-        halves = (
-            boxed(column(STRETCH, self.word, self.detail, STRETCH, spacing=0)),
-            boxed(column(STRETCH, self.bar, self.meaning, self.learning, STRETCH, spacing=4)),
-        )
-        layout = row(self._sign, *halves, spacing=22)
-        for half, share in zip(halves, (5, 6), strict=True):
-            # Their text must never move the layout, which would make the live pictures jump.
-            half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            layout.setStretchFactor(half, share)
+        words = boxed(column(STRETCH, self.word, self.detail, STRETCH, spacing=0))
+        score = boxed(column(STRETCH, self.bar, self.meaning, self.learning, STRETCH, spacing=4))
+        # Their text must never move the layout, which would make the live pictures jump.
+        layout = split_row({words: 5, score: 6}, spacing=22)
+        layout.insertWidget(0, self._sign)
         layout.setContentsMargins(26, 6, 26, 6)
         self.setLayout(layout)
         self.set_scale(1.0)

@@ -154,13 +154,13 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
-def list_beside(listing: QWidget, details: QWidget) -> QWidget:
-    """They share the width as three to two, whatever they show."""
-    layout = row(spacing=12)
-    for part, share in ((listing, 3), (details, 2)):
-        part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+def split_row(shares: Mapping[QWidget, int], spacing: int = 12, *, needs_height: bool = False) -> QHBoxLayout:
+    """Widgets that keep their shares of the width, whatever they show. By default they ask for no height."""
+    policies, layout = QSizePolicy.Policy, row(spacing=spacing)
+    for part, share in shares.items():
+        part.setSizePolicy(policies.Ignored, policies.Preferred if needs_height else policies.Ignored)
         layout.addWidget(part, share)
-    return boxed(layout)
+    return layout
 
 
 def _filled(layout: Box, items: tuple[Item, ...], spacing: int) -> Box:
