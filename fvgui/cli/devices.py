@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import asdict, replace
-from functools import cache
 
 from fvgui.cli.options import add_command, add_source_option, chosen_source, open_people
 from fvgui.cli.output import Status, print_result, print_rows, tell
@@ -68,14 +67,15 @@ def run_sensor(args: argparse.Namespace) -> int:
 def run_doctor(args: argparse.Namespace) -> int:
     from fvgui.station.doctor import examine
 
-    # Opened within the checks, so that a library that fails to load is reported like any other problem.
-    people = cache(lambda: open_people(args, stays_locked=args.source is None))
-    facts, problems = examine(people)
+    source = chosen_source(args)
+    people = open_people(args) if source else None
+    # Otherwise it is opened within the checks, which report a library that fails to load.
+    facts, problems = examine(lambda: people or open_people(args, stays_locked=True))
     findings = []
-    if source := chosen_source(args):
+    if source and people:
         from fvgui.station.station import Station
 
-        with Station(people(), source) as station:
+        with Station(people, source) as station:
             findings = station.check_sensor(tell)
         problems += [
             f"{each.topic} needs a change, as the check says." for each in findings if each.is_good is False

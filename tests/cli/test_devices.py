@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 import os
 import subprocess
@@ -8,8 +9,11 @@ from importlib.metadata import version
 import pytest
 from usb.core import USBError
 
+from fvgui.capture.images import write_image
 from fvgui.cli import main
+from fvgui.people.people import People
 from tests.capture.scripted_usb import ADDRESS, NAME, ScriptedSensor
+from tests.fingers import ANA, image, samples
 
 
 def test_devices_lists_a_sensor_by_name_and_the_demo(monkeypatch, capsys):
@@ -50,3 +54,13 @@ def test_doctor_reports_a_library_that_fails_to_load(tmp_path, library):
     report = json.loads(done.stdout)
     assert (done.returncode, report["fvgui"]) == (0, version("fvgui"))
     assert any("DLL load failed" in problem for problem in report["problems"])
+
+
+def test_a_wrong_passphrase_stops_a_sensor_check_at_once(engine, monkeypatch, capsys, tmp_path):
+    people = People(tmp_path / "vault", engine)
+    people.enrol(ANA, samples(engine, 1, [0]))
+    people.access.set_passphrase("several good words")
+    write_image(tmp_path / "finger.png", image(1))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("a wrong one\nseveral good words\n"))
+    assert main(["doctor", "--vault", str(people.path), "--source", str(tmp_path / "finger.png")]) == 2
+    assert "not this vault's passphrase" in capsys.readouterr().err
