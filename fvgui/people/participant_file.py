@@ -13,7 +13,10 @@ from fvgui.tables import TableError, heading_key, open_table
 MOST_PARTICIPANTS = 20_000
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "given", "ja", "oui", "sí", "si", "wahr", "vrai"}
 _NO = {"", "no", "n", "false", "0", "-", "nein", "non", "falsch", "faux"}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, None)
+}
 
 
 def read_participants(path: Path) -> list[Participant]:
@@ -58,14 +61,17 @@ def _consent(text: str) -> date | None:
 
 def _dates(text: str) -> set[date]:
     """Every day that the text could mean. With dots, the day comes before the month."""
-    found = re.fullmatch(r"(\w+)[-/., ]+(\w+)[-/., ]+(\d{1,4})(?:[ t]\d.*)?", text.casefold())
+    found = re.fullmatch(
+        r"(\d{1,4}|[a-z]+)[-/., ]+(\d\d?|[a-z]+)[-/., ]+(\d{1,4})(?:[ t]\d.*)?", text.casefold()
+    )
     first, second, third = found.groups() if found else ("", "", "")
     orders = [(first, second, third)] if len(first) == 4 and first.isdigit() else [(third, second, first)]
     if first.isalpha() or (len(first) <= 2 and "." not in text):
         orders.append((third, first, second))
     readings = set()
     for year, month, day in orders:
-        with suppress(ValueError, OverflowError):
-            number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
-            readings.add(date(int(year) + 2000 * (len(year) <= 2), number, int(day)))
+        with suppress(ValueError):
+            readings.add(
+                date(int(year) + 2000 * (int(year) < 100), _MONTHS.get(month) or int(month), int(day))
+            )
     return readings

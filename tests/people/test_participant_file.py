@@ -65,6 +65,8 @@ def test_a_date_that_has_one_reading(tmp_path, text):
         ("id,consent\nAna,01/02/2025", "line 2.*day first or month first"),
         ("id,consent\nAna,45747", "line 2.*neither yes"),
         ("id,consent\nAna,31 Feb 2025", "line 2.*neither yes"),
+        ("id,consent\nAna,1 market 2025", "line 2.*neither yes"),
+        ("id,consent\nAna,3_1/3/2025", "line 2.*neither yes"),
         ("id,consent\nAna,pending", "line 2.*neither yes"),
         ("id,consent\nAna,yes\nana,no", "line 3.*twice"),
         ("id,consent\n,yes", "line 2.*empty"),
