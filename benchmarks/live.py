@@ -100,8 +100,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=1.0, help="at least 0.1")
     parser.add_argument("--panel", action="store_true", help="with the sensor's settings open as well")
     args = parser.parse_args()
-    with own_keys() as home:
-        os.environ["XDG_DATA_HOME"] = str(home)
+    with own_keys():
         application = QApplication([])
         sensor = DemoSensor(seed=0)
         window = new_window(None, sensor)

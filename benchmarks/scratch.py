@@ -9,8 +9,9 @@ from pathlib import Path
 
 @contextmanager
 def own_keys() -> Iterator[Path]:
-    """Keys go into the folder too, in child processes as well, and not into the user's keyring."""
+    """Keys, settings and the default vault go into the folder too, in child processes as well."""
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CONFIG_HOME"] = str(Path(folder) / "config")
+        for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            os.environ[name] = str(Path(folder) / "config")
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         yield Path(folder)

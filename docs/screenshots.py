@@ -105,7 +105,7 @@ def photograph(window: MainWindow, home: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, WIN_PD_OVERRIDE_LOCAL_APPDATA=home)
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         IMAGES.mkdir(exist_ok=True)
         application = QApplication([])

@@ -29,6 +29,7 @@ class Trial:
         self.environment = {
             **os.environ,
             **{f"XDG_{name}_HOME": str(home / name.lower()) for name in ("CONFIG", "DATA", "CACHE", "STATE")},
+            "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "config"),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "QT_QPA_PLATFORM": "offscreen",
         }

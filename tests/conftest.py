@@ -10,13 +10,28 @@ settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=
 settings.load_profile("seeded")
 
 
+def private_environment(home):
+    """Variables that put a user's folders under `home` on every system, and switch the keyring off."""
+    return {
+        **{f"XDG_{name}_HOME": str(home / name.lower()) for name in ("CONFIG", "DATA", "CACHE", "STATE")},
+        # Windows ignores those, and has one folder for settings and data.
+        **{f"WIN_PD_OVERRIDE_{name}": str(home / "config") for name in ("LOCAL_APPDATA", "APPDATA")},
+        "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+    }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_run(tmp_path_factory):
+    """Covers the fixtures that are set up before a test's own home exists."""
+    os.environ.update(private_environment(tmp_path_factory.mktemp("shared-home")))
+
+
 @pytest.fixture(autouse=True)
 def isolated_user(tmp_path_factory, monkeypatch):
     """Keeps every test away from the user's own vault, settings and keyring."""
     home = tmp_path_factory.mktemp("home")
-    for name in ("CONFIG", "DATA", "CACHE", "STATE"):
-        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
-    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    for name, value in private_environment(home).items():
+        monkeypatch.setenv(name, value)
     return home
 
 
