@@ -106,7 +106,7 @@ def test_pseudonyms_leave_no_name_or_path(fvgui, imported):
 
 def test_captures_are_sealed_and_can_be_evaluated_in_place(imported, engine):
     assert not any(
-        b"PNG" in content or b"p0" in path.name.encode()
+        b"\x89PNG\r\n" in content or b"p0" in path.name.encode()
         for path, content in contents(Path("v/captures")).items()
     )
     result = evaluate(engine, survey_study(People(Path("v"))), Options(), processes=2)

@@ -1,0 +1,79 @@
+"""Loads, describes and compares pictures, with no vault."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.capture.images import MAX_PIXELS, TOO_LARGE, read_image, to_grey
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Verdict
+from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
+from fvgui.files import file_errors
+from fvgui.notebook import Answer
+from fvgui.people.compare import compare as compare_samples
+
+Picture = str | PathLike[str] | Image | Sample | Unusable
+"""A file, an array, or what `extract` made of one."""
+Model = str | PathLike[str] | None
+"""An ONNX file, or None for the shipped model."""
+
+
+def load(path: str | PathLike[str]) -> Image:
+    """An image file as one grey channel of 8 or 16 bits."""
+    return read_image(Path(path).expanduser())
+
+
+def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
+    """The finger's outline, strip and features, or the reason why the picture has none."""
+    engine = engine_for(model)
+    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprint:
+        picture = picture.image
+    return picture if isinstance(picture, Sample | Unusable) else engine.extract(image_of(picture))
+
+
+def compare(a: Picture, b: Picture, *, model: Model = None) -> Verdict:
+    """Whether two pictures show the same finger."""
+    first, second = extract(a, model=model), extract(b, model=model)
+    verdict = compare_samples(engine_for(model), first, second)
+    return Answer(**vars(verdict), first=first if isinstance(first, Sample) else None)
+
+
+def answer_of(verdict: Verdict) -> Verdict:
+    return Answer(**vars(verdict))
+
+
+def engine_for(model: Model = None) -> Engine:
+    path = SHIPPED_MODEL if model is None else Path(model).expanduser().absolute()
+    with file_errors("read", path):
+        return _loaded(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(4)
+def _loaded(model: Path, _changed: int) -> Engine:
+    """A notebook may train a model again under the same name."""
+    return Engine(model)
+
+
+def image_of(picture: str | PathLike[str] | Image) -> Image:
+    if isinstance(picture, str | PathLike):
+        return load(picture)
+    pixels = np.asarray(picture)
+    is_image = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)
+    if not is_image or pixels.size == 0 or pixels.dtype.kind not in "uif":
+        raise FvguiError(f"An array of {pixels.dtype} with shape {pixels.shape} is not an image.")
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise FvguiError(f"{TOO_LARGE.capitalize()}.")
+    # A copy, because a camera loop may fill the same array again.
+    return to_grey(pixels.copy())
+
+
+def as_list(pictures: Iterable[Picture] | Picture) -> list[Picture]:
+    if isinstance(pictures, np.ndarray):
+        is_stack = pictures.ndim > 2 and pictures.shape[2] > 4
+        return list(pictures) if is_stack else [pictures]
+    return [pictures] if isinstance(pictures, str | PathLike | Sample | Unusable) else list(pictures)
