@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.engine.parameters import SHORTLIST
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates.building import generate
 from fvgui.engine.templates.gallery import Gallery
-from fvgui.evaluation.survey import survey_folder
 from fvgui.people.policy.scoring import accept_threshold
 
 VAULT_SIZE = 10_000

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.survey import survey_folder
 from fvgui.engine.describing.features import Describer, load_vein_network
 from fvgui.engine.describing.quality import judge
 from fvgui.engine.describing.strip import unwrap
@@ -26,7 +27,6 @@ from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import Checker
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import SHIPPED_MODEL
-from fvgui.evaluation.survey import survey_folder
 
 FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 200, 12, 5, 9
 HERE = Path(__file__).resolve().parent

@@ -13,11 +13,11 @@ from pathlib import Path
 from scratch import own_keys
 from vault_scale import label, milliseconds, samples
 
+from fvgui.datasets.data_sets import import_set
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.person import Finger
 from fvgui.domain.study import Participant
 from fvgui.domain.verdict import Claim
-from fvgui.evaluation.data_sets import import_set
-from fvgui.evaluation.survey import survey_folder
 from fvgui.people.people import People
 from fvgui.people.study import shot
 from fvgui.synthetic.frames import Rig, synthetic_image

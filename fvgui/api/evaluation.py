@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from fvgui.api.pictures import Model, engine_for
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.errors import FvguiError
 from fvgui.evaluation.evaluate import evaluate as evaluate_folder
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, Options, Protocol
 from fvgui.evaluation.score_file import read_scores
-from fvgui.evaluation.survey import survey_folder
 from fvgui.notebook import Result
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fvgui.cli.output import show, tell
+from fvgui.datasets.progress import Progress
 from fvgui.evaluation.options import EVERY
-from fvgui.evaluation.progress import Progress
 
 if TYPE_CHECKING:
-    from fvgui.evaluation.survey import Survey
+    from fvgui.datasets.survey import Survey
 
 _REASONS_TOLD = 10
 _MAX_PROCESSES = 61  # What a process pool can have on Windows.
@@ -45,8 +45,8 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
 
 
 def announce_survey(folder: Path, pattern: str, *, may_be_one: bool = False) -> "Survey":
+    from fvgui.datasets.survey import survey_folder
     from fvgui.evaluation.report.summary import describe_survey
-    from fvgui.evaluation.survey import survey_folder
 
     survey = survey_folder(folder, pattern, may_be_one=may_be_one)
     tell(f"{folder}: {describe_survey(survey)} ({survey.layout})")

@@ -63,7 +63,7 @@ def run_plan(args: argparse.Namespace) -> int:
 
 
 def run_import(args: argparse.Namespace) -> int:
-    from fvgui.evaluation.data_sets import import_set
+    from fvgui.datasets.data_sets import import_set
 
     survey = measuring.announce_survey(args.folder, args.pattern, may_be_one=True)
     if args.preview:

@@ -123,7 +123,7 @@ def run_export(args: argparse.Namespace) -> int:
         raise FvguiError("--pseudonyms goes with --all.")
     people = open_people(args)
     if args.all:
-        from fvgui.evaluation.data_sets import export_set
+        from fvgui.datasets.data_sets import export_set
 
         count = export_set(people, args.folder, args.pseudonyms, terminal_progress())
         fields: dict[str, object] = {"folder": str(args.folder), "images": count}

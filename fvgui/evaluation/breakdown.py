@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairTable
 from fvgui.evaluation.sides import Sides
-from fvgui.evaluation.survey import Survey
 
 WITHIN, ACROSS = "Within sensors", "Across sensors"
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import Survey
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.wording import percent
 from fvgui.engine.calibration import fit_calibration, fit_tail
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.labels import check_labels
-from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores, pairs_needed
 from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS
 from fvgui.evaluation.pairs import PairSpace, seeded_choice
-from fvgui.evaluation.progress import SILENT, Progress
 from fvgui.evaluation.scoring import PATCH_PAIRS, Comparer
 from fvgui.evaluation.sides import image_sides
-from fvgui.evaluation.survey import Survey
 from fvgui.evaluation.workers import Workers, default_processes
 
 MIN_FINGERS = 20

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from fvgui.datasets.survey import ImageFile, Survey
 from fvgui.domain.image import Image, white_level
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.sample import Features, Sample, Unusable
@@ -16,7 +17,6 @@ from fvgui.evaluation.glass import label_of
 from fvgui.evaluation.options import FeatureKind, Gate, Options, Protocol
 from fvgui.evaluation.pairs import seeded_choice
 from fvgui.evaluation.sides import READING, Sides, extract, features_of, load
-from fvgui.evaluation.survey import ImageFile, Survey
 from fvgui.evaluation.workers import Bench, Workers
 from fvgui.people.policy.enrolment import EnrolmentRefused, select_samples
 from fvgui.people.policy.imprints import without

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.engine.pipeline import Engine
@@ -11,17 +14,14 @@ from fvgui.evaluation.breakdown import break_down
 from fvgui.evaluation.enrolling import assign_roles, template_sides
 from fvgui.evaluation.glass import learned_glass
 from fvgui.evaluation.labels import check_labels
-from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores, rank_curve
 from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
 from fvgui.evaluation.options import EVERY, FeatureKind, Options, Protocol
 from fvgui.evaluation.pairs import PairSpace, PairTable, seeded_choice, union
-from fvgui.evaluation.progress import SILENT, Progress
 from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, interval, resampled
 from fvgui.evaluation.result import Evaluation, ScoredPair
 from fvgui.evaluation.scoring import Comparer, Scorer, score_as_decided, score_vein_maps
 from fvgui.evaluation.sides import image_sides
-from fvgui.evaluation.survey import Survey
 from fvgui.evaluation.workers import Workers, default_processes
 from fvgui.people.policy.scoring import accept_threshold
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from fvgui.datasets.survey import FingerImages
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import FEWEST_PEERS
 from fvgui.evaluation.sides import extract, load
-from fvgui.evaluation.survey import FingerImages
 from fvgui.evaluation.workers import Bench, Workers
 from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
 

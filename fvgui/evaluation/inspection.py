@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.layouts import short_name
+from fvgui.datasets.survey import ImageFile
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.layouts import short_name
-from fvgui.evaluation.survey import ImageFile
 from fvgui.files import write_csv
 from fvgui.people.compare import compare
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from fvgui.datasets.layouts import DataSetError, pattern_layout
+from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.image import Array
 from fvgui.engine.parameters import GOOD_QUALITY
-from fvgui.evaluation.layouts import DataSetError, pattern_layout
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
 from fvgui.evaluation.scoring import Comparer, score_as_decided
 from fvgui.evaluation.sides import image_sides
-from fvgui.evaluation.survey import FingerImages, ImageFile, Survey
 from fvgui.evaluation.workers import Workers
 from fvgui.people.policy.scoring import DOUBT_DECADES
 

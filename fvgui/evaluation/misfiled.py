@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.evaluation.pairs import PairSpace
-from fvgui.evaluation.survey import Survey
 
 
 def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[str, str]:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
-from fvgui.evaluation.layouts import DataSetError
-from fvgui.evaluation.survey import Survey
 
 MAX_PAIRS = 20_000_000
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fvgui.datasets.survey import ImageFile, Survey
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Features, Pattern
 from fvgui.evaluation.breakdown import Breakdown
@@ -12,7 +13,6 @@ from fvgui.evaluation.options import Options
 from fvgui.evaluation.pairs import PairTable
 from fvgui.evaluation.resampling import Interval, OwnedPairs
 from fvgui.evaluation.sides import Sides
-from fvgui.evaluation.survey import ImageFile, Survey
 
 QUOTED_RATES = (1e-2, 1e-3, 1e-4)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.image import Array
 from fvgui.domain.verdict import Decision
 from fvgui.evaluation.metrics import Scores
-from fvgui.evaluation.progress import SILENT, Progress
 from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, interval, resampled
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.files import check_output, write_csv

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fvgui.capture.images import ImageFileError
+from fvgui.datasets.survey import ImageFile, Survey
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.templates.building import as_vein_map
 from fvgui.evaluation.options import FeatureKind
-from fvgui.evaluation.survey import ImageFile, Survey
 from fvgui.evaluation.workers import Bench, Workers
 from fvgui.vault.errors import VaultError
 

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion, Patches
 from fvgui.engine.calibration import fit_patch_thresholds
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.evaluate import genuine_pairs
 from fvgui.evaluation.labels import check_labels
-from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
-from fvgui.evaluation.progress import SILENT, Progress
 from fvgui.evaluation.scoring import PATCH_PAIRS, Comparer, score_with_settings
 from fvgui.evaluation.sides import image_sides
-from fvgui.evaluation.survey import Survey
 from fvgui.evaluation.sweeps import Sweep, Trial
 from fvgui.evaluation.workers import Workers, default_processes
 

@@ -16,10 +16,10 @@ from typing import Any, Self, TypeVar
 import cv2
 from threadpoolctl import threadpool_limits
 
+from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.progress import SILENT, Progress
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -11,9 +11,9 @@ import pytest
 
 from fvgui.capture.images import write_image
 from fvgui.cli import main
+from fvgui.datasets.data_sets import survey_study
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Origin
-from fvgui.evaluation.data_sets import survey_study
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options
 from fvgui.people.people import People

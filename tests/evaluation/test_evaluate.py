@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from fvgui.capture.images import read_image, write_image
+from fvgui.datasets.progress import Cancelled, Progress
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import Label
@@ -17,11 +19,9 @@ from fvgui.evaluation.comparison import side_by_side
 from fvgui.evaluation.enrolling import assign_roles
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import FeatureKind, Gate, Options, Protocol
-from fvgui.evaluation.progress import Cancelled, Progress
 from fvgui.evaluation.report.evaluation_page import write_report
 from fvgui.evaluation.report.json_fields import json_fields
 from fvgui.evaluation.score_file import write_scores
-from fvgui.evaluation.survey import survey_folder
 from fvgui.people.compare import compare
 from fvgui.people.people import People
 from tests.data_sets import collection, named

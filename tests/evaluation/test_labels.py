@@ -5,11 +5,11 @@ from itertools import product
 
 import pytest
 
+from fvgui.datasets.layouts import DataSetError, short_name
+from fvgui.datasets.survey import survey_folder
 from fvgui.evaluation.evaluate import evaluate
-from fvgui.evaluation.layouts import DataSetError, short_name
 from fvgui.evaluation.options import Options, Protocol
 from fvgui.evaluation.report.summary import result_rows
-from fvgui.evaluation.survey import survey_folder
 from tests.data_sets import collection, filed, named
 
 

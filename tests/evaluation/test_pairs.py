@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fvgui.evaluation.layouts import DataSetError
+from fvgui.datasets.layouts import DataSetError
 from fvgui.evaluation.options import EVERY
 from fvgui.evaluation.pairs import PairSpace
 

@@ -1,9 +1,9 @@
 import pytest
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.survey import survey_folder
 from fvgui.evaluation import study
-from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.scoring import Comparer
-from fvgui.evaluation.survey import survey_folder
 from fvgui.evaluation.sweeps import SWEEPS
 from tests.data_sets import collection
 

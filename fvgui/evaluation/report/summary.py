@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.domain.wording import counted, glass_words, percent
 from fvgui.evaluation.attacks import AttackRates
@@ -12,7 +13,6 @@ from fvgui.evaluation.metrics import Scores, pairs_needed, rate_bound
 from fvgui.evaluation.options import Protocol
 from fvgui.evaluation.resampling import Interval
 from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
-from fvgui.evaluation.survey import Survey
 
 Rows = list[tuple[str, str]]
 BREAKDOWNS = {

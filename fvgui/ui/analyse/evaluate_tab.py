@@ -9,18 +9,18 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fvgui.datasets.data_sets import survey_study
+from fvgui.datasets.progress import Cancelled, Progress
+from fvgui.datasets.survey import Survey, survey_folder
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.comparison import check_result_count
-from fvgui.evaluation.data_sets import survey_study
 from fvgui.evaluation.evaluate import evaluate
-from fvgui.evaluation.progress import Cancelled, Progress
 from fvgui.evaluation.report.charts import Chart
 from fvgui.evaluation.report.evaluation_page import write_report
 from fvgui.evaluation.report.plots import FORMATS, write_plot, write_plots
 from fvgui.evaluation.report.summary import score_file_notes
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.evaluation.score_file import read_scores, write_scores
-from fvgui.evaluation.survey import Survey, survey_folder
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.result_tabs import ResultTabs
 from fvgui.ui.analyse.results import Findings

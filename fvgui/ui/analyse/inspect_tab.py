@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from fvgui.datasets.layouts import short_name
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
-from fvgui.evaluation.layouts import short_name
 from fvgui.evaluation.report.figure import write_figure
 from fvgui.evaluation.report.stages import StagePictures, draw
 from fvgui.ui.analyse.exports import export_button

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar, QScrollArea
 
+from fvgui.datasets.survey import Survey
 from fvgui.domain.template import TemplateKind
 from fvgui.domain.wording import counted
 from fvgui.engine.pipeline import SHIPPED_MODEL
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
-from fvgui.evaluation.survey import Survey
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_file

@@ -10,12 +10,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, QSpinBox, QWidget
 
+from fvgui.datasets.data_sets import Imported, export_set, import_set
+from fvgui.datasets.progress import Progress
+from fvgui.datasets.survey import FingerImages, Survey, survey_folder
 from fvgui.domain.person import Finger, clean_name
 from fvgui.domain.study import MOST_PLACEMENTS, MOST_VISITS, Participant, Plan
-from fvgui.evaluation.data_sets import Imported, export_set, import_set
-from fvgui.evaluation.progress import Progress
 from fvgui.evaluation.report.summary import describe_survey
-from fvgui.evaluation.survey import FingerImages, Survey, survey_folder
 from fvgui.people.participant_file import read_participants
 from fvgui.ui.context import Context
 from fvgui.ui.vault.actions import Actions

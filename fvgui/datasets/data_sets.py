@@ -10,6 +10,9 @@ from pathlib import Path
 
 from fvgui.capture.demo import DemoSensor
 from fvgui.capture.images import ImageFileError, natural_order
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import DATA_SET_MANIFEST, FingerImages, ImageFile, Survey
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, Label, name_key
@@ -17,9 +20,6 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.study import MOST_VISITS, Capture
 from fvgui.domain.verdict import FILE_SENSOR, FROM_FILES, Claim, Origin
 from fvgui.domain.wording import counted
-from fvgui.evaluation.layouts import DataSetError
-from fvgui.evaluation.progress import SILENT, Progress
-from fvgui.evaluation.survey import DATA_SET_MANIFEST, FingerImages, ImageFile, Survey
 from fvgui.files import FileError, write_csv
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import MAX_SAMPLES, REPEATED

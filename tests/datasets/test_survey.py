@@ -1,8 +1,8 @@
 import pytest
 
-from fvgui.evaluation import survey as survey_module
-from fvgui.evaluation.layouts import DataSetError
-from fvgui.evaluation.survey import survey_folder
+from fvgui.datasets import survey as survey_module
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.survey import survey_folder
 from tests.data_sets import named
 
 # Two fingers of one person, then a finger of another. The first has two images.

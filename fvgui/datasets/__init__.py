@@ -1,0 +1,1 @@
+"""Folders of finger images, in and out: their layouts, and importing and exporting them."""

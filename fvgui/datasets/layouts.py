@@ -1,0 +1,160 @@
+"""How a file's path says whose finger it shows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from fvgui.capture.images import IMAGE_SUFFIXES
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Finger
+
+FIELDS = ("person", "hand", "finger", "visit", "sensor", "image")
+_MAX_PATTERN_PARTS = 12
+_SYNONYMS = {"l": "left", "r": "right", "fore": "index", "pinky": "little"}
+
+
+class DataSetError(FvguiError):
+    """A folder that cannot be measured as it is."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    person: str | None
+    """None where the layout does not say."""
+    finger: str
+    """Names one finger in the whole set."""
+    visit: str
+    image: str
+    sensor: str = ""
+    spelling: str = field(default="", compare=False)
+    """The person's name as the path has it."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    expression: str
+    """Matches the end of a path without its suffix, so the folder given may lie above or below the set's."""
+    copies: str = ""
+    """Found in the paths of files that repeat the set's captures in another form."""
+    fingers: str = ""
+    """What its fingers are, as in `1=left-index`, where their names do not say."""
+
+    def search(self, path: Path) -> re.Match[str] | None:
+        text = unicodedata.normalize("NFC", path.with_suffix("").as_posix())
+        return re.search(f"(?:^|/)(?:{self.expression})$", text, re.IGNORECASE)
+
+    def identify(self, path: Path) -> Identity | None:
+        if not (found := self.search(path)):
+            return None
+        fields = {name: value.lower() for name, value in found.groupdict().items() if value}
+        finger = "-".join(fields[name] for name in ("hand", "finger") if name in fields)
+        visit = fields.get("visit", "2" if "second_visit" in fields else "1")
+        person = fields.get("person")
+        # The two sides of a finger show other veins.
+        name = "/".join(filter(None, (person, finger, fields.get("side"))))
+        spelling = unquote(found["person"]) if person else ""
+        return Identity(
+            person, name, visit, fields.get("image", found.string), fields.get("sensor", ""), spelling
+        )
+
+    def finger_of(self, name: str) -> Finger | None:
+        """None where neither the layout nor the name says which finger it is."""
+        last = name.split("/")[min(1, name.count("/"))]
+        text = dict(pair.split("=") for pair in self.fingers.split()).get(last, last).lower()
+        words = {_SYNONYMS.get(word, word) for word in re.findall("[a-z]+", text)}
+        fitting = [finger for finger in Finger if set(finger.split("-")) <= words]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def is_copy(self, path: Path) -> bool:
+        return bool(self.copies and re.search(self.copies, path.as_posix(), re.IGNORECASE))
+
+
+_OUR_FINGER = "(?:left|right)-[a-z]+"
+FOLDER_PER_FINGER = "one folder per finger"
+KNOWN_LAYOUTS = (
+    Layout(
+        "SDUMLA-HMT", r"(?P<person>[^/]+)/(?P<hand>left|right)/(?P<finger>index|middle|ring)_(?P<image>\d+)"
+    ),
+    Layout(
+        "FV-USM",
+        r"(?:(?P<visit>\d)(?:st|nd|rd|th)_session/(?:[^/]+/)?)?"
+        r"(?:vein)?(?P<person>\d{3})_(?P<finger>\d)/(?P<image>\d+)",
+        copies="/extractedvein/",
+        fingers="1=left-index 2=left-middle 3=right-index 4=right-middle",
+    ),
+    Layout(
+        "UTFVP",
+        r"(?P<person>\d{4})_(?P<finger>\d)_(?P<image>[12]|(?P<second_visit>[34]))_\d{6}-\d{6}",
+        fingers="1=left-ring 2=left-middle 3=left-index 4=right-index 5=right-middle 6=right-ring",
+    ),
+    Layout(
+        "HKPU",
+        r"(?P<person>\d+)_(?P<image>\d+)_(?P<finger>f\d)_(?P<visit>\d)",
+        fingers="f1=left-index f2=left-middle",
+    ),
+    Layout(
+        "MMCBNU_6000",
+        r"(?P<person>[^/]+)/(?P<finger>[LR]_(?:Fore|Middle|Ring))/(?P<image>\d+)",
+        copies="/ROIs?/",
+    ),
+    Layout(
+        "PLUSVein-FV3",
+        r"PLUS-FV3-(?P<sensor>[a-z]+_(?P<side>[a-z]+))_(?P<person>\d+)_(?P<visit>\d+)_(?P<finger>\d+)_(?P<image>\d+)",
+        fingers="02=right-index 03=right-middle 04=right-ring 07=left-index 08=left-middle 09=left-ring",
+    ),
+    Layout(
+        "VERA",
+        r"(?P<person>\d{3})_(?P<hand>[LR])_(?P<image>\d)",
+        copies="/cropped/|/pa/",
+        fingers="l=left-index r=right-index",
+    ),
+    Layout(
+        "SCUT",
+        r"(?P<person>[^/_]+)/(?P=person)_(?P<finger>\d)_(?P<visit>\d)_(?P<image>\d+_\d+)",
+        copies="/spoof/",
+    ),
+    Layout(
+        "fvgui export",
+        rf"(?:(?P<person>[^/]+)/)?(?P<finger>{_OUR_FINGER})/(?P<image>(?:enrolled|learned)-\d+)",
+    ),
+    Layout(
+        "fvgui collection",
+        rf"(?P<person>[^/]+)/(?P<finger>{_OUR_FINGER})/visit-(?P<visit>\d+)/(?P<image>[^/]+)",
+    ),
+)
+
+
+def short_name(path: Path) -> str:
+    """The end of an image's path, from where it says whose finger it shows."""
+    fitting = (found[0] for layout in KNOWN_LAYOUTS if path.name and (found := layout.search(path)))
+    depth = max((end.strip("/").count("/") + 1 for end in fitting), default=3)
+    return Path(*path.parts[-depth:]).as_posix()
+
+
+def pattern_layout(pattern: str) -> Layout:
+    """From a pattern such as `{person}/{finger}_{image}`, in which `*` is any part of a name."""
+    text = unicodedata.normalize("NFC", pattern.strip()).replace("\\", "/").removeprefix("./").strip("/")
+    stem, dot, suffix = text.rpartition(".")
+    if dot + suffix.lower() in {*IMAGE_SUFFIXES, ".*"}:
+        text = stem
+    parts = re.split(r"(\{[^{}]*\}|\*+)", text)
+    if len(parts) // 2 > _MAX_PATTERN_PARTS:
+        raise DataSetError(f"A pattern can have at most {_MAX_PATTERN_PARTS} fields and stars.")
+    expression, seen = "", set()
+    for index, part in enumerate(parts):
+        name = part[1:-1].lower()
+        if index % 2 == 0:
+            expression += re.escape(part)
+        elif part.startswith("*"):
+            expression += "[^/]*?"
+        elif name not in FIELDS:
+            raise DataSetError(f"The pattern has no field {part}. Choose from: {', '.join(FIELDS)}.")
+        else:
+            expression += f"(?P={name})" if name in seen else f"(?P<{name}>[^/]+?)"
+            seen.add(name)
+    if not seen & {"person", "finger"}:
+        raise DataSetError("The pattern needs {person} or {finger}, as in {person}/{finger}_{image}.")
+    return Layout(f"pattern {pattern}", expression)

@@ -1,0 +1,248 @@
+"""What a folder holds, found from the names alone."""
+
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import groupby
+from pathlib import Path
+
+from fvgui.capture.images import decode_image, is_image_file, natural_order, read_image
+from fvgui.datasets.layouts import (
+    FOLDER_PER_FINGER,
+    KNOWN_LAYOUTS,
+    DataSetError,
+    Identity,
+    Layout,
+    pattern_layout,
+)
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.domain.image import Image
+from fvgui.domain.person import Finger
+from fvgui.tables import TableError, heading_key, open_table
+from fvgui.vault.study_files import SealedImage
+
+MAX_FILES = 200_000
+DATA_SET_MANIFEST = "manifest.csv"
+CUT_NAME = re.compile("~[0-9a-f]{8}$")
+"""Ends the folder of a name that was too long for one."""
+_VISIT = re.compile(
+    r"(?:session|visit)[ _-]?(\d+)|(\d+)(?:st|nd|rd|th)[ _-]?(?:session|visit)", re.IGNORECASE
+)
+_SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
+_PATTERN_ADVICE = "Choose one set's folder, or give a pattern such as {person}/{finger}_{image}."
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    path: Path
+    name: str
+    """The path from the set's folder, with `/`."""
+    visit: str
+    sensor: str = ""
+    time: datetime | None = None
+    sealed: SealedImage | None = field(default=None, compare=False)
+    """For a capture in a vault, which has no plain file."""
+
+    def read(self) -> Image:
+        return decode_image(io.BytesIO(self.sealed.png())) if self.sealed else read_image(self.path)
+
+
+@dataclass(frozen=True)
+class FingerImages:
+    name: str
+    person: str | None
+    entries: tuple[ImageFile, ...]
+    """By visit, then by number."""
+    spelling: str = ""
+    finger: Finger | None = None
+    """Whose it is and which, as a vault would have them."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    folder: Path
+    layout: str
+    fingers: tuple[FingerImages, ...]
+    skipped: dict[str, str]
+    """The reason for each file that is not part of the set."""
+
+    @property
+    def entries(self) -> list[ImageFile]:
+        return [entry for finger in self.fingers for entry in finger.entries]
+
+    @property
+    def people(self) -> int | None:
+        return len({finger.person for finger in self.fingers} - {None}) or None
+
+    @property
+    def visits(self) -> int:
+        return len({entry.visit for entry in self.entries})
+
+
+def survey_folder(
+    folder: Path, pattern: str = "", progress: Progress = SILENT, *, may_be_one: bool = False
+) -> Survey:
+    layout = pattern_layout(pattern) if pattern.strip() else None
+    if not folder.is_dir():
+        raise DataSetError(
+            f"{folder} " + ("is a file, not a folder." if folder.exists() else "does not exist.")
+        )
+    root = folder.resolve()
+    skipped: dict[Path, str] = {}
+    images = sorted(_image_files(root, skipped, progress), key=natural_order)
+    if not images:
+        raise DataSetError(f"{folder} holds no image (BMP, PNG, JPEG, TIFF or PGM).")
+
+    layout = layout or _recognise(root, images)
+    found = _identify(layout, images) if layout else _by_folder(root, images)
+    if not found:
+        cause = f"fits the {layout.name}" if layout else "lies in a finger's folder or has a known name"
+        example = _name(root, images[0])
+        raise DataSetError(f"No image in {folder} {cause}; the first is {example}. {_PATTERN_ADVICE}")
+    misfit = f"its path does not fit {layout.name}" if layout else "not in a finger's folder"
+    skipped |= {path: misfit for path in images if path not in found}
+    if layout:
+        skipped |= _remove_copies(root, layout, found)
+
+    fingers = _group(root, found, layout or Layout(FOLDER_PER_FINGER, ""), _manifest(root, skipped))
+    if len(fingers) < 2 and not may_be_one:
+        raise DataSetError(
+            f"{folder} holds only one finger ({fingers[0].name}). Error rates need two or more."
+        )
+    reasons = {_name(root, path): skipped[path] for path in sorted(skipped)}
+    return Survey(root, layout.name if layout else FOLDER_PER_FINGER, fingers, reasons)
+
+
+def _name(root: Path, path: Path) -> str:
+    return path.relative_to(root).as_posix()
+
+
+def _image_files(root: Path, skipped: dict[Path, str], progress: Progress) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        # Skipping it would drop images without anyone knowing how many.
+        raise DataSetError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    seen, count = {root, *root.parents}, 0
+    for parent, folders, files in os.walk(root, onerror=refuse, followlinks=True):
+        progress.check()
+        count += len(files) + len(folders)
+        if count > MAX_FILES:
+            raise DataSetError(f"{root} holds more than {MAX_FILES:,} files. Choose the set's own folder.")
+        # Real folders before links, so that a link to one of them is what gets skipped.
+        folders.sort(key=lambda name: (Path(parent, name).is_symlink(), name))
+        for path in [Path(parent, name) for name in folders]:
+            if path.name.startswith(_SYSTEM_FOLDERS):
+                skipped[path] = "a hidden or system folder"
+            elif path.resolve() in seen:
+                skipped[path] = "a second way into a folder already read"
+            else:
+                seen.add(path.resolve())
+                continue
+            folders.remove(path.name)
+        for path in (Path(parent, name) for name in files):
+            if path.match("template/veins.png"):
+                skipped[path] = "an exported template"
+            elif is_image_file(path):
+                yield path
+            else:
+                skipped[path] = "a hidden file" if path.name.startswith(".") else "not an image"
+
+
+def _identify(layout: Layout, images: Iterable[Path]) -> dict[Path, Identity]:
+    return {path: identity for path in images if (identity := layout.identify(path))}
+
+
+def _by_folder(root: Path, images: Iterable[Path]) -> dict[Path, Identity]:
+    """A folder that is named as a visit is one, above the finger's or below it."""
+    found = {}
+    for path in images:
+        folders = path.parent.relative_to(root).parts
+        visits = [visit for name in folders if (visit := _VISIT.fullmatch(name))]
+        if finger := "/".join(name for name in folders if not _VISIT.fullmatch(name)):
+            found[path] = Identity(
+                None, finger, str(int(visits[0][1] or visits[0][2])) if visits else "1", path.name
+            )
+    return found
+
+
+def _recognise(root: Path, images: list[Path]) -> Layout | None:
+    """None stands for one folder per finger."""
+    fitting = {layout: found for layout in KNOWN_LAYOUTS if (found := _identify(layout, images))}
+    if len(fitting) > 1:
+        sets = ", ".join(f"{layout.name} ({len(found):,} images)" for layout, found in fitting.items())
+        raise DataSetError(f"{root} mixes layouts: {sets}. {_PATTERN_ADVICE}")
+    for layout, found in fitting.items():
+        homes = {(path.parent, identity.finger) for path, identity in found.items()}
+        folders = dict(homes)
+        is_folder_per_finger = len(homes) == len(folders) == len(set(folders.values()))
+        # One odd image is a stray. A folder of several, beside the fingers' folders, is a finger too.
+        beside = {folder.parent for folder in folders}
+        others = Counter(p.parent for p in images if p.parent not in folders and p.parent.parent in beside)
+        has_more_fingers = max(others.values(), default=0) > 1
+        is_most = 2 * len(found) > len(images)
+        if is_most and not (is_folder_per_finger and has_more_fingers):
+            return layout
+        if not is_folder_per_finger:
+            raise DataSetError(
+                f"Only {len(found):,} of the {len(images):,} images in {root} fit {layout.name}. "
+                + _PATTERN_ADVICE
+            )
+    return None
+
+
+def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, str]:
+    """One capture in two forms would be a genuine pair that cannot fail."""
+    cut = {path for path in found if layout.is_copy(Path("/", _name(root, path)))}
+    originals = {identity for path, identity in found.items() if path not in cut}
+    copies = [path for path in cut if found[path] in originals]
+    for path in copies:
+        del found[path]
+    identity, count = Counter(found.values()).most_common(1)[0]
+    if count > 1:
+        first, second, *_ = (_name(root, path) for path in found if found[path] == identity)
+        raise DataSetError(f"{first} and {second} name the same capture. {_PATTERN_ADVICE}")
+    return dict.fromkeys(copies, "another form of a capture that the set already has")
+
+
+def _group(
+    root: Path, found: dict[Path, Identity], layout: Layout, manifest: dict[str, dict[str, str]]
+) -> tuple[FingerImages, ...]:
+    def order(path: Path) -> list[tuple[str, str]]:
+        identity = found[path]
+        return [
+            natural_order(Path(part))
+            for part in (identity.finger, identity.visit, identity.sensor, identity.image)
+        ]
+
+    fingers = []
+    for name, group in groupby(sorted(found, key=order), lambda path: found[path].finger):
+        paths = list(group)
+        first, entries = found[paths[0]], []
+        for path in paths:
+            told = manifest.get(_name(root, path), {})
+            sensor, time = told.get("sensor", found[path].sensor), None
+            with suppress(ValueError):
+                time = datetime.fromisoformat(told.get("time", "")).astimezone(UTC)
+            entries.append(ImageFile(path, _name(root, path), found[path].visit, sensor, time))
+        # A spreadsheet may have turned 007 into 7, so the manifest names only whom the path cannot.
+        spelling = told.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling
+        fingers.append(
+            FingerImages(name, first.person, tuple(entries), spelling or name, layout.finger_of(name))
+        )
+    return tuple(fingers)
+
+
+def _manifest(root: Path, skipped: dict[Path, str]) -> dict[str, dict[str, str]]:
+    """What an export says of each file, beyond its path."""
+    if not (root / DATA_SET_MANIFEST).is_file():
+        return {}
+    with suppress(TableError), open_table(root / DATA_SET_MANIFEST, ["file", "sensor"]) as (headings, rows):
+        told = [dict(zip(map(heading_key, headings), cells, strict=False)) for _, cells in rows]
+        skipped.pop(root / DATA_SET_MANIFEST, None)
+        return {row["file"]: row for row in told if "file" in row}
+    return {}
