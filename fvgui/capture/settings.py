@@ -24,6 +24,10 @@ class DeviceSettings:
     mark_saturation: bool = False
     check_pulse: bool = True
 
+    def changes_since(self, earlier: "DeviceSettings") -> dict[str, object]:
+        """The fields that differ from `earlier`, with their values here."""
+        return {name: value for name, value in vars(self).items() if value != getattr(earlier, name)}
+
     def orient(self, frame: Image) -> Image:
         turned = np.rot90(frame, -self.quarter_turns)
         return np.ascontiguousarray(turned[:, ::-1] if self.flip else turned)

@@ -94,6 +94,12 @@ class Source(ABC):
     id: str
     """The same whenever this device is plugged in. Settings remember it."""
     name: str
+    seconds: float | None = None
+    """When the frame last read was taken, on any steady clock. With None, it is timed as it arrives."""
+    exposure: float | None = None
+    """The exposure times the gain of the frame last read, if the device reports them with each frame."""
+    has_interframe_compression = False
+    """True for H.264 and the like, which drop changes as faint as a pulse. Known once a frame was read."""
 
     @property
     def model(self) -> str:
@@ -125,5 +131,5 @@ class Recording(Source):
     """A source that has its own time, and an end. `read` never waits, and gives None at the end."""
 
     path: Path
-    seconds = 0.0
-    """When the frame last read was taken, from the start."""
+    seconds: float = 0.0
+    """Counted from the start."""

@@ -1,4 +1,7 @@
-"""Brings a source's frames, each with its time: a sensor's on a thread, and a recording's on demand."""
+"""Brings a source's frames, each with its time: a sensor's on a thread, and a recording's on demand.
+
+Times come from `perf_counter`, because `monotonic` ticks only every 15.6 ms on Windows.
+"""
 
 import math
 import threading
@@ -19,7 +22,11 @@ RECOVERY_SECONDS = 0.7
 """Frames must be sound for this long before one is captured. A fault's message stays until then."""
 SILENCE_SECONDS = 1.5
 POLL_SECONDS = 0.05
-_UNREAD_FRAMES = 16
+_UNREAD_FRAMES = 64
+_SETTINGS_SECONDS = 0.5
+"""How often the saved settings are read, which another program may have changed."""
+_CLOCK_SLIP_SECONDS = 1.0
+"""A sensor's own clock that gets this far from the computer's has been reset."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,12 @@ class TimedFrame:
     time: float
     breaks: int = 0
     """How often the stream had been interrupted before it. No placement settles across an interruption."""
+    exposure: float | None = None
+    """Exposure times gain, in any unit, or None where fvgui controls neither.
+
+    Most cameras show a change one to three frames after this number does. Few name their gain's unit, so a
+    change of gain shows here by its direction more than by its size.
+    """
 
 
 class Feed(ABC):
@@ -41,6 +54,9 @@ class Feed(ABC):
         """`warn` is told of problems that do not stop the frames."""
         self.source = source
         self.settings = self._saved = load_settings(source)
+        self._unsavable: DeviceSettings | None = None
+        self._is_remembered = True
+        self._synchronised_at = time.perf_counter()
         self.capabilities = Capabilities()
         self._warn = warn
         self._strobe = Strobe()
@@ -69,19 +85,41 @@ class Feed(ABC):
 
     def use_defaults(self) -> None:
         """For a measurement. What is saved for the source stays as it is."""
-        self.settings = self._saved = DeviceSettings()
+        self.settings, self._is_remembered = DeviceSettings(), False
 
     def set_level(self, control: Control, value: float) -> None:
         with self._guard:
             self.change(levels={**self.settings.levels, control: value})
 
-    def _remember(self) -> None:
-        if (settings := self.settings) != self._saved:
-            self._saved = settings
+    def _synchronise_if_due(self) -> None:
+        if time.perf_counter() - self._synchronised_at > _SETTINGS_SECONDS:
+            # Automatic exposure changes the levels all the time, so they are saved only at the end.
+            self._synchronise(saves_levels=not self.settings.auto_exposure)
+
+    def _synchronise(self, saves_levels: bool = True) -> None:
+        """Takes over the settings that another program has changed, and saves those changed here."""
+        self._synchronised_at = time.perf_counter()
+        if not self._is_remembered:
+            return
+        stored = load_settings(self.source)
+        with self._guard:
+            self.change(**stored.changes_since(self._saved))
+            wanted = self.settings if saves_levels else replace(self.settings, levels=stored.levels)
+        self._saved = stored
+        if wanted not in (stored, self._unsavable):
             try:
-                save_settings(self.source, settings)
+                save_settings(self.source, wanted)
+                self._saved = wanted
             except FvguiError as error:
+                self._unsavable = wanted
                 self._warn(str(error))
+
+
+def feed_for(source: Source, warn: Callable[[str], object], is_paced: bool = False) -> Feed:
+    """The feed that suits a source. `is_paced` plays what was recorded at its own speed."""
+    if isinstance(source, Recording):
+        return Playback(source, warn, is_paced)
+    return SensorFeed(source, warn)
 
 
 class Playback(Feed):
@@ -99,7 +137,7 @@ class Playback(Feed):
         return self.source.seconds
 
     def take(self) -> list[TimedFrame]:
-        self._remember()
+        self._synchronise_if_due()
         if self.has_ended:
             time.sleep(POLL_SECONDS)
             return []
@@ -117,14 +155,14 @@ class Playback(Feed):
             return []
         if self._is_paced:
             # After a pause or a stall, play goes on from here and does not race to catch up.
-            self._started_at = max(self._started_at, time.monotonic() - self.now() - POLL_SECONDS)
-            time.sleep(min(1.0, max(0.0, self._started_at + self.now() - time.monotonic())))
+            self._started_at = max(self._started_at, time.perf_counter() - self.now() - POLL_SECONDS)
+            time.sleep(min(1.0, max(0.0, self._started_at + self.now() - time.perf_counter())))
         self.has_delivered = True
         return [] if self._strobe.is_unlit(image) else [TimedFrame(self.settings.orient(image), self.now())]
 
     def close(self) -> None:
         self.source.close()
-        self._remember()
+        self._synchronise()
 
 
 class SensorFeed(Feed):
@@ -134,8 +172,12 @@ class SensorFeed(Feed):
         super().__init__(source, warn)
         self._requested: dict[Control, float] = {}
         self._breaks = 0
+        self._clock_offset = math.inf
+        """From the sensor's own clock to the computer's."""
+        self._last_time = -math.inf
         self._heard_at: float | None = None
-        self._unread: deque[TimedFrame] = deque(maxlen=_UNREAD_FRAMES)
+        self._unread: deque[tuple[float, TimedFrame]] = deque(maxlen=_UNREAD_FRAMES)
+        """Each with the time of its arrival."""
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="fvgui-feed", daemon=True)
 
@@ -143,12 +185,12 @@ class SensorFeed(Feed):
     def fault(self) -> str | None:
         """Judged by the caller's clock, because a driver may block this thread for longer."""
         heard_at = self._heard_at
-        if self._fault or heard_at is None or time.monotonic() - heard_at < SILENCE_SECONDS:
+        if self._fault or heard_at is None or time.perf_counter() - heard_at < SILENCE_SECONDS:
             return self._fault
         return f"{self.source.name} sends no frames. Check its cable."
 
     def now(self) -> float:
-        return time.monotonic()
+        return time.perf_counter()
 
     def take(self) -> list[TimedFrame]:
         if self._thread.ident is None:
@@ -158,7 +200,7 @@ class SensorFeed(Feed):
             frames = list(self._unread)
             self._unread.clear()
         # What has waited long was seen before the caller asked, and must not answer it.
-        return [frame for frame in frames if self.now() - frame.time < RECONNECT_SECONDS]
+        return [frame for arrival, frame in frames if self.now() - arrival < RECONNECT_SECONDS]
 
     def close(self) -> None:
         self._stopping.set()
@@ -177,7 +219,7 @@ class SensorFeed(Feed):
                 self._heard_at = None
                 self._breaks += 1
                 self.source.close()
-            self._remember()
+            self._synchronise()
             if self._fault:
                 self._stopping.wait(RECONNECT_SECONDS)
 
@@ -185,28 +227,26 @@ class SensorFeed(Feed):
         """Returns when stopped, or to open again in another mode."""
         mode = self.settings.mode
         self.capabilities = self.source.open(mode)
-        self._requested = {}
-        health = StreamHealth(self.source, time.monotonic())
-        self._heard_at = time.monotonic() + SILENCE_SECONDS  # The first frame may take twice as long.
+        self._requested, self._clock_offset = {}, math.inf
+        health = StreamHealth(self.source, time.perf_counter())
+        self._heard_at = time.perf_counter() + SILENCE_SECONDS  # The first frame may take twice as long.
         if mode and self.capabilities.mode != mode:
             self._warn(f"{self.source.name} does not offer {mode}, and runs at {self.capabilities.mode}.")
         while not self._stopping.is_set() and self.settings.mode == mode:
-            self._apply_levels(settings := self.settings)
-            # Automatic exposure changes levels all the time; they are saved when the stream ends.
-            if not settings.auto_exposure or replace(settings, levels=self._saved.levels) != self._saved:
-                self._remember()
+            self._synchronise_if_due()
+            self._apply_levels(self.settings)
             if self.is_paused and not self.source.is_device:
                 self._heard_at = None
                 self._stopping.wait(POLL_SECONDS)
                 continue
             try:
                 image = self.source.read()
-                is_sound = health.admits(image, time.monotonic())
+                is_sound = health.admits(image, time.perf_counter())
             except BrokenFrameError as error:
                 self._breaks += 1
-                health.count_broken(error, time.monotonic())
+                health.count_broken(error, time.perf_counter())
                 continue
-            now = time.monotonic()
+            now = time.perf_counter()
             if is_sound and image is not None:
                 self._heard_at = now
                 if health.sound_for(now) >= RECOVERY_SECONDS:
@@ -214,10 +254,38 @@ class SensorFeed(Feed):
                 elif self.source.is_device:  # It may yet prove to cycle through old frames, or break again.
                     self._breaks += 1
                 if not (self._strobe.is_unlit(image) or self._fault):
-                    with self._guard:
-                        self._unread.append(TimedFrame(self.settings.orient(image), now, self._breaks))
-                        self.has_delivered = True
-                        self._guard.notify_all()
+                    self._deliver(image, now)
+
+    def _deliver(self, image: Image, arrival: float) -> None:
+        taken_at = self._time_taken(arrival)
+        frame = TimedFrame(self.settings.orient(image), taken_at, self._breaks, self._exposure())
+        with self._guard:
+            self._unread.append((arrival, frame))
+            self.has_delivered = True
+            self._guard.notify_all()
+
+    def _time_taken(self, arrival: float) -> float:
+        """A sensor's own times keep their spacing, which is free of the jitter of the way here."""
+        own = self.source.seconds
+        if own is None:
+            return arrival
+        taken_at = own + self._clock_offset
+        if taken_at <= self._last_time or abs(taken_at - arrival) > _CLOCK_SLIP_SECONDS:
+            taken_at = max(arrival, self._last_time + 0.001)
+            self._clock_offset = taken_at - own
+            self._breaks += 1
+        self._last_time = taken_at
+        return taken_at
+
+    def _exposure(self) -> float | None:
+        levels = self.capabilities.levels
+        if self.source.exposure is not None or not levels:
+            return self.source.exposure
+        exposure, gain = levels.get(Control.EXPOSURE), levels.get(Control.GAIN)
+        factor = exposure.value if exposure else 1.0
+        if gain and gain.maximum > gain.minimum:
+            factor *= 1 + 2 * (gain.value - gain.minimum) / (gain.maximum - gain.minimum)
+        return factor
 
     def _apply_levels(self, settings: DeviceSettings) -> None:
         for control, value in settings.levels.items():
