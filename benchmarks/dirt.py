@@ -26,13 +26,13 @@ from faults import GLASS, HELD_OUT, NOISE, OTHER, behind
 from scratch import own_keys
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.survey import ImageFile, survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.enrolling import Roles, assign_roles
 from fvgui.evaluation.glass import label_of
 from fvgui.evaluation.options import Protocol
-from fvgui.evaluation.survey import ImageFile, survey_folder
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import EnrolmentRefused
 from fvgui.people.search import Ranking

@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.survey import survey_folder
 from fvgui.synthetic.decoys import decoy
 from fvgui.synthetic.scenes import empty_scene
 

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE
 from fvgui.domain.sample import Sample
 from fvgui.engine.calibration import fit_calibration, fit_tail, save_calibration
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options, Protocol
-from fvgui.evaluation.survey import survey_folder
 
 PAIRS = {Protocol.PAIRS: 300_000, Protocol.TEMPLATES: 100_000}
 PATCH_PAIRS = 1500

@@ -9,11 +9,11 @@ from pathlib import Path
 from fvgui.capture.images import has_image_name, natural_order
 from fvgui.capture.recordings import VIDEO_SUFFIXES, VideoPlayer
 from fvgui.capture.source import SourceError
+from fvgui.datasets.progress import Progress
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.progress import Progress
 from fvgui.station.events import Listened
 from fvgui.station.feed import Playback
 from fvgui.station.watcher import Watcher

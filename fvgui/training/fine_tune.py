@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.progress import Progress
+from fvgui.datasets.survey import Survey
 from fvgui.domain.calibration import Calibration
 from fvgui.engine.calibration import save_calibration
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.evaluate import evaluate
-from fvgui.evaluation.layouts import DataSetError
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.options import Options
-from fvgui.evaluation.progress import Progress
-from fvgui.evaluation.survey import Survey
 from fvgui.training.fit import BATCH, fit, pair_losses
 from fvgui.training.onnx_file import load_model, save_model
 from fvgui.training.pairs import synthetic_batches

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
+from fvgui.datasets.progress import Progress
+from fvgui.datasets.survey import FingerImages
 from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
 from fvgui.engine.describing.features import network_input
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.progress import Progress
 from fvgui.evaluation.sides import load
-from fvgui.evaluation.survey import FingerImages
 from fvgui.synthetic.fields import Random
 from fvgui.training.pairs import Pair
 

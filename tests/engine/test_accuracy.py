@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import fvgui
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options
-from fvgui.evaluation.survey import survey_folder
 
 
 @pytest.mark.parametrize("folder", ["utfvp", "mmcbnu", "fvusm-raw", "home-made"])

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fvgui.cli import main
+from fvgui.datasets.survey import survey_folder
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.survey import survey_folder
 from tests.data_sets import collection
 from tests.fingers import samples
 

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 
 from fvgui.capture.images import read_image, write_image
+from fvgui.datasets.progress import SILENT
+from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import GRID_SHAPE
-from fvgui.evaluation.progress import SILENT
-from fvgui.evaluation.survey import survey_folder
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.real_pairs import real_batches, trusted_pairs
 from tests.data_sets import collection

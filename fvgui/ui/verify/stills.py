@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fvgui.capture.images import read_image
+from fvgui.datasets.layouts import short_name
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Origin, Verdict
 from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
-from fvgui.evaluation.layouts import short_name
 from fvgui.people.people import People
 from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
