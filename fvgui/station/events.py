@@ -7,6 +7,7 @@ from fvgui.domain.image import Image
 from fvgui.domain.match import Match
 from fvgui.domain.sample import Features, Pulse, Sample
 from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
+from fvgui.engine.pulse import SURE
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import Draft, Remark
 from fvgui.station.placements import Lifted, Placement, State
@@ -120,3 +121,10 @@ class LiveView:
     frames_per_second: float = 0.0
     drawing: Any = None
     """What the station's `draw` made of this view."""
+
+    @property
+    def pulse_progress(self) -> float:
+        """From 0 to 1, which it reaches when the placement has shown a pulse."""
+        if self.liveness is Liveness.PULSE:
+            return 1.0
+        return min(0.99, max(0.0, self.pulse.logit / SURE)) if self.pulse else 0.0

@@ -40,7 +40,7 @@ from fvgui.station.events import (
     Walked,
     Warned,
 )
-from fvgui.station.feed import POLL_SECONDS, Playback, SensorFeed, TimedFrame
+from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
 from fvgui.station.listener import KEEP_STILL, NO_PULSE
 from fvgui.station.placements import Placement, State
 from fvgui.station.walk import Walk
@@ -79,13 +79,11 @@ class Station:
         self.is_paused = False
         self.view = LiveView()
         """The same object until there is something new."""
+        self.on_view: Callable[[LiveView], object] | None = None
+        """Given each new view while `verify`, `verdicts` or `enrol` waits, on the caller's thread."""
         self._events: deque[Event] = deque()
         self._handover = threading.Lock()
-        self.feed = (
-            Playback(source, self._warn, is_paced)
-            if isinstance(source, Recording)
-            else SensorFeed(source, self._warn)
-        )
+        self.feed = feed_for(source, self._warn, is_paced)
         self._watcher = Watcher(self.feed)
         self._engine, self._glass = people.engine, people.glass()
         self._reference: tuple[Task, Features | None] = None, None
@@ -135,6 +133,8 @@ class Station:
         for event in self._events_of(check, timeout, say, is_patient):
             if isinstance(event, Decided) and event.is_last:
                 yield event.verdict
+        if self.feed.has_ended:
+            say(f"{self.source.name} has ended.")
 
     def enrol(self, draft: Draft, timeout: float | None, say: Say) -> Enrolment:
         self.people.check_free(draft.label, draft.replace)
@@ -166,8 +166,10 @@ class Station:
         end = start + (timeout or math.inf)
         is_late = False
         while not (is_late or self.view.has_ended or self._stopping.is_set()):
-            self.task = task
+            self.task, before = task, self.view
             self._step()
+            if self.on_view and self.view is not before:
+                self.on_view(self.view)
             if is_late := self.feed.now() >= end:
                 self._act(self.view, self._stop_listening(), task)
             view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
