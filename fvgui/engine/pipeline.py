@@ -3,15 +3,16 @@
 import copy
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from fvgui.assets import asset
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
-from fvgui.domain.sample import Features, Hint, Outline, Pattern, Sample, Unusable
+from fvgui.domain.sample import Features, Hint, Outline, Pattern, Quality, Sample, Strip, Unusable
 from fvgui.engine import parameters
-from fvgui.engine.calibration import at_default_rate, carried_over, load_calibration
+from fvgui.engine.calibration import CalibrationError, at_default_rate, carried_over, load_calibration
 from fvgui.engine.describing.features import Describer, load_vein_network
 from fvgui.engine.describing.quality import judge, placement_hint
 from fvgui.engine.describing.strip import unwrap
@@ -22,7 +23,7 @@ from fvgui.engine.glass.pattern import Glass, divided, painted_share
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import runtime_version
 
-__all__ = ["SHIPPED_MODEL", "Engine", "runtime_version"]
+__all__ = ["SHIPPED_MODEL", "Engine", "FoundFinger", "runtime_version"]
 
 SHIPPED_MODEL = asset("models/veins.onnx")
 
@@ -30,6 +31,16 @@ SHIPPED_MODEL = asset("models/veins.onnx")
 def method_digest(*network_hashes: str) -> str:
     numbers = sorted((name, value) for name, value in vars(parameters).items() if name.isupper())
     return hashlib.sha256(repr((numbers, network_hashes)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class FoundFinger:
+    """A finger as far as it is known before any network has described its veins."""
+
+    image: Image
+    outline: Outline
+    strip: Strip
+    quality: Quality
 
 
 class Engine:
@@ -52,7 +63,13 @@ class Engine:
         self.fingerprint = f"{method}-{self.model_hash}"
         """Differs between any two engines whose features or scores could."""
         self.calibration = calibration or load_calibration(self.model_path.with_suffix(".json"))
-        if self.calibration.fingerprint != self.fingerprint:
+        fitted_for = self.calibration.fingerprint
+        if calibration is None and fitted_for and not fitted_for.endswith(self.model_hash):
+            raise CalibrationError(
+                f"{self.model_path.with_suffix('.json')} belongs to another model. "
+                f"Fit its own with: fvgui calibrate DIR --model {self.model_path}"
+            )
+        if fitted_for != self.fingerprint:
             shipped = load_calibration(SHIPPED_MODEL.with_suffix(".json"))
             self.calibration = carried_over(self.calibration, shipped)
         self.strict = at_default_rate(self.calibration, self.calibration)
@@ -67,12 +84,14 @@ class Engine:
         engine.calibration, engine.strict = calibration, at_default_rate(calibration, self.strict)
         return engine
 
+    def find(self, image: Image) -> FoundFinger | Unusable:
+        """frame → outline → strip, for a method that describes the veins itself."""
+        return _too_small(image) or self._found(image, Frame(unstuck(image)))
+
     def extract(self, image: Image, glass: Glass | None = None) -> Sample | Unusable:
         """frame → outline → strip → features, or the reason why the frame is of no use."""
-        short, long = sorted(image.shape)
-        if short < parameters.FEWEST_PIXELS or long > parameters.MOST_OBLONG * short:
-            size = f"{image.shape[1]}×{image.shape[0]}"
-            return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {size} pixels")
+        if refusal := _too_small(image):
+            return refusal
         pixels = unstuck(image)
         pattern = glass.pattern_in(image) if glass else None
         if pattern is None:
@@ -99,7 +118,7 @@ class Engine:
     ) -> Array:
         return self.matches(references, probe, settings).scores
 
-    def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
+    def _found(self, image: Image, frame: Frame) -> FoundFinger | Unusable:
         outline = self._finder.find(frame)
         if isinstance(outline, Unusable):
             return outline
@@ -108,11 +127,28 @@ class Engine:
             hint = placement_hint(image, strip) or Hint.TOO_CLOSE
             return _refusal(outline, hint, "Too little of the finger is in view")
         quality = judge(image, strip)
-        features, texture = self._describer(strip, pattern.imprints if pattern else 0)
-        is_finger = outline.presence + texture >= parameters.LEAST_PRESENCE[outline.has_edges]
-        if quality.value < parameters.LEAST_QUALITY or not is_finger:
-            return _refusal(outline, quality.hint or Hint.NO_VEINS, "No veins can be seen")
-        return Sample(image, outline, strip, features, quality, self.fingerprint, pattern)
+        found = FoundFinger(image, outline, strip, quality)
+        return found if quality.value >= parameters.LEAST_QUALITY else _without_veins(found)
+
+    def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
+        found = self._found(image, frame)
+        if isinstance(found, Unusable):
+            return found
+        features, texture = self._describer(found.strip, pattern.imprints if pattern else 0)
+        if found.outline.presence + texture < parameters.LEAST_PRESENCE[found.outline.has_edges]:
+            return _without_veins(found)
+        return Sample(image, found.outline, found.strip, features, found.quality, self.fingerprint, pattern)
+
+
+def _too_small(image: Image) -> Unusable | None:
+    short, long = sorted(image.shape)
+    if short >= parameters.FEWEST_PIXELS and long <= parameters.MOST_OBLONG * short:
+        return None
+    return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {image.shape[1]}×{image.shape[0]} pixels")
+
+
+def _without_veins(found: FoundFinger) -> Unusable:
+    return _refusal(found.outline, found.quality.hint or Hint.NO_VEINS, "No veins can be seen")
 
 
 def _refusal(outline: Outline, hint: Hint, cause: str) -> Unusable:

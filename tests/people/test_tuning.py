@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 from dataclasses import replace
 
@@ -23,6 +24,8 @@ def second_model(engine, tmp_path):
     [weights] = [tensor for tensor in model.graph.initializer if tensor.name == first_filters]
     weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), first_filters))
     onnx.save(model, path)
+    calibration, new_hash = path.with_suffix(".json"), hashlib.sha256(path.read_bytes()).hexdigest()
+    calibration.write_text(calibration.read_text().replace(engine.model_hash, new_hash))
     return path
 
 

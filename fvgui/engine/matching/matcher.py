@@ -122,7 +122,7 @@ class Matches:
         self.scores = self.unchecked = np.empty(0)
         if not references:
             return
-        self._registered = found = register([_pairing(each, probe) for each in references], settings)
+        self.registered = found = register([_pairing(each, probe) for each in references], settings)
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         glass = np.zeros(len(references))
         self._doubts = np.column_stack([glass, richness(fixed, moving), extent(fixed, moving, found.grid)])
@@ -139,10 +139,10 @@ class Matches:
 
     def _fused(self, rule: Fusion, pairs: slice) -> Array:
         thresholds = patch_thresholds(rule, self._layout.centres, self._calibration)
-        return fuse(rule, self._registered.grid[pairs], thresholds, self._doubts[pairs])
+        return fuse(rule, self.registered.grid[pairs], thresholds, self._doubts[pairs])
 
     def _alignment(self, index: int) -> Alignment:
-        pairing, (found, row) = self._registered.pairings[index], self._registered.searches[index]
+        pairing, (found, row) = self.registered.pairings[index], self.registered.searches[index]
 
         def from_probe(transform: Array) -> Array:
             whole = np.vstack([transform, (0, 0, 1)])
@@ -155,16 +155,16 @@ class Matches:
         step = 1 if pairing.probe_is_fixed != reference_is_turned else -1
         return Alignment(
             from_probe(_by_outline(pairing)),
-            from_probe(self._registered.transforms[index]),
+            from_probe(self.registered.transforms[index]),
             found.shift_scores[row, ::step, ::step],
             found.rolls,
             found.slides,
         )
 
     def _patches(self, index: int) -> Patches:
-        pairing, grid, layout = self._registered.pairings[index], self._registered.grid, self._layout
+        pairing, grid, layout = self.registered.pairings[index], self.registered.grid, self._layout
         shown, size = grid.weights[index] > 0, CELL * layout.size
-        middles = matched_middles(layout, grid.shifts[index], self._registered.transforms[index])
+        middles = matched_middles(layout, grid.shifts[index], self.registered.transforms[index])
 
         def boxes(corners: Array, is_turned: bool) -> Array:
             corners = STRIP_SHAPE[::-1] - size - corners if is_turned else corners
