@@ -25,7 +25,7 @@ def second_model(engine, tmp_path):
     weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), first_filters))
     onnx.save(model, path)
     calibration, new_hash = path.with_suffix(".json"), hashlib.sha256(path.read_bytes()).hexdigest()
-    calibration.write_text(calibration.read_text().replace(engine.model_hash, new_hash))
+    calibration.write_text(calibration.read_text().replace(engine.fingerprint, f"earlier-{new_hash}"))
     return path
 
 
