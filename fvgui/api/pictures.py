@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fvgui.capture.images import MAX_PIXELS, TOO_LARGE, read_image, to_grey
-from fvgui.domain.errors import FvguiError
+from fvgui.capture.images import image_from_array, read_image
 from fvgui.domain.image import Image
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
@@ -60,16 +59,7 @@ def _loaded(model: Path, _changed: int) -> Engine:
 
 
 def image_of(picture: str | PathLike[str] | Image) -> Image:
-    if isinstance(picture, str | PathLike):
-        return load(picture)
-    pixels = np.asarray(picture)
-    is_image = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)
-    if not is_image or pixels.size == 0 or pixels.dtype.kind not in "uif":
-        raise FvguiError(f"An array of {pixels.dtype} with shape {pixels.shape} is not an image.")
-    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
-        raise FvguiError(f"{TOO_LARGE.capitalize()}.")
-    # A copy, because a camera loop may fill the same array again.
-    return to_grey(pixels.copy())
+    return load(picture) if isinstance(picture, str | PathLike) else image_from_array(picture)
 
 
 def as_list(pictures: Iterable[Picture] | Picture) -> list[Picture]:

@@ -1,24 +1,82 @@
 """Enrols and verifies on a live source."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike, fspath
+
+import numpy as np
 
 from fvgui.api.pictures import answer_of
+from fvgui.capture.catalog import check_frame_rate, source_for
+from fvgui.capture.drivers import ThirdPartySource
+from fvgui.capture.source import Source
+from fvgui.capture.streams import Frames, IterableFrames
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Array, Image
 from fvgui.domain.person import Label, clean_name
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import Draft
-from fvgui.station.events import Check
+from fvgui.station.events import Check, LiveView
 from fvgui.station.station import Say, Station
+
+AnySource = str | PathLike[str] | Source | Frames
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What a kiosk draws: the newest frame, and what was made of it."""
+
+    frame: Image | None
+    """Grey, cropped and turned as set. None before the first frame and during a fault."""
+    outline: Array | None
+    """A closed polygon round the finger, as N × 2 points of (x, y) in the frame. None without a finger."""
+    hint: str | None
+    """The one thing for the user to do, or the fault."""
+    pulse_progress: float
+    """From 0 to 1, which it reaches when the finger on the sensor has shown a pulse."""
+    pulse_wave: Array | None
+    """The blood in the finger over the last seconds, 30 values a second."""
+
+    @staticmethod
+    def of(live: LiveView) -> "View":
+        edges = live.sample.outline if live.sample else None
+        return View(
+            live.frame,
+            np.concatenate([edges.first_edge, edges.second_edge[::-1]]) if edges else None,
+            live.fault or live.hint,
+            live.pulse_progress,
+            live.pulse.wave if live.pulse else None,
+        )
+
+
+def source_of(given: AnySource, frame_rate: float | None) -> Source:
+    if isinstance(given, str | PathLike):
+        return source_for(fspath(given), frame_rate)
+    if isinstance(given, Source):
+        if frame_rate is not None:
+            raise FvguiError("A Source times its own frames, and takes no frame_rate.")
+        return ThirdPartySource(given) if given.is_device else given
+    if not isinstance(given, Iterable):
+        raise FvguiError(
+            f"A source is an address, a Source or an iterable of frames, not {type(given).__name__}."
+        )
+    check_frame_rate(frame_rate)
+    return IterableFrames(given, frame_rate)
 
 
 class Sensor:
     """A source that is open on a vault. It looks at frames only while one of its methods waits."""
 
-    def __init__(self, station: Station, on_hint: Say) -> None:
+    def __init__(
+        self, station: Station, on_hint: Say, on_view: Callable[[View], object] | None = None
+    ) -> None:
         self._station, self._say = station, on_hint
+        if on_view:
+            station.on_view = lambda live: on_view(View.of(live))
 
     def __repr__(self) -> str:
         return f"<Sensor {self._station.source.name}>"
@@ -28,6 +86,11 @@ class Sensor:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def view(self) -> View:
+        """The newest one. Another thread may read it while a method waits."""
+        return View.of(self._station.view)
 
     def close(self) -> None:
         self._station.close()

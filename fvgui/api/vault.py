@@ -1,12 +1,11 @@
 """Enrols, verifies and erases people in a vault."""
 
-from collections.abc import Iterable
-from os import PathLike, fspath
+from collections.abc import Callable, Iterable
+from os import PathLike
 from pathlib import Path
 
 from fvgui.api.pictures import Picture, answer_of, as_list, engine_for, image_of
-from fvgui.api.sensor import Sensor, noting_creation
-from fvgui.capture.catalog import source_for
+from fvgui.api.sensor import AnySource, Sensor, View, noting_creation, source_of
 from fvgui.domain.person import Label, clean_name
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
@@ -85,9 +84,20 @@ class Vault:
         """Erases one finger, or all of the person's, for good."""
         self._people.delete(person, Claim.parse(person, finger).finger)
 
-    def open_source(self, source: str | PathLike[str], *, on_hint: Say = lambda _hint: None) -> "Sensor":
-        """What `--source` takes. `on_hint` is given each new hint and fault, in words for the user."""
-        return Sensor(Station(self._people, source_for(fspath(source))), on_hint)
+    def open_source(
+        self,
+        source: AnySource,
+        *,
+        on_hint: Say = lambda _hint: None,
+        on_view: Callable[[View], object] | None = None,
+        frame_rate: float | None = None,
+    ) -> Sensor:
+        """Opens what `--source` takes, a `Source`, or an iterable of frames or of (seconds, frame).
+
+        While a method waits, `on_hint` is given each new hint and fault, in words for the user, and
+        `on_view` each new `View`. `frame_rate` is as `--fps`.
+        """
+        return Sensor(Station(self._people, source_of(source, frame_rate)), on_hint, on_view)
 
     def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
         origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")

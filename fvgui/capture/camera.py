@@ -1,6 +1,7 @@
 """A camera that the operating system drives, read through OpenCV."""
 
 import contextlib
+import importlib
 import math
 import os
 import sys
@@ -13,7 +14,7 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 from cv2_enumerate_cameras.camera_info import CameraInfo
 
-from fvgui.capture.images import decode_frame, has_lost_data, to_grey
+from fvgui.capture.images import has_lost_data, to_grey
 from fvgui.capture.source import (
     BrokenFrameError,
     Capabilities,
@@ -27,6 +28,7 @@ from fvgui.capture.source import (
     best_mode,
 )
 from fvgui.capture.v4l2 import Node, describe
+from fvgui.capture.video import decode_jpeg_frame
 from fvgui.domain.image import Image
 
 # By default a read waits ten seconds for a dead camera, and closing the window would wait with it.
@@ -59,6 +61,9 @@ _MODES = tuple(
     for encoding in _DIRECTSHOW_FOURCCS.values()
     for width, height in ((320, 240), (640, 480), (800, 600), (1280, 720), (1280, 960), (1920, 1080))
 )
+_PI_RECEIVERS = "unicam", "rp1-cfe"
+_PI_PROCESSORS = "bcm2835-isp", "bcm2835-codec", "pispbe", "rpivid", "rpi-hevc-dec"
+"""The drivers of a Raspberry Pi's video nodes that are not cameras at all."""
 _SLOW_SECONDS = 0.5
 """A read that fails after longer has only given up waiting, as DirectShow and AVFoundation do after 1 s."""
 
@@ -90,6 +95,11 @@ class Camera(Source):
         )
 
     @property
+    def is_pi_connector(self) -> bool:
+        """The node behind a Raspberry Pi's camera connector, which only `PiCamera` can read."""
+        return self.node.driver.startswith(_PI_RECEIVERS)
+
+    @property
     def problem(self) -> str | None:
         path = self.listed.path if self.listed and _BACKEND == cv2.CAP_V4L2 else None
         if path and Path(path).exists() and not os.access(path, os.R_OK | os.W_OK):
@@ -98,7 +108,7 @@ class Camera(Source):
 
     def open(self, mode: Mode | None = None) -> Capabilities:
         self._find_again()
-        self._capture = cv2.VideoCapture(self.index, _BACKEND)
+        self._capture = cv2.VideoCapture(self._opencv_index(), _BACKEND)
         self._undo.callback(self._capture.release)
         if not self._capture.isOpened():
             cause = "busy in another program" if self.listed else "unplugged, or busy in another program"
@@ -125,7 +135,7 @@ class Camera(Source):
             raise SourceError(f"{self.name} has stopped, or is unplugged. Check its cable.")
         self._has_streamed = True
         if self._is_raw and mode.encoding is Encoding.MJPEG:
-            return decode_frame(frame.tobytes())
+            return decode_jpeg_frame(frame.tobytes())
         if self._is_raw and frame.dtype == np.uint8:  # Some backends give bytes.
             if frame.size != 2 * mode.width * mode.height:
                 raise BrokenFrameError(f"a {mode.encoding} frame has the wrong length.")
@@ -165,6 +175,22 @@ class Camera(Source):
                 found.node,
                 found.place,
             )
+
+    def _opencv_index(self) -> int:
+        """On macOS OpenCV numbers another list of devices than the one that names them."""
+        if _BACKEND != cv2.CAP_AVFOUNDATION or not self.listed:
+            return self.index
+        av_foundation = importlib.import_module("AVFoundation")
+        unique_ids = sorted(
+            str(device.uniqueID())
+            for kind in (av_foundation.AVMediaTypeVideo, av_foundation.AVMediaTypeMuxed)
+            for device in av_foundation.AVCaptureDevice.devicesWithMediaType_(kind)
+        )
+        if self.listed.path not in unique_ids:
+            raise SourceError(
+                f"{self.name} cannot be opened through OpenCV. Pipe it in through FFmpeg instead."
+            )
+        return unique_ids.index(self.listed.path)
 
     def _set_mode(self, mode: Mode) -> Mode:
         capture, fourccs = self._capture, _DIRECTSHOW_FOURCCS if _BACKEND == cv2.CAP_DSHOW else _FOURCCS
@@ -206,6 +232,7 @@ def list_cameras() -> list[Camera]:
     cameras = [
         Camera(each.index, each) for each in sorted(enumerate_cameras(_BACKEND), key=lambda each: each.index)
     ]
+    cameras = [each for each in cameras if not each.node.driver.startswith(_PI_PROCESSORS)]
     for camera in cameras:
         alike = [each for each in cameras if each.model == camera.model]
         siblings = [each for each in alike if each.place == camera.place]

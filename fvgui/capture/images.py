@@ -4,19 +4,17 @@ import io
 import re
 import warnings
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import cv2
 import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageFile, ImageOps, ImageSequence, TiffImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import TiffImageFile
 
-from fvgui.capture.source import BrokenFrameError
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.image import Array, Image, white_level
+from fvgui.domain.image import Array, Image
 from fvgui.files import check_outside_vaults, file_errors, write_atomically
 
 _DEEP_SUFFIXES = {".pgm", ".png", ".tif", ".tiff"}
@@ -25,12 +23,11 @@ IMAGE_SUFFIXES = frozenset(_WRITTEN_SUFFIXES | {".dib", ".jfif", ".jpe", ".pnm",
 _FORMATS = "BMP", "PNG", "JPEG", "PPM", "TIFF", "WEBP"
 MAX_PIXELS = 50_000_000
 TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-_DAMAGED = "the image is truncated or damaged"
+_DAMAGED = "the image is truncated or damaged, or has a rare compression"
 _UNKNOWN = (
     "the file is not an image (BMP, PNG, JPEG, TIFF, PGM or WebP), is truncated, or has a rare layout. "
     "If other programs open it, save it as PNG"
 )
-_PAGES_SEARCHED = 4
 
 warnings.filterwarnings("ignore", module=r"PIL\.")  # A bad file gets a message of our own.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -111,40 +108,43 @@ def natural_order(path: Path) -> tuple[str, str]:
 
 def decode_image(file: BinaryIO) -> Image:
     """Raises ValueError with the cause."""
+    kind = _check_header(file)
+    file.seek(0)
     try:
-        picture = _opened(file)
-        if picture.width * picture.height > MAX_PIXELS:
-            raise Pillow.DecompressionBombError
-        tags = picture.tag_v2 if isinstance(picture, TiffImagePlugin.TiffImageFile) else {}
-        is_colour = picture.mode.startswith("RGB")
-        is_deep_colour = is_colour and picture.format != "BMP" and ";16" in str(picture.tile)
-        is_deep_planes = tags.get(Tag.PlanarConfiguration) == 2 and 16 in tags[Tag.BitsPerSample]
-        if is_colour and (is_deep_planes or "'ppm'" in str(picture.tile)):
-            raise UnidentifiedImageError  # Their low bytes cannot be had.
-        # Pillow turns only 8-bit negatives round.
-        is_negative = picture.mode.startswith("I") and tags.get(Tag.PhotometricInterpretation) == 0
-        pixels = _pixels(picture)
-        if is_deep_colour:
-            pixels = pixels.astype(np.uint16) << 8 | _low_bytes(_opened(file))
-    except UnidentifiedImageError:
-        raise ValueError(_UNKNOWN) from None
+        pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    except cv2.error:
+        pixels = None
+    if pixels is None:
+        raise ValueError(_DAMAGED)
+    grey = to_grey(pixels)
+    if kind == "JPEG" and has_lost_data(grey):
+        raise ValueError(_DAMAGED)
+    return grey
+
+
+def _check_header(file: BinaryIO) -> str | None:
+    """Refuses what is too large or would be misread, with no pixel decoded. Returns the file's type."""
+    try:
+        header = Pillow.open(file, formats=_FORMATS)
     except Pillow.DecompressionBombError:
         raise ValueError(TOO_LARGE) from None
-    except MemoryError:
-        raise
     except Exception:  # Damage takes many forms.
-        raise ValueError(_DAMAGED) from None
-    grey = to_grey(pixels)
-    if picture.format == "JPEG" and has_lost_data(grey):
-        raise ValueError(_DAMAGED)
-    return white_level(grey) - np.minimum(grey, white_level(grey)) if is_negative else grey
+        raise ValueError(_UNKNOWN) from None
+    if header.width * header.height > MAX_PIXELS:
+        raise ValueError(TOO_LARGE)
+    if isinstance(header, TiffImageFile) and _is_misread_by_opencv(header):
+        raise ValueError(_UNKNOWN)
+    return header.format
 
 
-def decode_frame(jpeg: bytes) -> Image:
-    try:
-        return decode_image(io.BytesIO(jpeg))
-    except ValueError:
-        raise BrokenFrameError("a JPEG frame is damaged.") from None
+def _is_misread_by_opencv(tiff: TiffImageFile) -> bool:
+    tags = tiff.tag_v2
+    is_deep = max(tags.get(Tag.BitsPerSample, [1])) > 8
+    is_negative = tags.get(Tag.PhotometricInterpretation) == 0
+    has_colour_planes = tags.get(Tag.PlanarConfiguration) == 2 and len(tiff.getbands()) > 1
+    starts_with_thumbnail = tags.get(Tag.NewSubfileType, 0) & 1
+    has_turned_tiles = Tag.TileWidth in tags and tags.get(Tag.Orientation, 1) != 1
+    return bool((is_deep and (is_negative or has_colour_planes)) or starts_with_thumbnail or has_turned_tiles)
 
 
 def has_lost_data(decoded_jpeg: Image) -> bool:
@@ -153,6 +153,17 @@ def has_lost_data(decoded_jpeg: Image) -> bool:
     corners = decoded_jpeg[:8, :8], decoded_jpeg[8 * rows - 8 :, 8 * columns - 8 :]
     first, last = (bool((corner == 128).all()) for corner in corners)
     return last and not first
+
+
+def image_from_array(pixels: Array) -> Image:
+    """A grey copy, because a camera loop may fill the same array again."""
+    pixels = np.asarray(pixels)
+    is_image = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)
+    if not is_image or pixels.size == 0 or pixels.dtype.kind not in "uif":
+        raise FvguiError(f"An array of {pixels.dtype} with shape {pixels.shape} is not an image.")
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise FvguiError(f"{TOO_LARGE.capitalize()}.")
+    return to_grey(pixels.copy())
 
 
 def to_grey(pixels: Array) -> Image:
@@ -173,41 +184,3 @@ def to_grey(pixels: Array) -> Image:
     return (
         (np.where(is_known, values - black, 0) * (65535 / (brightest - black or 1))).round().astype(np.uint16)
     )
-
-
-def _opened(file: BinaryIO) -> ImageFile.ImageFile:
-    """From its header alone. A TIFF may start with a thumbnail."""
-    picture = Pillow.open(file, formats=_FORMATS)
-    if isinstance(picture, TiffImagePlugin.TiffImageFile):
-        pages = islice(ImageSequence.Iterator(picture), _PAGES_SEARCHED)
-        picture.seek(int(np.argmax([page.width for page in pages])))
-    return picture
-
-
-def _pixels(picture: Pillow.Image) -> Array:
-    """Grey, or blue, green and red."""
-    ImageOps.exif_transpose(picture, in_place=True)
-    if picture.mode == "I" and picture.format == "PPM":
-        return np.asarray(picture).astype(np.uint16)
-    if picture.mode[0] in "IF" or picture.mode == "L":
-        return np.array(picture)
-    return np.ascontiguousarray(np.asarray(picture.convert("RGB"))[..., ::-1])
-
-
-def _low_bytes(picture: ImageFile.ImageFile) -> Array:
-    """Pillow keeps only the high bytes of 16-bit colour, and a 10-bit picture lies in the low ones."""
-
-    def other_end(layout: str) -> str:
-        return "ARGB" if layout == "LA;16B" else layout[:-1] + ("L" if layout[-1] == "B" else "B")
-
-    is_grey = "LA;16B" in str(picture.tile)
-    picture.tile = [
-        tile._replace(
-            args=other_end(tile.args)
-            if isinstance(tile.args, str)
-            else (other_end(tile.args[0]), *tile.args[1:])
-        )
-        for tile in picture.tile
-        if tile.args
-    ]
-    return _pixels(picture)[..., 2:] if is_grey else _pixels(picture)

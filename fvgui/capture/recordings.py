@@ -1,30 +1,23 @@
 """Image files and videos, played as a camera would deliver them."""
 
-import os
 from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from fvgui.capture.images import ImageFileError, read_image, to_grey
-from fvgui.capture.source import (
-    BrokenFrameError,
-    Capabilities,
-    Encoding,
-    Mode,
-    Recording,
-    SourceError,
-    SourceKind,
-)
+from fvgui.capture.images import IMAGE_SUFFIXES, ImageFileError, read_image
+from fvgui.capture.read_ahead import FrameClock
+from fvgui.capture.source import BrokenFrameError, Capabilities, Mode, Recording, SourceError, SourceKind
+from fvgui.capture.video import decode_video
 from fvgui.domain.image import Image
 
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # Quiet: a bad file gets a message of our own.
-
-VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"})
+VIDEO_SUFFIXES = frozenset(
+    {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".nut", ".ts", ".webm", ".wmv"}
+    | {".264", ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg", ".y4m"}
+)
 _STILL_RATE = 10
 _SHOWN_FRAMES, _EMPTY_FRAMES = 16, 6
-_GRAY16, _BIG_ENDIAN_GRAY16 = b"Y1\0\x10", (b"b16g", b"\x10\x001Y")
 
 
 class ImagePlayer(Recording):
@@ -62,41 +55,48 @@ class VideoPlayer(Recording):
 
     kind = SourceKind.VIDEO
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, frame_rate: float | None = None) -> None:
+        """`frame_rate` overrules the video's own times."""
         self.path = path.absolute()
         self.id = f"video:{self.path}"
         self.name = path.name
-        self._capture = cv2.VideoCapture()
+        self.frame_rate = frame_rate
+        self._undo = ExitStack()
 
     def open(self, mode: Mode | None = None) -> Capabilities:
-        capture = self._capture
-        if not capture.open(f"file:{self.path}", cv2.CAP_FFMPEG):
-            raise SourceError(f"{self.path}: the file is not a video that can be played.")
-        layout = int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(8, "little", signed=True)[:4]
-        if layout in _BIG_ENDIAN_GRAY16:
-            raise SourceError(
-                f"{self.path}: big-endian 16-bit video would be read at 8 bits. Convert it with "
-                "`ffmpeg -i IN -c:v ffv1 -pix_fmt gray16le OUT.mkv`."
-            )
-        is_deep = layout == _GRAY16
-        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(not is_deep))
-        rate = capture.get(cv2.CAP_PROP_FPS)
-        self._interval = 1 / (rate if 1 <= rate <= 240 else 30)
+        try:
+            file = self._undo.enter_context(self.path.open("rb"))
+        except OSError as error:
+            raise SourceError(f"{self.path} cannot be read: {error.strerror}.") from None
+        self._frames = self._undo.enter_context(closing(decode_video(file, str(self.path))))
+        self._clock = FrameClock(self.frame_rate)
         self._has_played = False
-        width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-        return Capabilities(Mode(int(width), int(height), Encoding.GREY_16 if is_deep else Encoding.GREY))
+        return Capabilities()
 
     def read(self) -> Image | None:
-        is_read, frame = self._capture.read()
-        if is_read:
-            # A file that dropped frames says so in its timestamps. Some files have none.
-            stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            self.seconds = stamp if stamp > self.seconds else self.seconds + self._interval * self._has_played
-            self._has_played = True
-            return to_grey(frame)
-        if not self._has_played:
-            raise SourceError(f"{self.path}: the video has no frame that can be read.")
-        return None
+        frame = next(self._frames, None)
+        if frame is None:
+            if not self._has_played:
+                raise SourceError(f"{self.path}: the video has no frame that can be read.")
+            return None
+        self.seconds = self._clock.advance(frame.seconds)
+        if frame.image is None:
+            raise BrokenFrameError(f"{self.name} has damaged frames, which are left out.")
+        self._has_played, self.has_interframe_compression = True, frame.has_interframe_compression
+        return frame.image
 
     def close(self) -> None:
-        self._capture.release()
+        self._undo.close()
+
+
+def is_video(path: Path) -> bool:
+    """By its name or, if that says nothing, by whether it holds a second frame."""
+    suffix = path.suffix.lower()
+    if suffix in IMAGE_SUFFIXES or not path.is_file():
+        return False
+    if suffix in VIDEO_SUFFIXES:
+        return True
+    with suppress(SourceError), closing(VideoPlayer(path)) as player:
+        player.open()
+        return all(player.read() is not None for _ in range(2))
+    return False

@@ -14,6 +14,38 @@ from fvgui.files import file_errors, to_json, write_atomically
 
 
 @dataclass(frozen=True)
+class Crop:
+    """A rectangle, in shares of the frame's width and height, so that it outlives a change of mode."""
+
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 1.0
+    bottom: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.left < self.right <= 1 and 0 <= self.top < self.bottom <= 1):
+            raise ValueError("a crop must be a rectangle inside the frame")
+
+    def cut(self, frame: Image) -> Image:
+        """At least one pixel."""
+        height, width = frame.shape
+        top, left = min(round(self.top * height), height - 1), min(round(self.left * width), width - 1)
+        return frame[
+            top : max(top + 1, round(self.bottom * height)), left : max(left + 1, round(self.right * width))
+        ]
+
+    def turned(self, quarter_turns: int) -> "Crop":
+        """Where it lies once the frame has been turned clockwise."""
+        crop = self
+        for _ in range(quarter_turns % 4):
+            crop = Crop(1 - crop.bottom, crop.left, 1 - crop.top, crop.right)
+        return crop
+
+    def mirrored(self) -> "Crop":
+        return Crop(1 - self.right, self.top, 1 - self.left, self.bottom)
+
+
+@dataclass(frozen=True)
 class DeviceSettings:
     mode: Mode | None = None
     levels: dict[Control, float] = field(default_factory=dict)
@@ -23,13 +55,16 @@ class DeviceSettings:
     flip: bool = False
     mark_saturation: bool = False
     check_pulse: bool = True
+    crop: Crop = Crop()
+    """Of the frame as the sensor gives it, before it is turned."""
 
     def changes_since(self, earlier: "DeviceSettings") -> dict[str, object]:
         """The fields that differ from `earlier`, with their values here."""
         return {name: value for name, value in vars(self).items() if value != getattr(earlier, name)}
 
     def orient(self, frame: Image) -> Image:
-        turned = np.rot90(frame, -self.quarter_turns)
+        """Crops, turns and mirrors."""
+        turned = np.rot90(self.crop.cut(frame), -self.quarter_turns)
         return np.ascontiguousarray(turned[:, ::-1] if self.flip else turned)
 
 

@@ -23,6 +23,7 @@ class SourceKind(StrEnum):
     VIDEO = "video"
     CAMERA = "camera"
     USB = "usb"
+    STREAM = "stream"
     DEMO = "demo"
 
 
@@ -38,11 +39,12 @@ class Encoding(StrEnum):
 class Control(StrEnum):
     EXPOSURE = "exposure"
     GAIN = "gain"
+    FOCUS = "focus"
 
 
 @dataclass(frozen=True)
 class Level:
-    """A control's value as the device reports it. Exposure counts in 100 µs, gain as the device likes."""
+    """A control's value as the device reports it. Exposure counts in 100 µs, others as the device likes."""
 
     value: float
     minimum: float
@@ -57,6 +59,12 @@ class Mode:
 
     def __str__(self) -> str:
         return f"{self.width} × {self.height}, {self.encoding}"
+
+    @staticmethod
+    def of(frame: Image) -> "Mode":
+        """For a source that shows its mode only by its frames."""
+        height, width = frame.shape
+        return Mode(width, height, Encoding.GREY if frame.itemsize == 1 else Encoding.GREY_16)
 
 
 def best_mode(modes: Iterable[Mode], wanted: Mode | None) -> Mode:
@@ -90,7 +98,7 @@ class Capabilities:
 class Source(ABC):
     """Creating one touches no device. All its methods are called from one thread."""
 
-    kind: SourceKind
+    kind = SourceKind.CAMERA
     id: str
     """The same whenever this device is plugged in. Settings remember it."""
     name: str
@@ -131,5 +139,7 @@ class Recording(Source):
     """A source that has its own time, and an end. `read` never waits, and gives None at the end."""
 
     path: Path
+    frame_rate: float | None = None
+    """Given by the user, in place of the recording's own times."""
     seconds: float = 0.0
     """Counted from the start."""

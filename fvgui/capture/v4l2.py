@@ -1,4 +1,4 @@
-"""Asks a Linux camera what OpenCV cannot: its port, its modes and its controls' ranges. See videodev2.h."""
+"""Asks a Linux camera what OpenCV cannot: its driver, port, modes and controls' ranges. See videodev2.h."""
 
 import struct
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from fvgui.capture.source import Control, Encoding, Mode
 
-_CAPABILITY = 0x80685600, "48x32s24x"
+_CAPABILITY = 0x80685600, "16s32x32s24x"
 _FORMAT = 0xC0405602, "II36x4s16x"
 _SIZE = 0xC02C564A, "I4sIII24x"
 _CONTROL = 0xC0445624, "I36xii20x"
@@ -19,6 +19,7 @@ _CAPTURE = _DISCRETE = 1
 
 @dataclass(frozen=True)
 class Node:
+    driver: str = ""
     port: str = ""
     serial: str = ""
     modes: tuple[Mode, ...] = ()
@@ -29,7 +30,7 @@ def describe(path: Path, fourccs: Mapping[str, Encoding]) -> Node:
     """Asking does not disturb a program that is streaming. What cannot be asked stays empty."""
     try:
         with path.open("rb", buffering=0) as node:
-            [port] = _ask(node, _CAPABILITY, b"") or [b""]
+            driver, port = _ask(node, _CAPABILITY, b"", b"") or (b"", b"")
             limits = {control: _ask(node, _CONTROL, key, 0, 0) for control, key in _CONTROLS.items()}
             ranges = {control: (found[1], found[2]) for control, found in limits.items() if found}
             modes = tuple(_modes(node, fourccs))
@@ -37,7 +38,11 @@ def describe(path: Path, fourccs: Mapping[str, Encoding]) -> Node:
         return Node()
     serial = Path("/sys/class/video4linux", path.name, "device/../serial")
     number = serial.read_text("ascii", "replace").strip() if serial.exists() else ""
-    return Node(port.rstrip(b"\0").decode("ascii", "replace"), number, modes, ranges)
+    return Node(_text(driver), _text(port), number, modes, ranges)
+
+
+def _text(field: bytes) -> str:
+    return field.rstrip(b"\0").decode("ascii", "replace")
 
 
 def _modes(node: BinaryIO, fourccs: Mapping[str, Encoding]) -> Iterator[Mode]:

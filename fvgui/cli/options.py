@@ -4,7 +4,9 @@ import argparse
 import getpass
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,20 +68,34 @@ def add_access_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def ask_secret(prompt: str, file: Path | None = None) -> str:
+def ask_secret(prompt: str, file: Path | None = None, is_input_taken: bool = False) -> str:
     """Never from an argument, which other users and the shell's history can see."""
     if file:
         with file_errors("read", file), file.open(encoding="utf-8-sig", errors="backslashreplace") as lines:
             return lines.readline(2000).rstrip("\r\n")
+    if is_input_taken:
+        return _ask_at_terminal(prompt)
     try:
         return getpass.getpass(f"{prompt}: ") if sys.stdin.isatty() else input()
     except (EOFError, OSError):
         raise FvguiError(f"No {prompt.lower()} was given.") from None
 
 
+def _ask_at_terminal(prompt: str) -> str:
+    """For when standard input carries a stream, to which `getpass` would turn if there is no terminal."""
+    if sys.stderr.isatty():
+        with warnings.catch_warnings(action="error"), suppress(getpass.GetPassWarning, EOFError, OSError):
+            return getpass.getpass(f"{prompt}: ")
+    raise FvguiError(
+        f"Standard input carries the stream, so give the {prompt.lower()} with --passphrase-file."
+    )
+
+
 def add_source_option(parser: argparse.ArgumentParser) -> None:
-    summary = "camera:N, usb:VID:PID, a video, an image or a folder"
+    summary = "a sensor that `fvgui devices` lists, - for a stream, a pipe, a video, an image or a folder"
     parser.add_argument("--source", default=argparse.SUPPRESS, metavar="S", help=summary)
+    summary = "the frame rate of a video or stream, in place of its own times (default: those, or else 30)"
+    parser.add_argument("--fps", type=float, default=argparse.SUPPRESS, metavar="N", help=summary)
 
 
 def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
@@ -93,12 +109,15 @@ def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False
 
 
 def chosen_source(args: argparse.Namespace) -> "Source | None":
+    frame_rate = getattr(args, "fps", None)
+    if frame_rate is not None and args.source is None:
+        raise FvguiError("--fps needs --source.")
     if args.source is None and not args.demo:
         return None
     from fvgui.capture.catalog import source_for
     from fvgui.capture.demo import DemoSensor
 
-    return DemoSensor() if args.demo else source_for(args.source)
+    return DemoSensor() if args.demo else source_for(args.source, frame_rate)
 
 
 def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":
@@ -148,7 +167,8 @@ def open_people(args: argparse.Namespace, *, stays_locked: bool = False) -> "Peo
     people = People(args.vault)
     people.set_operator(args.operator)
     if not stays_locked and people.access.has_passphrase:
-        people.access.enter(ask_secret("Passphrase", args.passphrase_file))
+        is_input_taken = args.source in ("-", "/dev/stdin")
+        people.access.enter(ask_secret("Passphrase", args.passphrase_file, is_input_taken))
     return people
 
 

@@ -1,4 +1,4 @@
-"""Brings a source's frames, each with its time: a sensor's on a thread, and a recording's on demand.
+"""Brings a source's frames, each with its time: a sensor's on a thread, and others' on demand.
 
 Times come from `perf_counter`, because `monotonic` ticks only every 15.6 ms on Windows.
 """
@@ -12,8 +12,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from fvgui.capture.health import StreamHealth, Strobe
+from fvgui.capture.read_ahead import STALE_SECONDS
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
-from fvgui.capture.source import BrokenFrameError, Capabilities, Control, Recording, Source, SourceError
+from fvgui.capture.source import (
+    BrokenFrameError,
+    Capabilities,
+    Control,
+    Mode,
+    Recording,
+    Source,
+    SourceError,
+    SourceKind,
+)
+from fvgui.capture.streams import Stream
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 
@@ -23,6 +34,8 @@ RECOVERY_SECONDS = 0.7
 SILENCE_SECONDS = 1.5
 POLL_SECONDS = 0.05
 _UNREAD_FRAMES = 64
+_FIRST_STREAM_FRAME_SECONDS = 15.0
+_BROKEN_STREAM_FRAMES = 3
 _SETTINGS_SECONDS = 0.5
 """How often the saved settings are read, which another program may have changed."""
 _CLOCK_SLIP_SECONDS = 1.0
@@ -49,6 +62,7 @@ class Feed(ABC):
     is_paused = False
     """The demo then rests. A device is still read, or it would queue old frames."""
     faults = 0
+    """Counts what ends a placement: faults, and changes of the frames' size or orientation."""
 
     def __init__(self, source: Source, warn: Callable[[str], object]) -> None:
         """`warn` is told of problems that do not stop the frames."""
@@ -60,6 +74,10 @@ class Feed(ABC):
         self.capabilities = Capabilities()
         self._warn = warn
         self._strobe = Strobe()
+        self._breaks = 0
+        self._geometry: object = None
+        self.whole_frame: Image | None = None
+        """The newest frame as the source gave it, for choosing a crop."""
         self._fault: str | None = None
         self._guard = threading.Condition()
 
@@ -91,6 +109,24 @@ class Feed(ABC):
         with self._guard:
             self.change(levels={**self.settings.levels, control: value})
 
+    def _oriented(self, frames: list[TimedFrame]) -> list[TimedFrame]:
+        """Crops, turns and mirrors. Frames that are given together, or join one placement, are all alike."""
+        if not frames:
+            return []
+        settings, newest = self.settings, frames[-1].image
+        layout, self.whole_frame = (newest.shape, newest.dtype), newest
+        geometry = layout, settings.crop, settings.quarter_turns, settings.flip
+        # The images of a folder may differ in size, and each is a placement of its own.
+        if self._geometry not in (None, geometry) and self.source.kind is not SourceKind.IMAGES:
+            self.faults += 1
+        self._geometry = geometry
+        alike = (frame for frame in frames if (frame.image.shape, frame.image.dtype) == layout)
+        return [replace(frame, image=settings.orient(frame.image)) for frame in alike]
+
+    def _note_mode(self, image: Image) -> None:
+        if self.capabilities.mode != Mode.of(image):
+            self.capabilities = Capabilities(Mode.of(image))
+
     def _synchronise_if_due(self) -> None:
         if time.perf_counter() - self._synchronised_at > _SETTINGS_SECONDS:
             # Automatic exposure changes the levels all the time, so they are saved only at the end.
@@ -119,7 +155,21 @@ def feed_for(source: Source, warn: Callable[[str], object], is_paced: bool = Fal
     """The feed that suits a source. `is_paced` plays what was recorded at its own speed."""
     if isinstance(source, Recording):
         return Playback(source, warn, is_paced)
+    if isinstance(source, Stream):
+        return StreamFeed(source, warn, is_paced)
     return SensorFeed(source, warn)
+
+
+class _Pacer:
+    """Holds recorded frames back until they are due."""
+
+    def __init__(self) -> None:
+        self._started_at = -math.inf
+
+    def wait_for(self, seconds: float) -> None:
+        # After a pause or a stall, play goes on from here and does not race to catch up.
+        self._started_at = max(self._started_at, time.perf_counter() - seconds - POLL_SECONDS)
+        time.sleep(min(1.0, max(0.0, self._started_at + seconds - time.perf_counter())))
 
 
 class Playback(Feed):
@@ -129,9 +179,9 @@ class Playback(Feed):
 
     def __init__(self, source: Recording, warn: Callable[[str], object], is_paced: bool) -> None:
         super().__init__(source, warn)
-        self._is_paced = is_paced
+        self._pacer = _Pacer() if is_paced else None
         self._is_open = False
-        self._started_at = -math.inf
+        self._last_warning = ""
 
     def now(self) -> float:
         return self.source.seconds
@@ -146,23 +196,116 @@ class Playback(Feed):
                 self.capabilities, self._is_open = self.source.open(), True
             image = self.source.read()
         except BrokenFrameError as error:
-            self._warn(str(error))
+            self._breaks += 1
+            if str(error) != self._last_warning:
+                self._last_warning = str(error)
+                self._warn(str(error))
             return []
         except SourceError as error:
             image, self._fault = None, str(error)
         if image is None:
             self.has_ended = True
             return []
-        if self._is_paced:
-            # After a pause or a stall, play goes on from here and does not race to catch up.
-            self._started_at = max(self._started_at, time.perf_counter() - self.now() - POLL_SECONDS)
-            time.sleep(min(1.0, max(0.0, self._started_at + self.now() - time.perf_counter())))
+        if self._pacer:
+            self._pacer.wait_for(self.now())
+        if self.source.kind is SourceKind.VIDEO:
+            self._note_mode(image)
         self.has_delivered = True
-        return [] if self._strobe.is_unlit(image) else [TimedFrame(self.settings.orient(image), self.now())]
+        return (
+            []
+            if self._strobe.is_unlit(image)
+            else self._oriented([TimedFrame(image, self.now(), self._breaks)])
+        )
 
     def close(self) -> None:
         self.source.close()
         self._synchronise()
+
+
+class StreamFeed(Feed):
+    """Gives a recorded stream frame by frame, as its file would, and of a live one all that has arrived."""
+
+    source: Stream
+
+    def __init__(self, source: Stream, warn: Callable[[str], object], is_paced: bool) -> None:
+        super().__init__(source, warn)
+        self._pacer = _Pacer() if is_paced else None
+        self._is_open = False
+        self._now = self._stalled_for = self._silent_for = 0.0
+        """A stall stops the stream's own clock, so its length is added to the times that follow."""
+        self._dropped = self._broken_in_a_row = 0
+
+    def now(self) -> float:
+        return self._now
+
+    def take(self) -> list[TimedFrame]:
+        self._synchronise_if_due()
+        if self.has_ended:
+            time.sleep(POLL_SECONDS)
+            return []
+        if not self._is_open:
+            self.capabilities, self._is_open = self.source.open(), True
+        try:
+            frames = self._read()
+            reader, until = self.source.reader, self._now + STALE_SECONDS
+            while reader.is_live and reader.waiting and self._now < until and not self._fault:
+                frames += self._read()
+        except SourceError as error:
+            self._fault, self.has_ended = str(error), True
+            return []
+        if frames and self._pacer and not reader.is_live:
+            self._pacer.wait_for(self._now)
+        return self._oriented(frames)
+
+    def close(self) -> None:
+        self.source.close()
+        self._synchronise()
+
+    def _read(self) -> list[TimedFrame]:
+        """One frame, or none."""
+        asked_at = time.perf_counter()
+        try:
+            image = self.source.read()
+        except BrokenFrameError:
+            self._breaks += 1
+            self._broken_in_a_row += 1
+            self._now = max(self._now, self.source.seconds + self._stalled_for)
+            if self._broken_in_a_row >= _BROKEN_STREAM_FRAMES:
+                self._report(f"{self.source.name} sends damaged frames.")
+            return []
+        if image is None:
+            self._note_silence(time.perf_counter() - asked_at)
+            return []
+        self._note_mode(image)
+        if self._dropped != self.source.reader.dropped:
+            self._dropped = self.source.reader.dropped
+            self._breaks += 1
+        self._fault, self._silent_for, self._broken_in_a_row = None, 0.0, 0
+        self._now, self.has_delivered = self.source.seconds + self._stalled_for, True
+        return [] if self._strobe.is_unlit(image) else [TimedFrame(image, self._now, self._breaks)]
+
+    def _note_silence(self, seconds: float) -> None:
+        if self.source.reader.has_ended:
+            if not self.has_delivered:
+                raise SourceError(f"{self.source.name} ended with no frame that can be read.")
+            self._fault, self.has_ended = None, True
+            return
+        self._silent_for += seconds
+        # A timeout runs from the start, but a slow start is no fault: ssh may be asking for a password.
+        if self._silent_for > (SILENCE_SECONDS if self.has_delivered else _FIRST_STREAM_FRAME_SECONDS):
+            self._report(
+                f"{self.source.name} has stalled: it sends no frames. Check the program that feeds it."
+            )
+        if self._silent_for > SILENCE_SECONDS:
+            is_first = self._silent_for - seconds <= SILENCE_SECONDS
+            self._stalled_for += self._silent_for if is_first else seconds
+            self._now = self.source.seconds + self._stalled_for
+
+    def _report(self, fault: str) -> None:
+        if fault != self._fault:
+            self._fault = fault
+            self.faults += 1
+            self._breaks += 1
 
 
 class SensorFeed(Feed):
@@ -171,7 +314,6 @@ class SensorFeed(Feed):
     def __init__(self, source: Source, warn: Callable[[str], object]) -> None:
         super().__init__(source, warn)
         self._requested: dict[Control, float] = {}
-        self._breaks = 0
         self._clock_offset = math.inf
         """From the sensor's own clock to the computer's."""
         self._last_time = -math.inf
@@ -200,7 +342,7 @@ class SensorFeed(Feed):
             frames = list(self._unread)
             self._unread.clear()
         # What has waited long was seen before the caller asked, and must not answer it.
-        return [frame for arrival, frame in frames if self.now() - arrival < RECONNECT_SECONDS]
+        return self._oriented([frame for arrival, frame in frames if self.now() - arrival < STALE_SECONDS])
 
     def close(self) -> None:
         self._stopping.set()
@@ -258,7 +400,7 @@ class SensorFeed(Feed):
 
     def _deliver(self, image: Image, arrival: float) -> None:
         taken_at = self._time_taken(arrival)
-        frame = TimedFrame(self.settings.orient(image), taken_at, self._breaks, self._exposure())
+        frame = TimedFrame(image, taken_at, self._breaks, self._exposure())
         with self._guard:
             self._unread.append((arrival, frame))
             self.has_delivered = True

@@ -136,7 +136,7 @@ class Context(QObject):
 
         if isinstance(source, Recording):
             self.live.stop()
-            self.worker.submit(lambda: source_for(str(source.path)), play, key="replay")
+            self.worker.submit(lambda: source_for(str(source.path), source.frame_rate), play, key="replay")
 
     def open_vault(self, people: People) -> None:
         self._own_people = self._chosen = people

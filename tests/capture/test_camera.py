@@ -1,6 +1,8 @@
 """Windows and macOS, where OpenCV's back ends cannot run here. test_v4l2.py runs the real one for Linux."""
 
+import sys
 import time
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -143,9 +145,36 @@ def test_two_of_one_name_stay_apart_when_their_numbers_change(device):
     assert device.index == 0
 
 
+def list_in_av_foundation(monkeypatch, video, muxed=()):
+    """OpenCV joins these two lists, and numbers them in the order of their unique IDs."""
+
+    def devices(kind):
+        return [
+            SimpleNamespace(uniqueID=lambda each=each: each) for each in {"vide": video, "muxx": muxed}[kind]
+        ]
+
+    module = SimpleNamespace(
+        AVMediaTypeVideo="vide",
+        AVMediaTypeMuxed="muxx",
+        AVCaptureDevice=SimpleNamespace(devicesWithMediaType_=devices),
+    )
+    monkeypatch.setitem(sys.modules, "AVFoundation", module)
+
+
+def test_on_macos_the_chosen_camera_opens_though_opencv_numbers_them_otherwise(device, monkeypatch):
+    monkeypatch.setattr(camera, "_BACKEND", cv2.CAP_AVFOUNDATION)
+    device.listed = [listed(0, "iPhone", "B"), listed(1, "Vein camera", "D")]
+    list_in_av_foundation(monkeypatch, video=["D", "C"], muxed=["A"])
+    phone, sensor = camera.list_cameras()
+    assert (sensor.open().levels, device.index) == ({}, 2)
+    with pytest.raises(SourceError, match="through OpenCV"):
+        phone.open()
+
+
 @pytest.mark.parametrize(("backend", "words"), [(cv2.CAP_DSHOW, "busy"), (cv2.CAP_AVFOUNDATION, "Privacy")])
 def test_a_camera_that_does_not_open_says_why(device, monkeypatch, backend, words):
     monkeypatch.setattr(camera, "_BACKEND", backend)
+    list_in_av_foundation(monkeypatch, video=[device.listed[0].path])
     device.opens = False
     with pytest.raises(SourceError, match=words):
         camera.list_cameras()[0].open()

@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from fvgui.capture.images import decode_frame
 from fvgui.capture.source import BrokenFrameError, Encoding, Mode
+from fvgui.capture.video import decode_jpeg_frame
 from fvgui.domain.image import Image
 
 _FRAME_ID, _END_OF_FRAME, _ERROR = 0x01, 0x02, 0x40
@@ -44,7 +44,7 @@ class FrameAssembler:
         data, damage = self._finished.popleft()
         if damage:
             raise BrokenFrameError(damage)
-        return decode_frame(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
+        return decode_jpeg_frame(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
 
     def _finish(self) -> None:
         if self._data or self._damage:
