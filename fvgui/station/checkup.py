@@ -9,6 +9,7 @@ from fvgui.capture.source import Control, SourceKind
 from fvgui.domain.image import Image, white_level
 from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.wording import glass_words
+from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE
 from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
@@ -30,7 +31,8 @@ _LEAST_WIDTH = 60
 class Checkup:
     """While a station has one, its placements are neither decided nor enrolled."""
 
-    def __init__(self) -> None:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self.findings: list[Finding] | None = None
         self._times: list[float] = []
         self._pairs: list[tuple[float, float]] = []

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Self
+from typing import Protocol, Self
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -40,7 +40,7 @@ from fvgui.station.events import (
     Walked,
     Warned,
 )
-from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
+from fvgui.station.feed import POLL_SECONDS, Feed, TimedFrame, feed_for
 from fvgui.station.listener import KEEP_STILL, NO_PULSE
 from fvgui.station.placements import Placement, State
 from fvgui.station.walk import Walk
@@ -61,6 +61,16 @@ def limit_thread_pools() -> None:
     cv2.setNumThreads(1)
 
 
+class SensorTool(Protocol):
+    """The sensor check, or a recorder. While a station has one, nothing is decided or enrolled."""
+
+    findings: list[Finding] | None
+    """Set when the tool is done, which takes it off the station."""
+
+    def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
+        """At each of the station's steps, with or without frames."""
+
+
 class Station:
     """Owns one source, one vault and one task.
 
@@ -75,7 +85,7 @@ class Station:
         self.people, self.source = people, source
         self.origin = Origin(source.model, source.name, is_live=source.kind is not SourceKind.IMAGES)
         self.task: Task = None
-        self.checkup: Checkup | None = None
+        self.tool: SensorTool | None = None
         self.is_paused = False
         self.view = LiveView()
         """The same object until there is something new."""
@@ -147,7 +157,7 @@ class Station:
         raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
 
     def check_sensor(self, say: Say) -> list[Finding]:
-        self.checkup = Checkup()
+        self.tool = Checkup(self._engine)
         say(f"{INSTRUCTION}.")
         events = self._events_of(None, None, say, is_patient=False)
         return next(event.findings for event in events if isinstance(event, Checked))
@@ -235,15 +245,15 @@ class Station:
         elif self.feed.has_ended and not self.view.has_ended:
             view = replace(self.view, has_ended=True, hint=None, frames_per_second=0.0)
             self._act(view, self._stop_listening(), None)
-        if checkup := self.checkup:
-            checkup.see(self.view, frames, self.feed)
-            if checkup.findings:
-                self.checkup = None
-                self._tell(Checked(checkup.findings))
+        if tool := self.tool:
+            tool.see(self.view, frames, self.feed)
+            if tool.findings:
+                self.tool = None
+                self._tell(Checked(tool.findings))
 
     def _look(self, frames: list[TimedFrame]) -> None:
-        task = None if self.checkup else self.task
-        self._watcher.is_drawn = bool(self._draw or self.checkup)
+        task = None if self.tool else self.task
+        self._watcher.is_drawn = bool(self._draw or self.tool)
         view, events = self._watcher.look(frames, self._engine, self._glass)
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]

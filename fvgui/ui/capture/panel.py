@@ -147,7 +147,7 @@ class CapturePanel(QWidget):
 
     def _check(self) -> None:
         if self._station:
-            self._station.checkup = Checkup()
+            self._station.tool = Checkup(self._station.people.engine)
             self.check.setEnabled(False)
             self.preview.show_hint("Place a finger, and keep still")
 

@@ -267,7 +267,7 @@ class VerifyPage(Page):
 
     def _is_deciding(self) -> bool:
         station = self._context.live.station
-        return not (self._context.contents.is_empty or (station and station.checkup))
+        return not (self._context.contents.is_empty or (station and station.tool))
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, Placement) and self._is_in_front and self._is_deciding():
@@ -297,7 +297,7 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
         return "Sensor fault", view.fault, True
     if not contents.engine or (source and view.frame is None and not view.has_ended):
         return "Starting…", "", False
-    if context.live.station and context.live.station.checkup:
+    if context.live.station and context.live.station.tool:
         return "Sensor check", INSTRUCTION, False
     if claims.is_missing:
         return "No record", f"{claims.claim.person} is not in the vault, or the record is damaged", True
