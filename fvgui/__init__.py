@@ -4,15 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fvgui.api import Sensor, Vault, compare, evaluate, extract, load, open_vault
+    from fvgui.api import Sensor, Vault, View, compare, evaluate, extract, load, open_vault
+    from fvgui.capture.source import Capabilities, Control, Level, Source, SourceError
     from fvgui.domain.errors import FvguiError
     from fvgui.domain.verdict import Decision
 
 __all__ = [
+    "Capabilities",
+    "Control",
     "Decision",
     "FvguiError",
+    "Level",
     "Sensor",
+    "Source",
+    "SourceError",
     "Vault",
+    "View",
     "compare",
     "evaluate",
     "extract",

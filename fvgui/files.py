@@ -22,7 +22,9 @@ from fvgui.domain.errors import FvguiError
 MANIFEST = "vault.h5"
 """The file that marks a folder as a vault."""
 PARTIAL = ".partial"
-_WINDOWS_TRIES = 150
+_FILE_SECONDS, _FOLDER_SECONDS = 3.0, 60.0
+"""How long Windows is waited for. A virus scanner may go through all of a new folder's files."""
+_PAUSE_SECONDS = 0.02
 _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
@@ -36,7 +38,14 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FileError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+        cause = error.strerror or error
+        if sys.platform == "win32" and isinstance(error, PermissionError) and _is_writable_file(path):
+            cause = "it is open in another program, such as Excel. Close it there, and try again"
+        raise FileError(f"Cannot {action} {path}: {str(cause).rstrip('.')}.") from error
+
+
+def _is_writable_file(path: Path) -> bool:
+    return os.access(path, os.W_OK) and path.is_file()
 
 
 def sync(descriptor: int) -> None:
@@ -48,13 +57,13 @@ def sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
-def patiently(change: Callable[..., object], *arguments: object) -> None:
+def patiently(change: Callable[..., object], *arguments: object, seconds: float = _FILE_SECONDS) -> None:
     """Windows neither replaces nor removes a file while a reader, or a virus scanner, has it open."""
-    for _ in range(_WINDOWS_TRIES * (sys.platform == "win32")):
+    for _ in range(round(seconds / _PAUSE_SECONDS) if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             change(*arguments)
             return
-        time.sleep(0.02)
+        time.sleep(_PAUSE_SECONDS)
     change(*arguments)
 
 
@@ -147,10 +156,10 @@ def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _parti
             yield partial
             check()
             if is_new:
-                partial.rename(path)
+                patiently(partial.rename, path, seconds=_FOLDER_SECONDS)
             else:
                 for item in sorted(partial.iterdir()):
-                    item.rename(path / item.name)
+                    patiently(item.rename, path / item.name, seconds=_FOLDER_SECONDS)
             sync_folder(partial.parent)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -16,6 +16,7 @@ def private_environment(home):
         **{f"XDG_{name}_HOME": str(home / name.lower()) for name in ("CONFIG", "DATA", "CACHE", "STATE")},
         # Windows ignores those, and has one folder for settings and data.
         **{f"WIN_PD_OVERRIDE_{name}": str(home / "config") for name in ("LOCAL_APPDATA", "APPDATA")},
+        "WIN_PD_OVERRIDE_PROGRAMS": str(home / "start menu"),
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
     }
 

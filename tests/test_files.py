@@ -69,21 +69,6 @@ def test_a_share_that_cannot_sync_a_folder_has_still_written(tmp_path, monkeypat
     assert (tmp_path / "a").read_bytes() == b"new"
 
 
-def test_on_windows_a_write_waits_for_a_reader(tmp_path, monkeypatch):
-    refusals, replace = [PermissionError(13, "Access is denied")] * 3, os.replace
-
-    def held(*paths):
-        if refusals:
-            raise refusals.pop()
-        replace(*paths)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", "win32")
-        patch.setattr(os, "replace", held)
-        write_atomically(tmp_path / "a", b"new")
-    assert (tmp_path / "a").read_bytes() == b"new"
-
-
 def test_on_macos_the_drives_own_cache_is_flushed(tmp_path, monkeypatch):
     calls, fcntl = [], pytest.importorskip("fcntl")
     with monkeypatch.context() as patch:
@@ -92,3 +77,41 @@ def test_on_macos_the_drives_own_cache_is_flushed(tmp_path, monkeypatch):
         patch.setattr(fcntl, "fcntl", lambda _descriptor, command: calls.append(command))
         write_atomically(tmp_path / "a", b"new")
     assert calls == [51]
+
+
+def on_windows(patch, call, refusals):
+    """`os.<call>` is refused so many times, as for a file that another program holds."""
+    left, real = [refusals], getattr(os, call)
+
+    def held(*paths):
+        left[0] -= 1
+        if left[0] >= 0:
+            raise PermissionError(13, "Access is denied")
+        real(*paths)
+
+    patch.setattr(sys, "platform", "win32")
+    patch.setattr(os, call, held)
+    patch.setattr("fvgui.files.time.sleep", lambda _seconds: None)
+
+
+def test_on_windows_a_write_waits_for_a_reader(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        on_windows(patch, "replace", 3)
+        write_atomically(tmp_path / "a", b"new")
+    assert (tmp_path / "a").read_bytes() == b"new"
+
+
+def test_on_windows_a_table_that_stays_open_is_named_and_kept(tmp_path, monkeypatch):
+    (path := tmp_path / "scores.csv").write_text("old")
+    with monkeypatch.context() as patch, pytest.raises(FileError, match=r"such as Excel\. Close it"):
+        on_windows(patch, "replace", 9999)
+        write_csv(path, ["a"], [])
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("name", ["new", "."])
+def test_on_windows_a_finished_folder_waits_for_a_virus_scanner(tmp_path, monkeypatch, name):
+    with monkeypatch.context() as patch, atomic_folder(tmp_path / name) as partial:
+        on_windows(patch, "rename", 1000)
+        (partial / "whole").touch()
+    assert (tmp_path / name / "whole").exists()

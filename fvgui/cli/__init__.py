@@ -13,6 +13,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _OUT_OF_MEMORY = "MemoryError", "Insufficient memory", "bad_alloc", "Failed to allocate"
 """As Python, OpenCV and ONNX Runtime put it."""
+_NEEDS_VISUAL_CPP = (
+    "On Windows, fvgui needs the Microsoft Visual C++ runtime: `winget install Microsoft.VCRedist.2015+.x64`."
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -46,8 +49,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         import traceback
 
         lines = "".join(traceback.format_exception(error)).splitlines()
-        is_out_of_memory = any(words in line for words in _OUT_OF_MEMORY for line in lines)
-        tell(*(["fvgui: There is not enough memory."] if is_out_of_memory else lines))
+        if any(words in line for words in _OUT_OF_MEMORY for line in lines):
+            lines = ["fvgui: There is not enough memory."]
+        elif any("DLL load failed" in line for line in lines):
+            lines = [f"fvgui: {error}", _NEEDS_VISUAL_CPP]
+        tell(*lines)
     finally:
         for kill, handler in before.items():
             signal.signal(kill, handler)

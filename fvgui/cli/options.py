@@ -1,7 +1,9 @@
 """What the commands' parsers have in common."""
 
 import argparse
+import codecs
 import getpass
+import io
 import os
 import sys
 import warnings
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 def user_path(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
-    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+    return Path(text).expanduser() if text.startswith(("~/", f"~{os.sep}")) else Path(text)
 
 
 def add_command(
@@ -71,14 +73,26 @@ def add_access_options(parser: argparse.ArgumentParser) -> None:
 def ask_secret(prompt: str, file: Path | None = None, is_input_taken: bool = False) -> str:
     """Never from an argument, which other users and the shell's history can see."""
     if file:
-        with file_errors("read", file), file.open(encoding="utf-8-sig", errors="backslashreplace") as lines:
-            return lines.readline(2000).rstrip("\r\n")
+        return _first_line(file)
     if is_input_taken:
         return _ask_at_terminal(prompt)
     try:
         return getpass.getpass(f"{prompt}: ") if sys.stdin.isatty() else input()
     except (EOFError, OSError):
         raise FvguiError(f"No {prompt.lower()} was given.") from None
+    except UnicodeError:
+        raise FvguiError(f"The {prompt.lower()} on standard input is not UTF-8.") from None
+
+
+def _first_line(file: Path) -> str:
+    """Of UTF-8, or of UTF-16 with its mark, which Windows PowerShell writes. Nothing else is guessed at."""
+    with file_errors("read", file), file.open("rb") as opened:
+        is_wide = opened.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        text = io.TextIOWrapper(opened, "utf-16" if is_wide else "utf-8-sig", errors="replace")
+        line = text.readline(2000).rstrip("\n")
+    if "\0" in line or "\ufffd" in line:
+        raise FvguiError(f"{file} is not UTF-8. In PowerShell, save it with `Set-Content -Encoding utf8`.")
+    return line
 
 
 def _ask_at_terminal(prompt: str) -> str:
@@ -142,6 +156,9 @@ def check_destinations(*paths: Path | None) -> None:
             raise FvguiError(f"Cannot write {path}: it is a folder or a device, not a file.")
         if not os.access(path.parent, os.W_OK):
             raise FvguiError(f"Cannot write {path}: its folder is read-only.")
+        if sys.platform == "win32" and path.exists():  # Another program may hold it.
+            with file_errors("write", path):
+                path.open("r+b").close()
     if len({path.resolve() for path in given}) < len(given):
         raise FvguiError(f"Two outputs cannot both be written to {given[0]}.")
 

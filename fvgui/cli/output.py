@@ -34,6 +34,11 @@ def prepare_streams() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal cannot show must not turn a finished change into an error.
             stream.reconfigure(errors="backslashreplace")
+    # On Windows a pipe or a file would be in a code page, which lacks most of the world's letters.
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=encoding, errors=stream.errors)
 
 
 def _abandon(stream: TextIO) -> None:

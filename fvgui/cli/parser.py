@@ -1,6 +1,7 @@
 """Reads the arguments. With no command, opens the window."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from fvgui.cli import (
     study,
     train,
     vault,
+    windows,
 )
 from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
 from fvgui.cli.output import Status, tell
@@ -56,8 +58,13 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         calibrate,
         train,
         devices,
+        windows,
     ):
         module.add_commands(commands)
+    if sys.platform == "win32":
+        actions = [action for each in commands.choices.values() for action in each._actions]
+        with_value = {name for action in actions if action.nargs != 0 for name in action.option_strings}
+        argv = windows.expand_wildcards(sys.argv[1:] if argv is None else argv, with_value)
     args = parser.parse_args(argv)
 
     # These three may also stand before a command's name. None of them is ever ignored.

@@ -13,6 +13,7 @@ _LIBRARIES = (
     "fvgui",
     "numpy",
     "opencv-python-headless",
+    "av",
     "PySide6-Essentials",
     "pyqtgraph",
     "h5py",

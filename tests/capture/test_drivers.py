@@ -11,7 +11,7 @@ from fvgui.cli import main
 DRIVER = """
 import time
 import numpy as np
-from fvgui.capture.source import Capabilities, Source
+from fvgui import Capabilities, Source
 from tests.fingers import image
 from tests.videos import with_pulse
 
