@@ -94,6 +94,9 @@ def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object],
 
     fields = {
         "decision": verdict.decision,
+        "cause": verdict.cause,
+        "retry_after": verdict.retry_after,
+        "quality": verdict.quality,
         "score": verdict.score,
         "threshold": verdict.threshold,
         "reason": verdict.reason,

@@ -97,6 +97,8 @@ class Match:
     fused: Mapping[Fusion, float]
     """The score under each rule, from 0 to 1."""
     doubts: Doubts
+    is_print: bool = False
+    """One of the two shows the other's veins in paper, so every score is the lowest."""
 
     @property
     def score(self) -> float:

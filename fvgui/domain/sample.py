@@ -162,6 +162,19 @@ class Sample:
         return f"<Sample of {width}×{height} pixels, quality {self.quality.value:.2f}>"
 
 
+class Obstacle(StrEnum):
+    """What keeps a pulse from being seen, in the words that the user reads."""
+
+    UNSTEADY_LIGHT = (
+        "No pulse could be told from changes in the light. Shield the sensor from lamps and daylight, "
+        "and turn off the camera's own automatic exposure."
+    )
+    NOISE = "No pulse could be told from the camera's noise. Add light, or lengthen the exposure."
+    COMPRESSION = (
+        "No pulse was seen, and this video's compression erases one. Record it as MJPEG or without loss."
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pulse(Brief):
     """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
@@ -170,3 +183,5 @@ class Pulse(Brief):
     """The blood in the finger, as a share of the light, 30 times a second."""
     logit: float
     """The log odds of a living finger."""
+    obstacle: Obstacle | None = None
+    """What would hide a pulse, or could pass for one."""

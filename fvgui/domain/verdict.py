@@ -7,7 +7,7 @@ from enum import StrEnum
 from fvgui.domain.match import Match
 from fvgui.domain.person import Finger, Label, LabelError, clean_name
 from fvgui.domain.record import Card
-from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.domain.sample import Features, Hint, Sample, Unusable
 
 FILE_SENSOR = "image files"
 
@@ -16,6 +16,25 @@ class Decision(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     RETRY = "retry"
+
+
+class Cause(StrEnum):
+    """Why a verdict is what it is, for programs. All but the first two make it a retry."""
+
+    MATCH = "match"
+    NO_MATCH = "no-match"
+    NO_FINGER = "no-finger"
+    POOR_IMAGE = "poor-image"
+    MARKS = "marks"
+    PRINT = "print"
+    NO_PULSE = "no-pulse"
+    TIMEOUT = "timeout"
+    """No placement came in time, or the enrolment changed before the decision was made."""
+    LOCKED = "locked"
+
+    @classmethod
+    def of(cls, unusable: Unusable) -> "Cause":
+        return cls.NO_FINGER if unusable.hint is Hint.NO_FINGER else cls.POOR_IMAGE
 
 
 class Liveness(StrEnum):
@@ -94,7 +113,7 @@ class Attempts(list[Attempt]):
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    decision: Decision
+    cause: Cause
     reason: str
     score: float | None
     """None for a retry. For a template that has learned it can differ from `match.score`."""
@@ -118,6 +137,17 @@ class Verdict:
     """In words, what became of an accepted probe: learned, or why not."""
     warnings: tuple[str, ...] = ()
     """Damaged records that the search had to leave out, and the like."""
+    retry_after: float | None = None
+    """For the cause `locked`: the seconds until this person may try again."""
+
+    @property
+    def decision(self) -> Decision:
+        return {Cause.MATCH: Decision.ACCEPT, Cause.NO_MATCH: Decision.REJECT}.get(self.cause, Decision.RETRY)
+
+    @property
+    def quality(self) -> float | None:
+        """The probe's, from 0 to 1. None if it was of no use."""
+        return self.probe.quality.value if isinstance(self.probe, Sample) else None
 
     @property
     def accepted(self) -> bool:
@@ -146,10 +176,10 @@ class Verdict:
         where = self.origin.detail or self.origin.sensor, self.origin.is_live
         return Attempt(self.time, *who, self.score, self.threshold, self.decision, *where, self.liveness)
 
-    def withheld(self, reason: str, liveness: Liveness = Liveness.UNCHECKED) -> "Verdict":
+    def withheld(self, cause: Cause, reason: str, retry_after: float | None = None) -> "Verdict":
         """A retry in this verdict's place, which tells nothing of how well the probe matched."""
         return Verdict(
-            Decision.RETRY,
+            cause,
             reason,
             None,
             self.threshold,
@@ -158,7 +188,8 @@ class Verdict:
             claim=self.claim,
             origin=self.origin,
             searched=self.searched,
-            liveness=liveness,
+            liveness=Liveness.NO_PULSE if cause is Cause.NO_PULSE else Liveness.UNCHECKED,
+            retry_after=retry_after,
         )
 
     def __repr__(self) -> str:

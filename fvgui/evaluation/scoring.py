@@ -20,7 +20,7 @@ from fvgui.evaluation.workers import Bench, Workers
 from fvgui.people.policy.scoring import behind_marks, match_references
 
 Scorer = Callable[[Engine, list[Reference], Features], tuple[Array, Array | bool]]
-"""Gives each reference's score, and whether marks on the glass make its answer a retry."""
+"""Gives each reference's score, and whether marks on the glass or a print make its answer a retry."""
 PATCH_PAIRS = 3000
 """Impostor pairs enough to fit the fixed-FAR thresholds."""
 _REFERENCES_PER_JOB = 256
@@ -33,7 +33,7 @@ _Job = list[tuple[list[Reference], Features]]
 
 def score_as_decided(engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, Array]:
     scores, matches = match_references(engine, references, probe)
-    return scores, behind_marks(matches, engine.calibration.threshold)[: len(scores)]
+    return scores, (behind_marks(matches, engine.calibration.threshold) | matches.is_print)[: len(scores)]
 
 
 def score_vein_maps(_engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, bool]:

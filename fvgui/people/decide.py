@@ -9,9 +9,9 @@ from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import name_key
 from fvgui.domain.record import Card, Listing
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import Attempt, Claim, Decision, Origin, Verdict
+from fvgui.domain.verdict import Attempt, Cause, Claim, Decision, Origin, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks
+from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks, print_objection
 from fvgui.people.search import Index, Ranking, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
@@ -36,17 +36,15 @@ def decide(
     if claim.person:
         claim = replace(claim, person=cards[0].label.person)
     threshold = float(accept_threshold(engine, max(1, len(cards)), anyone=claim.person is None))
-    reason = (
-        probe.reason if isinstance(probe, Unusable) else "The enrolled fingers changed during the search."
-    )
-    undecided = Verdict(
-        Decision.RETRY, reason, None, threshold, probe, datetime.now(UTC), claim=claim, origin=origin
-    )
+    cause, reason = Cause.TIMEOUT, "The enrolled fingers changed during the search."
+    if isinstance(probe, Unusable):
+        cause, reason = Cause.of(probe), probe.reason
+    undecided = Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=claim, origin=origin)
     undecided = replace(undecided, searched=cards, warnings=tuple(map(str, damaged)))
     if isinstance(probe, Unusable):
         return undecided
     if not cards:
-        rejected = replace(undecided, decision=Decision.REJECT, reason="Nobody is enrolled.")
+        rejected = replace(undecided, cause=Cause.NO_MATCH, reason="Nobody is enrolled.")
         return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
     ranking = Ranking(
@@ -63,10 +61,12 @@ def decide(
         if stored.changed_at != card.changed_at:
             ranking = Ranking(engine, [stored], probe.features)
             [(score, card)] = ranking.best_first
+        if objection := print_objection(ranking.matches):
+            return replace(undecided, cause=Cause.PRINT, reason=objection)
         match, warnings = ranking.match(card), tuple(map(str, damaged))
         verdict = replace(undecided, match=match, reference=reference_of(card).current, warnings=warnings)
         if score < threshold and behind_marks(ranking.matches, threshold).any():
-            return replace(verdict, reason=BEHIND_MARKS)
+            return replace(verdict, cause=Cause.MARKS, reason=BEHIND_MARKS)
         return _decided(engine.calibration, verdict, card, score)
     if damaged:
         raise DamagedRecord(damaged[-1])
@@ -83,7 +83,7 @@ def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: floa
         reason = f"It does not match {card.label if searched == 1 else card.label.person}."
     return replace(
         verdict,
-        decision=Decision.ACCEPT if accepted else Decision.REJECT,
+        cause=Cause.MATCH if accepted else Cause.NO_MATCH,
         reason=reason,
         score=score,
         false_match_rate=min(1.0, searched * calibration.rate_at(score)),

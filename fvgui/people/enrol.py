@@ -14,11 +14,12 @@ from fvgui.people.policy.enrolment import (
     DuplicateFinger,
     EnrolmentRefused,
     Selection,
+    TryAgain,
     check_sample_count,
     objection_to,
     select_samples,
 )
-from fvgui.people.policy.scoring import accept_threshold
+from fvgui.people.policy.scoring import A_PRINT, accept_threshold
 from fvgui.people.search import Index, Ranking
 from fvgui.people.templates import Templates
 from fvgui.vault.store import Store
@@ -96,7 +97,10 @@ def _refuse_duplicate(
     probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
     for probe in probes if cards else ():
         threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
-        for score, card in Ranking(engine, index.shortlist(cards, probe.features), probe.features).best_first:
+        ranking = Ranking(engine, index.shortlist(cards, probe.features), probe.features)
+        if ranking.matches.probe_is_print.any():
+            raise TryAgain(A_PRINT)
+        for score, card in ranking.best_first:
             if score >= threshold and card.label.key != label.key:
                 raise DuplicateFinger(card.label)
 

@@ -17,7 +17,16 @@ from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.record import Card, Deed, Listing, Record
 from fvgui.domain.sample import Features, Sample, Unusable
-from fvgui.domain.verdict import ANYONE, FROM_FILES, Attempt, Attempts, Claim, Liveness, Origin, Verdict
+from fvgui.domain.verdict import (
+    ANYONE,
+    FROM_FILES,
+    Attempt,
+    Attempts,
+    Cause,
+    Claim,
+    Origin,
+    Verdict,
+)
 from fvgui.domain.wording import DIRTY_GLASS
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
@@ -243,7 +252,7 @@ class People:
         try:
             with templates.store.writing():
                 verdict = _logged(templates.store, verdict)
-                is_paper = verdict.liveness is Liveness.NO_PULSE
+                is_paper = verdict.cause in (Cause.PRINT, Cause.NO_PULSE)
                 if not (verdict.accepted or is_paper) and isinstance(verdict.probe, Sample):
                     templates.note_glass(verdict.probe)
         except FileError as error:
@@ -432,7 +441,7 @@ def _logged(store: Store, verdict: Verdict) -> Verdict:
         # A finger erased since the decision must neither be accepted nor come back in the log.
         cards = enrolled(store, verdict.person, verdict.finger).cards
         if verdict.found and verdict.found.enrolled_at not in (card.enrolled_at for card in cards):
-            verdict = verdict.withheld("The enrolled finger changed meanwhile.")
+            verdict = verdict.withheld(Cause.TIMEOUT, "The enrolled finger changed meanwhile.")
     verdict = replace(_unless_waiting(store, verdict), time=datetime.now(UTC))
     store.log(verdict.attempt)
     return verdict
@@ -441,5 +450,6 @@ def _logged(store: Store, verdict: Verdict) -> Verdict:
 def _unless_waiting(store: Store, verdict: Verdict) -> Verdict:
     person = verdict.origin.is_live and verdict.claim.person
     if person and (wait := decide.seconds_to_wait(store.attempts(), person, datetime.now(UTC))):
-        return verdict.withheld(f"Too many rejects. Wait {math.ceil(wait)} s before the next try.")
+        wait = math.ceil(wait)
+        return verdict.withheld(Cause.LOCKED, f"Too many rejects. Wait {wait} s before the next try.", wait)
     return verdict

@@ -10,7 +10,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import REPEATED, TryAgain, objection_to
-from fvgui.people.policy.scoring import BEHIND_MARKS
+from fvgui.people.policy.scoring import A_PRINT, A_PRINT_ON_FILE, BEHIND_MARKS
 
 PLACEMENTS = 5
 
@@ -23,6 +23,8 @@ class Remark(StrEnum):
     MISMATCH = "That did not match the other placements. Place the same finger again"
     STARTED_OVER = "The first placement did not match the later ones, and was left out"
     BEHIND_MARKS = "Marks on the glass hide whether that is the same finger. Clean the glass and try again"
+    PRINT = "That looks like a finger printed on paper. If it is a real one, place it again"
+    PRINTS_LEFT_OUT = "The earlier placements look like prints of this finger, and were left out"
     NO_PULSE = "No placement has shown a pulse. Place the finger again, press less, and keep still"
     REPEATED = "That is the same picture as before. Lift the finger and place it again"
 
@@ -62,6 +64,11 @@ class Draft:
             return Remark.COMPLETE if self.is_complete and self.is_alive else Remark.KEPT
         if objection == REPEATED:
             return Remark.REPEATED
+        if objection == A_PRINT:
+            return Remark.PRINT
+        if objection == A_PRINT_ON_FILE:
+            self.samples = (sample,)
+            return Remark.PRINTS_LEFT_OUT
         # The first placement may be the odd one out, and must not block all that follow. Later on, a
         # different finger is more likely another person's, who must not take over this enrolment.
         if len(self.samples) == 1 and refused and objection_to(engine, sample, [refused]) is None:

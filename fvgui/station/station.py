@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from fvgui.capture.source import Recording, Source, SourceError, SourceKind
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
-from fvgui.domain.verdict import Decision, Liveness, Origin, Verdict
+from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
@@ -133,7 +133,8 @@ class Station:
                 return verdict
         reason = f"{self._why_over()} Nothing was decided."
         threshold, probe = self._engine.calibration.threshold, Unusable(Hint.NO_FINGER, reason)
-        return Verdict(Decision.RETRY, reason, None, threshold, probe, datetime.now(UTC), claim=check.claim)
+        cause = Cause.NO_FINGER if self.feed.has_ended else Cause.TIMEOUT
+        return Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=check.claim)
 
     def verdicts(
         self, check: Check, say: Say, timeout: float | None = None, is_patient: bool = True
@@ -378,5 +379,5 @@ class Station:
 
 def _with_liveness(accept: Verdict, liveness: Liveness) -> Verdict:
     if liveness is Liveness.NO_PULSE:
-        return accept.withheld(NO_PULSE, liveness)
+        return accept.withheld(Cause.NO_PULSE, NO_PULSE)
     return replace(accept, liveness=liveness)

@@ -30,12 +30,12 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
     while True:
         sensor = replace(random_sensor(random), unrest=log_uniform(random, 0.04, 1.3))
         gain = log_uniform(random, 0.5, 3.6)
-        looks = [_look(random) for _ in range(4)] if are_strangers else [_look(random)] * 3
+        looks = [random_look(random) for _ in range(4)] if are_strangers else [random_look(random)] * 3
         if are_strangers and random.random() < 0.5:
             # Real fingers are built much alike, which helps faint marks over the threshold.
             like = looks[0][0]
             looks = [(replace(each, bones=like.bones, build=like.build), *looks[0][1:]) for each, *_ in looks]
-        views = [_view(random, *look, sensor, gain) for look in looks]
+        views = [placed_view(random, *look, sensor, gain) for look in looks]
         # Every real sensor has some marks, so one finger is often seen behind fainter ones.
         ratio = log_uniform(random, 0.4, 5) if are_strangers else log_uniform(random, 0.02, 0.45)
         strength = np.mean([_strength(np.log(view.brightness + 0.03)) for view in views])
@@ -62,7 +62,7 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
                 yield pair_planes(first, moving, sources)
 
 
-def _look(random: Random) -> tuple[Anatomy, Array, float]:
+def random_look(random: Random) -> tuple[Anatomy, Array, float]:
     """A finger, how strongly each of its layers shows, and its scale."""
     body, *others = (training_finger(random) for _ in range(4))
     shallow, middle, deep = (other.veins[depth] for depth, other in enumerate(others))
@@ -70,7 +70,7 @@ def _look(random: Random) -> tuple[Anatomy, Array, float]:
     return finger, np.exp(random.normal(0, 0.5, 4)) * (0.5, 1.0, 1.1, 0.8), log_uniform(random, 0.6, 1.2)
 
 
-def _view(
+def placed_view(
     random: Random, finger: Anatomy, strengths: Array, zoom: float, sensor: Sensor, gain: float
 ) -> View:
     careless = random.choice((0.15, 0.6, 1, 2))

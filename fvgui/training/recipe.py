@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import torch
 
-from fvgui.engine import pulse
+from fvgui.engine import prints, pulse
 from fvgui.engine.describing.features import INPUT, PRESENCE, PRESENCE_OUTPUTS, load_vein_network
 from fvgui.engine.finding.finder import LOCATOR, LOCATOR_OUTPUTS, TRACER, TRACER_OUTPUTS, Finder
 from fvgui.engine.finding.looks import PLANES
@@ -26,6 +26,7 @@ from fvgui.training.network import Classifier, Model
 from fvgui.training.onnx_file import save_model, save_network
 from fvgui.training.pairs import synthetic_batches
 from fvgui.training.presence import presence_examples
+from fvgui.training.prints import PrintNetwork, print_losses
 from fvgui.training.pulse import PulseNetwork, pulse_losses
 
 _LOOK = PLANES, *CLOSE_UP_SHAPE
@@ -80,8 +81,15 @@ def _checker(output: Path, seed: int, steps: Steps) -> None:
 
 def _pulse(output: Path, seed: int, steps: Steps) -> None:
     network = PulseNetwork()
-    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(8000), _RATE, _report)
+    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(24_000), _RATE, _report)
     save_network(network, output.with_name(pulse.MODEL), pulse.INPUT, pulse.OUTPUTS, any_size=True)
+
+
+def _prints(output: Path, seed: int, steps: Steps) -> None:
+    network, random = PrintNetwork(), np.random.default_rng([seed, 6])
+    losses = print_losses(network, random, load_vein_network(output), fingers=steps(2000))
+    fit(network, losses, steps(4000), _RATE, _report)
+    save_network(network, output.with_name(prints.MODEL), prints.INPUT, prints.OUTPUTS)
 
 
 STAGES = {
@@ -91,6 +99,7 @@ STAGES = {
     "tracer": _tracer,
     "presence": _presence,
     "pulse": _pulse,
+    "prints": _prints,
 }
 """In order: a stage may run the networks that those before it wrote."""
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fvgui.domain.verdict import Decision, Verdict
+from fvgui.domain.verdict import Cause, Verdict
 from fvgui.ui.wording import score_meaning, sensor_words, shares
 
 
@@ -19,8 +19,8 @@ def test_a_rate_never_sounds_safer_than_it_is(rate, words):
 
 
 def meaning(score, rate):
-    decision = Decision.ACCEPT if score >= 0.32 else Decision.REJECT
-    return score_meaning(Verdict(decision, "", score, 0.32, None, None, false_match_rate=rate))
+    cause = Cause.MATCH if score >= 0.32 else Cause.NO_MATCH
+    return score_meaning(Verdict(cause, "", score, 0.32, None, None, false_match_rate=rate))
 
 
 def test_a_strong_accept_a_narrow_one_and_a_reject_read_differently():

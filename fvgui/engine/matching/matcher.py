@@ -11,7 +11,16 @@ import numpy as np
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array
-from fvgui.domain.match import Alignment, Doubts, Fusion, Match, MatchSettings, Patches, Registration
+from fvgui.domain.match import (
+    MINIMUM_SCORE,
+    Alignment,
+    Doubts,
+    Fusion,
+    Match,
+    MatchSettings,
+    Patches,
+    Registration,
+)
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
 from fvgui.engine.matching.patches import (
@@ -24,6 +33,7 @@ from fvgui.engine.matching.patches import (
 )
 from fvgui.engine.matching.search import Search, outline_slide, search
 from fvgui.engine.parameters import SURE_OF_DIRECTION, WORTH_MOVING_PATCHES, WORTH_REFINING
+from fvgui.engine.prints import which_is_print
 
 _SEARCHED_TOGETHER = 32
 """More would not fit the processor's cache."""
@@ -107,7 +117,9 @@ def laid_together(fixed: Features, moving: Features) -> tuple[Features, Array, f
 class Matches:
     """`scores` has each reference's score. An index gives its `Match`, with no second registration.
 
-    `unchecked` has the mean rule's scores as they were before the check for shared marks.
+    `unchecked` has the mean rule's scores as they were before the checks for shared marks and for prints.
+    `reference_is_print` and `probe_is_print` tell where one shows the other's veins in paper. Such a pair has
+    the lowest score. Only pairs that would pass are checked.
     """
 
     def __init__(
@@ -120,6 +132,7 @@ class Matches:
     ) -> None:
         self._settings, self._calibration, self._layout = settings, calibration, patch_layout(settings)
         self.scores = self.unchecked = np.empty(0)
+        self.reference_is_print, self.probe_is_print = np.zeros((2, len(references)), bool)
         if not references:
             return
         self.registered = found = register([_pairing(each, probe) for each in references], settings)
@@ -130,16 +143,26 @@ class Matches:
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])
             self._doubts[i, 0] = check(fixed[i], moving[i], sources)
+            prints = which_is_print(fixed[i], moving[i], sources)
+            self.reference_is_print[i], self.probe_is_print[i] = (
+                prints[::-1] if found.pairings[i].probe_is_fixed else prints
+            )
         self.scores = self._fused(settings.fusion, slice(None))
+
+    @property
+    def is_print(self) -> Array:
+        return self.reference_is_print | self.probe_is_print
 
     def __getitem__(self, index: int) -> Match:
         fused = {rule: float(self._fused(rule, slice(index, index + 1))[0]) for rule in Fusion}
         doubts = Doubts(*self._doubts[index].tolist())
-        return Match(self._settings, self._alignment(index), self._patches(index), fused, doubts)
+        is_print = bool(self.is_print[index])
+        return Match(self._settings, self._alignment(index), self._patches(index), fused, doubts, is_print)
 
     def _fused(self, rule: Fusion, pairs: slice) -> Array:
         thresholds = patch_thresholds(rule, self._layout.centres, self._calibration)
-        return fuse(rule, self.registered.grid[pairs], thresholds, self._doubts[pairs])
+        scores = fuse(rule, self.registered.grid[pairs], thresholds, self._doubts[pairs])
+        return np.where(self.is_print[pairs], MINIMUM_SCORE, scores)
 
     def _alignment(self, index: int) -> Alignment:
         pairing, (found, row) = self.registered.pairings[index], self.registered.searches[index]

@@ -13,7 +13,7 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.describing.duplicates import is_same_picture
 from fvgui.engine.glass.pattern import Glass, imprint_of
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import BEHIND_MARKS, DOUBT_DECADES, behind_marks
+from fvgui.people.policy.scoring import A_PRINT, BEHIND_MARKS, DOUBT_DECADES, behind_marks, print_objection
 
 MAX_SAMPLES = 100
 REPEATED = "It is the same picture as an earlier sample."
@@ -75,8 +75,13 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
     if not distinct:
         raise TryAgain("No image shows a usable finger.", left_out)
 
-    indices = list(distinct)
-    scores = _pair_scores(engine, list(distinct.values()))
+    scores, is_print = _compared(engine, list(distinct.values()))
+    # Prints are left out first, or enough of them would outvote the finger that they copy.
+    left_out |= {index: A_PRINT for index, flagged in zip(distinct, is_print, strict=True) if flagged}
+    distinct = {index: sample for index, sample in distinct.items() if index not in left_out}
+    if not distinct:
+        raise TryAgain(A_PRINT, left_out)
+    indices, scores = list(distinct), scores[np.ix_(~is_print, ~is_print)]
     kept = tuple(indices[i] for i in largest_agreeing_group(scores, engine.strict))
     if 2 * len(kept) <= len(distinct):
         first, *others = distinct.values()
@@ -103,8 +108,10 @@ def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sam
         return None
     if _repeats(sample, so_far):
         return REPEATED
-    scores = engine.scores([earlier.features for earlier in so_far], sample.features)
-    if _agrees(scores, engine.strict):
+    matches = engine.matches([earlier.features for earlier in so_far], sample.features)
+    if objection := print_objection(matches):
+        return objection
+    if _agrees(matches.scores, engine.strict):
         return None
     return BEHIND_MARKS if _share_marks(engine, sample, so_far) else MISMATCHED
 
@@ -143,9 +150,13 @@ def _repeats(sample: Sample, earlier: Iterable[Sample]) -> bool:
     return any(is_same_picture(sample, other) for other in earlier)
 
 
-def _pair_scores(engine: Engine, samples: Sequence[Sample]) -> Array:
+def _compared(engine: Engine, samples: Sequence[Sample]) -> tuple[Array, Array]:
+    """Every pair's score, and for each sample whether it is a print of another."""
     features = [sample.features for sample in samples]
-    scores = np.eye(len(features))
+    scores, is_print = np.eye(len(features)), np.zeros(len(features), bool)
     for i in range(1, len(features)):
-        scores[i, :i] = scores[:i, i] = engine.scores(features[:i], features[i])
-    return scores
+        matches = engine.matches(features[:i], features[i])
+        scores[i, :i] = scores[:i, i] = matches.scores
+        is_print[:i] |= matches.reference_is_print
+        is_print[i] |= matches.probe_is_print.any()
+    return scores, is_print

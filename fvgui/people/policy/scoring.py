@@ -20,6 +20,8 @@ DOUBT_DECADES = 2.0
 BEHIND_MARKS = (
     "Marks on the sensor's glass may be all that matches. Clean the glass, or move the finger a little."
 )
+A_PRINT = "This looks like a finger printed on paper. If it is a real one, place it again."
+A_PRINT_ON_FILE = "What this finger is compared with looks like a print of it. Enrol the finger again."
 
 
 def match_references(
@@ -41,7 +43,14 @@ def match_references(
 
 def behind_marks(matches: Matches, threshold: float) -> Array:
     """Which would have passed but for the check for shared marks. The answer is then a retry."""
-    return (matches.unchecked >= threshold) & (matches.scores < threshold)
+    return (matches.unchecked >= threshold) & (matches.scores < threshold) & ~matches.is_print
+
+
+def print_objection(matches: Matches) -> str | None:
+    """The reason for a retry, if any pair shows the same veins in a finger and in paper."""
+    if matches.probe_is_print.any():
+        return A_PRINT
+    return A_PRINT_ON_FILE if matches.reference_is_print.any() else None
 
 
 def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False) -> float:

@@ -1,0 +1,99 @@
+"""Asks of a would-be accept whether one of the two shows the other's veins in paper.
+
+Light scatters out at a real finger's sides, so its rim is bright. A print's rim is dark, its detail is
+harsher, and its broad shading is the lamp's. Sensors differ in all of these, so each is measured on both
+fingers, and a small network weighs them. It can only withhold an accept, so no feature, template or
+calibration depends on it, and it has no part in the engine's fingerprint.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from fvgui.assets import asset
+from fvgui.domain.image import Array
+from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features
+from fvgui.engine.describing.features import decoded_contrast
+from fvgui.engine.networks import Network
+from fvgui.engine.parameters import LIGHTING_SIGMA
+
+MEASURES = 14
+MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
+SURE = 0.0
+"""The network's logit for a print. `benchmarks/prints.py` shows where real owners and prints lie."""
+
+_RIMS, _SHOULDERS, _MIDDLE = (np.s_[:3], np.s_[-3:]), (np.s_[3:8], np.s_[-8:-3]), np.s_[10:22]
+"""Rows of cells, of which a strip has 32."""
+_SIGMAS = (0.8, 2.0, 5.0)
+"""In cells. They part fine detail, veins and broad shading."""
+
+
+def which_is_print(fixed: Features, moving: Features, sources: Array) -> Array:
+    """Two booleans, in the order of the arguments."""
+    return print_logits(fixed, moving, sources) >= SURE
+
+
+def print_logits(fixed: Features, moving: Features, sources: Array) -> Array:
+    """The log odds that the fixed finger is a print of the moving one, and the other way round.
+
+    `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
+    """
+    return _network().run(pair_measures(fixed, moving, sources))[0]
+
+
+def pair_measures(fixed: Features, moving: Features, sources: Array) -> Array:
+    """One row with each of the two fingers as the suspect."""
+    first, second = log_brightness(fixed), log_brightness(moving)
+    profiles = _profile(first, fixed.confidence > 0), _profile(second, moving.confidence > 0)
+    moved = cv2.remap(moving.confidence, sources, None, cv2.INTER_NEAREST)
+    shared = (cv2.min(fixed.confidence, moved) > 0).astype(np.float32)
+    aligned = cv2.remap(second, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    ours, theirs = _bands(first, shared), _bands(aligned, shared)
+    energies = np.array([(ours * ours).sum(axis=1), (theirs * theirs).sum(axis=1)]) + 1e-9
+    harshness = np.log(energies[0] / energies[1]) / 2
+    likeness = (ours * theirs).sum(axis=1) / np.sqrt(energies.prod(axis=0))
+    return np.array(
+        [
+            [*profiles[0], *(profiles[0] - profiles[1]), *harshness, *likeness],
+            [*profiles[1], *(profiles[1] - profiles[0]), *-harshness, *likeness],
+        ],
+        np.float32,
+    )
+
+
+def log_brightness(features: Features) -> Array:
+    """Per cell, up to a constant. Features keep it less its blur, and a cosine transform undoes that."""
+    strip = cv2.idct(cv2.dct(decoded_contrast(features.contrast)) * _unblurring())
+    return cv2.resize(strip, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
+
+
+@cache
+def _unblurring() -> Array:
+    down, along = (np.pi * np.arange(size) / size for size in STRIP_SHAPE)
+    kept = -np.expm1(-(LIGHTING_SIGMA**2) / 2 * np.add.outer(down**2, along**2))
+    kept[0, 0] = np.inf
+    return (1 / kept).astype(np.float32)
+
+
+def _profile(brightness: Array, shown: Array) -> Array:
+    """Against the finger's middle: both rims together, the darker and the brighter one, and the shoulders."""
+
+    def level(*parts: slice) -> float:
+        values = np.concatenate([brightness[rows][shown[rows]] for rows in parts])
+        return float(np.median(values if len(values) else brightness[_MIDDLE]))
+
+    return np.array([level(*_RIMS), *sorted(map(level, _RIMS)), level(*_SHOULDERS)]) - level(_MIDDLE)
+
+
+def _bands(brightness: Array, shared: Array) -> Array:
+    """Three rows, from fine to broad, with a value for each cell that both fingers show."""
+    weighted = cv2.merge([brightness * shared, shared])
+    blurs = (cv2.GaussianBlur(weighted, (0, 0), sigma)[shared > 0] for sigma in _SIGMAS)
+    fine, middle, broad = (blur[:, 0] / blur[:, 1] for blur in blurs)
+    return np.array([fine - middle, middle - broad, broad - broad.sum() / max(len(broad), 1)])
+
+
+@cache
+def _network() -> Network:
+    return Network(asset(f"models/{MODEL}"), INPUT, OUTPUTS)
