@@ -6,6 +6,7 @@ Every genuine pair of each set that would pass is checked. Each print meets the 
 """
 
 import argparse
+from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
