@@ -12,7 +12,7 @@ folder=$(realpath -m "${1:?usage: wine.sh FOLDER COMMAND...}")
 shift
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
-export WINEPATH="Z:$folder/uv/bin;Z:$folder/python;Z:$folder/python/Library/bin;Z:$folder/ffmpeg/Library/bin"
+export WINEPATH="Z:$folder/uv/bin;Z:$folder/python;Z:$folder/python/Library/bin"
 # NumPy needs functions that Wine's own C runtime lacks. A crash must end the program, not open a debugger.
 export WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d;mscoree,mshtml=d'
 system=$WINEPREFIX/drive_c/windows/system32
@@ -30,9 +30,9 @@ forwarding_library() { # NAME. Standard input lists its functions, each as `name
 set_up() {
     windows_package python 3.11
     windows_package icu 78
-    windows_package ffmpeg 7 # The tests of streams and videos run it.
     for_windows=(--quiet --python-version 3.11 --python-platform windows --only-binary :all:)
-    uv pip install "${for_windows[@]}" --target uv uv
+    uv pip install "${for_windows[@]}" --target uv uv imageio-ffmpeg
+    mv uv/imageio_ffmpeg/binaries/ffmpeg*.exe uv/bin/ffmpeg.exe # The tests of streams run it.
     uv pip install "${for_windows[@]}" --target qt --no-deps PySide6-Essentials
     wine winecfg -v win10
 
