@@ -26,6 +26,15 @@ class Crop:
         if not (0 <= self.left < self.right <= 1 and 0 <= self.top < self.bottom <= 1):
             raise ValueError("a crop must be a rectangle inside the frame")
 
+    @staticmethod
+    def from_margins(left: float, top: float, right: float, bottom: float) -> "Crop":
+        """From the percentages that are cut off at each side. Raises ValueError."""
+        return Crop(left / 100, top / 100, 1 - right / 100, 1 - bottom / 100)
+
+    @property
+    def margins(self) -> tuple[float, float, float, float]:
+        return 100 * self.left, 100 * self.top, 100 * (1 - self.right), 100 * (1 - self.bottom)
+
     def cut(self, frame: Image) -> Image:
         """At least one pixel."""
         height, width = frame.shape
@@ -61,6 +70,15 @@ class DeviceSettings:
     def changes_since(self, earlier: "DeviceSettings") -> dict[str, object]:
         """The fields that differ from `earlier`, with their values here."""
         return {name: value for name, value in vars(self).items() if value != getattr(earlier, name)}
+
+    def as_shown(self, crop: Crop) -> Crop:
+        """Where a crop of the sensor's frame lies once that has been turned and mirrored."""
+        turned = crop.turned(self.quarter_turns)
+        return turned.mirrored() if self.flip else turned
+
+    def as_sensed(self, shown: Crop) -> Crop:
+        """The reverse of `as_shown`."""
+        return (shown.mirrored() if self.flip else shown).turned(-self.quarter_turns)
 
     def orient(self, frame: Image) -> Image:
         """Crops, turns and mirrors."""

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol, Self
 
 import av
 import numpy as np
@@ -162,6 +162,12 @@ class LosslessWriter:
         self._stream.pix_fmt = self._format
         self._stream.codec_context.time_base = _TIME_BASE
         self._last_tick = -1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def add(self, image: Image, seconds: float) -> None:
         frame = av.VideoFrame.from_ndarray(image, self._format)

@@ -13,6 +13,13 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     sensor = add_command(commands, "sensor", run_sensor, "show or change a sensor's settings", vault=False)
     add_source_option(sensor)
     sensor.add_argument("--pulse", choices=("on", "off"), help="whether an accept waits for a pulse")
+    sensor.add_argument(
+        "--crop",
+        nargs=4,
+        type=float,
+        metavar=("LEFT", "TOP", "RIGHT", "BOTTOM"),
+        help="cut off so many percent at each side of the picture; 0 0 0 0 gives the whole frame",
+    )
     add_source_option(
         add_command(commands, "doctor", run_doctor, "print versions and problems, or try a sensor")
     )
@@ -51,16 +58,27 @@ def run_devices(args: argparse.Namespace) -> int:
 
 
 def run_sensor(args: argparse.Namespace) -> int:
-    from fvgui.capture.settings import load_settings, save_settings
+    from fvgui.capture.settings import Crop, load_settings, save_settings
 
     if (source := chosen_source(args)) is None:
         raise FvguiError("Give --source. `fvgui devices` lists the sensors.")
     settings = load_settings(source)
     if args.pulse:
-        save_settings(source, settings := replace(settings, check_pulse=args.pulse == "on"))
+        settings = replace(settings, check_pulse=args.pulse == "on")
+    if args.crop:
+        try:
+            settings = replace(settings, crop=settings.as_sensed(Crop.from_margins(*args.crop)))
+        except ValueError:
+            raise FvguiError("--crop takes percentages that leave a part of the frame.") from None
+    if args.pulse or args.crop:
+        save_settings(source, settings)
     state = "waits for a pulse" if settings.check_pulse else "does not wait for a pulse, so a print can pass"
     fields = {"source": source.id, "name": source.name, **asdict(settings)}
-    print_result(args.json, fields, f"On {source.name}, an accept {state}.")
+    lines = [f"On {source.name}, an accept {state}."]
+    if settings.crop != Crop():
+        margins = ", ".join(f"{each:.0f}%" for each in settings.as_shown(settings.crop).margins)
+        lines.append(f"The picture is cropped at its left, top, right and bottom by {margins}.")
+    print_result(args.json, fields, *lines)
     return Status.DONE
 
 

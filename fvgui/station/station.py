@@ -64,6 +64,9 @@ def limit_thread_pools() -> None:
 class SensorTool(Protocol):
     """The sensor check, or a recorder. While a station has one, nothing is decided or enrolled."""
 
+    title: str
+    prompt: str
+    """What the user should do now."""
     findings: list[Finding] | None
     """Set when the tool is done, which takes it off the station."""
 
@@ -158,7 +161,7 @@ class Station:
         raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
 
     def check_sensor(self, say: Say) -> list[Finding]:
-        self.tool = Checkup(self._engine)
+        self.tool = Checkup(self._engine, say)
         say(f"{INSTRUCTION}.")
         events = self._events_of(None, None, say, is_patient=False)
         return next(event.findings for event in events if isinstance(event, Checked))

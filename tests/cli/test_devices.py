@@ -64,3 +64,11 @@ def test_a_wrong_passphrase_stops_a_sensor_check_at_once(engine, monkeypatch, ca
     monkeypatch.setattr(sys, "stdin", io.StringIO("a wrong one\nseveral good words\n"))
     assert main(["doctor", "--vault", str(people.path), "--source", str(tmp_path / "finger.png")]) == 2
     assert "not this vault's passphrase" in capsys.readouterr().err
+
+
+def test_a_crop_is_set_shown_and_taken_back(capsys):
+    line = ["sensor", "--source", "camera:7", "--crop"]
+    assert (main([*line, "10", "20", "0", "5"]), main(line[:-1])) == (0, 0)
+    assert capsys.readouterr().out.count("by 10%, 20%, 0%, 5%.") == 2
+    assert (main([*line, "60", "0", "60", "0"]), main([*line, "0", "0", "0", "0"])) == (2, 0)
+    assert "cropped" not in capsys.readouterr().out

@@ -1,25 +1,29 @@
-"""Sets up the source in use: mode, exposure, gain and orientation."""
+"""Sets up the source in use: mode, exposure, gain, crop and orientation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from fvgui.capture.images import write_image
+from fvgui.capture.settings import Crop, DeviceSettings
 from fvgui.capture.source import Capabilities, Control, SourceKind
 from fvgui.domain.sample import Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.pictures import Picture, frame_picture, grey_pixels
 from fvgui.engine.views import pattern_picture
-from fvgui.station.checkup import Checkup
-from fvgui.station.events import Checked, Event, Finding, LiveView
+from fvgui.station.events import Checked, Event, LiveView
 from fvgui.station.station import Station
+from fvgui.ui.capture.check_dialog import CheckDialog
+from fvgui.ui.capture.crop_dialog import CropDialog
 from fvgui.ui.capture.histogram import Histogram, mark_saturation
 from fvgui.ui.capture.level_slider import LevelSlider
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, boxed, button, column, row, set_tip
-from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.capture.live_dialog import LiveDialog
+from fvgui.ui.capture.record_dialog import RecordDialog
+from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_tip
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.pulse_view import PulseView
@@ -42,6 +46,7 @@ class CapturePanel(QWidget):
         self._worker = Worker(self)
         self._worker.problem.connect(self.message)
         self._station: Station | None = None
+        self.dialog: LiveDialog | None = None
         self._view = LiveView()
         self._capabilities = Capabilities()
         self.preview = FingerView("Live view", "No frames")
@@ -61,18 +66,26 @@ class CapturePanel(QWidget):
         self.snapshot = button(
             "Snapshot…", self._save_snapshot, "camera", tip="Save this frame, not encrypted"
         )
+        self.crop = button("Crop…", lambda: self._open(CropDialog), "crop", tip="Look at a part of the frame")
+        self.record = button(
+            "Record…",
+            lambda: self._open(partial(RecordDialog, worker=self._worker)),
+            "record",
+            tip="Save each placement as a video, not encrypted",
+        )
         self.check = button(
-            "Check this sensor", self._check, "verify", tip="Says what to change, in under a minute"
+            "Check this sensor…", lambda: self._open(CheckDialog), "verify", tip="Says what to change"
         )
         self._lay_out()
         self.set_station(None)
 
     def set_station(self, station: Station | None) -> None:
         self._station = station
-        self._end_check()
+        if self.dialog:
+            self.dialog.reject()
         self.setEnabled(station is not None)
-        for field, switch in self.switches.items():
-            switch.setChecked(station is not None and getattr(station.feed.settings, field))
+        self.record.setEnabled(station is not None and station.source.kind is not SourceKind.IMAGES)
+        self._show_settings(station.feed.settings if station else DeviceSettings())
         self._show_device(Capabilities())
         self._view = LiveView()
         self._show_frame(self._view)
@@ -82,7 +95,10 @@ class CapturePanel(QWidget):
         if self._station is None:
             return
         self._view = view
+        if self.dialog:
+            self.dialog.show_view(view)
         if self.isVisible():
+            self._show_settings(self._station.feed.settings)
             self._show_device(self._station.feed.capabilities)
             self._show_frame(view)
             self.pulse.show_view(view)
@@ -93,9 +109,8 @@ class CapturePanel(QWidget):
         self.show_view(self._view)
 
     def handle(self, event: Event) -> None:
-        if isinstance(event, Checked):
-            self._end_check()
-            CheckDialog(self, event.findings).open()
+        if isinstance(event, Checked) and isinstance(self.dialog, CheckDialog):
+            self.dialog.show_findings(event.findings)
 
     def shut_down(self) -> None:
         self._worker.close()
@@ -110,7 +125,8 @@ class CapturePanel(QWidget):
             self.preview,
             self.histogram,
             row(switches["mark_saturation"], STRETCH, self.saturation),
-            row(self.snapshot, self.rotate, STRETCH, switches["flip"], spacing=6),
+            row(self.crop, self.rotate, STRETCH, switches["flip"], spacing=6),
+            row(self.snapshot, self.record, STRETCH, spacing=6),
         )
         sensor = column(
             Text("Sensor", "heading"),
@@ -145,15 +161,17 @@ class CapturePanel(QWidget):
         if self._station:
             self._station.feed.change(**changes)
 
-    def _check(self) -> None:
+    def _open(self, make_dialog: Callable[[QWidget, Station], LiveDialog]) -> None:
         if self._station:
-            self._station.tool = Checkup(self._station.people.engine)
-            self.check.setEnabled(False)
-            self.preview.show_hint("Place a finger, and keep still")
+            self.dialog = make_dialog(self.window(), self._station)
+            self.dialog.finished.connect(lambda: setattr(self, "dialog", None))
+            self.dialog.open()
 
-    def _end_check(self) -> None:
-        self.check.setEnabled(True)
-        self.preview.show_hint("")
+    def _show_settings(self, settings: DeviceSettings) -> None:
+        """At each view, since another program may change them."""
+        for field, switch in self.switches.items():
+            switch.setChecked(getattr(settings, field))
+        self.crop.setText(" Crop…" if settings.crop == Crop() else " Cropped…")
 
     def _rotate(self) -> None:
         if self._station:
@@ -172,6 +190,7 @@ class CapturePanel(QWidget):
         for control, slider in self.sliders.items():
             is_locked = control is Control.EXPOSURE and automatic.isChecked()
             slider.show_level(capabilities.levels.get(control), is_locked)
+        self.sliders[Control.FOCUS].setVisible(Control.FOCUS in capabilities.levels)
 
     def _show_frame(self, view: LiveView) -> None:
         self.snapshot.setEnabled(view.frame is not None)
@@ -200,24 +219,3 @@ class CapturePanel(QWidget):
             self._worker.submit(
                 lambda: write_image(path, frame), lambda _: self.message.emit(f"Saved {path}")
             )
-
-
-class CheckDialog(Dialog):
-    def __init__(self, parent: QWidget, findings: Sequence[Finding]) -> None:
-        grid = QGridLayout()
-        signs = {True: ("check", "good"), False: ("warning", "warning"), None: ("info", "muted")}
-        grid.setColumnStretch(2, 1)
-        grid.setSpacing(10)
-        for line, finding in enumerate(findings):
-            sign, tone = signs[finding.is_good]
-            cells = Glyph(sign, colour=tone), Text(finding.topic, "heading"), Text(finding.words, wrap=True)
-            for place, cell in enumerate(cells):
-                grid.addWidget(cell, line, place)
-        self.report = "\n".join(map(str, findings))
-        needs_work = any(finding.is_good is False for finding in findings)
-        summary = "Change what is marked, and check again." if needs_work else "Nothing needs changing."
-        super().__init__(parent, "Sensor check", summary, "Done", boxed(grid), cancel="")
-        self.setMinimumWidth(600)
-        self.buttons.insertWidget(
-            0, button("Copy", lambda: QApplication.clipboard().setText(self.report), "copy")
-        )

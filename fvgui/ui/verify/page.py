@@ -12,7 +12,6 @@ from fvgui.capture.source import Recording, SourceKind
 from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
 from fvgui.engine.pictures import Drawing, match_drawing
-from fvgui.station.checkup import INSTRUCTION
 from fvgui.station.events import Check, Decided, Event, Failed, LiveView
 from fvgui.station.listener import KEEP_STILL
 from fvgui.station.placements import Placement, State
@@ -297,8 +296,8 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
         return "Sensor fault", view.fault, True
     if not contents.engine or (source and view.frame is None and not view.has_ended):
         return "Starting…", "", False
-    if context.live.station and context.live.station.tool:
-        return "Sensor check", INSTRUCTION, False
+    if context.live.station and (tool := context.live.station.tool):
+        return tool.title, tool.prompt, False
     if claims.is_missing:
         return "No record", f"{claims.claim.person} is not in the vault, or the record is damaged", True
     if contents.is_empty:

@@ -78,11 +78,17 @@ class FingerView(QWidget):
             if self.hint:
                 self._paint_hint(painter)
 
-    def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
+    def picture_area(self) -> QRectF:
+        """Where the picture lies in the widget."""
         stage = QRectF(self.rect()).adjusted(2, 2, -2, -2)
         scale = min(stage.width() / self._image.width(), stage.height() / self._image.height())
         target = QRectF(0, 0, self._image.width() * scale, self._image.height() * scale)
         target.moveCenter(stage.center())
+        return target
+
+    def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
+        target = self.picture_area()
+        scale = target.width() / self._image.width()
         painter.drawImage(target.toRect(), self._image)
         painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1 if self._is_slot else 2))
         for edge in picture.edges:

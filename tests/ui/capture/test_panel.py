@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from fvgui.capture.catalog import source_for
@@ -81,10 +82,58 @@ def test_the_panel_shows_the_marks_that_the_vault_knows(open_window, device, peo
     )
 
 
-def test_the_sensor_check_decides_nothing_and_gives_text_to_copy(ana_and_ben, app, device):
-    app.click(app.window.sources.panel.check)
+def test_the_sensor_check_shows_meters_decides_nothing_and_gives_text_to_copy(ana_and_ben, app, device):
+    panel = app.window.sources.panel
+    app.click(panel.check)
+    dialog = panel.dialog
+    assert dialog.contrast.reading.text() == "no finger"
     device.picture = image(1, 3)
-    app.until(lambda: app.dialog)
-    app.answer("Copy")
-    assert "Pulse: good" in QApplication.clipboard().text()
-    assert ana_and_ben.attempts() == []
+    app.until(lambda: "good" in dialog.contrast.reading.text() and "good" in dialog.focus.reading.text())
+    app.click(dialog.start)
+    app.until(lambda: "a second time" in dialog.view.hint)
+    app.click(dialog.start)
+    app.until(dialog.copy.isVisible)
+    app.click(dialog.copy)
+    report = QApplication.clipboard().text()
+    assert all(line in report for line in ("Veins: good", "Pulse: good", "Margin: not tried"))
+    dialog.reject()
+    assert (ana_and_ben.attempts(), app.context.live.station.tool) == ([], None)
+
+
+def test_a_dragged_crop_keeps_what_was_framed_however_the_picture_is_turned(app, device, qtbot):
+    panel = app.window.sources.panel
+    panel.switches["auto_exposure"].click()
+    panel.switches["flip"].click()
+    panel.rotate.click()
+    device.picture = np.zeros((240, 320))
+    device.picture[:60, :160] = 9999  # Turned and mirrored, it is still in the upper left corner.
+    app.until(lambda: panel.saturation.text() == "12.5%")
+    app.click(panel.crop)
+    view = panel.dialog.view
+    area = view.picture_area()
+    qtbot.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(1, 1))
+    qtbot.mouseMove(view, (area.topLeft() + QPointF(area.width() * 0.2, area.height() * 0.4)).toPoint())
+    assert [margin.value() for margin in panel.dialog.margins.values()] == [0, 0, 80, 60]
+    app.click(panel.dialog.confirm)
+    app.until(lambda: panel.saturation.text() == "100.0%")
+    assert app.context.live.view.frame.shape == (128, 48)
+    app.window.close()
+    assert load_settings(source_for(ADDRESS)).crop.margins == pytest.approx((0, 0, 60, 80))
+
+
+def test_record_warns_saves_a_placement_and_decides_nothing(ana_and_ben, app, device, file_answers, tmp_path):
+    panel = app.window.sources.panel
+    app.click(panel.record)
+    dialog = panel.dialog
+    assert "not encrypted" in app.visible_text()
+    file_answers.append(tmp_path / "set")
+    dialog.kind.setCurrentText("../up")
+    app.click(dialog.start)
+    assert "letters" in dialog.problem.text()
+    dialog.kind.setCurrentText("print")
+    app.click(dialog.start)
+    device.picture = image(1, 3)
+    app.until(lambda: "Recording" in dialog.view.hint)
+    app.window.close()
+    [video] = (tmp_path / "set" / "print").iterdir()
+    assert (video.suffix, ana_and_ben.attempts()) == (".mkv", [])
