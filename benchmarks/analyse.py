@@ -87,7 +87,7 @@ def time_evaluation(page: "AnalysePage", impostors: str) -> None:
         raise SystemExit(tab.empty.text.text())
     evaluation = tab.results.findings[-1].result
     print(
-        f"Pairs                             {len(evaluation.table.keys):,}, EER {100 * evaluation.eer:.3f}%"
+        f"Pairs                             {len(evaluation.table.scores):,}, EER {100 * evaluation.eer:.3f}%"
     )
     print(f"Evaluation                        {time.monotonic() - start:.0f} s")
     print(f"Longest UI stall                  {1000 * stall:.0f} ms")

@@ -30,9 +30,9 @@ from fvgui.datasets.survey import ImageFile, survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.enrolling import Roles, assign_roles
 from fvgui.evaluation.glass import label_of
 from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.plan import Roles, assign_roles
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import EnrolmentRefused
 from fvgui.people.search import Ranking

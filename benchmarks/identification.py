@@ -18,8 +18,8 @@ from fvgui.capture.images import read_image
 from fvgui.datasets.survey import ImageFile, survey_folder
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.evaluation.enrolling import Roles, assign_roles
 from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.plan import Roles, assign_roles
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import EnrolmentRefused
 

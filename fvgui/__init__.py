@@ -4,7 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fvgui.api import Sensor, Vault, View, compare, evaluate, extract, load, open_vault
+    from fvgui.api import (
+        Sensor,
+        Vault,
+        View,
+        compare,
+        evaluate,
+        extract,
+        load,
+        open_vault,
+        region,
+        save_stages,
+    )
     from fvgui.capture.source import Capabilities, Control, Level, Source, SourceError
     from fvgui.domain.errors import FvguiError
     from fvgui.domain.verdict import Decision
@@ -25,6 +36,8 @@ __all__ = [
     "extract",
     "load",
     "open_vault",
+    "region",
+    "save_stages",
 ]
 
 

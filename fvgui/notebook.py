@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample
@@ -17,9 +17,14 @@ from fvgui.evaluation.report.charts import charts_of
 from fvgui.evaluation.report.evaluation_page import overview, write_report
 from fvgui.evaluation.report.figure import draw_figure
 from fvgui.evaluation.report.json_fields import json_fields
-from fvgui.evaluation.report.plots import write_plots
+from fvgui.evaluation.report.plots import figure_of, write_plots
 from fvgui.evaluation.report.stages import draw
+from fvgui.evaluation.report.tables import Table, difference_table, error_table, result_table, write_tables
+from fvgui.evaluation.run_file import save_run
 from fvgui.evaluation.score_file import write_scores
+
+if TYPE_CHECKING:
+    from fvgui.evaluation.report.plots import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +62,27 @@ class Results:
     def differences(self) -> tuple[Difference, ...]:
         return self._comparison.differences
 
+    @property
+    def table(self) -> Table:
+        return result_table(self._comparison)
+
+    @property
+    def difference_table(self) -> Table:
+        return difference_table(self._comparison)
+
+    @property
+    def errors(self) -> Table:
+        """Every failed pair with its cause, and the other results that get it right."""
+        return error_table(self._comparison.results)
+
+    def plots(self) -> dict[str, "Figure"]:
+        """matplotlib figures, by the words that `save_plots` ends its files with."""
+        return {name: figure_of(chart) for name, chart in charts_of(self._comparison.results).items()}
+
+    def save_tables(self, path: str | PathLike[str]) -> list[Path]:
+        """As CSV or LaTeX. The differences go to a second file. Returns the files written."""
+        return write_tables(self._comparison, Path(path).expanduser())
+
     def save_report(self, path: str | PathLike[str]) -> None:
         write_report(self._comparison, Path(path).expanduser())
 
@@ -89,6 +115,10 @@ class Result(Results):
 
     def beside(self, *others: "Result", seed: int = 0) -> Results:
         return Results(side_by_side([each._comparison.results[0] for each in (self, *others)], seed))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """The whole run, for `evaluate` or the window to open again."""
+        save_run(self._comparison.results[0], Path(path).expanduser())
 
     def save_scores(self, path: str | PathLike[str]) -> None:
         write_scores(self._comparison.results[0], Path(path).expanduser())

@@ -5,6 +5,26 @@ import numpy as np
 from fvgui.capture.images import write_image
 from tests.fingers import image
 
+OWN_METHOD = """\
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass
+class Profile:
+    values: np.ndarray
+
+
+class Mine:
+    def extract(self, sample):
+        return Profile(np.abs(np.fft.rfft2(sample.features.veins / 255))[1:9, :9])
+
+    def score(self, reference, probe):
+        return -np.linalg.norm(reference.values - probe.values)
+"""
+"""An analyst's file. Its scores are negative, and its features are of a class of its own."""
+
 
 def collection(folder, people=2, visits=(3, 2), fingers=("left-index", "right-ring")):
     """The capture panel's layout. `visits` gives the images of each."""

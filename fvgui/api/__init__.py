@@ -1,6 +1,6 @@
 """The names for notebooks and scripts. They run the same code as the window and the commands."""
 
-from fvgui.api.evaluation import evaluate
+from fvgui.api.evaluation import evaluate, region, save_stages
 from fvgui.api.pictures import compare, extract, load
 from fvgui.api.sensor import Sensor, View
 from fvgui.api.vault import Vault, open_vault
@@ -24,4 +24,6 @@ __all__ = [
     "extract",
     "load",
     "open_vault",
+    "region",
+    "save_stages",
 ]

@@ -1,38 +1,91 @@
-"""Measures error rates."""
+"""Measures error rates, and writes the stages of a folder's images."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from fvgui.api.pictures import Model, engine_for
+from numpy.typing import ArrayLike
+
+from fvgui.api.pictures import Model, Picture, engine_for, extract
+from fvgui.datasets.lists import survey_lists
 from fvgui.datasets.survey import survey_folder
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.template import TemplateKind
+from fvgui.evaluation import extraction
 from fvgui.evaluation.evaluate import evaluate as evaluate_folder
-from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, Options, Protocol
-from fvgui.evaluation.score_file import read_scores
+from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, LISTS, SHIPPED, Gate, MethodChoice, Options
+from fvgui.evaluation.run_file import open_result
+from fvgui.evaluation.score_file import result_of_scores
 from fvgui.notebook import Result
+
+Place = str | PathLike[str]
 
 
 def evaluate(
-    source: str | PathLike[str],
+    source: Place | ArrayLike,
+    impostor: ArrayLike | None = None,
     *,
-    protocol: str = "pairs",
+    protocol: str | None = None,
+    features: MethodChoice = SHIPPED,
+    lists: Place | None = None,
     model: Model = None,
     pattern: str = "",
     impostors: int | Literal["all"] = DEFAULT_IMPOSTORS,
+    template: str = TemplateKind.WEIGHTED,
+    gate: str = Gate.REAL,
     seed: int = 0,
     name: str = "",
     processes: int = 1,
 ) -> Result:
-    """The error rates of a folder of labelled images, or of a score file."""
-    path = Path(source).expanduser()
-    if protocol not in list(Protocol):
-        raise FvguiError(f"There is no protocol {protocol!r}. Choose from: {', '.join(Protocol)}.")
-    options = Options(Protocol(protocol), EVERY if impostors == "all" else impostors, seed=seed)
-    if path.is_file():
-        found = read_scores(path, seed)
+    """The error rates of a folder of labelled images, a score file or a saved run.
+
+    Two arrays are taken as the genuine and the impostor scores.
+    """
+    if isinstance(source, str | PathLike) == (impostor is not None):
+        raise FvguiError("Give a folder, a file, or two arrays: the genuine scores and the impostor scores.")
+    if lists and protocol:
+        raise FvguiError("Lists are a protocol of their own, so give one or the other.")
+    for given, choices in ((template, TemplateKind), (gate, Gate)):
+        if given not in list(choices):
+            raise FvguiError(f"There is no choice {given!r}. Choose from: {', '.join(choices)}.")
+    count, protocol = EVERY if impostors == "all" else impostors, LISTS if lists else protocol or "pairs"
+    options = Options(protocol, count, None, seed, features, TemplateKind(template), Gate(gate))
+    if not isinstance(source, str | PathLike):
+        assert impostor is not None
+        found = result_of_scores(source, impostor, seed)
+    elif (path := Path(source).expanduser()).is_file():
+        found = open_result(path, seed)
     else:
-        found = evaluate_folder(engine_for(model), survey_folder(path, pattern), options, processes=processes)
+        survey = survey_lists(path, Path(lists).expanduser()) if lists else survey_folder(path, pattern)
+        found = evaluate_folder(engine_for(model), survey, options, processes=processes)
         name = name or ", ".join([found.name, *options.departures, *([Path(model).name] if model else [])])
     return Result(replace(found, name=name or found.name))
+
+
+def region(picture: Picture, size: extraction.Size = extraction.DEFAULT_SIZE) -> Image:
+    """The unwrapped finger at (width, height), in the picture's own grey levels."""
+    sample = picture if isinstance(picture, Sample) else extract(picture)
+    if isinstance(sample, Unusable):
+        raise FvguiError(sample.reason)
+    return extraction.region(sample, size)
+
+
+def save_stages(
+    folder: Place,
+    destination: Place,
+    *,
+    size: extraction.Size = extraction.DEFAULT_SIZE,
+    features: Sequence[MethodChoice] | MethodChoice = (),
+    model: Model = None,
+    processes: int = 1,
+) -> dict[str, str]:
+    """What `fvgui extract` writes. Returns the reason for each image that was unusable."""
+    source, target = Path(folder).expanduser(), Path(destination).expanduser()
+    methods = features if isinstance(features, list | tuple) else [features]
+    return extraction.extract_folder(
+        engine_for(model), source, target, size, methods, processes=processes
+    ).unusable

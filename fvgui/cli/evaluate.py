@@ -1,4 +1,4 @@
-"""`fvgui evaluate`: error rates of folders and score files, side by side."""
+"""`fvgui evaluate`: error rates of folders, score files and saved runs, side by side."""
 
 import argparse
 from collections.abc import Callable, Sequence
@@ -17,28 +17,49 @@ from fvgui.cli.options import (
     chosen_engine,
     user_path,
 )
-from fvgui.cli.output import Status, print_json, print_rows, report_error, show, tell
+from fvgui.cli.output import Status, print_json, print_rows, show, tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.template import TemplateKind
-from fvgui.evaluation.options import DEFAULT_IMPOSTORS, FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.options import (
+    DEFAULT_IMPOSTORS,
+    ENROLLING,
+    LISTS,
+    PROTOCOLS,
+    SAMPLING,
+    SHIPPED,
+    Gate,
+    Options,
+    Protocol,
+    method_name,
+)
 
 if TYPE_CHECKING:
     from fvgui.evaluation.comparison import Comparison
+    from fvgui.evaluation.report.tables import Table
     from fvgui.evaluation.result import Evaluation, Result
+
+_DIFFERENCES_TOLD = 3
+"""More than these are shown as a table."""
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     summary = "measure error rates on folders of images and on score files"
     parser = add_command(commands, "evaluate", run, summary, vault=False)
-    parser.add_argument("inputs", type=user_path, nargs="+", metavar="INPUT", help="a folder or a score file")
+    parser.add_argument(
+        "inputs", type=user_path, nargs="+", metavar="INPUT", help="a folder, a score file or a saved run"
+    )
     parser.add_argument(
         "--protocol",
         action="append",
-        choices=[protocol.value for protocol in Protocol],
-        help="what is compared; may be repeated (default: pairs)",
+        choices=PROTOCOLS,
+        metavar="NAME",
+        help=f"what is compared; may be repeated (default: pairs). One of: {', '.join(PROTOCOLS)}",
     )
+    parser.add_argument(
+        "--lists", type=user_path, metavar="FOLDER", help="bob's protocol files, in dev/ and perhaps eval/"
+    )
+    measuring.add_method_option(parser, "the method; may be repeated (default: descriptors)")
     for name, default, summary in (
-        ("--features", FeatureKind.DESCRIPTORS, "what is matched"),
         ("--template", TemplateKind.WEIGHTED, "how samples become a template"),
         ("--gate", Gate.REAL, "learn behind the product's gate, or from the true labels"),
     ):
@@ -66,10 +87,17 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "--plots", type=user_path, metavar="F.pdf", help="write F-det.pdf and the other plots; or .svg, .png"
     )
+    for name, metavar, summary in (
+        ("--table", "F.csv", "write the results, and F-differences.csv; or .tex"),
+        ("--errors", "F.csv", "write every failed pair with its cause"),
+        ("--save", "F.fvrun", "save the run, to open it again; several get numbers"),
+    ):
+        parser.add_argument(name, type=user_path, metavar=metavar, help=summary)
     measuring.add_set_options(parser)
     add_engine_options(parser, several=True)
 
 
+@measuring.shows_tracebacks
 def run(args: argparse.Namespace) -> int:
     from fvgui.evaluation.attacks import videos_in
     from fvgui.evaluation.comparison import side_by_side
@@ -83,7 +111,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             results.append(job())
         except FvguiError as error:
-            report_error(error)  # The others may have taken minutes.
+            measuring.report_failure(error)  # The others may have taken minutes.
     if results:
         comparison = side_by_side(results, args.seed)
         _write(args, comparison)
@@ -92,16 +120,21 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
-    """Each folder under each model and protocol, and each score file. What can fail quickly does so here."""
+    """Each folder under each model, protocol and method, and each file. What can fail quickly does here."""
     from fvgui.evaluation.comparison import check_result_count
     from fvgui.evaluation.evaluate import evaluate
+    from fvgui.evaluation.methods import load_method
     from fvgui.evaluation.report.summary import named_files
+    from fvgui.evaluation.run_file import is_run_file, open_run
     from fvgui.evaluation.score_file import check_score_headings, read_scores
 
-    protocols, models = (
-        list(dict.fromkeys(each)) for each in (args.protocol or ["pairs"], args.model or [None])
+    chosen = [*(args.protocol or ()), *[LISTS] * bool(args.lists)]
+    protocols, methods = (
+        list(dict.fromkeys(chosen or ["pairs"])),
+        list(dict.fromkeys(args.features or [SHIPPED])),
     )
-    options = {protocol: _options(args, Protocol(protocol), protocols) for protocol in protocols}
+    models = list(dict.fromkeys(args.model or [None]))
+    options = {protocol: _options(args, protocol, protocols) for protocol in protocols}
     engine_of, progress = cache(partial(chosen_engine, args)), measuring.terminal_progress()
 
     def measure(job: Callable[[], "Evaluation"], name: str) -> "Result":
@@ -115,32 +148,40 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
 
     jobs: list[Callable[[], Result]] = []
     for path, name in zip(args.inputs, _names(args.inputs), strict=True):
-        if path.is_file():
+        if path.is_file() and is_run_file(path):
+            jobs.append(partial(open_run, path))
+        elif path.is_file():
             check_score_headings(path)
             jobs.append(partial(read, path, name))
-            continue
-        survey = measuring.announce_survey(path, args.pattern)
-        for (model, model_name), protocol in product(zip(models, _names(models), strict=True), protocols):
-            job = partial(evaluate, engine_of(model), survey, options[protocol], progress, args.processes)
-            words = [name, *[model_name] * (len(models) > 1), *[protocol] * (len(protocols) > 1)]
-            jobs.append(partial(measure, job, ", ".join(words)))
+        else:
+            survey_of = cache(partial(measuring.announce_survey, path, args.pattern))
+            for (model, model_name), protocol, method in product(
+                zip(models, _names(models), strict=True), protocols, methods
+            ):
+                survey, engine = survey_of(lists=args.lists if protocol == LISTS else None), engine_of(model)
+                load_method(method, engine)
+                settings = replace(options[protocol], features=method)
+                job = partial(evaluate, engine, survey, settings, progress, args.processes)
+                words = [name, *[model_name] * (len(models) > 1), *[protocol] * (len(protocols) > 1)]
+                words += [method_name(method)] * (methods != [SHIPPED])
+                jobs.append(partial(measure, job, ", ".join(words)))
     check_result_count(len(jobs))
     return jobs
 
 
-def _options(args: argparse.Namespace, protocol: Protocol, protocols: list[str]) -> Options:
+def _options(args: argparse.Namespace, protocol: str, protocols: list[str]) -> Options:
     """An option goes to those protocols that have it. One that none of them has is refused."""
-    options = Options(protocol, args.impostors, args.searches, args.seed, FeatureKind(args.features))
-    if protocol != Protocol.PAIRS or len(protocols) == 1:
-        options = replace(
-            options,
-            template=TemplateKind(args.template),
-            poor_sample=args.poor_sample,
-            keep_all=args.keep_all,
-        )
-    if protocol == Protocol.IMPROVEMENT or Protocol.IMPROVEMENT not in protocols:
-        options = replace(options, gate=Gate(args.gate))
-    return options
+
+    def applies(among: Sequence[str]) -> bool:
+        return protocol in among or not set(among) & set(protocols)
+
+    options = Options(protocol, seed=args.seed)
+    if applies(SAMPLING):
+        options = replace(options, impostors=args.impostors, searches=args.searches)
+    if applies(ENROLLING):
+        template = TemplateKind(args.template)
+        options = replace(options, template=template, poor_sample=args.poor_sample, keep_all=args.keep_all)
+    return replace(options, gate=Gate(args.gate)) if applies([Protocol.IMPROVEMENT]) else options
 
 
 def _names(paths: Sequence[Path | None]) -> list[str]:
@@ -150,40 +191,71 @@ def _names(paths: Sequence[Path | None]) -> list[str]:
     return ["/".join(each[-depth:]) for each in parts]
 
 
+def _outputs(args: argparse.Namespace) -> list[Path]:
+    named = args.scores, args.report, args.plots, args.table, args.errors, args.save
+    return [path for path in named if path]
+
+
+def _run_paths(path: Path, results: int) -> list[Path]:
+    return [path] if results == 1 else [path.with_stem(f"{path.stem}-{n}") for n in range(1, results + 1)]
+
+
 def _check_outputs(args: argparse.Namespace, results: int) -> None:
     from fvgui.evaluation.report.markup import check_page
     from fvgui.evaluation.report.plots import format_of
+    from fvgui.evaluation.report.tables import check_table_file, table_paths
+    from fvgui.evaluation.run_file import check_run_destination, is_run_file
     from fvgui.evaluation.score_file import check_score_file
 
-    check_destinations(args.scores, args.report, args.plots)
-    check_not_inputs((args.scores, args.report), args.inputs, "the inputs")
+    check_destinations(*_outputs(args))
+    runs = _run_paths(args.save, results) if args.save else []
+    written = [*_outputs(args), *runs, *(table_paths(args.table) if args.table else ())]
+    check_not_inputs(written, args.inputs, "the inputs")
     if args.scores:
-        if results > 1 or args.inputs[0].is_file():
-            raise FvguiError("--scores writes the pairs of one folder, under one model and protocol.")
+        if results > 1 or (args.inputs[0].is_file() and not is_run_file(args.inputs[0])):
+            raise FvguiError("--scores writes the pairs of one folder, under one model, protocol and method.")
         check_score_file(args.scores)
     if args.report:
         check_page(args.report)
     if args.plots:
         format_of(args.plots)
+    for path in filter(None, (args.table, args.errors)):
+        check_table_file(path)
+    for path in runs:
+        check_run_destination(path)
 
 
 def _write(args: argparse.Namespace, comparison: "Comparison") -> None:
     from fvgui.evaluation.report.charts import charts_of
     from fvgui.evaluation.report.evaluation_page import write_report
     from fvgui.evaluation.report.plots import write_plots
+    from fvgui.evaluation.report.tables import error_table, write_tables
+    from fvgui.evaluation.run_file import save_run
     from fvgui.evaluation.score_file import write_scores
 
+    results, written = comparison.results, []
+    if args.save:
+        written += _run_paths(args.save, len(results))
+        for result, path in zip(results, written, strict=True):
+            save_run(result, path)
     if args.scores:
-        write_scores(comparison.results[0], args.scores)
+        written += write_scores(results[0], args.scores)
     if args.report:
         write_report(comparison, args.report)
     if args.plots:
-        tell(*(f"Wrote {path}" for path in write_plots(charts_of(comparison.results), args.plots)))
+        written += write_plots(charts_of(results), args.plots)
+    if args.table:
+        written += write_tables(comparison, args.table)
+    if args.errors:
+        error_table(results).save(args.errors)
+        tell(*(f"{each.name} does not name its pairs." for each in results if not each.table))
+    tell(*(f"Wrote {path}" for path in written if path not in _outputs(args)))
 
 
 def _print(comparison: "Comparison", *, as_json: bool) -> None:
     from fvgui.evaluation.report import summary
     from fvgui.evaluation.report.json_fields import difference_fields, json_fields
+    from fvgui.evaluation.report.tables import difference_table, result_table
 
     is_several = len(comparison.results) > 1
     for result in comparison.results:
@@ -192,15 +264,22 @@ def _print(comparison: "Comparison", *, as_json: bool) -> None:
                 difference_fields(each) for each in comparison.differences if each.second == result.name
             ]
             print_json(json_fields(result) | ({"differences": differences} if is_several else {}))
-            tell(*summary.score_file_notes(result))
+            tell(*summary.result_notes(result))
         else:
             heading = [("Result", result.name)] * is_several
             measuring.show_rows(heading + summary.setting_rows(result) + summary.result_rows(result))
             show(*[""] * is_several)
     if is_several and not as_json:
-        header, *rows = summary.comparison_table(comparison)
-        print_rows(False, [dict(zip(header, row, strict=True)) for row in rows])
-        show("", *summary.difference_lines(comparison))
+        if len(comparison.differences) <= _DIFFERENCES_TOLD:
+            show(*summary.difference_lines(comparison))
+        else:
+            _show_table(difference_table(comparison))
+        show("")
+        _show_table(result_table(comparison))
+
+
+def _show_table(table: "Table") -> None:
+    print_rows(False, [dict(zip(table.header, row, strict=True)) for row in table.rows])
 
 
 def _run_on_videos(args: argparse.Namespace) -> int:
@@ -209,7 +288,7 @@ def _run_on_videos(args: argparse.Namespace) -> int:
     from fvgui.evaluation.report.summary import attack_rows
 
     model, *others = args.model or [None]
-    if args.scores or args.report or args.plots or others or len(args.inputs) > 1:
+    if _outputs(args) or others or len(args.inputs) > 1:
         raise FvguiError(
             "A folder of videos is measured alone, and writes no file. Use --json to keep its result."
         )

@@ -1,15 +1,16 @@
-"""What `evaluate`, `study` and `calibrate` have in common."""
+"""What `evaluate`, `extract`, `study` and `calibrate` have in common."""
 
 import argparse
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fvgui.cli.output import show, tell
+from fvgui.cli.output import Status, report_error, show, tell
 from fvgui.datasets.progress import Progress
-from fvgui.evaluation.options import EVERY
+from fvgui.domain.errors import FvguiError
+from fvgui.evaluation.options import EVERY, METHODS
 
 if TYPE_CHECKING:
     from fvgui.datasets.survey import Survey
@@ -41,17 +42,50 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=whole_number, default=0, metavar="N", help="chooses the sample of pairs"
     )
+    add_process_option(parser)
+
+
+def add_process_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--processes", type=_process_count, metavar="N", help="default: one a core, up to 4")
 
 
-def announce_survey(folder: Path, pattern: str, *, may_be_one: bool = False) -> "Survey":
+def add_method_option(parser: argparse.ArgumentParser, summary: str) -> None:
+    summary += f". One of: {', '.join(METHODS)}, or FILE.py:CLASS"
+    parser.add_argument("--features", action="append", metavar="NAME", help=summary)
+
+
+def announce_survey(
+    folder: Path, pattern: str, *, may_be_one: bool = False, lists: Path | None = None
+) -> "Survey":
+    from fvgui.datasets.lists import survey_lists
     from fvgui.datasets.survey import survey_folder
     from fvgui.evaluation.report.summary import describe_survey
 
-    survey = survey_folder(folder, pattern, may_be_one=may_be_one)
+    survey = survey_lists(folder, lists) if lists else survey_folder(folder, pattern, may_be_one=may_be_one)
     tell(f"{folder}: {describe_survey(survey)} ({survey.layout})")
     tell_reasons("Skipped", survey.skipped)
     return survey
+
+
+def report_failure(error: FvguiError) -> None:
+    """Only the traceback of an analyst's own code may take several lines."""
+    from fvgui.baselines.own import MethodError
+
+    if isinstance(error, MethodError):
+        tell(*f"fvgui: {error}".splitlines())
+    else:
+        report_error(error)
+
+
+def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
+    def guarded(args: argparse.Namespace) -> int:
+        try:
+            return run(args)
+        except FvguiError as error:
+            report_failure(error)
+            return Status.ERROR
+
+    return guarded
 
 
 def tell_reasons(heading: str, reasons: dict[str, str]) -> None:

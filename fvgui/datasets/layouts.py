@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,7 +14,11 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger
 
 FIELDS = ("person", "hand", "finger", "visit", "sensor", "image")
+FINGER_FIELDS = {1: ["finger"], 2: ["person", "finger"], 3: ["person", "hand", "finger"]}
+"""By the number of words that name a finger."""
 _MAX_PATTERN_PARTS = 12
+_MOST_VISITS_GUESSED = 3
+_PARTS = ("train(?:ing)?", "val(?:id(?:ation)?)?|dev", "test(?:ing)?|eval")
 _SYNONYMS = {"l": "left", "r": "right", "fore": "index", "pinky": "little"}
 
 
@@ -28,6 +35,8 @@ class Identity:
     visit: str
     image: str
     sensor: str = ""
+    part: int = 0
+    """The place in `_PARTS` of a folder that it lies under. Each part may number its images anew."""
     spelling: str = field(default="", compare=False)
     """The person's name as the path has it."""
 
@@ -56,9 +65,9 @@ class Layout:
         # The two sides of a finger show other veins.
         name = "/".join(filter(None, (person, finger, fields.get("side"))))
         spelling = unquote(found["person"]) if person else ""
-        return Identity(
-            person, name, visit, fields.get("image", found.string), fields.get("sensor", ""), spelling
-        )
+        image, sensor = fields.get("image", found.string), fields.get("sensor", "")
+        parts = (part for folder in path.parts[-2::-1] if (part := _part_of(folder)) is not None)
+        return Identity(person, name, visit, image, sensor, next(parts, 0), spelling)
 
     def finger_of(self, name: str) -> Finger | None:
         """None where neither the layout nor the name says which finger it is."""
@@ -77,6 +86,11 @@ FOLDER_PER_FINGER = "one folder per finger"
 KNOWN_LAYOUTS = (
     Layout(
         "SDUMLA-HMT", r"(?P<person>[^/]+)/(?P<hand>left|right)/(?P<finger>index|middle|ring)_(?P<image>\d+)"
+    ),
+    Layout(
+        "one flat folder",
+        r"(?P<person>[^/_]+)_(?P<hand>[LR]|left|right)_(?P<finger>thumb|index|fore|middle|ring|little)"
+        r"_(?P<image>\d+)",
     ),
     Layout(
         "FV-USM",
@@ -127,6 +141,17 @@ KNOWN_LAYOUTS = (
 )
 
 
+def known_identity(path: Path) -> Identity | None:
+    return next((found for layout in KNOWN_LAYOUTS if (found := layout.identify(path))), None)
+
+
+@lru_cache(1024)
+def _part_of(folder: str) -> int | None:
+    return next(
+        (place for place, part in enumerate(_PARTS) if re.fullmatch(part, folder, re.IGNORECASE)), None
+    )
+
+
 def short_name(path: Path) -> str:
     """The end of an image's path, from where it says whose finger it shows."""
     fitting = (found[0] for layout in KNOWN_LAYOUTS if path.name and (found := layout.search(path)))
@@ -158,3 +183,32 @@ def pattern_layout(pattern: str) -> Layout:
     if not seen & {"person", "finger"}:
         raise DataSetError("The pattern needs {person} or {finger}, as in {person}/{finger}_{image}.")
     return Layout(f"pattern {pattern}", expression)
+
+
+def split_names(names: Sequence[str]) -> list[list[str]]:
+    """Each path without its suffix, as words with their separators between them."""
+    return [re.split(r"([/_ .-])", name.rpartition(".")[0]) for name in names]
+
+
+def guess_pattern(names: Sequence[str]) -> str | None:
+    """A pattern that fits most of these paths, judging by their words alone.
+
+    The last word that varies numbers the images, and a few folders at the top are visits. The other words
+    that vary name the finger.
+    """
+    split = split_names(names)
+    shape, count = Counter(tuple(parts[1::2]) for parts in split).most_common(1)[0]
+    columns = list(zip(*(parts for parts in split if tuple(parts[1::2]) == shape), strict=True))
+    words = [column[0] for column in columns]
+    varying = [place for place, column in enumerate(columns) if len(set(column)) > 1]
+    if len(varying) < 2 or 2 * count <= len(names):
+        return None
+    *naming, image = varying
+    words[image] = "{image}"
+    if len(naming) > 1 and "/" in words[naming[0] :] and len(set(columns[naming[0]])) <= _MOST_VISITS_GUESSED:
+        words[naming.pop(0)] = "{visit}"
+    if len(naming) not in FINGER_FIELDS:
+        return None
+    for place, name in zip(naming, FINGER_FIELDS[len(naming)], strict=True):
+        words[place] = f"{{{name}}}"
+    return "".join(words)

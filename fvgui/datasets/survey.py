@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -18,6 +18,7 @@ from fvgui.datasets.layouts import (
     DataSetError,
     Identity,
     Layout,
+    guess_pattern,
     pattern_layout,
 )
 from fvgui.datasets.progress import SILENT, Progress
@@ -34,7 +35,6 @@ _VISIT = re.compile(
     r"(?:session|visit)[ _-]?(\d+)|(\d+)(?:st|nd|rd|th)[ _-]?(?:session|visit)", re.IGNORECASE
 )
 _SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
-_PATTERN_ADVICE = "Choose one set's folder, or give a pattern such as {person}/{finger}_{image}."
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,30 @@ def survey_folder(
     folder: Path, pattern: str = "", progress: Progress = SILENT, *, may_be_one: bool = False
 ) -> Survey:
     layout = pattern_layout(pattern) if pattern.strip() else None
+    root, images, skipped = list_image_files(folder, progress)
+    layout = layout or _recognise(root, images)
+    found = _identify(layout, images) if layout else _by_folder(root, images)
+    if not found:
+        cause = f"fits the {layout.name}" if layout else "lies in a finger's folder or has a known name"
+        example = _name(root, images[0])
+        raise DataSetError(f"No image in {folder} {cause}; the first is {example}. {_advice(root, images)}")
+    misfit = f"its path does not fit {layout.name}" if layout else "not in a finger's folder"
+    skipped |= {path: misfit for path in images if path not in found}
+    if layout:
+        skipped |= _remove_copies(root, layout, found)
+
+    fingers = _group(root, found, layout or Layout(FOLDER_PER_FINGER, ""), _manifest(root, skipped))
+    if len(fingers) < 2 and not may_be_one:
+        raise DataSetError(
+            f"{folder} holds only one finger ({fingers[0].name}). Error rates need two or more. "
+            + _advice(root, images)
+        )
+    reasons = {_name(root, path): skipped[path] for path in sorted(skipped)}
+    return Survey(root, layout.name if layout else FOLDER_PER_FINGER, fingers, reasons)
+
+
+def list_image_files(folder: Path, progress: Progress = SILENT) -> tuple[Path, list[Path], dict[Path, str]]:
+    """The folder's real path, its images at any depth, and the reason for each file that is skipped."""
     if not folder.is_dir():
         raise DataSetError(
             f"{folder} " + ("is a file, not a folder." if folder.exists() else "does not exist.")
@@ -97,25 +121,17 @@ def survey_folder(
     images = sorted(_image_files(root, skipped, progress), key=natural_order)
     if not images:
         raise DataSetError(f"{folder} holds no image (BMP, PNG, JPEG, TIFF or PGM).")
+    return root, images, skipped
 
-    layout = layout or _recognise(root, images)
-    found = _identify(layout, images) if layout else _by_folder(root, images)
-    if not found:
-        cause = f"fits the {layout.name}" if layout else "lies in a finger's folder or has a known name"
-        example = _name(root, images[0])
-        raise DataSetError(f"No image in {folder} {cause}; the first is {example}. {_PATTERN_ADVICE}")
-    misfit = f"its path does not fit {layout.name}" if layout else "not in a finger's folder"
-    skipped |= {path: misfit for path in images if path not in found}
-    if layout:
-        skipped |= _remove_copies(root, layout, found)
 
-    fingers = _group(root, found, layout or Layout(FOLDER_PER_FINGER, ""), _manifest(root, skipped))
-    if len(fingers) < 2 and not may_be_one:
-        raise DataSetError(
-            f"{folder} holds only one finger ({fingers[0].name}). Error rates need two or more."
-        )
-    reasons = {_name(root, path): skipped[path] for path in sorted(skipped)}
-    return Survey(root, layout.name if layout else FOLDER_PER_FINGER, fingers, reasons)
+def _advice(root: Path, images: Collection[Path]) -> str:
+    """Names a pattern only if it reads this folder as several fingers, with no capture twice."""
+    with suppress(DataSetError):
+        if pattern := guess_pattern([_name(root, path) for path in images]):
+            found = list(_identify(pattern_layout(pattern), images).values())
+            if len(set(found)) == len(found) and 1 < len({each.finger for each in found}) < len(found):
+                return f"Choose one set's folder, or give a pattern. This one fits: {pattern}"
+    return "Choose one set's folder, or give a pattern of the paths, with {person}, {finger} and {image}."
 
 
 def _name(root: Path, path: Path) -> str:
@@ -175,7 +191,7 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
     fitting = {layout: found for layout in KNOWN_LAYOUTS if (found := _identify(layout, images))}
     if len(fitting) > 1:
         sets = ", ".join(f"{layout.name} ({len(found):,} images)" for layout, found in fitting.items())
-        raise DataSetError(f"{root} mixes layouts: {sets}. {_PATTERN_ADVICE}")
+        raise DataSetError(f"{root} mixes layouts: {sets}. Choose one set's folder.")
     for layout, found in fitting.items():
         homes = {(path.parent, identity.finger) for path, identity in found.items()}
         folders = dict(homes)
@@ -190,7 +206,7 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
         if not is_folder_per_finger:
             raise DataSetError(
                 f"Only {len(found):,} of the {len(images):,} images in {root} fit {layout.name}. "
-                + _PATTERN_ADVICE
+                + _advice(root, images)
             )
     return None
 
@@ -205,7 +221,7 @@ def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> d
     identity, count = Counter(found.values()).most_common(1)[0]
     if count > 1:
         first, second, *_ = (_name(root, path) for path in found if found[path] == identity)
-        raise DataSetError(f"{first} and {second} name the same capture. {_PATTERN_ADVICE}")
+        raise DataSetError(f"{first} and {second} name the same capture. {_advice(root, found)}")
     return dict.fromkeys(copies, "another form of a capture that the set already has")
 
 
@@ -216,7 +232,7 @@ def _group(
         identity = found[path]
         return [
             natural_order(Path(part))
-            for part in (identity.finger, identity.visit, identity.sensor, identity.image)
+            for part in (identity.finger, identity.visit, identity.sensor, str(identity.part), identity.image)
         ]
 
     fingers = []

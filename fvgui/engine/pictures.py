@@ -9,7 +9,7 @@ import numpy as np
 from fvgui.domain.image import Array, Image, white_level
 from fvgui.domain.match import Match
 from fvgui.domain.sample import Features, Outline, Sample
-from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_frame, onto_probe
+from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_frame, onto_probe, weight_strip
 
 # Orange and blue stay apart for every kind of colour blindness, and add up to white.
 TEMPLATE_COLOUR = (255, 130, 10)
@@ -22,6 +22,7 @@ HEAT_COLOURS: Array = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_VIRIDIS).reshape(2
 
 ENLARGEMENT = 3
 """Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
+_HEAT_OPACITY = 0.85
 _LONGEST_SIDE = 640
 """A frame is drawn no larger than this, so that a big sensor costs no more than a small one."""
 _LAYER_SIDE = 320
@@ -70,13 +71,13 @@ def _vein_ramp(colour: tuple[int, int, int]) -> Array:
     return (np.clip((_LEVELS - 80.0) / 140, 0, 1)[:, None, None] * colour).astype(np.uint8)
 
 
-def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
+def paint_heat(pixels: Array, scores: Array, opacity: float | Array = 0.72) -> Array:
     """Lays patch scores (NaN where there is none) over `pixels`, on the fixed scale."""
     low, high = HEAT_RANGE
     size = pixels.shape[1::-1]
     levels = cv2.convertScaleAbs(np.fmax(scores - low, 0), alpha=255 / (high - low))
     heat = cv2.applyColorMap(levels, HEAT_COLOURS[:, None])
-    cover: Array = np.isfinite(scores) * np.uint8(255 * opacity)
+    cover: Array = (np.isfinite(scores) * np.nan_to_num(opacity) * 255).astype(np.uint8)
     # Fades inwards, which hides the steps of a slanted border.
     cover = cv2.cvtColor(
         cv2.GaussianBlur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (5, 5), 1.3), cv2.COLOR_GRAY2RGB
@@ -84,6 +85,12 @@ def paint_heat(pixels: Array, scores: Array, opacity: float = 0.72) -> Array:
     # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
     heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
     return cv2.add(heat, cv2.multiply(pixels, cv2.resize(cv2.bitwise_not(cover), size), scale=1 / 255))
+
+
+def heat_opacity(match: Match, reference: Features) -> Array:
+    """For each strip pixel. A patch shows as strongly as it counts, beside the one that counts most."""
+    weights = weight_strip(match, reference)
+    return _HEAT_OPACITY * weights / max(float(weights.max()), 1e-6)
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
@@ -113,9 +120,10 @@ def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
     strips = onto_probe(reference.veins, match.alignment.transform), probe.features.veins
     # The slight blur rounds off the strip's pixels, which would show as steps once enlarged.
     veins = (onto_frame(cv2.GaussianBlur(strip, (3, 3), 0.6), probe, shape) for strip in strips)
+    heat = (onto_frame(strip, probe, shape) for strip in (heat_strip(match), heat_opacity(match, reference)))
     return Drawing(
         Picture(paint_veins(frame.pixels, *veins), frame.edges),
-        Picture(paint_heat(_shrunk(probe.image, shape), onto_frame(heat_strip(match), probe, shape))),
+        Picture(paint_heat(_shrunk(probe.image, shape), *heat)),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import Match
-from fvgui.domain.sample import STRIP_SHAPE, Pattern, Sample, Strip
+from fvgui.domain.sample import STRIP_SHAPE, Features, Pattern, Sample, Strip
 
 HEAT_RANGE = (0.0, 0.8)
 """The fixed scale of patch scores, so that a colour means the same in every picture."""
@@ -31,6 +31,16 @@ def heat_strip(match: Match) -> Array:
     cover = down.T @ along
     heat = (down.T * patches.scores) @ along / np.maximum(cover, 1e-12)
     return np.where(cover > 0, heat, np.nan).astype(np.float32)
+
+
+def weight_strip(match: Match, reference: Features) -> Array:
+    """From 0 to 1: the mean weight of the patches over each pixel, and 0 where the reference has no part."""
+    patches = match.patches
+    left, top, width, height = patches.probe_boxes.T.astype(np.float32)
+    down, along = _tents(top, height, _ROWS), _tents(left, width, _COLUMNS)
+    weights = (down.T * patches.weights) @ along / np.maximum(down.T @ along, 1e-12)
+    shown = cv2.resize((reference.confidence > 0).astype(np.float32), (_COLUMNS, _ROWS))
+    return weights * onto_probe(shown, match.alignment.transform)
 
 
 def _tents(starts: Array, sizes: Array, length: int) -> Array:

@@ -1,4 +1,4 @@
-"""Where the errors lie: by sensor, quality, finger type, person and finger."""
+"""Where the errors lie: by visit, sensor, quality, finger type, person and finger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairTable
-from fvgui.evaluation.sides import Sides
+from fvgui.evaluation.reading import Intake
 
-WITHIN, ACROSS = "Within sensors", "Across sensors"
+VISITS, SENSORS = ("Within visits", "Across visits"), ("Within sensors", "Across sensors")
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,11 @@ class Part:
 Breakdown = dict[str, tuple[Part, ...]]
 
 
-def break_down(survey: Survey, sides: Sides, table: PairTable, threshold: float) -> Breakdown:
+def break_down(survey: Survey, intake: Intake, table: PairTable, threshold: float) -> Breakdown:
     """People and fingers are listed only if they have errors, the most first."""
-    space, fingers = table.space, survey.fingers
-    references, probes = space.sides(table.keys)
-    first, second = space.fingers(table.keys)
-    is_genuine = first == second
+    fingers, is_genuine = survey.fingers, table.is_genuine
+    finger_numbers = {finger.name: number for number, finger in enumerate(fingers)}
+    first, second = table.values(lambda side: finger_numbers[side.finger])
 
     def parts(names: Sequence[str], *memberships: Array) -> tuple[Part, ...]:
         """A pair counts once in each group that one of `memberships` puts it in."""
@@ -49,6 +48,7 @@ def break_down(survey: Survey, sides: Sides, table: PairTable, threshold: float)
         for other in others:
             more = np.flatnonzero(other != groups)
             rows, groups = np.concatenate([rows, more]), np.concatenate([groups, other[more]])
+        rows, groups = rows[table.is_counted[rows]], groups[table.is_counted[rows]]
         split = np.split(rows[groups.argsort()], np.bincount(groups, minlength=len(distinct)).cumsum()[:-1])
         return tuple(
             _part(
@@ -65,22 +65,17 @@ def break_down(survey: Survey, sides: Sides, table: PairTable, threshold: float)
         return tuple(sorted(erring, key=lambda part: -part.non_matches - part.false_matches))
 
     breakdown: Breakdown = {}
-    sensors, numbers = np.unique(
-        [entry.sensor for entry in sides.probe_entries + [f.entries[0] for f in fingers]], return_inverse=True
-    )
-    if len(sensors) > 1:
-        of_probes, of_templates = np.split(numbers, [len(sides.probe_entries)])
-        low, high = np.sort(
-            [(of_probes if space.unordered else of_templates)[references], of_probes[probes]], axis=0
-        )
+    if survey.visits > 1:
+        breakdown["visit"] = parts(VISITS, (~table.are_alike(lambda side: side.images[0].visit)).astype(int))
+    if len(sensors := sorted({entry.sensor for entry in survey.entries})) > 1:
+        low, high = np.sort(table.values(lambda side: sensors.index(side.images[0].sensor)), axis=0)
         met, places = np.unique(low * len(sensors) + high, return_inverse=True)
         names = [
             " × ".join(dict.fromkeys(sensors[n] or "unnamed" for n in divmod(m, len(sensors)))) for m in met
         ]
-        breakdown["sensor"] = parts([WITHIN, ACROSS], (low != high).astype(int)) + parts(names, places)
+        breakdown["sensor"] = parts(SENSORS, (low != high).astype(int)) + parts(names, places)
 
-    qualities = np.array([sides.qualities.get(entry.name, 0.0) for entry in sides.probe_entries])
-    poorer = np.minimum(qualities[references], qualities[probes]) if space.unordered else qualities[probes]
+    poorer = np.minimum(*table.values(intake.quality_of))
     edges = np.quantile(poorer[is_genuine], np.linspace(0, 1, 5))
     names = [f"{low:.2f} to {high:.2f}" for low, high in pairwise(edges)]
     breakdown["quality"] = parts(names, edges[1:-1].searchsorted(poorer))

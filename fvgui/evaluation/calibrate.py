@@ -13,11 +13,11 @@ from fvgui.engine.calibration import fit_calibration, fit_tail
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.metrics import Scores, pairs_needed
-from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
+from fvgui.evaluation.misfiled import misfiled_images, twin_fingers, twin_reasons
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS
 from fvgui.evaluation.pairs import PairSpace, seeded_choice
+from fvgui.evaluation.reading import read_images
 from fvgui.evaluation.scoring import PATCH_PAIRS, Comparer
-from fvgui.evaluation.sides import image_sides
 from fvgui.evaluation.workers import Workers, default_processes
 
 MIN_FINGERS = 20
@@ -52,10 +52,10 @@ def calibrate(
     genuine, impostor = space.genuine(), space.impostors(wanted, seed)
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
         check_labels(workers, survey)
-        comparer = Comparer(workers, space, image_sides(workers, survey))
+        comparer = Comparer(workers, space, read_images(workers, survey.entries))
         # A pair that cannot match would vouch for a rate that it never put to the test.
         impostor = impostor[comparer.usable(impostor)]
-        fingers = {f for f, probe in zip(space.probe_fingers, comparer.sides.probes, strict=True) if probe}
+        fingers = {f for f, probe in zip(space.probe_fingers, comparer.features.probes, strict=True) if probe}
         _check_size(len(fingers), len(impostor), false_match_rate)
         keys = np.concatenate([genuine, impostor])
         all_scores = comparer.scores(keys)
@@ -66,12 +66,13 @@ def calibrate(
     is_accepted = all_scores >= engine.strict.threshold
     fitted, decade = fit_tail(scores.impostor, false_match_rate)
     if (twins := twin_fingers(survey, space, keys, is_accepted)) and calibration.threshold > fitted + decade:
+        first = " ".join(next(iter(twin_reasons(twins).items())))
         raise DataSetError(
-            f"The scores contradict the labels: {' '.join(next(iter(twins.items())))}. That would raise the "
+            f"The scores contradict the labels: {first}. That would raise the "
             f"threshold to {calibration.threshold:.2f}, so nothing was applied. File each finger once."
         )
     misfiled = misfiled_images(survey, space, keys[is_accepted])
-    return Fit(calibration, scores, comparer.sides.unusable, misfiled)
+    return Fit(calibration, scores, comparer.features.intake.unusable, misfiled)
 
 
 def _check_size(fingers: int, pairs: int, rate: float) -> None:

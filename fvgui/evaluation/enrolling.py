@@ -1,81 +1,84 @@
-"""The templates of the `templates` and `improvement` protocols, made by the product's own rules."""
+"""Makes the templates of a plan. The product's own rules choose their samples, whatever the method."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import cv2
 import numpy as np
 
-from fvgui.datasets.survey import ImageFile, Survey
+from fvgui.datasets.lists import SampleSet
+from fvgui.datasets.survey import ImageFile
 from fvgui.domain.image import Image, white_level
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.glass import label_of
-from fvgui.evaluation.options import FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.options import ENROLLING, Gate, Options
 from fvgui.evaluation.pairs import seeded_choice
-from fvgui.evaluation.sides import READING, Sides, extract, features_of, load
-from fvgui.evaluation.workers import Bench, Workers
+from fvgui.evaluation.plan import Plan
+from fvgui.evaluation.reading import ComparisonSet, Intake, extract, load, read_images
+from fvgui.evaluation.workers import WorkerContext, Workers
 from fvgui.people.policy.enrolment import EnrolmentRefused, select_samples
 from fvgui.people.policy.imprints import without
-from fvgui.people.policy.learning import Learner, enrol_finger, learn, objection_to_learning
+from fvgui.people.policy.learning import enrol_finger, objection_to_learning
 
 POOR_SAMPLE_PERIOD = 6
 
 
-@dataclass(frozen=True)
-class Roles:
-    """What each image of one finger is used for."""
-
-    name: str
-    enrolment: tuple[ImageFile, ...]
-    learning: tuple[ImageFile, ...]
-    probes: tuple[ImageFile, ...]
+@dataclass(eq=False)
+class Enrolment:
+    side: SampleSet
+    """With the images that the template was made of."""
+    references: list[Any] = field(default_factory=list)
+    before_learning: list[Any] = field(default_factory=list)
+    """Empty if it learned nothing."""
+    probes: list[list[Any]] = field(default_factory=list)
+    intake: Intake = field(default_factory=Intake)
 
 
 @dataclass(frozen=True)
 class _Job:
     number: int
-    roles: Roles
+    side: SampleSet
+    probes: Sequence[ImageFile]
     options: Options
-    others: Sequence[Features]
+    others: Sequence[Any]
     imprints: tuple[Imprint, ...]
 
 
-def assign_roles(survey: Survey, protocol: Protocol) -> list[Roles]:
-    has_visits = survey.visits > 1
-    result = []
-    for finger in survey.fingers:
-        # As in a vault, a template comes from one sensor, and learns from no other.
-        entries = tuple(entry for entry in finger.entries if entry.sensor == finger.entries[0].sensor)
-        elsewhere = tuple(entry for entry in finger.entries if entry.sensor != entries[0].sensor)
-        first_visit = sum(entry.visit == entries[0].visit for entry in entries)
-        split = first_visit if has_visits else max(1, len(entries) // 2)
-        tested = split + ((len(entries) - split) // 2 if protocol == Protocol.IMPROVEMENT else 0)
-        result.append(
-            Roles(finger.name, entries[:split], entries[split:tested], entries[tested:] + elsewhere)
-        )
-    return result
+def prepare(
+    workers: Workers, plan: Plan, options: Options, imprints: tuple[Imprint, ...]
+) -> tuple[ComparisonSet, dict[int, Enrolment]]:
+    """The features of both sides, and the enrolments by their place among the references.
 
+    `options.features` is a method's name.
+    """
+    probes = defaultdict[str, list[ImageFile]](list)
+    if options.protocol in ENROLLING:
+        found, fused = ComparisonSet([[] for _ in plan.references]), list(range(len(plan.references)))
+        for probe in plan.probes:
+            probes[probe.finger] += probe.images
+    else:
+        found = _single_images(workers, plan, options.features)
+        fused = [number for number, side in enumerate(plan.references) if len(side.images) > 1]
+    others = _other_fingers(workers, plan.references, options) if fused else {}
 
-def template_sides(
-    workers: Workers, roles: Sequence[Roles], options: Options, imprints: tuple[Imprint, ...]
-) -> Sides:
-    # A template's weights need other fingers, and a fixed sample of them is enough.
-    chosen = seeded_choice(np.arange(len(roles)), OTHERS_SAMPLED + 1, options.seed).tolist()
-    entries = ((roles[number].enrolment[0], 1) for number in chosen)
-    firsts = dict(zip(chosen, workers.run(READING, len(chosen), _read_one, entries), strict=True))
-    others = {n: features_of(s, options.features) for n, s in firsts.items() if isinstance(s, Sample)}
-    jobs = (
-        (_Job(n, finger, options, [f for owner, f in others.items() if owner != n], imprints), 1)
-        for n, finger in enumerate(roles)
-    )
-    sides = Sides()
-    for part in workers.run("Enrolling fingers", len(roles), _prepare_finger, jobs):
-        sides.extend(part)
-    return sides
+    def jobs() -> Iterator[tuple[_Job, int]]:
+        for number in fused:
+            side = plan.references[number]
+            strangers = [features for finger, features in others.items() if finger != side.finger]
+            yield _Job(number, side, probes[side.finger], options, strangers, imprints), 1
+
+    enrolments = dict(zip(fused, workers.run("Enrolling fingers", len(fused), _enrol, jobs()), strict=True))
+    for number, enrolment in enrolments.items():
+        found.references[number] = enrolment.references
+        found.probes += enrolment.probes
+        found.intake.add(enrolment.intake)
+    return found, enrolments
 
 
 def spoil(image: Image, seed: int) -> Image:
@@ -86,65 +89,89 @@ def spoil(image: Image, seed: int) -> Image:
     return np.clip(blurred + noise, 0, white).round().astype(image.dtype)
 
 
-def _read_one(bench: Bench, entry: ImageFile) -> Sample | Unusable:
-    return extract(bench, load(entry))
+def _single_images(workers: Workers, plan: Plan, method: str) -> ComparisonSet:
+    """A reference of several images is left empty, to be enrolled."""
+    singles = [side.images if len(side.images) == 1 else () for side in plan.references]
+    probes = [side.images for side in plan.probes]
+    entries = list(dict.fromkeys(image for images in (*singles, *probes) for image in images))
+    found = read_images(workers, entries, method)
+    features = dict(zip(entries, found.probes, strict=True))
+    found.references, found.probes = (
+        [[each for image in images for each in features[image]] for images in side]
+        for side in (singles, probes)
+    )
+    return found
 
 
-def _prepare_finger(bench: Bench, job: _Job) -> Sides:
-    roles, options = job.roles, job.options
-    sides = Sides([roles.name], [None], list(roles.probes), [None] * len(roles.probes))
-    sides.offered = len(roles.learning)
-    samples = _read_finger(bench, job)
+def _other_fingers(workers: Workers, references: Sequence[SampleSet], options: Options) -> dict[str, Any]:
+    """A template's weights need other fingers, and a fixed sample of them is enough."""
+    chosen = [
+        references[i] for i in seeded_choice(np.arange(len(references)), OTHERS_SAMPLED + 1, options.seed)
+    ]
+    found = read_images(workers, [side.images[0] for side in chosen], options.features).probes
+    return {side.finger: each for side, features in zip(chosen, found, strict=True) for each in features}
+
+
+def _enrol(context: WorkerContext, job: _Job) -> Enrolment:
+    side, options, method = job.side, job.options, context.methods[job.options.features]
+    samples, intake = _read_finger(context, job), Intake(offered=len(side.learning))
     for entry, sample in samples.items():
-        sides.note(entry, sample)
+        intake.note(entry, sample)
+    usable = {entry: sample for entry, sample in samples.items() if isinstance(sample, Sample)}
     try:
-        kept = _select(bench.engine, [samples[entry] for entry in roles.enrolment], options.keep_all)
+        # A list says which images are used together, so none is left out there.
+        keeps_all = options.keep_all or options.protocol not in ENROLLING
+        kept = _select(context.engine, {entry: samples[entry] for entry in side.images}, keeps_all)
     except EnrolmentRefused as refusal:
-        sides.refused, sides.refused_probes = {roles.name: str(refusal)}, len(roles.probes)
-        return sides
-    offered = [s for entry in roles.learning if isinstance(s := samples[entry], Sample)]
-    finger = _enrol_and_improve(bench.engine, job, kept, offered)
-    sides.references = [finger.reference]
-    sides.left_out, sides.learned = len(roles.enrolment) - len(kept), len(finger.learned + finger.retired)
-    probes = (samples[entry] for entry in roles.probes)
-    sides.probes = [features_of(s, options.features) if isinstance(s, Sample) else None for s in probes]
-    return sides
+        intake.refused, intake.refused_probes = {side.name: str(refusal)}, len(job.probes)
+        return Enrolment(side, probes=[[] for _ in job.probes], intake=intake)
+    enrolled = [usable[entry] for entry in kept]
+    learned = _admitted(
+        context.engine, enrolled, {e: usable[e] for e in side.learning if e in usable}, options
+    )
+    intake.left_out, intake.learned = len(side.images) - len(kept), len(learned)
+    return Enrolment(
+        replace(side, images=kept, learning=tuple(learned)),
+        method.enrol(enrolled, list(learned.values()), job.others, options.template),
+        method.enrol(enrolled, [], job.others, options.template) if learned else [],
+        [[method.extract(usable[entry])] if entry in usable else [] for entry in job.probes],
+        intake,
+    )
 
 
-def _read_finger(bench: Bench, job: _Job) -> dict[ImageFile, Sample | Unusable]:
-    enrolment = job.roles.enrolment
+def _read_finger(context: WorkerContext, job: _Job) -> dict[ImageFile, Sample | Unusable]:
+    enrolment = job.side.images
     # The place moves from finger to finger, or a single-sample template would always or never be hit.
     start = job.number % min(len(enrolment), POOR_SAMPLE_PERIOD)
     poor = enrolment[start::POOR_SAMPLE_PERIOD] if job.options.poor_sample else ()
     glass, samples = Glass(job.imprints), {}
-    own = without(glass, label_of(job.roles.name))
-    for entry in enrolment + job.roles.learning + job.roles.probes:
+    own = without(glass, label_of(job.side.finger))
+    for entry in (*enrolment, *job.side.learning, *job.probes):
         image = load(entry)
         if entry in poor and not isinstance(image, Unusable):
             image = spoil(image, job.options.seed + job.number)
-        samples[entry] = extract(bench, image, own if entry in enrolment else glass)
+        samples[entry] = extract(context, image, own if entry in enrolment else glass)
     return samples
 
 
-def _select(engine: Engine, offered: list[Sample | Unusable], keep_all: bool) -> Sequence[Sample]:
-    usable = [sample for sample in offered if isinstance(sample, Sample)]
-    return usable if keep_all and usable else select_samples(engine, offered).samples
+def _select(
+    engine: Engine, offered: dict[ImageFile, Sample | Unusable], keeps_all: bool
+) -> tuple[ImageFile, ...]:
+    usable = tuple(entry for entry, sample in offered.items() if isinstance(sample, Sample))
+    if keeps_all and usable:
+        return usable
+    entries = list(offered)
+    return tuple(entries[place] for place in select_samples(engine, list(offered.values())).kept)
 
 
-def _enrol_and_improve(
-    engine: Engine, job: _Job, kept: Sequence[Sample], offered: Sequence[Sample]
-) -> Learner:
-    options = job.options
-
-    def converted(sample: Sample) -> Sample:
-        return replace(sample, features=features_of(sample, options.features))
-
-    finger = enrol_finger([converted(sample) for sample in kept], job.others, options.template)
-    # Only descriptors have a calibrated score, so they keep the gate for vein maps too.
-    on_vein_maps = options.features == FeatureKind.VEIN_MAPS and offered
-    gatekeeper = enrol_finger(kept, [], options.template) if on_vein_maps else finger
-    for probe in offered:
-        known = replace(finger, enrolment=gatekeeper.enrolment)
-        if options.gate == Gate.LABELS or objection_to_learning(engine, known, probe) is None:
-            finger = learn(finger, converted(probe), job.others)
-    return finger
+def _admitted(
+    engine: Engine, enrolled: Sequence[Sample], offered: dict[ImageFile, Sample], options: Options
+) -> dict[ImageFile, Sample]:
+    """Only the shipped method has a calibrated score, so it keeps the gate for every method."""
+    if options.gate == Gate.LABELS or not offered:
+        return offered
+    finger, admitted = enrol_finger(enrolled, [], options.template), {}
+    for entry, probe in offered.items():
+        if objection_to_learning(engine, finger, probe) is None:
+            finger, admitted[entry] = replace(finger, learned=(*finger.learned, probe)), probe
+    return admitted

@@ -1,31 +1,27 @@
-"""Runs one protocol over a surveyed folder."""
+"""Runs one method under one protocol over a surveyed folder."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from fvgui.datasets.layouts import DataSetError
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
-from fvgui.domain.record import Reference
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.breakdown import break_down
-from fvgui.evaluation.enrolling import assign_roles, template_sides
+from fvgui.evaluation.enrolling import Enrolment, prepare
 from fvgui.evaluation.glass import learned_glass
 from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.metrics import Scores, rank_curve
 from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
-from fvgui.evaluation.options import EVERY, FeatureKind, Options, Protocol
-from fvgui.evaluation.pairs import PairSpace, PairTable, seeded_choice, union
-from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, interval, resampled
-from fvgui.evaluation.result import Evaluation, ScoredPair
-from fvgui.evaluation.scoring import Comparer, Scorer, score_as_decided, score_vein_maps
-from fvgui.evaluation.sides import image_sides
+from fvgui.evaluation.options import ENROLLING, SHIPPED, Options, Protocol, method_name
+from fvgui.evaluation.pairs import PairTable, seeded_choice, union
+from fvgui.evaluation.plan import Plan, plan_for
+from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, eer_interval
+from fvgui.evaluation.result import Evaluation
+from fvgui.evaluation.scoring import Comparer, scorer_of
 from fvgui.evaluation.workers import Workers, default_processes
-from fvgui.people.policy.scoring import accept_threshold
 
-WORST_LISTED = 20
 HEATMAP_PAIRS = 300
 
 
@@ -36,119 +32,98 @@ def evaluate(
     progress: Progress = SILENT,
     processes: int | None = None,
 ) -> Evaluation:
-    roles = assign_roles(survey, options.protocol)
-    of_images = options.protocol == Protocol.PAIRS
-    probe_counts = [len(finger.probes) for finger in roles]
-    space = PairSpace.of_images(survey) if of_images else PairSpace.of_templates(survey, probe_counts)
-    genuine = genuine_pairs(survey, space, options.protocol)
-    impostor = space.impostors(options.impostors, options.seed)
-    same_person = seeded_choice(space.same_person(), options.impostors, options.seed)
-    searches, own_columns = space.searches(_search_count(space, options), options.seed)
-    keys = union(genuine, impostor, same_person, searches)
+    plan, named = plan_for(survey, options), replace(options, features=method_name(options.features))
+    with Workers(
+        engine, processes or default_processes(len(survey.entries)), progress, options.features
+    ) as workers:
+        # A published protocol or a list has labels of its own, which are not ours to doubt.
+        if options.protocol in list(Protocol):
+            check_labels(workers, survey)
+        development = _measure(workers, plan.development, named) if plan.development else None
+        return replace(_measure(workers, plan, named), development=development, warning=plan.warning)
 
-    calibrated = options.features == FeatureKind.DESCRIPTORS
-    scorer: Scorer = score_as_decided if calibrated else score_vein_maps
-    with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
-        check_labels(workers, survey)
-        imprints, pattern = learned_glass(workers, survey.fingers)
-        sides = (
-            image_sides(workers, survey, options.features)
-            if of_images
-            else template_sides(workers, roles, options, imprints)
-        )
-        comparer = Comparer(workers, space, sides)
-        scores, retries = comparer.outcomes(keys, "Scoring pairs", scorer)
-        earlier = (
-            _before_learning(comparer, keys, scores, scorer)
-            if options.protocol == Protocol.IMPROVEMENT
-            else None
-        )
-        heatmaps = _mean_heatmaps(comparer, genuine, impostor, options.seed) if calibrated else None
-    progress.report("Working out the rates", 0, 0)
+
+def _measure(workers: Workers, plan: Plan, options: Options) -> Evaluation:
+    survey, space, (searches, own_columns) = plan.survey, plan.space, plan.searches
+    keys, is_shipped = (
+        union(plan.genuine, plan.impostor, plan.same_person, searches),
+        options.features == SHIPPED,
+    )
+    imprints, pattern = learned_glass(workers, survey.fingers)
+    features, enrolments = prepare(workers, plan, options, imprints if options.protocol in ENROLLING else ())
+    comparer = Comparer(workers, space, features)
+    outcomes = comparer.outcomes(keys, "Scoring pairs", scorer_of(options.features))
+    scores, earlier = outcomes["score"], None
+    if options.protocol == Protocol.IMPROVEMENT:
+        earlier = _before_learning(comparer, enrolments, keys, scores, options.features)
+    heatmaps = _mean_heatmaps(comparer, plan, options.seed) if is_shipped else None
+    workers.progress.report("Working out the rates", 0, 0)
 
     def of(pairs: Array, among: Array = scores) -> Array:
         return among[keys.searchsorted(pairs)]
 
+    def rates(among: Array, impostor: Array = plan.impostor) -> Scores:
+        return Scores(of(plan.genuine, among), of(impostor, among))
+
     def ranks(among: Array) -> Array | None:
         return rank_curve(of(searches, among), own_columns) if len(searches) else None
 
-    rates = Scores(of(genuine), of(impostor))
-    before = None if earlier is None else Scores(of(genuine, earlier), of(impostor, earlier))
-    measured = union(genuine, impostor)
-    threshold = accept_threshold(engine) if calibrated else None
-    table = PairTable(space, measured, of(measured), of(measured, retries))
-    drawn = (seeded_choice(pairs, PAIRS_RESAMPLED, options.seed) for pairs in (genuine, impostor))
-    kinds = [OwnedScores(of(pairs), *space.fingers(pairs)) for pairs in drawn]
-    owned = OwnedPairs(
-        kinds[0], kinds[1], [f.name for f in survey.fingers], [f.person for f in survey.fingers]
+    def owned_scores(pairs: Array) -> OwnedScores:
+        drawn = seeded_choice(pairs, PAIRS_RESAMPLED, options.seed)
+        return OwnedScores(of(drawn), *space.fingers(drawn))
+
+    names, people = [finger.name for finger in survey.fingers], [finger.person for finger in survey.fingers]
+    owned = OwnedPairs(owned_scores(plan.genuine), owned_scores(plan.impostor), names, people)
+    listed, measured = union(plan.genuine, plan.impostor, plan.same_person), rates(scores)
+    table = PairTable(
+        [enrolments[n].side if n in enrolments else side for n, side in enumerate(plan.references)],
+        plan.probes,
+        np.array(space.sides(listed), np.int32),
+        of(listed, outcomes),
+        np.isin(listed, union(plan.genuine, plan.impostor), assume_unique=True),
     )
+    threshold = workers.methods[options.features].threshold
+    is_accepted = scores >= (np.inf if threshold is None else threshold)
     return Evaluation(
         name=survey.folder.name,
         survey=survey,
         options=options,
-        model_hash=engine.model_hash,
+        model_hash=workers.engine.model_hash,
         threshold=threshold,
-        sides=replace(sides, references=[], probes=[]),
+        intake=features.intake,
         table=table,
-        scores=rates,
+        scores=measured,
         owned=owned,
-        eer_interval=interval(resampled([owned], options.seed)[0, 0]),
-        breakdown=break_down(survey, sides, table, rates.eer_threshold if threshold is None else threshold),
-        same_person=Scores(of(genuine), of(same_person)) if len(same_person) else None,
+        eer_interval=eer_interval(measured, owned, options.seed),
+        breakdown=break_down(
+            survey, features.intake, table, measured.eer_threshold if threshold is None else threshold
+        ),
+        same_person=rates(scores, plan.same_person) if len(plan.same_person) else None,
         searches=len(searches),
         ranks=ranks(scores),
-        worst_genuine=_worst(comparer, genuine, of(genuine), lowest=True),
-        worst_impostor=_worst(comparer, risky := union(impostor, same_person), of(risky), lowest=False),
-        misfiled=misfiled_images(survey, space, keys[scores >= threshold]) if of_images and threshold else {},
-        twins=twin_fingers(survey, space, keys, scores >= threshold) if threshold else {},
+        misfiled=misfiled_images(survey, space, keys[is_accepted]) if space.unordered else {},
+        twins=twin_fingers(survey, space, keys, is_accepted),
         heatmaps=heatmaps,
         pattern=pattern,
-        before=before,
+        before=None if earlier is None else rates(earlier),
         ranks_before=None if earlier is None else ranks(earlier),
+        templates={n: r.current for n, each in enrolments.items() if is_shipped for r in each.references},
     )
 
 
-def genuine_pairs(survey: Survey, space: PairSpace, protocol: Protocol = Protocol.PAIRS) -> Array:
-    genuine = space.genuine()
-    if not len(genuine):
-        needed = (
-            "images from two visits" if protocol != Protocol.PAIRS and survey.visits > 1 else "two images"
-        )
-        raise DataSetError(f"No finger in {survey.folder} has {needed}, so there is no genuine pair.")
-    return genuine
-
-
-def _search_count(space: PairSpace, options: Options) -> int:
-    if options.searches is not None:
-        return options.searches
-    return EVERY if options.impostors >= space.impostor_count else options.impostors // len(space.people)
-
-
-def _before_learning(comparer: Comparer, keys: Array, scores: Array, scorer: Scorer) -> Array:
-    enrolments = [Reference(r.enrolled) if r and r.enrolled else None for r in comparer.sides.references]
-    learners = replace(comparer, sides=replace(comparer.sides, references=enrolments))
+def _before_learning(
+    comparer: Comparer, enrolments: dict[int, Enrolment], keys: Array, scores: Array, method: str
+) -> Array:
+    as_enrolled = [enrolment.before_learning for enrolment in enrolments.values()]
+    learners = replace(comparer, features=replace(comparer.features, references=as_enrolled))
     changed = learners.usable(keys)
     before = scores.copy()
-    before[changed] = learners.scores(keys[changed], "Scoring the templates as enrolled", scorer)
+    before[changed] = learners.scores(keys[changed], "Scoring the templates as enrolled", scorer_of(method))
     return before
 
 
-def _mean_heatmaps(comparer: Comparer, genuine: Array, impostor: Array, seed: int) -> tuple[Array, Array]:
+def _mean_heatmaps(comparer: Comparer, plan: Plan, seed: int) -> tuple[Array, Array]:
     return (
-        comparer.mean_heat(seeded_choice(genuine, HEATMAP_PAIRS, seed), "Averaging genuine heatmaps"),
-        comparer.mean_heat(seeded_choice(impostor, HEATMAP_PAIRS, seed), "Averaging impostor heatmaps"),
+        comparer.mean_heat(seeded_choice(plan.genuine, HEATMAP_PAIRS, seed), "Averaging genuine heatmaps"),
+        comparer.mean_heat(seeded_choice(plan.impostor, HEATMAP_PAIRS, seed), "Averaging impostor heatmaps"),
     )
-
-
-def _worst(comparer: Comparer, keys: Array, scores: Array, *, lowest: bool) -> tuple[ScoredPair, ...]:
-    """Pairs without features are left out: they are listed by their cause, and would fill the list."""
-    space, sides = comparer.space, comparer.sides
-    usable = np.flatnonzero(comparer.usable(keys))
-    rows = usable[np.argsort(scores[usable] if lowest else -scores[usable], kind="stable")[:WORST_LISTED]]
-    pairs = []
-    for score, reference, probe in zip(scores[rows].tolist(), *space.sides(keys[rows]), strict=True):
-        template = sides.references[reference]
-        assert template is not None
-        source = sides.probe_entries[reference] if space.unordered else template.current
-        pairs.append(ScoredPair(score, sides.reference_names[reference], source, sides.probe_entries[probe]))
-    return tuple(pairs)

@@ -8,8 +8,8 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import FEWEST_PEERS
-from fvgui.evaluation.sides import extract, load
-from fvgui.evaluation.workers import Bench, Workers
+from fvgui.evaluation.reading import extract, load
+from fvgui.evaluation.workers import WorkerContext, Workers
 from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
 
 
@@ -30,11 +30,13 @@ def learned_glass(
     return found
 
 
-def _learn(bench: Bench, fingers: Sequence[FingerImages]) -> tuple[tuple[Imprint, ...], Pattern | None]:
+def _learn(
+    context: WorkerContext, fingers: Sequence[FingerImages]
+) -> tuple[tuple[Imprint, ...], Pattern | None]:
     glass, patterns = Glass(), list[Pattern]()
     for finger in fingers:
-        if isinstance(sample := extract(bench, load(finger.entries[0]), glass), Sample):
-            glass = with_admitted(glass, admit(bench.engine, glass, sample, label_of(finger.name)))
+        if isinstance(sample := extract(context, load(finger.entries[0]), glass), Sample):
+            glass = with_admitted(glass, admit(context.engine, glass, sample, label_of(finger.name)))
             patterns += filter(None, [sample.pattern])
     best = max(patterns, key=lambda pattern: pattern.imprints, default=None)
     return glass.imprints if glass.knows_marks else (), best

@@ -4,8 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from fvgui.capture.images import read_image
 from fvgui.datasets.layouts import short_name
+from fvgui.datasets.lists import SampleSet
 from fvgui.datasets.survey import ImageFile
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.match import Match, MatchSettings
@@ -15,6 +18,7 @@ from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.files import write_csv
 from fvgui.people.compare import compare
+from fvgui.people.policy.learning import enrol_finger, with_learned
 
 if TYPE_CHECKING:
     from fvgui.people.people import People
@@ -26,6 +30,7 @@ PATCH_COLUMNS = (
     "weight",
     "threshold",
     "vote",
+    "turned",
 )
 
 
@@ -34,8 +39,8 @@ class Choice:
     """Where one side of a pair comes from."""
 
     name: str
-    source: Path | ImageFile | Sample | Label | Features
-    """The last two, an enrolled finger and a template made elsewhere, can only be references."""
+    source: Path | ImageFile | Sample | Label | Features | SampleSet
+    """An enrolled finger and a template can only be references. Several images are enrolled first."""
 
     @classmethod
     def of_file(cls, path: Path) -> "Choice":
@@ -75,6 +80,11 @@ class Inspection:
         return replace(self, match=engine.match(self.reference.features, self.probe.features, settings))
 
 
+def is_turned(match: Match) -> bool:
+    """Whether the best fit lays one finger end for end."""
+    return bool(match.alignment.transform[0, 0] < 0)
+
+
 def inspect_verdict(
     verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
 ) -> Inspection:
@@ -86,6 +96,8 @@ def inspect_verdict(
 
 def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspection:
     engine, sample, source = people.engine, sample_of(people, probe), reference.source
+    if isinstance(source, SampleSet) and len(source.images + source.learning) > 1:
+        source = _template_of(people, source)
     if isinstance(source, Features):
         match = engine.match(source, sample.features)
         return Inspection(
@@ -104,6 +116,10 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
 def sample_of(people: "People", choice: Choice) -> Sample:
     """Extracted anew, so that both sides come from the model that the vault has now."""
     source = choice.source
+    if isinstance(source, SampleSet):
+        if not source.images:
+            raise FvguiError(f"Where {source.name} lies is not known. Press Find the images, under Errors.")
+        source = source.images[0]
     assert isinstance(source, Path | ImageFile | Sample)
     image = (
         source.image
@@ -118,6 +134,14 @@ def sample_of(people: "People", choice: Choice) -> Sample:
     return sample
 
 
+def _template_of(people: "People", side: SampleSet) -> Features:
+    enrolled, learned = (
+        [sample_of(people, Choice(image.name, image)) for image in images]
+        for images in (side.images, side.learning)
+    )
+    return with_learned(enrol_finger(enrolled, []), learned, []).template.features
+
+
 def write_patches(match: Match, path: Path) -> None:
     """A row for each patch pair. Boxes are in pixels of the unwrapped strips."""
     patches = match.patches
@@ -127,5 +151,6 @@ def write_patches(match: Match, path: Path) -> None:
         *patches.reference_boxes.T,
         *(column.astype(float).round(6) for column in numbers),
         patches.votes.astype(int),
+        np.full(len(patches.scores), int(is_turned(match))),
     )
     write_csv(path, PATCH_COLUMNS, zip(*(column.tolist() for column in columns), strict=True))

@@ -1,18 +1,17 @@
 """Refuses a set whose scores contradict its labels wholesale, and works out the pattern that would fit."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fvgui.datasets.layouts import DataSetError, pattern_layout
+from fvgui.datasets.layouts import FINGER_FIELDS, DataSetError, pattern_layout, split_names
 from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.image import Array
 from fvgui.engine.parameters import GOOD_QUALITY
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
-from fvgui.evaluation.scoring import Comparer, score_as_decided
-from fvgui.evaluation.sides import image_sides
+from fvgui.evaluation.reading import read_images
+from fvgui.evaluation.scoring import Comparer
 from fvgui.evaluation.workers import Workers
 from fvgui.people.policy.scoring import DOUBT_DECADES
 
@@ -27,9 +26,10 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     space, entries = PairSpace.of_images(sample), sample.entries
     starts = space.probe_fingers.searchsorted(np.arange(len(survey.fingers)))
     keys = union(space.genuine(), space.keys(*np.meshgrid(starts[tried], starts)))
-    comparer = Comparer(workers, space, image_sides(workers, sample, stage=_STAGE))
+    comparer = Comparer(workers, space, read_images(workers, entries, stage=_STAGE))
     keys = keys[comparer.usable(keys) & np.not_equal(*space.sides(keys))]
-    (scores, retries), strict = comparer.outcomes(keys, _STAGE, score_as_decided), workers.engine.strict
+    outcomes, strict = comparer.outcomes(keys, _STAGE), workers.engine.strict
+    scores, retries = outcomes["score"], outcomes["retry"].astype(bool)
     alike = scores >= strict.threshold
     unlike = ~retries & (scores < strict.threshold - DOUBT_DECADES * strict.decade)
     pairs, fingers = np.column_stack(space.sides(keys)), np.column_stack(space.fingers(keys))
@@ -41,7 +41,7 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     sittings = np.unique([f"{entry.visit}/{entry.sensor}" for entry in entries], return_inverse=True)[1]
     is_judged = is_genuine & np.equal(*sittings[pairs.T])
     judged = [rows for finger in tried if (rows := is_judged & (fingers[:, 0] == finger)).any()]
-    is_clear = np.median([0, *comparer.sides.qualities.values()]) >= GOOD_QUALITY
+    is_clear = np.median([0, *comparer.features.intake.qualities.values()]) >= GOOD_QUALITY
     mixed = [rows for rows in judged if _is_several(pairs[rows & alike], unlike[rows].mean(), is_clear)]
     if doubled >= max(len(tried) / 4, min(3, len(tried))):
         first, second = (survey.fingers[number].name for number in twins[0])
@@ -66,7 +66,7 @@ def check_labels(workers: Workers, survey: Survey) -> None:
 
 def likely_pattern(entries: Sequence[ImageFile], alike: Array, unlike: Array) -> str | None:
     """From the words of the paths: those that matching images share, and that tell the others apart."""
-    split = [re.split(r"([/_ .-])", entry.name.rpartition(".")[0]) for entry in entries]
+    split = split_names([entry.name for entry in entries])
     if not len(alike) or not len(unlike) or len({tuple(parts[1::2]) for parts in split}) > 1:
         return None
     parts = np.array(split)
@@ -81,7 +81,7 @@ def likely_pattern(entries: Sequence[ImageFile], alike: Array, unlike: Array) ->
     for place in reversed(naming.copy()):
         if confused(fewer := [other for other in naming if other != place]) == confused(naming):
             naming = fewer
-    fields = {1: ["finger"], 2: ["person", "finger"], 3: ["person", "hand", "finger"]}.get(len(naming))
+    fields = FINGER_FIELDS.get(len(naming))
     if fields is None:
         return None
     # A folder that varies within one finger is a visit.

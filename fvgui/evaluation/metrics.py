@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
@@ -17,6 +18,15 @@ def pairs_needed(rate: float) -> int:
 def rate_bound(trials: int) -> float:
     """The rate at which so many independent trials would all pass only one time in twenty."""
     return -math.expm1(math.log(0.05) / trials)
+
+
+def wilson_interval(rate: float, trials: int) -> tuple[float, float]:
+    """Where a rate lies, with 95% confidence, that was measured on so many independent trials."""
+    share = NormalDist().inv_cdf(0.975) ** 2 / trials
+    reach = math.sqrt(share * rate * (1 - rate) + share**2 / 4)
+    return max(0.0, (rate + share / 2 - reach) / (1 + share)), min(
+        1.0, (rate + share / 2 + reach) / (1 + share)
+    )
 
 
 def separation(means: Array, variances: Array) -> float:
@@ -58,7 +68,10 @@ class Scores:
         return min(candidates, key=lambda threshold: (abs(gap(threshold)), threshold > end, -threshold))
 
     def eer(self) -> float:
-        return float(self.fmr(self.eer_threshold) + self.fnmr(self.eer_threshold)) / 2
+        return self.hter(self.eer_threshold)
+
+    def hter(self, threshold: float) -> float:
+        return float(self.fmr(threshold) + self.fnmr(threshold)) / 2
 
     def auc(self) -> float:
         """The chance that a genuine pair outscores an impostor pair. A tie counts half."""

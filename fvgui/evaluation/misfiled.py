@@ -23,15 +23,19 @@ def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[s
 
 
 def twin_fingers(survey: Survey, space: PairSpace, keys: Array, is_accepted: Array) -> dict[str, str]:
-    """Fingers of which most scored pairs with one other finger are accepted, and at least three."""
+    """Each finger with another, if most of their scored pairs are accepted, and at least three."""
     count = len(survey.fingers)
     low, high = np.sort(space.fingers(keys), axis=0)
     meetings = low * count + high
     found, accepts = np.unique(meetings[is_accepted & (low != high)], return_counts=True)
     tries = np.unique(meetings[np.isin(meetings, found)], return_counts=True)[1]
     return {
-        survey.fingers[second].name: f"It matches {survey.fingers[first].name}, and may be the same finger"
+        survey.fingers[second].name: survey.fingers[first].name
         for first, second in zip(
             *np.divmod(found[(accepts >= 3) & (2 * accepts > tries)], count), strict=True
         )
     }
+
+
+def twin_reasons(twins: dict[str, str]) -> dict[str, str]:
+    return {finger: f"It matches {other}, and may be the same finger" for finger, other in twins.items()}

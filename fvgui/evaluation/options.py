@@ -1,7 +1,10 @@
 """What an evaluation measures. The defaults are the product's own path."""
 
+import os
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
+from typing import Any
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.template import TemplateKind
@@ -12,9 +15,33 @@ EVERY = 10**15
 
 
 class Protocol(StrEnum):
+    """Those that fit any set."""
+
     PAIRS = "pairs"
     TEMPLATES = "templates"
     IMPROVEMENT = "improvement"
+    ACROSS_VISITS = "across-visits"
+    FVC = "fvc"
+
+
+LISTS = "lists"
+"""The protocol of a survey that was made from bob's list files."""
+UTFVP_FINGERS = ("left-ring", "left-middle", "left-index", "right-index", "right-middle", "right-ring")
+"""In the order of their numbers."""
+PUBLISHED = (
+    *(f"vera-{name}" for name in ("nom", "full", "fifty", "b")),
+    *(f"utfvp-{name}" for name in ("nom", "full", "1vsall")),
+    *(f"utfvp-{name}-{finger}" for name in ("nom", "full") for finger in UTFVP_FINGERS),
+)
+PROTOCOLS = (*(protocol.value for protocol in Protocol), *PUBLISHED)
+ENROLLING = (Protocol.TEMPLATES, Protocol.IMPROVEMENT)
+SAMPLING = (Protocol.PAIRS, Protocol.ACROSS_VISITS, *ENROLLING)
+"""These draw a sample of the impostor pairs. The others name theirs."""
+
+SHIPPED, VEIN_MAPS = "descriptors", "vein-maps"
+METHODS = (SHIPPED, VEIN_MAPS, "maximum-curvature", "repeated-lines", "wide-line", "principal-curvature")
+MethodChoice = Any
+"""One of `METHODS`, or an analyst's own: `FILE.py:CLASS`, a class, or an object."""
 
 
 class Gate(StrEnum):
@@ -24,19 +51,14 @@ class Gate(StrEnum):
     LABELS = "labels"
 
 
-class FeatureKind(StrEnum):
-    DESCRIPTORS = "descriptors"
-    VEIN_MAPS = "vein-maps"
-
-
 @dataclass(frozen=True)
 class Options:
-    protocol: Protocol = Protocol.PAIRS
+    protocol: str = Protocol.PAIRS
     impostors: int = DEFAULT_IMPOSTORS
     searches: int | None = None
     """Probes ranked against every finger. None spends about as many pairs on that as on `impostors`."""
     seed: int = 0
-    features: FeatureKind = FeatureKind.DESCRIPTORS
+    features: MethodChoice = SHIPPED
     template: TemplateKind = TemplateKind.WEIGHTED
     gate: Gate = Gate.REAL
     poor_sample: bool = False
@@ -45,11 +67,18 @@ class Options:
     """Enrols every usable sample, without the check that they match each other."""
 
     def __post_init__(self) -> None:
+        if self.protocol not in (*PROTOCOLS, LISTS):
+            raise FvguiError(f"There is no protocol {self.protocol!r}. Choose from: {', '.join(PROTOCOLS)}.")
         if self.impostors < 1:
             raise FvguiError("An evaluation needs at least one impostor pair.")
+        changes_sample = self.impostors not in (DEFAULT_IMPOSTORS, EVERY) or self.searches is not None
+        if changes_sample and self.protocol not in SAMPLING:
+            raise FvguiError(f"The {self.protocol} protocol names its own pairs, so it draws no sample.")
         changes_enrolment = self.template != TemplateKind.WEIGHTED or self.poor_sample or self.keep_all
-        if self.protocol == Protocol.PAIRS and changes_enrolment:
-            raise FvguiError("The pairs protocol enrols nobody, so the options for templates do not apply.")
+        if changes_enrolment and self.protocol not in ENROLLING:
+            raise FvguiError(
+                f"The {self.protocol} protocol enrols nobody, so the options for templates do not apply."
+            )
         if self.protocol != Protocol.IMPROVEMENT and self.gate != Gate.REAL:
             raise FvguiError("Only the improvement protocol has a gate.")
 
@@ -58,5 +87,15 @@ class Options:
         """The choices that are not the defaults, as words for a result's name."""
         usual = Options()
         names = ("protocol", "features", "template", "gate", "poor_sample", "keep_all")
-        chosen = {name: value for name in names if (value := getattr(self, name)) != getattr(usual, name)}
-        return [name.replace("_", " ") if value is True else str(value) for name, value in chosen.items()]
+        chosen = {name: getattr(self, name) for name in names} | {"features": method_name(self.features)}
+        return [
+            name.replace("_", " ") if value is True else str(value)
+            for name, value in chosen.items()
+            if value != getattr(usual, name)
+        ]
+
+
+def method_name(choice: MethodChoice) -> str:
+    if isinstance(choice, str | os.PathLike):
+        return Path(choice).name
+    return choice.__name__ if isinstance(choice, type) else type(choice).__name__

@@ -1,11 +1,14 @@
 """Who is compared with whom. A pair is one integer, its key, so that millions of them stay small."""
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.lists import SampleSet
 from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 
@@ -29,9 +32,14 @@ class PairSpace:
         return cls(fingers, fingers, _people(survey), unordered=True)
 
     @classmethod
-    def of_templates(cls, survey: Survey, probes_per_finger: list[int]) -> "PairSpace":
-        fingers = np.arange(len(survey.fingers))
-        return cls(fingers, _repeat_index(probes_per_finger), _people(survey), unordered=False)
+    def of_sides(
+        cls, survey: Survey, references: Sequence[SampleSet], probes: Sequence[SampleSet]
+    ) -> "PairSpace":
+        numbers = {finger.name: number for number, finger in enumerate(survey.fingers)}
+        first, second = (
+            np.array([numbers[each.finger] for each in side], int) for side in (references, probes)
+        )
+        return cls(first, second, _people(survey), unordered=False)
 
     def keys(self, references: Array, probes: Array) -> Array:
         if self.unordered:
@@ -97,21 +105,45 @@ class PairSpace:
 
     def searches(self, count: int, seed: int) -> tuple[Array, Array]:
         """A row of keys for each of `count` probes against one reference per finger, and its own column."""
-        gallery = self.reference_fingers.searchsorted(np.arange(len(self.people)))
-        probes = np.arange(len(self.probe_fingers))
+        enrolled, gallery = np.unique(self.reference_fingers, return_index=True)
+        probes = np.flatnonzero(np.isin(self.probe_fingers, enrolled))
         probes = seeded_choice(np.delete(probes, gallery) if self.unordered else probes, count, seed)
         check_pair_count(len(probes) * len(gallery))
-        return self.keys(*np.meshgrid(gallery, probes)), self.probe_fingers[probes]
+        return self.keys(*np.meshgrid(gallery, probes)), enrolled.searchsorted(self.probe_fingers[probes])
 
 
 @dataclass(frozen=True, eq=False)
 class PairTable:
-    """The genuine and the sampled impostor pairs: all that the rates rest on."""
+    """The scored pairs, each with its two sides."""
 
-    space: PairSpace
-    keys: Array
-    scores: Array
-    retries: Array
+    references: Sequence[SampleSet]
+    probes: Sequence[SampleSet]
+    sides: Array
+    """2 × pairs: each one's place among the references, and among the probes."""
+    outcomes: Array
+    """An `OUTCOME` for each pair."""
+    is_counted: Array
+    """False for the second sample, of one person's fingers, which counts in no general rate."""
+
+    @property
+    def scores(self) -> Array:
+        return self.outcomes["score"]
+
+    @cached_property
+    def is_genuine(self) -> Array:
+        return self.are_alike(lambda side: side.finger)
+
+    def values(self, of_side: Callable[[SampleSet], Any]) -> tuple[Array, Array]:
+        """A number or a truth for each pair's reference, and for its probe."""
+        return (
+            np.array([of_side(side) for side in self.references])[self.sides[0]],
+            np.array([of_side(side) for side in self.probes])[self.sides[1]],
+        )
+
+    def are_alike(self, of_side: Callable[[SampleSet], Hashable]) -> Array:
+        """Which pairs have the same value on both sides."""
+        numbers: dict[Hashable, int] = {}
+        return np.equal(*self.values(lambda side: numbers.setdefault(of_side(side), len(numbers))))
 
 
 def union(*keys: Array) -> Array:

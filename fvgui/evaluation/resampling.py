@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.evaluation.metrics import separation
+from fvgui.evaluation.metrics import Scores, rate_bound, separation, wilson_interval
 
 MIN_PEOPLE_TO_RESAMPLE = 5
 PAIRS_RESAMPLED = 100_000
@@ -31,10 +31,36 @@ class OwnedPairs:
     fingers: Sequence[str]
     people: Sequence[str | None]
     """Each finger's owner, where that is known."""
+    are_named: bool = True
+    """False for bare scores, where each pair stands for a finger of its own."""
+
+    @classmethod
+    def of_scores(cls, genuine: Array, impostor: Array) -> "OwnedPairs":
+        first, second = np.split(np.arange(len(genuine) + len(impostor)), [len(genuine)])
+        names = [str(number) for number in range(len(first) + len(second))]
+        kinds = OwnedScores(genuine, first, first), OwnedScores(impostor, second, second)
+        return cls(*kinds, names, [None] * len(names), are_named=False)
 
     @property
     def unit(self) -> str:
-        return "person" if any(self.people) else "finger"
+        return "person" if any(self.people) else "finger" if self.are_named else "pair"
+
+    @property
+    def trials(self) -> int:
+        """The fingers that have a genuine pair. One finger's pairs are not independent trials."""
+        return len(np.unique(self.genuine.first))
+
+
+def eer_interval(scores: Scores, owned: OwnedPairs, seed: int) -> Interval | None:
+    """From resampling, but never tighter than the pairs allow.
+
+    A draw can only repeat the errors that were seen. With few genuine pairs, all may pass by luck.
+    """
+    eer, drawn = scores.eer(), interval(resampled([owned], seed)[0, 0])
+    if drawn is None:
+        return None
+    low, high = wilson_interval(eer, len(scores.genuine))
+    return min(drawn[0], low), max(drawn[1], high, eer + (1 - eer) * rate_bound(owned.trials))
 
 
 def resampled(results: Sequence[OwnedPairs], seed: int) -> Array:

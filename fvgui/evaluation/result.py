@@ -1,29 +1,18 @@
 """What an evaluation found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from fvgui.datasets.survey import ImageFile, Survey
+from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Features, Pattern
 from fvgui.evaluation.breakdown import Breakdown
 from fvgui.evaluation.metrics import Scores, rate_bound
 from fvgui.evaluation.options import Options
 from fvgui.evaluation.pairs import PairTable
+from fvgui.evaluation.reading import Intake
 from fvgui.evaluation.resampling import Interval, OwnedPairs
-from fvgui.evaluation.sides import Sides
 
 QUOTED_RATES = (1e-2, 1e-3, 1e-4)
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredPair:
-    score: float
-    reference_name: str
-    reference: ImageFile | Features
-    """An image or a template."""
-    probe: ImageFile
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,9 +25,16 @@ class Result:
     """All pairs, or a seeded sample where they are many."""
     eer_interval: Interval | None
     threshold: float | None = None
-    """None for a score file, and for vein maps, whose similarity has no calibrated threshold."""
+    """Only the shipped method has a calibrated one."""
     unscored: int = 0
     """Rows of a score file that have no score."""
+    table: PairTable | None = None
+    """None where the pairs have no names."""
+
+    @property
+    def usual_threshold(self) -> float:
+        """The one at which pairs count as errors."""
+        return self.scores.eer_threshold if self.threshold is None else self.threshold
 
     @property
     def eer(self) -> float:
@@ -54,14 +50,9 @@ class Result:
         return float(self.scores.genuine[0]) - self.best_impostor
 
     @property
-    def trials(self) -> int:
-        """The fingers that have a genuine pair. One finger's pairs are not independent trials."""
-        return len(np.unique(self.owned.genuine.first))
-
-    @property
     def eer_bound(self) -> float | None:
         """Only where there is no error, and so no interval."""
-        return None if self.eer else rate_bound(self.trials)
+        return None if self.eer else rate_bound(self.owned.trials)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -71,19 +62,17 @@ class Evaluation(Result):
     survey: Survey
     options: Options
     model_hash: str
-    sides: Sides
+    intake: Intake
     table: PairTable
     breakdown: Breakdown
     same_person: Scores | None
     """With pairs of one person's different fingers as the impostors."""
     searches: int
     ranks: Array | None
-    worst_genuine: tuple[ScoredPair, ...]
-    worst_impostor: tuple[ScoredPair, ...]
     misfiled: dict[str, str]
     """Why each of these images seems to lie under the wrong finger."""
     twins: dict[str, str]
-    """Why each of these fingers seems to be filed a second time."""
+    """The fingers that seem to be filed a second time, each with the other name."""
     heatmaps: tuple[Array, Array] | None
     """The mean patch scores of genuine and of impostor pairs."""
     pattern: Pattern | None
@@ -91,6 +80,22 @@ class Evaluation(Result):
     before: Scores | None = None
     ranks_before: Array | None = None
     """For `improvement`: the same pairs against the templates as they were enrolled."""
+    development: "Evaluation | None" = None
+    """The result on a protocol's `dev`, where this one is on its `eval`."""
+    warning: str = ""
+    templates: dict[int, Features] = field(default_factory=dict, compare=False)
+    """The shipped method's, by their place among the references. They are never saved."""
+
+    @property
+    def usual_threshold(self) -> float:
+        if self.threshold is None and self.development:
+            return self.development.scores.eer_threshold
+        return super().usual_threshold
+
+    @property
+    def hter(self) -> float | None:
+        """The half total error rate, at the threshold of the EER on `dev`."""
+        return self.scores.hter(self.development.scores.eer_threshold) if self.development else None
 
     @property
     def eer_before(self) -> float | None:

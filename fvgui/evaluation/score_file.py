@@ -3,31 +3,43 @@
 import math
 import re
 from array import array
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from fvgui.baselines.method import outcomes
+from fvgui.datasets.lists import SampleSet
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.image import Array
 from fvgui.domain.verdict import Decision
+from fvgui.evaluation.failures import CAUSES, Failures
 from fvgui.evaluation.metrics import Scores
-from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, interval, resampled
+from fvgui.evaluation.pairs import PairTable, seeded_choice
+from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, eer_interval
 from fvgui.evaluation.result import Evaluation, Result
-from fvgui.files import check_output, write_csv
+from fvgui.files import check_output, file_errors, write_csv
 from fvgui.tables import Rows, TableError, heading_key, open_table
 
 MAX_SCORES, MAX_FINGERS = 100_000_000, 1_000_000
+MAX_NAMED = 2_500_000
+"""The rows up to which a file's pairs keep their names."""
 _NEEDED = ("bio_ref_subject_id", "probe_subject_id", "score")
+_NAMING = ("path", "key", "template_id")
+"""The columns that can name a side's image, the most telling first."""
+_HEADLESS = {
+    4: ["bio_ref_subject_id", "probe_subject_id", "probe_key", "score"],
+    5: ["bio_ref_subject_id", "bio_ref_key", "probe_subject_id", "probe_key", "score"],
+}
+"""bob's older files, which have spaces between their columns."""
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 COLUMNS = (
-    "probe_template_id",
-    "probe_subject_id",
-    "bio_ref_template_id",
-    "bio_ref_subject_id",
-    "score",
-    "decision",
+    *("probe_template_id", "probe_subject_id", "bio_ref_template_id", "bio_ref_subject_id"),
+    *("score", "decision", "quality", "roll", "overlap", "cause", "turned"),
 )
 _ROWS_AT_ONCE = 50_000
 
@@ -41,7 +53,7 @@ class _Kind:
 
     def add(self, rows: Array) -> None:
         self.scores.frombytes(rows[:, 0].tobytes())
-        # Each row draws a lot, and the lowest lots stay.
+        # Reservoir sampling: the rows with the lowest random keys stay.
         sample = np.concatenate([self._sample, np.column_stack([rows, self._random.random(len(rows))])])
         if len(sample) > PAIRS_RESAMPLED:
             sample = sample[sample[:, 3].argpartition(PAIRS_RESAMPLED)[:PAIRS_RESAMPLED]]
@@ -52,17 +64,69 @@ class _Kind:
         return OwnedScores(self._sample[:, 0], *self._sample[:, 1:3].T.astype(int))
 
 
+class _Names:
+    """Notes which reference and which probe each scored row has, while the rows are few enough."""
+
+    def __init__(self, headings: list[str]) -> None:
+        self._columns = [
+            next((headings.index(f"{side}_{end}") for end in _NAMING if f"{side}_{end}" in headings), None)
+            for side in ("bio_ref", "probe")
+        ]
+        self.is_on = self._columns[1] is not None
+        self._numbers: tuple[dict[tuple[str, str], int], ...] = {}, {}
+        self._sides, self._scores = array("i"), array("d")
+
+    def add(self, cells: list[str], subjects: tuple[str, str], score: float) -> None:
+        for numbers, column, subject in zip(self._numbers, self._columns, subjects, strict=True):
+            name = cells[column].strip() if column is not None and column < len(cells) else ""
+            self._sides.append(numbers.setdefault((name or subject, subject), len(numbers)))
+        self._scores.append(score)
+        if len(self._scores) > MAX_NAMED or len(self._numbers[1]) > MAX_FINGERS:
+            self.is_on, self._numbers, self._sides, self._scores = False, (), array("i"), array("d")
+
+    def table(self) -> PairTable | None:
+        if not self.is_on:
+            return None
+        references, probes = ([SampleSet(*each) for each in numbers] for numbers in self._numbers)
+        sides, scores = np.array(self._sides, np.int32).reshape(-1, 2).T, np.frombuffer(self._scores)
+        return PairTable(references, probes, sides, outcomes(scores), np.ones(len(scores), bool))
+
+
 def check_score_headings(path: Path) -> None:
-    with open_table(path, _NEEDED):
+    with _open_scores(path):
         pass
+
+
+def result_of_scores(genuine: ArrayLike, impostor: ArrayLike, seed: int = 0) -> Result:
+    """From bare scores. NaN counts as no score."""
+    kinds, unscored = [], 0
+    for name, given in (("genuine", genuine), ("impostor", impostor)):
+        try:
+            scores = np.asarray(given, float).ravel()
+        except (TypeError, ValueError):
+            raise TableError(f"The {name} scores are not an array of numbers.") from None
+        kinds.append(scores[~np.isnan(scores)])
+        unscored += len(scores) - len(kinds[-1])
+        if not len(kinds[-1]) or np.isinf(scores).any():
+            raise TableError(f"The {name} scores " + ("must be finite." if len(kinds[-1]) else "are empty."))
+    owned = OwnedPairs.of_scores(*(seeded_choice(kind, PAIRS_RESAMPLED, seed) for kind in kinds))
+    rates = Scores(*kinds)
+    return Result(
+        name="scores",
+        scores=rates,
+        owned=owned,
+        eer_interval=eer_interval(rates, owned, seed),
+        unscored=unscored,
+    )
 
 
 def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Result:
     """A pair is genuine where its two subject ids are equal. A higher score is a better match."""
     fingers: dict[str, int] = {}
     genuine, impostor, count, unscored = _Kind(seed), _Kind(seed), 0, 0
-    with open_table(path, _NEEDED) as (headings, rows):
-        pairs = _pairs(path, [heading_key(heading) for heading in headings], rows, fingers)
+    with _open_scores(path) as (headings, rows):
+        names = _Names(headings)
+        pairs = _pairs(path, headings, rows, fingers, names)
         while len(part := np.array(list(islice(pairs, _ROWS_AT_ONCE)))):
             progress.check()
             count += len(part)
@@ -79,17 +143,36 @@ def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Resul
         if not kind.scores:
             raise TableError(f"{path} has no scored {lack} equal." if count else f"{path} has no scores.")
     owned = OwnedPairs(genuine.owned, impostor.owned, list(fingers), [None] * len(fingers))
+    scores = Scores(np.frombuffer(genuine.scores), np.frombuffer(impostor.scores))
     return Result(
         name=path.name,
-        scores=Scores(np.frombuffer(genuine.scores), np.frombuffer(impostor.scores)),
+        scores=scores,
         owned=owned,
-        eer_interval=interval(resampled([owned], seed)[0, 0]),
+        eer_interval=eer_interval(scores, owned, seed),
         unscored=unscored,
+        table=names.table(),
     )
 
 
+@contextmanager
+def _open_scores(path: Path) -> Iterator[tuple[list[str], Rows]]:
+    with file_errors("read", path), ExitStack() as stack:
+        try:
+            headings, rows = stack.enter_context(open_table(path, _NEEDED))
+        except TableError as error:
+            with path.open("rb") as file:
+                encoding = "utf-16" if file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
+            lines = enumerate(stack.enter_context(path.open(encoding=encoding, errors="replace")), 1)
+            rows = ((number, cells) for number, line in lines if (cells := line.split()) and line[0] != "#")
+            first = next(rows, (0, []))
+            if len(first[1]) not in _HEADLESS or not re.fullmatch(r"[-+\d.,e]+|nan", first[1][-1].lower()):
+                raise TableError(f"{error} bob's files of four or five columns need no headings.") from None
+            headings, rows = _HEADLESS[len(first[1])], chain([first], rows)
+        yield [heading_key(heading) for heading in headings], rows
+
+
 def _pairs(
-    path: Path, headings: list[str], rows: Rows, fingers: dict[str, int]
+    path: Path, headings: list[str], rows: Rows, fingers: dict[str, int], names: _Names
 ) -> Iterator[tuple[float, int, int]]:
     if repeated := [name for name in _NEEDED if headings.count(name) > 1]:
         raise TableError(f"{path} has two columns named {repeated[0]}.")
@@ -112,6 +195,8 @@ def _pairs(
         has_point |= "." in text
         if "," in text:
             has_comma, has_decimal_comma = True, has_decimal_comma or not _GROUPED.fullmatch(text)
+        if names.is_on and not math.isnan(score):
+            names.add(cells, (reference, probe), score)
         yield score, fingers.setdefault(reference, len(fingers)), fingers.setdefault(probe, len(fingers))
     if has_comma and (has_point or not has_decimal_comma):
         raise TableError(
@@ -123,28 +208,31 @@ def check_score_file(path: Path) -> None:
     check_output(path, ".csv", COLUMNS[0])
 
 
-def write_scores(result: Result, path: Path, progress: Progress = SILENT) -> None:
+def write_scores(result: Result, path: Path, progress: Progress = SILENT) -> list[Path]:
+    """Where a protocol has `dev` and `eval`, the first goes to a second file."""
     if not isinstance(result, Evaluation):
         raise TableError(f"{result.name} is a score file already.")
     write_csv(path, COLUMNS, _rows(result, progress))
+    if not result.development:
+        return [path]
+    return [path, *write_scores(result.development, path.with_stem(f"{path.stem}-dev"), progress)]
 
 
 def _rows(evaluation: Evaluation, progress: Progress) -> Iterator[tuple[object, ...]]:
-    table, sides, fingers = evaluation.table, evaluation.sides, evaluation.survey.fingers
-    space = table.space
-    probe_ids = [
-        (e.name, fingers[f].name) for e, f in zip(sides.probe_entries, space.probe_fingers, strict=True)
-    ]
-    reference_ids = [
-        (n, fingers[f].name) for n, f in zip(sides.reference_names, space.reference_fingers, strict=True)
-    ]
-    for start in range(0, len(table.keys), _ROWS_AT_ONCE):
+    failures = Failures(evaluation)
+    table, counted = failures.table, np.flatnonzero(failures.table.is_counted)
+    qualities = np.minimum(*table.values(evaluation.intake.quality_of)).round(3)
+    for start in range(0, len(counted), _ROWS_AT_ONCE):
         progress.check()
-        part = slice(start, start + _ROWS_AT_ONCE)
-        columns = (*space.sides(table.keys[part]), table.scores[part], table.retries[part])
-        for reference, probe, score, is_retry in zip(*(column.tolist() for column in columns), strict=True):
-            decision = _decision(score, is_retry, evaluation.threshold)
-            yield *probe_ids[probe], *reference_ids[reference], score, decision
+        rows = counted[start : start + _ROWS_AT_ONCE]
+        columns = *table.sides[:, rows], table.outcomes[rows], qualities[rows], failures.causes[rows]
+        for first, second, outcome, quality, cause in zip(*(each.tolist() for each in columns), strict=True):
+            reference, probe = table.references[first], table.probes[second]
+            score, retry, roll, overlap, is_turned = outcome
+            decision = _decision(score, bool(retry), evaluation.threshold)
+            alignment = (None, None) if math.isnan(roll) else (round(roll, 1), round(overlap, 2))
+            names = probe.name, probe.finger, reference.name, reference.finger
+            yield *names, score, decision, quality, *alignment, CAUSES[cause], int(is_turned)
 
 
 def _decision(score: float, is_retry: bool, threshold: float | None) -> Decision | None:

@@ -3,86 +3,89 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from fvgui.baselines.method import Retry, outcomes
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array
-from fvgui.domain.match import MINIMUM_SCORE, MatchSettings, Patches
+from fvgui.domain.match import MINIMUM_SCORE, Match, MatchSettings, Patches
 from fvgui.domain.record import Reference
-from fvgui.domain.sample import STRIP_SHAPE, Features
-from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates.building import similarity
+from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.engine.views import heat_strip
+from fvgui.evaluation.options import SHIPPED
 from fvgui.evaluation.pairs import PairSpace
-from fvgui.evaluation.sides import Sides
-from fvgui.evaluation.workers import Bench, Workers
-from fvgui.people.policy.scoring import behind_marks, match_references
+from fvgui.evaluation.reading import ComparisonSet
+from fvgui.evaluation.workers import WorkerContext, Workers
 
-Scorer = Callable[[Engine, list[Reference], Features], tuple[Array, Array | bool]]
-"""Gives each reference's score, and whether marks on the glass or a print make its answer a retry."""
+Scorer = Callable[[WorkerContext, list[Any], Any], Array]
+"""Gives an `OUTCOME` for each reference against one probe."""
 PATCH_PAIRS = 3000
 """Impostor pairs enough to fit the fixed-FAR thresholds."""
 _REFERENCES_PER_JOB = 256
 _PROBES_PER_JOB = 128
 _PAIRS_PER_JOB = 4000
 
-_Job = list[tuple[list[Reference], Features]]
-"""Each probe with its references. A reference that recurs is sent once."""
+_Job = list[tuple[list[list[Any]], list[Any]]]
+"""Each probe with its references, both as in a `ComparisonSet`. A reference that recurs is sent once."""
 
 
-def score_as_decided(engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, Array]:
-    scores, matches = match_references(engine, references, probe)
-    return scores, (behind_marks(matches, engine.calibration.threshold) | matches.is_print)[: len(scores)]
+def scorer_of(method: str) -> Scorer:
+    return partial(_score_by, method)
 
 
-def score_vein_maps(_engine: Engine, references: list[Reference], probe: Features) -> tuple[Array, bool]:
-    return np.array([similarity(reference.current, probe) for reference in references]), False
+def _score_by(method: str, context: WorkerContext, references: list[Any], probe: Any) -> Array:
+    return context.methods[method].compare(references, probe)
 
 
 def score_with_settings(
     settings: MatchSettings,
     calibration: Calibration,
-    engine: Engine,
+    context: WorkerContext,
     references: list[Reference],
-    probe: Features,
-) -> tuple[Array, bool]:
-    return engine.with_calibration(calibration).scores(
-        [r.current for r in references], probe, settings
-    ), False
+    probe: Reference,
+) -> Array:
+    engine = context.engine.with_calibration(calibration)
+    return outcomes(engine.scores([each.current for each in references], probe.current, settings))
+
+
+_AS_DECIDED = scorer_of(SHIPPED)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparer:
     workers: Workers
     space: PairSpace
-    sides: Sides
+    features: ComparisonSet
 
     def usable(self, keys: Array) -> Array:
         """Which pairs have features on both sides."""
         references, probes = self.space.sides(keys)
-        has_reference = np.array([reference is not None for reference in self.sides.references])
-        return (
-            has_reference[references] & np.array([probe is not None for probe in self.sides.probes])[probes]
+        has_reference, has_probe = (
+            np.array([bool(each) for each in side])
+            for side in (self.features.references, self.features.probes)
         )
+        return has_reference[references] & has_probe[probes]
 
-    def scores(self, keys: Array, stage: str = "Scoring pairs", scorer: Scorer = score_as_decided) -> Array:
-        return self.outcomes(keys, stage, scorer)[0]
+    def scores(self, keys: Array, stage: str = "Scoring pairs", scorer: Scorer = _AS_DECIDED) -> Array:
+        return self.outcomes(keys, stage, scorer)["score"]
 
-    def outcomes(self, keys: Array, stage: str, scorer: Scorer) -> tuple[Array, Array]:
-        """Each pair's score, and whether it is a retry."""
-        scores, retries = np.full(len(keys), MINIMUM_SCORE), np.ones(len(keys), bool)
-        rows = np.flatnonzero(self.usable(keys))
+    def outcomes(self, keys: Array, stage: str, scorer: Scorer = _AS_DECIDED) -> Array:
+        found = outcomes(np.full(len(keys), MINIMUM_SCORE), retry=Retry.NOTHING_TO_COMPARE)
+        is_usable = self.usable(keys)
+        rows = np.flatnonzero(is_usable)
         rows = rows[self._order(keys[rows])]
         start = 0
         for part in self.workers.run(stage, len(rows), partial(_score, scorer), self._jobs(keys[rows])):
-            these = rows[start : start + len(part)]
-            scores[these], retries[these] = part.T
+            found[rows[start : start + len(part)]] = part
             start += len(part)
-        return scores, retries
+        # An analyst's scores may be negative, and a pair with nothing to compare must never outrank them.
+        found["score"][~is_usable] = found["score"].min(initial=MINIMUM_SCORE)
+        return found
 
     def patches(self, keys: Array, stage: str = "Collecting patch scores") -> list[Patches]:
-        """Of the usable pairs, in no particular order."""
+        """The shipped method's, of the usable pairs, in no particular order."""
         keys = self._usable_in_order(keys)
         return [
             one for part in self.workers.run(stage, len(keys), _patches, self._jobs(keys)) for one in part
@@ -110,42 +113,51 @@ class Comparer:
         job: _Job = []
         size = 0
         for start, end in zip(starts, [*starts[1:], len(keys)], strict=False):
-            probe = self.sides.probes[probes[start]]
-            assert probe is not None
-            job.append(
-                ([r for i in references[start:end].tolist() if (r := self.sides.references[i])], probe)
-            )
+            theirs = [self.features.references[number] for number in references[start:end].tolist()]
+            job.append((theirs, self.features.probes[probes[start]]))
             size += end - start
             if size >= _PAIRS_PER_JOB or len(job) >= _PROBES_PER_JOB or end == len(keys):
                 yield job, size
                 job, size = [], 0
 
 
-def _checked(bench: Bench, job: _Job) -> Iterator[tuple[list[Reference], Features]]:
-    for group in job:
-        bench.check()
-        yield group
+def _score(scorer: Scorer, context: WorkerContext, job: _Job) -> Array:
+    parts = []
+    for references, probe in job:
+        context.check()
+        # As in bob: the mean over a reference's members, and the best of a probe's.
+        tries = np.array([_against_members(scorer, context, references, each) for each in probe])
+        parts.append(tries[tries["score"].argmax(axis=0), np.arange(len(references))])
+    return np.concatenate(parts)
 
 
-def _score(scorer: Scorer, bench: Bench, job: _Job) -> Array:
-    return np.concatenate(
-        [
-            np.column_stack(np.broadcast_arrays(*scorer(bench.engine, *group)))
-            for group in _checked(bench, job)
-        ]
-    )
+def _against_members(
+    scorer: Scorer, context: WorkerContext, references: list[list[Any]], probe: Any
+) -> Array:
+    found = scorer(context, [member for members in references for member in members], probe)
+    if len(found) == len(references):
+        return found
+    counts = np.array([len(members) for members in references])
+    starts = counts.cumsum() - counts
+    fused = found[starts]
+    fused["score"] = np.add.reduceat(found["score"], starts) / counts
+    return fused
 
 
-def _patches(bench: Bench, job: _Job) -> list[Patches]:
-    groups = _checked(bench, job)
-    return [bench.engine.match(r.current, probe).patches for references, probe in groups for r in references]
+def _matches(context: WorkerContext, job: _Job) -> Iterator[Match]:
+    for references, probe in job:
+        context.check()
+        for reference in references:
+            yield context.engine.match(reference[0].current, probe[0].current)
 
 
-def _heat(bench: Bench, job: _Job) -> Array:
+def _patches(context: WorkerContext, job: _Job) -> list[Patches]:
+    return [match.patches for match in _matches(context, job)]
+
+
+def _heat(context: WorkerContext, job: _Job) -> Array:
     """The sum and the count of the patch scores at each pixel."""
     sums = np.zeros((2, *STRIP_SHAPE))
-    for references, probe in _checked(bench, job):
-        for reference in references:
-            heat = heat_strip(bench.engine.match(reference.current, probe))
-            sums += np.nan_to_num(heat), np.isfinite(heat)
+    for heat in map(heat_strip, _matches(context, job)):
+        sums += np.nan_to_num(heat), np.isfinite(heat)
     return sums

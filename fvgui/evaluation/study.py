@@ -13,12 +13,12 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion, Patches
 from fvgui.engine.calibration import fit_patch_thresholds
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.evaluate import genuine_pairs
 from fvgui.evaluation.labels import check_labels
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
+from fvgui.evaluation.plan import genuine_pairs
+from fvgui.evaluation.reading import read_images
 from fvgui.evaluation.scoring import PATCH_PAIRS, Comparer, score_with_settings
-from fvgui.evaluation.sides import image_sides
 from fvgui.evaluation.sweeps import Sweep, Trial
 from fvgui.evaluation.workers import Workers, default_processes
 
@@ -73,14 +73,14 @@ def run_study(
     outcomes = {}
     with Workers(engine, processes or default_processes(len(survey.entries)), progress) as workers:
         check_labels(workers, survey)
-        comparer = Comparer(workers, space, image_sides(workers, survey))
+        comparer = Comparer(workers, space, read_images(workers, survey.entries))
         needs_fit = any(trial.settings.fusion == Fusion.FIXED_FAR for trial in trials)
         patches = _patches_by_half(comparer, within, halves, seed) if needs_fit else []
         for number, trial in enumerate(trials, 1):
             scores = _score(comparer, trial, keys, key_halves, patches, f"Trial {number} of {len(trials)}")
             rates = Scores(scores[is_genuine], scores[~is_genuine])
             outcomes[trial] = TrialRates(rates.eer(), rates.fnmr_at(STUDY_RATE), rates.auc())
-    unusable = comparer.sides.unusable
+    unusable = comparer.features.intake.unusable
     return Sweeps(survey, sweeps, outcomes, len(genuine), len(impostor), seed, engine.model_hash, unusable)
 
 

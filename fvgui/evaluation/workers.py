@@ -3,9 +3,10 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -16,10 +17,13 @@ from typing import Any, Self, TypeVar
 import cv2
 from threadpoolctl import threadpool_limits
 
+from fvgui.baselines.method import Method
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.methods import load_method
+from fvgui.evaluation.options import SHIPPED, MethodChoice, method_name
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,10 +35,12 @@ _POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Bench:
+class WorkerContext:
     """What a task works with, in whichever process it runs."""
 
     engine: Engine
+    methods: Mapping[str, Method]
+    """By name. The shipped one is always among them."""
     check: Callable[[], None]
     """Raises `Cancelled` once the job should stop."""
 
@@ -47,16 +53,19 @@ def default_processes(images: int) -> int:
 class Workers:
     """With one process, tasks run on the calling thread."""
 
-    def __init__(self, engine: Engine, processes: int = 1, progress: Progress = SILENT) -> None:
+    def __init__(
+        self, engine: Engine, processes: int = 1, progress: Progress = SILENT, *methods: MethodChoice
+    ) -> None:
         self.engine = engine
         self.progress = progress
+        self.methods = _loaded(methods, engine)
         self._processes = processes
         self._pool = None
-        if processes > 1:
+        if processes > 1 and all(map(_can_travel, methods)):
             # A fork would inherit the locks of the window's and the runtime's threads.
             context = multiprocessing.get_context("spawn")
             self._stop = context.Event()
-            setup = (engine.model_path, engine.calibration, engine.fingerprint, self._stop)
+            setup = (engine.model_path, engine.calibration, engine.fingerprint, methods, self._stop)
             self._pool = ProcessPoolExecutor(processes, context, _start_process, setup)
 
     def __enter__(self) -> Self:
@@ -68,7 +77,11 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def run(
-        self, stage: str, total: int, task: Callable[[Bench, Job], Result], jobs: Iterable[tuple[Job, int]]
+        self,
+        stage: str,
+        total: int,
+        task: Callable[[WorkerContext, Job], Result],
+        jobs: Iterable[tuple[Job, int]],
     ) -> Iterator[Result]:
         """The results in order. Each job comes with its share of `total`, and is made only when due."""
         done = 0
@@ -82,13 +95,13 @@ class Workers:
             raise FvguiError("A worker process ended early. The machine may be short of memory.") from None
 
     def _results(
-        self, task: Callable[[Bench, Job], Result], jobs: Iterable[tuple[Job, int]]
+        self, task: Callable[[WorkerContext, Job], Result], jobs: Iterable[tuple[Job, int]]
     ) -> Iterator[tuple[Result, int]]:
         running: deque[tuple[Future[Result], int]] = deque()
         for job, size in jobs:
             self.progress.check()
             if self._pool is None:
-                yield task(Bench(self.engine, self.progress.check), job), size
+                yield task(WorkerContext(self.engine, self.methods, self.progress.check), job), size
                 continue
             running.append((self._pool.submit(_run_task, task, job), size))
             if len(running) > 2 * self._processes:
@@ -102,11 +115,27 @@ class Workers:
         return future.result(), size
 
 
-_bench: Bench | None = None
+def _loaded(choices: Iterable[MethodChoice], engine: Engine) -> dict[str, Method]:
+    named = {method_name(choice): choice for choice in (SHIPPED, *choices)}
+    return {name: load_method(choice, engine) for name, choice in named.items()}
 
 
-def _start_process(model: Path, calibration: Calibration, fingerprint: str, stop: Event) -> None:
-    global _bench
+def _can_travel(choice: MethodChoice) -> bool:
+    """Another process cannot import a class that was defined in a notebook or inside a function."""
+    kind = choice if isinstance(choice, type) else type(choice)
+    is_interactive = kind.__module__ == "__main__" and not hasattr(sys.modules["__main__"], "__file__")
+    return not is_interactive and "<locals>" not in kind.__qualname__
+
+
+_context: WorkerContext | FvguiError = FvguiError(
+    "The model's file has changed since it was loaded. Start the program again."
+)
+
+
+def _start_process(
+    model: Path, calibration: Calibration, fingerprint: str, methods: Iterable[MethodChoice], stop: Event
+) -> None:
+    global _context
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
@@ -115,7 +144,12 @@ def _start_process(model: Path, calibration: Calibration, fingerprint: str, stop
     cv2.setNumThreads(1)
     engine = Engine(model, calibration, threads=1)
     if engine.fingerprint == fingerprint:
-        _bench = Bench(engine, Progress(is_cancelled=stop.is_set).check)
+        try:
+            _context = WorkerContext(
+                engine, _loaded(methods, engine), Progress(is_cancelled=stop.is_set).check
+            )
+        except FvguiError as error:
+            _context = error
 
 
 def _end_with_parent() -> None:
@@ -124,7 +158,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_task(task: Callable[[Bench, Any], Result], job: object) -> Result:
-    if _bench is None:
-        raise FvguiError("The model's file has changed since it was loaded. Start the program again.")
-    return task(_bench, job)
+def _run_task(task: Callable[[WorkerContext, Any], Result], job: object) -> Result:
+    if isinstance(_context, FvguiError):
+        raise _context
+    return task(_context, job)

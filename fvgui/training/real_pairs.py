@@ -13,7 +13,7 @@ from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
 from fvgui.engine.describing.features import network_input
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.sides import load
+from fvgui.evaluation.reading import load
 from fvgui.synthetic.fields import Random
 from fvgui.training.pairs import Pair
 

@@ -43,6 +43,7 @@ def test_evaluate_prints_one_object_and_writes_its_files(results):
     header, *rows = Path("s.csv").read_text().splitlines()
     assert (
         header == "probe_template_id,probe_subject_id,bio_ref_template_id,bio_ref_subject_id,score,decision"
+        ",quality,roll,overlap,cause,turned"
     )
     assert len(rows) == 4 + 7
     assert "Evaluation of set" in Path("r.html").read_text(encoding="utf-8")

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from fvgui.datasets import survey as survey_module
@@ -20,6 +22,8 @@ SETS = {
     ),
     "VERA": "full/bf/001-M/001_L_1.png full/bf/001-M/001_L_2.png full/bf/001-M/001_R_1.png "
     "full/bf/002-F/002_L_1.png",
+    "one flat folder": "all/001_L_index_1.bmp all/001_L_index_2.bmp all/001_R_index_1.bmp "
+    "all/002_L_ring_1.bmp",
     "fvgui collection": "Ana/left-index/visit-2/001.png Ana/left-index/visit-10/001-simulated.png "
     "Ana/left-ring/visit-2/001.png Zoë/left-index/visit-2/001.png",
 }
@@ -109,6 +113,23 @@ def test_an_empty_or_ambiguous_folder_names_the_cause(tmp_path, names, pattern, 
     with pytest.raises(DataSetError) as refusal:
         survey_folder(named(tmp_path, *names.split()), pattern)
     assert cause in str(refusal.value)
+
+
+def test_a_set_that_is_split_for_training_is_read_whole(tmp_path):
+    names = [f"{part}/vein00{person}_1/01.jpg" for person in (1, 2) for part in ("train", "val", "test")]
+    assert grouping(survey_folder(named(tmp_path, *names))) == [names[:3], names[3:]]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["all/s{0}-f{1}-{2}.png", "x{0}_{1}_{2}.png", "day{2}/vein00{0}_{1}/01.jpg day{2}/vein00{0}_{1}/02.jpg"],
+)
+def test_a_pattern_that_is_suggested_works(tmp_path, form):
+    named(tmp_path, *" ".join(form.format(*numbers) for numbers in product((1, 2), repeat=3)).split())
+    with pytest.raises(DataSetError, match="This one fits") as refusal:
+        survey_folder(tmp_path)
+    survey = survey_folder(tmp_path, str(refusal.value).rpartition(": ")[2])
+    assert (survey.people, len(survey.fingers), survey.skipped) == (2, 4, {})
 
 
 def test_a_missing_or_enormous_folder_is_refused(tmp_path, monkeypatch):

@@ -20,7 +20,7 @@ def test_no_error_on_a_sensor_that_the_model_never_saw(engine, real_data, folder
 
 def test_on_vera_only_the_misfiled_images_err(engine, real_data):
     result = evaluate(engine, survey_folder(real_data / "vera"), Options(impostors=10_000, searches=0))
-    assert (result.sides.unusable, result.eer <= 0.01) == ({}, True)
+    assert (result.intake.unusable, result.eer <= 0.01) == ({}, True)
     accepted = [pair for pair in result.worst_impostor if pair.score >= result.threshold]
     assert all("099_" in pair.reference_name + pair.probe.name for pair in accepted)
 

@@ -55,9 +55,3 @@ def test_improvement_moves_towards_the_probe_and_keeps_the_enrolment_in_charge(e
     assert after > before
     assert improved.weights[0] > sum(improved.weights[1:])
     assert improved.sample_count == 3
-
-
-def test_binary_vein_maps_tell_fingers_apart(own, other):
-    first, second, stranger = map(templates.as_vein_map, (own[0], own[1], other[0]))
-    assert templates.similarity(first, first) == 1
-    assert templates.similarity(first, second) > templates.similarity(first, stranger) + 0.05

@@ -1,13 +1,14 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from fvgui.engine.pictures import close_up, frame_picture
-from fvgui.evaluation.inspection import inspect_verdict
-from fvgui.evaluation.report.causes import causes
+from fvgui.evaluation.inspection import inspect_verdict, write_patches
+from fvgui.evaluation.report.causes import causes, score_sum
 from fvgui.evaluation.report.figure import draw_figure
-from fvgui.evaluation.report.stages import draw
+from fvgui.evaluation.report.stages import Stage, draw
 from fvgui.people.compare import compare
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render
@@ -25,6 +26,33 @@ def test_each_cause_is_named_where_it_holds(engine):
     assert "end for end" not in causes(inspected(engine, image(1), image(1, 1)))
     burnt = (image(2) * 3.3).clip(0, 255).astype(np.uint8)
     assert "The probe is burnt out" in causes(inspected(engine, image(1), burnt))
+
+
+def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv(engine, tmp_path):
+    pairs = (inspected(engine, image(1), np.rot90(image(2), turns).copy()) for turns in (0, 2))
+    turned = next(each for each in pairs if each.match.alignment.transform[0, 0] < 0)
+    write_patches(turned.match, tmp_path / "patches.csv")
+    assert (turned.verdict.accepted, "end for end" in causes(turned)) == (False, True)
+    assert b"end for end" in draw_figure(draw(turned), "svg")
+    assert np.genfromtxt(tmp_path / "patches.csv", delimiter=",", names=True)["turned"].all()
+
+
+def test_the_sum_leads_from_the_patches_to_the_score(engine):
+    match = inspected(engine, marked(1), marked(2)).match
+    first, *penalties, last = (float(value.replace("−", "-")) for _, value in score_sum(match))
+    assert first == pytest.approx(np.average(match.patches.scores, weights=match.patches.weights), abs=6e-4)
+    assert first + sum(penalties) == pytest.approx(last) == pytest.approx(match.score, abs=6e-4)
+    assert min(penalties) < -0.05
+
+
+def test_a_patch_shows_as_much_as_it_weighs(engine):
+    inspection = inspected(engine, image(1), image(1, 1))
+    patches = inspection.match.patches
+    light = replace(patches, weights=np.where(patches.probe_boxes[:, 0] < 48, 0.07, 1).astype(np.float32))
+    pictures = draw(replace(inspection, match=replace(inspection.match, patches=light))).pictures
+    for stage in (Stage.HEAT, Stage.PATCHES):
+        left, _, right = np.array_split(np.ptp(pictures[stage].pixels, axis=2), 3, axis=1)
+        assert left.mean() < right.mean() / 4
 
 
 def test_a_retry_for_marks_is_drawn_as_a_retry(engine):

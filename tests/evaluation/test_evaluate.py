@@ -16,9 +16,9 @@ from fvgui.domain.template import TemplateKind
 from fvgui.domain.verdict import Claim
 from fvgui.evaluation import scoring
 from fvgui.evaluation.comparison import side_by_side
-from fvgui.evaluation.enrolling import assign_roles
 from fvgui.evaluation.evaluate import evaluate
-from fvgui.evaluation.options import FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.options import Gate, Options, Protocol
+from fvgui.evaluation.plan import assign_roles
 from fvgui.evaluation.report.evaluation_page import write_report
 from fvgui.evaluation.report.json_fields import json_fields
 from fvgui.evaluation.score_file import write_scores
@@ -82,8 +82,7 @@ def test_one_persons_pairs_are_sampled_apart(run):
     evaluation = run(Options(impostors=5, searches=3))
     assert (len(evaluation.scores.impostor), len(evaluation.same_person.impostor)) == (5, 5)
     assert evaluation.searches == 3
-    assert evaluation.worst_impostor[0].score >= evaluation.same_person.impostor[-1]
-    assert evaluation.worst_genuine[0].score == evaluation.scores.genuine[0]
+    assert evaluation.table.is_counted.sum() == 45 < len(evaluation.table.scores)
     genuine, impostor = map(np.nanmean, evaluation.heatmaps)
     assert genuine > impostor + 0.2
 
@@ -93,7 +92,9 @@ def test_features_are_computed_once_an_image_and_once_to_check_the_labels(
     engine, run, monkeypatch, options, for_weights
 ):
     seen, extract = [], engine.extract
-    monkeypatch.setattr(engine, "extract", lambda frame, glass: seen.append(frame) or extract(frame, glass))
+    monkeypatch.setattr(
+        engine, "extract", lambda frame, glass=None: seen.append(frame) or extract(frame, glass)
+    )
     run(options)
     assert len(seen) == 2 * 20 + for_weights
 
@@ -105,7 +106,7 @@ def test_an_unusable_image_is_kept_at_the_minimum_score(folder, run):
     fields = json_fields(evaluation)
     assert (fields["images"], fields["unusable"], fields["genuine"], fields["impostors"]) == (20, 2, 40, 150)
     assert (fields["fnmr"], fields["fmr"]) == (8 / 40, 0)
-    assert evaluation.sides.unusable["p1/left-index/visit-1/1.pgm"] == "The file is empty."
+    assert evaluation.intake.unusable["p1/left-index/visit-1/1.pgm"] == "The file is empty."
     retries = [float(row["score"]) for row in rows_of(evaluation, folder) if row["decision"] == "retry"]
     assert retries == [MINIMUM_SCORE] * (19 + 18)
 
@@ -135,8 +136,8 @@ def test_before_is_the_enrolled_template_on_the_same_probes(folder, run):
 
 def test_the_real_gate_stops_a_mislabelled_probe_that_true_labels_learn(folder, run):
     write_image(folder / FINGER / "visit-2/1.pgm", image(9, 0))
-    assert run(IMPROVEMENT).sides.learned == 3
-    assert run(replace(IMPROVEMENT, gate=Gate.LABELS)).sides.learned == 4
+    assert run(IMPROVEMENT).intake.learned == 3
+    assert run(replace(IMPROVEMENT, gate=Gate.LABELS)).intake.learned == 4
 
 
 def test_a_refused_enrolment_costs_its_probes(folder, run):
@@ -147,7 +148,7 @@ def test_a_refused_enrolment_costs_its_probes(folder, run):
     assert (fields["refused"], fields["refused_probes"], fields["fnmr"]) == (1, 2, 2 / 8)
     own = [row for row in rows_of(evaluation, folder) if row["probe_subject_id"] == FINGER]
     assert [float(row["score"]) for row in own] == [MINIMUM_SCORE] * 8
-    assert not run(replace(TEMPLATES, keep_all=True)).sides.refused
+    assert not run(replace(TEMPLATES, keep_all=True)).intake.refused
 
 
 def test_each_option_changes_the_templates(run):
@@ -157,7 +158,7 @@ def test_each_option_changes_the_templates(run):
 
 
 def test_vein_maps_have_no_threshold_to_decide_by(folder, run):
-    evaluation = run(replace(IMPROVEMENT, features=FeatureKind.VEIN_MAPS))
+    evaluation = run(replace(IMPROVEMENT, features="vein-maps"))
     fields = json_fields(evaluation)
     assert (fields["threshold"], fields["fmr"], fields["fnmr_before"]) == (None, None, None)
     assert (fields["learned"], fields["rank1"]) == (4, 1)
@@ -198,7 +199,7 @@ def test_cancelling_leaves_no_process(run, processes):
     assert not multiprocessing.active_children()
 
 
-@pytest.mark.parametrize("options", [Options(), replace(IMPROVEMENT, features=FeatureKind.VEIN_MAPS)])
+@pytest.mark.parametrize("options", [Options(), replace(IMPROVEMENT, features="vein-maps")])
 def test_the_report_stands_alone_and_keeps_names_as_text(engine, folder, run, tmp_path, options):
     (folder / "p0").rename(folder / "<script>&")
     write_report(side_by_side([run(options)]), tmp_path / "report.html")

@@ -63,14 +63,14 @@ def test_one_folder_filed_twice_and_its_copies_are_named(engine, tmp_path):
     collection(tmp_path, people=5, visits=(2,))
     shutil.copytree(tmp_path / "p0/left-index", tmp_path / "p9/left-index")
     result = measured(engine, tmp_path)
-    assert result.twins == {"p9/left-index": "It matches p0/left-index, and may be the same finger"}
-    assert result.sides.copies["p9/left-index/visit-1/2.pgm"].endswith("as p0/left-index/visit-1/2.pgm")
+    assert result.twins == {"p9/left-index": "p0/left-index"}
+    assert result.intake.copies["p9/left-index/visit-1/2.pgm"].endswith("as p0/left-index/visit-1/2.pgm")
     erring = {
         kind: {p.name: p.false_matches for p in result.breakdown[kind]} for kind in ("person", "finger")
     }
     assert erring == {"person": {"p0": 4, "p9": 4}, "finger": {"p0/left-index": 4, "p9/left-index": 4}}
     assert sum(part.genuine for part in result.breakdown["quality"]) == 11
-    assert result.best_impostor == result.worst_impostor[0].score
+    assert result.best_impostor == result.table.scores[~result.table.is_genuine].max()
 
 
 @pytest.mark.parametrize(

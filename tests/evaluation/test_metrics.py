@@ -36,6 +36,16 @@ def test_a_tie_in_rank_counts_against_the_finger():
     assert rank_curve(scores, np.array([0, 1, 0, 2])).tolist() == [2 / 4, 3 / 4, 1]
 
 
+def test_no_interval_is_tighter_than_its_pairs_allow():
+    owners, (first, second) = np.arange(32), np.triu_indices(32, 1)
+    genuine, impostor = np.linspace(0.99, 2, 32), np.linspace(0, 1, len(first))
+    names = list(map(str, owners))
+    owned = OwnedPairs(
+        OwnedScores(genuine, owners, owners), OwnedScores(impostor, first, second), names, names
+    )
+    assert resampling.eer_interval(Scores(genuine, impostor), owned, 0)[1] > rate_bound(32)
+
+
 def interval(failing, people=20):
     """Ten genuine pairs a person. A failing one scores below every impostor."""
     owners = np.repeat(np.arange(people), 10)

@@ -6,7 +6,7 @@ from fvgui.evaluation import score_file
 from fvgui.evaluation.comparison import side_by_side
 from fvgui.evaluation.report.charts import GENUINE, IMPOSTOR, charts_of
 from fvgui.evaluation.report.json_fields import json_fields
-from fvgui.evaluation.report.summary import difference_lines, score_file_notes
+from fvgui.evaluation.report.summary import difference_lines, result_notes
 from fvgui.evaluation.score_file import read_scores
 from tests.data_sets import scores_csv
 
@@ -38,7 +38,7 @@ def test_tiny_tied_and_separated_samples(tmp_path, genuine, impostor, eer, auc, 
     fields = json_fields(result)
     assert (fields["eer"], fields["auc"], fields["margin"]) == pytest.approx((eer, auc, margin))
     assert (fields["fmr_at_eer"] + fields["fnmr_at_eer"]) / 2 == pytest.approx(eer)
-    assert bool(score_file_notes(result)) == (auc < 0.5)
+    assert bool(result_notes(result)) == (auc < 0.5)
     for chart in (*charts_of([result]).values(), *charts_of([result, result]).values()):
         assert all(np.isfinite([*chart.x.place(s.x), *chart.y.place(s.y)]).all() for s in chart.series)
 
@@ -87,7 +87,7 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
 
 def test_rows_without_a_score_are_counted_and_told(tmp_path):
     result = read(tmp_path, CLEAN + "a,b,nan\na,a,\na,b,NA\n")
-    assert score_file_notes(result) == ["Left out: 3 rows with no score."]
+    assert result_notes(result) == ["Left out: 3 rows with no score."]
     assert result.eer == 0.5
 
 
@@ -128,3 +128,34 @@ def test_results_without_errors_are_still_ranked(tmp_path):
     assert list(charts) == ["rates", "margins"]
     lower, higher = charts["margins"].series
     assert (higher.y > lower.y).all()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("model", ["", "m1 "])
+def test_bobs_files_without_headings_are_read(tmp_path, encoding, model):
+    rows = ("Zoë {}Zoë z/2 0.75", "b {}b b/2 2.5e-1", "", "Zoë {}b\tb/2  0.5", "b {}Zoë z/2 0.125")
+    result = read(tmp_path, "# scores\r\n" + "\r\n".join(row.format(model) for row in rows), encoding)
+    assert (result.scores.genuine.tolist(), result.scores.impostor.tolist()) == ([0.25, 0.75], [0.125, 0.5])
+    assert [probe.name for probe in result.table.probes] == ["z/2", "b/2"]
+
+
+def test_results_on_different_fingers_have_no_winner(tmp_path):
+    poor, good = (scores_csv(tmp_path / f"{gap}.csv", gap) for gap in (1.5, 4))
+    good.write_text(good.read_text().replace("f", "g").replace("reg", "ref"))
+    comparison = side_by_side([read_scores(poor), read_scores(good)])
+    assert (comparison.differences[0].lower_eer, comparison.differences[0].higher_d_prime) == (None, None)
+    assert "no pair or finger in common" in difference_lines(comparison)[0]
+
+
+def test_only_common_fingers_count_in_a_difference(tmp_path):
+    text = scores_csv(tmp_path / "some.csv", 4).read_text()
+    hard = "".join(f"x{n},x{n},-9\nx{n},f0,9\n" for n in range(40))
+    [difference] = side_by_side([read_scores(tmp_path / "some.csv"), read(tmp_path, text + hard)]).differences
+    assert (difference.basis, difference.eer, difference.lower_eer) == ("fingers", 0, None)
+
+
+def test_curves_can_be_told_apart_in_grey_and_a_small_det_has_ticks(tmp_path):
+    results = [read_scores(scores_csv(tmp_path / f"{n}.csv", 2, n, fingers=5)) for n in range(6)]
+    det = charts_of(results)["det"]
+    assert len({(series.line, series.marker) for series in det.series}) == 6
+    assert min(len(det.x.ticks), len(det.y.ticks)) >= 6

@@ -12,7 +12,7 @@ from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.features import pack, unpack
 from fvgui.engine.matching.matcher import laid_together
-from fvgui.engine.parameters import BITS, OTHERS_SAMPLED
+from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.templates import weighting
 
 
@@ -26,17 +26,16 @@ def similarity(a: Features, b: Features) -> float:
 def generate(
     samples: Sequence[Features], others: Sequence[Features], kind: TemplateKind = TemplateKind.WEIGHTED
 ) -> Template:
-    if kind is TemplateKind.SINGLE:
-        return _fused(samples, np.eye(len(samples))[0], anchor=0)
-    among = _similarities_among(samples)
-    prototype = int(weighting.own_similarity(among).argmax())
-    if kind is TemplateKind.PROTOTYPE:
-        weights = np.eye(len(samples))[prototype]
-    elif kind is TemplateKind.AVERAGE:
-        weights = np.ones(len(samples))
-    else:
-        weights = weighting.generation_weights(among, _similarities_to(samples, others))
-    return _fused(samples, weights, prototype)
+    weights, anchor = sample_weights(kind, _similarities_among(samples), _similarities_to(samples, others))
+    return _fused(samples, weights, anchor)
+
+
+def sample_weights(kind: TemplateKind, among: Array, to_others: Array) -> tuple[Array, int]:
+    """Each sample's weight in a template of that kind, and the sample on which the others are laid."""
+    anchor = 0 if kind is TemplateKind.SINGLE else int(weighting.own_similarity(among).argmax())
+    if kind is TemplateKind.WEIGHTED:
+        return weighting.generation_weights(among, to_others), anchor
+    return np.ones(len(among)) if kind is TemplateKind.AVERAGE else np.eye(len(among))[anchor], anchor
 
 
 def improve(enrolled: Template, probes: Sequence[Features], others: Sequence[Features]) -> Template:
@@ -50,13 +49,6 @@ def improve(enrolled: Template, probes: Sequence[Features], others: Sequence[Fea
     return replace(
         _fused(members, weights, anchor=0, anchor_shares=enrolled.shares), sample_count=enrolled.sample_count
     )
-
-
-def as_vein_map(features: Features) -> Features:
-    """The paper's features: each cell's bits repeat its pixels of the binary vein map."""
-    pixels = _by_cell(features.veins > 255 // 2)
-    bits = pack(np.tile(pixels, BITS // CELL**2))
-    return replace(features, bits=bits, confidence=(features.confidence > 0) * np.uint8(255), turned=None)
 
 
 def _similarities_among(members: Sequence[Features]) -> Array:

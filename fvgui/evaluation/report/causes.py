@@ -1,17 +1,21 @@
 """Why a pair scored as it did, in a sentence or two that claim only what was measured."""
 
+from dataclasses import astuple, replace
+
 import numpy as np
 
-from fvgui.domain.match import Match
-from fvgui.domain.sample import STRIP_SHAPE, Hint, Sample
+from fvgui.baselines.method import DEGREES_PER_ROW, middle_shifts
+from fvgui.domain.match import Fusion, Match
+from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.verdict import Decision
-from fvgui.engine.parameters import HALF_ANGLE
-from fvgui.evaluation.inspection import Inspection
+from fvgui.engine.matching.fusion import fuse
+from fvgui.engine.matching.patches import PatchGrid
+from fvgui.evaluation.inspection import Inspection, is_turned
 
-DEGREES_PER_ROW = 2 * HALF_ANGLE / STRIP_SHAPE[0]
 _WORTH_TELLING = 0.05
 """As a share of the score."""
 _FAR_ROLLED = 10
+_PENALTIES = {"richness": "Plain pattern", "extent": "Little overlap", "glass": "Marks on the glass"}
 _FAULTS = {
     Hint.TOO_BRIGHT: "is burnt out",
     Hint.TOO_DARK: "is too dark",
@@ -21,8 +25,24 @@ _FAULTS = {
 
 
 def roll_degrees(match: Match) -> float:
-    middle = (np.array(STRIP_SHAPE[::-1]) - 1) / 2
-    return abs(float(match.alignment.transform[1] @ (*middle, 1) - middle[1])) * DEGREES_PER_ROW
+    return abs(float(middle_shifts(match.alignment.transform)[1])) * DEGREES_PER_ROW
+
+
+def score_sum(match: Match) -> list[tuple[str, str]]:
+    """From the patches to the score, with what each penalty takes off. The rounded figures add up."""
+    patches, rule = match.patches, match.settings.fusion
+    grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
+    doubts = replace(match.doubts, glass=0, richness=1, extent=1)
+    name = "Weighted mean of the patches" if rule is Fusion.MEAN else "Weighted share of the votes"
+    so_far = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
+    rows = [(name, f"{so_far:.3f}")]
+    for field, name in _PENALTIES.items():
+        doubts = replace(doubts, **{field: getattr(match.doubts, field)})
+        lowered = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
+        rows.append((name, f"−{so_far - lowered:.3f}"))
+        so_far = lowered
+    rows += [("Taken for a print", f"−{so_far:.3f}")] * match.is_print
+    return [*rows, ("Fused score", f"{match.score:.3f}")]
 
 
 def score_words(inspection: Inspection) -> str:
@@ -38,6 +58,11 @@ def quality_words(sample: Sample | None) -> str:
 
 
 def causes(inspection: Inspection) -> str:
+    turn = "The best fit lays one finger end for end. " if is_turned(inspection.match) else ""
+    return (turn + _causes(inspection)).strip()
+
+
+def _causes(inspection: Inspection) -> str:
     if inspection.is_trial:
         return " ".join(_handicaps(inspection)[:2])
     match, verdict = inspection.match, inspection.verdict
@@ -45,14 +70,9 @@ def causes(inspection: Inspection) -> str:
         return verdict.reason
     if verdict.accepted if verdict else match.score >= inspection.threshold:
         # Only here is the alignment known to be the finger's own, and not the best of chance.
-        ways = ["turned end for end"] * bool(match.alignment.transform[0, 0] < 0)
-        ways += (
-            [f"rolled by about {5 * round(roll / 5)}°"]
-            if (roll := roll_degrees(match)) >= _FAR_ROLLED
-            else []
-        )
-        agreed = f"The veins agree in {match.patches.votes.sum()} of {len(match.patches.votes)} patches"
-        told = f"{agreed}, with the finger {' and '.join(ways)}." if ways else f"{agreed}."
+        told = f"The veins agree in {match.patches.votes.sum()} of {len(match.patches.votes)} patches"
+        roll = roll_degrees(match)
+        told += f", with the finger rolled by about {5 * round(roll / 5)}°." if roll >= _FAR_ROLLED else "."
         return " ".join([told, *_faults(inspection)[:1]])
     if handicaps := _handicaps(inspection):
         return " ".join([*handicaps, "The rest does not agree well enough."][:2])

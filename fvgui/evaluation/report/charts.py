@@ -30,6 +30,9 @@ RESULT_COLOURS = tuple(
     for hue in _HUES
 )
 _BINS = 100
+_MARKERS_A_CURVE = 7
+_TICK_GAP = 0.085
+"""The least distance between two labels of a DET axis, as a share of its length."""
 _FMR, _FNMR, _BEFORE = "FMR", "FNMR", "Before learning"
 _IN_DEVIATIONS = "impostor SDs"
 
@@ -38,6 +41,43 @@ class Line(StrEnum):
     SOLID = "-"
     DASHED = "--"
     DOTTED = ":"
+    DASH_DOT = "-."
+
+
+Marker = tuple[int, int]
+"""A regular polygon's corners, and the degrees by which it is turned from standing on one."""
+DOT = 16, 0
+_MARKERS = (DOT, (4, 45), (3, 0), (4, 0), (3, 180), (5, 0))
+
+
+@dataclass(frozen=True)
+class Look:
+    """One of several results. Its line and its marker tell it from eleven others, in grey too."""
+
+    colour: str
+    line: Line = Line.SOLID
+    marker: Marker | None = None
+
+    @classmethod
+    def of(cls, number: int) -> "Look":
+        colour = RESULT_COLOURS[number % len(RESULT_COLOURS)]
+        return cls(colour, list(Line)[number % len(Line)], _MARKERS[number % len(_MARKERS)])
+
+
+@dataclass(frozen=True)
+class Scale:
+    forward: Callable[[Array], Array]
+    inverse: Callable[[Array], Array]
+
+
+def _probit(rates: Array) -> Array:
+    return np.vectorize(NormalDist().inv_cdf, otypes=[float])(np.clip(rates, 1e-12, 1 - 1e-12))
+
+
+LINEAR = Scale(np.asarray, np.asarray)
+ROOT = Scale(lambda values: np.sqrt(np.maximum(values, 0)), np.square)
+LOG = Scale(lambda values: np.log10(np.maximum(values, 1e-12)), lambda values: 10.0**values)
+PROBIT = Scale(_probit, np.vectorize(NormalDist().cdf, otypes=[float]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +86,12 @@ class Axis:
     low: float
     high: float
     ticks: Mapping[float, str]
-    scale: Callable[[Array], Array] = np.asarray
+    scale: Scale = LINEAR
 
     def place(self, values: Array | float) -> Array:
         """From 0 to 1 along the axis. What lies outside, such as 0 on a log scale, is at its end."""
-        low, high = self.scale(np.array([self.low, self.high]))
-        return (self.scale(np.clip(values, self.low, self.high)) - low) / (high - low)
+        low, high = self.scale.forward(np.array([self.low, self.high]))
+        return (self.scale.forward(np.clip(values, self.low, self.high)) - low) / (high - low)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +102,7 @@ class Series:
     colour: str
     line: Line = Line.SOLID
     filled: bool = False
-    marked: bool = False
-    """With a dot at each point."""
+    marker: Marker | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +119,21 @@ class Chart:
     def legend(self) -> list[Series]:
         return [series for series in self.series if series.name]
 
+    def marked_points(self, series: Series) -> Array:
+        """Which points carry the marker: a few, evenly spread along the curve and clear of the axes."""
+        if len(series.x) <= _MARKERS_A_CURVE:
+            return np.arange(len(series.x))
+        x, y = self.x.place(series.x), self.y.place(series.y)
+        steps = np.hypot(np.diff(x), np.diff(y)) * ((x > 0) & (y > 0))[1:]
+        length = np.concatenate([[0], steps.cumsum()])
+        wanted = (np.arange(_MARKERS_A_CURVE) + 0.5) / _MARKERS_A_CURVE * length[-1]
+        return np.unique(length.searchsorted(wanted))
+
+    def recoloured(self, colour: str) -> "Chart":
+        """For a result that is drawn alone, though it is one of several."""
+        series = (replace(each, colour=colour) if each.colour == ALONE else each for each in self.series)
+        return replace(self, series=tuple(series))
+
 
 def rate_axis(title: str, low: float, high: float) -> Axis:
     """A linear axis of percentages, widened to round ticks."""
@@ -94,7 +148,7 @@ def rate_axis(title: str, low: float, high: float) -> Axis:
 def charts_of(results: Sequence[Result]) -> dict[str, Chart]:
     """By the word that ends a saved file's name, the most telling first. None of them is empty."""
     found: dict[str, Chart | None] = {"scores": histograms(results[0]) if len(results) == 1 else None}
-    if any(scores.eer() for _, scores in _variants(results)):
+    if any(scores.eer() for *_, scores in _variants(results)):
         found |= {"det": det(results), "roc": roc(results)}
     found |= {"rates": rates(results), "margins": margins(results), "ranks": ranks(results)}
     return {name: chart for name, chart in found.items() if chart}
@@ -115,7 +169,7 @@ def histograms(result: Result) -> Chart:
     top = 1.15 * max(one.y.max() for one in series)
     ticks = {tick: percent(tick) for tick in (0, 0.01, 0.05, 0.1, 0.2, 0.5, 1) if tick <= top}
     return Chart(
-        "Scores", x, Axis("Share (root scale)", 0, top, ticks, np.sqrt), tuple(series), result.threshold
+        "Scores", x, Axis("Share (root scale)", 0, top, ticks, ROOT), tuple(series), result.threshold
     )
 
 
@@ -127,13 +181,19 @@ def roc(results: Sequence[Result]) -> Chart:
 
 
 def det(results: Sequence[Result]) -> Chart:
-    probit = np.vectorize(NormalDist().inv_cdf, otypes=[float])
     high = 0.5 if max(result.eer for result in results) < 0.3 else 0.9
 
     def axis(title: str, scores: list[Array]) -> Axis:
         low = _smallest_rate(scores)
-        ticks = _decades(low, 0.1) | {tick: percent(tick) for tick in (0.5, high)}
-        return Axis(f"{title} (probit scale)", low, high, ticks, probit)
+        bare, ticks = Axis(f"{title} (probit scale)", low, high, {}, PROBIT), {low: f"≤{percent(low)}"}
+        decades = list(_decades(low, 0.1))
+        for tick in (high, *reversed(decades), 0.5, *np.outer([5, 2], decades).ravel().round(12), 0.3, 0.7):
+            if (
+                tick <= high
+                and np.abs(bare.place(np.array(list(ticks))) - bare.place(tick)).min() >= _TICK_GAP
+            ):
+                ticks[float(tick)] = percent(tick)
+        return replace(bare, ticks=dict(sorted(ticks.items())))
 
     x = axis(_FMR, [result.scores.impostor for result in results])
     y = axis(_FNMR, [result.scores.genuine for result in results])
@@ -149,21 +209,21 @@ def rates(results: Sequence[Result]) -> Chart:
         pair = Series(_FMR, at, scores.fmr(at), IMPOSTOR), Series(_FNMR, at, scores.fnmr(at), GENUINE)
         return Chart("Errors by threshold", _score_axis(results[0]), y, pair, results[0].threshold)
     series = []
-    for result, colour in _coloured(results):
+    for result, look in _looks(results):
         scores, at = result.scores, result.scores.curve_thresholds()
         x = (at - scores.impostor.mean()) / _deviation(scores)
         series += [
-            Series(result.name, x, scores.fnmr(at), colour),
-            Series("", x, scores.fmr(at), colour, Line.DASHED),
+            _series(result.name, replace(look, line=Line.SOLID), x, scores.fnmr(at)),
+            _series("", replace(look, line=Line.DASHED), x, scores.fmr(at)),
         ]
     x_axis = _linear_axis(f"Threshold ({_IN_DEVIATIONS} over mean)", 0, max(s.x.max() for s in series))
     return Chart("FMR (dashed) and FNMR", x_axis, y, tuple(series))
 
 
-def margins(results: Sequence[Result]) -> Chart:
+def margins(results: Sequence[Result]) -> Chart | None:
     """Each finger's worst genuine score less its best impostor's."""
     series = []
-    for result, colour in _coloured(results):
+    for result, look in _looks(results):
         genuine, impostor = result.owned.genuine, result.owned.impostor
         worst, best = (np.full(len(result.owned.fingers), start) for start in (np.inf, -np.inf))
         np.minimum.at(worst, genuine.first, genuine.scores)
@@ -173,7 +233,9 @@ def margins(results: Sequence[Result]) -> Chart:
         if len(gaps):
             shares = np.linspace(0, 1, np.clip(len(gaps), 2, 1000))
             name = result.name * (len(results) > 1)
-            series.append(Series(name, shares, np.quantile(gaps, shares), colour, marked=len(gaps) < 40))
+            series.append(_series(name, look, shares, np.quantile(gaps, shares)))
+    if not series:
+        return None
     heights = np.concatenate([[0.0], *(one.y for one in series)])
     y = _linear_axis(f"Margin ({_IN_DEVIATIONS})", heights.min(), heights.max())
     return Chart("Margin of each finger", rate_axis("Fingers, the weakest first", 0, 1), y, tuple(series))
@@ -181,45 +243,47 @@ def margins(results: Sequence[Result]) -> Chart:
 
 def ranks(results: Sequence[Result]) -> Chart | None:
     series, is_alone = [], len(results) == 1
-    for result, colour in _coloured(results):
+    for result, look in _looks(results):
         if isinstance(result, Evaluation) and result.ranks is not None:
             places = np.arange(1, len(result.ranks) + 1)
-            series.append(Series("" if is_alone else result.name, places, result.ranks, colour))
+            series.append(_series("" if is_alone else result.name, look, places, result.ranks))
             if is_alone and result.ranks_before is not None:
-                series.append(Series(_BEFORE, places, result.ranks_before, colour, Line.DASHED))
+                series.append(Series(_BEFORE, places, result.ranks_before, look.colour, Line.DASHED))
     if all(one.y[0] == 1 for one in series):
         return None
     count = max(len(one.x) for one in series)
     ticks = {float(t): str(t) for t in (1, 2, 5, 10, 20, 50, 100, 200, 1000, 10_000) if t <= count}
     y = rate_axis("Own finger found", min(0.99, *(one.y[0] for one in series)), 1)
-    return Chart("Rank curve", Axis("Rank (log scale)", 1, count, ticks, np.log10), y, tuple(series))
+    return Chart("Rank curve", Axis("Rank (log scale)", 1, count, ticks, LOG), y, tuple(series))
 
 
-def _coloured(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
-    return zip(results, RESULT_COLOURS if len(results) > 1 else [ALONE], strict=False)
+def _looks(results: Sequence[Result]) -> Iterator[tuple[Result, Look]]:
+    return ((result, Look.of(n) if len(results) > 1 else Look(ALONE)) for n, result in enumerate(results))
 
 
-def _look(name: str, colour: str, line: Line = Line.SOLID) -> Series:
-    return Series(name, np.empty(0), np.empty(0), colour, line)
+def _series(name: str, look: Look, x: Array, y: Array) -> Series:
+    return Series(name, x, y, look.colour, look.line, marker=look.marker)
 
 
-def _variants(results: Sequence[Result]) -> list[tuple[Series, Scores]]:
+def _variants(results: Sequence[Result]) -> list[tuple[str, Look, Scores]]:
     """A result that stands alone has room for a second curve."""
-    first, colour = results[0], ALONE
+    first, look = results[0], Look(ALONE)
     if len(results) > 1:
-        return [(_look(result.name, colour), result.scores) for result, colour in _coloured(results)]
+        return [(result.name, look, result.scores) for result, look in _looks(results)]
     if isinstance(first, Evaluation) and first.before:
-        return [(_look(_BEFORE, colour, Line.DASHED), first.before), (_look("After", colour), first.scores)]
+        return [(_BEFORE, Look(ALONE, Line.DASHED), first.before), ("After", look, first.scores)]
+    if isinstance(first, Evaluation) and first.development:
+        return [("dev", Look(ALONE, Line.DASHED), first.development.scores), ("eval", look, first.scores)]
     if isinstance(first, Evaluation) and first.same_person:
-        own = _look("One person's fingers", colour, Line.DOTTED)
-        return [(own, first.same_person), (_look("All", colour), first.scores)]
-    return [(_look("", colour), first.scores)]
+        own = "One person's fingers", Look(ALONE, Line.DOTTED), first.same_person
+        return [own, ("All", look, first.scores)]
+    return [("", look, first.scores)]
 
 
 def _error_curves(results: Sequence[Result]) -> list[Series]:
     return [
-        replace(look, x=scores.fmr(at := scores.curve_thresholds()), y=scores.fnmr(at))
-        for look, scores in _variants(results)
+        _series(name, look, scores.fmr(at := scores.curve_thresholds()), scores.fnmr(at))
+        for name, look, scores in _variants(results)
     ]
 
 
@@ -231,7 +295,7 @@ def _deviation(scores: Scores) -> float:
 def _score_axis(result: Result) -> Axis:
     kinds = result.scores.genuine, result.scores.impostor
     low, high = min(scores[0] for scores in kinds), max(scores[-1] for scores in kinds)
-    return _linear_axis("Score", *((0, 1) if isinstance(result, Evaluation) else (low, high)))
+    return _linear_axis("Score", *((low, high) if result.threshold is None else (0, 1)))
 
 
 def _linear_axis(title: str, low: float, high: float) -> Axis:
@@ -243,7 +307,7 @@ def _linear_axis(title: str, low: float, high: float) -> Axis:
 
 def _log_axis(title: str, scores: list[Array]) -> Axis:
     low = _smallest_rate(scores)
-    return Axis(f"{title} (log scale)", low, 1, _decades(low, 1), np.log10)
+    return Axis(f"{title} (log scale)", low, 1, _decades(low, 1), LOG)
 
 
 def _smallest_rate(scores: list[Array]) -> float:

@@ -9,6 +9,7 @@ from fvgui.domain.match import MatchSettings
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
 from fvgui.evaluation.comparison import Comparison
+from fvgui.evaluation.failures import Failures
 from fvgui.evaluation.report.charts import charts_of
 from fvgui.evaluation.report.markup import (
     grey_image,
@@ -25,7 +26,6 @@ from fvgui.evaluation.report.summary import (
     CHANCE_METHOD,
     PART_HEADER,
     Rows,
-    comparison_table,
     describe,
     difference_lines,
     named_files,
@@ -33,9 +33,10 @@ from fvgui.evaluation.report.summary import (
     result_rows,
     setting_rows,
 )
+from fvgui.evaluation.report.tables import cause_words, error_words, result_table, score_text
 from fvgui.evaluation.result import Evaluation, Result
 
-_MAX_LISTED, _MAX_PARTS = 200, 40
+_MAX_LISTED, _MAX_PARTS, _WORST_LISTED = 200, 40, 20
 
 
 def write_report(comparison: Comparison, path: Path) -> None:
@@ -53,8 +54,8 @@ def overview(comparison: Comparison) -> Iterator[str]:
     """The figures and the plots."""
     first, *others = comparison.results
     if others:
-        header, *rows = comparison_table(comparison)
-        yield section("Results", table(rows, header), wide=True)
+        figures = result_table(comparison)
+        yield section("Results", table(figures.rows, figures.header), wide=True)
         lines = map(paragraph, [*difference_lines(comparison), CHANCE_METHOD])
         yield section("More than chance?", *lines, wide=True)
     else:
@@ -91,9 +92,15 @@ def _details(evaluation: Evaluation) -> Iterator[str]:
     for kind, parts in evaluation.breakdown.items():
         title = BREAKDOWNS[kind] + f" (the first {_MAX_PARTS} of {len(parts):,})" * (len(parts) > _MAX_PARTS)
         yield section(title, table(map(part_cells, parts[:_MAX_PARTS]), PART_HEADER), wide=True)
-    for kind, pairs in (("genuine", evaluation.worst_genuine), ("impostor", evaluation.worst_impostor)):
-        rows = [(f"{pair.score:.3f}", pair.reference_name, pair.probe.name) for pair in pairs]
-        yield section(f"Worst {kind} pairs", table(rows, ("Score", "Reference", "Probe")), wide=True)
+    failures = Failures(evaluation)
+    for kind, chosen in (("genuine", failures.table.is_genuine), ("impostor", ~failures.table.is_genuine)):
+        pairs = map(failures.pair, failures.worst_first(chosen, _WORST_LISTED))
+        rows = [
+            (score_text(p.score), p.reference.name, p.probe.name, error_words(p), cause_words(p))
+            for p in pairs
+        ]
+        header = "Score", "Reference", "Probe", "Outcome", "Cause"
+        yield section(f"Worst {kind} pairs", table(rows, header), wide=True)
     for title, reasons in (named_files(evaluation) | {"Skipped": evaluation.survey.skipped}).items():
         if reasons:
             yield section(

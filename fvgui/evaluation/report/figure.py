@@ -8,9 +8,9 @@ import numpy as np
 from fvgui.engine.pictures import AGREEMENT_COLOUR, OUTLINE_COLOUR, PROBE_COLOUR, TEMPLATE_COLOUR
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.evaluation.inspection import Inspection
-from fvgui.evaluation.report.causes import causes, score_words
+from fvgui.evaluation.report.causes import causes, score_sum, score_words
 from fvgui.evaluation.report.plots import blank_figure, encoded, format_of, printable
-from fvgui.evaluation.report.stages import FUSION_NAMES, Stage, StagePictures
+from fvgui.evaluation.report.stages import FUSION_NAMES, PATCH_KEY, Stage, StagePictures
 from fvgui.files import check_outside_vaults, write_atomically
 
 _VEINS = {"Reference": TEMPLATE_COLOUR, "Probe": PROBE_COLOUR, "Both": AGREEMENT_COLOUR}
@@ -28,7 +28,7 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
 
     inspection = stages.inspection
     first = Stage.REFERENCE_OUTLINE if inspection.reference.sample else Stage.REFERENCE_VEINS
-    shown = first, Stage.PROBE_OUTLINE, Stage.HEAT_ON_FINGER, Stage.BEFORE, Stage.AFTER, Stage.HEAT
+    shown = first, Stage.PROBE_OUTLINE, Stage.HEAT_ON_FINGER, Stage.BEFORE, Stage.AFTER, Stage.PATCHES
     with blank_figure(11.4, 6.4) as figure:
         panels = figure.subplots(2, 3, height_ratios=(3, 2))
         for axes, stage in zip(panels.flat, shown, strict=True):
@@ -43,10 +43,14 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
             Patch(fc=tuple(np.divide(rgb, 255)), ec="black", lw=0.6, label=n) for n, rgb in _VEINS.items()
         ]
         panels[1, 1].legend(handles=keys, ncols=3, loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
+        panels[1, 2].text(
+            0.5, -0.06, PATCH_KEY, transform=panels[1, 2].transAxes, ha="center", va="top", size=7.5
+        )
         names = f"{printable(inspection.reference.name)}  and  {printable(inspection.probe_name)}"
         lines = names, _scores(inspection), *textwrap.wrap(causes(inspection), 130)
         figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=11, linespacing=1.5)
-        figure.supxlabel(_settings(inspection), x=0.01, ha="left", fontsize=8)
+        steps = ",  ".join(f"{name.lower()} {value}" for name, value in score_sum(inspection.match))
+        figure.supxlabel(f"{steps.capitalize()}.\n{_settings(inspection)}", x=0.01, ha="left", fontsize=8)
         return encoded(figure, kind, dpi)
 
 

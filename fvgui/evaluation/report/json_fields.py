@@ -6,7 +6,7 @@ from fvgui.domain.image import Array
 from fvgui.evaluation.attacks import AttackRates
 from fvgui.evaluation.comparison import Difference
 from fvgui.evaluation.metrics import Scores, rate_bound
-from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.options import ENROLLING
 from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
 
 
@@ -15,7 +15,7 @@ def json_fields(result: Result) -> dict[str, object]:
     rates = _rates(scores, result.threshold)
     fields: dict[str, object] = {
         "name": result.name,
-        "fingers": len(result.owned.fingers),
+        "fingers": len(result.owned.fingers) if result.owned.unit != "pair" else None,
         "genuine": len(scores.genuine),
         "impostors": len(scores.impostor),
         "unscored": result.unscored,
@@ -52,7 +52,7 @@ def _rates(scores: Scores | None, threshold: float | None, suffix: str = "") -> 
 
 def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
     survey = evaluation.survey
-    sides = evaluation.sides
+    intake = evaluation.intake
     own = evaluation.same_person
     threshold = evaluation.threshold
 
@@ -65,11 +65,11 @@ def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
         "visits": survey.visits,
         "images": len(survey.entries),
         "skipped": len(survey.skipped),
-        "unusable": len(sides.unusable),
+        "unusable": len(intake.unusable),
         "misfiled": list(evaluation.misfiled),
         **asdict(evaluation.options),
         "twins": list(evaluation.twins),
-        "repeated": list(sides.copies),
+        "repeated": list(intake.copies),
         "breakdown": {kind: list(map(asdict, parts)) for kind, parts in evaluation.breakdown.items()},
         "searches": evaluation.searches,
         "same_person_pairs": len(own.impostor) if own else 0,
@@ -79,19 +79,24 @@ def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
         "marks": evaluation.pattern.share if evaluation.pattern else 0.0,
         "needs_cleaning": bool(evaluation.pattern and evaluation.pattern.needs_cleaning),
         "model": evaluation.model_hash,
+        "warning": evaluation.warning or None,
+        "hter": evaluation.hter,
     }
-    if evaluation.options.protocol != Protocol.PAIRS:
+    if evaluation.development:
+        at_dev = _rates(evaluation.scores, evaluation.development.scores.eer_threshold, "_at_dev")
+        fields |= {"dev": json_fields(evaluation.development), **at_dev}
+    if evaluation.options.protocol in ENROLLING:
         fields |= {
-            "refused": len(sides.refused),
-            "refused_probes": sides.refused_probes,
-            "left_out": sides.left_out,
+            "refused": len(intake.refused),
+            "refused_probes": intake.refused_probes,
+            "left_out": intake.left_out,
         }
     if evaluation.before:
         fields |= {"eer_before": evaluation.eer_before, **_rates(evaluation.before, threshold, "_before")}
         fields |= {
             "rank1_before": first(evaluation.ranks_before),
-            "offered": sides.offered,
-            "learned": sides.learned,
+            "offered": intake.offered,
+            "learned": intake.learned,
         }
     return fields
 

@@ -6,11 +6,12 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fvgui.domain.errors import FvguiError
-from fvgui.evaluation.report.charts import Chart
+from fvgui.evaluation.report.charts import LINEAR, Chart
 from fvgui.files import check_outside_vaults, write_atomically
 
 if TYPE_CHECKING:
@@ -85,34 +86,65 @@ def inline_svg(chart: Chart) -> str:
     return re.sub(r' xmlns(:xlink)?="[^"]*"', "", text[text.index("<svg") :]).replace(_INK, "currentColor")
 
 
+def figure_of(chart: Chart) -> "Figure":
+    """A figure to change further. Its axes are in the chart's own units, with rates as fractions."""
+    with _drawn(chart) as figure:
+        # Jupyter shows a figure only once pyplot is loaded, unless it can draw itself.
+        vars(figure)["_repr_png_"] = partial(encoded, figure, "png", 110)
+        return figure
+
+
 def _plot(chart: Chart, kind: str, *, on_page: bool = False) -> bytes:
+    with _drawn(chart, has_title=not on_page) as figure:
+        return encoded(figure, kind, 300, transparent=on_page)
+
+
+@contextmanager
+def _drawn(chart: Chart, *, has_title: bool = True) -> Iterator["Figure"]:
     legend_rows = (
         len(chart.legend) if len(chart.legend) > 2 or any(len(s.name) > 24 for s in chart.legend) else 1
     )
-    with blank_figure(4.8, 3.2 + 0.18 * legend_rows) as figure:
+    with blank_figure(4.8, 3.6 + 0.18 * legend_rows) as figure:
         axes, keys = figure.subplots(), []
+        for set_scale, side, axis in (
+            (axes.set_xscale, axes.xaxis, chart.x),
+            (axes.set_yscale, axes.yaxis, chart.y),
+        ):
+            if axis.scale != LINEAR:
+                set_scale("function", functions=(axis.scale.forward, axis.scale.inverse))
+            side.set_ticks(list(axis.ticks), list(axis.ticks.values()), size=7.5)
+            side.set_label_text(axis.title)
+        axes.set(
+            xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), title=chart.title * has_title
+        )
         for series in chart.series:
-            x, y = chart.x.place(series.x), chart.y.place(series.y)
-            style, width = f"{'o' * series.marked}{series.line}", 1 if series.filled else 1.6
-            lines = axes.plot(
-                x, y, style, color=series.colour, linewidth=width, markersize=3.5, clip_on=False
-            )
+            x, y = series.x.clip(chart.x.low, chart.x.high), series.y.clip(chart.y.low, chart.y.high)
+            [line] = axes.plot(x, y, series.line.value, color=series.colour, lw=1 if series.filled else 1.4)
+            line.set(zorder=3, label=printable(series.name))
+            if series.marker:
+                corners, angle = series.marker
+                line.set(
+                    marker=(corners, 0, angle), markersize=5, markevery=chart.marked_points(series).tolist()
+                )
             if series.filled:
                 axes.fill(x, y, color=series.colour, alpha=0.33, linewidth=0)
-            keys += [(lines[0], printable(series.name))] * bool(series.name)
+            keys += [(line, printable(series.name))] * bool(series.name)
         if chart.rule is not None:
-            rule = axes.axvline(float(chart.x.place(chart.rule)), color=_INK, linestyle="-.", linewidth=0.9)
-            keys.append((rule, chart.rule_name))
-        for side, axis in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
-            side.set_ticks(
-                [float(axis.place(tick)) for tick in axis.ticks], list(axis.ticks.values()), size=8
+            keys.append(
+                (axes.axvline(chart.rule, color=_INK, linestyle="-.", linewidth=0.9), chart.rule_name)
             )
-            side.set_label_text(axis.title)
-        axes.set(xlim=(0, 1), ylim=(0, 1), title="" if on_page else chart.title)
         axes.grid(color="#888888", alpha=0.25, linewidth=0.6)
         axes.spines[["top", "right"]].set_visible(False)
         if keys:
             lines, names = map(list, zip(*keys, strict=True))
             columns = len(keys) if legend_rows == 1 else 1
-            figure.legend(lines, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=8)
-        return encoded(figure, kind, 300, transparent=on_page)
+            figure.legend(
+                lines,
+                names,
+                loc="outside lower center",
+                ncols=columns,
+                frameon=False,
+                fontsize=8,
+                handlelength=3.5,
+            )
+        yield figure

@@ -6,11 +6,12 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
-from fvgui.domain.match import Fusion
+from fvgui.domain.image import Array, Image, white_level
+from fvgui.domain.match import Fusion, Patches
 from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import (
     ENLARGEMENT,
+    HEAT_COLOURS,
     PROBE_COLOUR,
     TEMPLATE_COLOUR,
     Picture,
@@ -18,15 +19,20 @@ from fvgui.engine.pictures import (
     enlarged,
     frame_picture,
     grey_pixels,
+    heat_opacity,
     match_drawing,
     paint_heat,
     paint_veins,
     veins_picture,
 )
-from fvgui.engine.views import heat_strip, onto_probe
+from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_probe
 from fvgui.evaluation.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
+PATCH_KEY = "Each disc is a patch. Its area is its weight, and a ring is a vote."
+_THUMBNAIL_SIDE = 320
+_DISC_SCALE = 2
+"""Discs are drawn at twice the size of the other pictures, to keep their rings round."""
 
 
 class Stage(StrEnum):
@@ -40,6 +46,7 @@ class Stage(StrEnum):
     AFTER = "After alignment"
     SHIFTS = "Score over all shifts"
     HEAT = "Patch heatmap"
+    PATCHES = "Single patches"
     HEAT_ON_FINGER = "Heatmap on the finger"
 
 
@@ -56,10 +63,12 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
     pictures = dict(earlier.pictures) if earlier else _before_matching(inspection)
     strip = pictures[Stage.PROBE_STRIP].pixels
     aligned = onto_probe(reference.veins, match.alignment.transform)
+    heat = np.where(probe.strip.inside, heat_strip(match), np.nan)
     pictures |= {
         Stage.AFTER: _overlay(strip, aligned, probe.features.veins),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
-        Stage.HEAT: Picture(paint_heat(strip, np.where(probe.strip.inside, heat_strip(match), np.nan))),
+        Stage.HEAT: Picture(paint_heat(strip, heat, heat_opacity(match, reference))),
+        Stage.PATCHES: _patch_discs(strip, match.patches),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
         pictures[Stage.HEAT_ON_FINGER] = close_up(on_finger, probe)
@@ -85,6 +94,30 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
 def heat_picture(scores: Array) -> Picture:
     """Scores alone, on the heatmap's fixed scale."""
     return Picture(paint_heat(np.zeros((*scores.shape, 3), np.uint8), scores, opacity=1))
+
+
+def thumbnail(image: Image) -> Array:
+    """RGB of a frame that is laid on its long side, with its contrast stretched."""
+    scale = min(1.0, _THUMBNAIL_SIDE / max(image.shape))
+    size = [max(1, round(scale * side)) for side in image.shape[::-1]]
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = np.ascontiguousarray(np.rot90(small) if size[1] > size[0] else small)
+    # A dark or flat image must still look so, so its contrast is at most doubled.
+    return grey_pixels((small / max(float(np.percentile(small, 99.5)), white_level(image) / 2)).clip(0, 1))
+
+
+def _patch_discs(strip: Array, patches: Patches) -> Picture:
+    pixels, scale = cv2.resize(strip // 3, None, fx=_DISC_SCALE, fy=_DISC_SCALE), ENLARGEMENT * _DISC_SCALE
+    centres = scale * (patches.probe_boxes[:, :2] + patches.probe_boxes[:, 2:] / 2)
+    steps = [np.diff(np.unique(axis)).min(initial=scale * 16) for axis in centres.T]
+    radii = 0.44 * min(steps) * np.sqrt(patches.weights)
+    colours = HEAT_COLOURS[np.interp(patches.scores, HEAT_RANGE, (0, 255)).astype(int)]
+    for centre, radius, colour, votes in zip(centres, radii, colours.tolist(), patches.votes, strict=True):
+        place, size = centre.round().astype(int).tolist(), max(1, round(radius))
+        cv2.circle(pixels, place, size, colour, cv2.FILLED, cv2.LINE_AA)
+        if votes:
+            cv2.circle(pixels, place, size, (255, 255, 255), max(1, size // 6), cv2.LINE_AA)
+    return Picture(pixels)
 
 
 def patch_crops(stages: StagePictures, index: int) -> tuple[Picture, Picture]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from fvgui.domain.wording import percent
-from fvgui.evaluation.report.charts import ALONE, Axis, Chart, Line, Series, rate_axis
+from fvgui.evaluation.report.charts import ALONE, DOT, Axis, Chart, Line, Series, rate_axis
 from fvgui.evaluation.report.evaluation_page import matching_rows
 from fvgui.evaluation.report.markup import section, table, write_page
 from fvgui.evaluation.report.plots import inline_svg
@@ -47,10 +47,10 @@ def write_study_report(study: Sweeps, path: Path) -> None:
 def _chart(study: Sweeps, sweep: Sweep) -> Chart:
     trials = list(sweep.trials.values())
     outcomes, places = [study.outcomes[trial] for trial in trials], np.arange(len(trials))
-    series = [Series(HEADER[1], places, np.array([each.eer for each in outcomes]), ALONE, marked=True)]
+    series = [Series(HEADER[1], places, np.array([each.eer for each in outcomes]), ALONE, marker=DOT)]
     if outcomes[0].fnmr is not None:
         fnmrs = np.array([each.fnmr for each in outcomes])
-        series.append(Series(HEADER[2], places, fnmrs, ALONE, Line.DASHED, marked=True))
+        series.append(Series(HEADER[2], places, fnmrs, ALONE, Line.DASHED, marker=DOT))
     x = Axis(sweep.axis, -0.4, len(trials) - 0.6, dict(enumerate(sweep.trials)))
     y = rate_axis("Error rate", 0, max(one.y.max() for one in series))
     usual = trials.index(Trial()) if Trial() in trials else None

@@ -7,15 +7,17 @@ from fvgui.datasets.survey import Survey
 from fvgui.domain.image import Array
 from fvgui.domain.wording import counted, glass_words, percent
 from fvgui.evaluation.attacks import AttackRates
-from fvgui.evaluation.breakdown import ACROSS, WITHIN, Part
-from fvgui.evaluation.comparison import Comparison
+from fvgui.evaluation.breakdown import SENSORS, VISITS, Part
+from fvgui.evaluation.comparison import Basis, Comparison, Difference
 from fvgui.evaluation.metrics import Scores, pairs_needed, rate_bound
-from fvgui.evaluation.options import Protocol
+from fvgui.evaluation.misfiled import twin_reasons
+from fvgui.evaluation.options import ENROLLING, Protocol
 from fvgui.evaluation.resampling import Interval
 from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
 
 Rows = list[tuple[str, str]]
 BREAKDOWNS = {
+    "visit": "By visit",
     "sensor": "By sensor",
     "quality": "By the poorer image's quality",
     "finger_type": "By type of finger",
@@ -39,16 +41,18 @@ def describe_survey(survey: Survey) -> str:
 def describe(result: Result) -> str:
     if isinstance(result, Evaluation):
         return describe_survey(result.survey)
+    if not result.owned.are_named:
+        return "scores without names"
     return f"a score file of {counted(len(result.owned.fingers), 'finger')}"
 
 
 def named_files(evaluation: Evaluation) -> dict[str, dict[str, str]]:
     """What the user should look at, each with its reason."""
     return {
-        "Unusable": evaluation.sides.unusable,
-        "Not enrolled": evaluation.sides.refused,
-        "Perhaps misfiled": evaluation.twins | evaluation.misfiled,
-        "Repeated": evaluation.sides.copies,
+        "Unusable": evaluation.intake.unusable,
+        "Not enrolled": evaluation.intake.refused,
+        "Perhaps misfiled": twin_reasons(evaluation.twins) | evaluation.misfiled,
+        "Repeated": evaluation.intake.copies,
     }
 
 
@@ -70,10 +74,10 @@ def setting_rows(evaluation: Result) -> Rows:
     options = evaluation.options
     rows = [
         ("Layout", evaluation.survey.layout),
-        ("Protocol", options.protocol.value),
-        ("Features", options.features.value),
+        ("Protocol", str(options.protocol)),
+        ("Features", options.features),
     ]
-    if options.protocol != Protocol.PAIRS:
+    if options.protocol in ENROLLING:
         notes = ", one poor sample in six" * options.poor_sample + ", all samples kept" * options.keep_all
         rows.append(("Template", options.template + notes))
     if options.protocol == Protocol.IMPROVEMENT:
@@ -103,15 +107,17 @@ def result_rows(result: Result) -> Rows:
         rows.append((f"FNMR at FMR {percent(rate)}", text))
     rows.append(("Best impostor", f"{result.best_impostor:.3f}"))
     if isinstance(result, Evaluation):
-        return rows + _folder_rows(result) + _improvement_rows(result) + _failure_rows(result)
-    return rows + [("Note", note) for note in score_file_notes(result)]
+        rows += _development_rows(result) + _folder_rows(result) + _improvement_rows(result)
+        rows += _failure_rows(result)
+    return rows + [("Note", note) for note in result_notes(result)]
 
 
-def score_file_notes(result: Result) -> list[str]:
+def result_notes(result: Result) -> list[str]:
+    """What a reader of the figures must not miss."""
     notes = [f"Left out: {counted(result.unscored, 'row')} with no score."] * bool(result.unscored)
-    if not isinstance(result, Evaluation) and result.scores.auc() < 0.5:
+    if result.threshold is None and result.scores.auc() < 0.5:
         notes.append("Genuine pairs score lower than impostors. If these are distances, change their sign.")
-    return notes
+    return notes + ([result.warning] if isinstance(result, Evaluation) and result.warning else [])
 
 
 def eer_range(result: Result) -> str:
@@ -124,7 +130,8 @@ def eer_range(result: Result) -> str:
 def _eer_doubt(result: Result) -> str:
     span = eer_range(result)
     if result.eer_bound is not None:
-        return f"{span} at 95%, from {counted(result.trials, 'finger')}"
+        trial = "pair" if result.owned.unit == "pair" else "finger"
+        return f"{span} at 95%, from {counted(result.owned.trials, trial)}"
     return f"95% interval {span}, by {result.owned.unit}" if span else ""
 
 
@@ -142,45 +149,50 @@ def part_cells(part: Part) -> tuple[str, ...]:
     )
 
 
-def comparison_table(comparison: Comparison) -> list[tuple[str, ...]]:
-    """Its headings, then a row for each result."""
-    rows: list[tuple[str, ...]] = [("Result", "EER", "95%", "FNMR at FMR 0.1%", "d′", "FNMR", "FMR", "Pairs")]
-    for result in comparison.results:
-        scores, threshold = result.scores, result.threshold
-        strict = scores.fnmr_at(1e-3)
-        rows.append(
-            (
-                result.name,
-                percent(result.eer),
-                eer_range(result) or "–",
-                "–" if strict is None else percent(strict),
-                decimal(scores.d_prime),
-                *(
-                    "–" if threshold is None else percent(rate(threshold))
-                    for rate in (scores.fnmr, scores.fmr)
-                ),
-                f"{len(scores.genuine):,} + {len(scores.impostor):,}",
-            )
-        )
-    return rows
+def basis_words(difference: Difference) -> str:
+    if difference.basis is Basis.PAIRS:
+        return f"{difference.genuine:,} + {difference.impostors:,} common pairs"
+    return "Common fingers only" if difference.basis is Basis.FINGERS else "Nothing in common"
 
 
 def difference_lines(comparison: Comparison) -> list[str]:
+    return [_difference_line(each) for each in comparison.differences]
+
+
+def _difference_line(each: Difference) -> str:
     def told(change: float, span: Interval | None, better: str | None, number: Callable[[float], str]) -> str:
+        if each.basis is Basis.NOTHING:
+            return number(change)
         if span is None:
             return f"{number(change)}, with too few people or errors to tell it from chance"
         finding = f"{better} is better by more than chance" if better else "within chance"
         return f"{number(change)} ({number(span[0])} to {number(span[1])}): {finding}"
 
-    lines = []
-    for each in comparison.differences:
-        eer = told(each.eer, each.eer_interval, each.lower_eer, lambda rate: f"{100 * rate:+.2f}")
-        line = f"From {each.first} to {each.second}, the EER in points changes by {eer}."
-        if each.d_prime is not None:
-            gain = told(each.d_prime, each.d_prime_interval, each.higher_d_prime, "{:+.2f}".format)
-            line += f" d′ changes by {gain}."
-        lines.append(line)
-    return lines
+    eer = told(each.eer, each.eer_interval, each.lower_eer, lambda rate: f"{100 * rate:+.2f}")
+    line = f"From {each.first} to {each.second}, the EER in points changes by {eer}."
+    if each.d_prime is not None:
+        gain = told(each.d_prime, each.d_prime_interval, each.higher_d_prime, "{:+.2f}".format)
+        line += f" d′ changes by {gain}."
+    if each.basis is Basis.PAIRS:
+        return (
+            f"{line} That is on their {basis_words(each)}, of which {each.only_first_fails:,} fail in the "
+            f"first alone and {each.only_second_fails:,} in the second."
+        )
+    if each.basis is Basis.FINGERS:
+        return f"{line} That is on the fingers that have the same name in both, but not on the same pairs."
+    return f"{line} They have no pair or finger in common, so this does not show that either is better."
+
+
+def _development_rows(evaluation: Evaluation) -> Rows:
+    if evaluation.development is None or evaluation.hter is None:
+        return []
+    scores = evaluation.development.scores
+    pairs = f"{len(scores.genuine):,} genuine and {len(scores.impostor):,} impostor pairs"
+    return [
+        ("EER on dev", f"{percent(scores.eer())} at {scores.eer_threshold:.6g}, from {pairs}"),
+        ("HTER on eval", f"{percent(evaluation.hter)} at that threshold"),
+        *_at_threshold(evaluation.scores, scores.eer_threshold, " at dev's"),
+    ]
 
 
 def _folder_rows(evaluation: Evaluation) -> Rows:
@@ -188,8 +200,8 @@ def _folder_rows(evaluation: Evaluation) -> Rows:
     if own := evaluation.same_person:
         fmr = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
         rows.append(("One person's fingers", f"{fmr}best score {own.impostor[-1]:.3f}"))
-    for part in evaluation.breakdown.get("sensor", ()):
-        if part.name in (WITHIN, ACROSS):
+    for part in (*evaluation.breakdown.get("visit", ()), *evaluation.breakdown.get("sensor", ())):
+        if part.name in (*VISITS, *SENSORS):
             cells = zip(PART_HEADER[1:], part_cells(part)[1:], strict=True)
             rows.append((part.name, ", ".join(map(" ".join, cells))))
     if evaluation.ranks is not None:
@@ -220,7 +232,7 @@ def _improvement_rows(evaluation: Evaluation) -> Rows:
     if evaluation.before is None or evaluation.eer_before is None:
         return []
     rows = [
-        ("Probes learned", f"{evaluation.sides.learned:,} of {evaluation.sides.offered:,}"),
+        ("Probes learned", f"{evaluation.intake.learned:,} of {evaluation.intake.offered:,}"),
         ("EER before", percent(evaluation.eer_before)),
     ]
     if evaluation.threshold is not None:
@@ -231,19 +243,19 @@ def _improvement_rows(evaluation: Evaluation) -> Rows:
 
 
 def _failure_rows(evaluation: Evaluation) -> Rows:
-    sides = evaluation.sides
-    rows = [("Unusable images", f"{len(sides.unusable):,}"), ("Glass", glass_words(evaluation.pattern))]
+    intake = evaluation.intake
+    rows = [("Unusable images", f"{len(intake.unusable):,}"), ("Glass", glass_words(evaluation.pattern))]
     if evaluation.misfiled:
         rows.append(("Perhaps misfiled", counted(len(evaluation.misfiled), "image")))
     if evaluation.twins:
         rows.append(("Perhaps filed twice", counted(len(evaluation.twins), "finger")))
-    if copies := sides.copies:
+    if copies := intake.copies:
         rows.append(("Repeated", counted(len(copies), "image")))
-    if evaluation.options.protocol != Protocol.PAIRS:
+    if evaluation.options.protocol in ENROLLING:
         rows.append(
-            ("Enrolments refused", f"{len(sides.refused):,}, with {counted(sides.refused_probes, 'probe')}")
+            ("Enrolments refused", f"{len(intake.refused):,}, with {counted(intake.refused_probes, 'probe')}")
         )
-        rows.append(("Samples left out", f"{sides.left_out:,}"))
+        rows.append(("Samples left out", f"{intake.left_out:,}"))
     return rows
 
 

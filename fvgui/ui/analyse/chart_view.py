@@ -8,12 +8,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QIcon,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from fvgui.evaluation.report.charts import Chart, Line, Series
+from fvgui.evaluation.report.charts import Chart, Line, Look, Marker, Series
 from fvgui.evaluation.report.plots import FORMATS
 from fvgui.ui.theme import colours
 
@@ -24,7 +35,9 @@ _PENS = {
     Line.SOLID: Qt.PenStyle.SolidLine,
     Line.DASHED: Qt.PenStyle.DashLine,
     Line.DOTTED: Qt.PenStyle.DotLine,
+    Line.DASH_DOT: Qt.PenStyle.DashDotLine,
 }
+SWATCH = 34, 12
 
 
 class ChartView(QWidget):
@@ -142,6 +155,9 @@ class ChartView(QWidget):
         painter.setBrush(fill)
         painter.setPen(_pen(series, 1 if series.filled else 2))
         painter.drawPath(arrayToQPath(x, y))
+        if series.marker:
+            for point in chart.marked_points(series):
+                _paint_marker(painter, QPointF(x[point], y[point]), series.marker, series.colour)
 
     def _paint_marks(self, painter: QPainter, chart: Chart) -> None:
         theme = colours()
@@ -192,5 +208,31 @@ class ChartGrid(QWidget):
         self.save_asked.emit(chart, f"{name}.{kind}")
 
 
-def _pen(series: Series, width: int) -> QPen:
+def swatch(number: int) -> QIcon:
+    """The look of a result's curves."""
+    look, (width, height), sharpness = Look.of(number), SWATCH, 3
+    pixmap = QPixmap(sharpness * width, sharpness * height)
+    pixmap.setDevicePixelRatio(sharpness)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(_pen(look, 2))
+        painter.drawLine(QPointF(0, height / 2), QPointF(width, height / 2))
+        if look.marker:
+            _paint_marker(painter, QPointF(width / 2, height / 2), look.marker, look.colour)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # Or a selected row would tint it.
+    return icon
+
+
+def _paint_marker(painter: QPainter, centre: QPointF, marker: Marker, colour: str) -> None:
+    corners, turn = marker
+    angles = np.radians(turn + 360 / corners * np.arange(corners))
+    radius = 3 + 7 / corners
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawPolygon(QPolygonF([centre + QPointF(np.sin(a), -np.cos(a)) * radius for a in angles]))
+
+
+def _pen(series: Series | Look, width: int) -> QPen:
     return QPen(QColor(series.colour), width, _PENS[series.line])

@@ -7,40 +7,50 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QFontDatabase, QShowEvent
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
+from fvgui.baselines.own import MethodError, method_names_in
 from fvgui.datasets.data_sets import survey_study
+from fvgui.datasets.lists import survey_lists
 from fvgui.datasets.progress import Cancelled, Progress
 from fvgui.datasets.survey import Survey, survey_folder
+from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.comparison import check_result_count
+from fvgui.evaluation.comparison import Comparison, check_result_count
 from fvgui.evaluation.evaluate import evaluate
+from fvgui.evaluation.failures import with_images
+from fvgui.evaluation.history import keep, kept_runs
 from fvgui.evaluation.report.charts import Chart
 from fvgui.evaluation.report.evaluation_page import write_report
 from fvgui.evaluation.report.plots import FORMATS, write_plot, write_plots
-from fvgui.evaluation.report.summary import score_file_notes
+from fvgui.evaluation.report.summary import result_notes
+from fvgui.evaluation.report.tables import error_table, write_tables
 from fvgui.evaluation.result import Evaluation, Result
-from fvgui.evaluation.score_file import read_scores, write_scores
+from fvgui.evaluation.run_file import RUN_SUFFIX, open_result, open_run, save_run
+from fvgui.evaluation.score_file import write_scores
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.result_tabs import ResultTabs
 from fvgui.ui.analyse.results import Findings
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.wording import short_path
 from fvgui.ui.worker import Worker
 
 _JOB = "evaluate"
+_FILES = f"Score files and runs (*.csv *.tsv *.xlsx *.txt scores* *{RUN_SUFFIX});;All files (*)"
 _START = (
-    "Choose a folder of labelled finger images or a score file, or drop one here.\n"
+    "Choose a folder of labelled finger images, a score file or a saved run, or drop one here.\n"
     "The common research layouts, fvgui's own collections and one folder per finger are recognised."
 )
 
 
 class EvaluateTab(QWidget):
-    pair_chosen = Signal(object)
+    pair_chosen = Signal(object, int)
     _progressed = Signal(str, int, int)
 
     def __init__(self, context: Context) -> None:
@@ -53,13 +63,20 @@ class EvaluateTab(QWidget):
         self._stop, self._closing = threading.Event(), threading.Event()
         exports = {"report.html": self.export_report, "scores.csv": self.export_scores}
         exports |= {f"plots.{kind}": self.export_plots for kind in FORMATS}
+        exports |= dict.fromkeys(("tables.csv", "tables.tex"), self.export_tables)
+        exports |= {"errors.csv": self.export_errors, f"run{RUN_SUFFIX}": self.export_run}
         self.export, self._path = export_button(self, exports), ElidedText(role="muted")
         self._choose = button("Choose folder…", self._ask_folder, "folder")
         self.bar = boxed(
             bar := row(
                 self._choose,
                 button("The study", self.open_study, "study", tip="The captures in this vault"),
-                button("Scores…", self._ask_scores, "import", tip="Add a score file, such as bob.bio's"),
+                button(
+                    "Open…",
+                    self._ask_scores,
+                    "import",
+                    tip="Add a saved run, or a score file such as bob.bio's",
+                ),
                 self._path,
                 self.export,
             )
@@ -82,13 +99,25 @@ class EvaluateTab(QWidget):
         self.setup.start.clicked.connect(self.start)
         self.setup.cancel.clicked.connect(self.cancel)
         self._progressed.connect(self.setup.show_progress)
+        self.results.images_asked.connect(self._ask_images)
+        self.setup.method_file_chosen.connect(self.open_method)
+        self.setup.lists_changed.connect(self._follow_lists)
+        self._has_history = False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._open_history()
+
+    def open_method(self, file: Path) -> None:
+        self.worker.submit(
+            partial(method_names_in, file), partial(self.setup.offer_methods, file), self._show_error
+        )
 
     def open_scores(self, paths: list[Path]) -> None:
         progress = Progress(is_cancelled=self._closing.is_set)
         for path in paths:
             self.notice.say(f"Reading {path.name}…")
             self.worker.submit(
-                partial(self._find, partial(read_scores, path, 0, progress)),
+                partial(self._find, partial(open_result, path, 0, progress)),
                 self._add,
                 self.notice.show_error,
             )
@@ -99,6 +128,8 @@ class EvaluateTab(QWidget):
                 "An evaluation is running. Cancel it, or wait, before choosing another folder.", "warning"
             )
             return
+        if folder != self._folder:
+            self.setup.forget_lists()
         self._folder, self._pattern, self.survey = folder, self.setup.pattern.text(), None
         self._path.setText(short_path(folder))
         set_tip(self._path, str(folder))
@@ -106,14 +137,16 @@ class EvaluateTab(QWidget):
         self._first_choice.hide()
         self.setup.show_survey(None)
         self._say("Looking through the folder…")
-        pattern, progress = self._pattern, self._new_progress()
-        self.worker.submit(
-            lambda: survey_folder(folder, pattern, progress), self._surveyed, self._no_set, _JOB
+        lists, progress = self.setup.lists, self._new_progress()
+        look = (
+            partial(survey_lists, folder, lists) if lists else partial(survey_folder, folder, self._pattern)
         )
+        self.worker.submit(partial(look, progress), self._surveyed, self._no_set, _JOB)
 
     def open_study(self) -> None:
         if not self.setup.cancel.isVisibleTo(self):
             self._folder, self.survey, people = None, None, self._context.people
+            self.setup.forget_lists()
             self._path.setText("The study's captures")
             self.setup.show()
             self._first_choice.hide()
@@ -138,7 +171,7 @@ class EvaluateTab(QWidget):
             engine = Engine(model) if model else people.engine
             return replace(evaluate(engine, survey, options, progress), name=", ".join(name))
 
-        self.worker.submit(partial(self._find, measure), self._done, self._failed, _JOB)
+        self.worker.submit(lambda: _kept(self._find(measure)), self._done, self._failed, _JOB)
 
     def cancel(self) -> None:
         self._stop.set()
@@ -147,15 +180,41 @@ class EvaluateTab(QWidget):
         self.cancel()
         self._closing.set()
         self.worker.close()
+        self.results.viewer.close()
 
     def export_report(self, path: Path) -> None:
-        self._export(path, partial(write_report, self.results.shown[0]))
+        self._export(path, partial(write_report, self._shown))
 
     def export_scores(self, path: Path) -> None:
-        self._export(path, partial(write_scores, self.results.shown[0].results[0]))
+        self._export(path, partial(write_scores, self._shown.results[0]))
 
     def export_plots(self, path: Path) -> None:
+        assert self.results.shown
         self._export(path, partial(write_plots, self.results.shown[1]))
+
+    def export_tables(self, path: Path) -> None:
+        self._export(path, partial(write_tables, self._shown))
+
+    def export_errors(self, path: Path) -> None:
+        results = self._shown.results
+        self._export(path, lambda path: error_table(results).save(path))
+
+    def export_run(self, path: Path) -> None:
+        self._export(path, partial(save_run, self._shown.results[0]))
+
+    @property
+    def _shown(self) -> Comparison:
+        assert self.results.shown
+        return self.results.shown[0]
+
+    def _open_history(self) -> None:
+        """Once, and only when this tab is first seen."""
+        if not self._has_history:
+            self._has_history = True
+            for path in kept_runs():
+                self.worker.submit(
+                    partial(_reopened, path), self.results.add, self.notice.show_error, str(path)
+                )
 
     def _find(self, measure: Callable[[], Result]) -> Findings:
         check_result_count(len(self.results.findings) + 1)
@@ -187,17 +246,21 @@ class EvaluateTab(QWidget):
         if self.notice.property("tone") != "bad":  # Another file's error, of several that were dropped.
             self.notice.clear()
         self.results.add(findings)
-        if notes := score_file_notes(findings.result):
+        if notes := [*result_notes(findings.result), *findings.notes]:
             self.notice.say(" ".join(notes), "warning")
 
     def _show_results(self) -> None:
         has_results = bool(self.results.findings)
         self._stack.setCurrentWidget(self.results if has_results else self.empty)
-        self.export.setEnabled(has_results)
-        if has_results:
-            first, *others = self.results.shown[0].results
-            self.export.menu().actions()[1].setEnabled(isinstance(first, Evaluation) and not others)
-        else:
+        shown = self.results.shown
+        self.export.setEnabled(shown is not None)
+        if shown:
+            first, *others = shown[0].results
+            _, scores, *_, errors, run = self.export.menu().actions()
+            scores.setEnabled(isinstance(first, Evaluation) and not others)
+            errors.setEnabled(any(each.table for each in shown[0].results))
+            run.setEnabled(not others)
+        if not has_results:
             self.empty.say("Measure a sensor", _START)
 
     def _failed(self, error: Exception) -> None:
@@ -205,7 +268,43 @@ class EvaluateTab(QWidget):
         if isinstance(error, Cancelled):
             self._say("Cancelled", "Press Evaluate to start again.")
         else:
-            self._say("The evaluation stopped", str(error), "warning")
+            self._say("The evaluation stopped", _first_line(error), "warning")
+            self._show_traceback(error)
+
+    def _show_error(self, error: Exception) -> None:
+        self.notice.say(_first_line(error), "bad")
+        self._show_traceback(error)
+
+    def _show_traceback(self, error: Exception) -> None:
+        if isinstance(error, MethodError) and (lines := str(error).partition("\n")[2]):
+            text = QPlainTextEdit(lines, readOnly=True, tabChangesFocus=True)
+            text.setAccessibleName("Traceback")
+            text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+            text.setFixedHeight(240)
+            dialog = Dialog(
+                self, _first_line(error), "Each run reads your file anew.", "Close", text, cancel=""
+            )
+            dialog.setFixedWidth(760)
+            dialog.open()
+
+    def _follow_lists(self) -> None:
+        if self._folder:
+            self.open_folder(self._folder)
+        else:
+            self.setup.forget_lists()
+            self.notice.say("Lists name files, so choose a folder first.", "warning")
+
+    def _ask_images(self) -> None:
+        old = self.results.findings[self.results.bar.currentIndex()]
+
+        def find(folder: Path) -> Findings:
+            new = replace(old, result=with_images(old.result, folder))
+            return _kept(new) if new.kept else new
+
+        if folder := choose_folder(self, "Choose the folder that holds the images"):
+            self.worker.submit(
+                partial(find, folder), partial(self.results.exchange, old), self.notice.show_error
+            )
 
     def _show_running(self, is_running: bool) -> None:
         self.setup.show_running(is_running)
@@ -219,9 +318,7 @@ class EvaluateTab(QWidget):
             self.notice.say(f"{title if title.endswith('…') else f'{title}.'} {text}", tone)
 
     def _ask_scores(self) -> None:
-        self.open_scores(
-            choose_files(self, "Choose score files", "Score files (*.csv *.tsv *.xlsx);;All files (*)")
-        )
+        self.open_scores(choose_files(self, "Choose score files or saved runs", _FILES))
 
     def _save_plot(self, chart: Chart, name: str) -> None:
         if path := choose_new_file(self, "Save the plot", name, f"Plots (*{Path(name).suffix})"):
@@ -239,3 +336,19 @@ class EvaluateTab(QWidget):
 
         self.notice.say(f"Writing {path}…")
         self.worker.submit(partial(write, path), tell, self.notice.show_error)
+
+
+def _kept(findings: Findings) -> Findings:
+    """A full disk must not cost the result itself."""
+    try:
+        return replace(findings, kept=keep(findings.result, findings.kept))
+    except FvguiError as error:
+        return replace(findings, notes=(f"This result will be lost on quitting. {error}",))
+
+
+def _reopened(path: Path) -> Findings:
+    return replace(Findings.of(open_run(path)), kept=path)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

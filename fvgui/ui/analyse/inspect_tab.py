@@ -10,12 +10,14 @@ from fvgui.datasets.layouts import short_name
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
+from fvgui.evaluation.failures import PairSeries
 from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
 from fvgui.evaluation.report.figure import write_figure
 from fvgui.evaluation.report.stages import StagePictures, draw
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
+from fvgui.ui.analyse.step_bar import StepBar
 from fvgui.ui.analyse.trial_panel import TrialPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
@@ -49,7 +51,9 @@ class InspectTab(QWidget):
         self._stack.addWidget(self.empty)
         self._bench = row(spacing=10)
         self._stack.addWidget(boxed(self._bench))
-        self.setLayout(column(self.notice, self._stack))
+        self.steps = StepBar()
+        self.steps.stepped.connect(self.show_scored)
+        self.setLayout(column(self.notice, self.steps, self._stack))
         self.bar.reference_chosen.connect(lambda choice: self.show_pair(choice, self._probe))
         self.bar.probe_chosen.connect(lambda choice: self.show_pair(self._reference, choice))
         self.bar.attempt_chosen.connect(self.show_attempt)
@@ -92,6 +96,17 @@ class InspectTab(QWidget):
         else:
             self._show_nothing("See why two fingers matched, or did not", _START)
 
+    def show_scored(self, pairs: PairSeries, place: int) -> None:
+        """One of an evaluation's pairs, from which the others are a step away."""
+        pair = pairs[place]
+        focused = self.focusWidget()
+        self.show_pair(
+            Choice(pair.reference.name, pair.template or pair.reference), Choice(pair.probe.name, pair.probe)
+        )
+        self.steps.show_place(pairs, place)
+        if focused and focused.isEnabled() and self.steps.isAncestorOf(focused):
+            focused.setFocus()
+
     def show_attempt(self, verdict: Verdict) -> None:
         """As it was decided, even if the template has learned since."""
         name = str(verdict.label or "Closest enrolled finger")
@@ -122,6 +137,7 @@ class InspectTab(QWidget):
         self._reference, self._probe, self._attempt = reference, probe, attempt
         self._is_busy = False
         self._context.worker.drop(_JOB)
+        self.steps.show_place(None)
         self.notice.clear()
         self.bar.show_names(reference.name if reference else "", probe.name if probe else "")
 

@@ -29,7 +29,7 @@ class MeanHeatmaps(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(16)
         for place, (view, bar) in enumerate(zip(self.views, self._bars, strict=True)):
-            view.placeholder = "Vein maps are compared whole, without patches"
+            view.placeholder = "No pair had a patch"
             panel = column(ElidedText(view.accessibleName(), "section"), view, bar, spacing=4)
             grid.addLayout(panel, *divmod(place, 2))
             grid.setColumnStretch(place % 2, 1)

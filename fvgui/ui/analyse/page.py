@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.domain.verdict import Verdict
-from fvgui.evaluation.inspection import Choice
-from fvgui.evaluation.result import ScoredPair
+from fvgui.evaluation.failures import PairSeries
+from fvgui.evaluation.run_file import RUN_SUFFIX
 from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.inspect_tab import InspectTab
 from fvgui.ui.context import Context
@@ -15,7 +15,8 @@ from fvgui.ui.page import Page
 from fvgui.ui.widgets.basics import column, row
 
 INSPECT, EVALUATE = range(2)
-_TABLES = (".csv", ".tsv", ".xlsx")
+_TABLES = (".csv", ".tsv", ".xlsx", ".txt", "", RUN_SUFFIX)
+"""bob's score files often have no suffix."""
 
 
 class AnalysePage(Page):
@@ -41,6 +42,8 @@ class AnalysePage(Page):
         self.evaluate_tab.pair_chosen.connect(self._inspect_scored)
         context.vault_changed.connect(self.inspect_tab.follow_vault)
         context.contents_changed.connect(self.inspect_tab.drop_erased_attempt)
+        for change in (context.vault_changed, context.contents_changed):
+            change.connect(self.evaluate_tab.results.forget_thumbnails)
 
     def inspect(self, verdict: Verdict) -> None:
         self.tabs.setCurrentIndex(INSPECT)
@@ -62,7 +65,7 @@ class AnalysePage(Page):
         self.evaluate_tab.shut_down()
 
     def _open(self, paths: list[Path], folder: Path | None) -> None:
-        scores = [path for path in paths if path.suffix.lower() in _TABLES]
+        scores = [path for path in paths if path.suffix.lower() in _TABLES and not path.is_dir()]
         self.tabs.setCurrentIndex(EVALUATE if folder or scores else INSPECT)
         self.evaluate_tab.open_scores(scores)
         if folder:
@@ -70,9 +73,7 @@ class AnalysePage(Page):
         elif not scores:
             self.inspect_tab.open_images(paths)
 
-    def _inspect_scored(self, pair: ScoredPair) -> None:
+    def _inspect_scored(self, pairs: PairSeries, place: int) -> None:
         self.tabs.setCurrentIndex(INSPECT)
         self.inspect_tab.trial.restore_defaults()
-        self.inspect_tab.show_pair(
-            Choice(pair.reference_name, pair.reference), Choice(pair.probe.name, pair.probe)
-        )
+        self.inspect_tab.show_scored(pairs, place)

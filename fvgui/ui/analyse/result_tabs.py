@@ -1,21 +1,26 @@
-"""The results so far, each under its own tab, and one more tab that sets them side by side."""
+"""The results so far, each under its own tab, and a button that sets them side by side."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from fvgui.datasets.progress import Progress
 from fvgui.evaluation.comparison import Comparison, side_by_side, unused_name
-from fvgui.evaluation.report.charts import Chart
+from fvgui.evaluation.history import forget
+from fvgui.evaluation.report.charts import Chart, Look
+from fvgui.ui.analyse.chart_view import SWATCH, swatch
 from fvgui.ui.analyse.results import Findings, Results
-from fvgui.ui.analyse.side_by_side import Overview, SideBySide, swatch
+from fvgui.ui.analyse.side_by_side import Overview, SideBySide
 from fvgui.ui.widgets.basics import button, column, plain_tip, row
+from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.worker import Worker
 
 
 class ResultTabs(QWidget):
-    pair_chosen = Signal(object)
+    pair_chosen = Signal(object, int)
+    images_asked = Signal()
     save_asked = Signal(object, str)
     changed = Signal()
     failed = Signal(object)
@@ -23,24 +28,34 @@ class ResultTabs(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
+        self.viewer = Worker(self)
+        """For the gallery, which must not wait for an evaluation."""
         self.findings: list[Findings] = []
         self._overview: Overview | None = None
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Results")
-        self.bar.setElideMode(Qt.TextElideMode.ElideMiddle)
-        self.bar.setIconSize(QSize(10, 10))
-        self.remove = button("", self._remove, "delete", "flat", "Remove this result")
+        self.bar.setElideMode(Qt.TextElideMode.ElideNone)
+        self.bar.setIconSize(QSize(*SWATCH))
+        self.remove = button("", self._remove, "delete", "flat", "Delete this result")
         self._stack = QStackedWidget()
-        top = row(self.bar, self.remove)
+        self._waiting = EmptyState("analyse", "Comparing the results…")
+        self._stack.addWidget(self._waiting)
+        self.compare = button("Side by side", self._toggle_overview, role="choice")
+        self.compare.setCheckable(True)
+        top = row(self.bar, self.compare, self.remove)
         top.setStretch(0, 1)
         self.setLayout(column(top, self._stack, spacing=6))
-        self.bar.currentChanged.connect(self._show)
+        self.bar.currentChanged.connect(self._show_single)
+        self.bar.tabBarClicked.connect(
+            lambda index: self._show_single(index) if self.compare.isChecked() and index >= 0 else None
+        )
 
     # These two are built when first needed, so that opening the page does not hold up the window.
     @cached_property
     def single(self) -> Results:
-        results = Results()
-        results.pair_chosen.connect(self.pair_chosen)
+        results = Results(self.viewer)
+        results.gallery.pair_chosen.connect(self.pair_chosen)
+        results.gallery.images_asked.connect(self.images_asked)
         results.charts.save_asked.connect(self.save_asked)
         self._stack.addWidget(results)
         return results
@@ -53,11 +68,13 @@ class ResultTabs(QWidget):
         return together
 
     @property
-    def shown(self) -> tuple[Comparison, dict[str, Chart]]:
-        """What an export writes."""
-        if self._overview and self.bar.currentIndex() == len(self.findings):
-            return self._overview.comparison, self._overview.charts
-        findings = self.findings[self.bar.currentIndex()]
+    def shown(self) -> tuple[Comparison, dict[str, Chart]] | None:
+        """What an export writes. None while there is nothing to see."""
+        if self.compare.isChecked():
+            return (self._overview.comparison, self._overview.charts) if self._overview else None
+        if not self.findings:
+            return None
+        findings = self._as_drawn(self.bar.currentIndex())
         return Comparison((findings.result,), ()), findings.charts
 
     def add(self, findings: Findings) -> None:
@@ -65,37 +82,72 @@ class ResultTabs(QWidget):
         self.findings.append(replace(findings, result=replace(findings.result, name=name)))
         self._list(len(self.findings) - 1)
 
+    def exchange(self, old: Findings, new: Findings) -> None:
+        if old in self.findings:
+            self.findings[index := self.findings.index(old)] = new
+            self._list(index)
+
+    def forget_thumbnails(self) -> None:
+        """A capture that was erased from the vault must leave the screen too."""
+        if self.findings:
+            self.single.gallery.cards.forget_thumbnails()
+
     def _remove(self) -> None:
-        del self.findings[index := self.bar.currentIndex()]
+        if kept := self.findings.pop(index := self.bar.currentIndex()).kept:
+            self._worker.submit(partial(forget, kept), failed=self.failed.emit)
         self._list(min(index, len(self.findings) - 1))
 
+    def _as_drawn(self, index: int) -> Findings:
+        """With its curves in the colour of its tab."""
+        findings, colour = self.findings[index], Look.of(index).colour
+        return replace(
+            findings, charts={name: each.recoloured(colour) for name, each in findings.charts.items()}
+        )
+
     def _list(self, current: int) -> None:
-        self._overview, results = None, [each.result for each in self.findings]
+        self._overview = None
         self._worker.drop("overview")
         self.bar.blockSignals(True)
         while self.bar.count():
             self.bar.removeTab(0)
-        for number, result in enumerate(results):
-            self.bar.addTab(swatch(number), result.name.replace("&", "&&"))
-            self.bar.setTabToolTip(number, plain_tip(result.name))
+        for number, findings in enumerate(self.findings):
+            self.bar.addTab(swatch(number), findings.result.name.replace("&", "&&"))
+            self.bar.setTabToolTip(number, plain_tip(findings.result.name))
         self.bar.setCurrentIndex(current)
         self.bar.blockSignals(False)
-        self._show(current)
-        if len(results) > 1:
+        self.compare.setVisible(len(self.findings) > 1)
+        self._show_single(current)
+
+    def _show_single(self, index: int) -> None:
+        self.compare.setChecked(False)
+        self.remove.setEnabled(True)
+        if self.findings:
+            others = [each.result for number, each in enumerate(self.findings) if number != index]
+            self.single.show_findings(self._as_drawn(index), others)
+            self._stack.setCurrentWidget(self.single)
+        self.changed.emit()
+
+    def _toggle_overview(self) -> None:
+        if not self.compare.isChecked():
+            self._show_single(self.bar.currentIndex())
+            return
+        self.remove.setEnabled(False)
+        self._stack.setCurrentWidget(self.together if self._overview else self._waiting)
+        self.changed.emit()
+        if self._overview is None:
+            results, progress = (
+                [each.result for each in self.findings],
+                Progress(is_cancelled=self._worker.closing.is_set),
+            )
             self._worker.submit(
-                lambda: Overview.of(side_by_side(results)), self._compared, self.failed.emit, "overview"
+                lambda: Overview.of(side_by_side(results, progress=progress)),
+                self._compared,
+                self.failed.emit,
+                "overview",
             )
 
     def _compared(self, overview: Overview) -> None:
         self._overview = overview
         self.together.show_overview(overview)
-        self.bar.addTab("Side by side")
-
-    def _show(self, index: int) -> None:
-        is_single = 0 <= index < len(self.findings)
-        self.remove.setEnabled(is_single)
-        if is_single:
-            self.single.show_findings(self.findings[index])
-        if self.findings:
-            self._stack.setCurrentWidget(self.single if is_single else self.together)
-        self.changed.emit()
+        if self.compare.isChecked():
+            self._toggle_overview()

@@ -1,22 +1,24 @@
-"""One result's figures, curves, worst pairs, breakdown and mean heatmaps."""
+"""One result's figures, curves, errors, breakdown and mean heatmaps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLayout, QTabWidget, QVBoxLayout, QWidget
 
 from fvgui.domain.wording import percent
 from fvgui.evaluation.report import summary
 from fvgui.evaluation.report.charts import Chart, charts_of
-from fvgui.evaluation.result import Evaluation, Result, ScoredPair
+from fvgui.evaluation.result import Evaluation, Result
 from fvgui.ui.analyse.chart_view import ChartGrid
+from fvgui.ui.analyse.gallery import Gallery
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.table import Table
+from fvgui.ui.worker import Worker
 
-_FOR_FOLDERS = range(1, 4)
-"""The tabs that need images."""
+ERRORS, _BREAKDOWN, _HEATMAPS = range(1, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,9 @@ class Findings:
     result: Result
     charts: dict[str, Chart]
     rows: summary.Rows
+    kept: Path | None = None
+    """Its file in the history."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> "Findings":
@@ -53,9 +58,7 @@ class _Figure(QVBoxLayout):
 
 
 class Results(QWidget):
-    pair_chosen = Signal(object)
-
-    def __init__(self) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.result: Result | None = None
         self.eer = _Figure(
@@ -72,7 +75,7 @@ class Results(QWidget):
         set_tip(self.threshold, "Moves the rates shown here. It does not change how Verify decides.")
         self.reset = button("", self._reset_threshold, "undo", "flat", "Return to the first threshold")
         self.charts = ChartGrid()
-        self.worst = [self._pair_table("Worst genuine pairs"), self._pair_table("Worst impostor pairs")]
+        self.gallery = Gallery(worker)
         self.grouping = QComboBox()
         self.grouping.setAccessibleName("Break the errors down")
         self.parts = Table(
@@ -88,7 +91,7 @@ class Results(QWidget):
         self.charts.rule_moved.connect(self.threshold.setValue)
         self.grouping.currentIndexChanged.connect(self._show_parts)
 
-    def show_findings(self, findings: Findings) -> None:
+    def show_findings(self, findings: Findings, others: Sequence[Result]) -> None:
         self.result = None  # Until the threshold's box has its new range.
         result, axis = findings.result, findings.charts["scores"].x
         self.threshold.setDecimals(max(0, 3 - int(np.floor(np.log10(axis.high - axis.low)))))
@@ -96,11 +99,14 @@ class Results(QWidget):
         self.threshold.setSingleStep((axis.high - axis.low) / 200)
         self.result, span = result, summary.eer_range(result)
         note = f"95%: {span}" if span else ""
-        for index in _FOR_FOLDERS:
-            self.tabs.setTabVisible(index, isinstance(result, Evaluation))
+        self.tabs.setTabVisible(ERRORS, result.table is not None)
+        self.tabs.setTabVisible(_BREAKDOWN, isinstance(result, Evaluation))
+        self.tabs.setTabVisible(_HEATMAPS, isinstance(result, Evaluation) and result.heatmaps is not None)
+        self.gallery.show_result(result, others)
         if isinstance(result, Evaluation):
             self._show_folder(result)
             note = note if result.eer_before is None else f"Before learning: {percent(result.eer_before)}"
+            note = note if result.hter is None else f"HTER from dev: {percent(result.hter)}"
         self.eer.show_value(percent(result.eer), note)
         self.d_prime.show_value(summary.decimal(result.scores.d_prime), f"Margin {result.margin:.3f}")
         self.charts.show_charts(findings.charts)
@@ -108,10 +114,6 @@ class Results(QWidget):
         self._reset_threshold()
 
     def _show_folder(self, evaluation: Evaluation) -> None:
-        for table, pairs in zip(
-            self.worst, (evaluation.worst_genuine, evaluation.worst_impostor), strict=True
-        ):
-            table.show_rows(pairs)
         self.heatmaps.show_means(evaluation.heatmaps)
         self.grouping.clear()
         for kind in evaluation.breakdown:
@@ -131,10 +133,9 @@ class Results(QWidget):
             figures.setStretch(place, stretch)
         headline.body.setContentsMargins(14, 8, 14, 8)
         headline.body.addLayout(figures)
-        hint = Text("Click a pair, or press Enter on it, to open it in Inspect.", "small")
         pages: dict[str, QLayout] = {
             "Curves": column(self.charts),
-            "Worst pairs": column(_titled(*self.worst), hint),
+            "Errors": column(self.gallery),
             "Breakdown": column(row(self.grouping, STRETCH), self.parts),
             "Mean heatmaps": column(self.heatmaps),
             "All figures": column(self.table),
@@ -147,31 +148,19 @@ class Results(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def _pair_table(self, name: str) -> Table:
-        def cells(pair: ScoredPair) -> tuple[str, str, str]:
-            return f"{pair.score:.3f}", pair.reference_name, pair.probe.name
-
-        table = Table(name, {"Score": 62, "Reference": 0, "Probe": 0}, cells)
-        table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        for signal in (table.clicked, table.activated):
-            signal.connect(lambda index: self.pair_chosen.emit(table.rows[index.row()]))
-        return table
-
-    def _usual(self) -> float:
-        assert self.result
-        return self.result.scores.eer_threshold if self.result.threshold is None else self.result.threshold
-
     def _reset_threshold(self) -> None:
-        self.threshold.setValue(self._usual())
+        assert self.result
+        self.threshold.setValue(self.result.usual_threshold)
         self._show_rates()
 
     def _show_rates(self) -> None:
         if self.result is None:
             return
-        scores, usual, shown = self.result.scores, self._usual(), self.threshold.value()
+        scores, usual, shown = self.result.scores, self.result.usual_threshold, self.threshold.value()
         # The box rounds, and the rates at the product's threshold must be the exact ones.
         threshold = usual if abs(shown - usual) < 0.51 / 10 ** self.threshold.decimals() else shown
         self.reset.setEnabled(threshold != usual)
+        self.gallery.show_threshold(threshold)
         fmr, fnmr = float(scores.fmr(threshold)), float(scores.fnmr(threshold))
         self.fmr.show_value(
             percent(fmr), f"{scores.false_matches(threshold):,} of {len(scores.impostor):,} pairs"
@@ -184,12 +173,3 @@ class Results(QWidget):
                 view.show_rule(threshold)
             elif name in ("det", "roc"):
                 view.show_point(fmr, fnmr if name == "det" else 1 - fnmr)
-
-
-def _titled(*views: QWidget) -> QLayout:
-    layout = row(spacing=16)
-    for view in views:
-        panel = column(ElidedText(view.accessibleName(), "section"), view, spacing=4)
-        panel.setStretch(1, 1)
-        layout.addLayout(panel, 1)
-    return layout

@@ -1,20 +1,38 @@
 """What was found in a folder, and what to measure on it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar, QScrollArea
 
 from fvgui.datasets.survey import Survey
 from fvgui.domain.template import TemplateKind
 from fvgui.domain.wording import counted
 from fvgui.engine.pipeline import SHIPPED_MODEL
-from fvgui.evaluation.options import DEFAULT_IMPOSTORS, EVERY, FeatureKind, Gate, Options, Protocol
+from fvgui.evaluation.options import (
+    DEFAULT_IMPOSTORS,
+    ENROLLING,
+    EVERY,
+    LISTS,
+    METHODS,
+    PUBLISHED,
+    SAMPLING,
+    Gate,
+    Options,
+    Protocol,
+)
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
-from fvgui.ui.widgets.file_dialogs import choose_file
+from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
 from fvgui.ui.widgets.table import Table
+
+
+def _words(name: str) -> str:
+    words = name.replace("-", " ").capitalize()
+    return words.replace("Vera", "VERA").replace("Utfvp", "UTFVP").replace("Fvc", "FVC")
+
 
 _PATTERN_TIP = (
     "For a layout that is not recognised, such as {person}/{finger}_{image}.\n"
@@ -24,39 +42,62 @@ _PROTOCOLS = {
     Protocol.PAIRS: "Compares two single images.",
     Protocol.TEMPLATES: "Enrols each finger's first visit, and tests it on the second.",
     Protocol.IMPROVEMENT: "Learns from half of the second visit, and tests on the other half.",
+    Protocol.ACROSS_VISITS: "Compares single images of the first visit with later ones.",
+    Protocol.FVC: "Every genuine pair, and each finger's first image against the others'.",
+    LISTS: "The pairs that bob's list files name.",
 }
+_OWN = "Your own class…"
+_GENERAL = {**{_words(protocol): protocol for protocol in Protocol}, "bob's lists…": LISTS}
 
 
 class _Choices(QComboBox):
     def __init__(self, name: str, choices: Mapping[str, object]) -> None:
         super().__init__()
-        self._values = list(choices.values())
-        self.addItems(list(choices))
         self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.offer(choices)
 
     @property
     def value(self) -> Any:
         return self._values[self.currentIndex()]
 
+    @property
+    def choices(self) -> dict[str, object]:
+        return {self.itemText(place): value for place, value in enumerate(self._values)}
+
+    def offer(self, choices: Mapping[str, object]) -> None:
+        """The choice stays, if it is still among them."""
+        chosen, self._values = self.currentText(), list(choices.values())
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems(list(choices))
+            self.setCurrentText(chosen)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
+        self.currentIndexChanged.emit(self.currentIndex())
+
 
 class SetupPanel(Panel):
+    method_file_chosen = Signal(Path)
+    lists_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._survey: Survey | None = None
+        self.lists: Path | None = None
         self.counts = {name: Text(role="heading") for name in ("People", "Fingers", "Visits", "Images")}
         self.layout_name = ElidedText(role="small")
         self.skipped = button("", self._list_skipped, "info", "flat", "Show them, with the reasons")
         self.pattern = QLineEdit(placeholderText="Automatic")
         self.pattern.setAccessibleName("Pattern")
         set_tip(self.pattern, _PATTERN_TIP)
-        self.protocol = _Choices("Protocol", {p.capitalize(): p for p in Protocol})
+        self.protocol = _Choices("Protocol", _GENERAL)
+        self.protocol.activated.connect(self._ask_lists)
         self._protocol_note = Text(role="small", wrap=True)
         counts = {f"{count:,} pairs": count for count in (5000, DEFAULT_IMPOSTORS, 500_000)}
         self.impostors = _Choices("Impostors", counts | {"All pairs": EVERY})
         self.impostors.setCurrentIndex(1)
-        self.features = _Choices(
-            "Features", {"Descriptors": FeatureKind.DESCRIPTORS, "Vein maps": FeatureKind.VEIN_MAPS}
-        )
+        self.features = _Choices("Method", {_words(name): name for name in METHODS} | {_OWN: None})
+        self.features.activated.connect(self._ask_method)
         self.template = _Choices("Template", {kind.capitalize(): kind for kind in reversed(TemplateKind)})
         self.gate = _Choices("Learning", {"Real gate": Gate.REAL, "True labels": Gate.LABELS})
         self.model = QComboBox()
@@ -81,10 +122,10 @@ class SetupPanel(Panel):
     @property
     def options(self) -> Options:
         protocol = self.protocol.value
-        enrols = protocol != Protocol.PAIRS
+        enrols = protocol in ENROLLING
         return Options(
             protocol=protocol,
-            impostors=self.impostors.value,
+            impostors=self.impostors.value if protocol in SAMPLING else DEFAULT_IMPOSTORS,
             features=self.features.value,
             template=self.template.value if enrols else TemplateKind.WEIGHTED,
             gate=self.gate.value if protocol == Protocol.IMPROVEMENT else Gate.REAL,
@@ -102,6 +143,20 @@ class SetupPanel(Panel):
         self.skipped.setAccessibleName(self.skipped.text().strip())
         self.skipped.setVisible(bool(survey and survey.skipped))
         self.start.setEnabled(survey is not None)
+        if survey:
+            own = (name for name in PUBLISHED if name.startswith(f"{survey.layout.lower()}-"))
+            self.protocol.offer(_GENERAL | {_words(name): name for name in own})
+
+    def offer_methods(self, file: Path, classes: list[str]) -> None:
+        known = {name: value for name, value in self.features.choices.items() if value}
+        own = {f"{name} ({file.name})": f"{file}:{name}" for name in classes}
+        self.features.offer(known | own | {_OWN: None})
+        self.features.setCurrentText(next(iter(own)))
+
+    def forget_lists(self) -> None:
+        if self.lists:
+            self.lists = None
+            self.protocol.setCurrentIndex(0)
 
     def show_running(self, is_running: bool) -> None:
         had_focus = self.start.hasFocus() or self.cancel.hasFocus()
@@ -126,8 +181,8 @@ class SetupPanel(Panel):
             self.pattern,
             self.protocol,
             self.impostors,
-            self.model,
             self.features,
+            self.model,
             self.template,
             self.gate,
         ):
@@ -159,10 +214,30 @@ class SetupPanel(Panel):
                 self.model.insertItem(index, path.name, path)
             self.model.setCurrentIndex(index if path else 0)
 
+    def _ask_method(self) -> None:
+        if self.features.value is None:
+            self.features.setCurrentIndex(0)
+            if path := choose_file(
+                self, "Choose a file with your class. It will be run", "Python files (*.py)"
+            ):
+                self.method_file_chosen.emit(path)
+
+    def _ask_lists(self) -> None:
+        lists = (
+            choose_folder(self, "Choose the folder that holds dev/") if self.protocol.value == LISTS else None
+        )
+        if self.protocol.value == LISTS and not (lists := lists or self.lists):
+            self.protocol.setCurrentIndex(0)
+        if lists != self.lists:
+            self.lists = lists
+            self.lists_changed.emit()
+
     def _offer_what_applies(self) -> None:
-        self._protocol_note.setText(_PROTOCOLS[self.protocol.value])
+        protocol = self.protocol.value
+        self._protocol_note.setText(_PROTOCOLS.get(protocol, "As published for this set."))
+        self._form.setRowVisible(self.impostors, protocol in SAMPLING)
         for field in (self.template, self.poor_sample, self.keep_all):
-            self._form.setRowVisible(field, self.protocol.value != Protocol.PAIRS)
+            self._form.setRowVisible(field, protocol in ENROLLING)
         self._form.setRowVisible(self.gate, self.protocol.value == Protocol.IMPROVEMENT)
 
     def _list_skipped(self) -> None:

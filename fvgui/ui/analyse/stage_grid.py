@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from fvgui.baselines.method import DEGREES_PER_ROW
 from fvgui.domain.match import Alignment, Registration
 from fvgui.domain.sample import STRIP_SHAPE
-from fvgui.evaluation.report.causes import DEGREES_PER_ROW
-from fvgui.evaluation.report.stages import Stage, StagePictures, next_patch, patch_at
+from fvgui.evaluation.report.stages import PATCH_KEY, Stage, StagePictures, next_patch, patch_at
 from fvgui.ui.analyse.patch_detail import PatchDetail
 from fvgui.ui.analyse.zoom_view import ZoomView
 from fvgui.ui.widgets.basics import ElidedText, Panel, column, set_tip
@@ -17,7 +17,7 @@ from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
 
 STRIP_EXTENT = QRectF(0, 0, STRIP_SHAPE[1], STRIP_SHAPE[0])
 _ON_REFERENCE = (Stage.REFERENCE_STRIP, Stage.REFERENCE_VEINS)
-_ON_PROBE = (Stage.PROBE_STRIP, Stage.PROBE_VEINS, Stage.BEFORE, Stage.AFTER, Stage.HEAT)
+_ON_PROBE = (Stage.PROBE_STRIP, Stage.PROBE_VEINS, Stage.BEFORE, Stage.AFTER, Stage.HEAT, Stage.PATCHES)
 _CELLS = {
     Stage.REFERENCE_OUTLINE: (0, 0),
     Stage.REFERENCE_STRIP: (0, 1),
@@ -29,6 +29,7 @@ _CELLS = {
     Stage.AFTER: (1, 3),
     Stage.SHIFTS: (3, 0),
     Stage.HEAT: (3, 1),
+    Stage.PATCHES: (3, 2),
 }
 """Row and column. Rows 2 and 4 hold the legends, so that views side by side are equally tall."""
 _OUTLINE = "The finger's two long edges, as they were found. The image is cut to the finger, and laid down."
@@ -44,7 +45,8 @@ _MEANINGS = {
     Stage.BEFORE: "Both vein maps as they lie. White is where both have a vein.",
     Stage.AFTER: "The same, once the reference is moved to where it fits best.",
     Stage.SHIFTS: "The score at each roll round the finger and slide along it. A match is one sharp peak.",
-    Stage.HEAT: "Each patch's score. A patch is a small window that is compared on its own.",
+    Stage.HEAT: "The patches' scores, which fade where they weigh little. A patch is a small window.",
+    Stage.PATCHES: PATCH_KEY,
 }
 _HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 to see it all."
 _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
@@ -96,6 +98,7 @@ class StageGrid(Panel):
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(6)
         notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: ColourBar()}
+        notes[Stage.PATCHES] = ElidedText("Area is weight. A ring is a vote.", "small")
         for stage, (top, left) in _CELLS.items():
             title = ElidedText(stage, "section")
             set_tip(
@@ -103,14 +106,13 @@ class StageGrid(Panel):
             )
             panel = column(title, self.views[stage], spacing=3)
             panel.setStretch(1, 1)
-            span = 2 if stage == Stage.HEAT else 1
-            grid.addLayout(panel, top, left, 1, span)
+            grid.addLayout(panel, top, left)
             if stage in notes:
                 notes[stage].setMinimumWidth(40)
-                grid.addWidget(notes[stage], top + 1, left, 1, span)
+                grid.addWidget(notes[stage], top + 1, left)
         grid.addWidget(OverlayLegend("Reference", "Probe"), 2, 2, 1, 2)
         grid.addWidget(self.detail, 3, 3, 2, 1)
-        for place, stretch in {0: 3, 1: 3, 3: 5}.items():
+        for place, stretch in {0: 3, 1: 3, 3: 4}.items():
             grid.setRowStretch(place, stretch)
         for place, stretch in enumerate((5, 6, 6, 6)):
             grid.setColumnStretch(place, stretch)

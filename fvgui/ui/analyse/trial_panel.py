@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSlider, Q
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.domain.verdict import Decision
-from fvgui.evaluation.report.causes import causes, quality_words, score_words
+from fvgui.evaluation.report.causes import causes, quality_words, score_sum, score_words
 from fvgui.evaluation.report.stages import FUSION_NAMES, Stage, StagePictures
 from fvgui.ui.widgets.basics import Panel, Text, button, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
@@ -47,6 +47,11 @@ class TrialPanel(QWidget):
         self.word, self.meaning = Text(role="title"), Text(role="small", wrap=True)
         self.numbers, self.causes = Text(wrap=True), Text(wrap=True)
         self.qualities = Text(role="small", wrap=True)
+        self.sum_names, self.sum_values = Text(role="small"), Text(role="small")
+        self.sum_values.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        set_tip(
+            self.sum_names, "What could also make patches agree is taken off, so that a score means one risk."
+        )
         set_tip(self.numbers, "A pair is accepted when its score, from 0 to 1, reaches the threshold.")
         set_tip(
             self.qualities,
@@ -66,7 +71,7 @@ class TrialPanel(QWidget):
         for part in (self.word, self.numbers, self.meaning, self.causes, self.qualities):
             scores.body.addWidget(part)
         scores.body.addWidget(self.finger, 1)
-        scores.body.addWidget(Text("Fused score, by rule", "section"))
+        scores.body.addLayout(row(self.sum_names, self.sum_values))
         scores.body.addLayout(self._one_of(self.fusions))
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
@@ -111,6 +116,9 @@ class TrialPanel(QWidget):
             score = f"{inspection.match.fused[rule]:.3f}"
             choice.setText(f"{FUSION_NAMES[rule]}\n{score}")
             choice.setAccessibleDescription(score)
+        names, values = zip(*score_sum(inspection.match), strict=True)
+        self.sum_names.setText("\n".join(names))
+        self.sum_values.setText("\n".join(values))
         self.causes.setText(causes(inspection))
         reference, probe = map(quality_words, (inspection.reference.sample, inspection.probe))
         self.qualities.setText(f"Quality: reference {reference}, probe {probe}")

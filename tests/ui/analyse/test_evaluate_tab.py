@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit
 
 from fvgui.engine.pictures import HEAT_COLOURS
+from fvgui.evaluation.history import kept_runs
+from fvgui.evaluation.report.charts import Look
+from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.analyse.page import INSPECT
+from fvgui.ui.analyse.results import ERRORS
 from fvgui.ui.widgets.table import Table
-from tests.data_sets import collection, named, scores_csv
+from tests.data_sets import OWN_METHOD, collection, named, scores_csv
 
 
 @pytest.fixture
@@ -15,7 +20,8 @@ def tab(analyse):
 
 
 def finish(analyse):
-    analyse.until(lambda: not analyse.page.evaluate_tab.worker.is_busy)
+    tab = analyse.page.evaluate_tab
+    analyse.until(lambda: not (tab.worker.is_busy or tab.results.viewer.is_busy))
 
 
 @pytest.fixture
@@ -62,18 +68,96 @@ def test_the_difference_map_is_brightest_where_genuine_and_impostor_pairs_differ
     assert np.array_equal(pixels[32, [20, 100]], HEAT_COLOURS[[255, 0]])
 
 
+def choose(analyse, box, start):
+    box.setCurrentIndex(box.findText(start, Qt.MatchFlag.MatchStartsWith))
+    box.activated.emit(box.currentIndex())
+    finish(analyse)
+
+
+def gallery_of(analyse):
+    results = analyse.page.evaluate_tab.results.single
+    results.tabs.setCurrentIndex(ERRORS)
+    finish(analyse)
+    return results.gallery
+
+
 @pytest.mark.parametrize("protocol", ["Pairs", "Templates"])
-def test_a_click_on_a_worst_pair_opens_it_in_inspect(analyse, tab, surveyed, qtbot, protocol):
+def test_a_click_on_a_pair_opens_it_in_inspect_to_step_on(analyse, tab, surveyed, qtbot, protocol):
     tab.setup.protocol.setCurrentText(protocol)
     analyse.click(tab.setup.start)
     finish(analyse)
-    tab.results.single.tabs.setCurrentIndex(1)
-    table = tab.results.single.worst[1]
-    where = table.visualRect(table.model().index(0, 1)).center()
-    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    gallery, inspect = gallery_of(analyse), analyse.page.inspect_tab
+    assert "No such pair fails" in analyse.visible_text()
+    choose(analyse, gallery.kind, "Closest calls")
+    cards = gallery.cards
+    where = cards.visualRect(cards.model().index(0)).center()
+    qtbot.mouseClick(cards.viewport(), Qt.MouseButton.LeftButton, pos=where)
     analyse.settle()
     assert analyse.page.tabs.currentIndex() == INSPECT
-    assert analyse.page.inspect_tab.stages.inspection.match.score == pytest.approx(table.rows[0].score)
+    assert inspect.stages.inspection.match.score == pytest.approx(cards.pairs[0].score)
+    analyse.click(inspect.steps.next)
+    analyse.settle()
+    assert inspect.stages.inspection.match.score == pytest.approx(cards.pairs[1].score)
+    assert inspect.steps.count.text() == f"2 of {len(cards.pairs)}"
+
+
+def test_the_gallery_filters_a_score_files_errors_and_finds_its_images(
+    analyse, tab, surveyed, tmp_path, file_answers
+):
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    tab.export_scores(tmp_path / "other.csv")
+    finish(analyse)
+    header, first, *rest = (line.split(",") for line in (tmp_path / "other.csv").read_text().splitlines())
+    first[4] = "0"
+    (tmp_path / "other.csv").write_text("\n".join(map(",".join, [header, first, *rest])))
+    analyse.drop(tmp_path / "other.csv")
+    finish(analyse)
+    gallery = gallery_of(analyse)
+    choose(analyse, gallery.kind, "False non-matches")
+    choose(analyse, gallery.other, "Wrong in set")
+    assert not gallery.cards.pairs
+    file_answers.append(tmp_path / "set")
+    analyse.click(gallery.find_images)
+    finish(analyse)
+    choose(analyse, gallery.other, "Right in set")
+    [pair] = gallery.cards.pairs
+    assert pair.probe.images[0].path == tmp_path / "set" / first[0]
+    gallery.cards.thumbnail(pair.probe.images[0])
+    finish(analyse)
+    assert not gallery.cards.thumbnail(pair.probe.images[0]).isNull()
+    gallery.search.setText("nobody")
+    finish(analyse)
+    assert not gallery.cards.pairs
+
+
+def test_a_run_is_there_again_after_quitting_until_it_is_deleted(analyse, tab, surveyed, qtbot):
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    again = EvaluateTab(analyse.page.context)
+    qtbot.addWidget(again)
+    again.show()
+    qtbot.waitUntil(lambda: bool(again.results.findings))
+    assert again.results.findings[0].rows == tab.results.findings[0].rows
+    again.results.remove.click()
+    again.shut_down()
+    assert not kept_runs()
+
+
+def test_an_own_class_is_chosen_from_its_file_and_its_traceback_is_shown(
+    analyse, tab, surveyed, tmp_path, file_answers
+):
+    (tmp_path / "mine.py").write_text(OWN_METHOD.replace("return -", "return 1 / 0 -"))
+    file_answers.append(tmp_path / "mine.py")
+    choose(analyse, tab.setup.features, "Your own class")
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    assert "ZeroDivisionError" in analyse.dialog.findChild(QPlainTextEdit).toPlainText()
+    analyse.dialog.accept()
+    (tmp_path / "mine.py").write_text(OWN_METHOD)
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    assert tab.results.bar.tabText(0) == "set, mine.py:Mine"
 
 
 def test_cancel_then_run_and_export(analyse, tab, surveyed, file_answers, tmp_path):
@@ -119,15 +203,19 @@ def test_results_stay_and_stand_side_by_side(analyse, tab, surveyed, tmp_path):
     analyse.drop(scores_csv(tmp_path / "bob.csv", 3))
     finish(analyse)
     results = tab.results
-    assert [results.bar.tabText(index) for index in range(3)] == ["set", "bob.csv", "Side by side"]
+    assert [results.bar.tabText(index) for index in range(2)] == ["set", "bob.csv"]
     assert results.single.fnmr.note.text().endswith("of 300 pairs")
-    results.bar.setCurrentIndex(2)
-    assert [row[0] for row in results.together.table.rows] == ["set", "bob.csv"]
+    assert results.single.charts.views["det"].chart.series[0].colour == Look.of(1).colour
+    analyse.click(results.compare)
+    finish(analyse)
+    table = results.together.table
+    assert [table.item(row, 0).text() for row in range(2)] == ["set", "bob.csv"]
+    assert all(table.columnWidth(n) >= table.sizeHintForColumn(n) for n in range(table.columnCount()))
     tab.export_report(tmp_path / "r.html")
     finish(analyse)
     assert "From set to bob.csv" in (tmp_path / "r.html").read_text(encoding="utf-8")
     for left in (1, 0):
-        results.bar.setCurrentIndex(0)
+        results.bar.tabBarClicked.emit(0)
         analyse.click(results.remove)
         assert results.bar.count() == left
     assert not tab.export.isEnabled()

@@ -1,0 +1,31 @@
+"""Cross-correlates one image with many, over a small range of shifts."""
+
+import numpy as np
+
+from fvgui.domain.image import Array
+
+
+class Correlator:
+    """Works on spectra of `shape`, round whose edges a shift wraps. `reach` is the furthest, down and along.
+
+    Only the shifts within reach are transformed back. At these sizes, two matrix products do that several
+    times quicker than an inverse FFT.
+    """
+
+    def __init__(self, shape: tuple[int, int], reach: tuple[int, int]) -> None:
+        self.shape, (rows, columns) = shape, shape
+        self.downs, self.alongs = (np.arange(-furthest, furthest + 1) for furthest in reach)
+        self._down = np.exp(2j * np.pi / rows * np.outer(self.downs, range(rows))).astype(np.complex64)
+        frequencies = np.arange(columns // 2 + 1)
+        # A real image's spectrum keeps one of each two mirrored frequencies.
+        counts = np.where((frequencies == 0) | (2 * frequencies == columns), 1, 2) / (rows * columns)
+        waves = counts * np.exp(-2j * np.pi / columns * np.outer(self.alongs, frequencies))
+        self._along = waves.astype(np.complex64).view(np.float32).T
+
+    def spectrum(self, image: Array) -> Array:
+        """Of an image, or a stack of them, padded with zeros to `shape`."""
+        return np.fft.rfft2(image.astype(np.float32), self.shape)
+
+    def sums(self, references: Array, probe: Array) -> Array:
+        """… × downs × alongs: the sum of reference[y, x] · probe[y + down, x + along], from their spectra."""
+        return (self._down @ (references.conj() * probe)).view(np.float32) @ self._along

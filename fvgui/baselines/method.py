@@ -1,0 +1,73 @@
+"""The one protocol by which evaluation knows a method, be it the shipped one, a baseline or an analyst's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import STRIP_SHAPE, Sample
+from fvgui.domain.template import TemplateKind
+from fvgui.engine.parameters import HALF_ANGLE
+
+DEGREES_PER_ROW = 2 * HALF_ANGLE / STRIP_SHAPE[0]
+STRIP_MIDDLE = (np.array(STRIP_SHAPE[::-1]) - 1) / 2
+"""As (x, y)."""
+OUTCOME = np.dtype([("score", "f8"), ("retry", "u1"), ("roll", "f2"), ("overlap", "f2"), ("turned", "?")])
+"""Of one pair. The roll in degrees, the share of the strip in both, and whether one finger was laid end for
+end describe the best alignment. A method that aligns nothing leaves the first two NaN."""
+
+
+class Retry(IntEnum):
+    """Why a pair's answer is a retry."""
+
+    NONE = 0
+    NOTHING_TO_COMPARE = 1
+    MARKS = 2
+    PRINT = 3
+
+
+class Method(ABC):
+    """Features may be any picklable value, since they travel between processes."""
+
+    threshold: float | None = None
+    """The score from which it accepts, if it is calibrated."""
+    needs_network = True
+    """If False, `extract` may be given a `FoundFinger`, which is a `Sample` without the `features`."""
+
+    @abstractmethod
+    def extract(self, sample: Sample) -> Any:
+        """One image's features."""
+
+    @abstractmethod
+    def compare(self, references: Sequence[Any], probe: Any) -> Array:
+        """An `OUTCOME` for each reference, which comes from `extract` or `enrol`. Higher is more alike."""
+
+    def enrol(
+        self, samples: Sequence[Sample], learned: Sequence[Sample], others: Sequence[Any], kind: TemplateKind
+    ) -> list[Any]:
+        """The references whose mean score stands for a finger. `others` are other fingers' features.
+
+        A method that has no way to fuse samples keeps them all.
+        """
+        enrolled = samples[:1] if kind is TemplateKind.SINGLE else samples
+        return [self.extract(sample) for sample in (*enrolled, *learned)]
+
+
+def outcomes(
+    scores: Array, shifts: Array | None = None, turned: Array | bool = False, retry: Array | int = Retry.NONE
+) -> Array:
+    """`shifts` is pairs × (x, y): how many strip pixels the alignment moves the strip's middle."""
+    found = np.empty(len(scores), OUTCOME)
+    slide, roll = np.full((2, 1), np.nan) if shifts is None else np.abs(shifts).T
+    found["score"], found["retry"], found["turned"] = scores, retry, turned
+    found["roll"] = roll * DEGREES_PER_ROW
+    found["overlap"] = (1 - slide / STRIP_SHAPE[1]).clip(0) * (1 - roll / STRIP_SHAPE[0]).clip(0)
+    return found
+
+
+def middle_shifts(transforms: Array) -> Array:
+    """How far each 2×3 affine map moves the strip's middle, as (x, y)."""
+    return transforms @ (*STRIP_MIDDLE, 1) - STRIP_MIDDLE

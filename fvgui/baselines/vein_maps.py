@@ -1,0 +1,138 @@
+"""Binary vein maps, weighted templates and their improvement, after the template paper.
+
+"A Template Generation and Improvement Approach for Finger-Vein Recognition", Information 10(4), 145, 2019.
+
+The paper counts equal pixels, which favours any two maps with few veins. Here a map is binarised at its own
+median and maps are correlated. For maps that are half vein, the share of equal pixels is (1 + r) / 2.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from fvgui.baselines.correlation import Correlator
+from fvgui.baselines.method import STRIP_MIDDLE, Method, middle_shifts, outcomes
+from fvgui.domain.image import Array
+from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Sample
+from fvgui.domain.template import TemplateKind
+from fvgui.engine.parameters import BEND_COST, OTHERS_SAMPLED
+from fvgui.engine.templates import weighting
+from fvgui.engine.templates.building import sample_weights
+
+_REACH = (12, 14)
+"""The furthest shift around and along the finger, in cells. Maps are correlated at that half resolution."""
+_BENDS = np.array(
+    [
+        np.eye(2),
+        *([[stretch, 0], [0, 1]] for stretch in (0.85, 0.92, 1.08, 1.17)),
+        *([[1, 0], [0, widening]] for widening in (0.88, 1.13)),
+        *([[1, 0], [twist, 1]] for twist in (-0.07, 0.07)),
+    ]
+)
+"""Tried beside the shifts, because two regions of one finger are seldom cut alike."""
+_LENGTHWISE_WINDOW, _LENGTHWISE_SHARE = (61, 1), 0.5
+"""What stays the same along the finger for so many pixels counts by half, since all fingers have some."""
+
+_CORRELATOR = Correlator((GRID_SHAPE[0] + _REACH[0], GRID_SHAPE[1] + _REACH[1]), _REACH)
+_TRANSFORMS = np.dstack([_BENDS, STRIP_MIDDLE - _BENDS @ STRIP_MIDDLE])
+_OVERLAPS = np.outer(1 - abs(_CORRELATOR.downs) / GRID_SHAPE[0], 1 - abs(_CORRELATOR.alongs) / GRID_SHAPE[1])
+_GAINS = np.multiply.outer(1 - BEND_COST * abs(_BENDS - np.eye(2)).sum(axis=(1, 2)), _OVERLAPS**-0.5).astype(
+    "f"
+)
+"""A bend is one more chance for a stranger, and a small overlap agrees by chance more easily."""
+
+
+@dataclass(frozen=True, eq=False)
+class VeinMap:
+    """Two boolean images of `STRIP_SHAPE`."""
+
+    veins: Array
+    shown: Array
+    """Where the finger is in view, and not burnt out."""
+
+    def centred(self) -> Array:
+        """The map less its mean, so that its products with another sum to their covariance."""
+        veins, shown = self.veins.astype(np.float32), self.shown.astype(np.float32)
+        lengthwise = cv2.blur(veins, _LENGTHWISE_WINDOW) / (cv2.blur(shown, _LENGTHWISE_WINDOW) + 1e-3)
+        overall = veins.sum() / max(shown.sum(), 1)
+        return (veins - _LENGTHWISE_SHARE * lengthwise - (1 - _LENGTHWISE_SHARE) * overall) * shown
+
+    @cached_property
+    def spectrum(self) -> Array:
+        return _spectrum(self.centred())
+
+
+class VeinMaps(Method):
+    def extract(self, sample: Sample) -> VeinMap:
+        probability = sample.features.veins
+        shown = (sample.features.confidence > 0).repeat(CELL, axis=0).repeat(CELL, axis=1)
+        return VeinMap(shown & (probability > (np.median(probability[shown]) if shown.any() else 0)), shown)
+
+    def compare(self, references: Sequence[VeinMap], probe: VeinMap) -> Array:
+        correlations, transforms = align(references, probe)
+        return outcomes(correlations, middle_shifts(transforms))
+
+    def enrol(
+        self,
+        samples: Sequence[Sample],
+        learned: Sequence[Sample],
+        others: Sequence[VeinMap],
+        kind: TemplateKind,
+    ) -> list[VeinMap]:
+        maps, others = [self.extract(sample) for sample in samples], others[:OTHERS_SAMPLED]
+        weights, anchor = sample_weights(kind, _similarities(maps, maps), _similarities(maps, others))
+        template, shares = _fused(maps, [each.veins for each in maps], weights, anchor)
+        if learned:
+            members = [template, *map(self.extract, learned)]
+            weights = weighting.improvement_weights(
+                _similarities(members, members), _similarities(members, others), len(samples)
+            )
+            template, _ = _fused(members, [shares, *(each.veins for each in members[1:])], weights, 0)
+        return [template]
+
+
+def align(references: Sequence[VeinMap], probe: VeinMap) -> tuple[Array, Array]:
+    """For each reference, the best correlation, and its 2×3 map from that one's pixels to the probe's."""
+    centred = probe.centred()
+    bent = np.array([_spectrum(_warped(centred, transform)) for transform in _TRANSFORMS])
+    peaks, places = np.empty(len(references)), np.empty(len(references), int)
+    for number, reference in enumerate(references):
+        correlations = (_CORRELATOR.sums(reference.spectrum, bent) * _GAINS).ravel()
+        places[number] = correlations.argmax()
+        peaks[number] = correlations[places[number]]
+    bends, rows, columns = np.unravel_index(places, _GAINS.shape)
+    shifts = CELL * np.column_stack([_CORRELATOR.alongs[columns], _CORRELATOR.downs[rows]])
+    transforms = _TRANSFORMS[bends]
+    transforms[:, :, 2:] += _BENDS[bends] @ shifts[:, :, None]
+    return peaks.clip(0, 1), transforms
+
+
+def _similarities(members: Sequence[VeinMap], others: Sequence[VeinMap]) -> Array:
+    """Members × others, as the paper's share of equal pixels."""
+    return np.array([(1 + align(others, member)[0]) / 2 for member in members])
+
+
+def _fused(
+    members: Sequence[VeinMap], values: Sequence[Array], weights: Array, anchor: int
+) -> tuple[VeinMap, Array]:
+    """The weighted mean of the members' `values`, laid on the anchor: binarised, and as it is."""
+    base = members[anchor]
+    transforms = [_TRANSFORMS[0] if each is base else align([base], each)[1][0] for each in members]
+    laid = np.array([_warped(*each) for each in zip(values, transforms, strict=True)])
+    shown = np.array([_warped(each.shown, to) > 0.5 for each, to in zip(members, transforms, strict=True)])
+    shares = weighting.weighted_mean(laid[..., None], shown, weights)[..., 0]
+    is_shown = shown[weights > 0].max(axis=0)
+    return VeinMap(weighting.binarise(shares, on_tie=base.veins) & is_shown, is_shown), shares
+
+
+def _warped(image: Array, transform: Array) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image.astype(np.float32), transform, STRIP_SHAPE[::-1], flags=flags)
+
+
+def _spectrum(centred: Array) -> Array:
+    cells = cv2.resize(centred, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
+    return _CORRELATOR.spectrum(cells / max(float(np.linalg.norm(cells)), 1e-6))

@@ -1,0 +1,133 @@
+"""Protocols that list their references and probes, and bob's files for them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fvgui.datasets.image_index import ImageIndex
+from fvgui.datasets.layouts import DataSetError, known_identity
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import FingerImages, ImageFile, Survey
+from fvgui.files import file_errors
+from fvgui.tables import heading_key, open_table
+
+_MAX_ROWS = 20_000_000
+
+
+@dataclass(frozen=True)
+class SampleSet:
+    """One side of a pair: an image, or several of one finger that are used together."""
+
+    name: str
+    finger: str
+    images: tuple[ImageFile, ...] = ()
+    """Empty for a score file, until its images are found."""
+    learning: tuple[ImageFile, ...] = ()
+    """Later images that improve a template."""
+
+    @classmethod
+    def of_image(cls, image: ImageFile, finger: str) -> "SampleSet":
+        return cls(image.name, finger, (image,))
+
+
+@dataclass(frozen=True)
+class Group:
+    """A protocol's `dev` or `eval`."""
+
+    references: Sequence[SampleSet]
+    probes: Sequence[SampleSet]
+    pairs: Sequence[tuple[int, int]] | None = None
+    """Indices of a reference and a probe. None sets every reference against every probe."""
+    skips_same_image: bool = False
+
+
+@dataclass(frozen=True)
+class ListedSurvey(Survey):
+    groups: tuple[Group, ...] = ()
+    """`dev`, and then `eval` if there is one."""
+
+
+def survey_lists(folder: Path, lists: Path, progress: Progress = SILENT) -> ListedSurvey:
+    """The lists alone say whose finger an image shows, so the folder may have any layout."""
+    homes = [home for name in ("dev", "eval") if (home := _child(lists, name))]
+    if not _child(lists, "dev"):
+        raise DataSetError(f"{lists} has no folder dev, with for_enrolling.csv and for_probing.csv.")
+    reader = _ListReader(ImageIndex(folder, progress))
+    groups = tuple(reader.group(home) for home in homes)
+    return ListedSurvey(reader.index.root, f"lists in {lists.resolve().name}", reader.fingers(), {}, groups)
+
+
+class _ListReader:
+    def __init__(self, index: ImageIndex) -> None:
+        self.index = index
+        self._images: defaultdict[str, dict[ImageFile, None]] = defaultdict(dict)
+
+    def group(self, home: Path) -> Group:
+        references, probes = (self._side(home, name) for name in ("for_enrolling.csv", "for_probing.csv"))
+        matching = _child(home, "for_matching.csv")
+        pairs = list(_pairs(matching, references, probes)) if matching else None
+        return Group(list(references.values()), list(probes.values()), pairs)
+
+    def fingers(self) -> tuple[FingerImages, ...]:
+        fingers = []
+        for subject, images in self._images.items():
+            identity = known_identity(next(iter(images)).path)
+            fingers.append(FingerImages(subject, identity.person if identity else None, tuple(images)))
+        return tuple(fingers)
+
+    def _side(self, home: Path, name: str) -> dict[str, SampleSet]:
+        """By template id. One image goes by its own name, as under every other protocol."""
+        path = _child(home, name) or home / name
+        templates: dict[str, tuple[str, list[ImageFile]]] = {}
+        for line, row in _rows(path, ("subject_id", "template_id")):
+            subject, template = row["subject_id"], row["template_id"]
+            owner, images = templates.setdefault(template, (subject, []))
+            if owner != subject:
+                raise DataSetError(f"Line {line:,} of {path} gives template {template} a second subject.")
+            images.append(self._image(row.get("path") or row.get("key"), f"Line {line:,} of {path}"))
+            self._images[subject][images[-1]] = None
+        if not templates:
+            raise DataSetError(f"{path} lists no image.")
+        return {
+            template: SampleSet(template if len(images) > 1 else images[0].name, subject, tuple(images))
+            for template, (subject, images) in templates.items()
+        }
+
+    def _image(self, name: str | None, where: str) -> ImageFile:
+        if not name:
+            raise DataSetError(f"{where} has no path or key.")
+        if not (image := self.index.find(name)):
+            raise DataSetError(f"{where} names {name}, which is not in {self.index.root}.")
+        return image
+
+
+def _pairs(
+    path: Path, references: dict[str, SampleSet], probes: dict[str, SampleSet]
+) -> Iterator[tuple[int, int]]:
+    columns = "enroll_template_id", "probe_template_id"
+    numbers = [{template: number for number, template in enumerate(side)} for side in (references, probes)]
+    for line, row in _rows(path, columns):
+        for column, known in zip(columns, numbers, strict=True):
+            if row[column] not in known:
+                raise DataSetError(f"Line {line:,} of {path} has {column} {row[column]}, which no list has.")
+        yield numbers[0][row[columns[0]]], numbers[1][row[columns[1]]]
+
+
+def _rows(path: Path, needed: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    with open_table(path, needed) as (headings, rows):
+        keys = [heading_key(heading) for heading in headings]
+        for line, cells in rows:
+            row = {key: cell.strip() for key, cell in zip(keys, cells, strict=False)}
+            if line > _MAX_ROWS:
+                raise DataSetError(f"{path} has more than {_MAX_ROWS:,} rows.")
+            if lacking := [name for name in needed if not row.get(name)]:
+                raise DataSetError(f"Line {line:,} of {path} has no {lacking[0]}.")
+            if heading_key(row[needed[0]]) != needed[0]:  # Else the headings again, of joined files.
+                yield line, row
+
+
+def _child(folder: Path, name: str) -> Path | None:
+    """In any letter case."""
+    with file_errors("read", folder):
+        return next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)

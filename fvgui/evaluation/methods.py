@@ -1,0 +1,68 @@
+"""Finds a method by its name, and puts the shipped one behind the same protocol as the others."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fvgui.baselines.method import Method, Retry, middle_shifts, outcomes
+from fvgui.baselines.miura import EXTRACTORS, ClassicBaseline
+from fvgui.baselines.own import OwnMethod, class_from_file
+from fvgui.baselines.vein_maps import VeinMaps
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Array
+from fvgui.domain.record import Reference
+from fvgui.domain.sample import Sample
+from fvgui.domain.template import TemplateKind
+from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.options import METHODS, SHIPPED, VEIN_MAPS, MethodChoice
+from fvgui.people.policy.learning import enrol_finger, learn
+from fvgui.people.policy.scoring import accept_threshold, behind_marks, match_references
+
+
+class ShippedMethod(Method):
+    """The product's own path, as `compare` and `verify` take it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.threshold = engine, accept_threshold(engine)
+
+    def extract(self, sample: Sample) -> Reference:
+        return Reference(sample.features)
+
+    def compare(self, references: Sequence[Reference], probe: Reference) -> Array:
+        scores, matches = match_references(self._engine, references, probe.current)
+        count, registered = len(references), matches.registered
+        turned = [each.fixed_is_turned or each.moving_is_turned for each in registered.pairings[:count]]
+        is_marked = behind_marks(matches, self._engine.calibration.threshold)
+        retries = np.select([matches.is_print, is_marked], [Retry.PRINT, Retry.MARKS], Retry.NONE)[:count]
+        return outcomes(scores, middle_shifts(registered.transforms[:count]), np.array(turned), retries)
+
+    def enrol(
+        self,
+        samples: Sequence[Sample],
+        learned: Sequence[Sample],
+        others: Sequence[Reference],
+        kind: TemplateKind,
+    ) -> list[Reference]:
+        strangers = [other.current for other in others]
+        finger = enrol_finger(samples, strangers, kind)
+        for probe in learned:
+            finger = learn(finger, probe, strangers)
+        return [finger.reference]
+
+
+def load_method(choice: MethodChoice, engine: Engine) -> Method:
+    if not isinstance(choice, str | os.PathLike):
+        return OwnMethod(choice)
+    name = os.fspath(choice)
+    if name == SHIPPED:
+        return ShippedMethod(engine)
+    if name == VEIN_MAPS:
+        return VeinMaps()
+    if name in EXTRACTORS:
+        return ClassicBaseline(EXTRACTORS[name])
+    file, _, own = (name, "", "") if name.lower().endswith(".py") else name.rpartition(":")
+    if not file.lower().endswith(".py"):
+        raise FvguiError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}, or FILE.py:CLASS.")
+    return OwnMethod(class_from_file(Path(file).expanduser(), own))

@@ -1,0 +1,118 @@
+"""images → a method's features, each computed once, and a record of what could not be used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from fvgui.capture.images import ImageFileError
+from fvgui.datasets.lists import SampleSet
+from fvgui.datasets.survey import ImageFile
+from fvgui.domain.image import Image, digest_of
+from fvgui.domain.sample import Hint, Sample, Unusable
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.pipeline import FoundFinger
+from fvgui.evaluation.options import SHIPPED
+from fvgui.evaluation.workers import WorkerContext, Workers
+from fvgui.vault.errors import VaultError
+
+READING = "Reading images"
+_IMAGES_PER_JOB = 16
+
+
+@dataclass(eq=False)
+class Intake:
+    """How the images and the enrolments fared. Each mapping is by an image's or a template's name."""
+
+    unusable: dict[str, str] = field(default_factory=dict)
+    """The reason for each such image."""
+    qualities: dict[str, float] = field(default_factory=dict)
+    poor: set[str] = field(default_factory=set)
+    """Usable, but not good enough for a template to learn from."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of each image's pixels."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """The reason for each finger that could not be enrolled."""
+    refused_probes: int = 0
+    left_out: int = 0
+    """Samples that an enrolment did without."""
+    offered: int = 0
+    learned: int = 0
+    """Of the `offered` probes."""
+
+    @property
+    def copies(self) -> dict[str, str]:
+        """The images that repeat an earlier one. As a genuine pair, the two cannot fail."""
+        firsts = {digest: name for name, digest in reversed(self.digests.items())}
+        return {
+            name: f"It has the same pixels as {firsts[digest]}"
+            for name, digest in self.digests.items()
+            if firsts[digest] != name
+        }
+
+    def quality_of(self, side: SampleSet) -> float:
+        """Of its best image. An unusable one has 0."""
+        return max((self.qualities.get(image.name, 0.0) for image in side.images), default=0.0)
+
+    def note(self, entry: ImageFile, sample: Sample | FoundFinger | Unusable) -> None:
+        if isinstance(sample, Unusable):
+            self.unusable[entry.name] = sample.reason
+            return
+        self.qualities[entry.name] = float(sample.quality.value)
+        self.digests[entry.name] = digest_of(sample.image)
+        if not sample.quality.is_good:
+            self.poor.add(entry.name)
+
+    def add(self, part: "Intake") -> None:
+        for name in (each.name for each in fields(self)):
+            mine, theirs = getattr(self, name), getattr(part, name)
+            if isinstance(mine, int):
+                setattr(self, name, mine + theirs)
+            else:
+                mine.update(theirs)
+
+
+@dataclass(eq=False)
+class ComparisonSet:
+    """The features of each reference and each probe. With none, it scores the minimum in all its pairs."""
+
+    references: list[list[Any]] = field(default_factory=list)
+    probes: list[list[Any]] = field(default_factory=list)
+    intake: Intake = field(default_factory=Intake)
+
+
+def load(entry: ImageFile) -> Image | Unusable:
+    try:
+        return entry.read()
+    except ImageFileError as error:
+        return Unusable(Hint.NO_FINGER, f"{error.cause[0].upper()}{error.cause[1:]}.")
+    except VaultError as error:
+        return Unusable(Hint.NO_FINGER, str(error))
+
+
+def extract(context: WorkerContext, image: Image | Unusable, glass: Glass | None = None) -> Sample | Unusable:
+    context.check()
+    return image if isinstance(image, Unusable) else context.engine.extract(image, glass)
+
+
+def read_images(
+    workers: Workers, entries: Sequence[ImageFile], method: str = SHIPPED, stage: str = READING
+) -> ComparisonSet:
+    """Every image as a reference and as a probe."""
+    features, intake = [], Intake()
+    batches = (entries[i : i + _IMAGES_PER_JOB] for i in range(0, len(entries), _IMAGES_PER_JOB))
+    for part in workers.run(stage, len(entries), _read, (((batch, method), len(batch)) for batch in batches)):
+        features += part.probes
+        intake.add(part.intake)
+    return ComparisonSet(features, features, intake)
+
+
+def _read(context: WorkerContext, job: tuple[Sequence[ImageFile], str]) -> ComparisonSet:
+    entries, method, found = job[0], context.methods[job[1]], ComparisonSet()
+    for entry in entries:
+        context.check()
+        sample: Any = load(entry)
+        if not isinstance(sample, Unusable):
+            sample = (context.engine.extract if method.needs_network else context.engine.find)(sample)
+        found.intake.note(entry, sample)
+        found.probes.append([] if isinstance(sample, Unusable) else [method.extract(sample)])
+    return found
