@@ -4,10 +4,9 @@ J. H. Choi, W. Song, T. Kim, S.-R. Lee and H. C. Kim, "Finger vein extraction us
 principal curvature", Image Processing: Machine Vision Applications II, SPIE 7251, 2009.
 """
 
-import cv2
 import numpy as np
 
-from fvgui.baselines.filters import gaussian_derivative
+from fvgui.baselines.filters import above_median, gaussian_derivative
 from fvgui.domain.image import Array
 
 
@@ -22,5 +21,4 @@ def principal_curvature(image: Array, mask: Array, sigma: float, least_gradient:
         for field, orders in ((dx, (0, 1)), (dy, (0, 1)), (dy, (1, 0)))
     )
     larger_eigenvalue = (dxx + dyy + np.sqrt((dxx - dyy) ** 2 + 4 * dxy**2)) / 2
-    levels = cv2.convertScaleAbs(larger_eigenvalue.clip(0), alpha=255 / max(larger_eigenvalue.max(), 1e-6))
-    return mask & (levels > cv2.threshold(levels[mask], 0, 255, cv2.THRESH_OTSU)[0])
+    return above_median(mask * larger_eigenvalue)
