@@ -255,7 +255,7 @@ def _write(args: argparse.Namespace, comparison: "Comparison") -> None:
 def _print(comparison: "Comparison", *, as_json: bool) -> None:
     from fvgui.evaluation.report import summary
     from fvgui.evaluation.report.json_fields import difference_fields, json_fields
-    from fvgui.evaluation.report.tables import difference_table, result_table
+    from fvgui.evaluation.report.tables import DIFFERENCE_KEY, difference_table, result_table
 
     is_several = len(comparison.results) > 1
     for result in comparison.results:
@@ -274,6 +274,7 @@ def _print(comparison: "Comparison", *, as_json: bool) -> None:
             show(*summary.difference_lines(comparison))
         else:
             _show_table(difference_table(comparison))
+            show(DIFFERENCE_KEY)
         show("")
         _show_table(result_table(comparison))
 

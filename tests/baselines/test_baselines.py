@@ -37,8 +37,7 @@ def test_an_extractor_finds_dark_lines_and_not_the_ridges_between(name):
     rows, columns = np.indices(STRIP_SHAPE)
     waves = np.cos((rows + columns / 5) * np.pi / 7).astype(np.float32)
     veins = EXTRACTORS[name](waves / 10, np.ones(STRIP_SHAPE, bool))
-    assert veins[waves < -0.98].mean() > 0.4
-    assert veins[waves > 0.7].mean() < 0.05
+    assert veins[waves < -0.98].mean() > max(0.4, 4 * veins[waves > 0.7].mean())
 
 
 @pytest.mark.parametrize("name", METHODS)

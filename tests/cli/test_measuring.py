@@ -5,6 +5,7 @@ import pytest
 
 from fvgui.cli import main
 from fvgui.evaluation.sweeps import SWEEPS
+from fvgui.engine.pipeline import SHIPPED_MODEL
 from tests.data_sets import collection
 
 
@@ -93,6 +94,18 @@ def test_calibration_holds_for_one_vault_and_can_be_undone(results, engine):
     assert results(pair)[0]["threshold"] == engine.calibration.threshold != fit["threshold"]
     [undone] = results("calibrate --undo --vault v")
     assert (undone["calibrated"], undone["threshold"]) == (False, engine.calibration.threshold)
+
+
+def test_another_models_calibration_is_refused_until_it_has_its_own(results, refusal):
+    collection(Path("set"), people=10, visits=(2,))
+    # A doc string, which changes the hash and no weight.
+    Path("mine.onnx").write_bytes(SHIPPED_MODEL.read_bytes() + b"\x32\x01x")
+    Path("mine.json").write_bytes(SHIPPED_MODEL.with_suffix(".json").read_bytes())
+    pair = "compare set/p0/left-index/visit-1/1.pgm set/p0/left-index/visit-1/2.pgm --model mine.onnx"
+    assert "belongs to another model" in refusal(pair)
+    [fit] = results("calibrate set --fmr 1% --model mine.onnx")
+    assert results(pair)[0]["threshold"] == fit["threshold"]
+    assert "leave out --model" in refusal("calibrate set --model shipped")
 
 
 def test_calibrate_refuses_a_set_too_small_and_changes_nothing(refusal):

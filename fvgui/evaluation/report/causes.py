@@ -39,7 +39,7 @@ def score_sum(match: Match) -> list[tuple[str, str]]:
     for field, name in _PENALTIES.items():
         doubts = replace(doubts, **{field: getattr(match.doubts, field)})
         lowered = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
-        rows.append((name, f"−{so_far - lowered:.3f}"))
+        rows += [(name, f"−{so_far - lowered:.3f}")] * (lowered < so_far)
         so_far = lowered
     rows += [("Taken for a print", f"−{so_far:.3f}")] * match.is_print
     return [*rows, ("Fused score", f"{match.score:.3f}")]

@@ -29,10 +29,10 @@ from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_probe
 from fvgui.evaluation.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
-PATCH_KEY = "Each disc is a patch. Its area is its weight, and a ring is a vote."
+PATCH_KEY = "Each spot is a patch. Its area is its weight, and a ring is a vote."
 _THUMBNAIL_SIDE = 320
-_DISC_SCALE = 2
-"""Discs are drawn at twice the size of the other pictures, to keep their rings round."""
+_SPOT_SCALE = 2
+"""Spots are drawn at twice the size of the other pictures, to keep their rings smooth."""
 
 
 class Stage(StrEnum):
@@ -68,7 +68,7 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
         Stage.AFTER: _overlay(strip, aligned, probe.features.veins),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
         Stage.HEAT: Picture(paint_heat(strip, heat, heat_opacity(match, reference))),
-        Stage.PATCHES: _patch_discs(strip, match.patches),
+        Stage.PATCHES: _patch_spots(strip, match.patches),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
         pictures[Stage.HEAT_ON_FINGER] = close_up(on_finger, probe)
@@ -106,17 +106,19 @@ def thumbnail(image: Image) -> Array:
     return grey_pixels((small / max(float(np.percentile(small, 99.5)), white_level(image) / 2)).clip(0, 1))
 
 
-def _patch_discs(strip: Array, patches: Patches) -> Picture:
-    pixels, scale = cv2.resize(strip // 3, None, fx=_DISC_SCALE, fy=_DISC_SCALE), ENLARGEMENT * _DISC_SCALE
+def _patch_spots(strip: Array, patches: Patches) -> Picture:
+    pixels, scale = cv2.resize(strip // 3, None, fx=_SPOT_SCALE, fy=_SPOT_SCALE), ENLARGEMENT * _SPOT_SCALE
     centres = scale * (patches.probe_boxes[:, :2] + patches.probe_boxes[:, 2:] / 2)
     steps = [np.diff(np.unique(axis)).min(initial=scale * 16) for axis in centres.T]
-    radii = 0.44 * min(steps) * np.sqrt(patches.weights)
+    radii = np.outer(0.46 * np.sqrt(patches.weights), steps).round().clip(1).astype(int).tolist()
     colours = HEAT_COLOURS[np.interp(patches.scores, HEAT_RANGE, (0, 255)).astype(int)]
     for centre, radius, colour, votes in zip(centres, radii, colours.tolist(), patches.votes, strict=True):
-        place, size = centre.round().astype(int).tolist(), max(1, round(radius))
-        cv2.circle(pixels, place, size, colour, cv2.FILLED, cv2.LINE_AA)
+        place = centre.round().astype(int).tolist()
+        cv2.ellipse(pixels, place, radius, 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA)
         if votes:
-            cv2.circle(pixels, place, size, (255, 255, 255), max(1, size // 6), cv2.LINE_AA)
+            cv2.ellipse(
+                pixels, place, radius, 0, 0, 360, (255, 255, 255), max(1, min(radius) // 6), cv2.LINE_AA
+            )
     return Picture(pixels)
 
 

@@ -151,7 +151,7 @@ def part_cells(part: Part) -> tuple[str, ...]:
 
 def basis_words(difference: Difference) -> str:
     if difference.basis is Basis.PAIRS:
-        return f"{difference.genuine:,} + {difference.impostors:,} common pairs"
+        return f"{difference.genuine + difference.impostors:,} common pairs"
     return "Common fingers only" if difference.basis is Basis.FINGERS else "Nothing in common"
 
 

@@ -1,7 +1,7 @@
 """Results, their differences and their errors as tables: to read, as CSV, and as LaTeX."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -30,9 +30,13 @@ CAUSE_WORDS = {
     PairCause.OTHER_SENSOR: "Across sensors",
     PairCause.OTHER_VISIT: "Across visits",
     PairCause.SAME_PERSON: "One person's fingers",
-    PairCause.MATCH: "The veins agree",
-    PairCause.NO_MATCH: "The veins differ",
+    PairCause.MATCH: "Scored as alike",
+    PairCause.NO_MATCH: "Scored as unlike",
 }
+DIFFERENCE_KEY = (
+    "Each figure is the second result's less the first's, with its 95% interval. A star is more than chance. "
+    "Fails alone counts the common pairs that only the first, or only the second, gets wrong."
+)
 _NONE = "–"
 _ROWS_SHOWN = 60
 _LATEX = {
@@ -141,7 +145,7 @@ def result_table(comparison: Comparison) -> Table:
 
 
 def difference_table(comparison: Comparison) -> Table:
-    header = "From", "To", "Measured on", "EER in points", "Lower EER", "d′", "Higher d′", "Fails alone"
+    header = "From", "To", "Measured on", "EER in points", "d′", "Fails alone"
     columns = (
         *("first", "second", "basis", "genuine", "impostors", "eer", "eer_low", "eer_high", "lower_eer"),
         *(
@@ -202,24 +206,16 @@ def _errors(results: Sequence[Result]) -> Iterator[tuple[str, ScoredPair, list[s
 
 
 def _difference_cells(each: Difference) -> tuple[str, ...]:
-    def change(value: float | None, span: Interval | None, number: Callable[[float], str]) -> str:
-        return (
-            _NONE
-            if value is None
-            else number(value) + (f" ({' to '.join(map(number, span))})" if span else "")
-        )
-
-    def better(name: str | None) -> str:
-        return _NONE if name is None else "From" if name == each.first else "To"
+    def change(value: float, span: Interval | None, better: str | None, scale: int = 1) -> str:
+        ends = " to ".join(f"{scale * end:+.2f}" for end in span or ())
+        return f"{scale * value:+.2f}" + (f" ({ends})" if span else "") + (" *" if better else "")
 
     return (
         each.first,
         each.second,
         basis_words(each),
-        change(each.eer, each.eer_interval, lambda rate: f"{100 * rate:+.2f}"),
-        better(each.lower_eer),
-        change(each.d_prime, each.d_prime_interval, "{:+.2f}".format),
-        better(each.higher_d_prime),
+        change(each.eer, each.eer_interval, each.lower_eer, 100),
+        _NONE if each.d_prime is None else change(each.d_prime, each.d_prime_interval, each.higher_d_prime),
         _NONE if each.only_first_fails is None else f"{each.only_first_fails:,} / {each.only_second_fails:,}",
     )
 

@@ -19,7 +19,7 @@ from fvgui.ui.worker import Worker
 _AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Align = Qt.AlignmentFlag
-_LEAST_WIDTH, _GAP, _LINE = 330, 6, 18
+_LEAST_WIDTH, _GAP, _LINE = 280, 6, 18
 _THUMBNAILS_KEPT = 400
 MAX_CARDS = 20_000
 """The worst so many. A view lays out every card that it has."""
@@ -155,7 +155,7 @@ class PairCards(QListView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.viewport().width() - 2
         width = room // max(1, room // _LEAST_WIDTH)
-        self.setGridSize(QSize(width, width // 4 + 2 * _LINE + 24))
+        self.setGridSize(QSize(width, width // 4 + 2 * _LINE + 18))
         super().resizeEvent(event)
 
 

@@ -17,6 +17,8 @@ from fvgui.ui.widgets.basics import button, column, plain_tip, row
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.worker import Worker
 
+_NO_TAB_CHOSEN = "QTabBar::tab:selected { border-bottom-color: transparent; }"
+
 
 class ResultTabs(QWidget):
     pair_chosen = Signal(object, int)
@@ -42,6 +44,8 @@ class ResultTabs(QWidget):
         self._stack.addWidget(self._waiting)
         self.compare = button("Side by side", self._toggle_overview, role="choice")
         self.compare.setCheckable(True)
+        self.compare.setMinimumWidth(self.compare.sizeHint().width() + 24)
+        self.compare.toggled.connect(lambda is_on: self.bar.setStyleSheet(_NO_TAB_CHOSEN if is_on else ""))
         top = row(self.bar, self.compare, self.remove)
         top.setStretch(0, 1)
         self.setLayout(column(top, self._stack, spacing=6))

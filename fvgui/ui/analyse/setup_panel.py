@@ -30,8 +30,10 @@ from fvgui.ui.widgets.table import Table
 
 
 def _words(name: str) -> str:
-    words = name.replace("-", " ").capitalize()
-    return words.replace("Vera", "VERA").replace("Utfvp", "UTFVP").replace("Fvc", "FVC")
+    first, _, rest = name.replace("-", " ").partition(" ")
+    if name in (*PUBLISHED, Protocol.FVC):
+        return f"{first.upper()} {rest.capitalize()}".strip()
+    return f"{first} {rest}".capitalize()
 
 
 _PATTERN_TIP = (

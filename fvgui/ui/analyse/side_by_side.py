@@ -9,18 +9,13 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabW
 from fvgui.evaluation.comparison import Comparison
 from fvgui.evaluation.report.charts import Chart, charts_of
 from fvgui.evaluation.report.summary import CHANCE_METHOD, difference_lines
-from fvgui.evaluation.report.tables import Table, difference_table, result_table
+from fvgui.evaluation.report.tables import DIFFERENCE_KEY, Table, difference_table, result_table
 from fvgui.ui.analyse.chart_view import SWATCH, ChartGrid, swatch
 from fvgui.ui.widgets.basics import Panel, Text, boxed, column, plain_tip
 
 _SHOWN = ("det", "rates", "margins")
 _ROWS_SHOWN, _ROW_HEIGHT = 6, 28
 _LONGEST_NAME = 300
-_HOW = (
-    "Each figure is the second result's less the first's, with its 95% interval. One is named as better only "
-    "if that is more than chance, on what both have in common. Fails alone counts the common pairs that only "
-    "the first, or only the second, gets wrong; a result's Errors tab shows them."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +66,9 @@ class SideBySide(Panel):
         self.table, self.differences = FigureTable("Results side by side"), FigureTable("Differences")
         self.charts, self.tabs = ChartGrid(), QTabWidget()
         self.tabs.addTab(self.charts, "Curves")
-        note = Text(f"{_HOW} {CHANCE_METHOD}", "small", wrap=True)
+        note = Text(
+            f"{DIFFERENCE_KEY} A result's Errors tab shows those. {CHANCE_METHOD}", "small", wrap=True
+        )
         self.tabs.addTab(boxed(column(self.differences, note)), "Differences")
         self.body.setContentsMargins(14, 6, 14, 8)
         self.body.setSpacing(2)

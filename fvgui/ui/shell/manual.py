@@ -15,6 +15,7 @@ _PAGES = (
     "demonstrating",
     "studies",
     "analysing",
+    "own-method",
     "sensors",
     "commands",
     "other-programs",
