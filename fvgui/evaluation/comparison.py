@@ -81,7 +81,9 @@ class Comparison:
 
 def check_result_count(count: int) -> None:
     if count > MAX_RESULTS:
-        raise FvguiError(f"That makes {count} results, and at most {MAX_RESULTS} can stand side by side.")
+        raise FvguiError(
+            f"That makes {count} results, and at most {MAX_RESULTS} can stand side by side. Remove some."
+        )
 
 
 def unused_name(name: str, results: Sequence[Result]) -> str:

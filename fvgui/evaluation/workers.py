@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -121,10 +122,14 @@ def _loaded(choices: Iterable[MethodChoice], engine: Engine) -> dict[str, Method
 
 
 def _can_travel(choice: MethodChoice) -> bool:
-    """Another process cannot import a class that was defined in a notebook or inside a function."""
-    kind = choice if isinstance(choice, type) else type(choice)
-    is_interactive = kind.__module__ == "__main__" and not hasattr(sys.modules["__main__"], "__file__")
-    return not is_interactive and "<locals>" not in kind.__qualname__
+    """To another process. A class that was defined in a notebook cannot, nor an object with an open model."""
+    if getattr(choice, "__module__", "") == "__main__" and not hasattr(sys.modules["__main__"], "__file__"):
+        return False
+    try:
+        pickle.dumps(choice)
+    except Exception:  # Pickling fails in many ways.
+        return False
+    return True
 
 
 _context: WorkerContext | FvguiError = FvguiError(

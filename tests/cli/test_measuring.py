@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from fvgui.cli import main
-from fvgui.evaluation.sweeps import SWEEPS
 from fvgui.engine.pipeline import SHIPPED_MODEL
+from fvgui.evaluation.sweeps import SWEEPS
 from tests.data_sets import collection
 
 
