@@ -39,8 +39,10 @@ class Meter(QWidget):
         self.setFixedHeight(44)
         self.show_value(None)
 
-    def show_value(self, value: float | None) -> None:
-        self.value, self._best = value, max(self._best, value or 0.0)
+    def show_value(self, value: float | None, is_steady: bool = False) -> None:
+        self.value = value
+        if value and is_steady:
+            self._best = max(self._best, value)
         if value is None:
             self.reading.setText("no finger")
         else:
@@ -92,8 +94,9 @@ class CheckDialog(LiveDialog):
         outline, clarity = view.sample.outline if view.sample else None, self._tool.clarity
         self.view.show_picture(None if view.frame is None else frame_picture(view.frame, outline))
         self.view.set_placeholder(view.fault or "No frames")
-        self.focus.show_value(clarity.sharpness if clarity else None)
-        self.contrast.show_value(clarity.contrast if clarity else None)
+        is_steady = bool(view.placement and clarity and clarity.has_contrast)
+        self.focus.show_value(clarity.sharpness if clarity else None, is_steady)
+        self.contrast.show_value(clarity.contrast if clarity else None, is_steady)
         if isinstance(self._tool, Checkup):
             self.view.show_hint(self._tool.prompt)
         else:
@@ -124,7 +127,7 @@ class CheckDialog(LiveDialog):
         self._tool = self.station.tool = tool
         self.copy.setVisible(bool(self.report))
         if isinstance(tool, Checkup):
-            self.instruction.setText("Follow the line under the finger.")
+            self.instruction.setText("Do what the words in the picture ask.")
             self.start.setText("Finish now")
         else:
             self.instruction.setText(self._summary or f"{tool.prompt}.")

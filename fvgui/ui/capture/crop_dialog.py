@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from fvgui.capture.settings import Crop
 from fvgui.engine.pictures import frame_picture
@@ -69,11 +69,12 @@ class CropDialog(LiveDialog):
         self.view = CropView()
         self.view.dragged.connect(self._show_crop)
         self.margins = {side: QSpinBox(suffix=" %", maximum=100 - _LEAST_PERCENT) for side in _SIDES}
-        form = QFormLayout()
-        for side, margin in self.margins.items():
+        form = QGridLayout()
+        for line, (side, margin) in enumerate(self.margins.items()):
             margin.setAccessibleName(f"Cut off at the {side.lower()}")
             margin.valueChanged.connect(self._read_margins)
-            form.addRow(side, margin)
+            form.addWidget(Text(side), line, 0)
+            form.addWidget(margin, line, 1)
         whole = button("Whole frame", lambda: self._show_crop(Crop()), "undo")
         self.confirm = button("Crop", self.accept, role="primary")
         self.confirm.setDefault(True)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from fvgui.station.events import LiveView
 from fvgui.station.station import Station
-from fvgui.ui.widgets.basics import STRETCH, Text, boxed, column, row
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Text, boxed, column, row
 
 _SIZE = 1080, 640
 
@@ -24,7 +24,8 @@ class LiveDialog(QDialog):
     def lay_out(self, picture: QWidget | QLayout, side: QLayout, side_width: int, *buttons: QWidget) -> None:
         side_column = boxed(side)
         side_column.setFixedWidth(side_width)
-        heading = column(Text(self.windowTitle(), "title"), self.instruction, spacing=2)
+        title = row(Text(self.windowTitle(), "title"), STRETCH, ElidedText(self.station.source.name, "muted"))
+        heading = column(title, self.instruction, spacing=2)
         layout = column(heading, row(picture, side_column, spacing=18), row(STRETCH, *buttons), spacing=14)
         layout.setStretch(1, 1)
         layout.setContentsMargins(22, 18, 22, 18)

@@ -125,8 +125,8 @@ class CapturePanel(QWidget):
             self.preview,
             self.histogram,
             row(switches["mark_saturation"], STRETCH, self.saturation),
-            row(self.crop, self.rotate, STRETCH, switches["flip"], spacing=6),
-            row(self.snapshot, self.record, STRETCH, spacing=6),
+            row(self.crop, self.rotate, switches["flip"], spacing=6),
+            row(self.snapshot, self.record, spacing=6),
         )
         sensor = column(
             Text("Sensor", "heading"),

@@ -86,6 +86,7 @@ class RecordDialog(LiveDialog):
 
     def _start_or_stop(self) -> None:
         self.problem.clear()
+        self.start.setFocus()
         if self._recorder:
             self._stop()
             return
