@@ -1,8 +1,7 @@
-# A folder that runs on Linux without Python. build-bundle.sh runs this in the environment that it needs.
+# A folder that runs without Python. build-bundle.sh and .cmd run this in the environment that it needs.
 
 import sys
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 from sysconfig import get_config_var
 
@@ -20,6 +19,7 @@ UNUSED_FILES = ("libQt6Egl", "libqeglfs", "libqgtk3", "libqlinuxfb", "libqminima
 UNWANTED_FILES = (
     "libstdc++.so", "libgcc_s.so",  # The machine's graphics drivers need its own.
     "libfontconfig.so", "libfreetype.so",  # The machine's own bring a font, without which all text is boxes.
+    "opengl32sw.dll",  # The window draws nothing through OpenGL.
     "direct_url.json",  # It names the folder of the build.
 )
 
@@ -47,7 +47,7 @@ required = {canonicalize_name(Requirement(each).name) for each in metadata.requi
 versions = [entry for name in ("fvgui", *sorted(required & installed)) for entry in copy_metadata(name)]
 
 analysis = Analysis(
-    [find_spec("fvgui.__main__").origin],
+    [str(Path(SPECPATH) / "bundle_main.py")],
     binaries=collect_dynamic_libs("libusb_package"),
     datas=collect_data_files("fvgui") + versions,
     # Some of these are imported by name, where the analysis cannot see it.
@@ -58,10 +58,17 @@ analysis = Analysis(
     # readline is under the GPL.
     excludes=["fvgui.training", "onnx", "torch", "readline", "setuptools", "tkinter"],
 )
-binaries = without_orphans(without_unused(analysis.binaries))
+binaries = without_unused(analysis.binaries)
+if sys.platform == "linux":
+    binaries = without_orphans(binaries)
 datas = without_unused(analysis.datas)
 
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="fvgui", upx=False)
-bundle = Path(COLLECT(program, binaries, datas, name="fvgui", upx=False).name)
+archive, options = PYZ(analysis.pure), {"exclude_binaries": True, "upx": False}
+has_terminal = {"fvgui": True}
+if sys.platform == "win32":
+    has_terminal["fvgui-window"] = False
+    options["icon"] = str(Path(SPECPATH).parent / "resources/fvgui.ico")
+programs = [EXE(archive, analysis.scripts, name=name, console=has_terminal[name], **options) for name in has_terminal]
+bundle = Path(COLLECT(*programs, binaries, datas, name="fvgui", upx=False).name)
 
 write_notices([Path(source) for _, source, _ in analysis.pure + binaries], bundle / "licenses")

@@ -15,9 +15,10 @@ from pathlib import Path
 import cv2
 import openpyxl
 
+from fvgui.capture.video import LosslessWriter
 from fvgui.synthetic.frames import synthetic_image
 
-ACCEPT, REJECT = 0, 1
+ACCEPT, REJECT, RETRY = 0, 1, 3
 PATIENCE_SECONDS = 120
 SUFFIXES = ("png", "jpg", "tif", "bmp")
 """One for each placement, since different libraries read them."""
@@ -29,7 +30,7 @@ class Trial:
         self.environment = {
             **os.environ,
             **{f"XDG_{name}_HOME": str(home / name.lower()) for name in ("CONFIG", "DATA", "CACHE", "STATE")},
-            "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "config"),
+            "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "data"),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "QT_QPA_PLATFORM": "offscreen",
         }
@@ -41,7 +42,7 @@ class Trial:
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
         )
 
     def run(self, *words: str, status: int = 0) -> list[dict]:
@@ -89,6 +90,11 @@ def try_commands(trial: Trial) -> None:
         "s.csv",
     )
     trial.run("evaluate", "s.csv")
+    with (trial.home / "clip.mkv").open("wb") as file, LosslessWriter(file, synthetic_image(1, 4)) as writer:
+        for number in range(10):
+            writer.add(synthetic_image(1, 4), number / 30)
+    [verdict] = trial.run("verify", "--person", "Zoë", "--source", "clip.mkv", status=RETRY)
+    expect(verdict["liveness"] == "no-pulse", "a video is read, and a still shows no pulse", verdict)
     book = openpyxl.Workbook()
     for row in (["id", "consent"], ["007", "yes"]):
         book.worksheets[0].append(row)
@@ -107,11 +113,13 @@ def try_demo(trial: Trial) -> None:
         while not attempts and window.poll() is None and time.monotonic() < deadline:
             time.sleep(4)
             attempts = trial.run("log", "--vault", str(vault)) if vault.exists() else []
-        window.terminate()  # The window takes this as a request to close.
+        was_open = window.poll() is None
+        window.terminate()  # The window takes this as a request to close, but Windows just ends it.
         _, messages = window.communicate(timeout=PATIENCE_SECONDS)
     finally:
         window.kill()
-    expect(window.returncode == 0 and "Traceback" not in messages, "fvgui --demo opens and closes", messages)
+    has_closed = was_open and (window.returncode == 0 or sys.platform == "win32")
+    expect(has_closed and "Traceback" not in messages, "fvgui --demo opens and closes", messages)
     expect(any(each["decision"] == "accept" for each in attempts), "the demo accepts its finger", attempts)
 
 
@@ -119,8 +127,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     program = parser.parse_args().program.absolute()
-    if sys.platform != "linux":
-        parser.error("only on Linux can the trial be kept away from your own vault")
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(program, Path(folder))
         write_fingers(trial.home)

@@ -69,7 +69,7 @@ def test_a_verdict_and_a_result_draw_themselves_and_print_briefly(tmp_path):
     verdict = fvgui.compare(image(1, 0), image(1, 1))
     assert verdict._repr_png_().startswith(b"\x89PNG")
     assert fvgui.compare(image(1, 0), BLACK)._repr_png_() is None
-    result = fvgui.evaluate(scores_csv(tmp_path / "<b>.csv", 3))
+    result = fvgui.evaluate(scores_csv(tmp_path / "scores.csv", 3), name="<b>")
     for shown in (result, result.beside(result)):
         assert ("<svg" in shown._repr_html_(), "<b>" in shown._repr_html_()) == (True, False)
     sample, match = verdict.probe, verdict.match

@@ -1,5 +1,7 @@
 """No test may reach the user's own folders or keyring, on any system."""
 
+import os
+import posixpath
 from pathlib import Path
 
 import keyring
@@ -9,7 +11,8 @@ from platformdirs import macos, unix, windows
 
 
 @pytest.mark.parametrize("system", [unix.Unix, macos.MacOS])
-def test_folders_on_linux_and_macos(system, isolated_user):
+def test_folders_on_linux_and_macos(system, isolated_user, monkeypatch):
+    monkeypatch.setattr(posixpath, "isabs", os.path.isabs)  # On Windows, a path starts with its drive.
     folders = system("fvgui", appauthor=False)
     for folder in (folders.user_data_dir, folders.user_config_dir):
         assert Path(folder).is_relative_to(isolated_user)

@@ -140,7 +140,7 @@ def test_a_float_tiff_is_scaled(tmp_path):
     assert np.abs(read_image(tmp_path / "a.tif") / 65535 - GREY / GREY.max()).max() < 1e-4
 
 
-@pytest.mark.parametrize("name", ["李雷 Zoë.PNG", "really a png.jpg", "no suffix", "%d *.png", "-"])
+@pytest.mark.parametrize("name", ["李雷 Zoë.PNG", "really a png.jpg", "no suffix", "%d [a].png", "-"])
 def test_the_name_does_not_matter(tmp_path, name):
     (tmp_path / name).write_bytes(encoded(".png"))
     assert np.array_equal(read_image(tmp_path / name), GREY)

@@ -17,6 +17,7 @@ _PAGES = (
     "analysing",
     "own-method",
     "sensors",
+    "building",
     "commands",
     "other-programs",
     "security",
