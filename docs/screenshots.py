@@ -13,7 +13,7 @@ from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.capture.images import write_image
@@ -39,12 +39,23 @@ def wait_for(condition: Callable[[], object]) -> None:
         loop.exec()
 
 
-def save(window: MainWindow, name: str) -> None:
+def save(window: QWidget, name: str) -> None:
     QApplication.processEvents()
     if focused := window.focusWidget():
         focused.clearFocus()
     if not window.grab().save(str(IMAGES / f"{name}.png")):
         raise OSError(f"Cannot write {name}.png in {IMAGES}.")
+
+
+def photograph_sensor_check(window: MainWindow) -> None:
+    window.sources.panel.check.click()
+    dialog = window.sources.panel.dialog
+    dialog.start.click()
+    wait_for(lambda: "a different one" in dialog.view.hint)
+    window.sources.demo_controls.finger.setCurrentIndex(2)
+    wait_for(lambda: dialog.report and dialog.focus.value and window.context.live.view.placement)
+    save(dialog, "sensor-check")
+    dialog.reject()
 
 
 def photograph(window: MainWindow, home: Path) -> None:
@@ -55,6 +66,8 @@ def photograph(window: MainWindow, home: Path) -> None:
     wait_for(lambda: verify.card.verdict and verify.card.verdict.improved)
     wait_for(lambda: verify.card.verdict and verify.heatmap.picture)
     save(window, "verify")
+
+    photograph_sensor_check(window)
 
     window.menus.themes["light"].trigger()
     window.show_page("enrol")

@@ -13,8 +13,8 @@ from fvgui.engine.pipeline import Engine
 from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
 
-LEAST_CONTRAST, LEAST_SHARPNESS = 0.002, 0.35
-"""Real fingers lie above both, and below one once blurred by a twentieth of their width.
+LEAST_CONTRAST, LEAST_SHARPNESS = 0.002, 0.18
+"""Real fingers lie above both, and below one once blurred by a tenth of their width.
 `benchmarks/sensor_check.py` counts the exceptions."""
 _AVERAGED_FRAMES = 8
 _READING_SECONDS = 0.2
@@ -30,7 +30,7 @@ class Clarity:
     contrast: float
     """How much darker than their surroundings the clearest veins are, at a vein's scale, as a share."""
     sharpness: float
-    """The detail at half a vein's scale, as a share of that at its whole scale."""
+    """The detail at a thin vein's scale, as a share of that at three times the scale."""
 
     @property
     def has_contrast(self) -> bool:
@@ -49,9 +49,9 @@ def clarity_of(sample: Sample) -> Clarity | None:
     if not measured.any():
         return None
     log_brightness = np.log(sample.strip.brightness + np.float32(0.03))
-    fine, veins = (_detail(log_brightness, measured, sigma) for sigma in (0.8, 1.5))
+    fine, veins, coarse = (_detail(log_brightness, measured, sigma) for sigma in (1.0, 1.5, 3.0))
     contrast = np.percentile(-veins * sample.features.veins[measured] / 255, 95)
-    return Clarity(max(0.0, float(contrast)), float(fine.std() / max(veins.std(), 1e-9)))
+    return Clarity(max(0.0, float(contrast)), float(fine.std() / max(coarse.std(), 1e-9)))
 
 
 def _detail(strip: Array, measured: Array, sigma: float) -> Array:

@@ -75,7 +75,7 @@ class CheckDialog(LiveDialog):
         self.report = ""
         self._summary = ""
         self.view = FingerView("Live view", "No frames")
-        self.focus = Meter("Focus", LEAST_SHARPNESS, 2 * LEAST_SHARPNESS, ".2f")
+        self.focus = Meter("Focus", LEAST_SHARPNESS, 3 * LEAST_SHARPNESS, ".2f")
         self.contrast = Meter("Vein contrast", LEAST_CONTRAST, 10 * LEAST_CONTRAST, ".2%")
         self._side = QScrollArea(widgetResizable=True)
         self._side.setFrameShape(QScrollArea.Shape.NoFrame)
