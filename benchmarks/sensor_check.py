@@ -26,7 +26,9 @@ def blurred(sample: Sample, share_of_width: float, is_inside_only: bool) -> np.n
     image, outline = sample.image.astype(np.float32), sample.outline
     mask = np.full(image.shape, not is_inside_only, np.float32)
     cv2.fillPoly(mask, [np.concatenate([outline.first_edge, outline.second_edge[::-1]]).astype(np.int32)], 1)
-    light, weight = (cv2.GaussianBlur(each, (0, 0), outline.width * share_of_width) for each in (image * mask, mask))
+    light, weight = (
+        cv2.GaussianBlur(each, (0, 0), outline.width * share_of_width) for each in (image * mask, mask)
+    )
     return np.where(mask > 0, light / (weight + 1e-6), image)
 
 

@@ -49,6 +49,7 @@ def grainy(picture):
 @pytest.mark.parametrize(
     ("topic", "frames", "rate"),
     [
+        ("Focus", lambda: [cv2.GaussianBlur(each, (0, 0), 5) for each in resting(1, seconds=4)], RATE),
         ("Noise", lambda: list(map(grainy, resting(1, seconds=4))), RATE),
         (
             "Framing",
@@ -73,11 +74,10 @@ def without_veins(picture):
 @pytest.mark.parametrize(
     ("frames", "topics"),
     [
-        (lambda: [cv2.GaussianBlur(each, (0, 0), 5) for each in resting(1, seconds=4)], {"Veins", "Focus"}),
         (lambda: list(map(without_veins, resting(1, seconds=4))), {"Veins"}),
         (lambda: lifted(2), {"Veins", "Finger"}),
     ],
-    ids=["out of focus", "blurred away", "black"],
+    ids=["blurred away", "black"],
 )
 def test_where_no_veins_show_the_likely_causes_are_named(check, tmp_path, frames, topics):
     changes = check(write_video(tmp_path / "clip.mkv", noisy(frames()), rate=RATE))[0]

@@ -1,7 +1,7 @@
 """Tries a new sensor with two fingers, and says in plain words what to change. It keeps no image."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
@@ -186,10 +186,7 @@ def _why_no_frames(view: LiveView, feed: Feed) -> str:
 
 
 def _median(readings: Sequence[Clarity]) -> Clarity | None:
-    if not readings:
-        return None
-    contrast, sharpness = np.median([(each.contrast, each.sharpness) for each in readings], axis=0)
-    return Clarity(float(contrast), float(sharpness))
+    return Clarity(*np.median(list(map(astuple, readings)), axis=0).tolist()) if readings else None
 
 
 def _brightness(image: Image, strip: Strip) -> float:

@@ -7,7 +7,7 @@ from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST
-from fvgui.station.checkup.meter import LEAST_CONTRAST, LEAST_SHARPNESS, Clarity
+from fvgui.station.checkup.meter import LEAST_CONTRAST, LEAST_SHARPNESS, LEAST_THINNESS, Clarity
 from fvgui.station.events import Finding
 
 SAME_PLACEMENTS = 3
@@ -41,7 +41,7 @@ def of_veins(clarity: Clarity | None) -> Finding:
     contrast = f"{clarity.contrast:.2%}, where {LEAST_CONTRAST:.2%} is the least"
     if not clarity.has_contrast:
         return Finding("Veins", False, f"No veins show: their contrast is {contrast}. {_WHY_NO_VEINS}")
-    if not clarity.is_sharp:
+    if clarity.thinness < LEAST_THINNESS:
         return Finding("Veins", False, f"No veins show, only broad shadows. {_WHY_NO_VEINS}")
     return Finding("Veins", True, f"They show. Their contrast is {contrast}.")
 

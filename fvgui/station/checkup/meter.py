@@ -13,9 +13,8 @@ from fvgui.engine.pipeline import Engine
 from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
 
-LEAST_CONTRAST, LEAST_SHARPNESS = 0.002, 0.18
-"""Real fingers lie above both, and below one once blurred by a tenth of their width.
-`benchmarks/sensor_check.py` counts the exceptions."""
+LEAST_CONTRAST, LEAST_THINNESS, LEAST_SHARPNESS = 0.002, 0.18, 0.33
+"""Real fingers lie above these, and blurred ones below. `benchmarks/sensor_check.py` counts exceptions."""
 _AVERAGED_FRAMES = 8
 _READING_SECONDS = 0.2
 _MIDDLE_ROWS = slice(STRIP_SHAPE[0] // 4, -STRIP_SHAPE[0] // 4)
@@ -29,8 +28,10 @@ _LENGTHWISE = 41
 class Clarity:
     contrast: float
     """How much darker than their surroundings the clearest veins are, at a vein's scale, as a share."""
+    thinness: float
+    """The detail at a thin vein's scale, as a share of that at thrice it. Shadows have little."""
     sharpness: float
-    """The detail at a thin vein's scale, as a share of that at three times the scale."""
+    """The finest detail, as a share of that at a vein's scale. A soft lens lowers it first."""
 
     @property
     def has_contrast(self) -> bool:
@@ -49,9 +50,10 @@ def clarity_of(sample: Sample) -> Clarity | None:
     if not measured.any():
         return None
     log_brightness = np.log(sample.strip.brightness + np.float32(0.03))
-    fine, veins, coarse = (_detail(log_brightness, measured, sigma) for sigma in (1.0, 1.5, 3.0))
-    contrast = np.percentile(-veins * sample.features.veins[measured] / 255, 95)
-    return Clarity(max(0.0, float(contrast)), float(fine.std() / max(coarse.std(), 1e-9)))
+    bands = [_detail(log_brightness, measured, sigma) for sigma in (0.8, 1.0, 1.5, 3.0)]
+    contrast = np.percentile(-bands[2] * sample.features.veins[measured] / 255, 95)
+    finest, thin, veins, broad = (float(band.std()) + 1e-9 for band in bands)
+    return Clarity(max(0.0, float(contrast)), thin / broad, finest / veins)
 
 
 def _detail(strip: Array, measured: Array, sigma: float) -> Array:

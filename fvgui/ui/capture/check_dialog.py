@@ -27,22 +27,20 @@ _STEPS = (
 
 
 class Meter(QWidget):
-    """A bar, with a mark at the least that will do, and a thinner one at the best so far."""
+    """A bar, with a mark at the least that will do."""
 
     def __init__(self, name: str, least: float, most: float, number_format: str) -> None:
         super().__init__()
         self.value: float | None = None
-        self._least, self._most, self._format, self._best = least, most, number_format, 0.0
+        self._least, self._most, self._format = least, most, number_format
         self.reading = Text(role="muted")
         self.setAccessibleName(name)
         self.setLayout(column(row(Text(name, "heading"), STRETCH, self.reading), STRETCH))
         self.setFixedHeight(44)
         self.show_value(None)
 
-    def show_value(self, value: float | None, is_steady: bool = False) -> None:
+    def show_value(self, value: float | None) -> None:
         self.value = value
-        if value and is_steady:
-            self._best = max(self._best, value)
         if value is None:
             self.reading.setText("no finger")
         else:
@@ -64,8 +62,6 @@ class Meter(QWidget):
             if self.value:
                 painter.setBrush(QColor(theme.good if self.value >= self._least else theme.warning))
                 painter.drawRoundedRect(QRectF(0, track.top(), place(self.value), track.height()), 5, 5)
-            if self._best:
-                painter.fillRect(QRectF(place(self._best), track.top(), 2, 10), QColor(theme.muted))
             painter.fillRect(QRectF(place(self._least), track.top() - 4, 2, 18), QColor(theme.text))
 
 
@@ -75,7 +71,7 @@ class CheckDialog(LiveDialog):
         self.report = ""
         self._summary = ""
         self.view = FingerView("Live view", "No frames")
-        self.focus = Meter("Focus", LEAST_SHARPNESS, 3 * LEAST_SHARPNESS, ".2f")
+        self.focus = Meter("Focus", LEAST_SHARPNESS, 2 * LEAST_SHARPNESS, ".2f")
         self.contrast = Meter("Vein contrast", LEAST_CONTRAST, 10 * LEAST_CONTRAST, ".2%")
         self._side = QScrollArea(widgetResizable=True)
         self._side.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -94,9 +90,8 @@ class CheckDialog(LiveDialog):
         outline, clarity = view.sample.outline if view.sample else None, self._tool.clarity
         self.view.show_picture(None if view.frame is None else frame_picture(view.frame, outline))
         self.view.set_placeholder(view.fault or "No frames")
-        is_steady = bool(view.placement and clarity and clarity.has_contrast)
-        self.focus.show_value(clarity.sharpness if clarity else None, is_steady)
-        self.contrast.show_value(clarity.contrast if clarity else None, is_steady)
+        self.focus.show_value(clarity.sharpness if clarity else None)
+        self.contrast.show_value(clarity.contrast if clarity else None)
         if isinstance(self._tool, Checkup):
             self.view.show_hint(self._tool.prompt)
         else:
