@@ -27,10 +27,10 @@ from scratch import own_keys
 
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import ImageFile, survey_folder
+from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.glass import label_of
 from fvgui.evaluation.options import Protocol
 from fvgui.evaluation.plan import Roles, assign_roles
 from fvgui.people.people import People
@@ -69,6 +69,10 @@ def measure_pairs(engine: Engine, fingers: list[Roles], read: Reader, tally: Tal
             accepted[usable] = scores >= engine.calibration.threshold
         tally.add("pairs: owners refused", not accepted[own])
         tally.add("pairs: strangers in", *np.delete(accepted, own))
+
+
+def label_of(name):
+    return Label(name, Finger.LEFT_INDEX)
 
 
 def enrolled(people: People, fingers: list[Roles], read: Reader) -> People:

@@ -13,7 +13,7 @@ from pathlib import Path
 from scratch import own_keys
 from vault_scale import label, milliseconds, samples
 
-from fvgui.datasets.data_sets import import_set
+from fvgui.datasets.importing import import_set
 from fvgui.datasets.survey import survey_folder
 from fvgui.domain.person import Finger
 from fvgui.domain.study import Participant

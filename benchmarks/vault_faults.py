@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 import zlib
 from collections import Counter
 from contextlib import suppress
@@ -29,12 +30,16 @@ from fvgui.capture.images import decode_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
+from fvgui.people.captures import Shot
+from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
-from fvgui.people.study import shot
 from fvgui.synthetic.frames import synthetic_image
+from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.key import Key
 
 ROOM = {
     **dict.fromkeys(("enrol", "improve", "add samples", "move", "swap", "new code"), (14, 21)),
+    **dict.fromkeys(("merge", "migrate"), (14, 21)),
     "capture": (12, 17),
     "delete": (7, 17),
 }
@@ -42,6 +47,10 @@ ROOM = {
 State = dict[str, list[int]]
 """For each person: their finger's side, a checksum, its samples, improvements and captures."""
 SIDES = Finger.LEFT_INDEX, Finger.RIGHT_INDEX
+OLD_BACKUP = Path(__file__).parents[1] / "tests" / "vault" / "0.2.0-study.zip"
+OLD_KEY = Key.from_code("ST4H-J4UK-2W5V-JX3G-L4BF-5GAO-3OCT-UWJK")
+OLD_COUNTS = 6, 3, 7, 6, 3
+"""Its people, fingers, captures, imprints and attempts."""
 
 
 def report(*message: object) -> None:
@@ -55,17 +64,51 @@ def change(people: People, action: str, label: Label, other: Label, samples: lis
         if (verdict := people.decide(samples[0], Claim(label.person))).warnings:
             raise FvguiError(verdict.learning)
     elif action == "add samples":
-        people.add_samples(label, samples[:1])
+        people.enrolling.add_samples(label, samples[:1])
     elif action == "capture":
-        people.study.keep(label.person, [shot(samples[0].image, label.finger, 1, "", 1)], is_import=True)
+        shot = Shot.of(samples[0].image, samples[0], label.finger, 2, "")
+        people.captures.keep(people.study.get(label.person).person.id, shot)
+    elif action == "merge":
+        people.merging.merge(people.path.with_name("other.zip"))
+    elif action == "migrate":
+        DiskStore(people.path.with_name("old"), OLD_KEY).people()
     elif action == "move":
-        people.relabel(label, other.finger)
+        people.register.move(label, other.finger)
     elif action == "swap":
-        people.swap(label, other)
+        people.register.swap(label, other)
     elif action == "new code":
         people.access.replace_code()
     else:
-        people.delete(label.person)
+        people.delete(Claim(label.person))
+
+
+def prepare_merge(people: People, new: Label, samples: list, leaving: str) -> None:
+    """Writes the backup of another station, which has a new person and at which one of ours has withdrawn."""
+    with tempfile.TemporaryDirectory(dir=people.path.parent) as scratch:
+        other = People(Path(scratch, "vault"), people.engine)
+        other.captures.bring_in(
+            new.person, [Shot.of(each.image, each, new.finger, 1, "") for each in samples]
+        )
+        other.study.add([ListedPerson(leaving)])
+        other.delete(Claim(leaving))
+        other.copies.backup(people.path.with_name("other.zip"))
+
+
+def prepare_migration(folder: Path) -> None:
+    """The old vault appears and goes by a rename, so that a kill here leaves no part of one."""
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, zipfile.ZipFile(OLD_BACKUP) as archive:
+        archive.extractall(Path(scratch, "new"))
+        if folder.exists():
+            folder.rename(Path(scratch, "used"))
+        Path(scratch, "new").rename(folder)
+
+
+def check_migration(folder: Path) -> None:
+    store = DiskStore(folder, OLD_KEY)
+    records = [store.load(card.finger_id) for card in store.all_fingers().cards]
+    images = [store.image(each.id).read() for captures in store.all_captures().values() for each in captures]
+    found = store.people(), records, images, store.imprints(None), list(filter(None, store.attempts()))
+    assert tuple(map(len, found)) == OLD_COUNTS, "the migration lost something"
 
 
 def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
@@ -74,21 +117,26 @@ def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
     hard_limit = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
     for _ in range(10 if fault == "full-disk" else 10_000):
         state = checked_state(people)
-        action = "enrol" if len(state) < 2 else "delete" if len(state) > 4 else chance.choice(list(ROOM))
+        wanted = target_of(seed) if fault == "kill" and chance.random() < 0.6 else chance.choice(list(ROOM))
+        action = "enrol" if len(state) < 2 else "delete" if len(state) > 4 else wanted
         labels = people.listing().labels
         new = Label(str(chance.randrange(10**9)), SIDES[0])
         label, other = (new, new) if action == "enrol" else chance.sample(labels, 2)
         other = Label(label.person, SIDES[label.finger is SIDES[0]]) if action == "move" else other
         # After a swap, a person has another's finger. So its own first image stands for it.
         frames = (synthetic_image(int(new.person), placement) for placement in range(3))
-        if action != "enrol":
+        if action not in ("enrol", "merge"):
             frames = (np.roll(first_image(people, label), chance.randint(1, 9), axis) for axis in (0, 1))
         samples = [people.extract(frame) for frame in frames]
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, suppress(FvguiError):
-            twin = People(Path(scratch, "vault"), people.engine)
+        if action == "merge":
+            prepare_merge(people, new, samples, label.person)
+        elif action == "migrate":
+            prepare_migration(folder.with_name("old"))
+        with suppress(FvguiError):
+            shutil.rmtree((twin := People(folder.with_name("twin"), people.engine)).path, ignore_errors=True)
             if people.exists:
                 shutil.copytree(folder, twin.path)
-            if action != "new code":
+            if action not in ("new code", "migrate"):
                 change(twin, action, label, other, samples)
                 state = checked_state(twin)
         if fault == "full-disk":
@@ -107,10 +155,14 @@ def first_image(people: People, label: Label) -> np.ndarray:
     return decode_image(io.BytesIO(people.record(label).enrolled_images[0].png))
 
 
+def target_of(seed: int) -> str:
+    return list(ROOM)[seed % len(ROOM)]
+
+
 def run_writer(folder: Path, seed: int, fault: str, durations: dict[str, float]) -> list[list]:
     """A kill aims at each action in turn, at a random moment of the time that it last took."""
     command = [sys.executable, __file__, "--writer", str(folder), "--seed", str(seed), "--fault", fault]
-    target, messages, begun = list(ROOM)[seed % len(ROOM)], [], 0.0
+    target, messages, begun = target_of(seed), [], 0.0
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
         for line in writer.stdout or ():
             messages.append(json.loads(line))
@@ -132,7 +184,7 @@ def checked_state(people: People) -> State:
     assert not listing.damaged and not people.study.damage(), listing.damaged
     for card in listing.cards:
         record, found = people.record(card.label), people.study.find(card.label.person)
-        captures = [people.study.image(each).png() for each in (found.captures if found else ())]
+        captures = [people.captures.file(each).read() for each in (found.captures if found else ())]
         pixels = zlib.crc32(record.enrolled_images[0].png)
         state[card.label.person] = [
             SIDES.index(card.label.finger),
@@ -141,7 +193,12 @@ def checked_state(people: People) -> State:
             len(record.learned_images),
             len(captures),
         ]
-    assert all(attempt.person in state for attempt in people.attempts()), "the log names an erased finger"
+    assert [each.person.name for each in people.study.everyone() if each.person.name not in state] == []
+    if people.path.with_name("old").exists():
+        check_migration(people.path.with_name("old"))
+    assert all(attempt.person in state for attempt in people.logs.attempts()), (
+        "the log names an erased finger"
+    )
     return state
 
 

@@ -24,6 +24,7 @@ from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.store import Edit
 
 
 def milliseconds(work: Callable[[], object], repeats: int = 9) -> float:
@@ -50,7 +51,8 @@ def measure(people: People, image: Path) -> dict[str, float]:
 
     five, probe = samples(people, 0, 5), people.extract(synthetic_image(0, 9))
     times = {"enrol, with the search": milliseconds(lambda: people.enrol(label(0), five, replace=True))}
-    times["save one finger"] = milliseconds(partial(DiskStore(people.path).save, people.record(label(0))))
+    (edit := Edit()).save(people.record(label(0)))
+    times["save one finger"] = milliseconds(partial(DiskStore(people.path).commit, edit))
     times["open and list"] = milliseconds(lambda: People(people.path).listing(), 3)
     times["verify, warm"] = milliseconds(lambda: people.decide(probe, Claim("Person 0"), learn=False))
     times["fvgui verify"] = milliseconds(

@@ -9,7 +9,6 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
-from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -18,9 +17,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.capture.images import write_image
 from fvgui.domain.person import Finger
-from fvgui.domain.study import Participant, Plan
-from fvgui.domain.verdict import Claim
-from fvgui.people.study import shot
+from fvgui.domain.study import Plan
+from fvgui.domain.verdict import Claim, Origin
+from fvgui.people.participant_file import ListedPerson
+from fvgui.station.walk import Walk
 from fvgui.synthetic.frames import synthetic_image
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
@@ -90,21 +90,31 @@ def photograph(window: MainWindow, home: Path) -> None:
     wait_for(lambda: vault.details.template.picture)
     save(window, "vault")
 
-    study = window.context.people.study
-    study.set_plan(Plan((visitor.finger, Finger.LEFT_MIDDLE), visits=2, placements=3))
-    names = [visitor.person, *(f"Demo {number:02}" for number in range(1, 9))]
-    study.add([Participant(name, date.today()) for name in names])
-    for number, name in enumerate(names[1:6], 10):
-        for finger in study.plan().fingers:
-            study.keep(name, [shot(synthetic_image(number, n), finger, 1, "demo", 1) for n in range(3)])
+    people = window.context.people
+    people.study.set_plan(Plan((visitor.finger, Finger.LEFT_MIDDLE), visits=2, placements=5, gap_days=7))
+    names = [*(f"Demo {number:02}" for number in range(1, 9)), visitor.person]
+    people.study.add(
+        [ListedPerson(name, name != "Demo 07", notes={"Age": "34", "Hand": "right"}) for name in names]
+    )
+    for number, name in enumerate(names[:4]):
+        walk = Walk(people, name, 1)
+        for finger, placement in ((10 + 2 * number + side, n) for side in (0, 1) for n in range(5)):
+            # One placement is of the wrong finger, and is kept.
+            is_slip = (number, finger % 2, placement) == (0, 1, 3)
+            walk.place(
+                people.extract(synthetic_image(finger - is_slip, placement + 5 * is_slip)), Origin("demo")
+            )
+            walk.keep_anyway()
     window.show_page("study")
     page = window.pages.built["study"]
-    wait_for(lambda: page.grid.rows)
+    wait_for(lambda: len(page.panel.gallery.thumbnails) == 10)
+    page.panel.select(page.snapshot.to_review[0].captures)
+    save(window, "study")
     page.grid.selectRow(len(names) - 1)
     page.panel.start.click()
-    wait_for(lambda: page.panel.instruction.text().endswith("2 of 3"))
-    save(window, "study")
-    page.panel.stop.click()
+    wait_for(lambda: page.walk_panel.count.text().startswith("2 of"))
+    save(window, "visit")
+    page.walk_panel.stop.click()
 
     window.menus.themes["dark"].trigger()
     pair = [home / "simulated" / "Demo Bob" / name for name in ("first.png", "second.png")]

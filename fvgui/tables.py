@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -12,14 +13,54 @@ from typing import Any
 from fvgui.domain.errors import FvguiError
 from fvgui.files import file_errors
 
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+    "mac_roman": "Western European, Mac",
+}
+"""What spreadsheets use for a CSV file that is not Unicode."""
+_UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
+_RIVAL = 0.2
+"""An encoding with this share of the best one's confidence may be the right one."""
 _LINES_ABOVE_HEADER = 20
-_SNIFFED_BYTES = 1 << 18
+_SNIFFED_BYTES = 1 << 22
 Rows = Iterator[tuple[int, list[str]]]
 """Each with its line's number."""
+HeadingScore = Callable[[list[str]], int]
+"""How well a row's `heading_key`s fit as the headings. 0 if they cannot be."""
 
 
 class TableError(FvguiError):
     pass
+
+
+class NoHeadings(TableError):
+    def __init__(self, path: Path, first_row: Sequence[str]) -> None:
+        super().__init__(f"{path} has no row of headings that fits.")
+        self.first_row = list(first_row)
+
+
+@dataclass
+class Table:
+    headings: list[str]
+    rows: Rows
+    """Those below the headings that are not empty."""
+    sheet: str | None = None
+    other_sheets: list[str] = field(default_factory=list)
+    """The visible ones that would do too."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """For CSV: the encoding in use, then any other that may be right, each with a word as it reads it."""
 
 
 def heading_key(text: str) -> str:
@@ -29,47 +70,134 @@ def heading_key(text: str) -> str:
 @contextmanager
 def open_table(path: Path, needed: Collection[str]) -> Iterator[tuple[list[str], Rows]]:
     """The first row that has all the `needed` headings, and the rows below it that are not empty."""
-    with file_errors("read", path):
+    try:
+        with read_table(path, lambda keys: int(set(needed) <= set(keys))) as table:
+            yield table.headings, table.rows
+    except NoHeadings:
+        raise TableError(
+            f"{path} needs a row of headings with {', '.join(needed)}. It must be CSV or XLSX."
+        ) from None
+
+
+@contextmanager
+def read_table(
+    path: Path, score: HeadingScore, encoding: str | None = None, sheet: str | None = None
+) -> Iterator[Table]:
+    """Without `sheet`, a workbook's is the one that it shows when it is opened."""
+    with file_errors("read", path), ExitStack() as files:
+        file = files.enter_context(path.open("rb"))
+        if (start := file.read(_SNIFFED_BYTES)).startswith(b"PK"):
+            yield _from_workbook(path, file, score, sheet)
+            return
+        if sheet is not None:
+            raise TableError(f"{path} is not XLSX, so it has no sheets.")
+        readings = {encoding: ""} if encoding else _likely_encodings(start)
+
+        def rows(separator: str, *, strict: bool) -> Rows:
+            text = files.enter_context(path.open(encoding=next(iter(readings)), newline=""))
+            return _csv_rows(
+                path, csv.reader(text, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
+            )
+
         try:
-            for rows in _readings(path):
-                for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-                    if set(needed) <= set(map(heading_key, cells)):
-                        # A table that was copied from a web page may end in a code fence.
-                        filled = (row for row in rows if "".join(row[1]).strip().strip("`"))
-                        yield [cell.strip() for cell in cells], filled
-                        return
-        except (UnicodeError, csv.Error) as error:
-            raise TableError(f"{path} cannot be read as a table ({error}). Save it as CSV UTF-8.") from None
-    raise TableError(f"{path} needs a row of headings with {', '.join(needed)}. It must be CSV or XLSX.")
+            tops = {each: list(islice(rows(each, strict=False), _LINES_ABOVE_HEADER)) for each in ",;\t|"}
+            separator, count, headings = _best_headings(path, tops, score)
+            below = rows(separator, strict=True)
+            yield Table(headings, _filled(islice(below, count, None)), readings=readings)
+        except (UnicodeError, LookupError) as error:
+            if isinstance(error, KeyError | IndexError):
+                raise
+            raise TableError(f"{path} cannot be read as text ({error}). Save it as CSV UTF-8.") from None
 
 
-def _readings(path: Path) -> Iterator[Rows]:
-    """The file under each separator, or each of its sheets."""
+def _likely_encodings(start: bytes) -> dict[str, str]:
+    """The likeliest first, each with the first word that they read differently."""
     import chardet
 
-    with path.open("rb") as file:
-        start = file.read(_SNIFFED_BYTES)
-    if start.startswith(b"PK"):
-        yield from _sheets(path)
-        return
-    encoding = (chardet.detect(start)["encoding"] or "utf-8").replace("ascii", "utf-8")
-    for separator in ",;\t|":
-        with path.open(encoding=encoding, newline="") as text:
-            reader = csv.reader(text, delimiter=separator, skipinitialspace=separator != "\t", strict=False)
-            yield ((reader.line_num, cells) for cells in reader)
+    allowed = [*_UNICODE, *CODE_PAGES]
+    found = chardet.detect_all(
+        start, True, max_bytes=_SNIFFED_BYTES, include_encodings=allowed, compat_names=False
+    )
+    names = [
+        each["encoding"] or "utf-8" for each in found if each["confidence"] >= _RIVAL * found[0]["confidence"]
+    ]
+    if names[0] in _UNICODE:
+        return {names[0].replace("ascii", "utf-8"): ""}
+    words = re.findall(rb'[^,;\t|"\r\n]*[\x80-\xff][^,;\t|"\r\n]*', start[: 1 << 18])
+    texts = {tuple(word.decode(name, "replace") for word in words): name for name in reversed(names)}
+    telling = next((index for index in range(len(words)) if len({text[index] for text in texts}) > 1), None)
+    by_name = {name: "" if telling is None else text[telling] for text, name in texts.items()}
+    return {name: by_name[name] for name in names if name in by_name}
 
 
-def _sheets(path: Path) -> Iterable[Rows]:
+def _best_headings(
+    path: Path, tops: dict[str, list[tuple[int, list[str]]]], score: HeadingScore
+) -> tuple[str, int, list[str]]:
+    """Picks among readings of a table's top. It gives that one's name, its headings' row, and those."""
+    rows = [(name, count, cells) for name, top in tops.items() for count, (_, cells) in enumerate(top, 1)]
+    ranked = [(score(list(map(heading_key, cells))), -count, len(cells)) for _, count, cells in rows]
+    if not ranked or max(ranked)[0] == 0:
+        raise NoHeadings(path, max((cells for *_, cells in rows), key=len, default=[]))
+    name, count, cells = rows[ranked.index(max(ranked))]
+    return name, count, [cell.strip() for cell in cells]
+
+
+def _csv_rows(path: Path, reader: Any) -> Rows:
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = (
+            "has a quotation mark that is not closed where its cell ends"
+            if reader.dialect.strict
+            else "is no text"
+        )
+        raise TableError(f"{path}, line {line} {cause} ({error}).") from None
+
+
+def _filled(rows: Rows) -> Rows:
+    # A table that was copied from a web page may end in a code fence.
+    return (row for row in rows if "".join(row[1]).strip().strip("`"))
+
+
+def _from_workbook(path: Path, file: Any, score: HeadingScore, name: str | None) -> Table:
     import openpyxl
 
-    with path.open("rb") as file:
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except Exception:  # Damage takes many forms.
-            raise TableError(f"{path} is damaged, or is not XLSX. Save it as XLSX or CSV.") from None
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()
-            yield enumerate(([_as_shown(cell) for cell in row] for row in sheet.iter_rows()), 1)
+    try:
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    except Exception:  # Damage takes many forms.
+        raise TableError(f"{path} is damaged, or is not XLSX. Save it as XLSX or CSV.") from None
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    tops = {sheet.title: list(islice(_sheet_rows(path, sheet), _LINES_ABOVE_HEADER)) for sheet in visible}
+    fitting = [
+        title for title, top in tops.items() if any(score(list(map(heading_key, row))) for _, row in top)
+    ]
+    if name is not None:
+        chosen = [title for title in tops if title.casefold() == name.casefold()]
+        if not chosen:
+            raise TableError(f"{path} shows no sheet called {name!r}. It has: {', '.join(tops)}.")
+    elif book.active is not None and book.active.title in fitting:
+        chosen = [book.active.title]
+    elif len(chosen := fitting or list(tops)) > 1 and fitting:
+        raise TableError(f"{path} has several sheets that would do: {', '.join(fitting)}. Choose the sheet.")
+    title, count, headings = _best_headings(path, {each: tops[each] for each in chosen}, score)
+    rows = _filled(islice(_sheet_rows(path, book[title]), count, None))
+    return Table(headings, rows, title, [each for each in fitting if each != title])
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Rows:
+    """A sheet is parsed only as its rows are read, so that is where damage shows."""
+    line = 0
+    try:
+        sheet.reset_dimensions()
+        for line, row in enumerate(sheet.iter_rows(), 1):
+            yield line, [_as_shown(cell) for cell in row]
+    except Exception:
+        raise TableError(
+            f"{path}, line {line + 1}: the sheet {sheet.title!r} is damaged or cut short."
+        ) from None
 
 
 def _as_shown(cell: Any) -> str:
@@ -78,7 +206,6 @@ def _as_shown(cell: Any) -> str:
         return value.date().isoformat()
     if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
         # A spreadsheet keeps 007 as the number 7 with the format 000.
-        return str(int(value)).zfill(
-            len(cell.number_format) * bool(re.fullmatch("0+", cell.number_format or ""))
-        )
+        is_padded = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(cell.number_format) if is_padded else 0)
     return "" if value is None else str(value)

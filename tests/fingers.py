@@ -4,10 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, FingerId, Label
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
+from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.key import Key
 
 ANA = Label("Ana", Finger.LEFT_INDEX)
 BEN = Label("Ben", Finger.RIGHT_MIDDLE)
@@ -45,7 +47,10 @@ def enrol(people, label, finger, **choices):
 
 
 def present(people, person, finger, placement=3, **choices):
-    return people.decide(people.extract(image(finger, placement)), Claim(person), **choices)
+    """Also waits for the upkeep that follows, so that a test can look at the vault's files."""
+    verdict = people.decide(people.extract(image(finger, placement)), Claim(person), **choices)
+    people.upkeep.finish()
+    return verdict
 
 
 def two_people(folder, engine):
@@ -56,11 +61,18 @@ def two_people(folder, engine):
     return people
 
 
-def file_of(people, label):
-    from fvgui.vault.finger_files import FingerFiles
-    from fvgui.vault.key import Key
+def store_of(people):
+    """The vault's files, as another program would open them."""
+    return DiskStore(people.path, Key.from_code(people.access.recovery_code()))
 
-    return FingerFiles(people.path, Key.from_code(people.access.recovery_code())).path(label)
+
+def file_of(people, label):
+    store = store_of(people)
+    return store.files.fingers.path(FingerId(store.person(label.person).id, label.finger))
+
+
+def fingers_of(people, name):
+    return [label for label in people.listing().labels if label.person == name]
 
 
 def contents(folder):

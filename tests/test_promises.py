@@ -39,11 +39,11 @@ def test_no_command_opens_a_connection_and_the_window_loads_no_network_module(tm
 
 def test_an_earlier_backup_opens_with_the_old_code_alone(people, engine, tmp_path):
     old = people.access.recovery_code()
-    people.backup(tmp_path / "before.zip")
+    people.copies.backup(tmp_path / "before.zip")
     new = people.access.replace_code()
     with pytest.raises(FvguiError):
-        People(tmp_path / "wrong", engine).restore(tmp_path / "before.zip", new)
-    (restored := People(tmp_path / "restored", engine)).restore(tmp_path / "before.zip", old)
+        People(tmp_path / "wrong", engine).copies.restore(tmp_path / "before.zip", new)
+    (restored := People(tmp_path / "restored", engine)).copies.restore(tmp_path / "before.zip", old)
     assert present(restored, "Ana", 1).accepted
 
 

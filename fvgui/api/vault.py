@@ -7,6 +7,7 @@ from pathlib import Path
 from fvgui.api.pictures import Picture, answer_of, as_list, engine_for, image_of
 from fvgui.api.sensor import AnySource, Sensor, View, noting_creation, source_of
 from fvgui.domain.person import Label, clean_name
+from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import ANYONE, Claim, Origin, Verdict
@@ -81,8 +82,12 @@ class Vault:
         return self._people.listing()
 
     def delete(self, person: str, finger: str | None = None) -> None:
-        """Erases one finger, or all of the person's, for good."""
-        self._people.delete(person, Claim.parse(person, finger).finger)
+        """Erases one finger, or the whole person, for good."""
+        self._people.delete(Claim.parse(clean_name(person), finger))
+
+    def withdraw(self, person: str) -> Receipt:
+        """Erases the whole person, as `delete` does. The receipt says which copies still hold them."""
+        return self._people.delete(Claim(clean_name(person)))
 
     def open_source(
         self,

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from fvgui.engine.pipeline import Engine
     from fvgui.people.people import People
 
+CODE_IS_ASKED = "without CODE it is asked for, which keeps it out of the shell's history"
+
 
 def user_path(text: str) -> Path:
     if not text:

@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -110,6 +111,10 @@ def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object],
     text = f"{prefix}{verdict.decision.upper()}  {numbers}{' '.join(filter(None, sentences))}"
     print_result(as_json, {**fields, **more}, text)
     return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
+
+
+def local_time(time: datetime) -> str:
+    return time.astimezone().isoformat(timespec="seconds")
 
 
 def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from fvgui.cli import (
     calibrate,
+    captures,
     compare,
     devices,
     evaluate,
@@ -16,6 +17,7 @@ from fvgui.cli import (
     recognise,
     study,
     train,
+    transfer,
     vault,
     windows,
 )
@@ -53,6 +55,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         recognise,
         people,
         participants,
+        captures,
+        transfer,
         vault,
         evaluate,
         extract,

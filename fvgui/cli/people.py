@@ -2,13 +2,20 @@
 
 import argparse
 from dataclasses import asdict
-from datetime import datetime
 
-from fvgui.cli.options import add_command, add_person_options, label_fields, open_people, user_path
-from fvgui.cli.output import Status, print_change, print_json, print_rows, tell
+from fvgui.cli.options import (
+    add_command,
+    add_person_options,
+    check_destinations,
+    label_fields,
+    open_people,
+    user_path,
+)
+from fvgui.cli.output import Status, local_time, print_change, print_json, print_rows, tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.verdict import Claim
+from fvgui.files import write_atomically
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -17,6 +24,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     delete = add_command(commands, "delete", run_delete, "erase a person, or one finger, for good")
     add_person_options(delete, needs_finger=False)
     delete.add_argument("--yes", action="store_true", help="confirm it")
+    delete.add_argument(
+        "--receipt", type=user_path, metavar="FILE", help="write the receipt to this text file"
+    )
 
     rename = add_command(commands, "rename", run_rename, "change a person's name")
     rename.add_argument("--person", required=True, metavar="NAME")
@@ -33,6 +43,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         add_person_options(parser, needs_finger=True)
         parser.add_argument("--to", metavar="NAME", required=parser is move, help="the other person")
         parser.add_argument("--to-finger", metavar="FINGER", help="default: the same finger")
+    move.add_argument(
+        "--new", action="store_true", help="the other person is new, though their name is like another's"
+    )
 
     history = add_command(commands, "history", run_history, "show every change to a finger's template")
     add_person_options(history, needs_finger=True)
@@ -55,39 +68,54 @@ def run_list(args: argparse.Namespace) -> int:
             **label_fields(card.label),
             "samples": card.samples,
             "improvements": card.improvements,
-            "enrolled": _local(card.enrolled_at),
+            "enrolled": local_time(card.enrolled_at),
             "sensors": card.sensors,
         }
         for card in listing.cards
     ]
     print_rows(args.json, rows)
-    tell(*listing.damaged, *people.stray_logs())
+    tell(*listing.damaged, *people.logs.stray_copies())
     if not rows and not listing.damaged:
         tell(f"No finger is enrolled in {people.path} yet.")
     return Status.DONE
 
 
 def run_delete(args: argparse.Namespace) -> int:
-    finger, people = Claim.parse(args.person, args.finger).finger, open_people(args)
+    whose, people = Claim.parse(args.person, args.finger), open_people(args)
     if not args.yes:
         raise FvguiError(f"Deleting from {people.path} cannot be undone. Add --yes to confirm it.")
-    erasure = people.delete(args.person, finger)
-    copies = {"copies": [each.path for each in erasure.copies]}
-    for label in erasure.labels:
-        print_change(args.json, people.path, label_fields(label) | copies, f"Erased {label}.")
-    if not erasure.labels:
-        fields = {"person": clean_name(args.person), "finger": finger, **copies}
-        print_change(args.json, people.path, fields, f"Erased what was kept of {fields['person']}.")
-    tell(*erasure.warnings)
+    if args.receipt:
+        check_destinations(args.receipt)
+        if args.receipt.exists():
+            raise FvguiError(f"{args.receipt} exists, and a receipt replaces nothing. Choose another name.")
+    receipt = people.delete(whose)
+    fields = {
+        "person": receipt.person.name,
+        "finger": whose.finger,
+        "time": local_time(receipt.time),
+        "operator": receipt.operator,
+        "captures": receipt.captures + receipt.misfiled,
+        "copies": [each.path for each in receipt.copies],
+        "pseudonyms": [
+            {"recipient": e.recipient, "pseudonym": e.pseudonym} for e in receipt.person.handovers
+        ],
+    }
+    for label in receipt.labels:
+        print_change(args.json, people.path, fields | label_fields(label), f"Erased {label}.")
+    if not receipt.labels:
+        print_change(args.json, people.path, fields, f"Erased what was kept of {receipt.person.name}.")
+    tell(*(receipt.warnings if whose.finger else ["", *receipt.text.splitlines()]))
+    if args.receipt:
+        write_atomically(args.receipt, receipt.text.encode(errors="backslashreplace"), private=True)
     return Status.DONE
 
 
 def run_rename(args: argparse.Namespace) -> int:
-    from fvgui.people.people import NameTaken
+    from fvgui.people.register import NameTaken
 
     old, new, people = clean_name(args.person), clean_name(args.to), open_people(args)
     try:
-        people.rename(old, new, merge=args.merge)
+        people.register.rename(old, new, merge=args.merge)
     except NameTaken as refusal:
         raise FvguiError(f"{refusal} Add --merge if the two are one person.") from None
     print_change(args.json, people.path, {"person": new, "was": old}, f"{old} is now {new}.")
@@ -96,7 +124,7 @@ def run_rename(args: argparse.Namespace) -> int:
 
 def run_relabel(args: argparse.Namespace) -> int:
     old, people = Label.parse(args.person, args.finger), open_people(args)
-    new = people.relabel(old, Finger.parse(args.to))
+    new = people.register.move(old, Finger.parse(args.to))
     print_change(args.json, people.path, {**label_fields(new), "was": old.finger}, f"{old} is now {new}.")
     return Status.DONE
 
@@ -109,14 +137,20 @@ def _two_labels(args: argparse.Namespace) -> tuple[Label, Label]:
 
 def run_move(args: argparse.Namespace) -> int:
     (old, new), people = _two_labels(args), open_people(args)
-    new = people.relabel(old, new.finger, new.person)
+    is_new = not people.register.is_on_file(new.person)
+    if is_new and not args.new and (similar := people.register.similar_names(new.person)):
+        meant = " or ".join(similar)
+        raise FvguiError(f"Nobody called {new.person} is on file. Did you mean {meant}? If not, add --new.")
+    new = people.register.move(old, new.finger, new.person)
     print_change(args.json, people.path, label_fields(new), f"{old} is now {new}.")
+    if is_new:
+        tell(f"{new.person} was not on file, and is now a new person.")
     return Status.DONE
 
 
 def run_swap(args: argparse.Namespace) -> int:
     (first, second), people = _two_labels(args), open_people(args)
-    people.swap(first, second)
+    people.register.swap(first, second)
     print_change(
         args.json,
         people.path,
@@ -130,7 +164,7 @@ def run_history(args: argparse.Namespace) -> int:
     history = open_people(args).record(Label.parse(args.person, args.finger)).history
     rows = [
         {
-            "time": _local(c.time),
+            "time": local_time(c.time),
             "change": c.kind,
             "improvements": c.improvements,
             "score": c.score,
@@ -144,7 +178,7 @@ def run_history(args: argparse.Namespace) -> int:
 
 def run_undo(args: argparse.Namespace) -> int:
     people = open_people(args)
-    card = people.undo(Label.parse(args.person, args.finger), None if args.all else 1)
+    card = people.upkeep.undo(Label.parse(args.person, args.finger), None if args.all else 1)
     state = f"has learned images left: {card.improvements}" if card.improvements else "is as it was enrolled"
     print_change(
         args.json,
@@ -162,27 +196,29 @@ def run_log(args: argparse.Namespace) -> int:
         raise FvguiError("--csv writes the attempts. For the changes, use --json.")
     people = open_people(args)
     if args.changes:
-        names = "operator", "action", "person", "finger", "path"
-        deeds = people.deeds()[: args.last][::-1]
-        print_rows(
-            args.json,
-            [{"time": _local(each.time), **{name: getattr(each, name) for name in names}} for each in deeds],
-        )
+        rows = [
+            {
+                "time": local_time(entry.time),
+                "operator": entry.operator,
+                "action": entry.action,
+                "person": name,
+                "finger": entry.finger,
+                "path": entry.path,
+            }
+            for entry, name in reversed(people.logs.changes(args.last))
+        ]
+        print_rows(args.json, rows)
         return Status.DONE
     if args.csv:
-        attempts = people.export_log(args.csv, args.last)
+        attempts, left_out = people.copies.export_log(args.csv, args.last)
         if args.json:
             print_json({"vault": str(people.path), "csv": str(args.csv), "attempts": len(attempts)})
-        tell(f"Wrote {args.csv}, which is not encrypted.")
-    elif attempts := people.attempts(args.last):
+        tell(f"Wrote {args.csv}, which is not encrypted.", *(f"Left out: {each}" for each in left_out))
+    elif attempts := people.logs.attempts(args.last):
         print_rows(
-            args.json, [asdict(attempt) | {"time": _local(attempt.time)} for attempt in attempts[::-1]]
+            args.json, [asdict(attempt) | {"time": local_time(attempt.time)} for attempt in attempts[::-1]]
         )
     else:
         tell(f"No attempt is logged in {people.path}.")
     tell(*attempts.warnings)
     return Status.DONE
-
-
-def _local(time: datetime) -> str:
-    return time.astimezone().isoformat(timespec="seconds")

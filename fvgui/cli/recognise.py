@@ -67,7 +67,9 @@ def run_enroll(args: argparse.Namespace) -> int:
         if _has_images(args):
             names = [name for given in args.images for name in _image_names(given)]
             draft.samples = tuple(sample for _, sample in people.read_samples(list(map(Path, names))))
-            done = people.add_samples(draft.label, draft.samples) if args.add else draft.save(people)
+            done = (
+                people.enrolling.add_samples(draft.label, draft.samples) if args.add else draft.save(people)
+            )
         elif args.add:
             raise FvguiError("--add takes images.")
         else:

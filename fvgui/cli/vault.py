@@ -3,24 +3,23 @@
 import argparse
 import sys
 
-from fvgui.cli.measuring import terminal_progress
 from fvgui.cli.options import (
+    CODE_IS_ASKED,
     add_command,
     announce_new_vault,
     ask_secret,
-    label_fields,
     open_people,
     user_path,
 )
 from fvgui.cli.output import Status, print_change, print_result, tell
 from fvgui.domain.errors import FvguiError
 
-_ASK = "without CODE it is asked for, which keeps it out of the shell's history"
-
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     recovery = add_command(commands, "recovery", run_recovery, "show the vault's recovery code, or use it")
-    recovery.add_argument("--use", nargs="?", const="", metavar="CODE", help=f"open the vault here; {_ASK}")
+    recovery.add_argument(
+        "--use", nargs="?", const="", metavar="CODE", help=f"open the vault here; {CODE_IS_ASKED}"
+    )
 
     recovery.add_argument("--replace", action="store_true", help="make a new code, when this one has leaked")
 
@@ -39,16 +38,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     restore = add_command(commands, "restore", run_restore, "make a new vault from a backup")
     restore.add_argument("file", type=user_path, metavar="FILE")
-    restore.add_argument("--code", nargs="?", const="", help=f"the recovery code; {_ASK}")
-
-    export = add_command(
-        commands, "export", run_export, "write images in the open: a person's, or all as a data set"
-    )
-    choice = export.add_mutually_exclusive_group(required=True)
-    choice.add_argument("--person", metavar="NAME", help="with their templates")
-    choice.add_argument("--all", action="store_true", help="as a data set that evaluate and import read")
-    export.add_argument("--pseudonyms", action="store_true", help="with --all: no name or path is in it")
-    export.add_argument("folder", type=user_path, metavar="DIR", help="a new or empty folder")
+    restore.add_argument("--code", nargs="?", const="", help=f"the recovery code; {CODE_IS_ASKED}")
 
     model = add_command(commands, "model", run_model, "show the vault's model, or switch to another")
     choice = model.add_mutually_exclusive_group()
@@ -75,18 +65,22 @@ def run_recovery(args: argparse.Namespace) -> int:
 
 
 def run_passphrase(args: argparse.Namespace) -> int:
+    from fvgui.vault.access import NEW_CODE
+
     people = open_people(args)
     people.access.recovery_code()  # A missing vault or key fails before anything is typed.
     new = None if args.remove else ask_secret("New passphrase", args.new_file)
     if new is not None and not args.new_file and sys.stdin.isatty() and ask_secret("The same again") != new:
         raise FvguiError("The two differ. Nothing was changed.")
-    people.access.set_passphrase(new)
+    code = people.access.set_passphrase(new)
     text = (
         "This machine stores the key again."
         if args.remove
         else "The passphrase is set. Keep the recovery code safe."
     )
-    print_change(args.json, people.path, {"passphrase": not args.remove}, text)
+    print_change(args.json, people.path, {"passphrase": not args.remove, "new_recovery_code": code}, text)
+    if code:
+        tell(NEW_CODE, f"Recovery code: {code}")
     return Status.DONE
 
 
@@ -94,8 +88,7 @@ def run_backup(args: argparse.Namespace) -> int:
     if args.file.exists() and not args.overwrite:
         raise FvguiError(f"{args.file} exists. Add --overwrite to replace it.")
     people = open_people(args)
-    people.backup(args.file)
-    tell(*people.listing().damaged)
+    tell(*people.copies.backup(args.file), *people.listing().damaged)
     text = f"Wrote {args.file}. On another machine it needs the code that `fvgui recovery` shows."
     print_change(args.json, people.path, {"backup": str(args.file)}, text)
     return Status.DONE
@@ -108,32 +101,13 @@ def run_restore(args: argparse.Namespace) -> int:
         raise FvguiError("The demo's vault makes itself. Restore to another with --vault.")
     people = open_people(args)
     try:
-        people.restore(args.file, ask_secret("Recovery code") if args.code == "" else args.code)
+        people.copies.restore(args.file, ask_secret("Recovery code") if args.code == "" else args.code)
     except MissingKey as error:
         raise FvguiError(f"{error} Add --code to enter it." if args.code is None else str(error)) from None
     listing = open_people(args).listing()
     tell(*listing.damaged)
     fields = {"vault": str(people.path), "fingers": len(listing.cards)}
     print_result(args.json, fields, f"Restored to {people.path}. Fingers: {len(listing.cards)}.")
-    return Status.DONE
-
-
-def run_export(args: argparse.Namespace) -> int:
-    if args.pseudonyms and not args.all:
-        raise FvguiError("--pseudonyms goes with --all.")
-    people = open_people(args)
-    if args.all:
-        from fvgui.datasets.data_sets import export_set
-
-        count = export_set(people, args.folder, args.pseudonyms, terminal_progress())
-        fields: dict[str, object] = {"folder": str(args.folder), "images": count}
-        print_change(args.json, people.path, fields, f"Wrote {count:,} images to {args.folder}.")
-    else:
-        for label in people.export(args.person, args.folder):
-            folder = args.folder / label.finger
-            fields = {**label_fields(label), "folder": str(folder)}
-            print_change(args.json, people.path, fields, f"Wrote {label} to {folder}.")
-    tell("These files are not encrypted.")
     return Status.DONE
 
 

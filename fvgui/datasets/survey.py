@@ -24,11 +24,12 @@ from fvgui.datasets.layouts import (
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger
+from fvgui.domain.study import CaptureKind
 from fvgui.tables import TableError, heading_key, open_table
-from fvgui.vault.study_files import SealedImage
+from fvgui.vault.sealed_values import SealedBytes
 
 MAX_FILES = 200_000
-DATA_SET_MANIFEST = "manifest.csv"
+DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README = "manifest.csv", "people.csv", "README.txt"
 CUT_NAME = re.compile("~[0-9a-f]{8}$")
 """Ends the folder of a name that was too long for one."""
 _VISIT = re.compile(
@@ -45,11 +46,14 @@ class ImageFile:
     visit: str
     sensor: str = ""
     time: datetime | None = None
-    sealed: SealedImage | None = field(default=None, compare=False)
+    sealed: SealedBytes | None = field(default=None, compare=False)
     """For a capture in a vault, which has no plain file."""
+    kind: CaptureKind = CaptureKind.CAPTURED
+    doubt: str = ""
+    """These two are known from an export's manifest."""
 
     def read(self) -> Image:
-        return decode_image(io.BytesIO(self.sealed.png())) if self.sealed else read_image(self.path)
+        return decode_image(io.BytesIO(self.sealed.read())) if self.sealed else read_image(self.path)
 
 
 @dataclass(frozen=True)
@@ -244,7 +248,9 @@ def _group(
             sensor, time = told.get("sensor", found[path].sensor), None
             with suppress(ValueError):
                 time = datetime.fromisoformat(told.get("time", "")).astimezone(UTC)
-            entries.append(ImageFile(path, _name(root, path), found[path].visit, sensor, time))
+            kind = next((each for each in CaptureKind if each == told.get("kind")), CaptureKind.CAPTURED)
+            name_and_visit, doubt = (_name(root, path), found[path].visit), told.get("doubt", "")
+            entries.append(ImageFile(path, *name_and_visit, sensor, time, kind=kind, doubt=doubt))
         # A spreadsheet may have turned 007 into 7, so the manifest names only whom the path cannot.
         spelling = told.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling
         fingers.append(
@@ -259,6 +265,7 @@ def _manifest(root: Path, skipped: dict[Path, str]) -> dict[str, dict[str, str]]
         return {}
     with suppress(TableError), open_table(root / DATA_SET_MANIFEST, ["file", "sensor"]) as (headings, rows):
         told = [dict(zip(map(heading_key, headings), cells, strict=False)) for _, cells in rows]
-        skipped.pop(root / DATA_SET_MANIFEST, None)
+        for name in (DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README):
+            skipped.pop(root / name, None)
         return {row["file"]: row for row in told if "file" in row}
     return {}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fvgui.domain.image import Array
-from fvgui.domain.person import Label
+from fvgui.domain.person import FingerId
 from fvgui.domain.sample import Features
 
 OFF_FINGER = -128
@@ -23,7 +23,7 @@ class Imprint:
     """They tell whether two imprints show one finger. None if stored in a shape that is not used now."""
     fingerprint: str
     """Of the engine that made `features`."""
-    owner: Label | None = None
+    owner: FingerId | None = None
     """The finger that was enrolled from this frame. None for a probe, which may be anybody's."""
     peers: int = 0
     """How many imprints of other fingers showed the same marks when this one was kept."""

@@ -1,10 +1,14 @@
-"""Whose finger, and which."""
+"""A person's record, and the names of people and of their fingers."""
 
 import re
+import secrets
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from enum import StrEnum
 
+from fvgui.domain.consent import ConsentState, History
 from fvgui.domain.errors import FvguiError
 
 MAX_NAME_LENGTH = 200
@@ -58,9 +62,68 @@ def name_key(name: str) -> str:
     return " ".join(visible.replace("’", "'").split())
 
 
+def new_id() -> str:
+    """A random id for a person or a capture, which is also unique across vaults."""
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True)
+class Handover:
+    """A recipient of exports knows a person by this pseudonym."""
+
+    recipient: str
+    pseudonym: str
+    is_misfiled: bool = False
+    """The pseudonym is someone else's, and some of the images under it are this person's."""
+
+
+@dataclass(frozen=True)
+class Person:
+    """The one record of someone of whom a vault holds anything. Field names are stored."""
+
+    id: str
+    name: str
+    is_participant: bool = False
+    consents: History = ()
+    notes: dict[str, str] = field(default_factory=dict)
+    handovers: tuple[Handover, ...] = ()
+    other_ids: tuple[str, ...] = ()
+    """Of the records that were joined with this one, such as another station's."""
+    readmitted_after: datetime | None = None
+    """Withdrawals under this name until then are ended, since they were admitted again."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.other_ids
+
+    def with_handovers(self, more: Iterable[Handover]) -> "Person":
+        return replace(self, handovers=tuple(dict.fromkeys([*self.handovers, *more])))
+
+    def with_images_of(self, giver: "Person") -> "Person":
+        """After a move: recipients may have this person's images under the giver's pseudonyms."""
+        return self.with_handovers(replace(each, is_misfiled=True) for each in giver.handovers)
+
+    @property
+    def consent(self) -> ConsentState:
+        return self.consents[-1].state if self.consents else ConsentState.NOT_ASKED
+
+    @property
+    def consent_day(self) -> date | None:
+        """When the consent that stands was given."""
+        return self.consents[-1].day if self.consent is ConsentState.GIVEN else None
+
+
+@dataclass(frozen=True, slots=True)
+class FingerId:
+    """Refers to one finger of one person, whatever that person is called. Field names are stored."""
+
+    person_id: str
+    finger: Finger
+
+
 @dataclass(frozen=True)
 class Label:
-    """Names one enrolled finger."""
+    """One finger, as users name it."""
 
     person: str
     finger: Finger

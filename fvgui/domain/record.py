@@ -1,11 +1,12 @@
 """What is kept of an enrolled finger."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import FingerId, Label
 from fvgui.domain.sample import Features
 from fvgui.domain.template import Template
 
@@ -24,6 +25,7 @@ class Card:
     """The part of a record that listing and searching need."""
 
     label: Label
+    person_id: str
     samples: int
     improvements: int
     """How many learned probes the template holds now."""
@@ -34,6 +36,15 @@ class Card:
     """Of the engine that made `reference`."""
     reference: Reference | None
     """None if another release stored it in a shape that this one does not use."""
+
+    @property
+    def finger_id(self) -> FingerId:
+        return FingerId(self.person_id, self.label.finger)
+
+    @property
+    def enrolment_id(self) -> str:
+        """The same for this enrolment under any label and in any vault."""
+        return hashlib.sha256(self.enrolled_at.isoformat().encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -75,8 +86,8 @@ class Record:
     enrolment: Template | None
     """None where `card.reference` is."""
 
-    def relabelled(self, label: Label) -> "Record":
-        return replace(self, card=replace(self.card, label=label))
+    def relabelled(self, label: Label, person_id: str) -> "Record":
+        return replace(self, card=replace(self.card, label=label, person_id=person_id))
 
 
 @dataclass(frozen=True)
@@ -107,24 +118,3 @@ class Listing:
     def labels(self) -> list[Label]:
         """Of the damaged records too, where they are known."""
         return [item.label for item in self.cards + self.damaged if item.label is not None]
-
-
-@dataclass(frozen=True)
-class Deed:
-    """One entry of the log of changes: who did what to the vault. Field names are stored."""
-
-    time: datetime
-    operator: str
-    action: str
-    person: str | None = None
-    """None once they are erased."""
-    finger: Finger | None = None
-    path: str | None = None
-    """Of an export or a backup."""
-    holds: tuple[str, ...] = ()
-    """The people in that copy."""
-
-    @property
-    def copy_words(self) -> str:
-        state = "" if Path(self.path or "").exists() else ", which is no longer there and may have been moved"
-        return f"The {self.action} of {self.time.astimezone():%Y-%m-%d %H:%M}, at {self.path}{state}"

@@ -16,7 +16,7 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.glass import label_of
+from fvgui.evaluation.glass import owner_of
 from fvgui.evaluation.options import ENROLLING, Gate, Options
 from fvgui.evaluation.pairs import seeded_choice
 from fvgui.evaluation.plan import Plan
@@ -145,7 +145,7 @@ def _read_finger(context: WorkerContext, job: _Job) -> dict[ImageFile, Sample | 
     start = job.number % min(len(enrolment), POOR_SAMPLE_PERIOD)
     poor = enrolment[start::POOR_SAMPLE_PERIOD] if job.options.poor_sample else ()
     glass, samples = Glass(job.imprints), {}
-    own = without(glass, label_of(job.side.finger))
+    own = without(glass, owner_of(job.side.finger))
     for entry in (*enrolment, *job.side.learning, *job.probes):
         image = load(entry)
         if entry in poor and not isinstance(image, Unusable):

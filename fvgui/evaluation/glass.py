@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fvgui.datasets.survey import FingerImages
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import FEWEST_PEERS
@@ -13,9 +13,8 @@ from fvgui.evaluation.workers import WorkerContext, Workers
 from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
 
 
-def label_of(name: str) -> Label:
-    """A set's finger, as a vault would know it."""
-    return Label(name, Finger.LEFT_INDEX)
+def owner_of(finger: str) -> FingerId:
+    return FingerId(finger, Finger.LEFT_INDEX)
 
 
 def learned_glass(
@@ -36,7 +35,7 @@ def _learn(
     glass, patterns = Glass(), list[Pattern]()
     for finger in fingers:
         if isinstance(sample := extract(context, load(finger.entries[0]), glass), Sample):
-            glass = with_admitted(glass, admit(context.engine, glass, sample, label_of(finger.name)))
+            glass = with_admitted(glass, admit(context.engine, glass, sample, owner_of(finger.name)))
             patterns += filter(None, [sample.pattern])
     best = max(patterns, key=lambda pattern: pattern.imprints, default=None)
     return glass.imprints if glass.knows_marks else (), best

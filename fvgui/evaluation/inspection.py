@@ -105,7 +105,7 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
         )
     if isinstance(source, Label):
         people.record(source)  # Names the cause where the finger is gone or damaged.
-        verdict = people.preview(sample, Claim.of(source))
+        verdict = people.recognition.preview(sample, Claim.of(source))
         if verdict is None:
             raise FvguiError(f"{source} is no longer enrolled.")
         return inspect_verdict(verdict, reference.name, probe.name)

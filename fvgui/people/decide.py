@@ -1,23 +1,18 @@
-"""Decides a probe against some enrolled fingers, and how long a guesser must wait."""
+"""Decides a probe against some enrolled fingers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.match import MINIMUM_SCORE
-from fvgui.domain.person import name_key
 from fvgui.domain.record import Card, Listing
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import Attempt, Cause, Claim, Decision, Origin, Verdict
+from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks, print_objection
 from fvgui.people.search import Index, Ranking, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
-
-FREE_REJECTS = 5
-FIRST_WAIT, LONGEST_WAIT, REMEMBERED = 30, 900, 3600
-"""Seconds. Each further reject doubles the wait. An hour without one starts the count anew."""
 
 
 def decide(
@@ -89,20 +84,3 @@ def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: floa
         false_match_rate=min(1.0, searched * calibration.rate_at(score)),
         found=card if accepted or verdict.claim.person else None,
     )
-
-
-def seconds_to_wait(newest_first: Iterable[Attempt | None], person: str, now: datetime) -> float:
-    """From the log, so that it holds across processes. Only live rejects since the last live accept count."""
-    ages, wanted = [0.0], name_key(person)
-    for attempt in filter(None, newest_first):
-        age = (now - attempt.time).total_seconds()
-        if age - ages[-1] > REMEMBERED:
-            break
-        # An entry from the future was written before the clock was set back.
-        if attempt.live and age >= 0 and name_key(attempt.person or "") == wanted:
-            if attempt.decision is Decision.ACCEPT:
-                break
-            if attempt.decision is Decision.REJECT:
-                ages.append(age)
-    excess = len(ages) - 1 - FREE_REJECTS
-    return 0.0 if excess < 0 else max(0.0, min(FIRST_WAIT * 2**excess, LONGEST_WAIT) - ages[1])

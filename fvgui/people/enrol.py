@@ -1,13 +1,14 @@
 """Puts a new finger on file."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from fvgui.domain.person import Label
-from fvgui.domain.record import Card, Listing
+from fvgui.domain.person import Finger, FingerId, Label, Person
+from fvgui.domain.record import Card, Record
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.template import Template
-from fvgui.engine.pipeline import Engine
+from fvgui.domain.verdict import FILE_SENSOR, FROM_FILES, Origin
+from fvgui.people import gate
 from fvgui.people.policy.enrolment import (
     AlreadyEnrolled,
     BehindMarks,
@@ -20,9 +21,11 @@ from fvgui.people.policy.enrolment import (
     select_samples,
 )
 from fvgui.people.policy.scoring import A_PRINT, accept_threshold
-from fvgui.people.search import Index, Ranking
-from fvgui.people.templates import Templates
-from fvgui.vault.store import Store
+from fvgui.people.search import Ranking
+from fvgui.people.templates import Templates, store_image
+from fvgui.people.upkeep import Upkeep
+from fvgui.people.workspace import Workspace, enrolled
+from fvgui.vault.store import Edit, Store
 
 SAMPLES_SEARCHED = 3
 
@@ -39,80 +42,135 @@ class Enrolment:
         return f"<Enrolment of {self.card.label}, kept {list(self.kept)}, left out {dict(self.left_out)}>"
 
 
-def enrol(
-    templates: Templates,
-    index: Index,
-    everyone: Callable[[], Listing] | None,
-    label: Label,
-    offered: Sequence[Sample | Unusable],
-    sensor: str,
-    replace: bool,
-) -> Enrolment:
-    """`everyone` gives the fingers that this one must not repeat. With None, it may."""
-    selection = _selected(templates, [templates.fresh(sample) for sample in offered])
-    templates.store.create()
-    if everyone:
-        everyone()  # The slow first reading of a large vault happens before other writers are shut out.
-    with templates.store.writing():
-        label = free_label(templates.store, label, replace)
-        if everyone:
-            _refuse_duplicate(templates.engine, index, everyone().cards, label, selection.samples)
-        card, template = templates.enrol(label, selection.samples, sensor)
-        templates.store.note("enrolled", label.person, label.finger)
-    return Enrolment(card, template, selection.kept, selection.left_out)
+class Enrolling:
+    def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
+        self._workspace, self._upkeep = workspace, upkeep
 
+    def check_free(self, label: Label, replace: bool) -> Person:
+        """Refuses at once what `enrol` would refuse after five placements, or gives the person."""
+        store = self._workspace.store_of(label)
+        person = gate.admit(store, label.person, in_person=True)
+        if not replace and (taken := store.fingers_of(person, label.finger).labels):
+            raise AlreadyEnrolled(taken[0])
+        return person
 
-def add_samples(templates: Templates, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
-    """Each must pass as a further placement of the first enrolment would, so no other finger can join."""
-    with templates.store.writing():
-        record = templates.load(label)
-        samples, added, left_out = templates.enrolled_samples(record), dict[int, Sample](), dict[int, str]()
-        check_sample_count(len(samples) + len(offered))
-        for index, sample in enumerate(map(templates.fresh, offered)):
-            objection = objection_to(templates.engine, sample, samples)
-            if objection := objection or objection_to(templates.engine, sample, list(added.values())):
-                left_out[index] = objection
-            elif isinstance(sample, Sample):
-                added[index] = sample
-        if not added:
-            raise EnrolmentRefused(f"No image could be added to {record.card.label}.", left_out)
-        record = templates.extend(record, samples, list(added.values()))
-        templates.store.note("added samples", record.card.label.person, label.finger)
-    assert record.enrolment
-    return Enrolment(record.card, record.enrolment, tuple(added), left_out)
+    def enrol(
+        self,
+        label: Label,
+        samples: Sequence[Sample | Unusable],
+        origin: Origin = FROM_FILES,
+        *,
+        replace: bool = False,
+        allow_duplicate: bool = False,
+    ) -> Enrolment:
+        """Builds a template from those samples that match each other, and saves it."""
+        templates = self._workspace.templates(store := self._workspace.store_of(label))
+        gate.admit(store, label.person, in_person=True)
+        self._upkeep.finish()
+        if label.is_guest:
+            # They may have tried the sensor before, which left an imprint of their finger.
+            self._workspace.disk.forget_probes()
+        selection = self.select(store, samples)
+        store.create()
+        if not allow_duplicate:
+            # The slow first reading of a large vault happens before other writers are shut out.
+            self._upkeep.all_fingers(templates.engine)
+        with store.writing():
+            person, edit = self.check_free(label, replace), Edit()
+            if store.person_with(person.id) is None:
+                edit.put(person)
+            record = self.add_to(
+                edit, templates, person, label.finger, selection.samples, origin.sensor, allow_duplicate
+            )
+            store.commit(edit)
+        self._upkeep.note_samples(store, selection.samples[:1], record.card.finger_id)
+        assert record.enrolment
+        return Enrolment(record.card, record.enrolment, selection.kept, selection.left_out)
 
+    def add_samples(self, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
+        """Each must pass as a further placement of the first enrolment would, so no other finger can join."""
+        templates = self._workspace.templates(store := self._workspace.store_of(label))
+        enrolled(store, label.person, label.finger)
+        with store.writing():
+            person = gate.check(enrolled(store, label.person, label.finger)[0])
+            record = templates.load(FingerId(person.id, label.finger))
+            samples, added, left_out = (
+                templates.enrolled_samples(record),
+                dict[int, Sample](),
+                dict[int, str](),
+            )
+            check_sample_count(len(samples) + len(offered))
+            for index, sample in enumerate(map(templates.fresh, offered)):
+                objection = objection_to(templates.engine, sample, samples)
+                if objection := objection or objection_to(templates.engine, sample, list(added.values())):
+                    left_out[index] = objection
+                elif isinstance(sample, Sample):
+                    added[index] = sample
+            if not added:
+                raise EnrolmentRefused(f"No image could be added to {record.card.label}.", left_out)
+            images = (
+                *record.enrolled_images,
+                *(store_image(each.image, FILE_SENSOR) for each in added.values()),
+            )
+            record = templates.rebuilt(replace(record, enrolled_images=images), [*samples, *added.values()])
+            edit = Edit()
+            edit.save(record)
+            edit.note("added samples", person.id, label.finger)
+            store.commit(edit)
+        assert record.enrolment
+        return Enrolment(record.card, record.enrolment, tuple(added), left_out)
 
-def free_label(store: Store, label: Label, replace: bool) -> Label:
-    """The label in the spelling that its person already has."""
-    known = store.of_person(label.person).labels
-    label = Label.parse(known[0].person if known else label.person, label.finger, label.is_guest)
-    if not replace and any(other.finger is label.finger for other in known):
-        raise AlreadyEnrolled(label)
-    return label
+    def select(self, store: Store, offered: Sequence[Sample | Unusable]) -> Selection:
+        """The samples that an enrolment keeps."""
+        templates = self._workspace.templates(store)
+        offered = [templates.fresh(sample) for sample in offered]
+        try:
+            return select_samples(templates.engine, offered)
+        except BehindMarks:
+            store.create()
+        # Samples that marks hide still show those marks. With them, the vault may know enough to try again.
+        self._upkeep.note_samples(store, [each for each in offered if isinstance(each, Sample)])
+        again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
+        return select_samples(templates.engine, again)
 
+    def add_to(
+        self,
+        edit: Edit,
+        templates: Templates,
+        person: Person,
+        finger: Finger,
+        samples: Sequence[Sample],
+        sensor: str,
+        allow_duplicate: bool = False,
+    ) -> Record:
+        """Adds a new enrolment to an edit, in place of any that the finger has."""
+        own = FingerId(person.id, finger)
+        if not allow_duplicate:
+            cards = after(edit, self._upkeep.all_fingers(templates.engine).cards)
+            self._refuse_duplicate(templates, [card for card in cards if card.finger_id != own], samples)
+        if templates.store.fingers_of(person, finger).labels:
+            edit.unenrolled.add(own)
+        edit.save(record := templates.new_record(person, finger, samples, sensor))
+        edit.note("enrolled", person.id, finger)
+        return record
 
-def _refuse_duplicate(
-    engine: Engine, index: Index, cards: Sequence[Card], label: Label, samples: Sequence[Sample]
-) -> None:
-    probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
-    for probe in probes if cards else ():
-        threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
-        ranking = Ranking(engine, index.shortlist(cards, probe.features), probe.features)
-        if ranking.matches.probe_is_print.any():
-            raise TryAgain(A_PRINT)
-        for score, card in ranking.best_first:
-            if score >= threshold and card.label.key != label.key:
+    def _refuse_duplicate(
+        self, templates: Templates, cards: Sequence[Card], samples: Sequence[Sample]
+    ) -> None:
+        engine, index = templates.engine, self._workspace.index
+        probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
+        for probe in probes if cards else ():
+            threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
+            ranking = Ranking(engine, index.shortlist(cards, probe.features), probe.features)
+            if ranking.matches.probe_is_print.any():
+                raise TryAgain(A_PRINT)
+            score, card = ranking.best_first[0]
+            if score >= threshold:
                 raise DuplicateFinger(card.label)
 
 
-def _selected(templates: Templates, offered: Sequence[Sample | Unusable]) -> Selection:
-    """Samples that marks hide still show those marks. With them, the vault may know enough to try again."""
-    try:
-        return select_samples(templates.engine, offered)
-    except BehindMarks:
-        templates.store.create()
-    for sample in offered:
-        if isinstance(sample, Sample):
-            templates.note_glass(sample)
-    again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
-    return select_samples(templates.engine, again)
+def after(edit: Edit, cards: Sequence[Card]) -> list[Card]:
+    """The cards as they will be once the edit is committed."""
+    changed = edit.fingers_gone | edit.moved.keys() | edit.records.keys()
+    staying = [card for card in cards if card.finger_id not in changed] if changed else cards
+    return [*staying, *(record.card for record in edit.records.values())]

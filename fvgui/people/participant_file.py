@@ -1,55 +1,211 @@
 """Reads a study's participants from a spreadsheet."""
 
 import re
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import clean_name, name_key
-from fvgui.domain.study import Participant
-from fvgui.tables import TableError, heading_key, open_table
+from fvgui.tables import CODE_PAGES, NoHeadings, Table, TableError, heading_key, read_table
 
 MOST_PARTICIPANTS = 20_000
+_WHO = "participant", "subject", "person", "volunteer"
+_ID_HEADINGS = (
+    {"id"},
+    {
+        f"{who}{gap}{what}"
+        for who in _WHO
+        for gap in ("_", "")
+        for what in ("id", "code", "no", "nr", "number")
+    },
+    {*_WHO, "pid", "study_id", "record_id", "identifier"},
+)
+"""The surest first."""
+_CONSENT_HEADING = re.compile(
+    r"(has_|informed_|written_|date_of_|date_)*consent(ed)?_?"
+    r"(given|signed|obtained|status|date|day|on|given_on|signed_on|y_n|yes_no)?"
+)
+_SUM = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|average|mean|count)\s*([:(=].*)?")
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "given", "ja", "oui", "sí", "si", "wahr", "vrai"}
-_NO = {"", "no", "n", "false", "0", "-", "nein", "non", "falsch", "faux"}
+_NO = {"no", "n", "false", "0", "nein", "non", "falsch", "faux", "refused", "withdrawn"}
+_NOT_ASKED = {"", "-"}
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, None)
 }
 
 
-def read_participants(path: Path) -> list[Participant]:
-    """All of the file or nothing. Columns other than `id` and `consent` become notes."""
-    found: dict[str, Participant] = {}
-    with open_table(path, ["id"]) as (headings, rows):
-        keys = list(map(heading_key, headings))
-        if max(keys.count("id"), keys.count("consent")) > 1:
-            raise TableError(f"{path} has two columns called id, or two called consent.")
-        for line, cells in rows:
-            values = dict(zip(keys, map(str.strip, cells), strict=False))
-            try:
-                if any(cell.strip() for cell in cells[len(keys) :]):
-                    raise TableError("It has more cells than there are headings.")
-                person = clean_name(re.sub(r'^="(.*)"$', r"\1", values.get("id", "")))
-                columns = zip(keys, headings, map(str.strip, cells), strict=False)
-                notes = {
-                    heading: cell for key, heading, cell in columns if cell and key not in ("id", "consent")
-                }
-                new = Participant(person, _consent(values.get("consent", "")), notes)
-                if found.setdefault(name_key(person), new) != new:
-                    raise TableError(f"{person} is listed twice, with different details.")
-                if len(found) > MOST_PARTICIPANTS:
-                    raise TableError(f"A file can list at most {MOST_PARTICIPANTS:,} people.")
-            except FvguiError as error:
-                raise TableError(f"{path}, line {line}: {error} Nobody was added.") from None
-    return list(found.values())
+@dataclass(frozen=True)
+class ListedPerson:
+    name: str
+    consents: bool | None = None
+    """None where the list does not say."""
+    day: date | None = None
+    """Of a yes, where the list has it."""
+    notes: dict[str, str] = field(default_factory=dict)
 
 
-def _consent(text: str) -> date | None:
-    """A plain yes is dated today, when it is recorded."""
+@dataclass(frozen=True)
+class ListOptions:
+    """Each settles what the file leaves open. None lets the file decide."""
+
+    encoding: str | None = None
+    sheet: str | None = None
+    id_column: str | None = None
+    consent_column: str | None = None
+
+
+@dataclass(frozen=True)
+class ParticipantList:
+    """The people in a file, and how it was read."""
+
+    people: list[ListedPerson]
+    encoding: str | None
+    sheet: str | None
+    other_sheets: list[str]
+    headings: list[str]
+    id_column: str
+    consent_columns: list[str]
+    skipped: list[str]
+    """In words, each row that is no person."""
+
+    @property
+    def how_read(self) -> str:
+        source = f"the sheet {self.sheet!r}" if self.sheet else f"it as {self.encoding}"
+        others = f" Not read: {', '.join(map(repr, self.other_sheets))}." if self.other_sheets else ""
+        consent = " and ".join(map(repr, self.consent_columns)) or "in no column"
+        notes = [
+            each for each in self.headings if each and each not in (self.id_column, *self.consent_columns)
+        ]
+        kept = f" Notes: {', '.join(map(repr, notes))}." if notes else ""
+        return f"Read {source}.{others} The id is {self.id_column!r}, and the consent is {consent}.{kept}"
+
+
+class Undecided(TableError):
+    """The file leaves open what one of the `ListOptions` settles."""
+
+    def __init__(self, message: str, option: str, choices: Sequence[str]) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, list(choices)
+
+
+def read_participants(path: Path, options: ListOptions | None = None) -> ParticipantList:
+    """Reads all of the file or nothing. Columns other than the id and the consent become notes."""
+    options = options or ListOptions()
+    id_headings = ({heading_key(options.id_column)},) if options.id_column else _ID_HEADINGS
+
+    def score(keys: list[str]) -> int:
+        sureness = max(
+            (len(id_headings) - i for i, each in enumerate(id_headings) if each.intersection(keys)), default=0
+        )
+        return sureness and sureness + len(id_headings) * any(map(_CONSENT_HEADING.fullmatch, keys))
+
+    try:
+        with read_table(path, score, options.encoding, options.sheet) as table:
+            _check_encoding(path, table)
+            id_index = _id_index(path, table.headings, id_headings)
+            return _read_rows(
+                path, table, id_index, _consent_indices(path, table.headings, options.consent_column)
+            )
+    except NoHeadings as error:
+        wanted = repr(options.id_column) if options.id_column else "id, or one such as Participant ID"
+        message = f"{path} needs a row of headings with {wanted}. Choose the column that has the id."
+        raise Undecided(message, "id_column", error.first_row) from None
+
+
+def _check_encoding(path: Path, table: Table) -> None:
+    if len(table.readings) > 1:
+        readings = [
+            f"{word!r} in {name} ({CODE_PAGES[name]})"
+            for name, word in table.readings.items()
+            if name in CODE_PAGES
+        ]
+        message = f"The encoding of {path} cannot be told: it reads {', or '.join(readings[:4])}."
+        raise Undecided(
+            f"{message} Choose the encoding, or save it as CSV UTF-8.", "encoding", list(table.readings)
+        )
+
+
+def _id_index(path: Path, headings: Sequence[str], kinds: Sequence[Collection[str]]) -> int:
+    keys = list(map(heading_key, headings))
+    found = next(filter(None, ([i for i, key in enumerate(keys) if key in kind] for kind in kinds)))
+    if len(found) > 1:
+        both = " and ".join(repr(headings[i]) for i in found)
+        raise Undecided(
+            f"{path} has two columns that could be the id: {both}. Choose one.", "id_column", headings
+        )
+    return found[0]
+
+
+def _consent_indices(path: Path, headings: Sequence[str], chosen: str | None) -> list[int]:
+    """There can be two, such as a yes or no and its date."""
+    keys = list(map(heading_key, headings))
+    if chosen is not None:
+        if heading_key(chosen) not in keys:
+            raise Undecided(f"{path} has no column called {chosen!r}.", "consent_column", headings)
+        return [index for index, key in enumerate(keys) if key == heading_key(chosen)]
+    found = [index for index, key in enumerate(keys) if _CONSENT_HEADING.fullmatch(key)]
+    if not found and (like := [heading for heading in headings if "consent" in heading.casefold()]):
+        message = (
+            f"{path} has a column {like[0]!r}, which may be the consent. Choose it as that, or rename it."
+        )
+        raise Undecided(message, "consent_column", headings)
+    return found
+
+
+def _read_rows(path: Path, table: Table, id_index: int, consent_indices: Sequence[int]) -> ParticipantList:
+    found: dict[str, ListedPerson] = {}
+    headings, skipped = table.headings, []
+    for line, row in table.rows:
+        cells = [cell.strip() for cell in row] + [""] * (len(headings) - len(row))
+        answers = [cells[index] for index in consent_indices]
+        first = next(filter(None, cells), "")
+        if _SUM.fullmatch(first.casefold()) and cells[id_index] in (first, "") and not _says_yes(answers):
+            skipped.append(f"Line {line}, {first!r}, is a sum and not a person.")
+            continue
+        try:
+            if any(cells[len(headings) :]):
+                raise TableError("It has more cells than there are headings.")
+            name = clean_name(re.sub(r'^="(.*)"$', r"\1", cells[id_index]))
+            notes = {
+                heading or f"Column {index + 1}": cells[index]
+                for index, heading in enumerate(headings)
+                if cells[index] and index not in (id_index, *consent_indices)
+            }
+            listed = ListedPerson(name, *_consent(answers), notes)
+            if found.setdefault(name_key(name), listed) != listed:
+                raise TableError(f"{name} is listed twice, with different details.")
+            if len(found) > MOST_PARTICIPANTS:
+                raise TableError(f"A file can list at most {MOST_PARTICIPANTS:,} people.")
+        except FvguiError as error:
+            raise TableError(f"{path}, line {line}: {error} Nobody was added.") from None
+    encoding, columns = next(iter(table.readings), None), [headings[index] for index in consent_indices]
+    people = list(found.values())
+    return ParticipantList(
+        people, encoding, table.sheet, table.other_sheets, headings, headings[id_index], columns, skipped
+    )
+
+
+def _says_yes(cells: Sequence[str]) -> bool:
+    """A sum's own cell may be 1."""
+    return any(cell.casefold() in _YES - {"1"} or _dates(cell) for cell in cells)
+
+
+def _consent(cells: Sequence[str]) -> tuple[bool | None, date | None]:
+    """A no in any cell holds."""
+    answers = [read_answer(cell) for cell in cells if cell not in _NOT_ASKED]
+    if False in answers or not answers:
+        return (False if answers else None), None
+    return True, min((each for each in answers if isinstance(each, date)), default=None)
+
+
+def read_answer(text: str) -> bool | date:
+    """A yes, a no, or the day of a yes."""
     if text.casefold() in _YES | _NO:
-        return date.today() if text.casefold() in _YES else None
+        return text.casefold() in _YES
     readings = _dates(text)
     if len(readings) != 1:
         cause = "could be day first or month first" if readings else "is neither yes, no nor a date"

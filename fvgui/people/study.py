@@ -1,37 +1,50 @@
-"""Keeps a lab's study in the vault. Nothing is captured in it without consent."""
+"""A lab's study: its plan, who takes part, and their consent."""
 
-import secrets
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+from enum import Enum
 from pathlib import Path
 
 from fvgui.capture.images import natural_order
+from fvgui.domain.consent import ConsentDecision, ConsentSource, ConsentState, list_overturns
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.image import Image, digest_of
-from fvgui.domain.person import Finger, clean_name, name_key
-from fvgui.domain.study import Capture, Participant, Plan
+from fvgui.domain.person import Finger, Person, clean_name, name_key, new_id
+from fvgui.domain.study import Participation, Plan
 from fvgui.domain.wording import counted
-from fvgui.people.templates import to_png
+from fvgui.people import gate
+from fvgui.people.participant_file import ListedPerson
 from fvgui.vault.disk_store import DiskStore
-from fvgui.vault.sealed_file import Content
-from fvgui.vault.study_files import SealedImage
-
-Shot = tuple[Capture, Image]
+from fvgui.vault.store import Edit
 
 
-def shot(image: Image, finger: Finger, visit: int, sensor: str, quality: float, doubt: str = "") -> Shot:
-    capture = Capture(
-        secrets.token_hex(16),
-        finger,
-        visit,
-        datetime.now(UTC),
-        sensor,
-        round(quality, 3),
-        digest_of(image),
-        doubt,
-    )
-    return capture, image
+class NotOnFile(FvguiError):
+    pass
+
+
+class ListEffect(Enum):
+    """What a participant list does to one person."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    SAME = "no change"
+    TAKEN_BACK = "consent taken back"
+    KEPT_NO = "stays without consent"
+    LEFT_OUT = "left out"
+
+
+@dataclass(frozen=True)
+class ListOutcome:
+    name: str
+    effect: ListEffect
+    person: Person | None
+    """Their record afterwards. None for someone who is left out."""
+    detail: str = ""
+
+    @property
+    def must_be_told(self) -> bool:
+        """Whether staff might otherwise believe something else."""
+        return self.effect in (ListEffect.TAKEN_BACK, ListEffect.KEPT_NO, ListEffect.LEFT_OUT)
 
 
 class Study:
@@ -39,87 +52,155 @@ class Study:
         self._store = store
 
     def plan(self) -> Plan:
-        return (self._store.files.study.plan() if self._store.exists else None) or Plan()
+        return self._store.plan() or Plan()
 
     def set_plan(self, plan: Plan) -> None:
         self._store.create()
-        with self._store.writing():
-            self._store.files.changes.commit(self._store.files.study.sealed(plan))
-            self._store.note("changed the plan")
+        self._store.commit(Edit([("changed the plan", None, None)], plan=plan))
 
-    def find(self, person: str) -> Participant | None:
-        return self._store.files.study.participant(person) if self._store.exists else None
+    def find(self, name: str) -> Participation | None:
+        person = self._store.person(name)
+        return Participation(person, self._store.captures(person.id)) if person else None
 
-    def everyone(self) -> list[Participant]:
-        """Also those whose images were only imported."""
-        found = self._store.files.study.everyone()[0] if self._store.exists else []
-        return sorted(found, key=lambda each: natural_order(Path(name_key(each.person).replace("/", " "))))
+    def get(self, name: str) -> Participation:
+        """As `find`, but finding nobody is an error."""
+        if found := self.find(name := clean_name(name)):
+            return found
+        gate.newcomer(self._store, name)
+        raise NotOnFile(f"Nobody called {name} is on file {self._store.place}.")
 
-    def participants(self) -> list[Participant]:
-        return [each for each in self.everyone() if each.is_listed]
+    def admit(self, name: str) -> Participation:
+        """For an import: someone who passes the gate, and who need not be on file."""
+        person = gate.admit(self._store, name)
+        return Participation(person, self._store.captures(person.id))
+
+    def enrolled_fingers(self, person: Person) -> set[Finger]:
+        return {label.finger for label in self._store.fingers_of(person).labels}
+
+    def everyone(self) -> list[Participation]:
+        """All of whom the vault holds anything, by name."""
+        captures = self._store.all_captures()
+        people = sorted(self._store.people(), key=lambda each: name_order(each.name))
+        return [Participation(person, captures.get(person.id, ())) for person in people]
+
+    def roll(self) -> list[Participation]:
+        """Everyone but those who are only enrolled, whom the list of fingers shows."""
+        with_fingers = {card.person_id for card in self._store.all_fingers(quick=True).cards}
+        return [
+            each
+            for each in self.everyone()
+            if each.person.is_participant or each.captures or each.person.id not in with_fingers
+        ]
 
     def damage(self) -> list[str]:
-        return list(map(str, self._store.files.study.everyone()[1])) if self._store.exists else []
+        return self._store.damaged_files()
 
-    def add(self, newcomers: Sequence[Participant]) -> int:
-        """How many were new. Someone who is listed keeps their captures, and a consent that is on file."""
+    def preview(self, listed: Sequence[ListedPerson]) -> list[ListOutcome]:
+        """What `add` would do."""
+        return [self._outcome(each) for each in listed]
+
+    def add(self, listed: Sequence[ListedPerson]) -> list[ListOutcome]:
+        """Adds and updates participants. A list's no always holds, and its yes never undoes a later no."""
         self._store.create()
         with self._store.writing():
-            files, writes, added = self._store.files, dict[Path, Content](), 0
-            for new in newcomers:
-                old = self.find(new.person) or self._stranger(new.person)
-                merged = replace(
-                    old, consent=old.consent or new.consent, notes=old.notes | new.notes, is_listed=True
+            outcomes, edit = self.preview(listed), Edit()
+            for outcome in outcomes:
+                if outcome.person and outcome.person != self._store.person_with(outcome.person.id):
+                    edit.put(outcome.person)
+                    if outcome.effect is ListEffect.TAKEN_BACK:
+                        edit.note("took back consent", outcome.person.id)
+            if edit.people:
+                edit.note(f"added or updated {counted(len(edit.people), 'participant')}")
+                self._store.commit(edit)
+        return outcomes
+
+    def give_consent(self, name: str, day: date, *, may_be_new: bool = False) -> Person:
+        """Records a yes. It is the one way to readmit a participant who withdrew."""
+        if day > date.today():
+            raise FvguiError(f"The consent of {day} lies in the future.")
+        store = self._store
+        if store.person(name) is None and not (may_be_new or self.has_withdrawn(name)):
+            self.get(name)
+        store.create()
+        with store.writing():
+            edit, person = Edit(), store.person(name)
+            if person is None:
+                person = Person(new_id(), clean_name(name))
+                if withdrawals := store.erasures().against(person):
+                    person = replace(person, readmitted_after=max(datetime.now(UTC), withdrawals[-1].time))
+                    edit.note("readmitted", person.id)
+            return self._record(edit, person, ConsentState.GIVEN, day, "recorded consent")
+
+    def refuse_consent(self, name: str) -> Person:
+        """Records a no. Their images stay, but none is added, learned from or exported."""
+        self.get(name)
+        with self._store.writing():
+            person = self.get(name).person
+            state = _state_after_no(person)
+            action = "recorded a refusal" if state is ConsentState.REFUSED else "took back consent"
+            return self._record(Edit(), person, state, date.today(), action)
+
+    def has_withdrawn(self, name: str) -> bool:
+        return self._store.person(name) is None and bool(self._store.erasures().against(Person("", name)))
+
+    def set_notes(self, name: str, notes: Mapping[str, str]) -> None:
+        """Replaces them all. An empty one goes."""
+        with self._store.writing():
+            edit, person = Edit(), self.get(name).person
+            edit.put(
+                replace(
+                    person, notes={k.strip(): v.strip() for k, v in notes.items() if k.strip() and v.strip()}
                 )
-                writes |= files.study.sealed(merged) if merged != old else {}
-                added += not old.is_listed
-            if writes:
-                files.changes.commit(writes)
-                self._store.note(f"added or updated {counted(len(writes), 'participant')}")
-        return added
+            )
+            edit.note("changed notes", person.id)
+            self._store.commit(edit)
 
-    def set_consent(self, person: str, given: date | None) -> None:
-        with self._store.writing():
-            found = self._listed(person)
-            self._store.files.changes.commit(self._store.files.study.sealed(replace(found, consent=given)))
-            self._store.note("recorded consent" if given else "took back consent", found.person)
+    def _record(self, edit: Edit, person: Person, state: ConsentState, day: date, action: str) -> Person:
+        edit.put(person := _with_decision(person, self._decision(state, day, ConsentSource.STAFF)))
+        edit.note(action, person.id)
+        self._store.commit(edit)
+        return person
 
-    def check_consent(self, person: str, *, is_import: bool = False) -> Participant:
-        """An import may also bring people who are no participants."""
-        found = (self.find(person) or self._stranger(person)) if is_import else self._listed(person)
-        if found.is_listed and not found.consent:
-            raise FvguiError(f"{found.person} has not given consent, so nothing is captured.")
-        return found
+    def _decision(self, state: ConsentState, day: date, source: ConsentSource) -> ConsentDecision:
+        entry = self._store.entry("")
+        return ConsentDecision(state, day, entry.time, entry.operator, source)
 
-    def keep(self, person: str, shots: Sequence[Shot], *, is_import: bool = False) -> Participant:
-        """`shots` are of one finger."""
-        images = [(capture.id, to_png(image)) for capture, image in shots]
-        self._store.create()
-        with self._store.writing():
-            files, found = self._store.files, self.check_consent(person, is_import=is_import)
-            found = replace(found, captures=(*found.captures, *(capture for capture, _ in shots)))
-            writes = [pair for image in images for pair in files.study.sealed_image(*image).items()]
-            files.changes.commit([*writes, *files.study.sealed(found).items()])
-            self._store.note("imported" if is_import else "captured", found.person, shots[0][0].finger)
-        return found
+    def _outcome(self, listed: ListedPerson) -> ListOutcome:
+        try:
+            old = self._store.person(listed.name) or gate.newcomer(self._store, listed.name)
+        except gate.Withdrawn as refusal:
+            return ListOutcome(listed.name, ListEffect.LEFT_OUT, None, str(refusal))
+        new = replace(old, is_participant=True, notes=old.notes | listed.notes)
+        source = ConsentSource.LIST if listed.day else ConsentSource.UNDATED_LIST
+        if listed.consents and old.consent is not ConsentState.GIVEN:
+            yes = self._decision(ConsentState.GIVEN, listed.day or date.today(), source)
+            if old.consents and not list_overturns(yes, old.consents[-1]):
+                detail = f"{gate.objection_to(old)} The list's yes does not change that."
+                return ListOutcome(old.name, ListEffect.KEPT_NO, new, detail)
+            new = _with_decision(new, yes)
+        elif listed.consents is False and old.consent in (ConsentState.GIVEN, ConsentState.NOT_ASKED):
+            new = _with_decision(new, self._decision(_state_after_no(old), date.today(), source))
+            if new.consent is ConsentState.TAKEN_BACK:
+                detail = f"The list says no for {old.name}, so their consent is taken back."
+                return ListOutcome(old.name, ListEffect.TAKEN_BACK, new, detail)
+        if not old.is_participant:
+            return ListOutcome(old.name, ListEffect.NEW, new)
+        changes = [f"consent {new.consent.words}"] if new.consents != old.consents else []
+        changes += [f"{key}: {note}" for key, note in listed.notes.items() if old.notes.get(key) != note]
+        return ListOutcome(
+            old.name, ListEffect.CHANGED if changes else ListEffect.SAME, new, "; ".join(changes)
+        )
 
-    def discard(self, person: str, capture: Capture) -> Participant:
-        with self._store.writing():
-            files, found = self._store.files, self._listed(person)
-            found = replace(found, captures=tuple(each for each in found.captures if each.id != capture.id))
-            files.changes.commit(files.study.sealed(found), [self.image(capture).path])
-            self._store.note("discarded a capture", found.person, capture.finger)
-        return found
 
-    def image(self, capture: Capture) -> SealedImage:
-        return self._store.files.study.image(capture.id)
+def name_order(name: str) -> tuple[str, str]:
+    """Sorts P2 before P10."""
+    return natural_order(Path(name_key(name).replace("/", " ")))
 
-    def _listed(self, person: str) -> Participant:
-        if (found := self.find(person)) and found.is_listed:
-            return found
-        raise FvguiError(f"{person} is not a participant.")
 
-    def _stranger(self, person: str) -> Participant:
-        """In the spelling that their fingers have."""
-        known = self._store.of_person(person).labels
-        return Participant(known[0].person if known else clean_name(person), is_listed=False)
+def _with_decision(person: Person, decision: ConsentDecision) -> Person:
+    return replace(person, is_participant=True, consents=(*person.consents, decision))
+
+
+def _state_after_no(person: Person) -> ConsentState:
+    was_given = any(each.is_given for each in person.consents)
+    return ConsentState.TAKEN_BACK if was_given else ConsentState.REFUSED

@@ -53,8 +53,8 @@ class Tuning:
         own = VaultCalibration((engine or self.engine()).fingerprint, calibration, note, datetime.now(UTC))
         self._store.create()
         with self._store.writing():
-            self._store.files.settings.set_calibrations(*self._store.settings().calibrations, own)
-            self._store.note("calibrated")
+            calibrations = (*self._store.settings().calibrations, own)
+            self._store.files.settings.set_calibrations(calibrations, self._store.entry("calibrated"))
 
     def undo_calibration(self) -> None:
         """Returns to the calibration before, and in the end to the model's own. Then it drops the lapsed."""
@@ -62,10 +62,8 @@ class Tuning:
             calibrations, latest = self._store.settings().calibrations, self.calibration()
             if not calibrations:
                 raise FvguiError("This vault has no calibration of its own to undo.")
-            self._store.files.settings.set_calibrations(
-                *(own for own in calibrations if latest and own != latest)
-            )
-            self._store.note("undid a calibration")
+            kept = tuple(own for own in calibrations if latest and own != latest)
+            self._store.files.settings.set_calibrations(kept, self._store.entry("undid a calibration"))
 
     def model(self) -> VaultModel | None:
         """None for the shipped one."""
@@ -75,11 +73,10 @@ class Tuning:
         if path is not None:
             engine = Engine(path)
             self._store.create()
-            self._store.files.settings.set_model(path.name, engine.onnx, engine.calibration)
-            self._store.note("switched the model")
+            entry = self._store.entry("switched the model")
+            self._store.files.settings.set_model(path.name, engine.onnx, engine.calibration, entry)
         elif self._store.exists:
-            self._store.files.settings.reset_model()
-            self._store.note("returned to the shipped model")
+            self._store.files.settings.reset_model(self._store.entry("returned to the shipped model"))
 
     def _uncalibrated(self, model: VaultModel | None) -> Engine:
         if model:

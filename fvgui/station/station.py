@@ -151,7 +151,7 @@ class Station:
             say(f"{self.source.name} has ended.")
 
     def enrol(self, draft: Draft, timeout: float | None, say: Say) -> Enrolment:
-        self.people.check_free(draft.label, draft.replace)
+        self.people.enrolling.check_free(draft.label, draft.replace)
         for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
             if isinstance(event, Enrolled):
                 return event.enrolment
@@ -349,7 +349,7 @@ class Station:
         return replace(view, drawing=self._draw(view))
 
     def _preview(self, check: Check, sample: Sample) -> None:
-        found = self.people.preview(sample, check.claim)
+        found = self.people.recognition.preview(sample, check.claim)
         self._reference = check, found.reference if found else None
 
     def _interrupt(self, fault: str | None) -> None:

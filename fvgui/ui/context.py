@@ -13,11 +13,12 @@ from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.people.people import People, default_vault_path
+from fvgui.people.people import People
 from fvgui.station.demo import open_demo_vault
 from fvgui.ui.live import LiveLink
 from fvgui.ui.worker import Worker
 from fvgui.vault.finger_files import FINGERS
+from fvgui.vault.key_store import default_vault_path
 
 _LAST_VAULT = "window/last_vault"
 
@@ -76,6 +77,8 @@ class Context(QObject):
     """Emit it after changing the vault's fingers, calibration or model. Also sent for another vault."""
     inspect_requested = Signal(object)
     """Opens the Analyse page on this `Verdict`."""
+    pair_requested = Signal(object, object)
+    """Opens the Analyse page on a reference and a probe, each a `Choice`."""
     contents_changed = Signal()
     source_changed = Signal()
     """Also sent for another vault. Whatever a page holds from before must go."""
@@ -162,11 +165,13 @@ class Context(QObject):
 
     def recent(self) -> list[Verdict]:
         """Empty while the vault cannot be read, since nothing then tells who has been erased."""
-        return [] if self.contents.problem else self.people.recent()
+        return [] if self.contents.problem else self.people.logs.recent()
 
     def close(self) -> None:
         self.live.close()
         self.worker.close()
+        for people in filter(None, (self._own_people, self._demo_people)):
+            people.upkeep.finish()
 
     def _demo_opened(self, people: People) -> None:
         self._demo_people = people

@@ -161,6 +161,9 @@ class MainWindow(QMainWindow):
         context.contents_changed.connect(self._show_unseen_code)
         context.live.happened.connect(self._show_warning)
         context.inspect_requested.connect(self._inspect)
+        context.pair_requested.connect(
+            lambda *pair: self.show_page("analyse", lambda page: page.inspect_pair(*pair))
+        )
         self.pages.enrolled.connect(lambda: context.is_presenting and self._after_guest.start())
         self._after_guest.timeout.connect(menus.pages["verify"].trigger)
 

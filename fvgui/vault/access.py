@@ -3,18 +3,33 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from fvgui.domain.audit import AuditEntry
 from fvgui.files import MANIFEST, write_atomically
-from fvgui.vault.disk_store import DiskStore, VaultFiles, roster_line, sealed_record
+from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import VaultError
 from fvgui.vault.finger_files import FINGERS
 from fvgui.vault.imprint_files import IMPRINTS
 from fvgui.vault.key import Key
-from fvgui.vault.key_store import forget_key, store_key, unseen_mark
-from fvgui.vault.manifest import manifest_of, read_key_id
+from fvgui.vault.key_store import (
+    is_needed_elsewhere,
+    note_replacement,
+    release_key,
+    release_replaced_key,
+    store_key,
+    unseen_mark,
+)
+from fvgui.vault.manifest import Manifest, read_manifest
 from fvgui.vault.opening import unlock
 from fvgui.vault.passphrase import passphrase_file, unwrapped, wrapped
+from fvgui.vault.person_files import NAMES, PEOPLE
 from fvgui.vault.sealed_file import Content
-from fvgui.vault.study_files import STUDY
+from fvgui.vault.study_files import CAPTURES, STUDY
+from fvgui.vault.vault_files import VaultFiles, stray_copies
+
+NEW_CODE = (
+    "Another vault on this machine, such as the one that this was copied from, has the same key and still "
+    "needs it. So this vault has a new key, and a new recovery code."
+)
 
 
 class Access:
@@ -31,19 +46,25 @@ class Access:
             unwrapped(self._passphrase_file(), passphrase)
             self._store.passphrase = passphrase
 
-    def set_passphrase(self, passphrase: str | None) -> None:
-        """None returns to a key that this machine stores."""
+    def set_passphrase(self, passphrase: str | None) -> str | None:
+        """None returns to a key that this machine stores. It gives the new recovery code, if there is one.
+
+        A passphrase protects nothing while the key is stored for another vault. This one then gets a new key.
+        """
         store = self._store
         with store.writing():
             files, path = store.files, self._passphrase_file()
             if passphrase is None:
-                store_key(files.key)
-                files.changes.commit({}, [path])
+                store_key(files.key, store.folder)
+                files.changes.commit([], [path], [store.entry("removed the passphrase")])
+            elif is_needed_elsewhere(files.key.id, store.folder):
+                return self._replace_key(passphrase, store.entry("set the passphrase, under a new key"))
             else:
-                files.changes.commit({path: Content(wrapped(files.key, passphrase))})
-                forget_key(files.key.id)
+                content = Content(wrapped(files.key, passphrase))
+                files.changes.commit([(path, content)], entries=[store.entry("set the passphrase")])
+                release_key(files.key.id, store.folder)
             store.passphrase = passphrase
-            store.note("removed the passphrase" if passphrase is None else "set the passphrase")
+        return None
 
     def recovery_code(self) -> str:
         return self._store.files.key.code
@@ -65,47 +86,58 @@ class Access:
         return True
 
     def use_code(self, code: str) -> None:
-        had_passphrase = any(self._store.folder.glob("passphrase-*"))
-        unlock(self._store.folder, code)
-        if had_passphrase:
-            self._store.note("used the recovery code in place of the passphrase")
+        """Puts the key on this machine, in place of any passphrase."""
+        store = self._store
+        key = unlock(store.folder, code)
+        if self.has_passphrase:
+            entry = store.entry("used the recovery code in place of the passphrase")
+            files = DiskStore(store.folder, key).files
+            files.changes.commit([], [self._passphrase_file()], [entry])
 
     def replace_code(self) -> str:
         """The code is the key, so every file is sealed anew, in one change. Backups keep the old one."""
         store = self._store
         with store.writing():
-            old, new = store.files, store.files_under(Key.generate())
-            if damaged := store.everyone().damaged:
-                raise VaultError(f"{damaged[0]} The recovery code cannot be replaced until that is gone.")
-            if self.has_passphrase:
-                content = wrapped(new.key, store.passphrase or "")
-                write_atomically(passphrase_file(store.folder, new.key.id), content, private=True)
-            else:
-                store_key(new.key, is_new=True)
-            going = [
-                path
-                for name in (FINGERS, IMPRINTS, STUDY)
-                for path in (store.folder / name).glob("*")
-                if path.is_file()
-            ]
-            old.changes.commit(
-                self._sealed_anew(old, new), going + store.stray_copies(going), manifest_of(new.key.id)
-            )
-            store.files.changes.commit({}, [passphrase_file(store.folder, old.key.id)])
-            store.note("replaced the recovery code")
+            passphrase = store.passphrase if self.has_passphrase else None
+            return self._replace_key(passphrase, store.entry("replaced the recovery code"))
+
+    def _replace_key(self, passphrase: str | None, entry: AuditEntry) -> str:
+        store = self._store
+        old, new = store.files, store.files_under(Key.generate())
+        if damaged := [*store.all_fingers().damaged, *store.damaged_files()]:
+            raise VaultError(f"{damaged[0]} The vault cannot get a new key until that is gone.")
+        if passphrase is None:
+            store_key(new.key, store.folder, is_new=True)
+        else:
+            content = wrapped(new.key, passphrase)
+            write_atomically(passphrase_file(store.folder, new.key.id), content, private=True)
+        note_replacement(old.key.id, new.key.id)
+        folders = (store.folder / name for name in (PEOPLE, NAMES, FINGERS, IMPRINTS, STUDY, CAPTURES))
+        going = [path for folder in folders for path in folder.glob("*") if path.is_file()]
+        going += stray_copies(store.folder, [*going, old.attempts.path, old.audit.path])
+        old.changes.commit(_sealed_anew(old, new, entry), going, manifest=Manifest(new.key.id).encoded())
+        store.passphrase = passphrase
+        store.files.changes.commit([], [passphrase_file(store.folder, old.key.id)])
+        release_replaced_key(new.key.id, store.folder)
         return new.key.code
 
-    def _sealed_anew(self, old: VaultFiles, new: VaultFiles) -> Iterator[tuple[Path, Content]]:
-        labels = [card.label for card in old.fingers.everyone().cards]
-        for label in labels:
-            yield sealed_record(new, old.fingers.load(label))
-        roster = (roster_line(new.fingers.path(label), label) for label in labels)
-        yield new.fingers.roster.path, new.fingers.roster.rewritten(roster)
-        for before, after in ((old.log, new.log), (old.deeds, new.deeds)):
-            yield after.path, after.rewritten(before.newest_first())
-        yield from old.settings.under(new.settings).items()
-        yield from old.imprints.under(new.imprints)
-        yield from old.study.under(new.study)
-
     def _passphrase_file(self) -> Path:
-        return passphrase_file(self._store.folder, read_key_id(self._store.folder))
+        return passphrase_file(self._store.folder, read_manifest(self._store.folder).key_id)
+
+
+def _sealed_anew(old: VaultFiles, new: VaultFiles, entry: AuditEntry) -> Iterator[tuple[Path, Content]]:
+    for person in old.people.records.read_all()[0].values():
+        yield from new.people.sealed(person)
+    yield new.people.sealed_erasures(old.people.erasures())
+    for card in old.fingers.everyone().cards:
+        yield new.fingers.sealed(old.fingers.load(card.finger_id))
+    yield new.attempts.rewritten(old.attempts.newest_first())
+    yield new.audit.rewritten([entry, *old.audit.newest_first()])
+    yield from old.settings.under(new.settings).items()
+    yield from old.imprints.under(new.imprints)
+    if plan := old.study.plan():
+        yield new.study.sealed_plan(plan)
+    for person_id, captures in old.study.lists.read_all()[0].items():
+        yield new.study.lists.sealed(person_id, captures)
+        for capture in captures:
+            yield new.study.image(capture.id).sealed(old.study.image(capture.id).read())

@@ -1,17 +1,17 @@
 """A whole vault as one ZIP file, still encrypted."""
 
-import re
 import shutil
 import zipfile
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
+from fvgui.domain.audit import AuditEntry
 from fvgui.files import (
     MANIFEST,
     PARTIAL,
-    FileError,
     atomic_file,
-    check_output,
     check_outside_vaults,
     file_errors,
     is_vacant,
@@ -19,71 +19,100 @@ from fvgui.files import (
     sync_folder,
 )
 from fvgui.vault.changes import PENDING
-from fvgui.vault.errors import MissingKey, VaultError
-from fvgui.vault.finger_files import FINGERS, ROSTER
-from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS
+from fvgui.vault.errors import MissingKey, Unreadable, VaultError
+from fvgui.vault.format_1 import ROSTER
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, store_key
-from fvgui.vault.manifest import MAX_BYTES, parse_key_id
+from fvgui.vault.manifest import MAX_BYTES, parse_manifest
 from fvgui.vault.opening import check_key
-from fvgui.vault.passphrase import passphrase_file
-from fvgui.vault.sealed_lines import DEEDS, LOG
+from fvgui.vault.passphrase import key_in, passphrase_file
+from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT
+from fvgui.vault.sealed_values import signature
 from fvgui.vault.settings import MODELS, SETTINGS
-from fvgui.vault.study_files import CAPTURES, PLAN, STUDY
+from fvgui.vault.study_files import CAPTURES
+from fvgui.vault.vault_files import MEMBER, VaultFiles, file_names
 
 _UNPACKED = ".fvgui-restored"
-_TOP_FILES = "|".join(map(re.escape, (MANIFEST, SETTINGS, ROSTER, LOG, DEEDS, f"{STUDY}/{PLAN}")))
-MEMBER = re.compile(
-    rf"{_TOP_FILES}|{FINGERS}/[0-9a-f]{{32}}\.h5|{MODELS}/[0-9a-f]{{64}}\.onnx|{IMPRINTS}/{IMPRINT_NAME.pattern}"
-    rf"|(?:{STUDY}/|{CAPTURES}/|passphrase-)[0-9a-f]{{32}}"
-)
-"""Every file that a vault is made of, by its path."""
 
 
-def write_backup(folder: Path, lock: AbstractContextManager[None], path: Path) -> None:
-    check_output(path, ".zip", "PK")
-    with ExitStack() as held:
-        with suppress(FileError):  # A vault that is read-only here cannot be locked.
-            held.enter_context(lock)
-        members = _members(folder)
-        with (
-            atomic_file(path, private=True) as file,
-            zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
-        ):
-            for name in members:
-                archive.write(folder / name, name)
-            if _members(folder) != members or (folder / PENDING / "plan").exists():
-                raise VaultError(f"The vault in {folder} changed while it was copied. Try again.")
+def write_backup(files: VaultFiles, file: BinaryIO, entries: Sequence[AuditEntry]) -> None:
+    """Writes the ZIP. `entries` are added to the log of changes in it, and not to the vault's own."""
+    folder, members = files.folder, _members(files.folder)
+    with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+        for name in members.keys() - {AUDIT}:
+            archive.write(folder / name, name)
+        log = files.audit.path.read_bytes() if AUDIT in members else b""
+        archive.writestr(AUDIT, log + files.audit.lines(*entries))
+    if _members(folder) != members or (folder / PENDING / "plan").exists():
+        raise VaultError(f"The vault in {folder} changed while it was copied. Try again.")
 
 
-def _members(folder: Path) -> dict[str, tuple[int, int]]:
-    """Each file's name, with what any write to it changes."""
-    files = ((path.relative_to(folder).as_posix(), path) for path in sorted(folder.rglob("*")))
-    found = ((name, path.stat()) for name, path in files if MEMBER.fullmatch(name) and path.is_file())
-    return {name: (status.st_ino, status.st_size) for name, status in found}
+def _members(folder: Path) -> dict[str, tuple[int, ...]]:
+    """Each file's name, with its inode and size, which any write changes."""
+    found = ((name, signature(folder / name)) for name in file_names(folder) if MEMBER.fullmatch(name))
+    return {name: status[:2] for name, status in found if status}
+
+
+class Backup:
+    """An open backup, whose members have been checked."""
+
+    def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
+        _check_members(archive, path)
+        self.archive, self.path = archive, path
+        with archive.open(MANIFEST) as manifest:
+            self.key_id = parse_manifest(manifest.read(MAX_BYTES + 1), f"{MANIFEST} in {path}").key_id
+        self.passphrase_name = passphrase_file(Path(), self.key_id).name
+
+    @property
+    def has_passphrase(self) -> bool:
+        return self.passphrase_name in self.archive.namelist()
+
+    def image(self, key: Key, capture_id: str) -> bytes:
+        """A capture's PNG."""
+        name = f"{CAPTURES}/{capture_id}"
+        try:
+            return key.unseal(self.archive.read(name), name)
+        except (KeyError, Unreadable):
+            raise VaultError(f"The image {name} in {self.path} is missing or damaged.") from None
+
+    def unpack_people(self, folder: Path) -> None:
+        """Makes `folder` a vault with all but the captures' images and the settings. It stays encrypted."""
+        skipped = f"{CAPTURES}/", f"{MODELS}/", SETTINGS, ATTEMPTS
+        self.archive.extractall(
+            folder, [name for name in self.archive.namelist() if not name.startswith(skipped)]
+        )
+
+    def key(self, code: str | None, passphrase: str | None = None) -> Key:
+        """From the recovery code, or else from this machine or the passphrase."""
+        key = Key.from_code(code) if code else find_key(self.key_id)
+        if key is None and passphrase and self.has_passphrase:
+            key = key_in(self.archive.read(self.passphrase_name), passphrase)
+        if key is None:
+            raise MissingKey(f"The key of {self.path} is not on this machine. Give its recovery code.")
+        check_key(key, self.key_id)
+        return key
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[Backup]:
+    try:
+        with file_errors("read", path), zipfile.ZipFile(path) as archive:
+            yield Backup(archive, path)
+    except (zipfile.BadZipFile, EOFError, NotImplementedError, UnicodeDecodeError) as error:
+        raise VaultError(f"{path} is damaged, or is not a backup of a vault ({error}).") from None
 
 
 def restore_backup(path: Path, folder: Path, code: str | None) -> None:
     check_outside_vaults(folder.parent)
     if not is_vacant(folder):
         raise VaultError(f"{folder} is not empty, and a restore overwrites nothing. Choose a new folder.")
-    try:
-        with file_errors("read", path), zipfile.ZipFile(path) as archive:
-            _check_members(archive, path)
-            with archive.open(MANIFEST) as manifest:
-                key_id = parse_key_id(manifest.read(MAX_BYTES + 1), f"{MANIFEST} in {path}")
-            wrapped = passphrase_file(Path(), key_id).name
-            # The code takes the place of a passphrase, which may be what was lost.
-            names = [name for name in archive.namelist() if not (code and name == wrapped)]
-            if wrapped not in names:
-                key = Key.from_code(code) if code else find_key(key_id)
-                if key is None:
-                    raise MissingKey(f"The key of {path} is not on this machine. Give its recovery code.")
-                check_key(key, key_id)
-                store_key(key)
-            _unpack(archive, names, folder)
-    except (zipfile.BadZipFile, EOFError, NotImplementedError, ValueError) as error:
-        raise VaultError(f"{path} is damaged, or is not a backup of a vault ({error}).") from None
+    with open_backup(path) as backup:
+        names = backup.archive.namelist()
+        # The code takes the place of a passphrase, which may be what was lost.
+        if code or not backup.has_passphrase:
+            store_key(backup.key(code), folder)
+            names = [name for name in names if name != backup.passphrase_name]
+        _unpack(backup.archive, names, folder)
 
 
 def finish_restore(folder: Path) -> None:
@@ -127,7 +156,10 @@ def _check_members(archive: zipfile.ZipFile, path: Path) -> None:
     is_plain = all(m.compress_type == zipfile.ZIP_STORED and not m.flag_bits & 1 for m in members)
     if MANIFEST not in archive.namelist() or not is_plain:
         raise zipfile.BadZipFile("`fvgui backup` did not write it")
-    if sum(member.file_size for member in members) > path.stat().st_size:
+    if (
+        any(member.header_offset < 0 for member in members)
+        or sum(member.file_size for member in members) > path.stat().st_size
+    ):
         raise zipfile.BadZipFile("it declares more than it holds")
-    if not all(MEMBER.fullmatch(member.filename) for member in members):
+    if not all(MEMBER.fullmatch(name) or name == ROSTER for name in archive.namelist()):
         raise zipfile.BadZipFile("it holds other files, or is from a newer fvgui")

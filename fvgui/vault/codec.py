@@ -12,7 +12,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, FingerId, Label
 from fvgui.domain.record import Card, Change, Record, Reference, StoredImage
 from fvgui.domain.sample import FEATURE_ARRAYS, Features
 from fvgui.domain.template import Template
@@ -27,7 +27,7 @@ def encode_record(record: Record) -> dict[str, bytes]:
     if (template := record.enrolment) is not None:
         facts = {"weights": list(map(float, template.weights)), "sample_count": template.sample_count}
         arrays = {"shares": template.shares}
-        datasets["enrolment"] = zlib.compress(_pack(facts, arrays), 1)
+        datasets["enrolment"] = zlib.compress(pack(facts, arrays), 1)
     details: dict[str, Any] = {"retired": record.retired, "history": record.history}
     for kind, images in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
         details[kind] = [{"sensor": image.sensor, "time": image.time.isoformat()} for image in images]
@@ -46,7 +46,7 @@ def decode_record(datasets: Mapping[str, bytes]) -> Record:
 
     enrolment = None
     if card.reference is not None:
-        facts, arrays = _unpack(zlib.decompress(datasets["enrolment"]))
+        facts, arrays = unpack(zlib.decompress(datasets["enrolment"]))
         features = card.reference.enrolled or card.reference.current
         enrolment = Template(features, arrays["shares"], tuple(facts["weights"]), facts["sample_count"])
     history = tuple(msgspec.convert(change, Change) for change in details["history"])
@@ -55,8 +55,8 @@ def decode_record(datasets: Mapping[str, bytes]) -> Record:
 
 
 def card_facts(card: Card) -> dict[str, Any]:
+    """All that a card says, but for whose it is and for its arrays."""
     return {
-        "person": card.label.person,
         "finger": card.label.finger,
         "samples": card.samples,
         "improvements": card.improvements,
@@ -73,14 +73,16 @@ def _encode_card(card: Card) -> bytes:
         arrays |= _feature_arrays("current", card.reference.current)
         if card.reference.enrolled is not None:
             arrays |= _feature_arrays("enrolled", card.reference.enrolled)
-    return _pack(card_facts(card), arrays)
+    return pack({"person_id": card.person_id, **card_facts(card)}, arrays)
 
 
 def decode_card(data: bytes) -> Card:
-    facts, arrays = _unpack(data)
+    """The card's label has no name yet, since only the person's record holds that."""
+    facts, arrays = unpack(data)
     current = _features("current", arrays)
     return Card(
-        Label(facts["person"], Finger(facts["finger"])),
+        Label("", Finger(facts["finger"])),
+        facts["person_id"],
         facts["samples"],
         facts["improvements"],
         tuple(facts["sensors"]),
@@ -92,14 +94,14 @@ def decode_card(data: bytes) -> Card:
 
 
 def encode_imprint(imprint: Imprint) -> bytes:
-    owner = imprint.owner and [imprint.owner.person, imprint.owner.finger]
+    owner = imprint.owner and [imprint.owner.person_id, imprint.owner.finger]
     facts = {"size": imprint.size, "owner": owner, "peers": imprint.peers, "fingerprint": imprint.fingerprint}
     arrays = {"detail": imprint.detail, "sketch": imprint.sketch}
-    return _pack(facts, arrays | (_feature_arrays("features", imprint.features) if imprint.features else {}))
+    return pack(facts, arrays | (_feature_arrays("features", imprint.features) if imprint.features else {}))
 
 
 def decode_imprint(data: bytes) -> Imprint:
-    facts, arrays = _unpack(data)
+    facts, arrays = unpack(data)
     (short, long), owner = facts["size"], facts["owner"]
     return Imprint(
         (short, long),
@@ -107,7 +109,7 @@ def decode_imprint(data: bytes) -> Imprint:
         arrays["sketch"],
         _features("features", arrays),
         facts["fingerprint"],
-        owner and Label(owner[0], Finger(owner[1])),
+        owner and FingerId(owner[0], Finger(owner[1])),
         facts["peers"],
     )
 
@@ -124,14 +126,14 @@ def _features(prefix: str, arrays: Mapping[str, Array]) -> Features | None:
         return None
 
 
-def _pack(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+def pack(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     """A line of JSON, then the arrays' bytes. It decodes ten times faster than .npz."""
     layout = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
     line = json.dumps({**facts, "arrays": layout}).encode()
     return b"".join([line, b"\n", *(array.tobytes() for array in arrays.values())])
 
 
-def _unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
+def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
     offset = data.index(b"\n") + 1
     facts, arrays = json.loads(data[:offset]), {}
     for name, dtype, shape in facts["arrays"]:

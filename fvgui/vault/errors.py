@@ -1,5 +1,7 @@
 """The ways in which a vault can refuse."""
 
+from pathlib import Path
+
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.record import Damage
 
@@ -35,3 +37,14 @@ class DamagedRecord(VaultError):
     def __init__(self, damage: Damage) -> None:
         super().__init__(str(damage))
         self.damage = damage
+
+
+class DamagedFile(VaultError):
+    """A person's record, a list of captures or the like that cannot be trusted."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.cause}. Restore a backup, or erase what it belongs to."

@@ -3,7 +3,6 @@
 They can all be learned again, so they are written without waiting for the disk, and a damaged one is ignored.
 """
 
-import os
 import re
 import threading
 import time
@@ -13,13 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Label
+from fvgui.domain.person import FingerId
 from fvgui.files import file_errors, owner_only
 from fvgui.vault.codec import decode_imprint, encode_imprint
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.finger_files import tag_of
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
+from fvgui.vault.sealed_values import names_in
 
 IMPRINTS = "imprints"
 _UNNAMED = "unnamed"
@@ -48,7 +48,7 @@ class ImprintFiles:
 
     def add(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
         """The caller holds the vault's lock. Past `most` files in all, the oldest make room."""
-        name, content = self._sealed(imprint, f"{time.time_ns():016x}")
+        path, content = self.sealed(imprint)
         with self._guard, file_errors("write to", self._folder):
             self._folder.mkdir(mode=0o700, exist_ok=True)
             names = self._names()
@@ -56,47 +56,41 @@ class ImprintFiles:
             staying = [each for each in names if each not in going]
             for old in going + staying[: max(0, len(staying) + 1 - most)]:
                 (self._folder / old).unlink(missing_ok=True)
-            with open(self._folder / name, "xb", opener=owner_only) as file:
+            with open(path, "xb", opener=owner_only) as file:
                 file.write(content.data)
-            self._known[name] = imprint
+            self._known[path.name] = imprint
 
-    def of(self, labels: Collection[Label], *, unnamed: bool) -> list[Path]:
+    def of(self, fingers: Collection[FingerId], *, unnamed: bool) -> list[Path]:
         """These fingers' files. With `unnamed`, also every file that is not known to be another finger's."""
-        tags = {tag_of(self._key, label) for label in labels}
+        if not (fingers or unnamed):
+            return []
+        tags = {tag_of(self._key, finger) for finger in fingers}
         found = (
             (path, IMPRINT_NAME.fullmatch(path.name)) for path in self._folder.glob("*") if not path.is_dir()
         )
         owners = ((path, name["owner"] if name else _UNNAMED) for path, name in found)
         return [path for path, owner in owners if owner in tags or (unnamed and owner == _UNNAMED)]
 
-    def moved(self, moves: Mapping[Label, Label]) -> dict[Path, Content]:
-        """The files that these fingers have under their new labels."""
-        new = {old.key: label for old, label in moves.items()}
-        self.read()
-        files = (
-            self._sealed(replace(imprint, owner=new[imprint.owner.key]), name.partition("-")[0])
-            for name, imprint in self._known.copy().items()
-            if imprint.owner and imprint.owner.key in new
-        )
-        return {self._folder / name: content for name, content in files}
+    def moved(self, moves: Mapping[FingerId, FingerId]) -> Iterator[tuple[Path, Content]]:
+        """The files that these fingers' imprints have under their new owners."""
+        if moves:
+            self.read()
+            for name, imprint in self._known.copy().items():
+                if imprint.owner and imprint.owner in moves:
+                    yield self.sealed(replace(imprint, owner=moves[imprint.owner]), name)
 
     def under(self, other: "ImprintFiles") -> Iterator[tuple[Path, Content]]:
         """The same imprints under another key."""
         self.read()
         for name, imprint in self._known.copy().items():
-            new_name, content = other._sealed(imprint, name.partition("-")[0])
-            yield self._folder / new_name, content
+            yield other.sealed(imprint, name)
 
-    def _sealed(self, imprint: Imprint, stamp: str) -> tuple[str, Content]:
+    def sealed(self, imprint: Imprint, earlier_name: str = "") -> tuple[Path, Content]:
+        """Its file, which keeps the time of `earlier_name`."""
+        stamp = earlier_name.partition("-")[0] or f"{time.time_ns():016x}"
         owner = tag_of(self._key, imprint.owner) if imprint.owner else _UNNAMED
         name = f"{stamp}-{imprint.size[0]}x{imprint.size[1]}-{owner}"
-        return name, Content(self._key.seal(encode_imprint(imprint), name))
+        return self._folder / name, Content(self._key.seal(encode_imprint(imprint), name))
 
     def _names(self) -> list[str]:
-        with (
-            file_errors("read", self._folder),
-            suppress(FileNotFoundError),
-            os.scandir(self._folder) as found,
-        ):
-            return sorted(entry.name for entry in found if IMPRINT_NAME.fullmatch(entry.name))
-        return []
+        return sorted(filter(IMPRINT_NAME.fullmatch, names_in(self._folder)))

@@ -1,14 +1,26 @@
-"""Keeps keys outside their vaults: in the system's keyring or, where there is none, in a private file."""
+"""Keeps keys outside their vaults: in the system's keyring or, where there is none, in a private file.
 
+A restored or copied vault has its original's key. So beside each key is a list of the vaults that rely on it.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
-from fvgui.files import file_errors, owner_only, sync, sync_folder
+from fvgui.files import FileError, file_errors, owner_only, sync, sync_folder, write_atomically
 from fvgui.vault.errors import MissingKey, VaultError
 from fvgui.vault.key import Key
+from fvgui.vault.manifest import read_manifest
+from fvgui.vault.passphrase import passphrase_file
 
 SERVICE = "fvgui"
+
+
+def default_vault_path() -> Path:
+    return platformdirs.user_data_path("fvgui", appauthor=False) / "vault"
 
 
 def key_file(key_id: str) -> Path:
@@ -20,15 +32,21 @@ def unseen_mark(key_id: str) -> Path:
     return key_file(key_id).with_suffix(".unseen")
 
 
-def store_key(key: Key, *, is_new: bool = False) -> None:
+def store_key(key: Key, vault: Path, *, is_new: bool = False) -> None:
+    import keyring  # Imported late: it is slow to load, and a machine with a key file does not need it.
+
     path = key_file(key.id)
     with file_errors("create", path.parent):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if is_new:
             unseen_mark(key.id).touch(0o600)
-    _keyring_code(key.id, new_code=key.code)
+    note_use(key.id, vault)
+    if find_key(key.id):
+        return
+    with _keyring_errors():
+        keyring.set_password(SERVICE, key.id, key.code)
     # Read back, because a disabled keyring takes a key and forgets it.
-    if _keyring_code(key.id) != key.code and not find_key(key.id):
+    if not find_key(key.id):
         # In place, since a kill would leave a temporary copy of the key behind. A torn file counts as none.
         with file_errors("write", path), open(path, "w", opener=owner_only) as file:
             file.write(f"{key.code}\n")
@@ -37,18 +55,69 @@ def store_key(key: Key, *, is_new: bool = False) -> None:
             sync_folder(path.parent)
 
 
-def forget_key(key_id: str) -> None:
-    with file_errors("remove", key_file(key_id)):
-        key_file(key_id).unlink(missing_ok=True)
-    if _keyring_code(key_id):
-        _keyring_code(key_id, new_code="This vault has a passphrase.")
-
-
 def find_key(key_id: str) -> Key | None:
     path = key_file(key_id)
     with file_errors("read", path):
         key = _parse(path.read_text("ascii", "replace"), key_id) if path.exists() else None
     return key or _parse(_keyring_code(key_id) or "", key_id)
+
+
+def note_use(key_id: str, vault: Path) -> None:
+    """Remembers that this vault relies on the stored key."""
+    vaults = _vaults_of(key_id)
+    if (folder := vault.resolve()) not in vaults:
+        with suppress(FileError):
+            listed = json.dumps([*map(str, vaults), str(folder)])
+            write_atomically(key_file(key_id).with_suffix(".vaults"), listed.encode(), private=True)
+
+
+def is_needed_elsewhere(key_id: str, vault: Path) -> bool:
+    """Whether another vault on this machine opens only with this stored key."""
+    for folder in {*_vaults_of(key_id), default_vault_path().resolve()} - {vault.resolve()}:
+        try:
+            if read_manifest(folder).key_id == key_id and not passphrase_file(folder, key_id).exists():
+                return True
+        except (VaultError, FileError):
+            # Where the folder around it is gone too, its drive may only be unplugged.
+            if folder in _vaults_of(key_id) and not folder.parent.exists():
+                return True
+    return False
+
+
+def note_replacement(old_id: str, new_id: str) -> None:
+    """So that the old key goes even if the change of key is cut short just before that."""
+    path = key_file(new_id).with_suffix(".replaces")
+    with file_errors("create", path.parent):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(path, old_id.encode(), private=True)
+
+
+def release_replaced_key(key_id: str, vault: Path) -> None:
+    path = key_file(key_id).with_suffix(".replaces")
+    with file_errors("read", path):
+        if path.exists():
+            release_key(path.read_text("ascii"), vault)
+            path.unlink()
+
+
+def release_key(key_id: str, vault: Path) -> None:
+    """Removes the key from this machine, and the one before it, unless another vault needs them."""
+    import keyring
+
+    release_replaced_key(key_id, vault)
+    if not is_needed_elsewhere(key_id, vault):
+        with file_errors("remove", key_file(key_id)):
+            for suffix in (".key", ".vaults"):
+                key_file(key_id).with_suffix(suffix).unlink(missing_ok=True)
+        if _keyring_code(key_id) is not None:
+            with _keyring_errors():
+                keyring.delete_password(SERVICE, key_id)
+
+
+def _vaults_of(key_id: str) -> list[Path]:
+    with suppress(OSError, ValueError):
+        return list(map(Path, json.loads(key_file(key_id).with_suffix(".vaults").read_bytes())))
+    return []
 
 
 def _parse(code: str, key_id: str) -> Key | None:
@@ -59,21 +128,29 @@ def _parse(code: str, key_id: str) -> Key | None:
     return key if key.id == key_id else None
 
 
-def _keyring_code(key_id: str, new_code: str | None = None) -> str | None:
-    # Imported late: it is slow to load, and a machine with a key file does not need it.
+def _keyring_code(key_id: str) -> str | None:
     import keyring
+
+    with _keyring_errors():
+        return keyring.get_password(SERVICE, key_id)
+    return None
+
+
+@contextmanager
+def _keyring_errors() -> Iterator[None]:
+    """A machine without a keyring is no error. Any other failure is, or the key would go to a plain file."""
     from keyring.errors import InitError, KeyringError, NoKeyringError
 
     try:
-        if new_code is None:
-            return keyring.get_password(SERVICE, key_id)
-        keyring.set_password(SERVICE, key_id, new_code)
+        yield
     except (NoKeyringError, InitError):  # The latter: a service without a keyring, as over SSH.
-        return None
+        pass
     except KeyringError as error:
         raise MissingKey(
             f"The system's keyring refused access ({error}). Unlock it and try again."
         ) from error
-    except Exception:  # A backend's own error, as Windows raises where a login has no credential store.
-        return None
-    return new_code
+    except Exception as error:  # A backend's own, as Windows raises where a login has no credential store.
+        raise MissingKey(
+            f"The system's keyring failed ({error!r}). Try again in a desktop login. To keep keys in a file "
+            "instead, set PYTHON_KEYRING_BACKEND to keyring.backends.null.Keyring."
+        ) from error

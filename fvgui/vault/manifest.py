@@ -3,6 +3,7 @@
 import io
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import h5py
 import numpy as np
@@ -10,24 +11,28 @@ import numpy as np
 from fvgui.files import MANIFEST, file_errors, is_vacant, write_atomically
 from fvgui.vault.errors import NoVault, VaultError
 
-FORMAT = 1
+FORMAT = 2
 LOCK = "vault.lock"
 MAX_BYTES = 1 << 16
 _MARK = "fvgui vault"
 
 
-def manifest_of(key_id: str) -> bytes:
-    content = io.BytesIO()
-    with h5py.File(content, "w") as file:
-        file.attrs.update(format=np.bytes_(_MARK), version=FORMAT, key_id=np.bytes_(key_id))
-    return content.getvalue()
+class Manifest(NamedTuple):
+    key_id: str
+    version: int = FORMAT
+
+    def encoded(self) -> bytes:
+        content = io.BytesIO()
+        with h5py.File(content, "w") as file:
+            file.attrs.update(format=np.bytes_(_MARK), version=self.version, key_id=np.bytes_(self.key_id))
+        return content.getvalue()
 
 
-def write_manifest(folder: Path, key_id: str) -> None:
-    write_atomically(folder / MANIFEST, manifest_of(key_id), private=True)
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, manifest.encoded(), private=True)
 
 
-def read_key_id(folder: Path) -> str:
+def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if is_vacant(folder):
         raise NoVault(f"There is no vault in {folder} yet. The first enrolment creates it.")
@@ -39,10 +44,10 @@ def read_key_id(folder: Path) -> str:
             f"If it is a vault that lost its {MANIFEST}, `fvgui recovery --use` writes that again."
         )
     with file_errors("read", path), path.open("rb") as file:
-        return parse_key_id(file.read(MAX_BYTES + 1), str(path))
+        return parse_manifest(file.read(MAX_BYTES + 1), str(path))
 
 
-def parse_key_id(content: bytes, name: str) -> str:
+def parse_manifest(content: bytes, name: str) -> Manifest:
     """Looks at three attributes only, so it follows no link and reads no dataset."""
     foreign = VaultError(
         f"{name} is not the header of an fvgui vault, or it is damaged. It was left untouched. "
@@ -61,9 +66,9 @@ def parse_key_id(content: bytes, name: str) -> str:
             key_id, has_links = _attribute(file, "key_id"), len(file) > 0
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError):
         raise foreign from None
-    if mark != _MARK or version != FORMAT or has_links or not re.fullmatch("[0-9a-f]{32}", key_id):
+    if mark != _MARK or version < 1 or has_links or not re.fullmatch("[0-9a-f]{32}", key_id):
         raise foreign
-    return key_id
+    return Manifest(key_id, version)
 
 
 def _attribute(file: h5py.File, name: str) -> str:

@@ -10,14 +10,14 @@ from fvgui.vault.changes import locked
 from fvgui.vault.errors import MissingKey, Unreadable, VaultError
 from fvgui.vault.finger_files import FINGERS
 from fvgui.vault.key import Key
-from fvgui.vault.key_store import find_key, key_file, store_key
-from fvgui.vault.manifest import read_key_id, write_manifest
+from fvgui.vault.key_store import find_key, key_file, note_use, store_key
+from fvgui.vault.manifest import FORMAT, Manifest, read_manifest, write_manifest
 from fvgui.vault.passphrase import passphrase_file, unwrapped
+from fvgui.vault.person_files import PEOPLE
 from fvgui.vault.sealed_file import read_all
 
 
-def key_of(folder: Path, passphrase: str | None) -> Key:
-    key_id = read_key_id(folder)
+def key_of(folder: Path, key_id: str, passphrase: str | None) -> Key:
     if (path := passphrase_file(folder, key_id)).exists():
         return unwrapped(path, passphrase)
     key = find_key(key_id)
@@ -27,6 +27,7 @@ def key_of(folder: Path, passphrase: str | None) -> Key:
             f"{key_file(key_id)}. Run `fvgui recovery --use` and give the vault's recovery code. "
             "Nothing was changed."
         )
+    note_use(key_id, folder)
     return key
 
 
@@ -44,25 +45,24 @@ def create_if_vacant(folder: Path, lock: FileLock) -> None:
             raise VaultError(
                 f"{folder} cannot be a vault, because keys are kept there. Choose another folder."
             )
-        store_key(key, is_new=True)
-        write_manifest(folder, key.id)
+        store_key(key, folder, is_new=True)
+        write_manifest(folder, Manifest(key.id))
 
 
-def unlock(folder: Path, code: str) -> None:
-    """Puts the key on this machine, in place of any passphrase. It writes a lost manifest again."""
+def unlock(folder: Path, code: str) -> Key:
+    """Puts the key on this machine. It writes a lost manifest again."""
     key = Key.from_code(code)
     if not (folder / MANIFEST).exists() and _opens_a_record(folder, key):
-        write_manifest(folder, key.id)
-    key_id = read_key_id(folder)
+        write_manifest(folder, Manifest(key.id, FORMAT if (folder / PEOPLE).exists() else 1))
+    key_id = read_manifest(folder).key_id
     if key.id != key_id and _opens_a_record(folder, key):
         raise VaultError(
             f"The code opens this vault's records, but {folder / MANIFEST} is damaged or is another vault's. "
             "Move that file away and give the code again."
         )
     check_key(key, key_id)
-    store_key(key)
-    with file_errors("write to", folder):
-        passphrase_file(folder, key_id).unlink(missing_ok=True)
+    store_key(key, folder)
+    return key
 
 
 def check_key(key: Key, key_id: str) -> None:

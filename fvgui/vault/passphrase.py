@@ -30,12 +30,19 @@ def unwrapped(path: Path, passphrase: str | None) -> Key:
     if passphrase is None:
         raise Locked(f"The vault in {path.parent} needs its passphrase.")
     with file_errors("read", path):
-        content = path.read_bytes().ljust(_SALT_BYTES)
+        key = key_in(path.read_bytes(), passphrase)
+    if key is None:
+        raise Locked("That is not this vault's passphrase. If it is lost, use the recovery code.")
+    return key
+
+
+def key_in(content: bytes, passphrase: str) -> Key | None:
+    """The key in what `wrapped` gave, or None if the passphrase is another."""
+    salt, sealed = content[:_SALT_BYTES].ljust(_SALT_BYTES), content[_SALT_BYTES:]
     try:
-        code = _hashed(passphrase, content[:_SALT_BYTES]).unseal(content[_SALT_BYTES:], "passphrase")
+        return Key.from_code(_hashed(passphrase, salt).unseal(sealed, "passphrase").decode())
     except Unreadable:
-        raise Locked("That is not this vault's passphrase. If it is lost, use the recovery code.") from None
-    return Key.from_code(code.decode())
+        return None
 
 
 def _hashed(passphrase: str, salt: bytes) -> Key:

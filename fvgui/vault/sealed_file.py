@@ -21,8 +21,9 @@ import numpy as np
 
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.key import SEAL_OVERHEAD, Key
-from fvgui.vault.manifest import FORMAT
 
+LAYOUT = 1
+"""The version of this container. It is not the vault's format, which can rise without it."""
 USER_BLOCK = 512
 _MAGIC = b"fvgui\0"
 _PREFIX = struct.Struct("<6sH")
@@ -46,7 +47,7 @@ class Content(NamedTuple):
 def seal_file(key: Key, name: str, datasets: Mapping[str, bytes]) -> Content:
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", userblock_size=USER_BLOCK) as file:
-        file.attrs["version"] = FORMAT
+        file.attrs["version"] = LAYOUT
         for dataset, plain in datasets.items():
             file[dataset] = np.frombuffer(key.seal(plain, f"{name}/{dataset}"), np.uint8)
         first = file[next(iter(datasets))]
@@ -54,7 +55,7 @@ def seal_file(key: Key, name: str, datasets: Mapping[str, bytes]) -> Content:
     body = buffer.getvalue()[USER_BLOCK:]
     stamp = int(time.time()) // 2 * 2 - 2  # In the past, and coarse enough for any file system.
     header = _HEADER.pack(USER_BLOCK + len(body), stamp, offset, length, hashlib.sha256(body).digest())
-    return Content(_PREFIX.pack(_MAGIC, FORMAT) + key.seal(header, name) + body, stamp)
+    return Content(_PREFIX.pack(_MAGIC, LAYOUT) + key.seal(header, name) + body, stamp)
 
 
 def read_all(key: Key, path: Path) -> dict[str, bytes]:
@@ -87,9 +88,9 @@ def _read_header(key: Key, name: str, file: BinaryIO) -> _Header:
     if len(block) < USER_BLOCK or not block.startswith(_MAGIC):
         raise Unreadable("is damaged, or is not a file of this vault")
     _, version = _PREFIX.unpack_from(block)
-    if version > FORMAT:
-        raise Unreadable(f"is damaged, or has format {version}, which needs a newer fvgui")
-    if version != FORMAT:
+    if version > LAYOUT:
+        raise Unreadable(f"is damaged, or has layout {version}, which needs a newer fvgui")
+    if version != LAYOUT:
         raise Unreadable
     header = _Header(*_HEADER.unpack(key.unseal(block[_PREFIX.size :], name)))
     if os.fstat(file.fileno()).st_size != header.size:

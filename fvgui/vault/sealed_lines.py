@@ -13,8 +13,9 @@ from fvgui.vault.key import NONCE_BYTES, Key
 from fvgui.vault.sealed_file import Content
 
 Line = dict[str, Any]
-LOG, DEEDS = "attempts.log", "changes.log"
+ATTEMPTS, AUDIT = "attempts.log", "changes.log"
 _BLOCK = 1 << 16
+_MOST_BLOCKS = 1024
 
 
 class SealedLines:
@@ -22,12 +23,12 @@ class SealedLines:
         self.path = path
         self._key = key
 
-    def append(self, entry: object) -> None:
+    def append(self, *entries: object) -> None:
         """The caller holds the vault's lock."""
         with file_errors("write", self.path):
             if self.path.is_symlink() or (self.path.exists() and not self.path.is_file()):
                 raise VaultError(f"{self.path} is not a regular file. Remove it.")
-            line = self._line(entry)
+            line = self.lines(*entries)
             with open(self.path, "ab", 0, opener=owner_only) as file:
                 end = file.tell()
                 try:
@@ -50,23 +51,30 @@ class SealedLines:
             except (Unreadable, ValueError):
                 yield None
 
-    def rewritten(self, newest_first: Iterable[object]) -> Content:
+    def rewritten(self, newest_first: Iterable[object]) -> tuple[Path, Content]:
         """A damaged line leaves only a mark, since the key might still read an erased name in it."""
-        lines = [b"\n-" if entry is None else self._line(entry) for entry in newest_first]
-        return Content(b"".join(reversed(lines)))
+        lines = [b"\n-" if entry is None else self.lines(entry) for entry in newest_first]
+        return self.path, Content(b"".join(reversed(lines)))
 
-    def _line(self, entry: object) -> bytes:
+    def lines(self, *entries: object) -> bytes:
+        sealed = (self._key.seal(to_json(entry).encode(), self.path.name) for entry in entries)
         # The line break comes first, so that a line cut short cannot spoil the next one.
-        return b"\n" + base64.b64encode(self._key.seal(to_json(entry).encode(), self.path.name))
+        return b"".join(b"\n" + base64.b64encode(each) for each in sealed)
 
     def _lines_backwards(self) -> Iterator[bytes]:
         if not self.path.is_file():
             return
         with file_errors("read", self.path), self.path.open("rb") as file:
-            end, rest = file.seek(0, os.SEEK_END), b""
+            # A line can span many blocks, as that of a backup of thousands of people does.
+            end, pieces = file.seek(0, os.SEEK_END), list[bytes]()
             while end > 0:
                 start = file.seek(max(0, end - _BLOCK))
-                rest, *lines = (file.read(end - start) + rest[:_BLOCK]).split(b"\n")
-                yield from reversed(lines)
+                first, *lines = file.read(end - start).split(b"\n")
+                if lines:
+                    lines[-1] += b"".join(reversed(pieces))
+                    pieces.clear()
+                    yield from reversed(lines)
+                if len(pieces) < _MOST_BLOCKS:
+                    pieces.append(first)
                 end = start
-            yield rest
+            yield b"".join(reversed(pieces))

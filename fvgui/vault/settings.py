@@ -8,13 +8,14 @@ from pathlib import Path
 
 import msgspec
 
+from fvgui.domain.audit import AuditEntry
 from fvgui.domain.calibration import Calibration
 from fvgui.files import file_errors, to_json
 from fvgui.vault.changes import Changes
 from fvgui.vault.errors import Unreadable, VaultError
-from fvgui.vault.finger_files import Signature, signature
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content, read_all, seal_file
+from fvgui.vault.sealed_values import Signature, signature
 
 SETTINGS = "settings.h5"
 MODELS = "models"
@@ -71,17 +72,18 @@ class SettingsFile:
                 self._cached = seen, settings
         return settings
 
-    def set_calibrations(self, *calibrations: VaultCalibration) -> None:
+    def set_calibrations(self, calibrations: tuple[VaultCalibration, ...], entry: AuditEntry) -> None:
         with self._changes.writing():
-            self._changes.commit(self._sealed(replace(self.read(), calibrations=calibrations)))
+            writes = self._sealed(replace(self.read(), calibrations=calibrations))
+            self._changes.commit(writes.items(), entries=[entry])
 
-    def set_model(self, name: str, onnx: bytes, calibration: Calibration) -> None:
+    def set_model(self, name: str, onnx: bytes, calibration: Calibration, entry: AuditEntry) -> None:
         """The vault keeps a copy, so that a backup carries it."""
         model = VaultModel(name, hashlib.sha256(onnx).hexdigest(), calibration)
-        self._commit_model(model, {self._model_path(model): Content(onnx)})
+        self._commit_model(model, {self._model_path(model): Content(onnx)}, entry)
 
-    def reset_model(self) -> None:
-        self._commit_model(None, {})
+    def reset_model(self, entry: AuditEntry) -> None:
+        self._commit_model(None, {}, entry)
 
     def model_file(self, model: VaultModel) -> tuple[Path, bytes]:
         """The bytes that were checked. The file may be another by the time that it is read again."""
@@ -101,10 +103,11 @@ class SettingsFile:
     def _model_path(self, model: VaultModel) -> Path:
         return self._models / f"{model.digest}.onnx"
 
-    def _commit_model(self, model: VaultModel | None, copy: dict[Path, Content]) -> None:
+    def _commit_model(self, model: VaultModel | None, copy: dict[Path, Content], entry: AuditEntry) -> None:
         with self._changes.writing():
             unused = [path for path in self._models.glob("*.onnx") if path not in copy]
-            self._changes.commit(copy | self._sealed(replace(self.read(), model=model)), unused)
+            writes = copy | self._sealed(replace(self.read(), model=model))
+            self._changes.commit(writes.items(), unused, [entry])
 
     def _sealed(self, settings: Settings) -> dict[Path, Content]:
         return {self._path: seal_file(self._key, SETTINGS, {"settings": to_json(settings).encode()})}

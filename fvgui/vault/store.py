@@ -1,121 +1,115 @@
-"""What keeps enrolled fingers: the interface, and the store in memory that guests get."""
+"""What keeps people and their fingers: the interface, and the one kind of change that it takes."""
 
-import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from fvgui.domain.audit import AuditEntry
+from fvgui.domain.erasure import Erasures
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
-from fvgui.vault.errors import NotEnrolled
+
+
+@dataclass
+class Edit:
+    """One change to a store, which is made whole or not at all, together with its audit entries."""
+
+    actions: list[tuple[str, str | None, Finger | None]] = field(default_factory=list)
+    """For the log of changes: what was done, and to whose finger."""
+    copies: list[AuditEntry] = field(default_factory=list)
+    """Further entries for that log, of copies outside the vault."""
+    people: dict[str, Person] = field(default_factory=dict)
+    records: dict[FingerId, Record] = field(default_factory=dict)
+    merged_records: Iterable[Record] = ()
+    """More records, which are too many to hold at once."""
+    captures: dict[str, Captures] = field(default_factory=dict)
+    """Each person's whole new list. An image that is then in no list is erased."""
+    images: Iterable[tuple[str, bytes]] = ()
+    """The id and the PNG of each new capture."""
+    moved: dict[FingerId, FingerId] = field(default_factory=dict)
+    """Their imprints and log entries follow. The old records go, and `records` has the new ones."""
+    transfers: set[tuple[str, str]] = field(default_factory=set)
+    """The ids of a person who gives up images, and of the one who gets them."""
+    joined: dict[str, str] = field(default_factory=dict)
+    """The id of each person whose record goes, and of the one who takes over their log entries."""
+    unenrolled: set[FingerId] = field(default_factory=set)
+    """Their records and imprints go, though `records` may put others in their place."""
+    erased_fingers: set[FingerId] = field(default_factory=set)
+    """As `unenrolled`, and their log entries go too."""
+    erased_people: dict[str, Person] = field(default_factory=dict)
+    """All that refers to them goes."""
+    erasures: Erasures | None = None
+    plan: Plan | None = None
+
+    def note(self, action: str, person_id: str | None = None, finger: Finger | None = None) -> None:
+        self.actions.append((action, person_id, finger))
+
+    def put(self, person: Person) -> None:
+        self.people[person.id] = person
+
+    def save(self, record: Record) -> None:
+        self.records[record.card.finger_id] = record
+
+    @property
+    def fingers_gone(self) -> set[FingerId]:
+        """All whose records and imprints go."""
+        of_people = {FingerId(each, finger) for each in self.erased_people for finger in Finger}
+        return self.unenrolled | self.erased_fingers | of_people
 
 
 class Store(Protocol):
     """Safe to share between threads. Hold `writing()` to read, decide and write as one."""
 
     place: str
-    """Where its fingers are, as in "Ana is not enrolled as a guest"."""
+    """Where its people are, as in "Ana is not enrolled as a guest"."""
 
     def writing(self) -> AbstractContextManager[object]: ...
 
     def create(self) -> None:
-        """Makes the store ready for a first record."""
+        """Makes the store ready for a first change."""
 
-    def everyone(self, *, quick: bool = False) -> Listing:
+    def commit(self, edit: Edit) -> None: ...
+
+    def person(self, name: str) -> Person | None: ...
+
+    def person_to_erase(self, name: str) -> Person | None:
+        """As `person`, but also finds someone whose record is damaged."""
+
+    def person_with(self, person_id: str) -> Person | None: ...
+
+    def people(self) -> list[Person]: ...
+
+    def erasures(self) -> Erasures: ...
+
+    def label(self, person: Person, finger: Finger) -> Label: ...
+
+    def all_fingers(self, *, quick: bool = False) -> Listing:
         """`quick` trusts the last answer while no record was added, replaced or removed."""
 
-    def of_person(self, person: str, finger: Finger | None = None) -> Listing: ...
+    def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing: ...
 
     def some(self, count: int) -> tuple[Card, ...]:
-        """A fixed, arbitrary sample."""
+        """A fixed, arbitrary sample of the fingers."""
 
-    def load(self, label: Label) -> Record: ...
+    def load(self, finger: FingerId) -> Record: ...
 
-    def save(self, record: Record) -> None: ...
+    def captures(self, person_id: str) -> Captures: ...
 
-    def delete(self, labels: Sequence[Label]) -> None:
-        """They need not have records. With all ten of a person's fingers, the person goes."""
-
-    def has_traces(self, person: str, finger: Finger | None) -> bool:
-        """Whether anything but a record is kept of them."""
-
-    def note(self, action: str, person: str | None = None, finger: Finger | None = None) -> None:
-        """Logs a change, under the operator's name."""
-
-    def move(self, moves: Mapping[Label, Label]) -> None:
-        """Gives fingers other labels, which must be free. With all ten, the person is renamed."""
+    def all_captures(self) -> dict[str, Captures]:
+        """By the person's id."""
 
     def log(self, attempt: Attempt) -> None: ...
 
     def attempts(self) -> Iterator[Attempt | None]:
         """Newest first. None stands for an entry that is damaged."""
 
-    def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> bool:
-        """Whether it was kept."""
+    def audit(self) -> Iterator[AuditEntry | None]:
+        """As `attempts`."""
 
+    def imprints(self, size: tuple[int, int] | None) -> tuple[Imprint, ...]: ...
 
-class MemoryStore:
-    """It keeps no log and no imprint, so its people leave no trace."""
-
-    place = "as a guest"
-
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-        self._records: dict[object, Record] = {}
-
-    def writing(self) -> AbstractContextManager[object]:
-        return self._lock
-
-    def create(self) -> None:
-        pass
-
-    def everyone(self, *, quick: bool = False) -> Listing:
-        return Listing(tuple(record.card for record in self._records.copy().values()))
-
-    def of_person(self, person: str, finger: Finger | None = None) -> Listing:
-        keys = {Label(person, each, True).key for each in Finger if finger in (None, each)}
-        return Listing(tuple(card for card in self.everyone().cards if card.label.key in keys))
-
-    def some(self, count: int) -> tuple[Card, ...]:
-        return self.everyone().cards[:count]
-
-    def load(self, label: Label) -> Record:
-        if record := self._records.get(label.key):
-            return record
-        raise NotEnrolled(f"{label} is not enrolled.")
-
-    def save(self, record: Record) -> None:
-        self._records[record.card.label.key] = record
-
-    def delete(self, labels: Sequence[Label]) -> None:
-        for label in labels:
-            self._records.pop(label.key, None)
-
-    def move(self, moves: Mapping[Label, Label]) -> None:
-        records = ((self._records.pop(old.key, None), new) for old, new in moves.items())
-        self._records |= {new.key: record.relabelled(new) for record, new in records if record}
-
-    def has_traces(self, person: str, finger: Finger | None) -> bool:
-        return False
-
-    def note(self, action: str, person: str | None = None, finger: Finger | None = None) -> None:
-        pass
-
-    def log(self, attempt: Attempt) -> None:
-        pass
-
-    def attempts(self) -> Iterator[Attempt | None]:
-        return iter(())
-
-    def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> bool:
-        return False
-
-
-def enrolled(store: Store, person: str, finger: Finger | None = None) -> Listing:
-    """As `of_person`, but finding nothing is an error."""
-    found = store.of_person(person, finger)
-    if not found.labels:
-        raise NotEnrolled(f"{Label(person, finger) if finger else person} is not enrolled {store.place}.")
-    return found
+    def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None: ...

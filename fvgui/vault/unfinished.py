@@ -1,42 +1,39 @@
-"""Plain images must not outlive an export that was killed. The vault remembers where one is being written."""
+"""Copies must not outlive an export or a merge that was killed. The vault remembers where each is written."""
 
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from fvgui.files import FileError, atomic_folder, write_atomically
+from fvgui.files import patiently, write_atomically
+from fvgui.vault.changes import locked
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.key import Key
 
-_MARK, _LOCK = "exporting", "export.lock"
+EXPORT, MERGE = ("exporting", "export.lock"), ("merging", "merge.lock")
+"""The name of the file that has the folder's path, and of the lock that is held while the work runs."""
 
 
 @contextmanager
-def export_folder(vault: Path, key: Key | None, folder: Path) -> Iterator[Path]:
-    """As `atomic_folder`. Guests have no vault, and so no `key`."""
-    with ExitStack() as held:
-
-        def announce(partial: Path) -> None:
-            if key:
-                clear_unfinished_export(vault, key)
-                with suppress(FileError, OSError):  # A read-only vault can still be exported.
-                    held.enter_context(FileLock(vault / _LOCK))
-                    held.callback((vault / _MARK).unlink, missing_ok=True)
-                    write_atomically(
-                        vault / _MARK, key.seal(os.fsencode(partial.absolute()), _MARK), private=True
-                    )
-
-        with atomic_folder(folder, announce) as partial:
-            yield partial
+def noted_as_unfinished(vault: Path, key: Key, work: tuple[str, str], folder: Path) -> Iterator[None]:
+    """If the program dies within the block, the next use of the vault removes `folder`."""
+    mark, lock = work
+    clear_unfinished(vault, key)
+    with locked(FileLock(vault / lock), vault):
+        write_atomically(vault / mark, key.seal(os.fsencode(folder.absolute()), mark), private=True)
+        try:
+            yield
+        finally:
+            patiently((vault / mark).unlink, True)
 
 
-def clear_unfinished_export(vault: Path, key: Key) -> None:
-    """An export that still runs holds the lock, and is left alone."""
-    if (vault / _MARK).is_file():
-        with suppress(OSError, Unreadable), FileLock(vault / _LOCK, timeout=0):
-            shutil.rmtree(os.fsdecode(key.unseal((vault / _MARK).read_bytes(), _MARK)), ignore_errors=True)
-            (vault / _MARK).unlink()
+def clear_unfinished(vault: Path, key: Key) -> None:
+    """Work that still runs holds its lock, and is left alone."""
+    for mark, lock in (EXPORT, MERGE):
+        if (vault / mark).is_file():
+            with suppress(OSError, Unreadable), FileLock(vault / lock, timeout=0):
+                shutil.rmtree(os.fsdecode(key.unseal((vault / mark).read_bytes(), mark)), ignore_errors=True)
+                (vault / mark).unlink()

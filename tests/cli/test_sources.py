@@ -42,14 +42,14 @@ def test_owner_stranger_owner(fvgui, people):
         status, [row], _ = fvgui(f"{command} --source door.mkv")
         assert (status, row["decision"], row["person"]) == (0, "accept", "Ana")
     assert fvgui("verify --person Ben --source door.mkv")[0] == 1
-    assert len(people.attempts()) == 6
+    assert len(people.logs.attempts()) == 6
 
 
 @pytest.mark.parametrize(("options", "words"), [("", "has ended"), ("--timeout 0.2", "time ran out")])
 def test_no_placement_is_a_retry_that_is_not_logged(fvgui, people, options, words):
     video("door.mkv", *[resting(1)] * bool(options))
     status, [row], _ = fvgui(f"verify --person Ana --source door.mkv {options}")
-    assert (status, row["decision"], people.attempts()) == (3, "retry", [])
+    assert (status, row["decision"], people.logs.attempts()) == (3, "retry", [])
     assert words in row["reason"]
 
 

@@ -11,9 +11,9 @@ import pytest
 
 from fvgui.capture.images import write_image
 from fvgui.cli import main
-from fvgui.datasets.data_sets import survey_study
+from fvgui.datasets.study_survey import survey_study
 from fvgui.domain.person import Finger, Label
-from fvgui.domain.verdict import Origin
+from fvgui.domain.verdict import Claim, Origin
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options
 from fvgui.people.people import People
@@ -62,7 +62,7 @@ def test_participants_count_what_is_missing_and_bar_an_import_without_consent(fv
     Path("people.csv").write_text("id;consent;note\np0;yes;x\np1;no;\n007;;")
     fvgui("plan", "--fingers", "left-index", "right-ring", "--placements", "2")
     fvgui("participants", "--add", "people.csv")
-    assert "p1 has not given consent" in fvgui("import", str(collection(Path("set"), visits=(2, 1))))[1]
+    assert "p1 refused consent" in fvgui("import", str(collection(Path("set"), visits=(2, 1))))[1]
     rows = [
         (row["person"], bool(row["consent"]), row["captured"], row["missing"])
         for row in fvgui("participants")[0]
@@ -94,12 +94,83 @@ def test_an_export_is_read_back_by_import_and_evaluate(fvgui, imported):
     )
 
 
+def test_consent_is_taken_back_and_a_withdrawn_participant_is_readmitted(fvgui, imported):
+    Path("people.csv").write_text("Participant ID,Consent date,Age\np0,2026-03-31,34")
+    rows, messages = fvgui("participants", "--add", "people.csv", "--preview")
+    assert (rows[0]["effect"], "'Consent date'" in messages) == ("new", True)
+    fvgui("participants", "--add", "people.csv")
+    assert fvgui("consent", "--person", "p0", "no")[0][0]["state"] == "taken-back"
+    assert "p0 took back" in fvgui("participants", "--add", "people.csv")[1]
+    assert [row["state"] for row in fvgui("consent", "--person", "p0")[0]] == ["given", "taken-back"]
+    fvgui("delete", "--person", "p0", "--yes", "--receipt", "receipt.txt")
+    assert "Person: p0" in Path("receipt.txt").read_text("utf-8")
+    assert "p0 withdrew" in fvgui("participants", "--add", "people.csv")[1]
+    assert "Check the name" in fvgui("consent", "--person", "p00", "yes", status=2)[1]
+    assert fvgui("consent", "--person", "p0", "2026-04-01")[0][0]["consent"] == "2026-04-01"
+
+
+def test_captures_are_listed_reviewed_moved_and_erased(fvgui, imported):
+    rows = fvgui("captures", "--person", "p0")[0]
+    assert [(row["finger"], row["visit"], row["doubt"]) for row in rows[:3]] == [
+        ("left-index", n, "") for n in (1, 1, 2)
+    ]
+    assert fvgui("captures", "--review")[0] == []
+    fvgui("captures", "--move", rows[2]["id"][:10], "--to-finger", "right-ring")
+    [found] = fvgui("captures", "--review")[0]
+    assert (found["id"], found["review"]) == (rows[2]["id"], "It matches p0 (left index).")
+    assert "--yes" in fvgui("captures", "--delete", found["id"], status=2)[1]
+    fvgui("captures", "--delete", found["id"], "--yes")
+    fvgui("captures", "--person", "p0", "--renumber", "2", "--to-visit", "3")
+    assert [row["visit"] for row in fvgui("captures", "--person", "p0")[0]] == [1, 1, 1, 1, 3]
+
+
+def test_a_merge_has_a_preview(fvgui, imported):
+    fvgui("backup", "lab.zip")
+    assert fvgui("merge", "lab.zip", "--preview", vault="other")[0][0]["captures"] == 12
+    assert not Path("other").exists()
+    assert [fvgui("merge", "lab.zip", vault="other")[0][0]["captures"] for _ in range(2)] == [12, 0]
+
+
+def test_a_recipients_pseudonyms_stay_the_same_and_only_what_is_chosen_goes_in(fvgui, imported):
+    def export(folder, *options):
+        fvgui("export", "--all", folder, "--pseudonyms", *options)
+        return {row["person"] for row in manifest(folder)}
+
+    fvgui("participants", "--person", "p0", "--note", "Age=34", "--note", "Phone=555")
+    first = export("a", "--recipient", "Other Lab")
+    assert not Path("a/people.csv").exists()
+    fvgui("rename", "--person", "p0", "--to", "p9")
+    [again] = export("b", "--recipient", "other lab", "--only", "p9", "--visit", "2", "--note", "age")
+    assert again in first
+    assert Path("b/people.csv").read_text("utf-8-sig") == f"person,Age\n{again},34\n"
+    assert "In all: 1 person, 2 fingers, 2 images" in Path("b/README.txt").read_text("utf-8")
+    assert len(first | export("c", "--recipient", "Third Lab") | export("d") | export("e")) == 8
+    assert f"Ask Other Lab to delete {again}." in fvgui("delete", "--person", "p9", "--yes")[1]
+
+
+def test_a_move_to_a_mistyped_name_asks_first(fvgui, imported):
+    move = (
+        "move",
+        "--person",
+        "p0",
+        "--finger",
+        "left-index",
+        "--to",
+        "Zoe / 007",
+        "--to-finger",
+        "left-thumb",
+    )
+    assert "Did you mean Zoë / 007?" in fvgui(*move, status=2)[1]
+    assert "a new person" in fvgui(*move, "--new")[1]
+
+
 def test_pseudonyms_leave_no_name_or_path(fvgui, imported):
     People(Path("v")).enrol(
         Label("Ana", Finger.LEFT_RING), samples(People(Path("v")), 8), Origin("video:/home/ana/a.mkv")
     )
     fvgui("export", "--all", "out", "--pseudonyms")
-    text = " ".join([Path("out/manifest.csv").read_text("utf-8"), *map(str, Path("out").rglob("*"))])
+    texts = (Path("out", name).read_text("utf-8") for name in ("manifest.csv", "README.txt"))
+    text = " ".join([*texts, *map(str, Path("out").rglob("*"))])
     assert not [word for word in ("Zoë", "p0", "Ana", "home") if word in text]
     assert len({row["person"] for row in manifest("out")}) == 3
 
@@ -122,7 +193,7 @@ def test_withdrawal_erases_everything_and_names_the_copies(fvgui, imported):
     originals = [
         file_of(people, Label("p0", Finger.LEFT_INDEX)),
         Path("v/attempts.log"),
-        people.study.image(people.study.find("p0").captures[0]).path,
+        people.captures.file(people.study.find("p0").captures[0]).path,
     ]
     strays = [
         shutil.copy(path, path.with_name(f"{path.stem}.sync-conflict-1{path.suffix}")) for path in originals
@@ -134,21 +205,21 @@ def test_withdrawal_erases_everything_and_names_the_copies(fvgui, imported):
     assert (len(list(Path("v/captures").iterdir())), any(path.exists() for path in strays)) == (6, False)
     changes = fvgui("log", "--changes")[0]
     assert (changes[-1]["operator"], changes[-1]["action"]) == ("Dr Who", "erased a person")
-    assert "p0" not in repr(people.deeds() + people.attempts() + people.study.everyone())
+    assert "p0" not in repr(people.logs.changes() + people.logs.attempts() + people.study.everyone())
     assert {"imported", "enrolled", "backup", "export"} <= {row["action"] for row in changes}
 
 
 def test_a_person_whose_file_is_lost_can_still_be_erased(people):
     present(people, "Ana", 1)
     file_of(people, ANA).unlink()
-    people.delete("Ana")
-    assert people.attempts() == []
+    people.delete(Claim("Ana"))
+    assert people.logs.attempts() == []
 
 
 def test_a_repeated_line_of_the_log_counts_as_altered(people):
     present(people, "Ana", 1)
     (people.path / "attempts.log").write_bytes((people.path / "attempts.log").read_bytes() * 2)
-    assert (len(people.attempts()), people.attempts().damaged) == (1, 1)
+    assert (len(people.logs.attempts()), people.logs.attempts().damaged) == (1, 1)
 
 
 def test_move_swap_and_add(fvgui, imported):
@@ -213,7 +284,7 @@ def killed(name, when, *words):
     ("name", "when"),
     [
         (None, None),
-        ("replace", "len(done) == 9"),
+        ("replace", "str(given[1]).endswith('plan')"),
         ("replace", "str(given[1]).endswith('changes.log')"),
         ("replace", "str(given[1]).endswith('v/vault.h5')"),
         ("unlink", "str(given[0]).endswith('plan')"),
@@ -226,7 +297,7 @@ def test_a_new_recovery_code_loses_nothing_wherever_it_is_killed(fvgui, imported
     assert (fvgui("list"), fvgui("log")) == before
     assert fvgui("export", "--all", "out")[0][0]["images"] == 12
     assert len(People(Path("v")).glass().imprints) >= 4
-    fvgui("recovery", "--use", old, status=0 if when == "len(done) == 9" else 2)
+    fvgui("recovery", "--use", old, status=0 if name == "replace" and "plan" in when else 2)
 
 
 def test_the_next_command_clears_an_export_that_was_killed(fvgui, imported):

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, FingerId, Label
 from fvgui.domain.verdict import Attempt, Claim, Decision, Origin
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import os
 from fvgui.people import search
-from fvgui.people.decide import seconds_to_wait
+from fvgui.people.lockout import seconds_to_wait
 from fvgui.people.people import People
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import NotEnrolled
+from fvgui.vault.store import Edit
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, file_of, image, present
 
 
@@ -24,7 +25,7 @@ def test_verify_gives_all_that_a_page_draws_and_logs_it(people, engine):
     assert (verdict.decision, verdict.label, verdict.probe) == (Decision.ACCEPT, ANA, probe)
     assert verdict.score == pytest.approx(engine.match(verdict.reference, probe.features).score)
     assert verdict.score == pytest.approx(verdict.match.score)
-    [attempt] = people.attempts()
+    [attempt] = people.logs.attempts()
     assert (attempt.claimed, attempt.score, attempt.source) == ("Ana", verdict.score, "camera:0")
 
 
@@ -32,7 +33,7 @@ def test_another_enrolled_finger_is_rejected_and_no_finger_is_a_retry(people):
     assert present(people, "Ana", 2).decision is Decision.REJECT
     retry = people.decide(people.extract(BLACK), Claim("Ana"))
     assert (retry.decision, retry.score) == (Decision.RETRY, None)
-    assert [attempt.decision for attempt in people.attempts()] == ["retry", "reject"]
+    assert [attempt.decision for attempt in people.logs.attempts()] == ["retry", "reject"]
 
 
 def test_a_claim_of_nobody_is_an_error_and_not_a_reject(people):
@@ -54,7 +55,7 @@ def test_more_fingers_searched_means_a_higher_threshold(people, engine):
 def test_a_search_for_a_stranger_names_nobody(people):
     verdict = present(people, None, 9)
     assert (verdict.decision, verdict.person, verdict.finger) == (Decision.REJECT, None, None)
-    assert people.attempts()[0].person is None
+    assert people.logs.attempts()[0].person is None
 
 
 @pytest.mark.parametrize("max_recent", [0, 1, 256])
@@ -64,15 +65,18 @@ def test_a_search_follows_what_another_program_changes(people, engine, monkeypat
     assert present(people, None, 2, learn=False).label == BEN
     enrol(other, cy, 3)
     assert present(people, None, 3, learn=False).label == cy
-    other.delete("Ben")
+    other.delete(Claim("Ben"))
     assert present(people, None, 2).label is None
 
 
 def test_a_preview_leaves_no_trace(people):
     before, probe = contents(people.path), people.extract(image(1, 3))
-    assert people.preview(probe).match.score > people.preview(probe, Claim("Ben")).match.score
-    assert people.preview(probe, Claim("Cy")) is None
-    assert (contents(people.path), people.recent()) == (before, [])
+    assert (
+        people.recognition.preview(probe).match.score
+        > people.recognition.preview(probe, Claim("Ben")).match.score
+    )
+    assert people.recognition.preview(probe, Claim("Cy")) is None
+    assert (contents(people.path), people.logs.recent()) == (before, [])
 
 
 def test_the_last_twenty_verdicts_stay_in_memory(people):
@@ -80,22 +84,25 @@ def test_the_last_twenty_verdicts_stay_in_memory(people):
     for _ in range(21):
         people.decide(retry)
     newest = present(people, "Ana", 1)
-    assert len(people.recent()) == 20
-    assert people.recent()[0] is newest
+    assert len(people.logs.recent()) == 20
+    assert people.logs.recent()[0] is newest
 
 
 def test_a_search_of_an_emptied_vault_finds_nobody(people):
-    people.delete("Ana")
-    people.delete("Ben")
+    people.delete(Claim("Ana"))
+    people.delete(Claim("Ben"))
     verdict = present(people, None, 1)
     assert (verdict.decision, verdict.person, verdict.finger) == (Decision.REJECT, None, None)
-    assert people.preview(verdict.probe) is None
+    assert people.recognition.preview(verdict.probe) is None
 
 
 def test_only_a_sample_from_another_engine_is_extracted_again(people, engine):
     probe = engine.extract(image(1, 3))
-    assert people.preview(probe).probe is probe
-    assert people.preview(replace(probe, fingerprint="another")).probe.fingerprint == engine.fingerprint
+    assert people.recognition.preview(probe).probe is probe
+    assert (
+        people.recognition.preview(replace(probe, fingerprint="another")).probe.fingerprint
+        == engine.fingerprint
+    )
 
 
 @pytest.mark.parametrize("person", ["Ana", None])
@@ -115,10 +122,10 @@ def test_a_search_teaches_nothing(people):
 
 def test_a_finger_that_is_erased_while_it_is_judged_gets_no_verdict(people, engine):
     verdict = people.judge(people.extract(image(1, 3)), Claim("Ana"), Origin())
-    People(people.path, engine).delete("Ana")
+    People(people.path, engine).delete(Claim("Ana"))
     with pytest.raises(NotEnrolled):
         people.conclude(verdict)
-    assert people.attempts() == []
+    assert people.logs.attempts() == []
 
 
 def test_a_passing_read_error_is_no_damage(people, engine, monkeypatch):
@@ -139,7 +146,7 @@ def test_touching_the_manifest_during_a_write_does_not_lock_the_writer_out(peopl
     store = DiskStore(people.path)
     with store.writing():
         os.utime(people.path / "vault.h5", (0, 0))
-        store.delete([ANA])
+        store.commit(Edit(erased_fingers={FingerId(store.person("Ana").id, ANA.finger)}))
     assert people.listing().labels == [BEN]
 
 

@@ -7,7 +7,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
-from fvgui.people.templates import pixels_of
+from fvgui.people.templates import from_png
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present, samples
 
 CY = Label("Cy", Finger.LEFT_RING)
@@ -18,7 +18,7 @@ def test_images_are_kept_bit_for_bit_with_their_sensor(people, engine):
     deep = image(3, 0).astype(np.uint16) * 16 + 7
     people.enrol(CY, [people.extract(deep)], Origin("usb:1234:5678"))
     [stored] = People(people.path, engine).record(CY).enrolled_images
-    assert np.array_equal(pixels_of(stored), deep)
+    assert np.array_equal(from_png(stored.png), deep)
     assert stored.sensor == "usb:1234:5678"
 
 
@@ -59,12 +59,12 @@ def test_a_guest_is_recognised_and_learns_and_never_touches_the_disk(people):
     assert people.decide(people.extract(image(3, 3)), claim).improved
     assert present(people, None, 3, 4).label == GUEST
     assert not people.decide(people.extract(image(1, 3)), claim).accepted
-    people.rename("Cy", "Cyd", guest=True)
-    people.undo(replace(GUEST, person="Cyd"))
+    people.register_of(GUEST).rename("Cy", "Cyd")
+    people.upkeep.undo(replace(GUEST, person="Cyd"))
     assert contents(people.path) == before
     people.forget_guests()
     assert people.listing().labels == [ANA, BEN]
-    assert people.recent() == []
+    assert people.logs.recent() == []
 
 
 def test_guests_need_no_vault(tmp_path, engine):
@@ -78,6 +78,6 @@ def test_a_guest_is_never_the_person_of_the_same_name(people, engine):
     enrol(people, GUEST, 3)
     enrol(People(people.path, engine), CY, 4)
     assert [present(people, "Cy", finger).accepted for finger in (3, 4)] == [False, True]
-    assert [attempt.decision for attempt in people.attempts()] == ["accept", "reject"]
-    people.delete("Cy")
+    assert [attempt.decision for attempt in people.logs.attempts()] == ["accept", "reject"]
+    people.delete(Claim("Cy"))
     assert people.listing().labels == [ANA, BEN, GUEST]

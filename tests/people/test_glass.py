@@ -1,6 +1,7 @@
 """A vault learns its sensor's marks by itself, and follows them."""
 
 import shutil
+import threading
 
 import pytest
 
@@ -9,8 +10,8 @@ from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import BehindMarks, DuplicateFinger, TryAgain
 from fvgui.people.policy.imprints import MOST_UNNAMED
-from fvgui.people.templates import pixels_of
-from tests.fingers import ANA, BEN, contents, enrol, image, lit_and_empty, marked, present
+from fvgui.people.templates import Templates, from_png
+from tests.fingers import ANA, BEN, enrol, image, lit_and_empty, marked, present
 
 PEOPLE = range(10, 26)
 
@@ -26,7 +27,9 @@ def filled(people, frames):
 
 
 def verify(people, finger, frame):
-    return people.decide(people.extract(frame), Claim(label(finger).person))
+    verdict = people.decide(people.extract(frame), Claim(label(finger).person))
+    people.upkeep.finish()
+    return verdict
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, en
     assert all(verdict.accepted and not verdict.warnings for verdict in after)
     first = dirty.record(label(PEOPLE[0]))
     assert "rebuilt" in [change.kind for change in first.history]
-    assert (pixels_of(first.enrolled_images[0]) == marked(PEOPLE[0])).all()
+    assert (from_png(first.enrolled_images[0].png) == marked(PEOPLE[0])).all()
 
 
 def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine):
@@ -96,22 +99,23 @@ def test_a_finger_can_be_enrolled_in_both_directions(people):
 
 
 def owners(people):
-    return [imprint.owner for imprint in People(people.path, people.engine).glass().imprints]
+    labels = {card.finger_id: card.label for card in people.listing().cards}
+    return [each.owner and labels[each.owner] for each in People(people.path, people.engine).glass().imprints]
 
 
 def test_erasing_a_person_erases_their_part_and_whatever_may_be_theirs(people):
     present(people, "Ben", 7)
     copy = shutil.copy(next((people.path / "imprints").iterdir()), people.path / "imprints" / "a copy")
     assert owners(people) == [ANA, BEN, None]
-    people.delete("Ana")
+    people.delete(Claim("Ana"))
     assert (owners(people), copy.exists()) == ([BEN], False)
 
 
 def test_imprints_follow_a_new_name_and_a_new_enrolment(people):
-    people.rename("Ana", "Eva")
+    people.register.rename("Ana", "Eva")
     enrol(people, BEN, 5, replace=True)
     assert owners(people) == [Label("Eva", ANA.finger), BEN]
-    people.delete("Eva")
+    people.delete(Claim("Eva"))
     assert len(list((people.path / "imprints").iterdir())) == 1
 
 
@@ -125,17 +129,29 @@ def test_imprints_are_sealed_and_a_damaged_one_is_ignored(people, engine):
 
 
 def test_a_backup_carries_the_pattern(dirty, engine, tmp_path):
-    dirty.backup(tmp_path / "backup.zip")
+    dirty.copies.backup(tmp_path / "backup.zip")
     restored = People(tmp_path / "restored", engine)
-    restored.restore(tmp_path / "backup.zip")
+    restored.copies.restore(tmp_path / "backup.zip")
     assert restored.extract(marked(1)).pattern.needs_cleaning
 
 
-def test_a_guest_leaves_no_imprint(people):
+def test_a_visitor_who_is_rejected_and_becomes_a_guest_leaves_no_imprint_even_after_a_crash(people):
     present(people, None, 7)
-    before, guest = contents(people.path), Label("Guest", Finger.LEFT_INDEX, is_guest=True)
-    enrol(people, guest, 7)
-    assert present(people, None, 7, 4).accepted
-    assert contents(people.path) == before
-    people.forget_guests()
+    assert owners(people) == [ANA, BEN, None]
+    enrol(people, Label("Guest", Finger.LEFT_INDEX, is_guest=True), 7)
+    assert (present(people, None, 7, 4).accepted, present(people, "Ana", 7, 5).accepted) == (True, False)
     assert owners(people) == [ANA, BEN]
+
+
+def test_a_rejected_probe_is_answered_while_the_templates_that_it_outdates_are_rebuilt(
+    tmp_path, engine, monkeypatch
+):
+    people, may_rebuild, rebuilt = People(tmp_path / "vault", engine), threading.Event(), Templates.rebuilt
+    people.enrol(label(1), [people.extract(marked(1))])
+    monkeypatch.setattr(Templates, "rebuilt", lambda *given: may_rebuild.wait(60) and rebuilt(*given))
+    for stranger in range(30, 42):
+        people.decide(people.extract(marked(stranger)), Claim("P1"))
+    assert len(people.record(label(1)).history) == 1
+    may_rebuild.set()
+    people.upkeep.finish()
+    assert people.record(label(1)).history[-1].kind == "rebuilt"

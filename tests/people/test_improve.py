@@ -20,16 +20,16 @@ def test_each_change_is_in_the_history_and_can_be_undone(people):
         assert present(people, "Ana", 1, placement).improved
         templates.append(template())
     assert len(set(templates)) == 4
-    assert people.undo(ANA).improvements == 2
+    assert people.upkeep.undo(ANA).improvements == 2
     assert template() == templates[2]
-    assert people.undo(ANA, None).improvements == 0
+    assert people.upkeep.undo(ANA, None).improvements == 0
     assert template() == templates[0]
     record = people.record(ANA)
     changes = [(change.kind, len(change.weights)) for change in record.history]
     assert changes == [("enrolled", 3), *(("learned", n) for n in (2, 3, 4)), ("undone", 3), ("undone", 3)]
     assert record.learned_images == ()
     with pytest.raises(FvguiError, match="nothing to undo"):
-        people.undo(ANA)
+        people.upkeep.undo(ANA)
 
 
 def test_what_is_not_learned(people):

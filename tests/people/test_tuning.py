@@ -50,9 +50,9 @@ def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_mo
     assert people.engine.fingerprint != engine.fingerprint
     assert people.decide(probe, Claim("Ana"), learn=False).accepted
 
-    people.backup(tmp_path / "backup.zip")
+    people.copies.backup(tmp_path / "backup.zip")
     moved = People(tmp_path / "moved", engine)
-    moved.restore(tmp_path / "backup.zip")
+    moved.copies.restore(tmp_path / "backup.zip")
     assert moved.engine.fingerprint == people.engine.fingerprint
 
     people.switch_model(None)
@@ -136,6 +136,6 @@ def test_the_bytes_that_were_checked_are_run(people, engine, second_model, monke
 
 def test_a_preview_under_another_model_writes_nothing(people, second_model):
     before, updated = contents(people.path), People(people.path, Engine(second_model))
-    assert updated.preview(updated.extract(image(1, 3)), Claim("Ana")).match.score > 0.5
+    assert updated.recognition.preview(updated.extract(image(1, 3)), Claim("Ana")).match.score > 0.5
     assert updated.reference(ANA).shown > 0
     assert contents(people.path) == before

@@ -36,8 +36,8 @@ def shifted(picture, right, down=0.0):
 def test_only_an_accept_waits_and_the_log_says_what_was_seen(watch, people):
     verdicts = watch(resting(1), on_paper(9), on_paper(1, 4), on_paper(1, 5, seconds=9))
     assert verdicts == [("accept", "pulse"), ("reject", "unchecked"), *[("retry", "no-pulse")] * 2]
-    assert [(each.decision, each.liveness) for each in people.attempts()[::-1]] == verdicts
-    assert people.attempts()[0].score is None
+    assert [(each.decision, each.liveness) for each in people.logs.attempts()[::-1]] == verdicts
+    assert people.logs.attempts()[0].score is None
 
 
 UNEVEN_LIGHT = np.linspace(0.6, 1.4, 320, dtype=np.float32)
@@ -106,7 +106,7 @@ def test_a_timeout_during_the_wait_is_a_logged_retry(people, tmp_path):
     ) as sensor:
         assert sensor.verify("Ana", timeout=1.2).liveness == "no-pulse"
         assert sensor.verify("Ben").reason.endswith("Nothing was decided.")
-    assert [each.liveness for each in people.attempts()] == ["no-pulse"]
+    assert [each.liveness for each in people.logs.attempts()] == ["no-pulse"]
 
 
 def test_an_enrolment_needs_one_pulse_of_its_own(tmp_path):
@@ -123,7 +123,7 @@ def test_the_check_is_turned_off_for_one_sensor_alone(watch, people, tmp_path):
     watched, other = (video(tmp_path / name, on_paper(1)) for name in ("watched.mkv", "other.mkv"))
     assert main(["sensor", "--source", str(watched), "--pulse", "off"]) == 0
     assert watch(watched) + watch(other) == [("accept", "unchecked"), ("retry", "no-pulse")]
-    assert people.attempts()[1].liveness == "unchecked"
+    assert people.logs.attempts()[1].liveness == "unchecked"
 
 
 def test_evaluate_gives_the_rates_of_a_folder_of_videos(tmp_path, capsys):

@@ -80,7 +80,7 @@ def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(
     sensor.is_unplugged = True
     user.until(lambda: "unplugged" in user.page.card.detail.text())
     assert user.word == "Sensor fault"
-    assert [attempt.decision for attempt in user.context.people.attempts()] == [
+    assert [attempt.decision for attempt in user.context.people.logs.attempts()] == [
         "accept",
         "reject",
         "accept",
@@ -141,7 +141,7 @@ def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_
     user.until(lambda: user.window.status.rate.text() == "Paused")
     page = user.go_to("verify")
     user.until(lambda: page.card.detail.text() == PLACE_AGAIN)
-    assert (user.word, len(user.context.people.attempts())) == ("Ready", 1)
+    assert (user.word, len(user.context.people.logs.attempts())) == ("Ready", 1)
     place(user, sensor, ALICE)
     assert user.word == "ACCEPT"
 

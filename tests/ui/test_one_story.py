@@ -57,5 +57,7 @@ def test_three_front_ends_give_the_same_verdicts_and_log(tmp_path, capsys, open_
     assert [decision for decision, _, _ in api] == ["accept", "reject", "accept"]
     assert by_commands(vaults[1], enrolment, visits, capsys) == api
     assert by_window(vaults[2], enrolment, visits, open_window) == api
-    first, *others = ([replace(each, time=None) for each in People(vault).attempts()] for vault in vaults)
+    first, *others = (
+        [replace(each, time=None) for each in People(vault).logs.attempts()] for vault in vaults
+    )
     assert (len(first), others) == (3, [first, first])

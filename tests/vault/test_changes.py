@@ -16,24 +16,30 @@ import pytest
 from fvgui.capture.images import write_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import DuplicateFinger
 from tests.fingers import ANA, enrol, image, present
+from tests.studies import backup_of, study_of, visit
 
 CHANGES = {
     "enrol": lambda people: enrol(people, Label("Cy", Finger.LEFT_RING), 3),
-    "improve": lambda people: people.learn(replace(people.recent()[0], warnings=())),
-    "delete": lambda people: people.delete("Ana"),
-    "rename": lambda people: people.rename("Ana", "Anna"),
+    "improve": lambda people: people.learn(replace(people.logs.recent()[0], warnings=())),
+    "delete": lambda people: people.delete(Claim("Ana")),
+    "rename": lambda people: people.register.rename("Ana", "Anna"),
+    "merge": lambda people: people.merging.merge(people.path.with_name("other.zip")),
 }
 
 
 def state(folder, engine):
+    """With the log of changes, which must never be ahead of a change or behind it."""
     people = People(folder, engine)
     listing = people.listing()
     assert not listing.damaged
     fingers = [(label, len(people.record(label).learned_images)) for label in listing.labels]
-    return fingers, [attempt.person for attempt in people.attempts()]
+    captures = [len(people.captures.image(each)) for one in people.study.everyone() for each in one.captures]
+    changes = [(each.entry.action, each.person) for each in people.logs.changes()]
+    return fingers, captures, changes, [attempt.person for attempt in people.logs.attempts()]
 
 
 @contextmanager
@@ -48,7 +54,11 @@ def before_each_step(action, names=("fsync", "replace", "unlink")):
 
 
 @pytest.fixture
-def used(people):
+def used(people, engine, change):
+    if change == "merge":
+        other = study_of(people.path.with_name("other"), engine, "Cy")
+        visit(other, "Cy", 1, (3, 0), (3, 1))
+        backup_of(other)
     enrol(people, Label("Ana", Finger.RIGHT_INDEX), 4)
     present(people, "Ana", 1, learn=False)
     return people
@@ -68,7 +78,7 @@ def test_a_crash_at_any_step_leaves_the_state_before_or_after(used, engine, tmp_
 def test_a_disk_that_fills_at_any_step_loses_nothing(used, engine, tmp_path, change):
     before, outcomes = state(used.path, engine), []
     pristine = shutil.copytree(used.path, tmp_path / "pristine")
-    for steps_allowed in range(50):
+    for steps_allowed in range(80):
         steps = itertools.count()
 
         def fill(steps=steps, steps_allowed=steps_allowed):
@@ -93,7 +103,7 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(used, engine, tmp_path, cha
 def test_delete_also_erases_what_a_killed_writer_left(people):
     leftover = people.path / "pending" / "0"
     leftover.write_bytes(b"half a record")
-    people.delete("Ana")
+    people.delete(Claim("Ana"))
     assert not leftover.exists()
 
 
@@ -119,7 +129,7 @@ def test_commands_and_an_open_people_write_at_once_from_creation_on(tmp_path, en
         attempts += 1
     assert [command.wait() for command in commands] == [0, 0, 0]
     assert [label.person for label in window.listing().labels] == ["Ana", "P11", "P12", "P13"]
-    assert len(window.attempts()) == attempts
+    assert len(window.logs.attempts()) == attempts
     assert present(window, None, 12, 1).person == "P12"
 
 

@@ -4,7 +4,7 @@ import shutil
 import h5py
 import pytest
 
-from fvgui.domain.verdict import Decision
+from fvgui.domain.verdict import Claim, Decision
 from fvgui.files import FileError
 from fvgui.people.people import People
 from fvgui.vault.errors import DamagedRecord, VaultError
@@ -78,7 +78,7 @@ def test_a_damaged_record_can_be_replaced_or_erased(people):
     for label in (ANA, BEN):
         os.truncate(file_of(people, label), 10)
     enrol(people, ANA, 1, replace=True)
-    people.delete("ben")
+    people.delete(Claim("ben"))
     assert people.listing().labels == [ANA]
     assert present(people, "Ana", 1).accepted
 
@@ -99,7 +99,7 @@ def test_a_torn_log_line_costs_no_other_entry(people):
     log = people.path / "attempts.log"
     os.truncate(log, log.stat().st_size - 9)
     present(people, "Ben", 2, learn=False)
-    assert [(a.person, a.decision) for a in people.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
+    assert [(a.person, a.decision) for a in people.logs.attempts()] == [("Ben", "accept"), ("Ana", "accept")]
 
 
 @pytest.mark.parametrize(
@@ -111,11 +111,11 @@ def test_an_altered_log_line_is_reported_and_leaves_only_a_mark_after_a_delete(p
     log.write_bytes(alter(log.read_bytes()))
     altered = log.read_bytes()[20:60]
     present(people, "Ben", 2, learn=False)
-    assert people.attempts(1).warnings == []
-    people.delete("Ana")
-    assert [attempt.person for attempt in people.attempts()] == ["Ben"]
+    assert people.logs.attempts(1).warnings == []
+    people.delete(Claim("Ana"))
+    assert [attempt.person for attempt in people.logs.attempts()] == ["Ben"]
     assert altered not in log.read_bytes()
-    assert people.attempts().warnings[0].endswith("left out: 1.")
+    assert people.logs.attempts().warnings[0].endswith("left out: 1.")
 
 
 def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_line(people, monkeypatch):
@@ -127,12 +127,12 @@ def test_an_attempt_that_cannot_be_logged_gets_no_verdict_and_leaves_no_half_lin
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(FileError, match=r"No space left.*no verdict"):
         present(people, "Ana", 1)
-    assert (contents(people.path), len(people.recent())) == (before, 1)
+    assert (contents(people.path), len(people.logs.recent())) == (before, 1)
 
 
 def make_newer(path):
     with h5py.File(path, "a") as file:
-        file.attrs["version"] = 2
+        file.attrs["version"] = 3
 
 
 @pytest.mark.parametrize(
@@ -142,13 +142,13 @@ def make_newer(path):
         (add_link, "not the header"),
         (declare_a_terabyte, "not the header"),
         (lambda path: path.write_text("plain text"), "not the header"),
-        (make_newer, "format 2, which is newer"),
+        (make_newer, "format 3, which is newer"),
     ],
 )
 def test_a_foreign_or_newer_vault_is_refused_and_left_untouched(people, harm, message):
     harm(people.path / "vault.h5")
     before = contents(people.path)
-    for action in (people.listing, lambda: enrol(people, ANA, 3), lambda: people.delete("Ana")):
+    for action in (people.listing, lambda: enrol(people, ANA, 3), lambda: people.delete(Claim("Ana"))):
         with pytest.raises(VaultError, match=message):
             action()
     assert contents(people.path) == before

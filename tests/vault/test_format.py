@@ -19,7 +19,7 @@ from fvgui.domain.calibration import Calibration
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
-from fvgui.people.templates import pixels_of
+from fvgui.people.templates import from_png
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.sealed_file import read_all, seal_file
 from tests.fingers import ANA, BEN, file_of, present
@@ -32,7 +32,7 @@ LI = Label("李雷", Finger.RIGHT_RING)
 @pytest.fixture
 def old(tmp_path, engine):
     people = People(tmp_path / "old", engine)
-    people.restore(Path(__file__).with_name("format-1.zip"), CODE)
+    people.copies.restore(Path(__file__).with_name("format-1.zip"), CODE)
     return people
 
 
@@ -43,12 +43,12 @@ def test_a_vault_of_format_1_opens(old):
         (LI, 1, 0),
     ]
     assert [change.kind for change in old.record(ZOE).history] == ["enrolled", "learned"]
-    assert [(attempt.person, attempt.decision) for attempt in old.attempts()] == [(ZOE.person, "accept")]
+    assert [(attempt.person, attempt.decision) for attempt in old.logs.attempts()] == [(ZOE.person, "accept")]
 
 
 def test_its_fingers_verify_with_the_present_model(old):
-    probe = old.extract(pixels_of(old.record(ZOE).learned_images[0]))
-    old.undo(ZOE)
+    probe = old.extract(from_png(old.record(ZOE).learned_images[0].png))
+    old.upkeep.undo(ZOE)
     assert old.decide(probe, Claim("ZOË O'NEIL")).accepted
     assert not old.decide(probe, Claim(LI.person)).accepted
 
@@ -62,7 +62,7 @@ def test_its_fingers_verify_with_the_present_model(old):
 )
 def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own_model, least_threshold):
     vault = People(tmp_path / name, engine)
-    vault.restore(Path(__file__).with_name(f"0.1.0-{name}.zip"), code)
+    vault.copies.restore(Path(__file__).with_name(f"0.1.0-{name}.zip"), code)
     assert [(card.label, card.samples, card.improvements) for card in vault.listing().cards] == [
         (ANA, 2, 1),
         (BEN, 1, 0),
@@ -89,7 +89,7 @@ def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):
     settings = vault.settings.read()
     assert settings.model.calibration == Calibration(0.6, 1e-4, 0.05, 1e-5, 0.3, ((0.4, 0.5),))
     assert settings.calibration_for("1-ab").note == "lab"
-    vault.settings.set_calibrations(*settings.calibrations)
+    vault.settings.set_calibrations(settings.calibrations, DiskStore(old.path).entry("calibrated"))
     assert json.loads(read_all(vault.key, path)["settings"]) == stored
 
 
@@ -108,4 +108,6 @@ def test_a_record_can_be_read_from_the_documentation_alone(people):
     with h5py.File(path) as file:
         sealed = file["card"][()].tobytes()
     card = cipher.decrypt(sealed[:12], sealed[12:], f"{path.name}/card".encode())
-    assert json.loads(card.partition(b"\n")[0])["person"] == "Ana"
+    place = "people/" + json.loads(card.partition(b"\n")[0])["person_id"]
+    sealed = (people.path / place).read_bytes()
+    assert json.loads(cipher.decrypt(sealed[:12], sealed[12:], place.encode()))["name"] == "Ana"

@@ -9,9 +9,9 @@ from keyring.errors import InitError, KeyringLocked
 
 from fvgui.domain.errors import FvguiError
 from fvgui.people.people import People
-from fvgui.vault.errors import MissingKey, VaultError
+from fvgui.vault.errors import Locked, MissingKey, VaultError
 from fvgui.vault.key import Key
-from fvgui.vault.manifest import write_manifest
+from fvgui.vault.manifest import Manifest, write_manifest
 from tests.data_sets import named
 from tests.fingers import ANA, BEN, contents, enrol, present, two_people
 
@@ -26,7 +26,14 @@ class MemoryKeyring(KeyringBackend):
         return self.codes.get(username)
 
     def set_password(self, service, username, password):
+        # As keyring's Windows backend does, it moves what it overwrites to a second name.
+        if username in self.codes:
+            self.codes[f"{username}@{service}"] = self.codes[username]
         self.codes[username] = password
+
+    def delete_password(self, service, username):
+        del self.codes[username]
+        self.codes.pop(f"{username}@{service}", None)
 
 
 @pytest.fixture
@@ -44,7 +51,7 @@ def move_to_another_machine(isolated_user):
 
 def test_no_name_image_template_or_key_lies_in_the_open(people):
     present(people, "Ana", 1)
-    people.rename("Ana", "Anastasia")
+    people.register.rename("Ana", "Anastasia")
     record = people.record(BEN)
     secrets = [
         b"Anastasia",
@@ -120,7 +127,7 @@ def test_a_lost_manifest_gets_no_new_key_and_the_code_restores_it(people, engine
 
 def test_the_right_code_is_not_blamed_for_a_wrong_manifest(people):
     code = people.access.recovery_code()
-    write_manifest(people.path, Key.generate().id)
+    write_manifest(people.path, Manifest(Key.generate().id))
     with pytest.raises(VaultError, match=r"vault\.h5 is damaged"):
         people.access.use_code(code)
 
@@ -135,38 +142,38 @@ def test_an_open_people_notices_that_another_vault_took_the_place(people, engine
 def test_a_backup_moves_everything_to_another_machine(people, engine, tmp_path, move_to_another_machine):
     assert present(people, "Ana", 1).improved
     code, score = people.access.recovery_code(), present(people, "Ana", 1, 4, learn=False).score
-    people.backup(tmp_path / "backup.zip")
+    people.copies.backup(tmp_path / "backup.zip")
     move_to_another_machine()
     moved = People(tmp_path / "new" / "vault", engine)
     with pytest.raises(MissingKey):
-        moved.restore(tmp_path / "backup.zip")
+        moved.copies.restore(tmp_path / "backup.zip")
     assert not moved.exists
-    moved.restore(tmp_path / "backup.zip", code)
-    assert len(moved.attempts()) == 2
+    moved.copies.restore(tmp_path / "backup.zip", code)
+    assert len(moved.logs.attempts()) == 2
     assert present(moved, "Ana", 1, 4, learn=False).score == score
 
 
 def test_a_restore_fills_a_folder_that_only_looks_empty(people, engine, tmp_path):
-    people.backup(tmp_path / "backup.zip")
+    people.copies.backup(tmp_path / "backup.zip")
     moved = People(named(tmp_path / "new", "Thumbs.db", "vault.lock"), engine)
-    moved.restore(tmp_path / "backup.zip")
+    moved.copies.restore(tmp_path / "backup.zip")
     assert moved.listing().labels == [ANA, BEN]
 
 
 def test_a_restore_overwrites_nothing_and_a_backup_stays_outside(people, tmp_path):
-    people.backup(tmp_path / "backup.zip")
+    people.copies.backup(tmp_path / "backup.zip")
     before = contents(people.path)
     with pytest.raises(VaultError, match="not empty"):
-        people.restore(tmp_path / "backup.zip")
+        people.copies.restore(tmp_path / "backup.zip")
     with pytest.raises(FvguiError, match="inside the vault"):
-        people.backup(people.path / "vault.h5")
+        people.copies.backup(people.path / "vault.h5")
     assert contents(people.path) == before
 
 
 @pytest.mark.parametrize("fault", ["cut short", "flipped byte", "stray member"])
 def test_a_bad_backup_leaves_nothing_behind(people, engine, tmp_path, fault):
     backup = tmp_path / "backup.zip"
-    people.backup(backup)
+    people.copies.backup(backup)
     content = bytearray(backup.read_bytes())
     if fault == "stray member":
         with zipfile.ZipFile(backup, "a") as archive:
@@ -175,16 +182,42 @@ def test_a_bad_backup_leaves_nothing_behind(people, engine, tmp_path, fault):
         content[len(content) // 3] ^= 1
         backup.write_bytes(content[:-100] if fault == "cut short" else content)
     with pytest.raises(VaultError, match=r"backup\.zip is damaged"):
-        People(tmp_path / "new", engine).restore(backup)
+        People(tmp_path / "new", engine).copies.restore(backup)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["backup.zip", "vault"]
 
 
-def test_a_keyring_with_an_error_of_its_own_leads_to_the_key_file(
+def test_a_keyring_with_an_error_of_its_own_is_named_and_no_key_file_is_written(
     system_keyring, tmp_path, engine, isolated_user
 ):
     def over_ssh(*_arguments):
         raise RuntimeError(1312, "CredRead", "A specified logon does not exist")
 
     system_keyring.get_password = system_keyring.set_password = over_ssh
-    assert two_people(tmp_path / "vault", engine).listing().labels == [ANA, BEN]
-    assert len(list(isolated_user.rglob("*.key"))) == 1
+    with pytest.raises(MissingKey, match="logon does not exist"):
+        two_people(tmp_path / "vault", engine)
+    assert not list(isolated_user.rglob("*.key"))
+
+
+def test_a_passphrase_leaves_no_key_in_the_keyring(system_keyring, tmp_path, engine):
+    two_people(tmp_path / "vault", engine).access.set_passphrase("correct horse")
+    assert system_keyring.codes == {}
+
+
+def test_a_passphrase_on_a_restored_copy_locks_that_copy_alone(people, engine, tmp_path):
+    people.copies.backup(tmp_path / "backup.zip")
+    (copy := People(tmp_path / "copy", engine)).copies.restore(tmp_path / "backup.zip")
+    assert copy.access.set_passphrase("correct horse") not in (None, people.access.recovery_code())
+    assert People(people.path, engine).listing().labels == [ANA, BEN]
+    with pytest.raises(Locked):
+        (again := People(copy.path, engine)).listing()
+    again.access.enter("correct horse")
+    assert again.listing().labels == [ANA, BEN]
+
+
+def test_a_replaced_key_does_not_stay_on_the_machine(people, engine, tmp_path, isolated_user):
+    people.copies.backup(tmp_path / "backup.zip")
+    people.access.replace_code()
+    people.access.set_passphrase("correct horse")
+    assert not list(isolated_user.rglob("*.key"))
+    with pytest.raises(MissingKey):
+        People(tmp_path / "copy", engine).copies.restore(tmp_path / "backup.zip")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Label
+from fvgui.domain.person import FingerId
 from fvgui.domain.sample import Sample
 from fvgui.engine.glass.pattern import Glass, imprint_of
 from fvgui.engine.parameters import FEWEST_PEERS
@@ -25,10 +25,10 @@ class Admission:
     """Those of other fingers that show the same marks."""
 
 
-def admit(engine: Engine, glass: Glass, sample: Sample, owner: Label | None = None) -> Admission | None:
+def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Admission | None:
     """None if the glass has been seen through this finger already. `owner` is for an enrolment's sample."""
     imprint = imprint_of(sample)
-    own = [each for each in glass.imprints if owner and each.owner and each.owner.key == owner.key]
+    own = [each for each in glass.imprints if owner and each.owner == owner]
     alike = [each for each in glass.alike(imprint) if each not in own]
     comparable = {
         each: each.features for each in alike if each.features and each.fingerprint == engine.fingerprint
@@ -55,13 +55,13 @@ def with_admitted(glass: Glass, admission: Admission | None) -> Glass:
     return Glass([*(each for each in glass.imprints if each not in admission.instead_of), admission.imprint])
 
 
-def without(glass: Glass, label: Label) -> Glass:
+def without(glass: Glass, owner: FingerId) -> Glass:
     """For a finger's own images, whose veins its imprint would take for marks."""
-    others = [each for each in glass.imprints if each.owner is None or each.owner.key != label.key]
+    others = [each for each in glass.imprints if each.owner != owner]
     return glass if len(others) == len(glass.imprints) else Glass(others)
 
 
-def outdated(glass: Glass, imprints: Sequence[Imprint]) -> list[Label]:
+def outdated(glass: Glass, imprints: Sequence[Imprint]) -> list[FingerId]:
     """The fingers among these whose marks are now known twice as well as when their templates were made."""
     return [
         each.owner

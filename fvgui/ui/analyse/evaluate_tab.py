@@ -11,9 +11,9 @@ from PySide6.QtGui import QFontDatabase, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
 from fvgui.baselines.own import MethodError, method_names_in
-from fvgui.datasets.data_sets import survey_study
 from fvgui.datasets.lists import survey_lists
 from fvgui.datasets.progress import Cancelled, Progress
+from fvgui.datasets.study_survey import survey_study
 from fvgui.datasets.survey import Survey, survey_folder
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.failures import PairSeries
+from fvgui.evaluation.inspection import Choice
 from fvgui.evaluation.run_file import RUN_SUFFIX
 from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.inspect_tab import InspectTab
@@ -48,6 +49,10 @@ class AnalysePage(Page):
     def inspect(self, verdict: Verdict) -> None:
         self.tabs.setCurrentIndex(INSPECT)
         self.inspect_tab.show_attempt(verdict)
+
+    def inspect_pair(self, reference: Choice | None, probe: Choice) -> None:
+        self.tabs.setCurrentIndex(INSPECT)
+        self.inspect_tab.show_pair(reference, probe)
 
     def evaluate_study(self) -> None:
         self.tabs.setCurrentIndex(EVALUATE)

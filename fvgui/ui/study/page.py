@@ -1,20 +1,49 @@
-"""A study's participants against its plan, and the walk through one person's fingers."""
+"""A study's participants against its plan, their captures, and what is to be reviewed."""
 
+import time
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QTabBar
 
 from fvgui.domain.person import name_key
-from fvgui.domain.study import Participant, Plan
+from fvgui.domain.study import Participation
 from fvgui.domain.wording import counted
+from fvgui.people.review import ReviewItem
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
-from fvgui.ui.study.actions import StudyActions
+from fvgui.ui.study.capture_actions import CaptureActions
+from fvgui.ui.study.data_actions import DataActions
+from fvgui.ui.study.people_actions import PeopleActions
+from fvgui.ui.study.person_panel import PersonPanel
+from fvgui.ui.study.snapshot import Row, Snapshot, read_snapshot
 from fvgui.ui.study.walk_panel import WalkPanel
-from fvgui.ui.widgets.basics import ElidedText, Panel, boxed, button, column, menu_button, row, split_row
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    ElidedText,
+    Panel,
+    Text,
+    boxed,
+    button,
+    column,
+    menu_button,
+    row,
+    split_row,
+)
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
+from fvgui.ui.worker import Worker
+
+PARTICIPANTS, TO_REVIEW = range(2)
+_SECONDS_BETWEEN_READINGS = 5
+"""While captures are compared in the background."""
+
+
+def _review_cells(item: ReviewItem) -> tuple[str, ...]:
+    fingers = {each.finger for each in item.captures}
+    which = fingers.pop().words.capitalize() if len(fingers) == 1 else "All"
+    count = f" ({len(item.captures)})" if len(item.captures) > 1 else ""
+    return item.person.name, f"{which}, visit {item.captures[0].visit}{count}", item.flag.words
 
 
 class StudyPage(Page):
@@ -22,130 +51,213 @@ class StudyPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.plan = Plan()
-        self._everyone: list[Participant] = []
-        self._chosen = ""
-        self._is_in_front = False
+        self.snapshot, self._is_in_front = Snapshot(), False
+        self._chosen_id, self._chosen_item = "", 0
+        self._by_id: dict[str, Participation] = {}
+        self._read_at = 0.0
+        self.reader, self.comparer = Worker(self), Worker(self)
         self.notice = Notice()
-        self.commands = commands = StudyActions(context, self, self.notice)
-        self.plan_words = ElidedText(role="muted")
+        self.people_actions = PeopleActions(context, self, self.notice)
+        self.capture_actions = CaptureActions(context, self, self.notice)
+        self.data_actions = DataActions(context, self, self.notice)
+        self.panel = PersonPanel(context, self.people_actions, self.capture_actions)
+        self.walk_panel = WalkPanel(context)
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Parts of the study")
+        self.tabs.addTab("Participants")
+        self.tabs.addTab("To review")
         self.search = QLineEdit(placeholderText="Search participants", clearButtonEnabled=True)
         self.search.setAccessibleName("Search participants")
-        self.grid = Table("Participants", {"Person": 0}, self._cells)
+        self.only_due = QCheckBox("Due only")
+        self.plan_words, self.comparing = ElidedText(role="small"), Text(role="small")
+        self.grid = Table("Participants", {"Person": 0}, lambda each: each.cells)
         self.grid.horizontalHeader().setStretchLastSection(True)
-        self.panel = WalkPanel(context, commands)
+        self.review = Table("To review", {"Person": 76, "Captures": 160, "Why": 0}, _review_cells)
+        self.change_plan = button(
+            "Plan…", lambda: self.people_actions.change_plan(self.snapshot.plan), "edit"
+        )
         adding = {
-            "Type a name…": commands.type_participant,
-            "From CSV or XLSX…": commands.choose_participants,
+            "Type a name…": self.people_actions.type_participant,
+            "From CSV or XLSX…": self.people_actions.choose_list,
         }
         data = {
-            "Import a folder…": commands.choose_import,
-            "Export everything…": commands.export_all,
+            "Import a folder…": self.data_actions.choose_import,
+            "Export a data set…": self.data_actions.export,
             "Evaluate the captures": self.evaluation_requested.emit,
         }
-        self.change_plan = button("Plan…", lambda: commands.change_plan(self.plan), "edit")
         self.add, self.data = menu_button("Add people", "enrol", adding), menu_button("Data", "folder", data)
-        listing = Panel()
-        listing.body.addWidget(self.search)
-        listing.body.addWidget(self.grid)
-        self._stack = QStackedWidget()
-        advice = "Set the plan, then add participants by name or from a spreadsheet with a column called id."
-        self._stack.addWidget(EmptyState("study", "No participants yet", advice))
-        self._stack.addWidget(boxed(split_row({listing: 3, self.panel: 2}, needs_height=True)))
-        self._tools = boxed(tools := row(self.change_plan, self.plan_words, self.add, self.data))
-        tools.setStretch(1, 1)
-        layout = column(self._tools, self.notice, self._stack)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
-
-        self.search.textChanged.connect(self._filter)
-        self.grid.chosen.connect(self._show_chosen)
-        self.grid.activated.connect(self.panel.start.click)
-        self.panel.changed.connect(self._read)
-        self.panel.walking.connect(self._lock)
-        commands.added.connect(self._choose)
-        context.contents_changed.connect(self._read)
-        context.source_changed.connect(self.notice.clear)
+        self._lay_out()
+        self._connect()
 
     def entered(self) -> None:
         self._is_in_front = True
-        self.panel.set_in_front(True)
-        self.grid.setFocus()
+        self.context.live.ask(None, is_paused=True)
+        self._focus_list()
         self._read()
 
     def left(self) -> None:
         self._is_in_front = False
-        self.panel.set_in_front(False)
+        self.walk_panel.end()
+        self.comparer.drop("compare")
 
     def open_paths(self, paths: list[Path]) -> None:
-        (self.commands.preview_import if paths[0].is_dir() else self.commands.add_from)(paths[0])
+        (self.data_actions.preview_import if paths[0].is_dir() else self.people_actions.preview_list)(
+            paths[0]
+        )
 
     def shut_down(self) -> None:
-        self.commands.shut_down()
+        for actions in (self.people_actions, self.capture_actions, self.data_actions):
+            actions.shut_down()
+        for worker in (self.reader, self.comparer, self.panel.gallery.worker):
+            worker.close()
+
+    def _lay_out(self) -> None:
+        participants = column(row(self.search, self.only_due, spacing=12), self.grid, self.plan_words)
+        self._reviewing = QStackedWidget()
+        nothing = "Captures that are doubted, poor or seemingly misfiled are listed here."
+        self._reviewing.addWidget(EmptyState("check", "Nothing to review", nothing))
+        self._reviewing.addWidget(self.review)
+        self._lists, listing = QStackedWidget(), Panel()
+        self._lists.addWidget(boxed(participants))
+        self._lists.addWidget(boxed(column(self._reviewing, self.comparing)))
+        listing.body.addWidget(self._lists)
+        advice = "Set the plan, then add participants by name or from a spreadsheet."
+        self._empty = EmptyState("study", "No participants yet", advice)
+        self._both = boxed(split_row({listing: 9, self.panel: 11}, needs_height=True))
+        self._stack = QStackedWidget()
+        for part in (self._empty, self._both, self.walk_panel):
+            self._stack.addWidget(part)
+        self._tools = boxed(row(self.tabs, STRETCH, self.change_plan, self.add, self.data))
+        layout = column(self._tools, self.notice, self._stack)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _connect(self) -> None:
+        self.tabs.currentChanged.connect(self._lists.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._show_chosen)
+        self.search.textChanged.connect(self._filter)
+        self.only_due.toggled.connect(self._filter)
+        self.grid.chosen.connect(self._show_chosen)
+        self.review.chosen.connect(self._show_chosen)
+        self.grid.activated.connect(self.panel.start.click)
+        self.review.activated.connect(self.panel.gallery.setFocus)
+        self.panel.walk_requested.connect(self.walk_panel.begin)
+        self.walk_panel.began.connect(self._show_walk)
+        self.walk_panel.ended.connect(self._leave_walk)
+        self.context.contents_changed.connect(self._read)
+        self.context.source_changed.connect(self.notice.clear)
+
+    # Reading
 
     def _read(self) -> None:
-        if self._is_in_front:
-            study = self.context.people.study
-            self.context.worker.submit(
-                lambda: (study.plan(), study.participants(), study.damage()),
-                self._show,
-                lambda _: self._show((Plan(), [], [])),
-                "study",
-            )
+        if self._is_in_front and not self.walk_panel.walk:
+            people = self.context.people
+            self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
+            self.comparer.submit(people.review.outdated, self._compare, lambda _: None, "compare")
 
-    def _show(self, found: tuple[Plan, list[Participant], list[str]]) -> None:
-        plan, self._everyone, damage = found
-        if plan != self.plan or self.grid.model().columnCount() == 1:
-            self.plan, wide = plan, max(100, 30 + 30 * plan.visits)
-            self.grid.set_columns(
-                {"Person": 130, "Consent": 100, "Missing": 76}
-                | {each.words.capitalize(): wide for each in plan.fingers}
-            )
-        short = sum(bool(each.missing(plan)) for each in self._everyone)
-        sizes = [(len(plan.fingers), "finger"), (plan.visits, "visit"), (plan.placements, "placement")]
-        people = counted(len(self._everyone), "person", "people")
-        done = f" {len(self._everyone) - short:,} of {people} complete." if self._everyone else ""
-        self.plan_words.setText(f"{' × '.join(counted(*size) for size in sizes)}.{done}")
-        self._stack.setCurrentIndex(bool(self._everyone))
-        if damage:
-            self.notice.say(damage[0], "bad")
-        self._filter()
-
-    def _cells(self, person: Participant) -> list[str]:
-        """A finger's cell has one sign for each visit: complete, untouched, or the placements so far."""
-        counts, plan = person.counts(), self.plan
-
-        def sign(count: int) -> str:
-            return "✓" if count >= plan.placements else f"{count}/{plan.placements}" if count else "○"
-
-        fingers = (
-            "   ".join(sign(counts[each, visit + 1]) for visit in range(plan.visits)) for each in plan.fingers
+    def _compare(self, person_ids: list[str]) -> None:
+        """Compares outdated captures with their templates: a person at a time, and the one in view first."""
+        people = self.context.people
+        self.comparing.setText(
+            f"Still comparing the captures of {counted(len(person_ids), 'person', 'people')}…"
         )
-        return [
-            person.person,
-            str(person.consent or "None"),
-            str(sum(person.missing(plan).values())),
-            *fingers,
-        ]
+        self.comparing.setVisible(bool(person_ids))
+        if not person_ids or self.walk_panel.walk:
+            return
+        first = self._chosen_id if self._chosen_id in person_ids else person_ids[0]
+        rest = [each for each in person_ids if each != first]
+
+        def go_on(_result: object) -> None:
+            if (
+                first == self._chosen_id
+                or not rest
+                or time.monotonic() - self._read_at > _SECONDS_BETWEEN_READINGS
+            ):
+                self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
+                self._read_at = time.monotonic()
+            self._compare(rest)
+
+        self.comparer.submit(lambda: people.review.compare(first), go_on, go_on, "compare")
+
+    # Showing
+
+    def _show(self, snapshot: Snapshot) -> None:
+        is_other_plan = snapshot.plan != self.snapshot.plan or self.grid.model().columnCount() == 1
+        self.snapshot, self._read_at = snapshot, time.monotonic()
+        self._by_id = {each.participation.person.id: each.participation for each in snapshot.rows}
+        if is_other_plan:
+            self.grid.set_columns(snapshot.columns)
+        self.plan_words.setText(snapshot.summary)
+        self.tabs.setTabText(
+            TO_REVIEW, f"To review ({len(snapshot.to_review):,})" if snapshot.to_review else "To review"
+        )
+        self._reviewing.setCurrentIndex(bool(snapshot.to_review))
+        if snapshot.damage:
+            self.notice.say(snapshot.damage[0], "bad")
+        # The same place in the list, so that the next item follows one that was mended.
+        self.review.show_rows(snapshot.to_review, max(0, min(self._chosen_item, len(snapshot.to_review) - 1)))
+        self._filter()
+        if not self.walk_panel.walk:
+            had_nobody = self._stack.currentWidget() is self._empty
+            self._stack.setCurrentWidget(self._both if snapshot.rows else self._empty)
+            if had_nobody and snapshot.rows:
+                self._focus_list()
+
+    def _show_problem(self, error: Exception) -> None:
+        self._show(Snapshot())
+        if not self.context.contents.problem:  # That one stands above the page already.
+            self.notice.show_error(error)
 
     def _filter(self) -> None:
-        words = name_key(self.search.text())
-        rows = [each for each in self._everyone if not words or words in name_key(each.person)]
-        self.grid.show_rows(
-            rows, next((number for number, each in enumerate(rows) if each.person == self._chosen), 0)
+        words, only_due, newcomer = (
+            name_key(self.search.text()),
+            self.only_due.isChecked(),
+            name_key(self.people_actions.newcomer),
         )
-
-    def _choose(self, person: str) -> None:
-        self._chosen = person
+        rows = [
+            each for each in self.snapshot.rows if words in each.search_text and (each.is_due or not only_due)
+        ]
+        numbers = [number for number, each in enumerate(rows) if each.search_text == newcomer]
+        if numbers:
+            self.people_actions.newcomer = ""
+        numbers += (
+            number for number, each in enumerate(rows) if each.participation.person.id == self._chosen_id
+        )
+        self.grid.show_rows(rows, next(iter(numbers), 0))
 
     def _show_chosen(self) -> None:
-        if chosen := self.grid.selected:
-            self._chosen = chosen.person
-        self.panel.show_participant(chosen, self.plan)
+        item: ReviewItem | None = self.review.selected if self.tabs.currentIndex() == TO_REVIEW else None
+        chosen: Row | None = self.grid.selected
+        participation = self._by_id.get(item.person.id) if item else chosen.participation if chosen else None
+        if item:
+            self._chosen_item = self.snapshot.to_review.index(item)
+        if participation:
+            self._chosen_id = participation.person.id
+        own = [
+            each
+            for each in self.snapshot.to_review
+            if participation and each.person.id == participation.person.id
+        ]
+        flags = {capture.id: each.flag for each in own for capture in each.captures}
+        self.panel.show_person(participation, self.snapshot.plan, flags)
+        if item:
+            self.panel.select(item.captures)
 
-    def _lock(self, is_walking: bool) -> None:
-        """One label is on the screen while fingers are captured, and nothing can change it."""
-        for part in (self._tools, self.search, self.grid):
-            part.setDisabled(is_walking)
-        if not is_walking:
-            self.grid.setFocus()
+    def _show_walk(self) -> None:
+        self.comparer.drop("compare")
+        self.notice.clear()
+        self._tools.hide()
+        self._stack.setCurrentWidget(self.walk_panel)
+        self.walk_panel.setFocus()
+
+    def _leave_walk(self, message: str, tone: str) -> None:
+        self._tools.show()
+        self._stack.setCurrentWidget(self._both)
+        self.notice.say(message, tone)
+        self.panel.setEnabled(False)  # Until it has been read again, it would start the same visit.
+        if self._is_in_front:
+            self._focus_list()
+        self.context.vault_changed.emit()
+
+    def _focus_list(self) -> None:
+        (self.review if self.tabs.currentIndex() == TO_REVIEW else self.grid).setFocus()

@@ -1,110 +1,113 @@
-"""One participant: their consent, and the live walk through their fingers."""
+"""The live walk through one person's fingers. It fills the page, so that only one name is on the screen."""
 
 from collections.abc import Callable
-from datetime import date
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QSpinBox
+from PySide6.QtWidgets import QApplication, QFrame, QProgressBar
 
-from fvgui.domain.study import Participant, Plan
+from fvgui.domain.study import Capture
 from fvgui.station.events import Event, Failed, LiveView, Walked
-from fvgui.station.walk import Walk
+from fvgui.station.walk import Standing, Walk
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
-from fvgui.ui.study.actions import StudyActions
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, button, column, row
+from fvgui.ui.enrol.hand_diagram import HandDiagram
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_style
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.wording import RECORDING_ENDED
 
 
 class WalkPanel(Panel):
-    changed = Signal()
-    walking = Signal(bool)
+    began = Signal()
+    ended = Signal(str, str)
+    """With what to say of it, and in which tone."""
 
-    def __init__(self, context: Context, commands: StudyActions) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self.walk: Walk | None = None
-        self._person: Participant | None = None
-        self._is_in_front = False
-        self.name, self.notes = ElidedText(role="title"), ElidedText(role="small")
-        self.consent = QCheckBox("Consent given")
-        self.visit = QSpinBox(prefix="Visit ", minimum=1)
-        self.visit.setAccessibleName("Visit")
-        self.instruction, self.notice = ElidedText(role="title"), Notice(closable=False)
-        self.view = FingerView("Finger to capture", "Choose a sensor at the top")
-        self.start = button("Start", self._start, "play", "primary", "Enter")
-        self.withdraw = button(
-            "Withdraw…",
-            lambda: commands.withdraw(self.name.text()),
-            role="danger",
-            tip="Erase all that is kept of them",
+        self._standing: Standing | None = None
+        self.name, self.place = ElidedText(role="title"), Text(role="muted")
+        self.change, self.instruction = Text(role="heading"), Text(role="figure")
+        self.count, self.bar = Text(role="heading"), QProgressBar()
+        self.bar.setAccessibleName("Placements of this finger")
+        self.hands, self.notice = HandDiagram(), Notice(closable=False)
+        self.hands.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hands.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.view = FingerView("Finger to capture", "Waiting for the sensor")
+        self.main = button("Place again", self._main, role="primary", tip="Enter")
+        self.keep = button(
+            "Keep anyway", lambda: self._ask(Walk.keep_anyway), tip="It will be listed in To review (K)"
         )
-        self.keep = button("Keep anyway", lambda: self._ask(Walk.keep_anyway), role="primary", tip="K")
         self.retake = button(
             "Retake", lambda: self._ask(Walk.retake), "undo", tip="Discard the last placement (Backspace)"
         )
         self.skip = button("Skip finger", lambda: self._ask(Walk.skip), tip="S")
-        self.stop = button("Stop", self._stop, tip="What is captured stays (Q)")
-        self.setMinimumWidth(440)
-        self.body.addLayout(column(self.name, self.notes, spacing=0))
-        self.body.addLayout(row(self.consent, STRETCH, self.visit))
-        for part in (self.instruction, self.notice, self.view):
-            self.body.addWidget(part, part is self.view)
-        self.body.addLayout(
-            row(self.start, self.keep, self.retake, self.skip, STRETCH, self.withdraw, self.stop, spacing=6)
-        )
-        for key, action in (("K", self.keep), ("Backspace", self.retake), ("S", self.skip), ("Q", self.stop)):
-            QShortcut(QKeySequence(key), action).activated.connect(action.click)
-        self.consent.clicked.connect(
-            lambda is_given: commands.set_consent(self.name.text(), date.today() if is_given else None)
-        )
+        self.stop = button("Stop", self.end, tip="What is captured stays (Q)")
+        self._lay_out()
+        keys = {
+            "Return": self.main,
+            "Enter": self.main,
+            "K": self.keep,
+            "Backspace": self.retake,
+            "S": self.skip,
+            "Q": self.stop,
+        }
+        for key, action in keys.items():
+            QShortcut(QKeySequence(key), action, autoRepeat=False).activated.connect(action.click)
         context.live.happened.connect(self._handle)
         context.live.viewed.connect(self._show_view)
-        context.source_changed.connect(self._stop)
-        self._show()
+        context.source_changed.connect(self.end)
 
-    def set_in_front(self, is_in_front: bool) -> None:
-        self._is_in_front = is_in_front
-        self._stop()
-        self._context.live.ask(None, is_paused=not is_in_front)
+    def begin(self, person: str, visit: int, instead_of: Capture | None) -> None:
+        def show(walk: Walk) -> None:
+            if walk.standing.finger is None:
+                self.ended.emit(f"Visit {visit} of {person} is complete already.", "info")
+                return
+            self.walk, self._standing = walk, None
+            self._context.replay()
+            self._context.live.ask(walk)
+            self._walked()
+            self.began.emit()
 
-    def show_participant(self, person: Participant | None, plan: Plan) -> None:
-        if self.walk is None:
-            is_other = not (person and self._person and person.person == self._person.person)
-            self._person = person
-            self.visit.setMaximum(plan.visits)
-            if person and (is_other or all(visit != self.visit.value() for _, visit in person.missing(plan))):
-                self.visit.setValue(next((visit for _, visit in person.missing(plan)), plan.visits))
-            if is_other:
-                self.notice.clear()
-            self._show()
-
-    def _start(self) -> None:
-        def begin(walk: Walk) -> None:
-            if self._is_in_front and walk.person == self.name.text():
-                self.walk = walk
-                self._context.replay()
-                self._context.live.ask(walk)
-                self.walking.emit(True)
-                self._walked()
-
-        people, person, visit = self._context.people, self.name.text(), self.visit.value()
+        people = self._context.people
         self._context.worker.submit(
-            lambda: Walk(people, person, visit), begin, self.notice.show_error, "walk"
+            lambda: Walk(people, person, visit, instead_of),
+            show,
+            lambda error: self.ended.emit(str(error), "bad"),
+            "walk",
         )
 
-    def _stop(self) -> None:
+    def end(self, message: str = "", tone: str = "info") -> None:
         self._context.worker.drop("walk")
         if self.walk:
             self.walk = None
-            self._context.live.ask(None, is_paused=not self._is_in_front)
-            self.walking.emit(False)
-        self.notice.clear()
-        self.view.show_picture(None)
-        self._show()
+            self._context.live.ask(None, is_paused=True)
+            self.view.show_picture(None)
+            self.ended.emit(message, tone)
+
+    def _lay_out(self) -> None:
+        self._banner = QFrame()
+        self._banner.setObjectName("verdict")
+        banner = column(
+            self.change, self.instruction, row(STRETCH, self.hands, STRETCH), self.count, self.bar
+        )
+        banner.setContentsMargins(16, 14, 16, 16)
+        self._banner.setLayout(banner)
+        for text in (self.change, self.instruction, self.count):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        side = boxed(column(self.name, self.place, self._banner, STRETCH, spacing=6))
+        side.setFixedWidth(310)
+        live = column(self.view, self.notice)
+        live.setStretch(0, 1)
+        self.body.addLayout(row(side, live, spacing=14), 1)
+        self.body.addLayout(row(self.main, self.keep, self.retake, self.skip, STRETCH, self.stop, spacing=6))
+
+    def _main(self) -> None:
+        self._ask(
+            Walk.file_as_recognised if self._standing and self._standing.recognised else Walk.place_again
+        )
 
     def _ask(self, step: Callable[[Walk], None]) -> None:
         if walk := self.walk:
@@ -117,50 +120,43 @@ class WalkPanel(Panel):
             self.notice.say(f"Not captured. {event.error}", "bad")
 
     def _walked(self) -> None:
-        if walk := self.walk:
-            standing = walk.standing
-            if standing.finger is None:
-                self._stop()
-                self.notice.say(
-                    f"Visit {walk.visit} is over. {standing.remark}".strip(),
-                    "warning" if standing.remark else "good",
-                )
-            else:
-                self.notice.say(
-                    standing.remark + " Place the one named above, or keep it anyway." * standing.is_held,
-                    "warning",
-                )
-            self._show()
-        self.changed.emit()
-
-    def _show(self) -> None:
-        person, walk = self._person, self.walk
-        self.setEnabled(person is not None)
-        self.name.setText(person.person if person else "")
-        self.notes.setText(
-            "; ".join(f"{name}: {note}" for name, note in person.notes.items()) if person else ""
-        )
-        self.consent.setChecked(bool(person and person.consent))
-        self.consent.setText(
-            f"Consent given on {person.consent}" if person and person.consent else "Consent given"
-        )
-        finger = walk.standing.finger if walk else None
-        if walk and finger:
-            self.instruction.setText(
-                f"{finger.words.capitalize()}: {walk.standing.taken} of {walk.plan.placements}"
+        if (walk := self.walk) is None or (standing := walk.standing) is self._standing:
+            return
+        self._standing = standing
+        if (finger := standing.finger) is None:
+            done = (
+                "The capture is replaced."
+                if walk.instead_of
+                else f"Visit {walk.visit} of {walk.person} is over."
             )
-        self.instruction.setVisible(finger is not None)
-        for part in (self.retake, self.skip, self.stop):
-            part.setVisible(walk is not None)
-        for part in (self.start, self.withdraw):
-            part.setHidden(walk is not None)
-        self.keep.setVisible(bool(walk and walk.standing.is_held))
-        self.consent.setDisabled(walk is not None)
-        self.visit.setDisabled(walk is not None)
-        self.start.setEnabled(self._context.source is not None)
+            self.end(f"{done} {standing.remark}".strip(), "warning" if standing.remark else "good")
+            return
+        self.name.setText(walk.person)
+        self.place.setText(f"Visit {walk.visit}" + (", one capture again" if walk.instead_of else ""))
+        self.change.setText("Change finger! Now the" if standing.has_changed else "Place the")
+        self.instruction.setText(finger.words.capitalize())
+        set_style(self._banner, "tone", "warning" if standing.has_changed else "")
+        if standing.has_changed:
+            QApplication.beep()
+        self.hands.choose(finger)
+        self.hands.mark_enrolled(standing.complete)
+        taken, wanted = (0, 1) if walk.instead_of else (standing.taken, walk.plan.placements)
+        self.count.setText(f"{taken} of {wanted} taken")
+        self.bar.setRange(0, wanted)
+        self.bar.setValue(taken)
+        advice = f" Nothing is saved. The {finger.words} finger is wanted." if standing.is_held else ""
+        self.notice.say(standing.remark + advice, "warning")
+        self.main.setText(f"File as {standing.recognised.words}" if standing.recognised else "Place again")
+        self.main.setAccessibleName(self.main.text())
+        for action in (self.main, self.keep):
+            action.setVisible(standing.is_held)
+        self.retake.setVisible(not walk.instead_of)
+        self.skip.setVisible(not walk.instead_of)
 
     def _show_view(self, view: LiveView) -> None:
-        if self._is_in_front:
+        if self.walk and (standing := self._standing):
             self.view.show_picture(view.drawing.frame if view.drawing else None)
             hint = RECORDING_ENDED if view.has_ended else view.hint or PLACE_AGAIN
-            self.view.show_hint(view.fault or (hint if self.walk else ""))
+            if standing.has_changed and standing.finger and view.placement and not view.has_ended:
+                hint = f"Change to the {standing.finger.words} finger"
+            self.view.show_hint(view.fault or hint)

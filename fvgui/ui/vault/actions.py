@@ -1,35 +1,58 @@
-"""What the Vault page's commands have in common."""
+"""What the commands of the Vault and Study pages have in common."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
 
-from fvgui.domain.verdict import Attempts
-from fvgui.people.people import Erasure
+from fvgui.datasets.progress import Progress
+from fvgui.domain.receipt import Receipt
+from fvgui.domain.verdict import Claim
 from fvgui.ui.context import Context
 from fvgui.ui.vault.access import with_passphrase
+from fvgui.ui.vault.receipt_dialog import ReceiptDialog
+from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.worker import Worker
+
+Result = TypeVar("Result")
+_MOST_WARNINGS = 4
+
+
+class _Reports(QObject):
+    progressed = Signal(str, int, int)
 
 
 class Actions:
     def __init__(self, context: Context, page: QWidget, notice: Notice) -> None:
         self._context, self._page, self._notice = context, page, notice
+        self.worker, self._reports = Worker(page), _Reports(page)
+        self._stop = threading.Event()
+
+    def shut_down(self) -> None:
+        self._stop.set()
+        self.worker.close()
 
     def _guarded(self, purpose: str, then: Callable[[], object]) -> None:
         with_passphrase(self._context, self._page, purpose, then)
 
     def _run(
         self,
-        work: Callable[[], object],
+        work: Callable[[], Result],
         success: str,
         then: Callable[[], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
+        warnings: Callable[[Result], Sequence[str]] = lambda _result: (),
     ) -> None:
-        def done(result: object) -> None:
+        """Makes a short change off the window's thread, and says how it went."""
+
+        def done(result: Result) -> None:
             if then:
                 then()
-            warnings = result.warnings if isinstance(result, Attempts | Erasure) else []
-            self._notice.say("\n".join([success, *warnings]), "warning" if warnings else "good")
+            self._say(success, warnings(result))
             self._context.vault_changed.emit()
 
         def refused(error: Exception) -> None:
@@ -40,3 +63,57 @@ class Actions:
 
         self._notice.say("Working…")
         self._context.worker.submit(work, done, refused)
+
+    def _run_long(
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Runs a long job behind a dialog that shows its progress and can cancel it."""
+        bar, stop, progressed = QProgressBar(maximum=0), threading.Event(), self._reports.progressed
+        self._stop, dialog = stop, Dialog(self._page, title, "Starting…", "Cancel", bar, cancel="")
+        bar.setAccessibleName("Progress")
+
+        def show(stage: str, done: int, total: int) -> None:
+            if not stop.is_set():
+                dialog.text.setText(f"{stage}: {done:,} of {total:,}")
+                bar.setRange(0, total)
+                bar.setValue(done)
+
+        def end(tell: Callable[[Any], object], result: object) -> None:
+            progressed.disconnect(show)
+            if not stop.is_set():
+                dialog.reject()
+            self._context.vault_changed.emit()
+            tell(result)
+
+        self._notice.clear()
+        progressed.connect(show)
+        dialog.finished.connect(stop.set)
+        dialog.open()
+        progress = Progress(progressed.emit, stop.is_set)
+        self.worker.submit(
+            lambda: work(progress), partial(end, then), partial(end, failed or self._notice.show_error)
+        )
+
+    def _say(self, success: str, warnings: Sequence[str]) -> None:
+        """A long list is cut short, so that the message does not crowd out the page."""
+        shown = list(warnings[:_MOST_WARNINGS])
+        if len(warnings) > len(shown):
+            shown.append(f"And {len(warnings) - len(shown):,} more.")
+        self._notice.say("\n".join([success, *shown]), "warning" if warnings else "good")
+
+    def _withdraw(self, whose: Claim) -> None:
+        people = self._context.people
+
+        def show(receipt: Receipt) -> list[str]:
+            if not whose.is_guest:
+                ReceiptDialog(self._page, [receipt]).open()
+            return receipt.warnings
+
+        self._guarded(
+            "erase",
+            lambda: self._run(lambda: people.delete(whose), f"{whose.person} is erased.", warnings=show),
+        )

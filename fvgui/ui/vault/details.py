@@ -5,7 +5,7 @@ from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
 from fvgui.domain.wording import counted
 from fvgui.engine.pictures import Picture, frame_picture, veins_picture
 from fvgui.people.people import People
-from fvgui.people.templates import pixels_of
+from fvgui.people.templates import from_png
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import Slot
@@ -80,6 +80,7 @@ class Details(Panel):
         for action in (self.rename, self.relabel, self.export, self.more):
             action.setEnabled(card is not None)
             action.setVisible(selected == 1)
+        self.export.setEnabled(bool(card and not card.label.is_guest))
         self.swap.setVisible(selected == 2)
         self.delete.setText(" Delete…" if selected == 1 else f" Delete {selected}…")
         self.images.show_slots([], 0, is_editable=False)
@@ -103,7 +104,7 @@ class Details(Panel):
 def _read(people: People, label: Label) -> tuple[Record, Picture, list[Slot]]:
     record = people.record(label)
     slots = [
-        Slot(local_time(stored.time), frame_picture(pixels_of(stored)), caption=f"{kind} {number}")
+        Slot(local_time(stored.time), frame_picture(from_png(stored.png)), caption=f"{kind} {number}")
         for kind, images in (("Enrolled", record.enrolled_images), ("Learned", record.learned_images))
         for number, stored in enumerate(images, 1)
     ]

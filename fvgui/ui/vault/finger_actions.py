@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox
 
-from fvgui.domain.person import Finger, Label, clean_name
-from fvgui.domain.record import Deed
+from fvgui.domain.person import Finger, Label, clean_name, name_key
+from fvgui.domain.receipt import Receipt
+from fvgui.domain.verdict import Claim
 from fvgui.domain.wording import counted
 from fvgui.people.enrol import Enrolment
-from fvgui.people.people import Erasure, NameTaken
+from fvgui.people.register import NameTaken
 from fvgui.ui.vault.actions import Actions
-from fvgui.ui.widgets.dialogs import ask_choice, ask_text, confirm
+from fvgui.ui.widgets.dialogs import Dialog, ask_choice, ask_text, confirm, name_chooser
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
 
 
@@ -27,7 +28,7 @@ class FingerActions(Actions):
 
     def undo(self) -> None:
         people, label = self._context.people, self.label
-        self._run(lambda: people.undo(label), f"{label} no longer holds its newest learned image.")
+        self._run(lambda: people.upkeep.undo(label), f"{label} no longer holds its newest learned image.")
 
     def undo_all(self) -> None:
         people, label = self._context.people, self.label
@@ -36,7 +37,7 @@ class FingerActions(Actions):
             "Go back to the enrolment?",
             f"Every image that {label} has learned since is erased.",
             "Undo all",
-            lambda: self._run(lambda: people.undo(label, None), f"{label} is as it was enrolled."),
+            lambda: self._run(lambda: people.upkeep.undo(label, None), f"{label} is as it was enrolled."),
         )
 
     def rename(self) -> None:
@@ -49,7 +50,7 @@ class FingerActions(Actions):
                     confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
 
             self._run(
-                lambda: people.rename(label.person, name, merge=merge, guest=label.is_guest),
+                lambda: people.register_of(label).rename(label.person, name, merge=merge),
                 f"Renamed {label.person} to {name.strip()}.",
                 lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
                 offer_merge,
@@ -65,7 +66,7 @@ class FingerActions(Actions):
         def relabel_as(words: str) -> None:
             new = Label.parse(label.person, words, label.is_guest)
             self._run(
-                lambda: people.relabel(label, new.finger),
+                lambda: people.register_of(label).move(label, new.finger),
                 f"{label} is now {new}.",
                 lambda: self._follow(new),
             )
@@ -78,12 +79,12 @@ class FingerActions(Actions):
 
     def export(self) -> None:
         people = self._context.people
-        person, is_guest = self.label.person, self.label.is_guest
+        person = self.label.person
 
         def export_to_new_folder() -> None:
             if folder := choose_new_file(self._page, "Name the new folder", "fvgui-export", ""):
                 success = f"Exported {person} to {folder}. These files are not encrypted."
-                self._run(lambda: people.export(person, folder, guest=is_guest), success)
+                self._run(lambda: people.copies.export_person(person, folder), success)
 
         confirm(
             self._page,
@@ -95,22 +96,34 @@ class FingerActions(Actions):
         )
 
     def move(self) -> None:
-        people, label = self._context.people, self.label
+        label, register = self.label, self._context.people.register_of(self.label)
 
         def move_to(name: str) -> None:
-            success = f"{label} now belongs to {name.strip()}."
             self._run(
-                lambda: people.relabel(label, label.finger, clean_name(name)),
-                success,
+                lambda: register.move(label, label.finger, clean_name(name)),
+                f"{label} now belongs to {name.strip()}.",
                 lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
             )
 
-        text = f"Whose finger is {label} really? Its captures and log entries go with it."
-        ask_text(self._page, "Move to another person", text, "Move", move_to)
+        def check(name: str, names: list[str]) -> None:
+            if name_key(name) in map(name_key, names) or not name.strip():
+                move_to(name)
+            else:
+                text = f"Nobody called {name.strip()} is on file. Go on only if that is no slip of the keys."
+                confirm(self._page, "Add a new person?", text, "Add and move", lambda: move_to(name))
+
+        def ask(names: list[str]) -> None:
+            field = name_chooser([each for each in names if each != label.person])
+            text = f"Whose finger is {label} really? Its captures and log entries go with it."
+            dialog = Dialog(self._page, "Move to another person", text, "Move", field)
+            dialog.accepted.connect(lambda: check(field.currentText(), names))
+            dialog.open()
+
+        self._context.worker.submit(register.names, ask, self._notice.show_error)
 
     def swap(self) -> None:
         people, (first, second) = self._context.people, self.several
-        self._run(lambda: people.swap(first, second), f"Swapped {first} and {second}.")
+        self._run(lambda: people.register_of(first).swap(first, second), f"Swapped {first} and {second}.")
 
     def add_samples(self) -> None:
         people, label = self._context.people, self.label
@@ -125,7 +138,9 @@ class FingerActions(Actions):
                 self._context.vault_changed.emit()
 
             self._context.worker.submit(
-                lambda: people.add_samples(label, [sample for _, sample in people.read_samples(paths)]),
+                lambda: people.enrolling.add_samples(
+                    label, [sample for _, sample in people.read_samples(paths)]
+                ),
                 tell,
                 self._notice.show_error,
             )
@@ -134,20 +149,22 @@ class FingerActions(Actions):
         people, labels = self._context.people, list(self.several) or [self.label]
         first, is_one = labels[0], len(labels) == 1
         count = len(self._context.contents.fingers_of(first.person, first.is_guest))
-        whole_person = QCheckBox(f"Delete the whole person ({count} fingers)")
+        whole_person = QCheckBox(
+            f"They withdraw: erase the whole person ({counted(max(1, count), 'finger')})"
+        )
         what = str(first) if is_one else f"these {len(labels)} fingers"
 
-        def erase(is_whole: bool) -> Erasure:
-            copies: list[Deed] = []
-            for label in labels:
-                finger = None if is_whole else label.finger
-                copies += people.delete(label.person, finger, guest=label.is_guest).copies
-            return Erasure(labels, list({each.path: each for each in copies}.values()))
+        def erase() -> list[Receipt]:
+            return [people.delete(Claim.of(label)) for label in labels]
+
+        def left_to_do(receipts: list[Receipt]) -> list[str]:
+            return list(dict.fromkeys(line for each in receipts for line in each.warnings))
 
         def delete() -> None:
-            is_whole = whole_person.isChecked()
-            success = f"Deleted {first.person if is_whole else what}."
-            self._guarded("delete", lambda: self._run(lambda: erase(is_whole), success))
+            if whole_person.isChecked():
+                self._withdraw(Claim(first.person, None, first.is_guest))
+            else:
+                self._guarded("delete", lambda: self._run(erase, f"Deleted {what}.", warnings=left_to_do))
 
         confirm(
             self._page,
@@ -156,7 +173,7 @@ class FingerActions(Actions):
             "Earlier backups still hold them.",
             "Delete",
             delete,
-            *([whole_person] if is_one and count > 1 else []),
+            *([whole_person] if is_one else []),
         )
 
     def _follow(self, label: Label) -> None:

@@ -8,9 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget
 
 from fvgui.domain.person import Label, name_key
-from fvgui.domain.record import Deed
 from fvgui.domain.verdict import Attempt, Attempts, Decision
 from fvgui.domain.wording import counted
+from fvgui.people.logs import LoggedChange
 from fvgui.ui.widgets.basics import Panel, Text, button, row
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
@@ -88,33 +88,34 @@ class AttemptLog(Panel):
 class ChangeLog(Panel):
     def __init__(self) -> None:
         super().__init__()
-        self._deeds: list[Deed] = []
+        self._changes: list[LoggedChange] = []
         self.search = QLineEdit(
             placeholderText="Search by operator, action, name or date", clearButtonEnabled=True
         )
         self.search.setAccessibleName("Search the changes")
         self.table = Table(
-            "Changes", {"When": 170, "Operator": 150, "Action": 250, "Of": 0, "Place": 0}, _deed_cells
+            "Changes", {"When": 170, "Operator": 150, "Action": 250, "Of": 0, "Place": 0}, _change_cells
         )
         self.body.addWidget(self.search)
         self.body.addWidget(self.table, 1)
-        self.search.textChanged.connect(lambda: self.show_deeds(self._deeds))
+        self.search.textChanged.connect(lambda: self.show_changes(self._changes))
 
-    def show_deeds(self, deeds: list[Deed]) -> None:
-        self._deeds, words = deeds, name_key(self.search.text()).split()
+    def show_changes(self, changes: list[LoggedChange]) -> None:
+        self._changes, words = changes, name_key(self.search.text()).split()
         self.table.show_rows(
-            list(islice((each for each in deeds if _has_all(words, _deed_cells, each)), SHOWN))
+            list(islice((each for each in changes if _has_all(words, _change_cells, each)), SHOWN))
         )
 
 
-def _deed_cells(deed: Deed) -> tuple[str, ...]:
-    subject = str(Label(deed.person, deed.finger)) if deed.person and deed.finger else deed.person or ""
+def _change_cells(change: LoggedChange) -> tuple[str, ...]:
+    entry, name = change
+    subject = str(Label(name, entry.finger)) if name and entry.finger else name or ""
     return (
-        local_time(deed.time, seconds=True),
-        deed.operator,
-        deed.action.capitalize(),
+        local_time(entry.time, seconds=True),
+        entry.operator,
+        entry.action.capitalize(),
         subject,
-        deed.path or "",
+        entry.path or "",
     )
 
 

@@ -21,7 +21,7 @@ class VaultPage(Page):
         self._is_in_front = False
         self.notice = Notice()
         self._finger_actions = FingerActions(context, self, self.notice)
-        actions = VaultActions(context, self, self.notice)
+        self.commands = actions = VaultActions(context, self, self.notice)
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Parts of the vault")
         self.tabs.addTab("Fingers")
@@ -30,7 +30,10 @@ class VaultPage(Page):
         self.back_up = button(
             "Back up…", actions.back_up, "export", tip="Write the vault to one encrypted file"
         )
-        self.restore = button("Restore…", actions.restore, "import", tip="Bring a vault back from a backup")
+        self.restore = button("Restore…", actions.restore, "undo", tip="Bring a vault back from a backup")
+        self.merge = button(
+            "Merge…", actions.merge, "import", tip="Add another station's backup to this vault"
+        )
         self.recovery = button(
             "Recovery code", actions.show_recovery_code, "key", tip="Opens the vault on another machine"
         )
@@ -50,7 +53,7 @@ class VaultPage(Page):
         self._stack = QStackedWidget()
         for part in (self.empty, self._both, self.log, self.changes):
             self._stack.addWidget(part)
-        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.recovery, self.protect)
+        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.merge, self.recovery, self.protect)
         layout = column(tools, self.notice, self._stack)
         layout.setStretch(2, 1)
         self.setLayout(layout)
@@ -69,6 +72,9 @@ class VaultPage(Page):
         self._is_in_front = False
         self.notice.clear()
 
+    def shut_down(self) -> None:
+        self.commands.shut_down()
+
     def _show_contents(self) -> None:
         if not self._is_in_front:
             return
@@ -77,12 +83,13 @@ class VaultPage(Page):
         self.back_up.setEnabled(contents.exists)
         self.recovery.setEnabled(contents.exists)
         self.protect.setEnabled(contents.exists)
+        self.merge.setEnabled(not (contents.problem or context.is_demo))
         self.enter.setVisible(isinstance(contents.problem, Locked))
         self.unlock.setVisible(isinstance(contents.problem, MissingKey))
         if contents.engine and self.tabs.currentIndex() == 1:
             people, wanted = context.people, self.log.wanted()
             context.worker.submit(
-                lambda: people.attempts(SHOWN, wanted),
+                lambda: people.logs.attempts(SHOWN, wanted),
                 self.log.show_attempts,
                 self.notice.show_error,
                 key="log",
@@ -90,7 +97,7 @@ class VaultPage(Page):
             self._stack.setCurrentWidget(self.log)
         elif contents.engine and self.tabs.currentIndex() == 2:
             context.worker.submit(
-                context.people.deeds, self.changes.show_deeds, self.notice.show_error, key="log"
+                context.people.logs.changes, self.changes.show_changes, self.notice.show_error, key="log"
             )
             self._stack.setCurrentWidget(self.changes)
         elif not contents.is_empty:

@@ -4,11 +4,17 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
+from fvgui.datasets.progress import Progress
+from fvgui.domain.wording import counted
+from fvgui.people.merge_plan import MergeReport
 from fvgui.people.people import People
 from fvgui.ui.vault.access import RecoveryDialog, secret_field
 from fvgui.ui.vault.actions import Actions
+from fvgui.ui.vault.merge_dialog import merge_dialog
+from fvgui.ui.vault.receipt_dialog import ReceiptDialog
 from fvgui.ui.widgets.dialogs import Dialog, ask_text, confirm
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder, choose_new_file
+from fvgui.vault.access import NEW_CODE
 from fvgui.vault.errors import MissingKey
 
 _BACKUPS = "Vault backups (*.zip);;All files (*)"
@@ -48,7 +54,13 @@ class VaultActions(Actions):
                 self._run(
                     lambda: access.set_passphrase(new or None),
                     f"The vault now has {'this' if new else 'no'} passphrase.",
+                    warnings=show_new_code,
                 )
+
+        def show_new_code(code: str | None) -> list[str]:
+            if code:
+                RecoveryDialog(self._page, code).open()
+            return [NEW_CODE] if code else []
 
         self._guarded("change it", ask)
 
@@ -84,7 +96,7 @@ class VaultActions(Actions):
         people, name = self._context.people, f"vault-{date.today()}.zip"
         if file := choose_new_file(self._page, "Back up the vault", name, _BACKUPS):
             success = f"Backed up to {file}. It is encrypted: another machine needs the recovery code."
-            self._run(lambda: people.backup(file), success)
+            self._run(lambda: people.copies.backup(file), success, warnings=list)
 
     def restore(self) -> None:
         context = self._context
@@ -107,13 +119,61 @@ class VaultActions(Actions):
         dialog.accepted.connect(restore_elsewhere)
         dialog.open()
 
+    def merge(self) -> None:
+        if file := choose_file(self._page, "Merge another station's backup", _BACKUPS):
+            self.preview_merge(file)
+
+    def preview_merge(self, file: Path, code: str | None = None) -> None:
+        merging = self._context.people.merging
+
+        def run(progress: Progress, preview: bool) -> MergeReport:
+            def report(done: int, total: int) -> None:
+                progress.check()
+                progress.report("Comparing people", done, total)
+
+            return merging.merge(file, code, preview=preview, on_progress=report)
+
+        def offer(report: MergeReport) -> None:
+            dialog = merge_dialog(self._page, file, report)
+            if report.changes_something:
+                dialog.accepted.connect(lambda: self._guarded("merge", merge))
+            dialog.open()
+
+        def merge() -> None:
+            self._run_long("Merging", lambda progress: run(progress, False), merged)
+
+        def merged(report: MergeReport) -> None:
+            open_ends = (
+                f" Not merged: {counted(len(report.conflicts), 'conflict')}." if report.conflicts else ""
+            )
+            self._notice.say(f"Added {report.summary}.{open_ends}", "warning" if open_ends else "good")
+            if report.erased:
+                ReceiptDialog(self._page, report.erased).open()
+
+        def ask_for_code(error: Exception) -> None:
+            if isinstance(error, MissingKey) and code is None:
+                text = "It is the code of the vault in that backup. It is used once, and not kept."
+                ask_text(
+                    self._page,
+                    "Enter the other station's recovery code",
+                    text,
+                    "Preview",
+                    lambda typed: self.preview_merge(file, typed),
+                )
+            else:
+                self._notice.show_error(error)
+
+        self._run_long("Reading the backup", lambda progress: run(progress, True), offer, ask_for_code)
+
     def export_log(self) -> None:
         people = self._context.people
 
         def export() -> None:
             if file := choose_new_file(self._page, "Export the log", "attempts.csv", "CSV (*.csv)"):
                 self._run(
-                    lambda: people.export_log(file), f"Exported the log to {file}. It is not encrypted."
+                    lambda: people.copies.export_log(file),
+                    f"Exported the log to {file}. It is not encrypted.",
+                    warnings=lambda done: [*done[0].warnings, *(f"Left out: {each}" for each in done[1])],
                 )
 
         self._guarded("export", export)
@@ -131,7 +191,7 @@ class VaultActions(Actions):
                 )
 
         self._run(
-            lambda: people.restore(file, code),
+            lambda: people.copies.restore(file, code),
             f"Restored {file} to {people.path}.",
             lambda: self._context.open_vault(people),
             ask_for_code,

@@ -1,11 +1,11 @@
 """Small questions. None blocks its caller, so the window can close while one is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QDialog, QFormLayout, QLineEdit, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Text, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, Text, boxed, button, column, row, set_style
 
 
 class Dialog(QDialog):
@@ -57,6 +57,33 @@ def ask_text(
     dialog = Dialog(parent, title, text, verb, field)
     dialog.accepted.connect(lambda: then(field.text()))
     dialog.open()
+
+
+def name_chooser(names: Sequence[str]) -> QComboBox:
+    """A list of people, in which any part of a name can be typed."""
+    field = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    field.setAccessibleName("Person")
+    field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    field.addItems(names)
+    field.setCurrentIndex(-1)
+    if (completer := field.completer()) and (line := field.lineEdit()):
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        line.setPlaceholderText("Choose or type a name")
+    return field
+
+
+def form(fields: Mapping[str, QWidget]) -> QWidget:
+    """Fields in a column, each beside its name."""
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields.items():
+        field.setAccessibleName(name)
+        layout.addRow(Text(name), field)
+    widget = boxed(layout)
+    widget.setFocusProxy(next(iter(fields.values())))
+    return widget
 
 
 def ask_choice(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from fvgui.capture.images import IMAGE_SUFFIXES
@@ -36,6 +37,8 @@ def _ask(
     name: str = "",
 ) -> list[Path]:
     dialog = QFileDialog(parent, title, _last_folder[0], kinds)
+    # The system's own dialog remembers folders and files, on Windows in the registry.
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
     dialog.setFileMode(mode)
     dialog.resize(860, 540)
     if name:
@@ -43,6 +46,9 @@ def _ask(
         dialog.setDefaultSuffix(Path(name).suffix)
         dialog.selectFile(name)
     paths = [Path(path) for path in dialog.selectedFiles()] if dialog.exec() else []
+    # Qt saves these two in the user's settings when the dialog goes.
+    dialog.setDirectory(QDir.homePath())
+    dialog.setHistory([])
     dialog.deleteLater()
     if paths:
         _last_folder[0] = str(paths[0].parent)

@@ -112,7 +112,7 @@ def test_an_enrolled_finger_is_inspected_without_touching_the_vault(ana_and_ben,
     assert tab.grid.views[Stage.REFERENCE_OUTLINE].picture is None
     analyse.click(tab.trial.fusions[Fusion.FIXED_FAR])
     assert contents(ana_and_ben.path) == before
-    ana_and_ben.delete("Ana")
+    ana_and_ben.delete(Claim("Ana"))
     analyse.context.vault_changed.emit()
     analyse.settle()
     assert tab.stages is None
@@ -129,7 +129,7 @@ def test_an_attempt_opens_as_it_was_decided_until_its_person_is_erased(ana_and_b
     analyse.settle()
     assert tab.stages.inspection.match is verdict.match
     assert "Accept" in tab.trial.word.text()
-    people.delete("Ana")
+    people.delete(Claim("Ana"))
     analyse.context.vault_changed.emit()
     analyse.settle()
     assert tab.stages is None

@@ -97,7 +97,7 @@ def test_the_sensor_check_shows_meters_decides_nothing_and_gives_text_to_copy(an
     report = QApplication.clipboard().text()
     assert all(line in report for line in ("Veins: good", "Pulse: good", "Margin: not tried"))
     dialog.reject()
-    assert (ana_and_ben.attempts(), app.context.live.station.tool) == ([], None)
+    assert (ana_and_ben.logs.attempts(), app.context.live.station.tool) == ([], None)
 
 
 def test_a_dragged_crop_keeps_what_was_framed_however_the_picture_is_turned(app, device, qtbot):
@@ -136,4 +136,4 @@ def test_record_warns_saves_a_placement_and_decides_nothing(ana_and_ben, app, de
     app.until(lambda: "Recording" in dialog.view.hint)
     app.window.close()
     [video] = (tmp_path / "set" / "print").iterdir()
-    assert (video.suffix, ana_and_ben.attempts()) == (".mkv", [])
+    assert (video.suffix, ana_and_ben.logs.attempts()) == (".mkv", [])

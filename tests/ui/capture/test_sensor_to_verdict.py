@@ -51,7 +51,7 @@ def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, 
         assert app.word == word
         lift()
         assert page.card.verdict is None
-    assert [attempt.decision for attempt in app.context.people.attempts()] == ["reject", "accept"]
+    assert [attempt.decision for attempt in app.context.people.logs.attempts()] == ["reject", "accept"]
 
 
 @pytest.mark.parametrize("moment", ["at once", "streaming", "silent", "unplugged"])

@@ -1,10 +1,16 @@
+from dataclasses import replace
+
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
 
 from fvgui.capture.catalog import source_for
+from fvgui.domain.person import Label
 from fvgui.domain.study import Plan
+from fvgui.domain.verdict import Claim
 from tests.data_sets import collection
-from tests.fingers import ANA, contents, present
+from tests.fingers import ANA, contents, fingers_of, present
+from tests.studies import INDEX, RING, backup_of, captures_of, study_of, visit
 
 
 def choose(user, button, text):
@@ -19,29 +25,154 @@ def type_in(user, *texts, answer="Continue"):
     user.answer(answer)
 
 
-def test_one_key_walks_through_a_visit_and_a_wrong_finger_can_be_kept(
-    open_window, ana_and_ben, files, tmp_path
+def cells(page):
+    return [row.cells for row in page.grid.rows]
+
+
+def enter(user, page):
+    user.until(lambda: page.panel.start.isEnabled())
+    user.qtbot.keyClick(page.grid, Qt.Key.Key_Return)
+    user.settle()
+
+
+@pytest.fixture
+def lab(tmp_path, engine):
+    people = study_of(tmp_path / "vault", engine, "Pia", fingers=(INDEX, RING))
+    visit(people, "Pia", 1, (1, 0), (1, 1), (2, 0), (2, 1))
+    return people
+
+
+def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
+    open_window, ana_and_ben, files, tmp_path, file_answers
 ):
-    ana_and_ben.study.set_plan(Plan((ANA.finger,), visits=1, placements=2))
-    (tmp_path / "people.csv").write_text("id,consent\nAna,no")
+    ana_and_ben.study.set_plan(Plan((ANA.finger,), visits=2, placements=2))
+    (tmp_path / "people.csv").write_text("Participant ID,Consent\nAna,no")
     folder = files(1, 4)[0].parent
     files(2, 5)[0].rename(folder / "Zoë 5.png")
     user = open_window(source_for(str(folder)))
     page = user.go_to("study")
     user.drop(tmp_path / "people.csv")
-    user.until(lambda: page.grid.rows)
-    user.qtbot.keyClick(page.grid, Qt.Key.Key_Return)
-    user.until(lambda: "not given consent" in page.panel.notice.text())
-    page.panel.consent.click()
-    user.settle()
-    user.qtbot.keyClick(page.grid, Qt.Key.Key_Return)
-    user.until(lambda: "This is Ben" in page.panel.notice.text())
-    assert (page.panel.instruction.text(), page.grid.isEnabled()) == ("Left index: 1 of 2", False)
-    user.click(page.panel.keep)
-    user.until(lambda: page.grid.model().index(0, 3).data() == "✓")
-    user.click(page.panel.withdraw)
+    assert (user.dialog.fields["id_column"].currentText(), ana_and_ben.study.roll()) == ("Participant ID", [])
+    user.answer("Add")
+    user.until(lambda: cells(page) == [("Ana", "Consent refused", "–", "–")])
+    assert not page.panel.start.isVisible()
+    user.click(page.panel.record_consent)
+    user.answer("Save")
+    enter(user, page)
+    walk = page.walk_panel
+    user.until(lambda: "This is Ben" in walk.notice.text())
+    assert (walk.count.text(), walk.main.text(), page.grid.isVisible()) == (
+        "1 of 2 taken",
+        "Place again",
+        False,
+    )
+    user.click(walk.keep)
+    user.until(lambda: cells(page)[0][2].endswith("✓"))
+    enter(user, page)
+    assert (user.dialog.title.text(), user.dialog.cancel.isDefault(), walk.walk) == (
+        "Start visit 2 already?",
+        True,
+        None,
+    )
+    user.answer("Cancel")
+    choose(user, page.panel.edit, "Withdraw")
     user.answer("Withdraw")
-    assert (ana_and_ben.study.everyone(), ana_and_ben.labels_of("Ana")) == ([], [])
+    file_answers.append(tmp_path / "receipt.txt")
+    user.answer("Save…")
+    assert "2 captures" in (tmp_path / "receipt.txt").read_text("utf-8")
+    assert (ana_and_ben.study.roll(), fingers_of(ana_and_ben, "Ana")) == ([], [])
+
+
+def test_the_main_button_files_a_recognised_finger_there(open_window, lab, files):
+    lab.study.set_plan(replace(lab.study.plan(), visits=1, placements=3))
+    user = open_window(source_for(str(files(2, 4)[0].parent)))
+    page = user.go_to("study")
+    enter(user, page)
+    user.until(lambda: page.walk_panel.main.isVisible())
+    assert page.walk_panel.main.text() == "File as left ring"
+    user.click(page.walk_panel.main)
+    assert (captures_of(lab, "Pia")[-1].finger, page.walk_panel.instruction.text()) == (RING, "Left index")
+
+
+def test_mistakes_are_mended_from_to_review(open_window, lab):
+    visit(lab, "Pia", 2, (2, 4), (9, 0))
+    user = open_window()
+    page = user.go_to("study")
+    user.until(lambda: len(page.panel.gallery.thumbnails) == 6)
+    page.tabs.setCurrentIndex(1)
+    assert (page.tabs.tabText(1), "It matches Pia (left ring)" in page.panel.detail.text()) == (
+        "To review (2)",
+        True,
+    )
+    user.click(page.panel.refile)
+    assert [each.currentText() for each in user.dialog.findChildren(QComboBox)] == ["Pia", "Left ring"]
+    user.answer("Move")
+    user.until(lambda: "does not match" in page.panel.detail.text())
+    user.click(page.panel.inspect)
+    user.until(lambda: "analyse" in user.window.pages.built and user.page.inspect_tab.stages)
+    user.go_to("study")
+    user.until(lambda: page.panel.delete.isEnabled())
+    user.click(page.panel.delete)
+    user.answer("Delete")
+    user.until(lambda: page.tabs.tabText(1) == "To review")
+    assert [each.finger for each in captures_of(lab, "Pia") if each.visit == 2] == [RING]
+
+
+def test_the_visit_follows_a_finger_that_is_moved_elsewhere(open_window, lab):
+    user = open_window()
+    page = user.go_to("study")
+    user.until(lambda: page.panel.visit.value() == 2)
+    vault = user.go_to("vault")
+    choose(user, vault.details.more, "Move")
+    type_in(user, "Pai", answer="Move")
+    assert user.dialog.title.text() == "Add a new person?"
+    user.answer("Add and move")
+    user.go_to("study")
+    user.until(lambda: len(page.grid.rows) == 2)
+    assert (page.panel.name.text(), page.panel.visit.value()) == ("Pia", 1)
+
+
+def test_notes_are_edited_and_a_visit_is_renumbered(open_window, lab):
+    user = open_window()
+    page = user.go_to("study")
+    user.until(lambda: page.grid.rows)
+    choose(user, page.panel.edit, "Notes")
+    type_in(user, "Hand", "<b>left", answer="Save")
+    user.until(lambda: page.panel.notes.text() == "Hand: <b>left")
+    choose(user, page.panel.edit, "Renumber")
+    assert user.dialog.findChild(QSpinBox).value() == 2
+    user.answer("Renumber")
+    assert {each.visit for each in captures_of(lab, "Pia")} == {2}
+
+
+def test_a_list_whose_encoding_cannot_be_told_asks_for_it(open_window, tmp_path):
+    (tmp_path / "people.csv").write_text("id,consent\r\nSøren,yes\r\n", "cp1252")
+    user = open_window()
+    page = user.go_to("study")
+    user.drop(tmp_path / "people.csv")
+    field = user.dialog.fields["encoding"]
+    assert not user.dialog.confirm.isEnabled()
+    field.setCurrentIndex(field.findData("cp1252"))
+    field.activated.emit(field.currentIndex())
+    user.settle()
+    user.answer("Add")
+    user.until(lambda: [each[0] for each in cells(page)] == ["Søren"])
+
+
+def test_a_merge_has_a_preview_and_gives_the_receipt_of_a_withdrawal(
+    open_window, lab, engine, tmp_path, file_answers
+):
+    other = study_of(tmp_path / "other", engine, "Pia", "Quinn")
+    visit(other, "Quinn", 1, (3, 0), (3, 1))
+    other.delete(Claim("Pia"))
+    file_answers.append(backup_of(other))
+    user = open_window()
+    user.click(user.go_to("vault").merge)
+    user.until(lambda: user.dialog and user.dialog.title.text() == "Merge other.zip?")
+    assert (user.dialog.cancel.isDefault(), len(fingers_of(lab, "Pia"))) == (True, 2)
+    user.answer("Merge")
+    user.until(lambda: user.dialog and user.dialog.title.text().startswith("Receipt"))
+    assert lab.listing().labels == [Label("Quinn", INDEX)]
 
 
 def test_import_has_a_preview_and_the_captures_go_to_analyse(open_window, tmp_path, file_answers):
@@ -59,8 +190,8 @@ def test_import_has_a_preview_and_the_captures_go_to_analyse(open_window, tmp_pa
         user.answer("Done")
     file_answers.append(tmp_path / "out")
     choose(user, page.data, "Export")
-    assert user.dialog.findChild(QCheckBox).isChecked()
-    user.answer("Export")
+    assert user.dialog.pseudonyms.isChecked()
+    user.answer("Export…")
     user.until(lambda: "Wrote 20 images" in page.notice.text())
     choose(user, page.data, "Evaluate")
     user.until(lambda: "analyse" in user.window.pages.built and user.page.evaluate_tab.survey)
@@ -121,7 +252,7 @@ def test_sorting_swapping_and_searching_the_logs(open_window, ana_and_ben, files
     page.tabs.setCurrentIndex(2)
     page.changes.search.setText("dr who")
     user.settle()
-    assert [deed.action for deed in page.changes.table.rows] == ["swapped labels"] * 2
+    assert [each.entry.action for each in page.changes.table.rows] == ["swapped labels"] * 2
 
 
 def test_no_folders_name_stays_in_the_settings(open_window, files, file_answers, isolated_user):

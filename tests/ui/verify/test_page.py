@@ -12,10 +12,10 @@ def test_a_claim_is_checked_against_that_person_only(open_window, ana_and_ben, f
     qtbot.keyClick(user.page.claims.person, Qt.Key.Key_Down)
     user.settle()
     assert user.word == "Ready"
-    assert len(ana_and_ben.attempts()) == 1
+    assert len(ana_and_ben.logs.attempts()) == 1
     user.click(user.page.stills.again)
     assert (user.word, user.page.card.detail.text()) == ("REJECT", "Does not match Ana")
-    assert [attempt.claimed for attempt in ana_and_ben.attempts()] == ["Ana", None]
+    assert [attempt.claimed for attempt in ana_and_ben.logs.attempts()] == ["Ana", None]
 
 
 def test_learning_is_shown_and_can_be_switched_off(open_window, ana_and_ben, files):
@@ -77,7 +77,7 @@ def test_a_claim_never_turns_into_anyone(open_window, ana_and_ben, files, mishap
     user.verify(*files(1, 3))
     user.page.claims.choose(Claim("Ana"))
     if mishap == "renamed":
-        ana_and_ben.rename("Ana", "Eva")
+        ana_and_ben.register.rename("Ana", "Eva")
     else:
         file_of(ana_and_ben, ANA).write_bytes(b"damaged")
     user.context.refresh()
@@ -91,6 +91,6 @@ def test_an_attempt_goes_when_another_program_erases_its_finger(open_window, ana
     user = open_window()
     user.verify(*files(1, 3))
     assert user.context.recent()
-    ana_and_ben.delete("Ana")
+    ana_and_ben.delete(Claim("Ana"))
     user.until(lambda: not user.page.inspect.isEnabled())
     assert (user.context.recent(), user.page.overlay.picture) == ([], None)

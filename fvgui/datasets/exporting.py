@@ -1,0 +1,233 @@
+"""Writes a vault's images as a data set that describes itself."""
+
+import hmac
+import re
+import secrets
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fvgui.capture.demo import DemoSensor
+from fvgui.datasets.description import ExportedImage, describe
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import digest_of
+from fvgui.domain.person import Handover, Label, Person, clean_name, name_key
+from fvgui.domain.study import Capture, CaptureKind, Participation
+from fvgui.domain.wording import counted
+from fvgui.files import write_csv
+from fvgui.people import gate
+from fvgui.people.captures import Shot
+from fvgui.people.people import People
+from fvgui.people.templates import from_png
+
+MANIFEST_COLUMNS = "file", "person", "finger", "visit", "time", "sensor", "quality", "kind", "doubt"
+_UNSAFE = re.compile(
+    r'[<>:"/\\|?*%~@$]|^[._]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).', re.IGNORECASE
+)
+"""What some file system refuses, reads as a path, or hides."""
+_OWN_FILES = {name.casefold() for name in (DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README)}
+_LONGEST_FOLDER = 60
+
+
+@dataclass(frozen=True)
+class ExportChoice:
+    people: Collection[str] | None = None
+    """Their names. None stands for everyone."""
+    visits: Collection[int] | None = None
+    notes: Sequence[str] = ()
+    """The notes to include, by their headings."""
+    pseudonyms: bool = False
+    recipient: str | None = None
+    """Keeps the pseudonyms the same from one export to the next. Without one, they are drawn anew."""
+
+
+@dataclass
+class Exported:
+    people: int = 0
+    images: int = 0
+    left_out: list[str] = field(default_factory=list)
+    """In words, each person or capture that may not be exported."""
+
+    def __str__(self) -> str:
+        return f"{counted(self.images, 'image')} of {counted(self.people, 'person', 'people')}"
+
+
+def note_headings(everyone: Sequence[Participation]) -> list[str]:
+    return list(dict.fromkeys(key for each in everyone for key in each.person.notes))
+
+
+def export_set(
+    people: People, folder: Path, choice: ExportChoice | None = None, progress: Progress = SILENT
+) -> Exported:
+    """Writes each chosen image once, unencrypted."""
+    job = _Export(people, choice or ExportChoice())
+    with people.copies.exporting(folder, [each.person for each in job.chosen], job.handovers()) as partial:
+        for number, each in enumerate(job.chosen, 1):
+            progress.check()
+            progress.report("Exporting people", number, len(job.chosen))
+            job.write_images(each, partial)
+        job.write_tables(partial)
+    return job.done
+
+
+class _Export:
+    def __init__(self, people: People, choice: ExportChoice) -> None:
+        if choice.recipient is not None and not choice.pseudonyms:
+            raise FvguiError("A recipient gets pseudonyms. Choose those too.")
+        self._people, self._choice, self.done = people, choice, Exported()
+        self._recipient = choice.recipient and clean_name(choice.recipient)
+        self._labels: dict[str, list[Label]] = {}
+        for label in people.listing().labels:
+            if not label.is_guest:
+                self._labels.setdefault(name_key(label.person), []).append(label)
+        everyone = people.study.everyone()
+        on_file = {each.person.id for each in everyone}
+        self._notes = _headings_named(choice.notes, note_headings(everyone))
+        if choice.people is not None:
+            everyone = list({each.person.id: each for each in map(people.study.get, choice.people)}.values())
+        self.chosen = self._allowed(everyone, on_file)
+        self._shown = {each.person.id: self._shown_name(each.person) for each in self.chosen}
+        if choice.pseudonyms:  # The order of the rows and of the files' times must not follow the names.
+            self.chosen.sort(key=lambda each: self._shown[each.person.id])
+        self._images: list[ExportedImage] = []
+        self._sensors: dict[str, str] = {}
+
+    def handovers(self) -> list[tuple[str, Handover]]:
+        found = []
+        for each in self.chosen if self._recipient else ():
+            own = Handover(self._recipient or "", self._shown[each.person.id])
+            if not self._handover_of(each.person):
+                found.append((each.person.id, own))
+            others = {c.resembles.person_id for c in each.captures if c.resembles} - {each.person.id}
+            found += [(other, replace(own, is_misfiled=True)) for other in others & self._shown.keys()]
+        return found
+
+    def write_images(self, participation: Participation, folder: Path) -> None:
+        shown, counts = self._shown[participation.person.id], Counter[str]()
+        (folder / _folder_name(shown)).mkdir(mode=0o700)
+        for capture, png in self._images_of(participation):
+            counts[place := f"{_folder_name(shown)}/{capture.finger}/visit-{capture.visit}"] += 1
+            is_simulated = capture.sensor == DemoSensor.id
+            name = f"{place}/{counts[place]:03}{'-simulated' if is_simulated else ''}.png"
+            (folder / place).mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(png)
+            sensor = capture.sensor
+            if self._choice.pseudonyms:  # A sensor's name may be a path, and a path may name somebody.
+                sensor = self._sensors.setdefault(sensor, f"sensor-{len(self._sensors) + 1}")
+            self._images.append(
+                ExportedImage.of(name, shown, replace(capture, sensor=sensor), png, is_simulated)
+            )
+
+    def write_tables(self, folder: Path) -> None:
+        self.done.people, self.done.images = len(self.chosen), len(self._images)
+        rows = (
+            (
+                each.file,
+                each.person,
+                c.finger,
+                c.visit,
+                c.time.isoformat(),
+                c.sensor,
+                c.quality,
+                c.kind,
+                c.doubt,
+            )
+            for each in self._images
+            for c in [each.capture]
+        )
+        # Without the byte-order mark, Excel garbles names outside ASCII.
+        write_csv(folder / DATA_SET_MANIFEST, MANIFEST_COLUMNS, rows, encoding="utf-8-sig", private=True)
+        if self._notes:
+            notes = (
+                (self._shown[each.person.id], *(each.person.notes.get(key, "") for key in self._notes))
+                for each in self.chosen
+            )
+            write_csv(
+                folder / DATA_SET_PEOPLE, ["person", *self._notes], notes, encoding="utf-8-sig", private=True
+            )
+        plan = self._people.study.plan() if any(each.person.is_participant for each in self.chosen) else None
+        text = describe(self._images, plan, self._notes, self._choice.pseudonyms, self._recipient)
+        (folder / DATA_SET_README).write_text(text, "utf-8", "backslashreplace")
+
+    def _allowed(self, asked: Sequence[Participation], on_file: set[str]) -> list[Participation]:
+        """Those who pass the gate and have an image in the chosen visits, each with those captures alone."""
+        allowed = {}
+        for each in asked:
+            captures = tuple(c for c in each.captures if self._is_chosen(c.visit))
+            if not (captures or (self._is_chosen(1) and name_key(each.person.name) in self._labels)):
+                continue
+            if objection := gate.objection_to(each.person):
+                self.done.left_out.append(objection)
+            else:
+                allowed[each.person.id] = replace(each, captures=captures)
+        if not allowed:
+            reasons = "".join(f" {each}" for each in self.done.left_out)
+            raise FvguiError(f"The vault in {self._people.path} holds no image to export.{reasons}")
+        absent = on_file - allowed.keys()
+        return [self._without_fingers_of(absent, each) for each in allowed.values()]
+
+    def _without_fingers_of(self, absent: set[str], participation: Participation) -> Participation:
+        kept = tuple(
+            c for c in participation.captures if not (c.resembles and c.resembles.person_id in absent)
+        )
+        if count := len(participation.captures) - len(kept):
+            whose = f"{counted(count, 'capture')} of {participation.person.name}"
+            self.done.left_out.append(f"{whose}, where the finger is that of someone who is not exported.")
+        return replace(participation, captures=kept)
+
+    def _is_chosen(self, visit: int) -> bool:
+        return self._choice.visits is None or visit in self._choice.visits
+
+    def _images_of(self, participation: Participation) -> Iterator[tuple[Capture, bytes]]:
+        people, name = self._people, participation.person.name
+        for capture in participation.captures:
+            yield capture, people.captures.file(capture).read()
+        seen = {capture.digest for capture in people.study.get(name).captures}
+        for record in map(people.record, self._labels.get(name_key(name), []) if self._is_chosen(1) else []):
+            kinds = (
+                (CaptureKind.ENROLLED, record.enrolled_images),
+                (CaptureKind.LEARNED, record.learned_images),
+            )
+            for kind, stored in ((kind, each) for kind, images in kinds for each in images):
+                if digest_of(image := from_png(stored.png)) not in seen:
+                    shot = Shot.of(image, people.extract(image), record.card.label.finger, 1, stored.sensor)
+                    yield replace(shot.capture, time=stored.time, kind=kind), stored.png
+
+    def _shown_name(self, person: Person) -> str:
+        if not self._choice.pseudonyms:
+            return person.name
+        if earlier := self._handover_of(person):
+            return earlier.pseudonym
+        # The id is random and is in no export, so it serves as the key.
+        purpose = name_key(self._recipient) if self._recipient else secrets.token_hex(16)
+        return f"pseudonym-{hmac.digest(person.id.encode(), purpose.encode(), 'sha256').hex()[:12]}"
+
+    def _handover_of(self, person: Person) -> Handover | None:
+        own = (each for each in person.handovers if self._recipient and not each.is_misfiled)
+        return next(
+            (each for each in own if name_key(each.recipient) == name_key(self._recipient or "")), None
+        )
+
+
+def _headings_named(asked: Sequence[str], headings: Sequence[str]) -> list[str]:
+    found = []
+    for text in asked:
+        if not (matching := [each for each in headings if name_key(each) == name_key(text)]):
+            raise FvguiError(
+                f"Nobody has a note called {text!r}. There are: {', '.join(headings) or 'none'}."
+            )
+        found += matching
+    return list(dict.fromkeys(found))
+
+
+def _folder_name(person: str) -> str:
+    name = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", person)
+    if name.casefold() in _OWN_FILES:
+        name = name.replace(".", "%2E")
+    if len(name) > _LONGEST_FOLDER:
+        name = f"{name[:_LONGEST_FOLDER]}~{zlib.crc32(person.encode()):08x}"
+    return name

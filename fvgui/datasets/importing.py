@@ -1,0 +1,123 @@
+"""Brings a labelled folder into a vault."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fvgui.capture.images import ImageFileError, natural_order
+from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.survey import FingerImages, ImageFile, Survey
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.image import Image, digest_of
+from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.study import MOST_VISITS
+from fvgui.domain.verdict import FILE_SENSOR
+from fvgui.domain.wording import counted
+from fvgui.files import FileError
+from fvgui.people.captures import Shot
+from fvgui.people.people import People
+from fvgui.people.policy.enrolment import REPEATED
+from fvgui.vault.errors import VaultError
+
+
+@dataclass
+class Imported:
+    enrolled: list[Label] = field(default_factory=list)
+    images: int = 0
+    known: int = 0
+    """Images that the vault had already."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The reason for each file or finger of which nothing was kept."""
+    not_in_template: dict[str, str] = field(default_factory=dict)
+    """The reason for each file that was kept as a capture, but that its finger's enrolment did without."""
+    guessed: dict[str, Label] = field(default_factory=dict)
+    """The labels of fingers whose names do not say which they are."""
+    is_complete: bool = False
+
+    def __str__(self) -> str:
+        counts = f"{counted(len(self.enrolled), 'finger')} and kept {counted(self.images, 'new image')}"
+        known = f" The vault had {self.known:,} already." if self.known else ""
+        return f"Enrolled {counts}.{known}" + ("" if self.is_complete else " Import again to go on.")
+
+
+def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> Imported:
+    """Enrols each finger from its first visit, and keeps its images as captures. Cancelling loses nothing."""
+    job = _Import(people, survey)
+    for count, finger in enumerate(survey.fingers):
+        if progress.is_cancelled():
+            return job.done
+        progress.report("Importing fingers", count, len(survey.fingers))
+        try:
+            job.add(finger)
+        except (FileError, VaultError):
+            raise
+        except FvguiError as error:
+            job.done.left_out[finger.name] = str(error)
+    progress.report("Importing fingers", len(survey.fingers), len(survey.fingers))
+    job.done.is_complete = True
+    return job.done
+
+
+class _Import:
+    def __init__(self, people: People, survey: Survey) -> None:
+        self._people, self.done = people, Imported(left_out=dict(survey.skipped))
+        names = sorted({entry.visit for entry in survey.entries}, key=lambda name: natural_order(Path(name)))
+        are_numbers = all(name.isdecimal() and 0 < int(name) <= MOST_VISITS for name in names)
+        self._visits = {name: int(name) if are_numbers else number for number, name in enumerate(names, 1)}
+        self._holders = {
+            c.digest: each.person.name for each in people.study.everyone() for c in each.captures
+        }
+
+    def add(self, finger: FingerImages) -> None:
+        people, done = self._people, self.done
+        owner = people.study.admit(clean_name(finger.spelling))
+        known = {capture.digest: capture.finger for capture in owner.captures}
+        images, enrolled = self._distinct_images(finger), people.study.enrolled_fingers(owner.person)
+        free = (each for each in Finger if each not in enrolled and each not in known.values())
+        which = next((known[digest] for digest in images if digest in known), finger.finger) or next(
+            free, None
+        )
+        if which is None:
+            raise FvguiError("Its name does not say which finger it is, and this person has ten already.")
+        shots = {}
+        for digest, (entry, image) in images.items():
+            if digest in known:
+                done.known += 1
+            elif (
+                which in enrolled and digest in self._holders
+            ):  # Staff have refiled it since an earlier import.
+                done.left_out[entry.name] = f"The vault has this image under {self._holders[digest]}."
+            else:
+                shots[entry.name] = self._shot(entry, image, which)
+        if not shots:
+            return
+        refiled = people.captures.bring_in(owner.person.name, list(shots.values()))
+        done.images += len(shots) - len(refiled.not_kept)
+        done.enrolled += refiled.enrolled
+        for name, shot in shots.items():
+            if reason := refiled.not_kept.get(shot.capture.id):
+                done.left_out[name] = reason
+            elif reason := refiled.not_in_template.get(shot.capture.id):
+                done.not_in_template[name] = reason
+        if finger.finger is None:
+            done.guessed[finger.name] = Label(owner.person.name, which)
+
+    def _distinct_images(self, finger: FingerImages) -> dict[str, tuple[ImageFile, Image]]:
+        """By their digests."""
+        images: dict[str, tuple[ImageFile, Image]] = {}
+        for entry in finger.entries:
+            try:
+                image = entry.read()
+            except ImageFileError as error:
+                self.done.left_out[entry.name] = error.cause
+                continue
+            if images.setdefault(digest_of(image), (entry, image))[0] is not entry:
+                self.done.left_out[entry.name] = REPEATED
+        return images
+
+    def _shot(self, entry: ImageFile, image: Image, finger: Finger) -> Shot:
+        visit, sensor = self._visits[entry.visit], entry.sensor or FILE_SENSOR
+        shot = Shot.of(image, self._people.extract(image), finger, visit, sensor)
+        capture = replace(
+            shot.capture, time=entry.time or shot.capture.time, kind=entry.kind, doubt=entry.doubt
+        )
+        return replace(shot, capture=capture)

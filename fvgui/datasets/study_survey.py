@@ -1,0 +1,36 @@
+"""Reads a study's captures as a data set, with no export."""
+
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.survey import FingerImages, ImageFile, Survey
+from fvgui.domain.person import Finger
+from fvgui.domain.study import Capture, Participation
+from fvgui.people import gate
+from fvgui.people.people import People
+
+
+def survey_study(people: People) -> Survey:
+    """Of everyone who passes the gate, since results show their images and can be saved."""
+    allowed = [each for each in people.study.everyone() if not gate.objection_to(each.person)]
+    barred = {each.person.id for each in people.study.everyone()} - {each.person.id for each in allowed}
+    fingers = (_finger_images(people, each, finger, barred) for each in allowed for finger in Finger)
+    found = tuple(each for each in fingers if each.entries)
+    if len(found) < 2:
+        raise DataSetError("The study has captures of fewer than two fingers. Error rates need two or more.")
+    return Survey(people.path, "the vault's captures", found, {})
+
+
+def image_file(people: People, capture: Capture, name: str) -> ImageFile:
+    file = people.captures.file(capture)
+    return ImageFile(file.path, name, str(capture.visit), capture.sensor, capture.time, file)
+
+
+def _finger_images(people: People, owner: Participation, finger: Finger, barred: set[str]) -> FingerImages:
+    person, entries = owner.person.name, []
+    own = (
+        c
+        for c in owner.captures
+        if c.finger is finger and not (c.resembles and c.resembles.person_id in barred)
+    )
+    for number, capture in enumerate(sorted(own, key=lambda each: each.visit), 1):
+        entries.append(image_file(people, capture, f"{person}/{finger}/visit-{capture.visit}/{number}"))
+    return FingerImages(f"{person}/{finger}", person, tuple(entries), person, finger)

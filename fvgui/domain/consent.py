@@ -1,0 +1,74 @@
+"""A person's decisions on consent, and which of two decisions stands. Field names are stored."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+
+class ConsentState(StrEnum):
+    NOT_ASKED = "not-asked"
+    GIVEN = "given"
+    REFUSED = "refused"
+    TAKEN_BACK = "taken-back"
+
+    @property
+    def words(self) -> str:
+        return self.replace("-", " ")
+
+
+class ConsentSource(StrEnum):
+    STAFF = "staff"
+    LIST = "list"
+    UNDATED_LIST = "undated-list"
+    """A list's plain yes or no. It is dated when the list is added, but may be much older."""
+
+
+@dataclass(frozen=True)
+class ConsentDecision:
+    state: ConsentState
+    day: date
+    """When the person decided."""
+    recorded_at: datetime
+    operator: str
+    source: ConsentSource = ConsentSource.STAFF
+
+    @property
+    def is_given(self) -> bool:
+        return self.state is ConsentState.GIVEN
+
+    def __str__(self) -> str:
+        return f"{self.state.words} on {self.day}"
+
+
+History = tuple[ConsentDecision, ...]
+"""The last decision is the one that stands."""
+
+
+def list_overturns(yes: ConsentDecision, no: ConsentDecision) -> bool:
+    """Whether a list's yes replaces a no. It must not be an old list that is merely added again."""
+    if yes.source is ConsentSource.LIST and yes.day > no.day:
+        return True
+    # Someone who never gave consent was marked no by a list, and the list has since been brought up to date.
+    is_only_listed_as_no = no.state is ConsentState.REFUSED and no.source is not ConsentSource.STAFF
+    return is_only_listed_as_no and yes.recorded_at > no.recorded_at
+
+
+def joined_history(first: History, second: History) -> History:
+    """Both histories as one, which ends in the later decision."""
+    if not (first and second):
+        return first or second
+    ours, theirs = first[-1], second[-1]
+    if (ours in second) != (theirs in first):
+        standing = theirs if ours in second else ours  # It was made in knowledge of the other.
+    else:
+        standing = _later(ours, theirs)
+    earlier = sorted({*first, *second} - {standing}, key=lambda each: (each.recorded_at, each.state))
+    return (*earlier, standing)
+
+
+def _later(first: ConsentDecision, second: ConsentDecision) -> ConsentDecision:
+    if first.is_given != second.is_given:
+        yes, no = (first, second) if first.is_given else (second, first)
+        if yes.source is not ConsentSource.STAFF:
+            return yes if list_overturns(yes, no) else no
+    return max(first, second, key=lambda each: (each.day, each.recorded_at))

@@ -1,0 +1,76 @@
+"""What a vault remembers of all that was erased, so that nothing brings it back. Field names are stored."""
+
+import hmac
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from fvgui.domain.person import Person, name_key
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """It holds no name: only keyed hashes, by which a name or an id can be known again."""
+
+    key: str
+    """Goes with the hashes, so that they outlive a new recovery code and a merge into another vault."""
+    hashes: tuple[str, ...]
+    time: datetime
+    was_participant: bool
+
+
+def _hash(key: str, text: str) -> str:
+    return hmac.digest(bytes.fromhex(key), text.encode(), "sha256")[:16].hex()
+
+
+def _name_of(person: Person) -> list[str]:
+    return [f"name/{name_key(person.name)}"]
+
+
+def _ids_of(person: Person) -> list[str]:
+    return [f"id/{each}" for each in person.ids]
+
+
+def _is_ended(withdrawal: Withdrawal, person: Person) -> bool:
+    """Whether this record of the same name was made on purpose after the withdrawal."""
+    is_later = person.readmitted_after is not None and withdrawal.time <= person.readmitted_after
+    return is_later and (person.is_participant or not withdrawal.was_participant)
+
+
+@dataclass(frozen=True)
+class Erasures:
+    withdrawals: tuple[Withdrawal, ...] = ()
+    """Oldest first."""
+    ids: frozenset[str] = frozenset()
+    """Of the captures and enrolments that were erased. They are random, and tell nothing of anybody."""
+
+    def with_withdrawal(self, person: Person, time: datetime) -> "Erasures":
+        key = self.withdrawals[0].key if self.withdrawals else secrets.token_hex(32)
+        hashes = tuple(_hash(key, text) for text in _name_of(person) + _ids_of(person))
+        return self.joined(Erasures((Withdrawal(key, hashes, time, person.is_participant),)))
+
+    def joined(self, other: "Erasures") -> "Erasures":
+        withdrawals = sorted(
+            {*self.withdrawals, *other.withdrawals}, key=lambda each: (each.time, each.hashes)
+        )
+        return Erasures(tuple(withdrawals), self.ids | other.ids)
+
+    def against(self, person: Person) -> list[Withdrawal]:
+        """The withdrawals that stand against this record, oldest first. A readmission makes a new record."""
+        by_name = (each for each in self._under(_name_of(person)) if not _is_ended(each, person))
+        return sorted({*by_name, *self._under(_ids_of(person))}, key=lambda each: each.time)
+
+    def _under(self, texts: list[str]) -> Iterator[Withdrawal]:
+        for key, by_hash in self._index.items():
+            for text in texts:
+                yield from by_hash.get(_hash(key, text), ())
+
+    @cached_property
+    def _index(self) -> dict[str, dict[str, list[Withdrawal]]]:
+        index: dict[str, dict[str, list[Withdrawal]]] = {}
+        for withdrawal in self.withdrawals:
+            for each in withdrawal.hashes:
+                index.setdefault(withdrawal.key, {}).setdefault(each, []).append(withdrawal)
+        return index

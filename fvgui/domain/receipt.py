@@ -1,0 +1,74 @@
+"""What an erasure did, and which copies are left to erase by hand."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from fvgui.domain.audit import AuditEntry
+from fvgui.domain.person import Finger, Label, Person
+from fvgui.domain.wording import counted
+
+RECEIPT_TITLE = "fvgui: receipt of an erasure"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    person: Person
+    time: datetime
+    operator: str
+    vault: Path
+    labels: list[Label]
+    """The enrolled fingers that were erased."""
+    captures: int
+    copies: list[AuditEntry]
+    """The exports and backups that fvgui made, and that still hold the person."""
+    misfiled: int = 0
+    """How many more captures showed their fingers, but were filed under other people."""
+    finger: Finger | None = None
+    """The one that was erased. None for a withdrawal."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is left to do."""
+        copies = [f"Still holds them: {each.copy_words}." for each in self.copies]
+        return copies + [
+            f"Ask {each.recipient} to delete {each.pseudonym}"
+            + (", under which some of their images were filed by mistake." if each.is_misfiled else ".")
+            for each in self.person.handovers
+        ]
+
+    @property
+    def erased(self) -> list[str]:
+        fingers = ", ".join(label.finger.words for label in self.labels)
+        items = [f"{counted(len(self.labels), 'enrolled finger')} ({fingers})"] if self.labels else []
+        if self.captures:
+            items.append(counted(self.captures, "capture"))
+        if self.misfiled:
+            items.append(f"{counted(self.misfiled, 'capture')} of their fingers, filed under other people")
+        if self.finger:
+            return [*items, "The finger's entries in the logs"]
+        return [*items, "Their name, notes and consent, and their entries in the logs"]
+
+    @property
+    def text(self) -> str:
+        """For the ethics file."""
+        lines = [
+            RECEIPT_TITLE,
+            "",
+            f"Person: {self.person.name}",
+            f"When: {self.time.astimezone():%Y-%m-%d %H:%M %z}",
+            f"By: {self.operator}",
+            f"Vault: {self.vault}",
+            "",
+            "Erased:",
+            *(f"- {item}" for item in self.erased),
+            "",
+            "Left to do:" if self.warnings else "This vault knows of no export or backup that holds them.",
+            *(f"- {item}" for item in self.warnings),
+        ]
+        if self.finger is None:
+            lines += [
+                "",
+                "The vault keeps a keyed hash of the name, so that no list or import brings them back.",
+            ]
+        return "\n".join(lines) + "\n"

@@ -1,0 +1,75 @@
+"""Compares a study's captures with the enrolled fingers. It only reads, and logs no attempt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fvgui.domain.person import FingerId
+from fvgui.domain.record import Card
+from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.domain.study import Capture, Comparison
+from fvgui.people.policy.scoring import accept_threshold
+from fvgui.people.search import Ranking
+from fvgui.people.templates import from_png
+from fvgui.people.workspace import Workspace
+from fvgui.vault.errors import DamagedFile
+
+
+class Comparer:
+    """With the vault's engine as it is when this is made."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self.engine = workspace, workspace.engine
+
+    def sample_of(self, capture: Capture) -> Sample | Unusable:
+        return self._workspace.extract(from_png(self._workspace.disk.image(capture.id).read()))
+
+    def is_outdated(self, capture: Capture, own: Card | None, searched: int) -> bool:
+        comparison = capture.comparison
+        return comparison is None or comparison.basis != self._basis(own, comparison.matches, searched)
+
+    def compared(
+        self, capture: Capture, sample: Sample | Unusable, own: Card | None, cards: Sequence[Card]
+    ) -> Capture:
+        """The capture with its score against its own finger, and with any other finger that it matches."""
+        score, matches, resembles = None, False, None
+        if isinstance(sample, Sample):
+            if own:
+                [(score, _)] = Ranking(self.engine, [own], sample.features).best_first
+                matches = score >= accept_threshold(self.engine)
+            if not matches and (found := self.search(sample.features, cards)) and found is not own:
+                resembles = found.finger_id
+        # The finger that it once matched may have been deleted since, while its owner is still on file.
+        resembles = resembles or (None if matches else capture.resembles)
+        comparison = Comparison(
+            self._basis(own, matches, len(cards)), score and round(score, 3), matches, resembles
+        )
+        return replace(capture, comparison=comparison, needs_pulse=capture.needs_pulse and not matches)
+
+    def search(self, probe: Features, cards: Sequence[Card]) -> Card | None:
+        """The finger that a search among these would accept."""
+        if not cards:
+            return None
+        score, card = Ranking(self.engine, self._workspace.index.shortlist(cards, probe), probe).best_first[0]
+        return card if score >= accept_threshold(self.engine, len(cards), anyone=True) else None
+
+    def matches_any(self, capture: Capture, cards: Sequence[Card]) -> bool:
+        """Whether it shows one of a person's few fingers, as surely as a search of a whole vault must."""
+        try:
+            sample = self.sample_of(capture) if cards else None
+        except DamagedFile:
+            return False
+        if not isinstance(sample, Sample):
+            return False
+        score, _ = Ranking(self.engine, cards, sample.features).best_first[0]
+        return score >= accept_threshold(self.engine, len(cards), anyone=True)
+
+    def _basis(self, own: Card | None, matches: bool, searched: int) -> str:
+        """Changes with the engine and the enrolment; for no match, also with each finger that is added."""
+        enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
+        return f"{self.engine.fingerprint[:8]}/{enrolment}/{'' if matches else searched}"
+
+
+def card_of(finger: FingerId, cards: Sequence[Card]) -> Card | None:
+    return next(
+        (c for c in cards if c.person_id == finger.person_id and c.label.finger is finger.finger), None
+    )

@@ -1,0 +1,56 @@
+"""The one gate: whether a person's images may be stored, learned from or exported."""
+
+from dataclasses import replace
+
+from fvgui.domain.consent import ConsentState
+from fvgui.domain.erasure import Withdrawal
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Person, clean_name, new_id
+from fvgui.vault.store import Store
+
+
+class NotAllowed(FvguiError):
+    """The gate refused."""
+
+
+class Withdrawn(NotAllowed):
+    def __init__(self, name: str, withdrawal: Withdrawal) -> None:
+        way_back = "Only recording their consent" if withdrawal.was_participant else "Enrolling them again"
+        super().__init__(
+            f"{name} withdrew on {withdrawal.time.astimezone().date()}. {way_back} readmits them."
+        )
+
+
+def objection_to(person: Person) -> str | None:
+    """Why no image of this person may be stored, learned from or exported. None if it may."""
+    if not person.is_participant or person.consent is ConsentState.GIVEN:
+        return None
+    if person.consent is ConsentState.NOT_ASKED:
+        return f"{person.name} has not given consent."
+    verb = "refused consent" if person.consent is ConsentState.REFUSED else "took back their consent"
+    return f"{person.name} {verb} on {person.consents[-1].day}."
+
+
+def check(person: Person) -> Person:
+    """Gives the person back, or raises `NotAllowed`."""
+    if objection := objection_to(person):
+        raise NotAllowed(objection)
+    return person
+
+
+def admit(store: Store, name: str, *, in_person: bool = False) -> Person:
+    """The record under which an image may be stored: the one on file, or a new one that is not saved yet."""
+    return check(store.person(name) or newcomer(store, name, in_person=in_person))
+
+
+def newcomer(store: Store, name: str, *, in_person: bool = False) -> Person:
+    """A new record, unless someone of that name withdrew.
+
+    `in_person` is for what staff do to one named person, unlike a list or an import. It readmits someone who
+    was never in the study.
+    """
+    person = Person(new_id(), clean_name(name))
+    withdrawals = store.erasures().against(person)
+    if barring := [each for each in withdrawals if each.was_participant or not in_person]:
+        raise Withdrawn(person.name, max(barring, key=lambda each: (each.was_participant, each.time)))
+    return replace(person, readmitted_after=withdrawals[-1].time) if withdrawals else person

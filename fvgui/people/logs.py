@@ -1,0 +1,84 @@
+"""The log of attempts, which every verdict must enter, and the log of changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from fvgui.domain.audit import AuditEntry
+from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Attempt, Attempts, Cause, Verdict
+from fvgui.domain.wording import DIRTY_GLASS
+from fvgui.files import FileError
+from fvgui.people.lockout import unless_locked_out
+from fvgui.people.tuning import LAPSED
+from fvgui.people.workspace import Workspace, enrolled
+from fvgui.vault.store import Store
+
+
+class LoggedChange(NamedTuple):
+    entry: AuditEntry
+    person: str | None
+    """Their present name."""
+
+
+class Logs:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def conclude(self, verdict: Verdict) -> Verdict:
+        """Logs the verdict, and gives it as it holds now. There is no verdict without its entry."""
+        workspace = self._workspace
+        has_no_vault = verdict.person is None and not workspace.disk.exists
+        store = workspace.guests if has_no_vault else workspace.store_of(verdict.subject)
+        try:
+            with store.writing():
+                verdict = replace(_still_holding(store, verdict), time=datetime.now(UTC))
+                store.log(verdict.attempt)
+        except FileError as error:
+            raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
+        pattern = verdict.probe.pattern if isinstance(verdict.probe, Sample) else None
+        warnings = [LAPSED] if workspace.tuning.has_lapsed() else []
+        if pattern and pattern.needs_cleaning:
+            warnings.append(DIRTY_GLASS)
+        workspace.recent.add(verdict := replace(verdict, warnings=(*verdict.warnings, *warnings)))
+        return verdict
+
+    def recent(self) -> list[Verdict]:
+        """Newest first, from memory. A verdict goes once a finger that it was tried on is missed."""
+        return self._workspace.recent.newest_first()
+
+    def attempts(
+        self, limit: int | None = None, wanted: Callable[[Attempt], bool] = lambda _: True
+    ) -> Attempts:
+        attempts = Attempts()
+        for attempt in self._workspace.disk.attempts():
+            if len(attempts) == limit:
+                break
+            if attempt is None:
+                attempts.damaged += 1
+            elif wanted(attempt):
+                attempts.append(attempt)
+        return attempts
+
+    def changes(self, limit: int | None = None) -> list[LoggedChange]:
+        """Newest first."""
+        disk = self._workspace.disk
+        name_of = cache(lambda person_id: disk.files.people.name_of(person_id))
+        entries = islice(filter(None, disk.audit()), limit)
+        return [LoggedChange(each, each.person_id and name_of(each.person_id)) for each in entries]
+
+    def stray_copies(self) -> list[str]:
+        paths = self._workspace.disk.stray_logs()
+        return [f"{path} is a stray copy of a log. The next erasure removes it." for path in paths]
+
+
+def _still_holding(store: Store, verdict: Verdict) -> Verdict:
+    if verdict.person is not None:
+        # A finger erased since the decision must neither be accepted nor come back in the log.
+        cards = enrolled(store, verdict.person, verdict.finger)[1].cards
+        if verdict.found and verdict.found.enrolled_at not in (card.enrolled_at for card in cards):
+            verdict = verdict.withheld(Cause.TIMEOUT, "The enrolled finger changed meanwhile.")
+    return unless_locked_out(store, verdict)

@@ -1,0 +1,138 @@
+"""Finds the captures that staff should look at: the doubted, the poor and the seemingly misfiled."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from enum import StrEnum
+
+from fvgui.domain.person import FingerId, Label, Person
+from fvgui.domain.record import Card
+from fvgui.domain.study import Capture, Participation, Plan
+from fvgui.domain.wording import counted
+from fvgui.engine.parameters import GOOD_QUALITY
+from fvgui.people.comparing import Comparer
+from fvgui.people.study import Study
+from fvgui.people.upkeep import Upkeep
+from fvgui.people.workspace import Workspace
+from fvgui.vault.errors import DamagedFile
+from fvgui.vault.store import Edit
+
+
+class Concern(StrEnum):
+    """The gravest first."""
+
+    OTHER_FINGER = "other-finger"
+    NO_MATCH = "no-match"
+    DOUBTED = "doubted"
+    VISIT = "visit"
+    POOR = "poor"
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Why a capture is to be reviewed."""
+
+    concern: Concern
+    words: str
+    resembles: Label | None = None
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """Captures of one visit that have the same flag."""
+
+    person: Person
+    flag: Flag
+    captures: tuple[Capture, ...]
+
+
+class Review:
+    def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
+        self._workspace, self._upkeep, self._disk = workspace, upkeep, workspace.disk
+        self._study = Study(workspace.disk)
+
+    def items(self) -> list[ReviewItem]:
+        """Of the whole study, from the comparisons on file. `compare` brings those up to date."""
+        plan, items = self._study.plan(), []
+        for each in self._study.everyone():
+            groups: dict[tuple[object, ...], tuple[Flag, list[Capture]]] = {}
+            for capture, flag in self._flagged(each, plan):
+                finger = None if flag.concern is Concern.VISIT else capture.finger
+                groups.setdefault((capture.visit, finger, flag), (flag, []))[1].append(capture)
+            items += [ReviewItem(each.person, flag, tuple(captures)) for flag, captures in groups.values()]
+        return sorted(items, key=lambda item: list(Concern).index(item.flag.concern))
+
+    def flags(self, participation: Participation) -> dict[str, Flag]:
+        """Of one person, by the capture's id."""
+        return {capture.id: flag for capture, flag in self._flagged(participation, self._study.plan())}
+
+    def outdated(self) -> list[str]:
+        """The ids of the people who have a capture to compare, as after a merge or a change of template."""
+        comparer, cards = Comparer(self._workspace), self._cards()
+        return [
+            person_id
+            for person_id, captures in self._disk.all_captures().items()
+            if any(_outdated(comparer, person_id, captures, cards))
+        ]
+
+    def compare(self, person_id: str) -> bool:
+        """Brings one person's comparisons up to date, and tells whether there was any to make."""
+        comparer, cards, found = Comparer(self._workspace), self._cards(), dict[Capture, Capture]()
+        for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), cards):
+            with suppress(DamagedFile):
+                found[capture] = comparer.compared(
+                    capture, comparer.sample_of(capture), own, list(cards.values())
+                )
+        if found:
+            with self._disk.writing():
+                # A capture that was changed meanwhile is no key of `found`, and stays as it is now.
+                captures = tuple(found.get(each, each) for each in self._disk.captures(person_id))
+                self._disk.commit(Edit(captures={person_id: captures}))
+        return bool(found)
+
+    def _cards(self) -> dict[FingerId, Card]:
+        listing = self._upkeep.brought_up_to_date(self._disk.all_fingers(quick=True), self._workspace.engine)
+        return {card.finger_id: card for card in listing.cards}
+
+    def _flagged(self, participation: Participation, plan: Plan) -> Iterator[tuple[Capture, Flag]]:
+        days = participation.visit_days()
+        if not participation.person.is_participant:
+            plan = replace(plan, gap_days=0)
+        early = {visit: words for visit in days if (words := _too_early(visit, days, plan))}
+        for capture in participation.captures:
+            if not capture.is_approved and (flag := self._flag(capture, days, early)):
+                yield capture, flag
+
+    def _flag(self, capture: Capture, days: Mapping[int, date], early: Mapping[int, str]) -> Flag | None:
+        if capture.resembles and (other := self._disk.person_with(capture.resembles.person_id)):
+            label = Label(other.name, capture.resembles.finger)
+            return Flag(Concern.OTHER_FINGER, f"It matches {label}.", label)
+        if capture.comparison and capture.comparison.score is not None and not capture.comparison.matches:
+            return Flag(Concern.NO_MATCH, "It does not match the enrolled finger.")
+        if capture.doubt:
+            return Flag(Concern.DOUBTED, f"Kept anyway. {capture.doubt}")
+        if capture.visit in early:
+            return Flag(Concern.VISIT, early[capture.visit])
+        if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
+            for visit in (number for number, other_day in days.items() if other_day == day):
+                return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
+        if capture.quality < GOOD_QUALITY:
+            return Flag(Concern.POOR, "The image is poor." if capture.quality else "No usable finger shows.")
+        return None
+
+
+def _outdated(
+    comparer: Comparer, person_id: str, captures: tuple[Capture, ...], cards: Mapping[FingerId, Card]
+) -> Iterator[tuple[Capture, Card | None]]:
+    own = {finger: cards.get(FingerId(person_id, finger)) for finger in {each.finger for each in captures}}
+    return ((c, own[c.finger]) for c in captures if comparer.is_outdated(c, own[c.finger], len(cards)))
+
+
+def _too_early(visit: int, days: Mapping[int, date], plan: Plan) -> str | None:
+    before = max((number for number in days if number < visit), default=None)
+    if before is None or (gap := days[visit] - days[before]) >= timedelta(plan.gap_days):
+        return None
+    if gap.days < 0:
+        return f"Visit {visit} is dated before visit {before}."
+    return f"It is {counted(gap.days, 'day')} after visit {before}, and the plan asks for {plan.gap_days}."

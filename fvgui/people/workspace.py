@@ -1,0 +1,124 @@
+"""What every part of `People` works on: the two stores, the engine, and what memory holds of them."""
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+from fvgui.domain.image import Image
+from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
+from fvgui.domain.record import Card, Listing
+from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.verdict import Claim, Verdict
+from fvgui.engine.glass.pattern import Glass, size_of
+from fvgui.engine.pipeline import Engine
+from fvgui.people.search import Index
+from fvgui.people.templates import Templates
+from fvgui.people.tuning import Tuning
+from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.errors import NotEnrolled
+from fvgui.vault.guest_store import GuestStore
+from fvgui.vault.store import Store
+
+RECENT_VERDICTS = 20
+
+
+class RecentVerdicts:
+    """The newest verdicts, with their pictures. They are kept in memory alone."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._verdicts: deque[Verdict] = deque(maxlen=RECENT_VERDICTS)
+
+    def newest_first(self) -> list[Verdict]:
+        with self._guard:
+            return list(self._verdicts)
+
+    def add(self, verdict: Verdict) -> None:
+        with self._guard:
+            self._verdicts.appendleft(verdict)
+
+    def revise(self, old: Verdict, new: Verdict) -> None:
+        with self._guard:
+            if old in self._verdicts:
+                self._verdicts[self._verdicts.index(old)] = new
+
+    def drop_orphans(self, among: Sequence[Verdict], cards: Sequence[Card]) -> None:
+        """Drops those of `among` that were tried on a finger which `cards` no longer has."""
+        present = {(card.label, card.enrolled_at) for card in cards}
+        gone = {c for verdict in among for c in verdict.searched if (c.label, c.enrolled_at) not in present}
+        with self._guard:
+            self._verdicts = deque(
+                (v for v in self._verdicts if gone.isdisjoint(v.searched)), RECENT_VERDICTS
+            )
+
+
+class Workspace:
+    def __init__(self, disk: DiskStore, engine: Engine | None) -> None:
+        self.disk, self.guests = disk, GuestStore()
+        self.tuning = Tuning(disk, engine)
+        self.index, self.recent = Index(), RecentVerdicts()
+        self._glass = Glass()
+
+    @property
+    def path(self) -> Path:
+        return self.disk.folder
+
+    @property
+    def engine(self) -> Engine:
+        return self.tuning.engine()
+
+    def store_of(self, whose: Label | Claim) -> Store:
+        """The one place where a guest is told from anyone else. All other code treats both stores alike."""
+        return self.guests if whose.is_guest else self.disk
+
+    def templates(self, store: Store, engine: Engine | None = None) -> Templates:
+        return Templates(store, engine or self.engine, self.glass)
+
+    def glass(self, size: tuple[int, int] | None = None) -> Glass:
+        """What is known of the sensors that give frames of that size, or of all."""
+        imprints, glass = self.disk.imprints(size) + self.guests.imprints(size), self._glass
+        if imprints != glass.imprints:
+            self._glass = glass = Glass(imprints)
+        return glass
+
+    def extract(self, image: Image) -> Sample | Unusable:
+        """Finds and describes the finger, with the sensor's known marks divided out."""
+        return self.engine.extract(image, self.glass(size_of(image)))
+
+    def all_fingers(self) -> Listing:
+        """Of both stores, in no order, and as quickly as a search needs them."""
+        stored = self.disk.all_fingers(quick=True)
+        return Listing(stored.cards + self.guests.all_fingers().cards, stored.damaged)
+
+    def listing(self) -> Listing:
+        """Every finger as it is stored now, by name."""
+        earlier, stored = self.recent.newest_first(), self.disk.all_fingers()
+        cards = sorted(stored.cards + self.guests.all_fingers().cards, key=_by_name)
+        self.recent.drop_orphans(earlier, cards)
+        return Listing(tuple(cards), stored.damaged)
+
+    def forget(self) -> None:
+        """Drops what memory holds of fingers that have gone."""
+        self.index.clear()
+        self._glass = Glass()
+        if self.recent.newest_first():
+            self.listing()
+
+
+def enrolled(store: Store, name: str, finger: Finger | None = None) -> tuple[Person, Listing]:
+    """A person and their enrolled fingers, or that one finger. Finding none is an error."""
+    person = store.person(name := clean_name(name))
+    if person is None or not (found := store.fingers_of(person, finger)).labels:
+        raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {store.place}.")
+    return person, found
+
+
+def finger_id(store: Store, label: Label) -> FingerId:
+    """Of a finger that is enrolled."""
+    return FingerId(enrolled(store, label.person, label.finger)[0].id, label.finger)
+
+
+def _by_name(card: Card) -> tuple[str, bool, int]:
+    name, finger, is_guest = card.label.key
+    return name, is_guest, list(Finger).index(finger)

@@ -1,0 +1,89 @@
+"""The study as the page shows it. It is read and worded off the window's thread."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from fvgui.domain.consent import ConsentState
+from fvgui.domain.person import Person, name_key
+from fvgui.domain.study import Participation, Plan
+from fvgui.domain.wording import counted
+from fvgui.people.people import People
+from fvgui.people.review import ReviewItem
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    participation: Participation
+    cells: tuple[str, ...]
+    search_text: str
+    is_due: bool
+    is_complete: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    plan: Plan = field(default_factory=Plan)
+    rows: list[Row] = field(default_factory=list)
+    to_review: list[ReviewItem] = field(default_factory=list)
+    damage: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> dict[str, int]:
+        visits = {f"Visit {number}": 124 for number in range(1, self.plan.visits + 1)}
+        return {"Person": 84, "Next": 132, **visits}
+
+    @property
+    def summary(self) -> str:
+        plan, participants = self.plan, [row for row in self.rows if row.participation.person.is_participant]
+        sizes = (len(plan.fingers), "finger"), (plan.visits, "visit"), (plan.placements, "placement")
+        words = f"{' × '.join(counted(*size) for size in sizes)}."
+        if participants:
+            complete, due = (
+                sum(row.is_complete for row in participants),
+                sum(row.is_due for row in participants),
+            )
+            words += f" {complete:,} of {len(participants):,} complete, {due:,} due."
+        return words
+
+
+def read_snapshot(people: People) -> Snapshot:
+    plan, today = people.study.plan(), date.today()
+    rows = [_row(each, plan, today) for each in people.study.roll()]
+    return Snapshot(plan, rows, people.review.items(), people.study.damage())
+
+
+def consent_words(person: Person) -> str:
+    if not person.is_participant:
+        return "Not in the study"
+    return f"Consent {person.consents[-1]}" if person.consents else "Consent not asked for yet"
+
+
+def _row(participation: Participation, plan: Plan, today: date) -> Row:
+    person, days, missing = participation.person, participation.visit_days(), participation.missing(plan)
+    planned = plan.placements * len(plan.fingers)
+
+    def visit_cell(visit: int) -> str:
+        lacking = sum(missing.get((finger, visit), 0) for finger in plan.fingers)
+        if visit not in days:
+            return "–"
+        return f"{days[visit]}  {f'{planned - lacking}/{planned}' if lacking else '✓'}"
+
+    visit = participation.next_visit(plan, today)
+    due_on = visit and participation.due_on(plan, visit)
+    is_due = bool(person.consent_day and visit and not (due_on and due_on > today))
+    if not person.is_participant:
+        next_step = "Not in the study"
+    elif person.consent is not ConsentState.GIVEN:
+        next_step = (
+            "No consent yet"
+            if person.consent is ConsentState.NOT_ASKED
+            else f"Consent {person.consent.words}"
+        )
+    elif visit is None:
+        next_step = "Complete"
+    elif is_due:
+        next_step = f"Visit {visit} unfinished" if visit in days else f"Visit {visit} due"
+    else:
+        next_step = f"From {due_on}"
+    cells = person.name, next_step, *map(visit_cell, range(1, plan.visits + 1))
+    return Row(participation, cells, name_key(person.name), is_due, not missing)

@@ -1,0 +1,33 @@
+"""The preview of a merge."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from fvgui.people.merge_plan import MergeReport
+from fvgui.ui.widgets.basics import set_style
+from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.table import reading_table
+
+
+def merge_dialog(parent: QWidget, file: Path, report: MergeReport) -> Dialog:
+    lines = report.lines + ([("New", ", ".join(report.added))] if report.added else [])
+    fields = [reading_table("What the merge does", ("Kind", "What"), lines)] if lines else []
+    if report.changes_something:
+        text = f"It adds {report.summary}. Nothing has been changed yet."
+        dialog = Dialog(parent, f"Merge {file.name}?", text, "Merge", *fields)
+    else:
+        dialog = Dialog(
+            parent,
+            "Nothing to merge",
+            f"{file.name} adds nothing to this vault.",
+            "Close",
+            *fields,
+            cancel="",
+        )
+    if report.erased:  # Enter alone must not erase anyone.
+        set_style(dialog.confirm, "role", "danger")
+        dialog.cancel.setDefault(True)
+    if lines:
+        dialog.setFixedWidth(820)
+    return dialog

@@ -1,0 +1,92 @@
+"""Turns an `Edit` into the files to write and to remove, and commits them as one change."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from fvgui.domain.audit import AuditEntry
+from fvgui.domain.erasure import Erasures
+from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
+from fvgui.vault.log_entries import LogRevision, read_audit
+from fvgui.vault.sealed_file import Content
+from fvgui.vault.store import Edit
+from fvgui.vault.vault_files import VaultFiles, stray_copies
+
+
+def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) -> None:
+    """The caller holds the vault's lock."""
+    lost_captures, revision = _lost_captures(files, edit), LogRevision(edit)
+    lost_ids = lost_captures | _lost_enrolments(files, edit)
+    erasures = edit.erasures
+    if lost_ids:
+        erasures = erasures or files.people.erasures()
+        erasures = replace(erasures, ids=erasures.ids | lost_ids)
+    removals = [*_removals(files, edit), *(files.study.image(each).path for each in lost_captures)]
+    logs = []
+    if revision.is_needed:
+        audit = chain(reversed(entries), read_audit(files.audit))
+        logs.append(files.audit.rewritten(revision.audit(audit)))
+        logs.append(files.attempts.rewritten(revision.attempts(files.attempts.newest_first())))
+        entries = ()
+    if lost_ids or revision.is_needed:
+        rewritten = [files.fingers.path(finger) for finger in edit.records] + [path for path, _ in logs]
+        removals += stray_copies(files.folder, removals + rewritten)
+    try:
+        writes = chain(_writes(files, edit, erasures), logs)
+        files.changes.commit(writes, list(filter(os.path.lexists, removals)), entries)
+    finally:
+        files.fingers.forget([*edit.records, *edit.moved, *edit.fingers_gone])
+
+
+def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterator[tuple[Path, Content]]:
+    for person in edit.people.values():
+        yield from files.people.sealed(person)
+    yield from map(files.fingers.sealed, chain(edit.records.values(), edit.merged_records))
+    for capture_id, png in edit.images:
+        yield files.study.image(capture_id).sealed(png)
+    for person_id, captures in edit.captures.items():
+        if captures:
+            yield files.study.lists.sealed(person_id, captures)
+    yield from files.imprints.moved(edit.moved)
+    if erasures:
+        yield files.people.sealed_erasures(erasures)
+    if edit.plan:
+        yield files.study.sealed_plan(edit.plan)
+
+
+def _removals(files: VaultFiles, edit: Edit) -> Iterator[Path]:
+    """A file that the edit also writes is replaced, and not removed."""
+    fingers = edit.fingers_gone | edit.moved.keys()
+    yield from map(files.fingers.path, fingers)
+    # The imprint of any probe may be that of someone who is erased.
+    yield from files.imprints.of(fingers, unnamed=bool(edit.erased_people or edit.erased_fingers))
+    earlier = filter(None, map(files.people.with_id, [*edit.people, *edit.joined]))
+    for person in chain(earlier, edit.erased_people.values()):
+        yield from files.people.paths(person)
+    for person_id in {*edit.captures, *edit.joined, *edit.erased_people}:
+        files.study.lists.forget(person_id)
+        yield files.study.lists.folder / person_id
+
+
+def _lost_captures(files: VaultFiles, edit: Edit) -> set[str]:
+    before: set[str] = set()
+    for person_id in {*edit.captures, *edit.erased_people}:
+        try:
+            before |= {each.id for each in files.study.lists.read(person_id) or ()}
+        except DamagedFile:
+            if person_id not in edit.erased_people:
+                raise
+            # Nothing tells which images are theirs, but that they are nobody else's.
+            before |= files.study.unlisted_images()
+    return before - {each.id for captures in edit.captures.values() for each in captures}
+
+
+def _lost_enrolments(files: VaultFiles, edit: Edit) -> set[str]:
+    before: set[str] = set()
+    for finger in edit.fingers_gone:
+        with suppress(NotEnrolled, DamagedRecord):
+            before.add(files.fingers.load(finger).card.enrolment_id)
+    return before - {record.card.enrolment_id for record in edit.records.values()}

@@ -1,0 +1,159 @@
+"""Two stations become one."""
+
+import shutil
+from datetime import date
+
+import pytest
+
+from fvgui.domain.person import Label
+from fvgui.domain.verdict import Claim
+from fvgui.people.participant_file import ListedPerson
+from fvgui.people.people import People
+from fvgui.vault.errors import MissingKey
+from tests.fingers import ANA, contents, enrol, fingers_of, present
+from tests.studies import INDEX, RING, backup_of, captures_of, holds_image, holds_text, study_of, visit
+
+PIA, QUINN = "Pia-One", "Quinn-Two"
+
+
+@pytest.fixture
+def here(tmp_path, engine):
+    people = study_of(tmp_path / "here", engine, PIA, QUINN)
+    visit(people, PIA, 1, (1, 0), (1, 1))
+    return people
+
+
+@pytest.fixture
+def there(tmp_path, engine):
+    """With a key and ids of its own."""
+    people = study_of(tmp_path / "there", engine, PIA, QUINN)
+    visit(people, PIA, 2, (1, 2), (1, 3))
+    visit(people, QUINN, 1, (2, 0), (2, 1))
+    return people
+
+
+def merge(into, other, **choices):
+    return into.merging.merge(backup_of(other), **choices)
+
+
+def stored(people):
+    return {path: content for path, content in contents(people.path).items() if content}
+
+
+def test_a_merge_adds_people_notes_captures_and_templates_once(here, there):
+    there.study.add(
+        [ListedPerson("Rae", True, notes={"Age": "30"}), ListedPerson(PIA, notes={"Hand": "left"})]
+    )
+    before, file = stored(here), backup_of(there)
+    preview = here.merging.merge(file, preview=True)
+    assert stored(here) == before
+    report = here.merging.merge(file)
+    assert report == preview
+    assert (report.added, report.fingers, report.captures, report.conflicts) == (["Rae"], 1, 4, [])
+    assert ([each.visit for each in captures_of(here, PIA)], here.study.get(PIA).person.notes) == (
+        [1, 1, 2, 2],
+        {"Hand": "left"},
+    )
+    assert present(here, QUINN, 2, 4, learn=False).accepted
+    before = stored(here)
+    assert not here.merging.merge(file).changes_something
+    assert stored(here) == before
+
+
+def test_the_other_stations_code_is_needed_and_not_kept(there, engine, tmp_path, isolated_user):
+    file, code = backup_of(there), there.access.recovery_code()
+    shutil.rmtree(isolated_user / "config")
+    new = People(tmp_path / "new", engine)
+    with pytest.raises(MissingKey):
+        new.merging.merge(file)
+    assert (new.merging.merge(file, code, preview=True).captures, new.exists) == (4, False)
+    new.merging.merge(file, code)
+    assert [path.read_text().strip() for path in isolated_user.rglob("*.key")] == [new.access.recovery_code()]
+    assert new.study.plan().placements == 2
+
+
+def test_nothing_is_unencrypted_on_disk_during_a_merge(here, there, tmp_path):
+    seen = []
+    merge(here, there, on_progress=lambda *_: seen.extend(contents(tmp_path).items()))
+    assert any(".partial" in str(path) for path, _ in seen)
+    assert not [path for path, content in seen if b"\x89PNG\r\n" in content or PIA.encode() in content]
+    assert not list(here.path.glob("*.partial"))
+
+
+@pytest.mark.parametrize("no_is_here", [True, False])
+def test_the_later_decision_on_consent_wins(here, there, no_is_here):
+    first, second = (here, there) if no_is_here else (there, here)
+    first.study.refuse_consent(QUINN)
+    second.study.add([ListedPerson(QUINN, True)])
+    report = merge(here, there)
+    assert (here.study.get(QUINN).person.consent, holds_image(here, 2, 0)) == ("taken-back", False)
+    assert "Quinn-Two took back" in report.left_out[0]
+    second.study.give_consent(QUINN, date.today())
+    merge(here, there)
+    assert (here.study.get(QUINN).person.consent, holds_image(here, 2, 0)) == ("given", True)
+
+
+@pytest.mark.parametrize("withdraws_here", [True, False])
+def test_a_withdrawal_at_either_station_holds(here, there, withdraws_here):
+    visit(there, QUINN, 2, (1, 5))
+    old = shutil.copy(backup_of(there), there.path.with_name("old.zip"))
+    (here if withdraws_here else there).delete(Claim(PIA))
+    report = merge(here, there)
+    assert PIA in report.lines[0][1]
+    here.merging.merge(old)
+    assert not (holds_text(here, PIA) or any(holds_image(here, 1, placement) for placement in (0, 2, 5)))
+    assert (here.study.has_withdrawn(PIA), len(captures_of(here, QUINN))) == (True, 2)
+
+
+def test_a_readmitted_person_stays_and_their_old_images_do_not_return(here, there):
+    here.delete(Claim(PIA))
+    here.study.give_consent(PIA, date.today())
+    visit(here, PIA, 1, (1, 6), (1, 7))
+    merge(here, there)
+    merge(there, here)
+    for people in (here, there):
+        assert (holds_image(people, 1, 6), holds_image(people, 1, 2)) == (True, False)
+
+
+def test_a_withdrawal_after_a_merge_lists_the_other_stations_copies(here, there):
+    merge(here, there)
+    assert {each.path for each in here.delete(Claim(QUINN)).copies} == {str(there.path), f"{there.path}.zip"}
+
+
+def test_one_name_with_two_fingers_is_listed_and_not_merged(here, there):
+    visit(here, QUINN, 1, (3, 0), (3, 1))
+    there.study.refuse_consent(QUINN)
+    [conflict] = merge(here, there).conflicts
+    assert conflict.startswith("One name has two fingers: Quinn-Two (left index)")
+    assert (holds_image(here, 2, 0), here.study.get(QUINN).person.consent) == (False, "taken-back")
+
+
+def test_one_finger_under_two_names_is_listed_and_not_merged(here, there):
+    enrol(here, ANA, 2)
+    [conflict] = merge(here, there).conflicts
+    assert "Ana (left index) here, and Quinn-Two (left index) there" in conflict
+    assert (fingers_of(here, QUINN), captures_of(here, QUINN)) == ([], ())
+
+
+def test_two_strangers_of_one_name_do_not_become_one_person(here, there):
+    enrol(here, ANA, 5)
+    enrol(there, Label("Ana", RING), 6)
+    assert "Ana has none in common" in merge(here, there).conflicts[0]
+    assert not present(here, "Ana", 6).accepted
+
+
+def test_what_was_mended_here_stays_mended(here, there):
+    merge(here, there)
+    here.register.rename(PIA, "Pia-Renamed")
+    here.captures.delete([captures_of(here, "Pia-Renamed")[-1].id])
+    here.delete(Claim(QUINN, INDEX))
+    report = merge(here, there)
+    assert (report.added, report.fingers, report.captures, report.conflicts) == ([], 0, 0, [])
+    assert len(report.left_out) == 3
+
+
+def test_a_note_that_differs_is_a_conflict(here, there):
+    here.study.set_notes(PIA, {"Age": "34"})
+    there.study.set_notes(PIA, {"Age": "43"})
+    assert "'34' here, and '43' there" in merge(here, there).conflicts[0]
+    assert here.study.get(PIA).person.notes == {"Age": "34"}
