@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Array, Image, white_level
-from fvgui.domain.match import Fusion, Patches
+from fvgui.domain.match import Fusion, Match
 from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import (
     ENLARGEMENT,
@@ -68,7 +68,7 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
         Stage.AFTER: _overlay(strip, aligned, probe.features.veins),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
         Stage.HEAT: Picture(paint_heat(strip, heat, heat_opacity(match, reference))),
-        Stage.PATCHES: _patch_spots(strip, match.patches),
+        Stage.PATCHES: _patch_spots(strip, match),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
         pictures[Stage.HEAT_ON_FINGER] = close_up(on_finger, probe)
@@ -106,11 +106,12 @@ def thumbnail(image: Image) -> Array:
     return grey_pixels((small / max(float(np.percentile(small, 99.5)), white_level(image) / 2)).clip(0, 1))
 
 
-def _patch_spots(strip: Array, patches: Patches) -> Picture:
+def _patch_spots(strip: Array, match: Match) -> Picture:
+    patches = match.patches
     pixels, scale = cv2.resize(strip // 3, None, fx=_SPOT_SCALE, fy=_SPOT_SCALE), ENLARGEMENT * _SPOT_SCALE
     centres = scale * (patches.probe_boxes[:, :2] + patches.probe_boxes[:, 2:] / 2)
-    steps = [np.diff(np.unique(axis)).min(initial=scale * 16) for axis in centres.T]
-    radii = np.outer(0.46 * np.sqrt(patches.weights), steps).round().clip(1).astype(int).tolist()
+    steps = scale * patches.probe_boxes[:, 2:] * (1 - match.settings.overlap)
+    radii = (0.46 * np.sqrt(patches.weights)[:, None] * steps).round().clip(1).astype(int).tolist()
     colours = HEAT_COLOURS[np.interp(patches.scores, HEAT_RANGE, (0, 255)).astype(int)]
     for centre, radius, colour, votes in zip(centres, radii, colours.tolist(), patches.votes, strict=True):
         place = centre.round().astype(int).tolist()

@@ -19,7 +19,7 @@ from fvgui.ui.worker import Worker
 _AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Align = Qt.AlignmentFlag
-_LEAST_WIDTH, _GAP, _LINE = 280, 6, 18
+_LEAST_WIDTH, _GAP, _LINE = 300, 6, 18
 _THUMBNAILS_KEPT = 400
 MAX_CARDS = 20_000
 """The worst so many. A view lays out every card that it has."""
@@ -58,7 +58,7 @@ class _Card(QStyledItemDelegate):
         is_marked = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setPen(QColor(theme.accent_hover if is_marked else theme.hover))
+        painter.setPen(QColor(theme.accent_hover if is_marked else theme.border))
         painter.drawRoundedRect(card, 6, 6)
         inner = card.adjusted(8, 6, -8, -4)
         heading = QRect(inner.left(), inner.top(), inner.width(), _LINE)

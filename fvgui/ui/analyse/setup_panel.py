@@ -33,7 +33,7 @@ def _words(name: str) -> str:
     first, _, rest = name.replace("-", " ").partition(" ")
     if name in (*PUBLISHED, Protocol.FVC):
         return f"{first.upper()} {rest.capitalize()}".strip()
-    return f"{first} {rest}".capitalize()
+    return name.replace("-", " ").capitalize()
 
 
 _PATTERN_TIP = (

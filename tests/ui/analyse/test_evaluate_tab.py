@@ -86,6 +86,7 @@ def test_a_click_on_a_pair_opens_it_in_inspect_to_step_on(analyse, tab, surveyed
     tab.setup.protocol.setCurrentText(protocol)
     analyse.click(tab.setup.start)
     finish(analyse)
+    assert tab.results.single.result.options.protocol == protocol.lower()
     gallery, inspect = gallery_of(analyse), analyse.page.inspect_tab
     assert "No such pair fails" in analyse.visible_text()
     choose(analyse, gallery.kind, "Closest calls")
