@@ -32,6 +32,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--to", "--to-person", metavar="NAME", help="another person")
     parser.add_argument("--to-finger", "--finger", metavar="FINGER")
     parser.add_argument("--to-visit", "--visit", type=int, metavar="N")
+    parser.add_argument(
+        "--exchange", action="store_true", help="with --renumber: the other visit gets this number"
+    )
     parser.add_argument("--yes", action="store_true", help="confirm --delete")
 
 
@@ -50,9 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if ids := args.delete or args.move or args.approve:
         _mend(people, ids, args)
     elif is_renumbering:
-        people.captures.renumber(args.person, args.renumber, args.to_visit)
-        fields = {"person": args.person, "visit": args.to_visit, "was": args.renumber}
-        print_change(args.json, people.path, fields, f"Visit {args.renumber} is now visit {args.to_visit}.")
+        _renumber(people, args)
     else:
         _list(people, args)
     return Status.DONE
@@ -113,3 +114,16 @@ def _mend(people: "People", ids: list[str], args: argparse.Namespace) -> None:
         tell(*done.remarks)
     else:
         raise FvguiError(f"Erasing {some} from {people.path} cannot be undone. Add --yes to confirm it.")
+
+
+def _renumber(people: "People", args: argparse.Namespace) -> None:
+    from fvgui.people.captures import VisitTaken
+
+    try:
+        people.captures.renumber(args.person, args.renumber, args.to_visit, exchange=args.exchange)
+    except VisitTaken as error:
+        raise FvguiError(
+            f"{error} Add --exchange to swap the two numbers, or --move captures to join them."
+        ) from None
+    fields = {"person": args.person, "visit": args.to_visit, "was": args.renumber}
+    print_change(args.json, people.path, fields, f"Visit {args.renumber} is now visit {args.to_visit}.")

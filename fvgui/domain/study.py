@@ -69,6 +69,8 @@ class Capture:
     """Of its pixels, so that an import knows what it has."""
     doubt: str = ""
     """What was pointed out when it was kept. It names nobody. A doubted capture never joins a template."""
+    flaw: str = ""
+    """What was wrong with the image itself, such as "Too dark"."""
     kind: CaptureKind = CaptureKind.CAPTURED
     needs_pulse: bool = False
     """Taken on a sensor, and neither a pulse nor a match has shown that it may enrol its finger."""

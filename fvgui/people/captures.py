@@ -22,6 +22,10 @@ from fvgui.vault.sealed_values import SealedBytes
 SHORTEST_ID = 6
 
 
+class VisitTaken(FvguiError):
+    """Two visits can exchange their numbers. To join them, their captures are moved."""
+
+
 @dataclass(frozen=True)
 class Shot:
     """A capture that is not saved yet."""
@@ -32,8 +36,11 @@ class Shot:
 
     @classmethod
     def of(cls, image: Image, sample: Sample | Unusable, finger: Finger, visit: int, sensor: str) -> "Shot":
-        quality = round(sample.quality.value, 3) if isinstance(sample, Sample) else 0.0
-        capture = Capture(new_id(), finger, visit, datetime.now(UTC), sensor, quality, digest_of(image))
+        quality, flaw = (
+            (sample.quality.value, sample.quality.hint) if isinstance(sample, Sample) else (0, sample.hint)
+        )
+        facts = datetime.now(UTC), sensor, round(float(quality), 3), digest_of(image)
+        capture = Capture(new_id(), finger, visit, *facts, flaw=str(flaw or ""))
         return cls(capture, image, sample)
 
 
@@ -132,21 +139,21 @@ class CaptureFiling:
                 refiling.add(taker, moved, "moved a capture")
             return refiling.commit()
 
-    def renumber(self, name: str, visit: int, new_number: int) -> None:
+    def renumber(self, name: str, visit: int, new_number: int, *, exchange: bool = False) -> None:
+        """With `exchange`, a visit that has the new number gets the old one."""
         check_visit(new_number)
         self._study.get(name)
         with self._refiling() as refiling:
-            found = self._study.get(name)
+            found, numbers = self._study.get(name), {visit: new_number, new_number: visit}
             visits = {each.visit for each in found.captures}
             if visit not in visits:
                 raise FvguiError(f"{found.person.name} has no capture in visit {visit}.")
-            if new_number in visits:
-                raise FvguiError(
-                    f"{found.person.name} has a visit {new_number} already. Renumber that one first, "
-                    "or move the captures to join the two."
-                )
-            for capture in (each for each in found.captures if each.visit == visit):
-                refiling.revise(found.person, replace(capture, visit=new_number))
+            if new_number == visit:
+                raise FvguiError(f"That is visit {visit} already.")
+            if new_number in visits and not exchange:
+                raise VisitTaken(f"{found.person.name} has a visit {new_number} already.")
+            for capture in (each for each in found.captures if each.visit in numbers):
+                refiling.revise(found.person, replace(capture, visit=numbers[capture.visit]))
             refiling.edit.note(f"renumbered visit {visit} as {new_number}", found.person.id)
             refiling.commit()
 

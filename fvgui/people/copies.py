@@ -36,7 +36,9 @@ class Copies:
             entry = self._entry("backup", file, ids := [person.id for person in disk.people()])
             with atomic_file(file, private=True) as archive:
                 # A vault that is restored from it must know of this file, and of the vault that it came from.
-                write_backup(files, archive, [self._entry("original vault", disk.folder, ids), entry])
+                write_backup(
+                    files, archive, [self._entry("vault behind the backup", disk.folder, ids), entry]
+                )
                 try:
                     disk.commit(Edit(copies=[entry]))
                 except FileError:

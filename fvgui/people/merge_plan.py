@@ -28,6 +28,8 @@ class MergeReport:
     """The names of the people who are new here."""
     captures: int = 0
     fingers: int = 0
+    gains: dict[str, str] = field(default_factory=dict)
+    """In words, the images that each person gains, by name."""
     updated: list[str] = field(default_factory=list)
     """In words, each change to the consent or the notes of someone who was here."""
     erased: list[Receipt] = field(default_factory=list)
@@ -38,8 +40,13 @@ class MergeReport:
 
     @property
     def summary(self) -> str:
-        people = counted(len(self.added), "new person", "new people")
-        return f"{people}, {counted(self.fingers, 'template')} and {counted(self.captures, 'capture')}"
+        counts = (
+            (len(self.added), "new person", "new people"),
+            (self.fingers, "template"),
+            (self.captures, "capture"),
+        )
+        parts = [counted(*each) for each in counts if each[0]] or ["no person and no image"]
+        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
     @property
     def lines(self) -> list[tuple[str, str]]:
@@ -234,7 +241,13 @@ class MergePlan:
                 self.new_images += [each.id for each in kept]
             # Such a template would bring back an image that was erased.
             tainted = {each.finger for each in new if each.id in self._erasures.ids}
-            records += [(card, person) for card in pairing.cards if card.label.finger not in tainted]
+            cards = [card for card in pairing.cards if card.label.finger not in tainted]
+            records += [(card, person) for card in cards]
+            counts = [
+                counted(len(some), kind) for some, kind in ((cards, "template"), (kept, "capture")) if some
+            ]
+            if counts:
+                self.report.gains[person.name] = " and ".join(counts)
         self.report.captures, self.report.fingers = len(self.new_images), len(records)
         self._gaining = {person.id for _, person in records} | self.edit.captures.keys()
         self.edit.merged_records = (

@@ -117,8 +117,8 @@ class Review:
         if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
             for visit in (number for number, other_day in days.items() if other_day == day):
                 return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
-        if capture.quality < GOOD_QUALITY:
-            return Flag(Concern.POOR, "The image is poor." if capture.quality else "No usable finger shows.")
+        if capture.flaw or capture.quality < GOOD_QUALITY:
+            return Flag(Concern.POOR, f"The image is poor: {capture.flaw.lower() or 'low quality'}.")
         return None
 
 

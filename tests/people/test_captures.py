@@ -107,6 +107,8 @@ def test_a_move_to_a_mistyped_name_or_onto_another_visit_changes_nothing(lab):
     with pytest.raises(FvguiError, match="has a visit 2 already"):
         lab.captures.renumber("Pia", 1, 2)
     assert lab.study.everyone() == before
+    lab.captures.renumber("Pia", 1, 2, exchange=True)
+    assert [each.visit for each in captures_of(lab, "Pia")] == [2, 2, 2, 2, 1]
 
 
 def test_a_visit_is_due_after_the_plans_gap(lab):

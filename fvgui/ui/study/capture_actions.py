@@ -9,6 +9,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.study import MOST_VISITS, Capture, Participation
 from fvgui.domain.wording import counted
 from fvgui.evaluation.inspection import Choice
+from fvgui.people.captures import VisitTaken
 from fvgui.people.refiling import Refiled
 from fvgui.people.review import Concern, Flag
 from fvgui.ui.vault.actions import Actions
@@ -111,12 +112,29 @@ class CaptureActions(Actions):
         old, new = QComboBox(), QSpinBox(minimum=1, maximum=MOST_VISITS)
         for visit, day in days.items():
             old.addItem(f"Visit {visit}, of {day}", visit)
-        new.setValue(next((number for number in range(1, MOST_VISITS) if number not in days), MOST_VISITS))
+        old.setCurrentIndex(old.count() - 1)
+        new.setValue(next(number for number in range(1, MOST_VISITS) if number != old.currentData()))
 
-        def renumber(visit: int, number: int) -> None:
+        def renumber(visit: int, number: int, exchange: bool = False) -> None:
+            def offer_exchange(error: Exception) -> None:
+                if isinstance(error, VisitTaken):
+                    self._notice.clear()
+                    text = (
+                        f"{error} It would become visit {visit}. To join the two instead, move the captures."
+                    )
+                    confirm(
+                        self._page,
+                        "Exchange the two numbers?",
+                        text,
+                        "Exchange",
+                        lambda: renumber(visit, number, True),
+                    )
+
+            success = f"Visit {visit} of {name} is now visit {number}."
             self._run(
-                lambda: filing.renumber(name, visit, number),
-                f"Visit {visit} of {name} is now visit {number}.",
+                lambda: filing.renumber(name, visit, number, exchange=exchange),
+                success,
+                failed=offer_exchange,
             )
 
         fields = form({"Visit": old, "New number": new})

@@ -15,7 +15,7 @@ from fvgui.ui.widgets.dialogs import Dialog, form, name_chooser
 class TickList(QListWidget):
     def __init__(self, name: str, texts: Sequence[str], is_ticked: bool) -> None:
         super().__init__()
-        self.setUniformItemSizes(True)
+        self.setSpacing(2)
         self.setAccessibleName(name)
         self.setObjectName("ticks")
         self.setFixedHeight(190)

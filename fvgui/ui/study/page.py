@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QTabBar
 
 from fvgui.domain.person import name_key
@@ -73,6 +73,7 @@ class StudyPage(Page):
         self.grid = Table("Participants", {"Person": 0}, lambda each: each.cells)
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.review = Table("To review", {"Person": 76, "Captures": 160, "Why": 0}, _review_cells)
+        self.review.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.change_plan = button(
             "Plan…", lambda: self.people_actions.change_plan(self.snapshot.plan), "edit"
         )
@@ -91,13 +92,14 @@ class StudyPage(Page):
 
     def entered(self) -> None:
         self._is_in_front = True
-        self.context.live.ask(None, is_paused=True)
+        self.context.live.ask(None)
         self._focus_list()
         self._read()
 
     def left(self) -> None:
         self._is_in_front = False
         self.walk_panel.end()
+        self.context.live.ask(None, is_paused=True)
         self.comparer.drop("compare")
 
     def open_paths(self, paths: list[Path]) -> None:

@@ -117,13 +117,10 @@ class PersonPanel(Panel):
             self.visit.setValue(participation.next_visit(plan, date.today()) or plan.visits)
         may_start = bool(person and person.consent_day)
         self.record_consent.setVisible(person is not None and not may_start)
-        self.visit.setVisible(may_start)
-        self.start.setVisible(may_start)
-        self.start.setEnabled(
-            may_start
-            and self._context.source is not None
-            and bool(participation and participation.missing(plan))
-        )
+        lacks_something = may_start and bool(participation and participation.missing(plan))
+        self.visit.setVisible(lacks_something)
+        self.start.setVisible(lacks_something)
+        self.start.setEnabled(lacks_something and self._context.source is not None)
         captures = participation.captures if participation else ()
         self._empty.say("No captures yet" if person else "", self._advice(may_start) if person else "")
         self._stack.setCurrentIndex(bool(captures))

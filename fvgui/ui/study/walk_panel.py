@@ -83,7 +83,7 @@ class WalkPanel(Panel):
         self._context.worker.drop("walk")
         if self.walk:
             self.walk = None
-            self._context.live.ask(None, is_paused=True)
+            self._context.live.ask(None)
             self.view.show_picture(None)
             self.ended.emit(message, tone)
 

@@ -11,7 +11,11 @@ from fvgui.ui.widgets.table import reading_table
 
 
 def merge_dialog(parent: QWidget, file: Path, report: MergeReport) -> Dialog:
-    lines = report.lines + ([("New", ", ".join(report.added))] if report.added else [])
+    new = set(report.added)
+    gains = dict.fromkeys(report.added, "no images") | report.gains
+    lines = report.lines + [
+        ("New person" if name in new else "Images", f"{name}: {what}.") for name, what in gains.items()
+    ]
     fields = [reading_table("What the merge does", ("Kind", "What"), lines)] if lines else []
     if report.changes_something:
         text = f"It adds {report.summary}. Nothing has been changed yet."

@@ -18,7 +18,7 @@ class ReceiptDialog(Dialog):
         self.receipt = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.receipt.setPlainText("\n".join(each.text for each in receipts))
         self.receipt.setAccessibleName("Receipt")
-        self.receipt.setFixedHeight(340)
+        self.receipt.setStyleSheet("min-height: 340px;")
         text = "Save it now for the ethics file. The vault keeps no name, so it cannot be shown again."
         super().__init__(parent, "Receipt of the withdrawal", text, "Close", self.receipt, cancel="")
         self.setFixedWidth(720)
