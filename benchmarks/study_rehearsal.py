@@ -3,8 +3,8 @@
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/study_rehearsal.py DATA/sdumla PICTURES
 
 Each visit plays a folder of that person's images as the sensor. The set has one visit, so its first images
-stand for visit 1, dated two weeks back, and later ones for visit 2. Station A takes every first visit and half
-of the second ones. PICTURES gets screenshots, which show the set's fingers and so must not be passed on.
+stand for visit 1, dated two weeks back, and later ones for visit 2. Station A takes every first visit and
+half of the second ones. PICTURES gets screenshots, which show the set's fingers: do not pass them on.
 """
 
 import argparse
@@ -167,7 +167,7 @@ class Staff:
         return doubts
 
     def mend(self, images: Images) -> None:
-        """Works through To review. Where the window cannot know, the truth stands for the staff's own eyes."""
+        """Works through To review. Where the window cannot know, the truth stands for staff's own eyes."""
         page, panel = self.page, self.page.panel
         page.tabs.setCurrentIndex(1)
         self.settle()

@@ -161,9 +161,8 @@ def main() -> None:
         print(f"{args.people:,} people, {len(owner.captures) * args.people:,} captures")
         print(f"  verify: {milliseconds(verify, 41):.1f} ms")
         shots = (Shot.of(probe.image, probe, Finger.LEFT_INDEX, 3, "") for _ in range(9))
-        print(
-            f"  save a capture: {milliseconds(lambda: people.captures.keep(owner.person.id, next(shots))):.0f} ms"
-        )
+        saving = milliseconds(lambda: people.captures.keep(owner.person.id, next(shots)))
+        print(f"  save a capture: {saving:.0f} ms")
         time_window(home / "vault")
     application.quit()
 

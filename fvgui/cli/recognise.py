@@ -117,6 +117,7 @@ def run_verify(args: argparse.Namespace) -> int:
                 people.extract(image), claim, Origin(detail=name), learn=not args.no_improve
             )
             statuses.append(_print(args, verdict, told, name))
+            people.upkeep.finish()  # So that the next image's score does not depend on the machine's speed.
     return worst(statuses)
 
 

@@ -31,8 +31,9 @@ class Receipt:
     def warnings(self) -> list[str]:
         """What is left to do."""
         copies = [f"Still holds them: {each.copy_words}." for each in self.copies]
+        part = f"the {self.finger.words} finger of " if self.finger else ""
         return copies + [
-            f"Ask {each.recipient} to delete {each.pseudonym}"
+            f"Ask {each.recipient} to delete {part}{each.pseudonym}"
             + (", under which some of their images were filed by mistake." if each.is_misfiled else ".")
             for each in self.person.handovers
         ]

@@ -7,7 +7,7 @@ from fvgui.domain.person import FingerId
 from fvgui.domain.record import Card
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.study import Capture, Comparison
-from fvgui.people.policy.scoring import accept_threshold
+from fvgui.people.policy.scoring import accept_threshold, print_objection
 from fvgui.people.search import Ranking
 from fvgui.people.templates import from_png
 from fvgui.people.workspace import Workspace
@@ -34,8 +34,9 @@ class Comparer:
         score, matches, resembles = None, False, None
         if isinstance(sample, Sample):
             if own:
-                [(score, _)] = Ranking(self.engine, [own], sample.features).best_first
-                matches = score >= accept_threshold(self.engine)
+                ranking = Ranking(self.engine, [own], sample.features)
+                [(score, _)] = ranking.best_first
+                matches = score >= accept_threshold(self.engine) and not print_objection(ranking.matches)
             if not matches and (found := self.search(sample.features, cards)) and found is not own:
                 resembles = found.finger_id
         # The finger that it once matched may have been deleted since, while its owner is still on file.

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
 from fvgui.domain.receipt import Receipt
+from fvgui.domain.record import Card
 from fvgui.domain.study import Capture
 from fvgui.people.comparing import Comparer
 from fvgui.people.register import is_left_empty
@@ -80,14 +82,21 @@ class Erasing:
 
     def _add_misfiled(self, edit: Edit, person: Person) -> int:
         store, count = self._store, 0
-        comparer = Comparer(self._workspace)
-        cards = self._upkeep.brought_up_to_date(store.fingers_of(person), comparer.engine).cards
+
+        @cache
+        def fingers() -> tuple[Comparer, tuple[Card, ...]]:
+            """Only if they are needed, since most erasures can do without the model."""
+            comparer = Comparer(self._workspace)
+            return comparer, self._upkeep.brought_up_to_date(store.fingers_of(person), comparer.engine).cards
 
         def is_theirs(capture: Capture) -> bool:
             if capture.resembles and capture.resembles.person_id == person.id:
                 return True
+            if not capture.is_suspect:
+                return False
             # They may have been enrolled only after it was captured.
-            return capture.is_suspect and comparer.matches_any(capture, cards)
+            comparer, cards = fingers()
+            return comparer.matches_any(capture, cards)
 
         for other, captures in (store.all_captures() | edit.captures).items():
             if other not in edit.erased_people:

@@ -11,6 +11,7 @@ from fvgui.domain.record import Card
 from fvgui.domain.study import Capture, Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.engine.parameters import GOOD_QUALITY
+from fvgui.files import FileError
 from fvgui.people.comparing import Comparer
 from fvgui.people.study import Study
 from fvgui.people.upkeep import Upkeep
@@ -85,7 +86,8 @@ class Review:
                     capture, comparer.sample_of(capture), own, list(cards.values())
                 )
         if found:
-            with self._disk.writing():
+            # A vault that cannot be written to still shows the comparisons that it has.
+            with suppress(FileError), self._disk.writing():
                 # A capture that was changed meanwhile is no key of `found`, and stays as it is now.
                 captures = tuple(found.get(each, each) for each in self._disk.captures(person_id))
                 self._disk.commit(Edit(captures={person_id: captures}))
