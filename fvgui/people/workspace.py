@@ -43,6 +43,11 @@ class RecentVerdicts:
             if old in self._verdicts:
                 self._verdicts[self._verdicts.index(old)] = new
 
+    def drop_nameless(self) -> None:
+        """Drops the searches that found nobody, since each may show a person from before they enrolled."""
+        with self._guard:
+            self._verdicts = deque((each for each in self._verdicts if each.person), RECENT_VERDICTS)
+
     def drop_orphans(self, among: Sequence[Verdict], cards: Sequence[Card]) -> None:
         """Drops those of `among` that were tried on a finger which `cards` no longer has."""
         present = {(card.label, card.enrolled_at) for card in cards}
@@ -102,6 +107,7 @@ class Workspace:
         """Drops what memory holds of fingers that have gone."""
         self.index.clear()
         self._glass = Glass()
+        self.recent.drop_nameless()
         if self.recent.newest_first():
             self.listing()
 

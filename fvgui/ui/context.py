@@ -79,6 +79,8 @@ class Context(QObject):
     """Opens the Analyse page on this `Verdict`."""
     pair_requested = Signal(object, object)
     """Opens the Analyse page on a reference and a probe, each a `Choice`."""
+    guest_requested = Signal()
+    """A visitor wants to enrol, during a presentation."""
     contents_changed = Signal()
     source_changed = Signal()
     """Also sent for another vault. Whatever a page holds from before must go."""

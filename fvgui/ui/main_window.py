@@ -165,7 +165,9 @@ class MainWindow(QMainWindow):
             lambda *pair: self.show_page("analyse", lambda page: page.inspect_pair(*pair))
         )
         self.pages.enrolled.connect(lambda: context.is_presenting and self._after_guest.start())
-        self._after_guest.timeout.connect(menus.pages["verify"].trigger)
+        for signal in (self._after_guest.timeout, self.pages.abandoned):
+            signal.connect(menus.pages["verify"].trigger)
+        context.guest_requested.connect(menus.guest.trigger)
 
     def _restore_layout(self) -> None:
         settings, menus = self._settings, self.menus

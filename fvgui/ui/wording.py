@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from fvgui.domain.verdict import Verdict
+from fvgui.domain.verdict import Cause, Verdict
 
-RECORDING_ENDED = "The recording has been played"
+RECORDING_ENDED = "The source has ended"
 _STRONG = 1.3
 """Times the threshold: where the fitted rate is more than a thousand times smaller."""
 
@@ -39,16 +39,27 @@ def shares(weights: tuple[float, ...]) -> list[str]:
     return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
 
 
+def first_sentence(reason: str) -> str:
+    cause, stop, _ = reason.partition(". ")
+    return cause + stop.strip()
+
+
 def score_meaning(verdict: Verdict) -> str:
-    """The rate is never below the smallest that was measured, so the words must tell strong from narrow."""
+    """What the score says or, for a retry, what to do: the reason after its first sentence.
+
+    The rate is never below the smallest that was measured, so the words must tell strong from narrow.
+    """
     if verdict.score is None or verdict.false_match_rate is None:
-        return "Nothing was decided."
+        advice = verdict.reason.removeprefix(first_sentence(verdict.reason)).strip()
+        if verdict.cause is Cause.NO_PULSE:
+            return f"A printed copy has the veins, but no heartbeat.\nA real finger? {advice}"
+        return advice or "Nothing was decided."
     odds = round(1 / verdict.false_match_rate, 6)
     # Rounded down to one digit: an estimate, which must never sound safer than it is.
     step = 10 ** math.floor(math.log10(odds))
     strangers = f"1 in {int(odds // step * step):,} strangers"
     if verdict.score >= _STRONG * verdict.threshold:
-        return f"A strong match, far beyond the best {strangers}."
+        return f"A strong match. Fewer than {strangers} would score this."
     if verdict.accepted:
         return f"A narrow match. Up to {strangers} could score this."
     return (

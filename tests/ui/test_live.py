@@ -224,7 +224,9 @@ def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, 
     user.until(lambda: user.word == "Keep still")
     lift(user, sensor)
     user.until(lambda: user.word == "RETRY")
-    assert "warm the hand" in user.page.card.detail.text()
+    card = user.page.card
+    assert (card.detail.text(), card.bar.isVisible()) == ("The veins match, but there is no pulse.", False)
+    assert card.meaning.text().startswith("A printed copy")
     user.until(lambda: user.word == "Ready")
 
 
@@ -242,9 +244,11 @@ def test_an_idle_presentation_invites_and_a_tour_forgets_the_finger(open_window,
     seen = []
     while page.tour.verdict:
         seen.append((page.tour.title.text(), page.tour.view.picture))
+        assert page.tour.bar.isVisible() == (len(seen) == 6)
         assert ALICE.person not in user.visible_text()
         page.tour.move_on(1)
     assert [title for title, _ in seen] == ["Light", "Veins", "Alignment", "Patches", "Pulse", "ACCEPT"]
     assert len({picture for _, picture in seen} - {None}) == 4
+    assert page.tour.bar.score > page.tour.bar.threshold
     assert page.tour.view.picture is page.tour.pulse.pulse is None
     user.until(page.invitation.isVisible)

@@ -24,7 +24,7 @@ def meaning(score, rate):
 
 
 def test_a_strong_accept_a_narrow_one_and_a_reject_read_differently():
-    assert meaning(0.61, 1e-3) == "A strong match, far beyond the best 1 in 1,000 strangers."
+    assert meaning(0.61, 1e-3) == "A strong match. Fewer than 1 in 1,000 strangers would score this."
     assert meaning(0.33, 1e-3) == "A narrow match. Up to 1 in 1,000 strangers could score this."
     assert meaning(0.29, 1 / 700) == "Not enough: up to 1 in 700 strangers score this too."
 

@@ -1,6 +1,6 @@
 """A visitor's enrolment during a presentation, to be read from across a room."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
@@ -28,12 +28,15 @@ from fvgui.ui.widgets.basics import (
 )
 from fvgui.ui.widgets.finger_view import FingerView
 
-_REMARKS = {Remark.KEPT: "", Remark.COMPLETE: "", Remark.STARTED_OVER: "Go on with this finger."}
+_REMARKS = {Remark.KEPT: "", Remark.COMPLETE: ""}
 _TAKEN = "That name is taken", "Type another name, and press Enter."
+PATIENCE_MILLISECONDS = {Step.PREPARING: 30_000, Step.PLACING: 20_000}
+"""Without a key, or a placement that is kept, the visitor has gone. Other people's fingers do not count."""
 
 
 class GuestPage(Page):
     enrolled = Signal()
+    abandoned = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -47,7 +50,9 @@ class GuestPage(Page):
         self.name.setAccessibleName("Your name")
         self.start = button("Start", self._start, role="primary", tip="Enter")
         self._promise = Text(
-            "Nothing is saved. Your finger is forgotten when the program closes.", "muted", wrap=True
+            "Nothing is saved. You are forgotten when the program closes, or when you press Forget me.",
+            "muted",
+            wrap=True,
         )
         self._form = boxed(row(self.hand, column(STRETCH, self.name, self.start, STRETCH), spacing=24))
         words = Panel()
@@ -58,6 +63,10 @@ class GuestPage(Page):
             )
         )
         self.setLayout(split_row({self.view: 1, words: 1}))
+        self._patience = QTimer(self, singleShot=True)
+        self._patience.timeout.connect(self.abandoned)
+        self.name.textEdited.connect(self._note_presence)
+        self.hand.chosen.connect(self._note_presence)
         context.live.happened.connect(self._handle)
         context.live.viewed.connect(self._show_view)
 
@@ -68,6 +77,8 @@ class GuestPage(Page):
     def left(self) -> None:
         self._is_in_front, self._draft = False, None
         self._context.live.ask(None, is_paused=True)
+        self._patience.stop()
+        self.name.clear()
         self.view.show_picture(None)
 
     def invite_guest(self) -> None:
@@ -110,12 +121,19 @@ class GuestPage(Page):
     def _show(self, step: Step, draft: Draft | None, headline: str, detail: str, tone: str = "") -> None:
         self.step, self._draft = step, draft
         self._context.live.ask(draft)
+        self._note_presence()
         self._form.setVisible(step is Step.PREPARING)
         self.dots.setHidden(step is Step.PREPARING)
         self.headline.setText(headline)
         set_style(self.headline, "tone", tone)
         self._show_progress(PLACEMENTS if step is Step.DONE else 0, detail)
         self._show_view(self._context.live.view)
+
+    def _note_presence(self) -> None:
+        if self._is_in_front and self.step in PATIENCE_MILLISECONDS:
+            self._patience.start(PATIENCE_MILLISECONDS[self.step])
+        else:
+            self._patience.stop()
 
     def _show_progress(self, done: int, detail: str) -> None:
         self.dots.setText(" ".join("●" * done + "○" * (PLACEMENTS - done)))
@@ -132,6 +150,13 @@ class GuestPage(Page):
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, Gathered) and event.draft is self._draft:
+            if event.remark is Remark.STARTED_OVER:
+                # More likely the next visitor, who must not be enrolled under the last one's name.
+                self.name.setText(guest_name(self._context.contents))
+                self._prepare("That was another finger", "To start again, pick yours and press Enter.")
+                return
+            if event.remark in (Remark.KEPT, Remark.COMPLETE):
+                self._note_presence()
             self._show_progress(len(event.draft.samples), _REMARKS.get(event.remark, f"{event.remark}."))
         elif isinstance(event, Enrolled) and event.draft is self._draft:
             self._context.vault_changed.emit()

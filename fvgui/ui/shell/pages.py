@@ -48,6 +48,7 @@ def _import_analyse() -> None:
 
 class Pages(QStackedWidget):
     enrolled = Signal()
+    abandoned = Signal()
     evaluation_requested = Signal()
 
     def __init__(self, context: Context) -> None:
@@ -117,5 +118,7 @@ class Pages(QStackedWidget):
         if name in ("enrol", "guest"):
             page = EnrolPage(self._context) if name == "enrol" else GuestPage(self._context)
             page.enrolled.connect(self.enrolled)
+            if isinstance(page, GuestPage):
+                page.abandoned.connect(self.abandoned)
             return page
         return VerifyPage(self._context) if name == "verify" else VaultPage(self._context)

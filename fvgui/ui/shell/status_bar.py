@@ -37,7 +37,9 @@ class StatusBar(QStatusBar):
         self._show_vault()
 
     def _show_rate(self, view: LiveView) -> None:
-        if not view.frames_per_second:
+        if view.has_ended:
+            self.rate.setText("Ended")
+        elif not view.frames_per_second:
             self.rate.setText("Paused" if self._context.live.is_paused else "No frames")
         elif time.monotonic() - self._rate_shown_at > _RATE_SECONDS:
             self._rate_shown_at = time.monotonic()

@@ -23,6 +23,7 @@ from fvgui.ui.verify.invitation import Invitation
 from fvgui.ui.verify.stills import StillCheck, StillStepper, check_still
 from fvgui.ui.verify.tour import Tour
 from fvgui.ui.verify.verdict_card import VerdictCard
+from fvgui.ui.verify.visitor_bar import VisitorBar
 from fvgui.ui.widgets.basics import STRETCH, Panel, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.legends import ColourBar, OverlayLegend
@@ -79,7 +80,8 @@ class VerifyPage(Page):
         self._idling = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
         self._idling.timeout.connect(self._arrange)
         self.tour.ended.connect(self._arrange)
-        self.setLayout(column(self._tools, self.notice, self._stack, spacing=10))
+        self.visitor_bar = VisitorBar(context)
+        self.setLayout(column(self._tools, self.notice, self._stack, self.visitor_bar, spacing=10))
         for key, steps in (("Left", -1), ("Right", 1)):
             QShortcut(QKeySequence(key), self.tour).activated.connect(partial(self.tour.move_on, steps))
         # On the page, so that they also work in a presentation, where the buttons are hidden.
@@ -111,6 +113,7 @@ class VerifyPage(Page):
         self._is_in_front = False
         self._context.live.ask(None, is_paused=True)
         self.tour.stop()
+        self.visitor_bar.reset()
         if self._context.source:
             self._ask_anew()
 
@@ -127,7 +130,14 @@ class VerifyPage(Page):
         self.replay.setVisible(isinstance(source, Recording))
         self.pulse.setVisible(source is not None and source.kind is not SourceKind.IMAGES)
         self.stills.set_paths([])
+        self._fit_visitor_bar()
         self._ask_anew()
+
+    def _fit_visitor_bar(self) -> None:
+        source = self._context.source
+        is_live = source is not None and not isinstance(source, Recording)
+        self.visitor_bar.setVisible(self._context.is_presenting and is_live)
+        self.visitor_bar.reset()
 
     def _show_contents(self) -> None:
         contents, shown = self._context.contents, self.card.verdict or self.tour.verdict
@@ -146,6 +156,8 @@ class VerifyPage(Page):
         self._tools.setHidden(context.is_presenting)
         scale = max(1.2, self.screen().size().height() / 640) if context.is_presenting else 1.0
         self.card.set_scale(scale)
+        self.visitor_bar.set_scale(scale)
+        self._fit_visitor_bar()
         self.pulse.setFixedHeight(round(_PULSE_HEIGHT * scale**1.5))
         self.notice.clear()
         if context.is_presenting:
@@ -219,6 +231,7 @@ class VerifyPage(Page):
 
     def _show_verdict(self, verdict: Verdict) -> None:
         self.card.show_verdict(verdict, self._context.hides_names)
+        self.visitor_bar.answer(verdict)
         self._note_idle(False)
         self._explain(verdict)
         self.inspect.setEnabled(True)
@@ -258,6 +271,8 @@ class VerifyPage(Page):
             self.pulse.show_view(view)
             if self.tour.verdict and view.state is State.SETTLING:
                 self.tour.stop()  # Its verdict must not be read as the next visitor's.
+            if view.placement or self.tour.verdict:
+                self.visitor_bar.keep_offer()
             if view.placement is None or view.placement != self._placement:
                 self._placement = None
                 self._show_idle()
@@ -275,6 +290,7 @@ class VerifyPage(Page):
             self.tour.stop()
             self._lingering.stop()
             self.notice.clear()
+            self.visitor_bar.reset()
             self.card.show_message("Checking…", "")
         elif isinstance(event, Decided) and event.check.claim == self.claims.claim and self._is_in_front:
             is_lifted = self._context.live.view.placement is None
@@ -301,9 +317,7 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
     if claims.is_missing:
         return "No record", f"{claims.claim.person} is not in the vault, or the record is damaged", True
     if contents.is_empty:
-        advice = (
-            "Choose Enrol a guest first" if context.is_presenting else "Add a finger on the Enrol page first"
-        )
+        advice = "Enrol as a guest first" if context.is_presenting else "Add a finger on the Enrol page first"
         return "Nobody yet", advice, False
     if not source:
         advice = "Check again, or open another image" if has_image else "Open an image of a finger"

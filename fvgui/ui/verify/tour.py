@@ -11,7 +11,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Liveness, Verdict
 from fvgui.engine.pictures import PROBE_COLOUR, Drawing, close_up, frame_picture, veins_picture
 from fvgui.station.events import LiveView
-from fvgui.ui.verify.verdict_card import LOOKS, verdict_detail
+from fvgui.ui.verify.verdict_card import LOOKS, ScoreBar, verdict_detail
 from fvgui.ui.widgets.basics import (
     STRETCH,
     Glyph,
@@ -58,7 +58,7 @@ class Tour(Panel):
         self._drawing, self._hides_names = Drawing(), False
         self.view = FingerView("This step's picture")
         self.pulse = PulseView(200, 2.5)
-        self._sign = Glyph("check")
+        self._sign, self.bar = Glyph("check"), ScoreBar()
         self.title, self.text = Text(), Text(wrap=True)
         self.buttons = [
             button(f"{n + 1}  {name}", partial(self.go_to, n), role="choice") for n, name in enumerate(STEPS)
@@ -69,7 +69,9 @@ class Tour(Panel):
             group.addButton(each)
         self._stage = QStackedWidget()
         self._stage.addWidget(self.view)
-        for part in (self.pulse, boxed(row(STRETCH, self._sign, STRETCH))):
+        decision = column(row(STRETCH, self._sign, STRETCH), self.bar, spacing=24)
+        decision.setContentsMargins(24, 0, 24, 0)
+        for part in (self.pulse, boxed(decision)):
             self._stage.addWidget(boxed(column(STRETCH, part, STRETCH)))
         words = boxed(column(STRETCH, self.title, self.text, STRETCH))
         body = split_row({self._stage: 3, words: 2}, spacing=32)
@@ -117,7 +119,9 @@ class Tour(Panel):
             sign, tone = LOOKS[verdict.decision]
             self._sign.show_icon(sign, tone)
             name = verdict.decision.upper()
-            text = f"{verdict_detail(verdict, self._hides_names)}\n\n{score_meaning(verdict)}"
+            self.bar.show_score(verdict.score, verdict.threshold, tone)
+            self.bar.setHidden(verdict.score is None)
+            text = f"{verdict_detail(verdict, self._hides_names)}\n\n{_in_a_visitors_words(verdict)}"
         self._stage.setCurrentIndex(max(0, step - len(pictures) + 1))
         self.buttons[step].setChecked(True)
         self.title.setText(name)
@@ -131,5 +135,14 @@ class Tour(Panel):
         set_size(self.text, 32 * unit)
         for each in self.buttons:
             set_size(each, 22 * unit)
-        self._sign.setFixedSize(round(260 * unit), round(260 * unit))
+        self._sign.setFixedSize(round(150 * unit), round(150 * unit))
+        set_size(self.bar, 30 * unit)
         self.pulse.setFixedHeight(round(260 * unit))
+
+
+def _in_a_visitors_words(verdict: Verdict) -> str:
+    if verdict.score is None:
+        return score_meaning(verdict)
+    side = "past" if verdict.accepted else "short of"
+    scored = f"The better the veins agree, the longer the bar. Yours is {side} the line that lets you in."
+    return f"{scored} {score_meaning(verdict)}" if verdict.accepted else scored

@@ -19,7 +19,7 @@ from fvgui.ui.widgets.basics import (
     set_tip,
     split_row,
 )
-from fvgui.ui.wording import score_meaning
+from fvgui.ui.wording import first_sentence, score_meaning
 
 LOOKS = {
     Decision.ACCEPT: ("check", "good"),
@@ -121,7 +121,7 @@ class VerdictCard(QFrame):
         sign, tone = LOOKS[verdict.decision]
         self._show(verdict.decision.upper(), verdict_detail(verdict, hides_names), sign, tone)
         self.bar.show_score(verdict.score, verdict.threshold, tone)
-        self.bar.show()
+        self.bar.setHidden(verdict.score is None)
         set_style(self.meaning, "role", "")
         self.meaning.setText(score_meaning(verdict))
         unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
@@ -145,7 +145,7 @@ class VerdictCard(QFrame):
 
 def verdict_detail(verdict: Verdict, hides_names: bool) -> str:
     if verdict.decision is Decision.RETRY:
-        return verdict.reason
+        return first_sentence(verdict.reason)
     if verdict.accepted:
         return "An enrolled finger" if hides_names else str(verdict.label)
     if verdict.claim.person is None or hides_names:
