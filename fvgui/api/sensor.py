@@ -21,6 +21,7 @@ from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import Draft
 from fvgui.station.events import Check, LiveView
+from fvgui.station.hints import hint_code
 from fvgui.station.station import Say, Station
 
 AnySource = str | PathLike[str] | Source | Frames
@@ -36,6 +37,8 @@ class View:
     """A closed polygon round the finger, as N × 2 points of (x, y) in the frame. None without a finger."""
     hint: str | None
     """The one thing for the user to do, or the fault."""
+    hint_code: str | None
+    """A stable name for it, such as `hold-still`."""
     pulse_progress: float
     """From 0 to 1, which it reaches when the finger on the sensor has shown a pulse."""
     pulse_wave: Array | None
@@ -44,10 +47,12 @@ class View:
     @staticmethod
     def of(live: LiveView) -> "View":
         edges = live.sample.outline if live.sample else None
+        hint = live.fault or live.hint
         return View(
             live.frame,
             np.concatenate([edges.first_edge, edges.second_edge[::-1]]) if edges else None,
-            live.fault or live.hint,
+            hint,
+            hint and hint_code(hint, live),
             live.pulse_progress,
             live.pulse.wave if live.pulse else None,
         )

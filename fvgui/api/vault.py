@@ -96,13 +96,17 @@ class Vault:
         on_hint: Say = lambda _hint: None,
         on_view: Callable[[View], object] | None = None,
         frame_rate: float | None = None,
+        require_pulse: bool = False,
     ) -> Sensor:
         """Opens what `--source` takes, a `Source`, or an iterable of frames or of (seconds, frame).
 
         While a method waits, `on_hint` is given each new hint and fault, in words for the user, and
-        `on_view` each new `View`. `frame_rate` is as `--fps`.
+        `on_view` each new `View`. `frame_rate` and `require_pulse` are as `--fps` and `--require-pulse`.
         """
-        return Sensor(Station(self._people, source_of(source, frame_rate)), on_hint, on_view)
+        station = Station(self._people, source_of(source, frame_rate))
+        if require_pulse:
+            station.feed.require_pulse()
+        return Sensor(station, on_hint, on_view)
 
     def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
         origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")

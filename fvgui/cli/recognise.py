@@ -1,7 +1,7 @@
 """`enroll`, `verify`, `identify` and `watch`: fingers from image files or from a source."""
 
 import argparse
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from fvgui.cli.options import (
     label_fields,
     open_people,
 )
-from fvgui.cli.output import Status, print_change, print_verdict, report_error, tell, worst
+from fvgui.cli.output import Status, print_change, print_json, print_verdict, report_error, tell, worst
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 from fvgui.domain.person import Label
@@ -52,6 +52,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         parser.add_argument("--no-improve", action="store_true", help="do not let the template learn")
     for parser in (enroll, verify, identify, watch):
         add_source_option(parser)
+        summary = "accept nothing without a pulse, whatever the sensor's settings say"
+        parser.add_argument("--require-pulse", action="store_true", help=summary)
+        summary = "print each hint and fault as a JSON line too, with a stable code; needs --json"
+        parser.add_argument("--hints", action="store_true", help=summary)
     for parser in (enroll, verify, identify):
         parser.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for the source")
         parser.add_argument("images", nargs="*", metavar="IMAGE", help="an image, or a folder of images")
@@ -75,7 +79,7 @@ def run_enroll(args: argparse.Namespace) -> int:
         else:
             names = [f"placement {number + 1}" for number in range(PLACEMENTS)]
             with _station(args, people) as station:
-                done = station.enrol(draft, args.timeout, tell)
+                done = station.enrol(draft, args.timeout, _teller(args, station))
     except AlreadyEnrolled as refusal:
         raise FvguiError(f"{refusal} Add --replace to overwrite it.") from None
     except DuplicateFinger as refusal:
@@ -106,7 +110,8 @@ def run_verify(args: argparse.Namespace) -> int:
         from fvgui.station.events import Check
 
         with _station(args, people) as station:
-            return _print(args, station.verify(Check(claim, not args.no_improve), args.timeout, tell), told)
+            check = Check(claim, not args.no_improve)
+            return _print(args, station.verify(check, args.timeout, _teller(args, station)), told)
     statuses = []
     for name, image in _each_image(args.images):
         if isinstance(image, FvguiError):
@@ -127,7 +132,7 @@ def run_watch(args: argparse.Namespace) -> int:
 
         check, told = Check(Claim.parse(args.person, args.finger), not args.no_improve), set[str]()
         with _station(args, open_people(args)) as station:
-            for verdict in station.verdicts(check, tell):
+            for verdict in station.verdicts(check, _teller(args, station)):
                 _print(args, verdict, told)
     return Status.DONE
 
@@ -135,15 +140,33 @@ def run_watch(args: argparse.Namespace) -> int:
 def _has_images(args: argparse.Namespace) -> bool:
     if args.images and (args.source is not None or args.timeout is not None):
         raise FvguiError("--source and --timeout take the place of images. Give one or the other.")
+    if args.images and args.require_pulse:
+        raise FvguiError("A pulse is required, and still images show none. Give --source in their place.")
     return bool(args.images)
 
 
 def _station(args: argparse.Namespace, people: "People") -> "Station":
     from fvgui.station.station import Station
 
+    if args.hints and not args.json:
+        raise FvguiError("--hints needs --json.")
     if source := chosen_source(args):
-        return Station(people, source)
+        station = Station(people, source)
+        if args.require_pulse:
+            station.feed.require_pulse()
+        return station
     raise FvguiError(f"Give {'images or ' * ('images' in args)}--source. `fvgui devices` lists the sensors.")
+
+
+def _teller(args: argparse.Namespace, station: "Station") -> Callable[[str], None]:
+    from fvgui.station.hints import hint_code
+
+    def say(words: str) -> None:
+        tell(words)
+        if args.hints:
+            print_json({"hint": hint_code(words, station.view), "words": words})
+
+    return say
 
 
 def _print(args: argparse.Namespace, verdict: Verdict, told: set[str], image: str | None = None) -> Status:

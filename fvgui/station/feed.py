@@ -69,7 +69,7 @@ class Feed(ABC):
         self.source = source
         self.settings = self._saved = load_settings(source)
         self._unsavable: DeviceSettings | None = None
-        self._is_remembered = True
+        self._is_remembered, self._is_pulse_required = True, False
         self._synchronised_at = time.perf_counter()
         self.capabilities = Capabilities()
         self._warn = warn
@@ -100,6 +100,16 @@ class Feed(ABC):
     def change(self, **changes: object) -> None:
         with self._guard:
             self.settings = replace(self.settings, **changes)  # type: ignore[arg-type]
+
+    @property
+    def checks_pulse(self) -> bool:
+        return self._is_pulse_required or self.settings.check_pulse
+
+    def require_pulse(self) -> None:
+        """From now on an accept waits for a pulse, whatever the sensor's settings say."""
+        if self.source.kind is SourceKind.IMAGES:
+            raise SourceError(f"A pulse is required, and the still images of {self.source.name} show none.")
+        self._is_pulse_required = True
 
     def use_defaults(self) -> None:
         """For a measurement. What is saved for the source stays as it is."""

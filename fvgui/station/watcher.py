@@ -84,7 +84,7 @@ class Watcher:
         for change in changes:
             if isinstance(change, Placement):
                 is_film = self._feed.source.kind is not SourceKind.IMAGES
-                self.listener = Listener(change, is_film, self._feed.settings.check_pulse)
+                self.listener = Listener(change, is_film, self._feed.checks_pulse)
             elif self.listener:
                 events += self.listener.end()
                 self.listener = None

@@ -1,4 +1,4 @@
-"""The commands on a source, as a door or a login script would run them."""
+"""The commands on a source, as a door or a script would run them."""
 
 import errno
 import json
@@ -10,8 +10,14 @@ from pathlib import Path
 import pytest
 from usb.core import USBError
 
+from fvgui.capture.images import write_image
 from fvgui.cli import main
+from fvgui.domain.sample import Hint
+from fvgui.domain.verdict import Cause, Claim, Origin
+from fvgui.people.lockout import FREE_REJECTS
 from fvgui.people.people import default_vault_path
+from fvgui.station.events import LiveView
+from fvgui.station.hints import hint_code
 from tests.capture.scripted_usb import ADDRESS, ScriptedSensor
 from tests.fingers import image, two_people
 from tests.videos import on_paper, resting, video
@@ -118,3 +124,34 @@ def test_the_manuals_attendance_sheet(tmp_path, engine):
     clip = video(tmp_path / "door.mkv", resting(2), on_paper(9), resting(1))
     assert subprocess.run([sys.executable, "-c", script, clip], cwd=tmp_path).returncode == 0
     assert [row.split(",")[1] for row in (tmp_path / "attendance.csv").read_text().split()] == ["Ben", "Ana"]
+
+
+def test_a_door_that_requires_a_pulse_lets_nothing_unchecked_exit_0(fvgui):
+    video("print.mkv", on_paper(1))
+    write_image("ana.png", image(1, 3))
+    assert main(["sensor", "--source", "print.mkv", "--pulse", "off", "--json"]) == 0
+    assert fvgui("verify --person Ana --source print.mkv")[0] == 0
+    status, [row], _ = fvgui("verify --person Ana --source print.mkv --require-pulse")
+    assert (status, row["cause"]) == (3, "no-pulse")
+    for stills in ("ana.png", "--source ana.png"):
+        status, rows, message = fvgui(f"identify {stills} --require-pulse")
+        assert (status, rows, "A pulse is required" in message) == (2, [], True)
+
+
+def test_hints_come_as_json_with_a_code_only_when_asked_for(fvgui):
+    video("door.mkv", on_paper(1))
+    *hints, verdict = fvgui("verify --person Ana --source door.mkv --hints")[1]
+    assert (hints[0]["hint"], verdict["cause"]) == ("no-finger", "no-pulse")
+    assert {"hint": "wait-for-pulse", "words": "Keep still: feeling for a pulse"} in hints
+    page = (Path(__file__).parents[2] / "docs" / "other-programs.md").read_text("utf-8")
+    assert all(f"`{code}`" in page for code in (*Cause, *(hint_code(each, LiveView()) for each in Hint)))
+
+
+def test_identify_neither_accepts_someone_who_must_wait_nor_ends_the_wait(fvgui, people):
+    stranger = people.extract(image(9))
+    for _ in range(FREE_REJECTS):
+        people.decide(stranger, Claim("Ana"), Origin("door", is_live=True))
+    video("ana.mkv", resting(1))
+    for command in ("identify", "verify --person Ana"):
+        status, [row], _ = fvgui(f"{command} --source ana.mkv")
+        assert (status, row["cause"], 0 < row["retry_after"] <= 30) == (3, "locked", True)
