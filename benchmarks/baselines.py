@@ -25,6 +25,8 @@ from fvgui.engine.pipeline import Engine
 
 ON_GREY_LEVELS = EXTRACTORS | {"wide-line": partial(EXTRACTORS["wide-line"], contrast=1)}
 """peer_baselines.py gives bob the same settings."""
+INNER = np.s_[:, 6:-6, 6:-6]
+"""bob leaves a border blank where its windows do not fit."""
 
 
 def seconds_to_score(engine: Engine, name: str, images: np.ndarray) -> float:
@@ -69,11 +71,12 @@ def main() -> None:
         ours = np.array(
             [extractor(grey.astype(np.float32), mask) for grey, mask in zip(greys, masks, strict=True)]
         )
+        maps = [VeinImage(each) for each in theirs]
+        ours, theirs = ours[INNER], theirs[INNER]
         near, chance = (
             min(share_near(ours, each), share_near(each, ours))
             for each in (theirs, np.roll(theirs, 1, axis=0))
         )
-        maps = [VeinImage(each) for each in theirs]
         gap = np.abs([match(maps, probe)[0] for probe in maps] - np.array(peer["scores"])).max()
         print(
             f"{name:<20} {(ours == theirs).mean():12.1%} {near:15.1%} {chance:10.1%} {gap:14.0e} "
