@@ -107,7 +107,9 @@ def read_table(
         except (UnicodeError, LookupError) as error:
             if isinstance(error, KeyError | IndexError):
                 raise
-            raise TableError(f"{path} cannot be read as text ({error}). Save it as CSV UTF-8.") from None
+            raise TableError(
+                f"{path} cannot be read as text ({error}). Save it as XLSX or CSV UTF-8."
+            ) from None
 
 
 def _likely_encodings(start: bytes) -> dict[str, str]:

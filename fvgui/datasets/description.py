@@ -24,7 +24,7 @@ quality  fvgui's estimate, from 0 to 1. It is 0 where no usable finger was found
 kind     captured: a placement of a visit. enrolled: from an enrolment outside the visits.
          learned: chosen by the matcher after a strong match, so leave it out of error rates.
          The last two count as visit 1.
-doubt    Empty, or why fvgui doubted a placement that staff kept all the same."""
+doubt    Empty, or why fvgui doubts that the image is right."""
 
 
 @dataclass(frozen=True)

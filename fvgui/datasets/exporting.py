@@ -16,7 +16,7 @@ from fvgui.datasets.survey import DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_R
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import digest_of
 from fvgui.domain.person import Handover, Label, Person, clean_name, name_key
-from fvgui.domain.study import Capture, CaptureKind, Participation
+from fvgui.domain.study import OTHER_FINGER, Capture, CaptureKind, Participation
 from fvgui.domain.wording import counted
 from fvgui.files import write_csv
 from fvgui.people import gate
@@ -185,6 +185,8 @@ class _Export:
     def _images_of(self, participation: Participation) -> Iterator[tuple[Capture, bytes]]:
         people, name = self._people, participation.person.name
         for capture in participation.captures:
+            if capture.resembles and not capture.is_approved:
+                capture = replace(capture, doubt=OTHER_FINGER)
             yield capture, people.captures.file(capture).read()
         seen = {capture.digest for capture in people.study.get(name).captures}
         for record in map(people.record, self._labels.get(name_key(name), []) if self._is_chosen(1) else []):

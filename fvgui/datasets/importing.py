@@ -9,7 +9,7 @@ from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, Label, clean_name
-from fvgui.domain.study import MOST_VISITS
+from fvgui.domain.study import MOST_VISITS, OTHER_FINGER
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.domain.wording import counted
 from fvgui.files import FileError
@@ -42,19 +42,28 @@ class Imported:
 def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> Imported:
     """Enrols each finger from its first visit, and keeps its images as captures. Cancelling loses nothing."""
     job = _Import(people, survey)
-    for count, finger in enumerate(survey.fingers):
+    # Images that matched another finger come last, when it can be told whose they are.
+    parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
+    parts = [each for each in parts if each.entries]
+    for count, finger in enumerate(parts):
         if progress.is_cancelled():
             return job.done
-        progress.report("Importing fingers", count, len(survey.fingers))
+        progress.report("Importing fingers", count, len(parts))
         try:
             job.add(finger)
         except (FileError, VaultError):
             raise
         except FvguiError as error:
             job.done.left_out[finger.name] = str(error)
-    progress.report("Importing fingers", len(survey.fingers), len(survey.fingers))
+    progress.report("Importing fingers", len(parts), len(parts))
     job.done.is_complete = True
     return job.done
+
+
+def _part(finger: FingerImages, is_other: bool) -> FingerImages:
+    return replace(
+        finger, entries=tuple(each for each in finger.entries if (each.doubt == OTHER_FINGER) == is_other)
+    )
 
 
 class _Import:

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from fvgui.domain.person import Finger
 
+ORIGIN = "vault behind the backup"
+"""The action of the entry by which a backup tells which vault it was made of."""
+
 
 @dataclass(frozen=True)
 class AuditEntry:

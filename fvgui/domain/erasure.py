@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -12,7 +12,7 @@ from fvgui.domain.person import Person, name_key
 
 @dataclass(frozen=True)
 class Withdrawal:
-    """It holds no name: only keyed hashes, by which a name or an id can be known again."""
+    """It holds only keyed hashes, by which a name, an id or an image can be known again."""
 
     key: str
     """Goes with the hashes, so that they outlive a new recovery code and a merge into another vault."""
@@ -46,9 +46,11 @@ class Erasures:
     ids: frozenset[str] = frozenset()
     """Of the captures and enrolments that were erased. They are random, and tell nothing of anybody."""
 
-    def with_withdrawal(self, person: Person, time: datetime) -> "Erasures":
+    def with_withdrawal(self, person: Person, time: datetime, digests: Iterable[str] = ()) -> "Erasures":
+        """`digests` are of their images, which could otherwise come back under another name."""
         key = self.withdrawals[0].key if self.withdrawals else secrets.token_hex(32)
-        hashes = tuple(_hash(key, text) for text in _name_of(person) + _ids_of(person))
+        images = [f"image/{each}" for each in sorted(digests)] if person.is_participant else []
+        hashes = tuple(_hash(key, text) for text in _name_of(person) + _ids_of(person) + images)
         return self.joined(Erasures((Withdrawal(key, hashes, time, person.is_participant),)))
 
     def joined(self, other: "Erasures") -> "Erasures":
@@ -61,6 +63,10 @@ class Erasures:
         """The withdrawals that stand against this record, oldest first. A readmission makes a new record."""
         by_name = (each for each in self._under(_name_of(person)) if not _is_ended(each, person))
         return sorted({*by_name, *self._under(_ids_of(person))}, key=lambda each: each.time)
+
+    def bars_image(self, digest: str, filed_under: Person) -> bool:
+        """Whether the image is of a participant who withdrew, and has not come back as that person."""
+        return any(not _is_ended(each, filed_under) for each in self._under([f"image/{digest}"]))
 
     def _under(self, texts: list[str]) -> Iterator[Withdrawal]:
         for key, by_hash in self._index.items():

@@ -24,6 +24,8 @@ class Receipt:
     """The exports and backups that fvgui made, and that still hold the person."""
     misfiled: int = 0
     """How many more captures showed their fingers, but were filed under other people."""
+    digests: frozenset[str] = frozenset()
+    """Of all the images that a withdrawal erased."""
     finger: Finger | None = None
     """The one that was erased. None for a withdrawal."""
 
@@ -70,6 +72,6 @@ class Receipt:
         if self.finger is None:
             lines += [
                 "",
-                "The vault keeps a keyed hash of the name, so that no list or import brings them back.",
+                "The vault keeps only keyed hashes, so that no list, import or merge brings them back.",
             ]
         return "\n".join(lines) + "\n"

@@ -10,6 +10,8 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, FingerId, Person
 
 MOST_VISITS, MOST_PLACEMENTS, LONGEST_GAP = 20, 50, 3650
+OTHER_FINGER, NO_MATCH = "It matched another finger.", "It does not match the enrolled finger."
+"""Two of a capture's doubts. They are stored and exported, so their words stay."""
 
 
 @dataclass(frozen=True)

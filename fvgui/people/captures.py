@@ -96,6 +96,9 @@ class CaptureFiling:
         with self._refiling() as refiling:
             person = gate.admit(self._disk, name)
             for shot in shots:
+                if objection := gate.objection_to_image(self._disk, shot.capture.digest, person):
+                    refiling.refuse(shot.capture, objection)
+                    continue
                 refiling.add(person, shot.capture, "imported", shot.sample, shot.image)
             refiling.enrol(person, shots[0].capture.finger)
             return refiling.commit(is_import=True)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from fvgui.domain.audit import AuditEntry
+from fvgui.domain.audit import ORIGIN, AuditEntry
 from fvgui.domain.person import FingerId, Handover, Label, Person, name_key
 from fvgui.domain.verdict import Attempts
 from fvgui.files import FileError, atomic_file, atomic_folder, check_output
@@ -36,9 +36,7 @@ class Copies:
             entry = self._entry("backup", file, ids := [person.id for person in disk.people()])
             with atomic_file(file, private=True) as archive:
                 # A vault that is restored from it must know of this file, and of the vault that it came from.
-                write_backup(
-                    files, archive, [self._entry("vault behind the backup", disk.folder, ids), entry]
-                )
+                write_backup(files, archive, [self._entry(ORIGIN, disk.folder, ids), entry])
                 try:
                     disk.commit(Edit(copies=[entry]))
                 except FileError:

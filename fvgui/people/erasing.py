@@ -1,21 +1,23 @@
 """Erases a finger, or all of a person who withdraws."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
 from fvgui.domain.audit import AuditEntry
+from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import Card
-from fvgui.domain.study import Capture
+from fvgui.domain.study import Capture, Captures
 from fvgui.people.comparing import Comparer
 from fvgui.people.register import is_left_empty
+from fvgui.people.templates import from_png
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
-from fvgui.vault.errors import DamagedFile, NotEnrolled
+from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
 from fvgui.vault.store import Edit, Store
 
 
@@ -33,7 +35,7 @@ class Erasing:
         with store.writing():
             person, edit = self._person(name), Edit()
             [receipt] = self.add_withdrawals(edit, [person])
-            edit.erasures = store.erasures().with_withdrawal(person, receipt.time)
+            edit.erasures = store.erasures().with_withdrawal(person, receipt.time, receipt.digests)
             store.commit(edit)
         self._workspace.forget()
         return receipt
@@ -72,16 +74,18 @@ class Erasing:
         edit.erased_people |= {each.id: each for each in people}
         copies = self._copies() if people else []
         for person in people:
-            count = 0
+            captures: Captures = ()
             with suppress(DamagedFile):
-                count = len(store.captures(person.id))
-            receipt = self._receipt(person, store.fingers_of(person).labels, count, copies)
-            receipts.append(replace(receipt, misfiled=self._add_misfiled(edit, person)))
+                captures = store.captures(person.id)
+            fingers, misfiled = store.fingers_of(person), self._add_misfiled(edit, person)
+            digests = {each.digest for each in (*captures, *misfiled)} | set(self._digests(fingers.cards))
+            receipt = self._receipt(person, fingers.labels, len(captures), copies)
+            receipts.append(replace(receipt, misfiled=len(misfiled), digests=frozenset(digests)))
             edit.note("erased a person")
         return receipts
 
-    def _add_misfiled(self, edit: Edit, person: Person) -> int:
-        store, count = self._store, 0
+    def _add_misfiled(self, edit: Edit, person: Person) -> list[Capture]:
+        store, found = self._store, []
 
         @cache
         def fingers() -> tuple[Comparer, tuple[Card, ...]]:
@@ -103,8 +107,16 @@ class Erasing:
                 staying = tuple(each for each in captures if not is_theirs(each))
                 if len(staying) < len(captures):
                     edit.captures[other] = staying
-                    count += len(captures) - len(staying)
-        return count
+                    found += [each for each in captures if each not in staying]
+        return found
+
+    def _digests(self, cards: Iterable[Card]) -> Iterator[str]:
+        for card in cards:
+            with suppress(DamagedRecord):
+                record = self._store.load(card.finger_id)
+                yield from (
+                    digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images
+                )
 
     def _person(self, name: str, finger: Finger | None = None) -> Person:
         if person := self._store.person_to_erase(name := clean_name(name)):

@@ -38,6 +38,12 @@ def check(person: Person) -> Person:
     return person
 
 
+def objection_to_image(store: Store, digest: str, filed_under: Person) -> str | None:
+    """For an image that comes from a file, and not from someone at the sensor."""
+    is_barred = store.erasures().bars_image(digest, filed_under)
+    return "It is an image of a participant who withdrew." if is_barred else None
+
+
 def admit(store: Store, name: str, *, in_person: bool = False) -> Person:
     """The record under which an image may be stored: the one on file, or a new one that is not saved yet."""
     return check(store.person(name) or newcomer(store, name, in_person=in_person))

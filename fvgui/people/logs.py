@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from fvgui.domain.audit import AuditEntry
@@ -67,7 +66,8 @@ class Logs:
         """Newest first."""
         disk = self._workspace.disk
         name_of = cache(lambda person_id: disk.files.people.name_of(person_id))
-        entries = islice(filter(None, disk.audit()), limit)
+        # By time, since a merge adds the other station's older exports and backups.
+        entries = sorted(filter(None, disk.audit()), key=lambda each: each.time, reverse=True)[:limit]
         return [LoggedChange(each, each.person_id and name_of(each.person_id)) for each in entries]
 
     def stray_copies(self) -> list[str]:

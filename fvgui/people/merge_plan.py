@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from fvgui.domain.audit import AuditEntry
+from fvgui.domain.audit import ORIGIN, AuditEntry
 from fvgui.domain.consent import joined_history
 from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.receipt import Receipt
@@ -126,9 +126,14 @@ class MergePlan:
         leaving = [
             (each, found[-1]) for each in self._ours.people() if (found := self._erasures.against(each))
         ]
-        self.report.erased = self._erasing.add_withdrawals(self.edit, [person for person, _ in leaving])
-        for person, withdrawal in leaving:  # They may have another name or id here.
-            self._erasures = self._erasures.with_withdrawal(person, withdrawal.time)
+        receipts = self._erasing.add_withdrawals(self.edit, [person for person, _ in leaving])
+        origin = next((each.path for each in self._theirs.audit() if each and each.action == ORIGIN), None)
+        for receipt, (person, withdrawal) in zip(receipts, leaving, strict=True):
+            # They may have another name, id or image here.
+            self._erasures = self._erasures.with_withdrawal(person, withdrawal.time, receipt.digests)
+            self.report.erased.append(
+                replace(receipt, copies=[e for e in receipt.copies if e.path != origin])
+            )
 
     def _index_ours(self) -> None:
         gone = self.edit.erased_people
@@ -240,7 +245,7 @@ class MergePlan:
                 self.edit.captures[person.id] = (*own, *kept)
                 self.new_images += [each.id for each in kept]
             # Such a template would bring back an image that was erased.
-            tainted = {each.finger for each in new if each.id in self._erasures.ids}
+            tainted = {each.finger for each in new if self._was_erased(each, person)}
             cards = [card for card in pairing.cards if card.label.finger not in tainted]
             records += [(card, person) for card in cards]
             counts = [
@@ -259,7 +264,7 @@ class MergePlan:
         kept, erased = [], 0
         for capture in captures:
             other = capture.resembles
-            if capture.id in self._erasures.ids:
+            if self._was_erased(capture, person):
                 erased += 1
             elif other is None or self._theirs.person_with(other.person_id) is None:
                 kept.append(capture)
@@ -277,6 +282,9 @@ class MergePlan:
             )
         return kept
 
+    def _was_erased(self, capture: Capture, person: Person) -> bool:
+        return capture.id in self._erasures.ids or self._erasures.bars_image(capture.digest, person)
+
     def _add_people(self) -> None:
         for person in self._people.values():
             before = self._ours.person_with(person.id)
@@ -286,10 +294,9 @@ class MergePlan:
             if before is None:
                 self.report.added.append(person.name)
                 continue
-            if person.consents[-1:] != before.consents[-1:]:
+            if person.consent is not before.consent:
                 self.edit.note(f"merged consent: {person.consent.words}", person.id)
-                if person.consent is not before.consent:
-                    self.report.updated.append(f"{person.name}: consent {person.consents[-1]}.")
+                self.report.updated.append(f"{person.name}: consent {person.consents[-1]}.")
             if notes := person.notes.keys() - before.notes.keys():
                 self.report.updated.append(f"{person.name}: new notes on {', '.join(sorted(notes))}.")
 

@@ -7,7 +7,7 @@ from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Record, StoredImage
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.study import Capture, CaptureKind
+from fvgui.domain.study import OTHER_FINGER, Capture, CaptureKind
 from fvgui.people import gate
 from fvgui.people.comparing import Comparer, card_of
 from fvgui.people.enrol import Enrolling, after
@@ -75,6 +75,9 @@ class Refiling:
             self._left.setdefault(FingerId(person.id, stored.finger), set()).add(stored.digest)
             self.note(action, person, stored.finger)
 
+    def refuse(self, capture: Capture, reason: str) -> None:
+        self._done.not_kept[capture.id] = reason
+
     def revise(self, person: Person, capture: Capture) -> None:
         self._list(person)[capture.id] = capture
 
@@ -108,10 +111,13 @@ class Refiling:
         edit.images = list(self._images.items())
         edit.captures = {person_id: tuple(captures.values()) for person_id, captures in self._lists.items()}
         for person in self._people.values():
-            if is_left_empty(self._disk, edit, person):
+            is_new = self._disk.person_with(person.id) is None
+            if not is_left_empty(self._disk, edit, person):
+                edit.people |= {person.id: person} if is_new else {}
+            elif not is_new:
                 edit.erased_people[person.id] = person
-            elif self._disk.person_with(person.id) is None:
-                edit.put(person)
+        if is_import and not self._images:
+            return self._done
         self._disk.commit(edit)
         if self._left:
             self._workspace.forget()
@@ -204,21 +210,26 @@ class Refiling:
             if is_import and own and undoubted and all(each.is_suspect for each in undoubted):
                 raise EnrolmentRefused(f"{own.label} is enrolled, and none of these images matches it.")
             for capture in compared:
-                if (objection := self._objection_of_resembled(capture, finger)) is None:
+                if (objection := self._objection_of_resembled(capture, finger, is_import)) is None:
                     captures[capture.id] = self._done.captures[capture.id] = capture
                 elif is_import and capture.id in self._images:
                     del captures[capture.id], self._images[capture.id]
-                    self._done.not_kept[capture.id] = objection
+                    self.refuse(capture, objection)
                 else:
                     raise gate.NotAllowed(objection)
 
-    def _objection_of_resembled(self, capture: Capture, place: FingerId) -> str | None:
+    def _objection_of_resembled(self, capture: Capture, place: FingerId, is_import: bool) -> str | None:
         """A new image that shows someone else's finger needs that person's consent too."""
-        if (
-            capture.id not in self._images
-            or not capture.resembles
-            or capture.resembles.person_id == place.person_id
-        ):
+        if capture.id not in self._images or not capture.is_suspect:
+            return None
+        if capture.resembles is None:
+            is_of_unknown = is_import and capture.doubt == OTHER_FINGER
+            return (
+                "It was found to be someone else's finger, and they are not in this vault."
+                if is_of_unknown
+                else None
+            )
+        if capture.resembles.person_id == place.person_id:
             return None
         if self._workspace.guests.person_with(capture.resembles.person_id):
             return "This is a guest's finger, and nothing of a guest is stored."

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from fvgui.domain.person import FingerId, Label, Person
 from fvgui.domain.record import Card
-from fvgui.domain.study import Capture, Participation, Plan
+from fvgui.domain.study import NO_MATCH, Capture, Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.engine.parameters import GOOD_QUALITY
 from fvgui.files import FileError
@@ -111,7 +111,7 @@ class Review:
             label = Label(other.name, capture.resembles.finger)
             return Flag(Concern.OTHER_FINGER, f"It matches {label}.", label)
         if capture.comparison and capture.comparison.score is not None and not capture.comparison.matches:
-            return Flag(Concern.NO_MATCH, "It does not match the enrolled finger.")
+            return Flag(Concern.NO_MATCH, NO_MATCH)
         if capture.doubt:
             return Flag(Concern.DOUBTED, f"Kept anyway. {capture.doubt}")
         if capture.visit in early:

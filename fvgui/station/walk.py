@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample
-from fvgui.domain.study import MOST_PLACEMENTS, Capture, check_visit
+from fvgui.domain.study import MOST_PLACEMENTS, NO_MATCH, OTHER_FINGER, Capture, check_visit
 from fvgui.domain.verdict import ANYONE, FROM_FILES, Claim, Decision, Liveness, Origin
 from fvgui.people import gate
 from fvgui.people.captures import Shot
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import objection_to
 from fvgui.vault.errors import NotEnrolled
-
-OTHER_FINGER, NO_MATCH = "It matched another finger.", "It does not match the enrolled finger."
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import msgspec
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.consent import ConsentDecision, ConsentSource, ConsentState
 from fvgui.domain.person import Finger, FingerId, Person, name_key
-from fvgui.domain.study import Capture, Captures, Comparison
+from fvgui.domain.study import NO_MATCH, OTHER_FINGER, Capture, Captures, Comparison
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.files import FileError
 from fvgui.vault.codec import CARD, decode_imprint, pack, unpack
@@ -169,9 +169,9 @@ class _Migration:
             other = self._people.get(name_key(found["name"]))
             resembles = FingerId(other.id, Finger.parse(found["finger"])) if other else None
             comparison = Comparison("", resembles=resembles)
-            return replace(capture, doubt="It matched another finger.", comparison=comparison)
+            return replace(capture, doubt=OTHER_FINGER, comparison=comparison)
         if capture.doubt.startswith("It does not match") and capture.doubt.endswith(")."):
-            return replace(capture, doubt="It does not match the enrolled finger.")
+            return replace(capture, doubt=NO_MATCH)
         return capture
 
     def _strays(self) -> Iterator[Write]:

@@ -185,6 +185,23 @@ def test_a_finger_that_was_kept_in_another_persons_visit_goes_with_its_owner(lab
     )
 
 
+def test_no_export_brings_a_withdrawn_finger_back_under_a_pseudonym_or_in_anothers_visit(
+    lab, engine, tmp_path
+):
+    visit(lab, PIA.person, 2, (2, 4))
+    export_set(lab, tmp_path / "names")
+    export_set(lab, tmp_path / "pseudonyms", ExportChoice(pseudonyms=True))
+    lab.delete(Claim(QUINN.person))
+    other = study_of(tmp_path / "other", engine, QUINN.person)
+    other.delete(Claim(QUINN.person))
+    for people, folder in ((lab, "names"), (lab, "pseudonyms"), (other, "names")):
+        assert imported(people, tmp_path / folder).left_out
+        assert not (holds_image(people, 2, 0) or holds_image(people, 2, 4))
+    assert [each.person.name for each in lab.study.everyone()] == [PIA.person]
+    imported(whole := People(tmp_path / "whole", engine), tmp_path / "names")
+    assert whole.review.items()[0].flag.resembles == QUINN
+
+
 def test_an_export_and_an_import_keep_what_was_learned_and_what_was_doubted(lab, engine, tmp_path):
     visit(lab, PIA.person, 2, (1, 2))
     lab.captures.delete([each.id for each in captures_of(lab, QUINN.person)[1:]])

@@ -230,10 +230,6 @@ class TwoVaults(RuleBasedStateMachine):
         with self.step(side) as station:
             if self.exports:
                 folder = self.exports[which % len(self.exports)]
-                with (folder / "manifest.csv").open(encoding="utf-8-sig") as file:
-                    # No template is left by which to know a withdrawn person's finger under another name.
-                    doubted = (row["file"] for row in csv.DictReader(file) if row["doubt"])
-                    self.owners |= {digest_of(read_image(folder / name)): None for name in doubted}
                 import_set(station.people, survey_folder(folder, may_be_one=True))
 
     @rule(side=sides)
