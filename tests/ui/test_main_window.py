@@ -67,7 +67,7 @@ def test_engine_and_vault_stay_off_the_ui_thread(open_window, files, monkeypatch
 
     for name in ("__init__", "extract", "match", "scores"):
         watch(Engine, name)
-    for name in ("everyone", "of_person", "load", "settings", "attempts", "writing"):
+    for name in ("all_fingers", "fingers_of", "load", "settings", "attempts", "writing"):
         watch(DiskStore, name)
     user = open_window()
     user.enrol(ANA, files(1, 0, 1))
