@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Answer(Verdict):
+    """A verdict that draws its match in Jupyter, and cannot be mistaken for true."""
+
     first: Sample | None = None
     """The other picture of a comparison."""
 
@@ -76,23 +78,23 @@ class Results:
         return error_table(self._comparison.results)
 
     def plots(self) -> dict[str, "Figure"]:
-        """matplotlib figures, by the words that `save_plots` ends its files with."""
+        """Draws matplotlib figures, under the words that `save_plots` ends its files with."""
         return {name: figure_of(chart) for name, chart in charts_of(self._comparison.results).items()}
 
     def save_tables(self, path: str | PathLike[str]) -> list[Path]:
-        """As CSV or LaTeX. The differences go to a second file. Returns the files written."""
+        """Writes the table as CSV or LaTeX, and the differences to a second file. Lists the files."""
         return write_tables(self._comparison, Path(path).expanduser())
 
     def save_report(self, path: str | PathLike[str]) -> None:
         write_report(self._comparison, Path(path).expanduser())
 
     def save_plots(self, path: str | PathLike[str]) -> list[Path]:
-        """`plots.pdf` stands for `plots-det.pdf` and so on. Returns the files written."""
+        """Writes the plots, and lists the files. `plots.pdf` stands for `plots-det.pdf` and so on."""
         return write_plots(charts_of(self._comparison.results), Path(path).expanduser())
 
 
 class Result(Results):
-    """Each key of `fvgui evaluate --json` is an attribute, but `genuine` holds the scores themselves."""
+    """One result. Each key of `fvgui evaluate --json` is an attribute, but `genuine` holds the scores."""
 
     def __init__(self, found: result.Result) -> None:
         super().__init__(Comparison((found,), ()))
@@ -117,7 +119,7 @@ class Result(Results):
         return Results(side_by_side([each._comparison.results[0] for each in (self, *others)], seed))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """The whole run, for `evaluate` or the window to open again."""
+        """Writes the whole run, for `evaluate` or the window to open again."""
         save_run(self._comparison.results[0], Path(path).expanduser())
 
     def save_scores(self, path: str | PathLike[str]) -> None:

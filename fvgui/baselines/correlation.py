@@ -6,10 +6,10 @@ from fvgui.domain.image import Array
 
 
 class Correlator:
-    """Works on spectra of `shape`, round whose edges a shift wraps. `reach` is the furthest, down and along.
+    """Cross-correlates images of `shape` through their spectra, so a shift wraps round the edges.
 
-    Only the shifts within reach are transformed back. At these sizes, two matrix products do that several
-    times quicker than an inverse FFT.
+    `reach` is the furthest shift, down and along. Only those within it are transformed back. At these sizes,
+    two matrix products do that several times quicker than an inverse FFT.
     """
 
     def __init__(self, shape: tuple[int, int], reach: tuple[int, int]) -> None:
@@ -23,9 +23,9 @@ class Correlator:
         self._along = waves.astype(np.complex64).view(np.float32).T
 
     def spectrum(self, image: Array) -> Array:
-        """Of an image, or a stack of them, padded with zeros to `shape`."""
+        """Transforms an image, or a stack of them, after padding it with zeros to `shape`."""
         return np.fft.rfft2(image.astype(np.float32), self.shape)
 
     def sums(self, references: Array, probe: Array) -> Array:
-        """… × downs × alongs: the sum of reference[y, x] · probe[y + down, x + along], from their spectra."""
+        """Sums reference[y, x] · probe[y + down, x + along] from two spectra, as … × downs × alongs."""
         return (self._down @ (references.conj() * probe)).view(np.float32) @ self._along

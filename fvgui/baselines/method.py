@@ -30,7 +30,10 @@ class Retry(IntEnum):
 
 
 class Method(ABC):
-    """Features may be any picklable value, since they travel between processes."""
+    """Turns images into features, and features into scores.
+
+    Features may be any picklable value, since they travel between processes.
+    """
 
     threshold: float | None = None
     """The score from which it accepts, if it is calibrated."""
@@ -59,7 +62,10 @@ class Method(ABC):
 def outcomes(
     scores: Array, shifts: Array | None = None, turned: Array | bool = False, retry: Array | int = Retry.NONE
 ) -> Array:
-    """`shifts` is pairs × (x, y): how many strip pixels the alignment moves the strip's middle."""
+    """Packs each pair's score and alignment into an `OUTCOME` array.
+
+    `shifts` is pairs × (x, y): how many strip pixels the alignment moves the strip's middle.
+    """
     found = np.empty(len(scores), OUTCOME)
     slide, roll = np.full((2, 1), np.nan) if shifts is None else np.abs(shifts).T
     found["score"], found["retry"], found["turned"] = scores, retry, turned

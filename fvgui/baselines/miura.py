@@ -33,6 +33,8 @@ REACH = (12, 16)
 
 @dataclass(eq=False)
 class VeinImage:
+    """A boolean image of veins, with what matching has worked out from it."""
+
     veins: Array
     centre: tuple[Array, int] | None = field(default=None, repr=False)
     """The spectrum and the vein pixels of the part that is matched, once it has served as a reference."""

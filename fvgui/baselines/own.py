@@ -25,6 +25,8 @@ class MethodError(FvguiError):
 
 
 class OwnMethod(Method):
+    """Runs an analyst's class, and turns its faults into errors that show where they lie."""
+
     def __init__(self, given: Any) -> None:
         """`given` is a class that takes no arguments, or an object."""
         self._name = (given if isinstance(given, type) else type(given)).__name__

@@ -66,6 +66,8 @@ class VeinMap:
 
 
 class VeinMaps(Method):
+    """The template paper's pipeline, on the shipped network's vein maps."""
+
     def extract(self, sample: Sample) -> VeinMap:
         probability = sample.features.veins
         shown = (sample.features.confidence > 0).repeat(CELL, axis=0).repeat(CELL, axis=1)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -121,6 +121,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
     """Each folder under each model, protocol and method, and each file. What can fail quickly does here."""
+    from fvgui.datasets.short_names import short_names
     from fvgui.evaluation.comparison import check_result_count
     from fvgui.evaluation.evaluate import evaluate
     from fvgui.evaluation.methods import load_method
@@ -128,12 +129,13 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
     from fvgui.evaluation.run_file import is_run_file, open_run
     from fvgui.evaluation.score_file import check_score_headings, read_scores
 
-    chosen = [*(args.protocol or ()), *[LISTS] * bool(args.lists)]
+    chosen = (args.protocol or []) + ([LISTS] if args.lists else [])
     protocols, methods = (
         list(dict.fromkeys(chosen or ["pairs"])),
         list(dict.fromkeys(args.features or [SHIPPED])),
     )
     models = list(dict.fromkeys(args.model or [None]))
+    model_names = short_names([model or Path("shipped") for model in models])
     options = {protocol: _options(args, protocol, protocols) for protocol in protocols}
     engine_of, progress = cache(partial(chosen_engine, args)), measuring.terminal_progress()
 
@@ -147,7 +149,7 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
         return replace(read_scores(path, args.seed, progress), name=name)
 
     jobs: list[Callable[[], Result]] = []
-    for path, name in zip(args.inputs, _names(args.inputs), strict=True):
+    for path, name in zip(args.inputs, short_names(args.inputs), strict=True):
         if path.is_file() and is_run_file(path):
             jobs.append(partial(open_run, path))
         elif path.is_file():
@@ -156,14 +158,19 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
         else:
             survey_of = cache(partial(measuring.announce_survey, path, args.pattern))
             for (model, model_name), protocol, method in product(
-                zip(models, _names(models), strict=True), protocols, methods
+                zip(models, model_names, strict=True), protocols, methods
             ):
                 survey, engine = survey_of(lists=args.lists if protocol == LISTS else None), engine_of(model)
                 load_method(method, engine)
                 settings = replace(options[protocol], features=method)
                 job = partial(evaluate, engine, survey, settings, progress, args.processes)
-                words = [name, *[model_name] * (len(models) > 1), *[protocol] * (len(protocols) > 1)]
-                words += [method_name(method)] * (methods != [SHIPPED])
+                words = [name]
+                if len(models) > 1:
+                    words.append(model_name)
+                if len(protocols) > 1:
+                    words.append(protocol)
+                if methods != [SHIPPED]:
+                    words.append(method_name(method))
                 jobs.append(partial(measure, job, ", ".join(words)))
     check_result_count(len(jobs))
     return jobs
@@ -182,13 +189,6 @@ def _options(args: argparse.Namespace, protocol: str, protocols: list[str]) -> O
         template = TemplateKind(args.template)
         options = replace(options, template=template, poor_sample=args.poor_sample, keep_all=args.keep_all)
     return replace(options, gate=Gate(args.gate)) if applies([Protocol.IMPROVEMENT]) else options
-
-
-def _names(paths: Sequence[Path | None]) -> list[str]:
-    """As much of each path's end as tells it from the others."""
-    parts = [(path.resolve() if path and path.name in ("", "..") else path or Path()).parts for path in paths]
-    depth = next(d for d in count(1) if len({each[-d:] for each in parts}) == len(set(parts)))
-    return ["/".join(each[-depth:]) for each in parts]
 
 
 def _outputs(args: argparse.Namespace) -> list[Path]:
@@ -266,9 +266,10 @@ def _print(comparison: "Comparison", *, as_json: bool) -> None:
             print_json(json_fields(result) | ({"differences": differences} if is_several else {}))
             tell(*summary.result_notes(result))
         else:
-            heading = [("Result", result.name)] * is_several
+            heading = [("Result", result.name)] if is_several else []
             measuring.show_rows(heading + summary.setting_rows(result) + summary.result_rows(result))
-            show(*[""] * is_several)
+            if is_several:
+                show("")
     if is_several and not as_json:
         if len(comparison.differences) <= _DIFFERENCES_TOLD:
             show(*summary.difference_lines(comparison))

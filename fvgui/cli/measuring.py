@@ -92,7 +92,7 @@ def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
     from fvgui.evaluation.report.summary import by_reason
 
     lines = by_reason(reasons)
-    more = [f"{len(lines) - _REASONS_TOLD:,} more reasons"] * (len(lines) > _REASONS_TOLD)
+    more = [f"{len(lines) - _REASONS_TOLD:,} more reasons"] if len(lines) > _REASONS_TOLD else []
     tell(*(f"{heading}: {line}" for line in lines[:_REASONS_TOLD] + more))
 
 

@@ -25,7 +25,7 @@ class PathEndings:
 
 
 class ImageIndex:
-    """A name may start from the folder, from one above it or from one inside it."""
+    """Looks up a folder's images by name. A name may start from that folder, above it or inside it."""
 
     def __init__(self, folder: Path, progress: Progress = SILENT) -> None:
         self.root, self._paths, _ = list_image_files(folder, progress)

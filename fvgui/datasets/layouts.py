@@ -28,6 +28,8 @@ class DataSetError(FvguiError):
 
 @dataclass(frozen=True)
 class Identity:
+    """What a path says of its image: whose finger, which visit, and which capture."""
+
     person: str | None
     """None where the layout does not say."""
     finger: str
@@ -43,6 +45,8 @@ class Identity:
 
 @dataclass(frozen=True)
 class Layout:
+    """One way of naming a data set's files."""
+
     name: str
     expression: str
     """Matches the end of a path without its suffix, so the folder given may lie above or below the set's."""
@@ -70,7 +74,7 @@ class Layout:
         return Identity(person, name, visit, image, sensor, next(parts, 0), spelling)
 
     def finger_of(self, name: str) -> Finger | None:
-        """None where neither the layout nor the name says which finger it is."""
+        """Tells which of the ten fingers a name stands for, or None if nothing says."""
         last = name.split("/")[min(1, name.count("/"))]
         text = dict(pair.split("=") for pair in self.fingers.split()).get(last, last).lower()
         words = {_SYNONYMS.get(word, word) for word in re.findall("[a-z]+", text)}
@@ -142,6 +146,7 @@ KNOWN_LAYOUTS = (
 
 
 def known_identity(path: Path) -> Identity | None:
+    """Reads a path by the first known layout that fits it."""
     return next((found for layout in KNOWN_LAYOUTS if (found := layout.identify(path))), None)
 
 
@@ -152,15 +157,8 @@ def _part_of(folder: str) -> int | None:
     )
 
 
-def short_name(path: Path) -> str:
-    """The end of an image's path, from where it says whose finger it shows."""
-    fitting = (found[0] for layout in KNOWN_LAYOUTS if path.name and (found := layout.search(path)))
-    depth = max((end.strip("/").count("/") + 1 for end in fitting), default=3)
-    return Path(*path.parts[-depth:]).as_posix()
-
-
 def pattern_layout(pattern: str) -> Layout:
-    """From a pattern such as `{person}/{finger}_{image}`, in which `*` is any part of a name."""
+    """Makes a layout from a pattern such as `{person}/{finger}_{image}`. `*` is any part of a name."""
     text = unicodedata.normalize("NFC", pattern.strip()).replace("\\", "/").removeprefix("./").strip("/")
     stem, dot, suffix = text.rpartition(".")
     if dot + suffix.lower() in {*IMAGE_SUFFIXES, ".*"}:

@@ -44,12 +44,14 @@ class Group:
 
 @dataclass(frozen=True)
 class ListedSurvey(Survey):
+    """A survey of the images that bob's lists name, with those lists."""
+
     groups: tuple[Group, ...] = ()
     """`dev`, and then `eval` if there is one."""
 
 
 def survey_lists(folder: Path, lists: Path, progress: Progress = SILENT) -> ListedSurvey:
-    """The lists alone say whose finger an image shows, so the folder may have any layout."""
+    """Reads bob's lists and finds their images. The lists give the labels, so any layout will do."""
     homes = [home for name in ("dev", "eval") if (home := _child(lists, name))]
     if not _child(lists, "dev"):
         raise DataSetError(f"{lists} has no folder dev, with for_enrolling.csv and for_probing.csv.")

@@ -40,6 +40,8 @@ _SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 @dataclass(frozen=True)
 class ImageFile:
+    """One image of a data set, not yet read."""
+
     path: Path
     name: str
     """The path from the set's folder, with `/`."""
@@ -58,6 +60,8 @@ class ImageFile:
 
 @dataclass(frozen=True)
 class FingerImages:
+    """All images of one finger in a data set."""
+
     name: str
     person: str | None
     entries: tuple[ImageFile, ...]
@@ -69,6 +73,8 @@ class FingerImages:
 
 @dataclass(frozen=True)
 class Survey:
+    """The fingers and images that a data set holds, and the files that are not part of it."""
+
     folder: Path
     layout: str
     fingers: tuple[FingerImages, ...]
@@ -91,6 +97,7 @@ class Survey:
 def survey_folder(
     folder: Path, pattern: str = "", progress: Progress = SILENT, *, may_be_one: bool = False
 ) -> Survey:
+    """Groups a folder's images by finger, from their paths alone."""
     layout = pattern_layout(pattern) if pattern.strip() else None
     root, images, skipped = list_image_files(folder, progress)
     layout = layout or _recognise(root, images)

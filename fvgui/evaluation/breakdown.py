@@ -34,7 +34,10 @@ Breakdown = dict[str, tuple[Part, ...]]
 
 
 def break_down(survey: Survey, intake: Intake, table: PairTable, threshold: float) -> Breakdown:
-    """People and fingers are listed only if they have errors, the most first."""
+    """Works out the rates of each group of pairs at a threshold.
+
+    People and fingers are listed only if they have errors, the most first.
+    """
     fingers, is_genuine = survey.fingers, table.is_genuine
     finger_numbers = {finger.name: number for number, finger in enumerate(fingers)}
     first, second = table.values(lambda side: finger_numbers[side.finger])

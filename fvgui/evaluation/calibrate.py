@@ -29,6 +29,8 @@ _ENOUGH_PAIRS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A fitted calibration, with the scores that it rests on."""
+
     calibration: Calibration
     scores: Scores
     """Its genuine pairs include those with an unusable image; its impostor pairs do not."""
@@ -46,6 +48,7 @@ def calibrate(
     progress: Progress = SILENT,
     processes: int | None = None,
 ) -> Fit:
+    """Fits the thresholds to a set's impostor scores, or refuses a set that is too small for the rate."""
     space, needed = PairSpace.of_images(survey), pairs_needed(false_match_rate)
     _check_size(len(survey.fingers), space.impostor_count, false_match_rate)
     wanted = max(DEFAULT_IMPOSTORS, min(_MARGIN * needed, _ENOUGH_PAIRS), 2 * needed)

@@ -74,6 +74,8 @@ class Difference:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Several results, and the difference between every two."""
+
     results: tuple[Result, ...]
     """No two have the same name."""
     differences: tuple[Difference, ...]
@@ -93,6 +95,7 @@ def unused_name(name: str, results: Sequence[Result]) -> str:
 
 
 def side_by_side(given: Sequence[Result], seed: int = 0, progress: Progress = SILENT) -> Comparison:
+    """Compares every two results on what they have in common."""
     check_result_count(len(given))
     results: list[Result] = []
     for result in given:
@@ -201,11 +204,7 @@ def _on_common_fingers(first: Result, second: Result) -> list[_Measured] | None:
     common, found = set(first.owned.fingers) & set(second.owned.fingers), []
     for result in (first, second):
         owned, is_common = result.owned, np.array([name in common for name in result.owned.fingers])
-        genuine, impostor = (
-            OwnedScores(kind.scores[kept], kind.first[kept], kind.second[kept])
-            for kind in (owned.genuine, owned.impostor)
-            for kept in [is_common[kind.first] & is_common[kind.second]]
-        )
+        genuine, impostor = owned.genuine.among(is_common), owned.impostor.among(is_common)
         if not (owned.are_named and len(genuine.scores) and len(impostor.scores)):
             return None
         scores = result.scores if is_common.all() else Scores(genuine.scores, impostor.scores)

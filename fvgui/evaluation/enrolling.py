@@ -31,6 +31,8 @@ POOR_SAMPLE_PERIOD = 6
 
 @dataclass(eq=False)
 class Enrolment:
+    """What enrolling one reference gave, with the features of its finger's probes."""
+
     side: SampleSet
     """With the images that the template was made of."""
     references: list[Any] = field(default_factory=list)
@@ -82,7 +84,7 @@ def prepare(
 
 
 def spoil(image: Image, seed: int) -> Image:
-    """Out of focus and noisy: still a finger, with little left of its veins."""
+    """Blurs an image and adds noise. It is still a finger, with little left of its veins."""
     white = white_level(image)
     blurred = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.02 * max(image.shape))
     noise = np.random.default_rng(seed).normal(0, 0.03 * blurred.mean(), image.shape)

@@ -32,6 +32,7 @@ def evaluate(
     progress: Progress = SILENT,
     processes: int | None = None,
 ) -> Evaluation:
+    """Scores the pairs of the protocol in `options` with its method, and works out the figures."""
     plan, named = plan_for(survey, options), replace(options, features=method_name(options.features))
     with Workers(
         engine, processes or default_processes(len(survey.entries)), progress, options.features

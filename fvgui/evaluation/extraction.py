@@ -38,7 +38,7 @@ class _Job:
 
 
 def finger_mask(sample: Sample) -> Array:
-    """True where the frame shows finger."""
+    """Fills the outline, as a boolean image of the frame's shape."""
     corners = (
         np.vstack([sample.outline.first_edge, sample.outline.second_edge[::-1]]).round().astype(np.int32)
     )
@@ -73,7 +73,10 @@ def extract_folder(
     progress: Progress = SILENT,
     processes: int | None = None,
 ) -> Intake:
-    """The images need no labels. `methods` add their features to the shipped method's."""
+    """Writes the stages of every image under `folder`, which needs no labels.
+
+    `methods` add their features to the shipped method's.
+    """
     check_size(size)
     root, paths, _ = list_image_files(folder, progress)
     if destination.resolve().is_relative_to(root):

@@ -21,7 +21,10 @@ LITTLE_OVERLAP = 0.5
 
 
 class PairCause(StrEnum):
-    """A pair gets the first that holds. Those from `MISFILED` to `SAME_PERSON` are given to errors only."""
+    """Why a pair scored as it did. It gets the first that holds.
+
+    Those from `MISFILED` to `SAME_PERSON` are given to errors only.
+    """
 
     NO_FINGER = "no-finger"
     MARKS = "marks"
@@ -42,6 +45,8 @@ CAUSES = tuple(PairCause)
 
 @dataclass(frozen=True, eq=False)
 class ScoredPair:
+    """One pair of a result, as the gallery and the tables show it."""
+
     reference: SampleSet
     probe: SampleSet
     score: float
@@ -57,7 +62,10 @@ class ScoredPair:
 
 
 class Failures:
-    """Every array has a value for each row of the result's table."""
+    """Tells which of a result's pairs are errors at a threshold, and why.
+
+    Every array has a value for each row of the result's table.
+    """
 
     def __init__(self, result: Result, threshold: float | None = None) -> None:
         if result.table is None:

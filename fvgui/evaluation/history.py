@@ -17,12 +17,12 @@ def history_folder() -> Path:
 
 
 def kept_runs() -> list[Path]:
-    """The oldest first."""
+    """Lists the files of the kept runs, the oldest first."""
     return sorted(history_folder().glob(f"*{RUN_SUFFIX}"))
 
 
 def keep(result: Result, path: Path | None = None) -> Path:
-    """`path` is where it was kept before, if it was."""
+    """Saves a run for the next start, and gives its file. `path` is its earlier file, if it has one."""
     path = path or history_folder() / f"{time.time_ns()}-{secrets.token_hex(2)}{RUN_SUFFIX}"
     with file_errors("write", path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fvgui.capture.images import read_image
-from fvgui.datasets.layouts import short_name
 from fvgui.datasets.lists import SampleSet
+from fvgui.datasets.short_names import short_name
 from fvgui.datasets.survey import ImageFile
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.match import Match, MatchSettings
@@ -57,6 +57,8 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
+    """A compared pair, with its match and its verdict."""
+
     threshold: float
     reference: Side
     probe_name: str
@@ -71,7 +73,7 @@ class Inspection:
 
     @property
     def verdict(self) -> Verdict | None:
-        """A threshold holds only for the settings that it was set for."""
+        """The verdict, or None under trial settings, for which no threshold was set."""
         return None if self.is_trial else self.decided
 
     def with_settings(self, engine: Engine, settings: MatchSettings) -> "Inspection":
@@ -88,6 +90,7 @@ def is_turned(match: Match) -> bool:
 def inspect_verdict(
     verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
 ) -> Inspection:
+    """Holds a verdict's pair for inspection, without comparing it again."""
     if not (verdict.match and verdict.reference and isinstance(verdict.probe, Sample)):
         raise FvguiError(f"Nothing was compared. {verdict.reason}")
     side = Side(reference_name, verdict.reference, reference)
@@ -95,6 +98,7 @@ def inspect_verdict(
 
 
 def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspection:
+    """Compares two choices with the vault's model, and changes nothing."""
     engine, sample, source = people.engine, sample_of(people, probe), reference.source
     if isinstance(source, SampleSet) and len(source.images + source.learning) > 1:
         source = _template_of(people, source)
@@ -114,7 +118,7 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
 
 
 def sample_of(people: "People", choice: Choice) -> Sample:
-    """Extracted anew, so that both sides come from the model that the vault has now."""
+    """Extracts a choice's image anew, so that both sides come from the model that the vault has now."""
     source = choice.source
     if isinstance(source, SampleSet):
         if not source.images:
@@ -143,7 +147,7 @@ def _template_of(people: "People", side: SampleSet) -> Features:
 
 
 def write_patches(match: Match, path: Path) -> None:
-    """A row for each patch pair. Boxes are in pixels of the unwrapped strips."""
+    """Writes a CSV row for each patch pair. Boxes are in pixels of the unwrapped strips."""
     patches = match.patches
     numbers = (patches.scores, patches.weights, patches.thresholds)
     columns = (

@@ -20,7 +20,10 @@ _STAGE = "Checking the labels"
 
 
 def check_labels(workers: Workers, survey: Survey) -> None:
-    """Tries some fingers' images against each other, and the first of them against every other finger."""
+    """Raises an error if the scores contradict the labels wholesale.
+
+    It tries some fingers' images against each other, and the first of them against every other finger.
+    """
     tried = seeded_choice(np.arange(len(survey.fingers)), _FINGERS_TRIED, 0)
     sample = replace(survey, fingers=tuple(_sampled(f, n, n in tried) for n, f in enumerate(survey.fingers)))
     space, entries = PairSpace.of_images(sample), sample.entries
@@ -54,9 +57,9 @@ def check_labels(workers: Workers, survey: Survey) -> None:
         cause = (
             f"in {len(mixed)} of {len(judged)} fingers tried, images are as unlike as strangers', such as "
             f"{first} and {second}. Several fingers seem to be filed as one"
-            + ", or the model does not see their veins"
-            * (not alike.any())
         )
+        if not alike.any():
+            cause += ", or the model does not see their veins"
     else:
         return
     pattern = likely_pattern(entries, pairs[alike], pairs[unlike])
@@ -65,7 +68,10 @@ def check_labels(workers: Workers, survey: Survey) -> None:
 
 
 def likely_pattern(entries: Sequence[ImageFile], alike: Array, unlike: Array) -> str | None:
-    """From the words of the paths: those that matching images share, and that tell the others apart."""
+    """Builds a pattern from the words that matching images' paths share, and that tell the others apart.
+
+    `alike` and `unlike` are pairs × 2, as places in `entries`.
+    """
     split = split_names([entry.name for entry in entries])
     if not len(alike) or not len(unlike) or len({tuple(parts[1::2]) for parts in split}) > 1:
         return None

@@ -53,6 +53,7 @@ class ShippedMethod(Method):
 
 
 def load_method(choice: MethodChoice, engine: Engine) -> Method:
+    """Makes the method that a name, a file's class, a class or an object stands for."""
     if not isinstance(choice, str | os.PathLike):
         return OwnMethod(choice)
     name = os.fspath(choice)

@@ -12,6 +12,7 @@ from fvgui.domain.image import Array
 
 
 def pairs_needed(rate: float) -> int:
+    """The fewest pairs that can show this rate: enough to hold three errors."""
     return math.ceil(round(RULE_OF_THREE / rate, 6))
 
 
@@ -35,6 +36,8 @@ def separation(means: Array, variances: Array) -> float:
 
 
 class Scores:
+    """The genuine and the impostor scores, each sorted, and the rates that follow from them."""
+
     def __init__(self, genuine: Array, impostor: Array) -> None:
         self.genuine = np.sort(genuine)
         self.impostor = np.sort(impostor)
@@ -80,14 +83,14 @@ class Scores:
 
     @cached_property
     def d_prime(self) -> float | None:
-        """None where the scores of neither kind vary."""
+        """The separation of the two kinds of score, or None where neither varies."""
         kinds = self.genuine, self.impostor
         if all(scores[0] == scores[-1] for scores in kinds):
             return None
         return separation(np.array([s.mean() for s in kinds]), np.array([s.var() for s in kinds]))
 
     def fnmr_at(self, fmr: float) -> float | None:
-        """At the lowest impostor score that keeps within `fmr`. None where the pairs are too few to say."""
+        """The FNMR at the lowest impostor score that keeps within `fmr`, or None if the pairs are too few."""
         if len(self.impostor) < pairs_needed(fmr):
             return None
         refused = self.impostor[-math.floor(round(fmr * len(self.impostor), 6)) - 1]
@@ -95,7 +98,7 @@ class Scores:
         return float(self.fnmr(accepted[0] if len(accepted) else np.nextafter(refused, np.inf)))
 
     def curve_thresholds(self, points: int = 300) -> Array:
-        """Few enough to draw, and dense in the tails, where single errors show."""
+        """Picks thresholds to draw a curve at: few, but dense in the tails, where single errors show."""
 
         def ranks(scores: Array) -> Array:
             return np.unique(np.geomspace(1, len(scores), points).round().astype(int)) - 1

@@ -8,7 +8,10 @@ from fvgui.evaluation.pairs import PairSpace
 
 
 def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[str, str]:
-    """From the keys of the accepted pairs of single images, among which every genuine pair was tried."""
+    """Finds images that match another finger and not their own, each with the reason.
+
+    `accepted` has the keys of the accepted pairs of single images. Every genuine pair must have been tried.
+    """
     entries, fingers = survey.entries, space.probe_fingers
     first, second = space.sides(accepted)
     images, partners = np.concatenate([first, second]), np.concatenate([second, first])
@@ -23,7 +26,10 @@ def misfiled_images(survey: Survey, space: PairSpace, accepted: Array) -> dict[s
 
 
 def twin_fingers(survey: Survey, space: PairSpace, keys: Array, is_accepted: Array) -> dict[str, str]:
-    """Each finger with another, if most of their scored pairs are accepted, and at least three."""
+    """Maps each finger that seems filed twice to its other name.
+
+    Most of the two's scored pairs must be accepted, and at least three.
+    """
     count = len(survey.fingers)
     low, high = np.sort(space.fingers(keys), axis=0)
     meetings = low * count + high

@@ -15,7 +15,7 @@ EVERY = 10**15
 
 
 class Protocol(StrEnum):
-    """Those that fit any set."""
+    """The protocols that fit any set."""
 
     PAIRS = "pairs"
     TEMPLATES = "templates"
@@ -53,6 +53,8 @@ class Gate(StrEnum):
 
 @dataclass(frozen=True)
 class Options:
+    """The protocol, the method and the other choices of one evaluation."""
+
     protocol: str = Protocol.PAIRS
     impostors: int = DEFAULT_IMPOSTORS
     searches: int | None = None

@@ -17,7 +17,7 @@ MAX_PAIRS = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class PairSpace:
-    """All pairs of a reference and a probe. Both sides are in the order of their fingers."""
+    """Numbers all pairs of a reference and a probe. Both sides are in the order of their fingers."""
 
     reference_fingers: Array
     probe_fingers: Array
@@ -47,7 +47,7 @@ class PairSpace:
         return probes.astype(np.int64) * len(self.reference_fingers) + references
 
     def sides(self, keys: Array) -> tuple[Array, Array]:
-        """The references and the probes."""
+        """Splits keys into each pair's place among the references, and among the probes."""
         probes, references = np.divmod(keys, len(self.reference_fingers))
         return references, probes
 
@@ -81,7 +81,7 @@ class PairSpace:
         return self.keys(start[probes] + offsets, probes)
 
     def impostors(self, count: int, seed: int) -> Array:
-        """Distinct pairs, each as likely as any other, drawn without listing them all."""
+        """Draws the keys of distinct impostor pairs, each as likely as any other, without listing all."""
         chosen = _draw(self.impostor_count, count, seed)
         probes, offsets = _locate(self._impostors_per_probe, chosen)
         start, end = (edge[probes] for edge in self._own)
@@ -104,7 +104,10 @@ class PairSpace:
         return union(*found)
 
     def searches(self, count: int, seed: int) -> tuple[Array, Array]:
-        """A row of keys for each of `count` probes against one reference per finger, and its own column."""
+        """Draws `count` probes to rank against one reference of each finger.
+
+        Gives their keys as probes × fingers, and the column of each probe's own finger.
+        """
         enrolled, gallery = np.unique(self.reference_fingers, return_index=True)
         probes = np.flatnonzero(np.isin(self.probe_fingers, enrolled))
         probes = seeded_choice(np.delete(probes, gallery) if self.unordered else probes, count, seed)
@@ -134,7 +137,7 @@ class PairTable:
         return self.are_alike(lambda side: side.finger)
 
     def values(self, of_side: Callable[[SampleSet], Any]) -> tuple[Array, Array]:
-        """A number or a truth for each pair's reference, and for its probe."""
+        """Applies `of_side` to every pair's reference and probe, and gives one array for each side."""
         return (
             np.array([of_side(side) for side in self.references])[self.sides[0]],
             np.array([of_side(side) for side in self.probes])[self.sides[1]],
@@ -147,12 +150,13 @@ class PairTable:
 
 
 def union(*keys: Array) -> Array:
+    """Merges arrays of keys into one that is sorted and has none twice."""
     merged = np.sort(np.concatenate([np.empty(0, np.int64), *(part.ravel() for part in keys)]), kind="stable")
     return merged[np.diff(merged, prepend=-1) != 0]
 
 
 def seeded_choice(values: Array, count: int, seed: int) -> Array:
-    """At most `count` of them, in their order."""
+    """Draws at most `count` of the values, and keeps their order."""
     return values[_draw(len(values), count, seed)]
 
 

@@ -26,7 +26,7 @@ class Roles:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Every array holds keys of `space`."""
+    """The references, the probes and the pairs that a protocol asks for. Pairs are keys of `space`."""
 
     survey: Survey
     references: Sequence[SampleSet]
@@ -44,7 +44,7 @@ class Plan:
 
 
 def plan_for(survey: Survey, options: Options) -> Plan:
-    """Reads no image, so what does not fit is refused at once."""
+    """Applies a protocol to a survey. It reads no image, so what does not fit is refused at once."""
     protocol = options.protocol
     if protocol == LISTS:
         assert isinstance(survey, ListedSurvey)
@@ -85,6 +85,7 @@ def image_sets(survey: Survey) -> list[SampleSet]:
 
 
 def assign_roles(survey: Survey, protocol: str) -> list[Roles]:
+    """Deals each finger's images into those that enrol it, improve it and test it."""
     has_visits = survey.visits > 1
     result = []
     for finger in survey.fingers:

@@ -19,7 +19,10 @@ class _Capture:
 
 
 def published_groups(survey: Survey, protocol: str) -> tuple[list[Group], str]:
-    """`dev` and perhaps `eval`, with a warning if the folder does not hold just the published images."""
+    """Lists a published protocol's `dev` and perhaps `eval`.
+
+    It also gives a warning, which is empty if the folder holds just the published images.
+    """
     data_set, scheme, *finger = protocol.split("-", 2)
     captures = _captures(survey, data_set.upper())
     if not captures:

@@ -50,7 +50,7 @@ class Intake:
         }
 
     def quality_of(self, side: SampleSet) -> float:
-        """Of its best image. An unusable one has 0."""
+        """The quality of a side's best image. An unusable one has 0."""
         return max((self.qualities.get(image.name, 0.0) for image in side.images), default=0.0)
 
     def note(self, entry: ImageFile, sample: Sample | FoundFinger | Unusable) -> None:
@@ -81,6 +81,7 @@ class ComparisonSet:
 
 
 def load(entry: ImageFile) -> Image | Unusable:
+    """Reads an image, or gives the reason why it cannot be read."""
     try:
         return entry.read()
     except ImageFileError as error:
@@ -97,7 +98,7 @@ def extract(context: WorkerContext, image: Image | Unusable, glass: Glass | None
 def read_images(
     workers: Workers, entries: Sequence[ImageFile], method: str = SHIPPED, stage: str = READING
 ) -> ComparisonSet:
-    """Every image as a reference and as a probe."""
+    """Extracts one method's features from each image, to serve as a reference and as a probe."""
     features, intake = [], Intake()
     batches = (entries[i : i + _IMAGES_PER_JOB] for i in range(0, len(entries), _IMAGES_PER_JOB))
     for part in workers.run(stage, len(entries), _read, (((batch, method), len(batch)) for batch in batches)):

@@ -23,9 +23,16 @@ class OwnedScores:
     first: Array
     second: Array
 
+    def among(self, is_chosen: Array) -> "OwnedScores":
+        """Keeps the pairs of which both fingers are chosen. `is_chosen` has a truth for each finger."""
+        kept = is_chosen[self.first] & is_chosen[self.second]
+        return OwnedScores(self.scores[kept], self.first[kept], self.second[kept])
+
 
 @dataclass(frozen=True, eq=False)
 class OwnedPairs:
+    """Scored pairs of both kinds, with whose fingers they show, so that people can be resampled."""
+
     genuine: OwnedScores
     impostor: OwnedScores
     fingers: Sequence[str]
@@ -47,12 +54,12 @@ class OwnedPairs:
 
     @property
     def trials(self) -> int:
-        """The fingers that have a genuine pair. One finger's pairs are not independent trials."""
+        """Counts the fingers that have a genuine pair. One finger's pairs are not independent trials."""
         return len(np.unique(self.genuine.first))
 
 
 def eer_interval(scores: Scores, owned: OwnedPairs, seed: int) -> Interval | None:
-    """From resampling, but never tighter than the pairs allow.
+    """Finds the EER's 95% interval by resampling, and widens it to what the number of pairs allows.
 
     A draw can only repeat the errors that were seen. With few genuine pairs, all may pass by luck.
     """
@@ -64,9 +71,10 @@ def eer_interval(scores: Scores, owned: OwnedPairs, seed: int) -> Interval | Non
 
 
 def resampled(results: Sequence[OwnedPairs], seed: int) -> Array:
-    """Results × (EER, d′) × draws, and NaN where the people are too few.
+    """Works out the figures on each draw of the people, as results × (EER, d′) × draws.
 
-    One draw holds for all results, so a person who is hard for two of them does not blur their difference.
+    They are NaN where the people are too few. One draw holds for all results, so a person who is hard for two
+    of them does not blur their difference.
     """
     owners = {f: p for each in results for f, p in zip(each.fingers, each.people, strict=True) if p}
     names = [

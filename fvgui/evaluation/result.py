@@ -33,7 +33,7 @@ class Result:
 
     @property
     def usual_threshold(self) -> float:
-        """The one at which pairs count as errors."""
+        """The threshold at which pairs count as errors: the calibrated one, or else the EER's."""
         return self.scores.eer_threshold if self.threshold is None else self.threshold
 
     @property
@@ -46,12 +46,12 @@ class Result:
 
     @property
     def margin(self) -> float:
-        """Above 0 where some threshold makes no error."""
+        """The worst genuine score less the best impostor's. Above 0, some threshold makes no error."""
         return float(self.scores.genuine[0]) - self.best_impostor
 
     @property
     def eer_bound(self) -> float | None:
-        """Only where there is no error, and so no interval."""
+        """The 95% upper bound of the EER where there is no error, and so no interval. Else None."""
         return None if self.eer else rate_bound(self.owned.trials)
 
 
@@ -103,5 +103,5 @@ class Evaluation(Result):
 
     @property
     def best_impostor(self) -> float:
-        """Of both samples of impostor pairs."""
+        """The highest impostor score, in the sample of one person's fingers too."""
         return max(float(each.impostor[-1]) for each in (self.scores, self.same_person) if each)

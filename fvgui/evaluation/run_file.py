@@ -30,7 +30,7 @@ _KINDS = {"folder": Evaluation, "scores": Result}
 
 
 def is_run_file(path: Path) -> bool:
-    """By its name, or else by what it holds."""
+    """Tells a saved run by its name, or else by what it holds."""
     if path.suffix.lower() == RUN_SUFFIX:
         return True
     try:
@@ -65,7 +65,7 @@ def save_run(result: Result, path: Path) -> None:
 
 
 def open_result(path: Path, seed: int = 0, progress: Progress = SILENT) -> Result:
-    """A saved run, or a score file."""
+    """Reads a saved run or a score file."""
     return open_run(path) if is_run_file(path) else read_scores(path, seed, progress)
 
 

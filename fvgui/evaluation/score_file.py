@@ -98,7 +98,7 @@ def check_score_headings(path: Path) -> None:
 
 
 def result_of_scores(genuine: ArrayLike, impostor: ArrayLike, seed: int = 0) -> Result:
-    """From bare scores. NaN counts as no score."""
+    """Makes a result from bare scores. NaN counts as no score."""
     kinds, unscored = [], 0
     for name, given in (("genuine", genuine), ("impostor", impostor)):
         try:
@@ -121,7 +121,7 @@ def result_of_scores(genuine: ArrayLike, impostor: ArrayLike, seed: int = 0) -> 
 
 
 def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Result:
-    """A pair is genuine where its two subject ids are equal. A higher score is a better match."""
+    """Reads a score file. A pair is genuine where its two subject ids are equal, and higher is more alike."""
     fingers: dict[str, int] = {}
     genuine, impostor, count, unscored = _Kind(seed), _Kind(seed), 0, 0
     with _open_scores(path) as (headings, rows):
@@ -209,7 +209,7 @@ def check_score_file(path: Path) -> None:
 
 
 def write_scores(result: Result, path: Path, progress: Progress = SILENT) -> list[Path]:
-    """Where a protocol has `dev` and `eval`, the first goes to a second file."""
+    """Writes a row for each pair, and lists the files. A protocol's `dev` goes to a second one."""
     if not isinstance(result, Evaluation):
         raise TableError(f"{result.name} is a score file already.")
     write_csv(path, COLUMNS, _rows(result, progress))

@@ -32,6 +32,7 @@ _Job = list[tuple[list[list[Any]], list[Any]]]
 
 
 def scorer_of(method: str) -> Scorer:
+    """Gives the `Scorer` of a method that the workers know by this name."""
     return partial(_score_by, method)
 
 
@@ -46,6 +47,7 @@ def score_with_settings(
     references: list[Reference],
     probe: Reference,
 ) -> Array:
+    """Scores as the shipped method would with other settings, for a study's trial."""
     engine = context.engine.with_calibration(calibration)
     return outcomes(engine.scores([each.current for each in references], probe.current, settings))
 
@@ -55,6 +57,8 @@ _AS_DECIDED = scorer_of(SHIPPED)
 
 @dataclass(frozen=True, eq=False)
 class Comparer:
+    """Scores pairs, given by their keys, on the workers."""
+
     workers: Workers
     space: PairSpace
     features: ComparisonSet
@@ -85,7 +89,7 @@ class Comparer:
         return found
 
     def patches(self, keys: Array, stage: str = "Collecting patch scores") -> list[Patches]:
-        """The shipped method's, of the usable pairs, in no particular order."""
+        """Collects the shipped method's patches of the usable pairs, in no particular order."""
         keys = self._usable_in_order(keys)
         return [
             one for part in self.workers.run(stage, len(keys), _patches, self._jobs(keys)) for one in part

@@ -36,6 +36,8 @@ class TrialRates:
 
 @dataclass(frozen=True, eq=False)
 class Sweeps:
+    """What a study found: the rates of each trial."""
+
     survey: Survey
     sweeps: tuple[Sweep, ...]
     outcomes: Mapping[Trial, TrialRates]
@@ -56,7 +58,10 @@ def run_study(
     progress: Progress = SILENT,
     processes: int | None = None,
 ) -> Sweeps:
-    """The people form two halves and no pair crosses them, so each half is tested with the other's fit."""
+    """Measures each trial of the sweeps on the same pairs.
+
+    The people form two halves and no pair crosses them, so each half is tested with the other's fit.
+    """
     space = PairSpace.of_images(survey)
     people = int(space.people.max()) + 1
     halves = np.random.default_rng(seed).permutation(people) % 2

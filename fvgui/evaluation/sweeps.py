@@ -12,12 +12,16 @@ _USUAL = MatchSettings()
 
 @dataclass(frozen=True)
 class Trial:
+    """One choice of matching settings."""
+
     settings: MatchSettings = _USUAL
     patch_far: float = DEFAULT_PATCH_FAR
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
+    """The trials that vary one setting."""
+
     name: str
     title: str
     axis: str

@@ -52,7 +52,7 @@ def default_processes(images: int) -> int:
 
 
 class Workers:
-    """With one process, tasks run on the calling thread."""
+    """Runs tasks in worker processes or, if there is to be only one, on the calling thread."""
 
     def __init__(
         self, engine: Engine, processes: int = 1, progress: Progress = SILENT, *methods: MethodChoice
@@ -84,7 +84,10 @@ class Workers:
         task: Callable[[WorkerContext, Job], Result],
         jobs: Iterable[tuple[Job, int]],
     ) -> Iterator[Result]:
-        """The results in order. Each job comes with its share of `total`, and is made only when due."""
+        """Runs `task` on each job, and yields the results in order.
+
+        Each job comes with its share of `total`, and is made only when it is due.
+        """
         done = 0
         self.progress.report(stage, done, total)
         try:

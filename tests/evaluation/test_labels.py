@@ -5,7 +5,8 @@ from itertools import product
 
 import pytest
 
-from fvgui.datasets.layouts import DataSetError, short_name
+from fvgui.datasets.layouts import DataSetError
+from fvgui.datasets.short_names import short_name
 from fvgui.datasets.survey import survey_folder
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options, Protocol

@@ -29,7 +29,7 @@ def roll_degrees(match: Match) -> float:
 
 
 def score_sum(match: Match) -> list[tuple[str, str]]:
-    """From the patches to the score, with what each penalty takes off. The rounded figures add up."""
+    """Lists the steps from the patches' mean to the score, as (name, figure). The rounded figures add up."""
     patches, rule = match.patches, match.settings.fusion
     grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
     doubts = replace(match.doubts, glass=0, richness=1, extent=1)
@@ -39,9 +39,11 @@ def score_sum(match: Match) -> list[tuple[str, str]]:
     for field, name in _PENALTIES.items():
         doubts = replace(doubts, **{field: getattr(match.doubts, field)})
         lowered = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
-        rows += [(name, f"−{so_far - lowered:.3f}")] * (lowered < so_far)
+        if lowered < so_far:
+            rows.append((name, f"−{so_far - lowered:.3f}"))
         so_far = lowered
-    rows += [("Taken for a print", f"−{so_far:.3f}")] * match.is_print
+    if match.is_print:
+        rows.append(("Taken for a print", f"−{so_far:.3f}"))
     return [*rows, ("Fused score", f"{match.score:.3f}")]
 
 
@@ -54,10 +56,11 @@ def score_words(inspection: Inspection) -> str:
 def quality_words(sample: Sample | None) -> str:
     if sample is None:
         return "a template"
-    return f"{sample.quality.value:.2f}" + " (poor)" * (not sample.quality.is_good)
+    return f"{sample.quality.value:.2f}" + ("" if sample.quality.is_good else " (poor)")
 
 
 def causes(inspection: Inspection) -> str:
+    """Says why a pair scored as it did."""
     turn = "The best fit lays one finger end for end. " if is_turned(inspection.match) else ""
     return (turn + _causes(inspection)).strip()
 

@@ -52,7 +52,7 @@ _MARKERS = (DOT, (4, 45), (3, 0), (4, 0), (3, 180), (5, 0))
 
 @dataclass(frozen=True)
 class Look:
-    """One of several results. Its line and its marker tell it from eleven others, in grey too."""
+    """How one of several results is drawn. Its line and marker tell it from eleven others, in grey too."""
 
     colour: str
     line: Line = Line.SOLID
@@ -66,6 +66,8 @@ class Look:
 
 @dataclass(frozen=True)
 class Scale:
+    """How an axis spaces its values, and the way back."""
+
     forward: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
 
@@ -96,6 +98,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One curve of a chart."""
+
     name: str
     x: Array
     y: Array
@@ -107,6 +111,8 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A plot's axes and curves, ready for the window or matplotlib to draw."""
+
     title: str
     x: Axis
     y: Axis
@@ -130,7 +136,7 @@ class Chart:
         return np.unique(length.searchsorted(wanted))
 
     def recoloured(self, colour: str) -> "Chart":
-        """For a result that is drawn alone, though it is one of several."""
+        """Gives a lone result's curves the colour that it has among several."""
         series = (replace(each, colour=colour) if each.colour == ALONE else each for each in self.series)
         return replace(self, series=tuple(series))
 
@@ -146,7 +152,10 @@ def rate_axis(title: str, low: float, high: float) -> Axis:
 
 
 def charts_of(results: Sequence[Result]) -> dict[str, Chart]:
-    """By the word that ends a saved file's name, the most telling first. None of them is empty."""
+    """Makes every chart that has something to show, the most telling first.
+
+    Each is under the word that ends its saved file's name.
+    """
     found: dict[str, Chart | None] = {"scores": histograms(results[0]) if len(results) == 1 else None}
     if any(scores.eer() for *_, scores in _variants(results)):
         found |= {"det": det(results), "roc": roc(results)}
@@ -202,7 +211,7 @@ def det(results: Sequence[Result]) -> Chart:
 
 
 def rates(results: Sequence[Result]) -> Chart:
-    """The gap between the two rates ranks results that make no error."""
+    """Charts FMR and FNMR against the threshold. Their gap ranks results that make no error."""
     y = _log_axis("Rate", [result.scores.impostor for result in results])
     if len(results) == 1:
         scores, at = results[0].scores, results[0].scores.curve_thresholds()
@@ -221,7 +230,7 @@ def rates(results: Sequence[Result]) -> Chart:
 
 
 def margins(results: Sequence[Result]) -> Chart | None:
-    """Each finger's worst genuine score less its best impostor's."""
+    """Charts each finger's worst genuine score less its best impostor's."""
     series = []
     for result, look in _looks(results):
         genuine, impostor = result.owned.genuine, result.owned.impostor
@@ -232,7 +241,7 @@ def margins(results: Sequence[Result]) -> Chart | None:
         gaps = (worst - best)[np.isfinite(worst - best)] / _deviation(result.scores)
         if len(gaps):
             shares = np.linspace(0, 1, np.clip(len(gaps), 2, 1000))
-            name = result.name * (len(results) > 1)
+            name = result.name if len(results) > 1 else ""
             series.append(_series(name, look, shares, np.quantile(gaps, shares)))
     if not series:
         return None
@@ -317,4 +326,5 @@ def _smallest_rate(scores: list[Array]) -> float:
 def _decades(low: float, high: float) -> dict[float, str]:
     """A rate of 0 is drawn at the lowest."""
     exponents = range(round(np.log10(low)), round(np.log10(high)) + 1)
-    return {10.0**power: "≤" * (power == exponents[0]) + percent(10.0**power) for power in exponents}
+    lowest, *others = (10.0**power for power in exponents)
+    return {lowest: f"≤{percent(lowest)}"} | {rate: percent(rate) for rate in others}

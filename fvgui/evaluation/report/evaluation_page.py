@@ -51,7 +51,7 @@ def write_report(comparison: Comparison, path: Path) -> None:
 
 
 def overview(comparison: Comparison) -> Iterator[str]:
-    """The figures and the plots."""
+    """Yields the HTML sections with the figures and the plots."""
     first, *others = comparison.results
     if others:
         figures = result_table(comparison)
@@ -90,7 +90,9 @@ def _details(evaluation: Evaluation) -> Iterator[str]:
         words = f"{glass_words(pattern)}. This is what {pattern.imprints} fingers have in common."
         yield section("The sensor's pattern", grey_image(pattern_picture(pattern), "Marks"), paragraph(words))
     for kind, parts in evaluation.breakdown.items():
-        title = BREAKDOWNS[kind] + f" (the first {_MAX_PARTS} of {len(parts):,})" * (len(parts) > _MAX_PARTS)
+        title = BREAKDOWNS[kind]
+        if len(parts) > _MAX_PARTS:
+            title += f" (the first {_MAX_PARTS} of {len(parts):,})"
         yield section(title, table(map(part_cells, parts[:_MAX_PARTS]), PART_HEADER), wide=True)
     failures = Failures(evaluation)
     for kind, chosen in (("genuine", failures.table.is_genuine), ("impostor", ~failures.table.is_genuine)):

@@ -22,6 +22,7 @@ def write_figure(stages: StagePictures, path: Path) -> None:
 
 
 def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
+    """Draws an inspection, and gives the bytes of a file of that `kind`: pdf, svg or png."""
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import Normalize
     from matplotlib.patches import Patch

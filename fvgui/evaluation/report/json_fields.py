@@ -11,6 +11,7 @@ from fvgui.evaluation.result import QUOTED_RATES, Evaluation, Result
 
 
 def json_fields(result: Result) -> dict[str, object]:
+    """Gives all of a result's figures, under the keys that the manual lists."""
     scores = result.scores
     rates = _rates(scores, result.threshold)
     fields: dict[str, object] = {

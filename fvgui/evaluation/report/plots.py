@@ -32,14 +32,17 @@ def format_of(path: Path) -> str:
 
 
 def printable(text: str, longest: int = 60) -> str:
-    """XML cannot hold control characters, and a file's name can."""
+    """Shortens a text, and blanks its control characters, which XML cannot hold."""
     text = text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 @contextmanager
 def blank_figure(width: float, height: float) -> Iterator["Figure"]:
-    """Sizes are in inches. Text stays text: a name with a $ in it is no formula."""
+    """Opens a figure in fvgui's style, sized in inches.
+
+    A name with a $ in it stays text, and is no formula.
+    """
     from matplotlib import font_manager, style
     from matplotlib.figure import Figure
 
@@ -73,7 +76,7 @@ def write_plot(chart: Chart, path: Path) -> None:
 
 
 def write_plots(charts: Mapping[str, Chart], path: Path) -> list[Path]:
-    """`plots.pdf` stands for `plots-det.pdf`, `plots-roc.pdf` and so on."""
+    """Writes each chart, and lists the files. `plots.pdf` stands for `plots-det.pdf` and so on."""
     paths = [path.with_stem(f"{path.stem}-{name}") for name in charts]
     for chart, each in zip(charts.values(), paths, strict=True):
         write_plot(chart, each)
@@ -81,7 +84,7 @@ def write_plots(charts: Mapping[str, Chart], path: Path) -> list[Path]:
 
 
 def inline_svg(chart: Chart) -> str:
-    """For a page, whose own text colour it takes. Nothing in it looks like a link."""
+    """Draws a chart for a page, in the page's own text colour and with nothing that looks like a link."""
     text = _plot(chart, "svg", on_page=True).decode()
     return re.sub(r' xmlns(:xlink)?="[^"]*"', "", text[text.index("<svg") :]).replace(_INK, "currentColor")
 
@@ -115,7 +118,9 @@ def _drawn(chart: Chart, *, has_title: bool = True) -> Iterator["Figure"]:
             side.set_ticks(list(axis.ticks), list(axis.ticks.values()), size=7.5)
             side.set_label_text(axis.title)
         axes.set(
-            xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), title=chart.title * has_title
+            xlim=(chart.x.low, chart.x.high),
+            ylim=(chart.y.low, chart.y.high),
+            title=chart.title if has_title else "",
         )
         for series in chart.series:
             x, y = series.x.clip(chart.x.low, chart.x.high), series.y.clip(chart.y.low, chart.y.high)
@@ -128,7 +133,8 @@ def _drawn(chart: Chart, *, has_title: bool = True) -> Iterator["Figure"]:
                 )
             if series.filled:
                 axes.fill(x, y, color=series.colour, alpha=0.33, linewidth=0)
-            keys += [(line, printable(series.name))] * bool(series.name)
+            if series.name:
+                keys.append((line, printable(series.name)))
         if chart.rule is not None:
             keys.append(
                 (axes.axvline(chart.rule, color=_INK, linestyle="-.", linewidth=0.9), chart.rule_name)

@@ -58,7 +58,10 @@ class StagePictures:
 
 
 def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StagePictures:
-    """`earlier` is the same pair under other settings. What those leave alone is taken from it."""
+    """Draws every stage.
+
+    `earlier`, the same pair under other settings, lends the pictures that stay the same.
+    """
     reference, probe, match = inspection.reference.features, inspection.probe, inspection.match
     pictures = dict(earlier.pictures) if earlier else _before_matching(inspection)
     strip = pictures[Stage.PROBE_STRIP].pixels
@@ -124,7 +127,7 @@ def _patch_spots(strip: Array, match: Match) -> Picture:
 
 
 def patch_crops(stages: StagePictures, index: int) -> tuple[Picture, Picture]:
-    """The reference's and the probe's. A template has no image, so both then show their veins."""
+    """Cuts one patch out of the reference and the probe. For a template, both show their veins."""
     pictures, patches = stages.pictures, stages.inspection.match.patches
     if stages.inspection.reference.sample:
         reference, probe = pictures[Stage.REFERENCE_STRIP], pictures[Stage.PROBE_STRIP]
@@ -134,7 +137,7 @@ def patch_crops(stages: StagePictures, index: int) -> tuple[Picture, Picture]:
 
 
 def patch_at(boxes: Array, x: float, y: float) -> int | None:
-    """Of the patches over a point, the one whose centre is nearest."""
+    """Finds the patch over a point whose centre is nearest. `boxes` is patches × (x, y, width, height)."""
     offsets = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - (x, y)) / boxes[:, 2:]
     over = np.flatnonzero((offsets <= 0.5).all(axis=1))
     return int(over[np.hypot(*offsets[over].T).argmin()]) if len(over) else None

@@ -22,7 +22,12 @@ def sweep_rows(study: Sweeps, sweep: Sweep) -> list[tuple[str, str, str, str]]:
         outcome = study.outcomes[trial]
         fnmr = "too few pairs" if outcome.fnmr is None else percent(outcome.fnmr)
         rows.append(
-            (label + " (default)" * (trial == Trial()), percent(outcome.eer), fnmr, f"{outcome.auc:.5f}")
+            (
+                f"{label} (default)" if trial == Trial() else label,
+                percent(outcome.eer),
+                fnmr,
+                f"{outcome.auc:.5f}",
+            )
         )
     return rows
 

@@ -63,7 +63,9 @@ def by_reason(reasons: Mapping[str, str], listed: int = 3) -> list[str]:
         names[reason.rstrip(".")].append(name)
     lines = []
     for reason, found in names.items():
-        some = ", ".join(found[:listed]) + f" and {len(found) - listed:,} more" * (len(found) > listed)
+        some = ", ".join(found[:listed])
+        if len(found) > listed:
+            some += f" and {len(found) - listed:,} more"
         lines.append(f"{some}: {reason}")
     return lines
 
@@ -78,7 +80,8 @@ def setting_rows(evaluation: Result) -> Rows:
         ("Features", options.features),
     ]
     if options.protocol in ENROLLING:
-        notes = ", one poor sample in six" * options.poor_sample + ", all samples kept" * options.keep_all
+        notes = ", one poor sample in six" if options.poor_sample else ""
+        notes += ", all samples kept" if options.keep_all else ""
         rows.append(("Template", options.template + notes))
     if options.protocol == Protocol.IMPROVEMENT:
         rows.append(("Gate", options.gate.value))
@@ -114,7 +117,7 @@ def result_rows(result: Result) -> Rows:
 
 def result_notes(result: Result) -> list[str]:
     """What a reader of the figures must not miss."""
-    notes = [f"Left out: {counted(result.unscored, 'row')} with no score."] * bool(result.unscored)
+    notes = [f"Left out: {counted(result.unscored, 'row')} with no score."] if result.unscored else []
     if result.threshold is None and result.scores.auc() < 0.5:
         notes.append("Genuine pairs score lower than impostors. If these are distances, change their sign.")
     return notes + ([result.warning] if isinstance(result, Evaluation) and result.warning else [])
@@ -219,7 +222,7 @@ def _at_threshold(scores: Scores, threshold: float, when: str = "") -> Rows:
     return [
         (
             f"{name}{when}",
-            share(errors, total) + f", under {percent(rate_bound(total))} at 95%" * (not errors),
+            share(errors, total) + ("" if errors else f", under {percent(rate_bound(total))} at 95%"),
         )
         for name, errors, total in (
             ("FMR", scores.false_matches(threshold), len(scores.impostor)),

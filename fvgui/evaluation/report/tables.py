@@ -107,7 +107,7 @@ def table_paths(path: Path) -> list[Path]:
 
 
 def write_tables(comparison: Comparison, path: Path) -> list[Path]:
-    """The results, and their differences if there are any."""
+    """Writes the results, and their differences if there are any, and lists the files."""
     tables = [result_table(comparison), *filter(None, [difference_table(comparison)])]
     for table, each in zip(tables, table_paths(path), strict=False):
         table.save(each)
@@ -115,7 +115,7 @@ def write_tables(comparison: Comparison, path: Path) -> list[Path]:
 
 
 def result_table(comparison: Comparison) -> Table:
-    """Rates are fractions among the values. A column of words that would be empty is left out."""
+    """Makes a row for each result. Rates are fractions among the values, and empty columns are not shown."""
     header = ["Result", "EER", "95%", "HTER", "FNMR at FMR 0.1%", "d′", "FNMR", "FMR", "Pairs"]
     columns = [
         "result",
@@ -188,9 +188,8 @@ def error_words(pair: ScoredPair) -> str:
 
 
 def cause_words(pair: ScoredPair) -> str:
-    return CAUSE_WORDS[pair.cause] + ", end for end" * (
-        pair.is_turned and pair.cause is not PairCause.END_FOR_END
-    )
+    words = CAUSE_WORDS[pair.cause]
+    return f"{words}, end for end" if pair.is_turned and pair.cause is not PairCause.END_FOR_END else words
 
 
 def score_text(score: float) -> str:

@@ -41,7 +41,7 @@ SWATCH = 34, 12
 
 
 class ChartView(QWidget):
-    """A chart with a rule takes the pointer anywhere on it as a drag of that rule."""
+    """Paints one chart. If it has a threshold's line, a drag anywhere on it moves that line."""
 
     rule_moved = Signal(float)
     save_asked = Signal(str)
@@ -190,7 +190,7 @@ class ChartGrid(QWidget):
         self._grid.setHorizontalSpacing(18)
 
     def show_charts(self, charts: Mapping[str, Chart], *, in_a_row: bool = False) -> None:
-        """A row has no room for legends."""
+        """Lays the charts out in a grid, or in a row without their legends."""
         for view in self.views.values():
             view.hide()
             view.deleteLater()

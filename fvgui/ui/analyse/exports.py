@@ -11,7 +11,7 @@ from fvgui.ui.widgets.file_dialogs import choose_new_file
 
 
 def export_button(tab: QWidget, exports: Mapping[str, Callable[[Path], None]]) -> QPushButton:
-    """`exports` maps a suggested file name, such as patch-scores.csv, to what writes it."""
+    """Makes the menu. `exports` maps a suggested name, such as patch-scores.csv, to what writes that file."""
 
     def ask(name: str) -> None:
         suffix = Path(name).suffix

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from fvgui.datasets.layouts import short_name
+from fvgui.datasets.short_names import short_name
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
@@ -75,7 +75,7 @@ class InspectTab(QWidget):
         return trial
 
     def open_images(self, paths: list[Path]) -> None:
-        """Two make a pair. One becomes the reference if there is none yet, and else the probe."""
+        """Opens two images as a pair. One alone is the probe, or the reference if there is none yet."""
         choices = [Choice.of_file(path) for path in paths]
         if len(choices) > 1:
             self.show_pair(*choices[:2])
@@ -97,7 +97,7 @@ class InspectTab(QWidget):
             self._show_nothing("See why two fingers matched, or did not", _START)
 
     def show_scored(self, pairs: PairSeries, place: int) -> None:
-        """One of an evaluation's pairs, from which the others are a step away."""
+        """Shows one of an evaluation's pairs, with buttons that step to the others."""
         pair = pairs[place]
         focused = self.focusWidget()
         self.show_pair(
@@ -108,7 +108,7 @@ class InspectTab(QWidget):
             focused.setFocus()
 
     def show_attempt(self, verdict: Verdict) -> None:
-        """As it was decided, even if the template has learned since."""
+        """Shows an attempt as it was decided, even if the template has learned since."""
         name = str(verdict.label or "Closest enrolled finger")
         probe_name = short_name(Path(verdict.origin.detail)) if verdict.origin.detail else "Attempt"
         probe_name += f", {local_time(verdict.time, seconds=True).split()[-1]}"
@@ -119,7 +119,7 @@ class InspectTab(QWidget):
         self._load(lambda: inspect_verdict(verdict, name, probe_name))
 
     def follow_vault(self) -> None:
-        """What was erased from the vault must leave the screen too, and a new threshold must show."""
+        """Compares the pair again, so that a new threshold shows and what was erased leaves the screen."""
         if self._attempt is None:
             self.show_pair(*(_if_lasting(choice) for choice in (self._reference, self._probe)))
 

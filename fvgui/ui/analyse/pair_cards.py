@@ -94,7 +94,7 @@ class _Card(QStyledItemDelegate):
             target.moveCenter(stage.center())
             painter.drawImage(target, image)
         painter.setPen(QColor(colours().muted))
-        name = side.name + f" ({len(side.images)} images)" * (len(side.images) > 1)
+        name = f"{side.name} ({len(side.images)} images)" if len(side.images) > 1 else side.name
         _write(painter, QRect(stage.left(), stage.bottom() + 2, stage.width(), _LINE), name, _Align.AlignLeft)
 
 
@@ -136,7 +136,7 @@ class PairCards(QListView):
         self.viewport().update()
 
     def thumbnail(self, entry: ImageFile) -> QImage | None:
-        """None while it is being read, and a null image if it cannot be."""
+        """Gives an image's thumbnail: None while it is being read, and a null image if it cannot be."""
         kept = self._thumbnails
         if entry not in kept:
             if len(kept) >= _THUMBNAILS_KEPT:

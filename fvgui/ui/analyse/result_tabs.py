@@ -92,7 +92,7 @@ class ResultTabs(QWidget):
             self._list(index)
 
     def forget_thumbnails(self) -> None:
-        """A capture that was erased from the vault must leave the screen too."""
+        """Has the thumbnails read again, so that an erased capture leaves the screen too."""
         if self.findings:
             self.single.gallery.cards.forget_thumbnails()
 

@@ -29,7 +29,7 @@ class Overview:
 
 
 class FigureTable(QTableWidget):
-    """No figure is ever cut short: each column fits its cells, and what does not fit scrolls."""
+    """A table that cuts no figure short: each column fits its cells, and what does not fit scrolls."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

@@ -75,7 +75,7 @@ class StageGrid(Panel):
         self.views[Stage.REFERENCE_STRIP].placeholder = "Its samples are fused into\nthe veins on the right"
 
     def show_stages(self, stages: StagePictures | None) -> None:
-        """A change of settings keeps the zoom and the place of the selected patch; another pair does not."""
+        """Shows a pair. The zoom and the selected patch stay if only its settings changed."""
         earlier, self.stages = self.stages, stages
         is_same_pair = earlier and stages and earlier.inspection.probe is stages.inspection.probe
         for stage, view in self.views.items():
@@ -101,9 +101,8 @@ class StageGrid(Panel):
         notes[Stage.PATCHES] = ElidedText("Area is weight. A ring is a vote.", "small")
         for stage, (top, left) in _CELLS.items():
             title = ElidedText(stage, "section")
-            set_tip(
-                title, "\n".join([_MEANINGS[stage], _HOW, *[_PICKING] * (stage in _ON_REFERENCE + _ON_PROBE)])
-            )
+            picking = f"\n{_PICKING}" if stage in _ON_REFERENCE + _ON_PROBE else ""
+            set_tip(title, f"{_MEANINGS[stage]}\n{_HOW}{picking}")
             panel = column(title, self.views[stage], spacing=3)
             panel.setStretch(1, 1)
             grid.addLayout(panel, top, left)

@@ -62,7 +62,7 @@ class ZoomView(pg.GraphicsView):
             view._linked = views
 
     def add_axes(self, across: str, up: str, scale_up: float) -> None:
-        """`scale_up` turns the picture's rows into the unit that `up` names."""
+        """Adds two titled axes. `scale_up` turns the picture's rows into the unit that `up` names."""
         layout, font = pg.GraphicsLayout(), self.font()
         layout.setContentsMargins(4, 4, 8, 2)
         layout.setSpacing(0)
@@ -80,7 +80,7 @@ class ZoomView(pg.GraphicsView):
         return QSize(200, 100)
 
     def show_picture(self, picture: Picture | None, extent: QRectF | None = None) -> None:
-        """`extent` is where the picture lies, if not at its own pixels. The zoom stays while that does."""
+        """Shows a picture at `extent`, or else at its own pixels. The zoom stays while that does."""
         if picture is self.picture:
             return
         self.picture = picture

@@ -1,10 +1,10 @@
 """The images of an enrolment as the page shows them."""
 
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
 
 from fvgui.capture.images import image_paths
+from fvgui.datasets.short_names import short_names
 from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import Picture, frame_picture
 from fvgui.people.enrol import Enrolment
@@ -33,16 +33,8 @@ def read_slots(people: People, paths: list[Path]) -> list[Slot]:
         Slot(name, frame_picture(image, found.outline), found)
         if isinstance(found, Sample)
         else Slot(name, frame_picture(image), problem=f"{name}: {found.reason}")
-        for name, (image, found) in zip(_names(files), people.read_samples(files), strict=True)
+        for name, (image, found) in zip(short_names(files), people.read_samples(files), strict=True)
     ]
-
-
-def _names(files: list[Path]) -> list[str]:
-    """Each from where the paths part, since files in different folders often share a name."""
-    parts = [path.absolute().parts for path in files]
-    folders = zip(*(each[:-1] for each in parts), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
-    return ["/".join(each[shared:]) for each in parts]
 
 
 def placed_slots(draft: Draft) -> list[Slot]:

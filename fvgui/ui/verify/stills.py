@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fvgui.capture.images import read_image
-from fvgui.datasets.layouts import short_name
+from fvgui.datasets.short_names import short_name
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Origin, Verdict
