@@ -27,6 +27,14 @@ def isolated_run(tmp_path_factory):
     os.environ.update(private_environment(tmp_path_factory.mktemp("shared-home")))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut tells whether a write was synced, and the waits would add minutes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _descriptor: None)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def isolated_user(tmp_path_factory, monkeypatch):
     """Keeps every test away from the user's own vault, settings and keyring."""

@@ -39,6 +39,8 @@ class Shot:
         quality, flaw = (
             (sample.quality.value, sample.quality.hint) if isinstance(sample, Sample) else (0, sample.hint)
         )
+        # A folder's name, which is then the sensor's, may hold bytes that are not text.
+        sensor = sensor.encode(errors="backslashreplace").decode()
         facts = datetime.now(UTC), sensor, round(float(quality), 3), digest_of(image)
         capture = Capture(new_id(), finger, visit, *facts, flaw=str(flaw or ""))
         return cls(capture, image, sample)

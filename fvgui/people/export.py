@@ -36,6 +36,7 @@ def export_record(record: Record, folder: Path) -> None:
             np.savez(folder / "template" / f"{name}.npz", allow_pickle=False, **arrays)
         (folder / "template" / "veins.png").write_bytes(to_png(current.veins))
     facts = {"person": record.card.label.person, **card_facts(record.card)}
+    del facts["person_id"]  # It is the key to their pseudonyms.
     facts |= {"images": images, "history": record.history}
     text = to_json(facts, indent=2, ensure_ascii=False)
     (folder / "record.json").write_text(text, "utf-8", "backslashreplace")

@@ -1,4 +1,4 @@
-"""Records, imprints and log entries as bytes. Every name here is part of the format."""
+"""Records and imprints as bytes. Every name here is part of the format."""
 
 import json
 import math
@@ -19,52 +19,85 @@ from fvgui.domain.template import Template
 from fvgui.files import to_json
 
 CARD = "card"
-_time = datetime.fromisoformat
+
+
+class _CardFacts(msgspec.Struct):
+    """The fields of a `Card` that are stored as they are."""
+
+    person_id: str
+    samples: int
+    improvements: int
+    sensors: tuple[str, ...]
+    enrolled_at: datetime
+    changed_at: datetime
+    fingerprint: str
+
+
+class _EnrolmentFacts(msgspec.Struct):
+    weights: tuple[float, ...]
+    sample_count: int
+
+
+class _ImageFacts(msgspec.Struct):
+    sensor: str
+    time: datetime
+
+
+class _Details(msgspec.Struct):
+    enrolled: list[_ImageFacts]
+    learned: list[_ImageFacts]
+    history: tuple[Change, ...]
+    retired: tuple[str, ...]
+
+
+class _ImprintFacts(msgspec.Struct):
+    size: tuple[int, int]
+    peers: int
+    fingerprint: str
+
+
+def _facts_of(value: object, kind: type[msgspec.Struct]) -> dict[str, Any]:
+    """The attributes of `value` that `kind` names."""
+    return {name: getattr(value, name) for name in kind.__struct_fields__}
+
+
+def _fields(facts: Mapping[str, Any], kind: type[msgspec.Struct]) -> dict[str, Any]:
+    """The facts that `kind` names, each as its own type."""
+    return msgspec.structs.asdict(msgspec.convert(facts, kind))
 
 
 def encode_record(record: Record) -> dict[str, bytes]:
+    """Gives the content of each of a finger's datasets."""
     datasets = {CARD: _encode_card(record.card)}
     if (template := record.enrolment) is not None:
-        facts = {"weights": list(map(float, template.weights)), "sample_count": template.sample_count}
-        arrays = {"shares": template.shares}
-        datasets["enrolment"] = zlib.compress(pack(facts, arrays), 1)
+        packed = pack(_facts_of(template, _EnrolmentFacts), {"shares": template.shares})
+        datasets["enrolment"] = zlib.compress(packed, 1)
     details: dict[str, Any] = {"retired": record.retired, "history": record.history}
     for kind, images in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
-        details[kind] = [{"sensor": image.sensor, "time": image.time.isoformat()} for image in images]
+        details[kind] = [_facts_of(image, _ImageFacts) for image in images]
         datasets |= {f"{kind}-{number}": image.png for number, image in enumerate(images, 1)}
     return datasets | {"details": to_json(details).encode()}
 
 
 def decode_record(datasets: Mapping[str, bytes]) -> Record:
-    card, details = decode_card(datasets[CARD]), json.loads(datasets["details"])
-
-    def images(kind: str) -> tuple[StoredImage, ...]:
-        return tuple(
-            StoredImage(datasets[f"{kind}-{number}"], image["sensor"], _time(image["time"]))
-            for number, image in enumerate(details[kind], 1)
+    card, details = decode_card(datasets[CARD]), msgspec.convert(json.loads(datasets["details"]), _Details)
+    enrolled, learned = (
+        tuple(
+            StoredImage(datasets[f"{kind}-{n}"], each.sensor, each.time) for n, each in enumerate(images, 1)
         )
-
+        for kind, images in (("enrolled", details.enrolled), ("learned", details.learned))
+    )
     enrolment = None
     if card.reference is not None:
         facts, arrays = unpack(zlib.decompress(datasets["enrolment"]))
         features = card.reference.enrolled or card.reference.current
-        enrolment = Template(features, arrays["shares"], tuple(facts["weights"]), facts["sample_count"])
-    history = tuple(msgspec.convert(change, Change) for change in details["history"])
-    retired = tuple(details["retired"])
-    return Record(card, images("enrolled"), images("learned"), retired, history, enrolment)
+        enrolment = Template(features, arrays["shares"], **_fields(facts, _EnrolmentFacts))
+    return Record(card, enrolled, learned, details.retired, details.history, enrolment)
 
 
 def card_facts(card: Card) -> dict[str, Any]:
-    """All that a card says, but for whose it is and for its arrays."""
-    return {
-        "finger": card.label.finger,
-        "samples": card.samples,
-        "improvements": card.improvements,
-        "sensors": card.sensors,
-        "enrolled_at": card.enrolled_at.isoformat(),
-        "changed_at": card.changed_at.isoformat(),
-        "fingerprint": card.fingerprint,
-    }
+    """All that a card says, but for its person's name and its arrays."""
+    return {"finger": card.label.finger, **_facts_of(card, _CardFacts)}
 
 
 def _encode_card(card: Card) -> bytes:
@@ -73,44 +106,34 @@ def _encode_card(card: Card) -> bytes:
         arrays |= _feature_arrays("current", card.reference.current)
         if card.reference.enrolled is not None:
             arrays |= _feature_arrays("enrolled", card.reference.enrolled)
-    return pack({"person_id": card.person_id, **card_facts(card)}, arrays)
+    return pack(card_facts(card), arrays)
 
 
 def decode_card(data: bytes) -> Card:
     """The card's label has no name yet, since only the person's record holds that."""
     facts, arrays = unpack(data)
     current = _features("current", arrays)
-    return Card(
-        Label("", Finger(facts["finger"])),
-        facts["person_id"],
-        facts["samples"],
-        facts["improvements"],
-        tuple(facts["sensors"]),
-        _time(facts["enrolled_at"]),
-        _time(facts["changed_at"]),
-        facts["fingerprint"],
-        Reference(current, _features("enrolled", arrays)) if current else None,
-    )
+    reference = Reference(current, _features("enrolled", arrays)) if current else None
+    return Card(Label("", Finger(facts["finger"])), reference=reference, **_fields(facts, _CardFacts))
 
 
 def encode_imprint(imprint: Imprint) -> bytes:
-    owner = imprint.owner and [imprint.owner.person_id, imprint.owner.finger]
-    facts = {"size": imprint.size, "owner": owner, "peers": imprint.peers, "fingerprint": imprint.fingerprint}
+    owner = [imprint.owner.person_id, imprint.owner.finger] if imprint.owner else None
     arrays = {"detail": imprint.detail, "sketch": imprint.sketch}
-    return pack(facts, arrays | (_feature_arrays("features", imprint.features) if imprint.features else {}))
+    if imprint.features:
+        arrays |= _feature_arrays("features", imprint.features)
+    return pack({"owner": owner, **_facts_of(imprint, _ImprintFacts)}, arrays)
 
 
 def decode_imprint(data: bytes) -> Imprint:
     facts, arrays = unpack(data)
-    (short, long), owner = facts["size"], facts["owner"]
+    owner = facts["owner"]
     return Imprint(
-        (short, long),
-        arrays["detail"],
-        arrays["sketch"],
-        _features("features", arrays),
-        facts["fingerprint"],
-        owner and FingerId(owner[0], Finger(owner[1])),
-        facts["peers"],
+        detail=arrays["detail"],
+        sketch=arrays["sketch"],
+        features=_features("features", arrays),
+        owner=FingerId(owner[0], Finger(owner[1])) if owner else None,
+        **_fields(facts, _ImprintFacts),
     )
 
 
@@ -129,7 +152,7 @@ def _features(prefix: str, arrays: Mapping[str, Array]) -> Features | None:
 def pack(facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     """A line of JSON, then the arrays' bytes. It decodes ten times faster than .npz."""
     layout = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    line = json.dumps({**facts, "arrays": layout}).encode()
+    line = to_json({**facts, "arrays": layout}).encode()
     return b"".join([line, b"\n", *(array.tobytes() for array in arrays.values())])
 
 

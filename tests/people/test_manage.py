@@ -102,6 +102,7 @@ def test_export_holds_the_very_images_and_template(people, tmp_path):
     folder = tmp_path / "out" / "left-index"
     assert np.array_equal(read_image(folder / "enrolled-2.png"), image(1, 1))
     assert np.array_equal(read_image(folder / "learned-1.png"), image(1, 3))
+    assert people.study.get("Ana").person.id not in (folder / "record.json").read_text("utf-8")
     with np.load(folder / "template" / "current.npz") as arrays:
         assert np.array_equal(arrays["bits"], people.reference(ANA).bits)
     with pytest.raises(FvguiError, match="inside the vault"):
