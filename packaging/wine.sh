@@ -5,7 +5,7 @@
 #     xvfb-run packaging/wine.sh FOLDER uv run fvgui --demo
 #
 # FOLDER holds that Windows and its environment, and is set up on the first run.
-# Needs uv, micromamba, and Debian's wine, wine64 and binutils.
+# Needs uv, micromamba, and Debian's wine, wine64, wine64-preloader and binutils.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 folder=$(realpath -m "${1:?usage: wine.sh FOLDER COMMAND...}")
@@ -14,7 +14,7 @@ shift
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
 export WINEPATH="Z:$folder/uv/bin;Z:$folder/python;Z:$folder/python/Library/bin"
 # NumPy needs functions that Wine's own C runtime lacks. A crash must end the program, not open a debugger.
-export WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d;mscoree,mshtml=d'
+export WINEDLLOVERRIDES='ucrtbase,mscms=n,b;winedbg.exe=d;mscoree,mshtml=d'
 system=$WINEPREFIX/drive_c/windows/system32
 
 windows_package() { # NAME VERSION
@@ -22,9 +22,14 @@ windows_package() { # NAME VERSION
         --platform win-64 --channel conda-forge "$1=$2"
 }
 
-forwarding_library() { # NAME. Standard input lists its functions, each as `name = library.function`.
+imported_functions() { # FILE LIBRARY
+    objdump -p "$1" | sed -n "/DLL Name: $2/I,/^$/p" | awk '$2 ~ /^[0-9]+$/ { print $3 }'
+}
+
+stand_in_library() { # NAME. Standard input lists its functions, as `name = library.function` or `name = fail`.
     sed '1i EXPORTS' >"$1.def"
-    ld -m i386pep --shared --entry 0 -o "$system/$1.dll" "$1.def" nothing.obj
+    rm -f "$system/$1.dll"
+    ld -m i386pep --shared --entry 0 -o "$system/$1.dll" "$1.def" fail.obj
 }
 
 set_up() {
@@ -36,11 +41,11 @@ set_up() {
     uv pip install "${for_windows[@]}" --target qt --no-deps PySide6-Essentials
     wine winecfg -v win10
 
-    # Windows 10 has two libraries that Wine 8 has not: one for random numbers, and ICU, which Qt links to.
-    as -o nothing.o </dev/null && objcopy -O pe-x86-64 nothing.o nothing.obj
-    forwarding_library bcryptprimitives <<<'ProcessPrng = advapi32.SystemFunction036'
-    objdump -p qt/PySide6/Qt6Core.dll | sed -n '/DLL Name: icuuc/,/^$/p' | grep -oE '\b(ucnv|UCNV|u)_\w+$' |
-        sed 's/.*/& = icuuc78.&_78/' | forwarding_library icuuc
+    # What Windows 10 has and Wine 8 has not: a library for random numbers, ICU, and colour profiles.
+    as -o fail.o <<<'.globl fail; fail: xor %eax, %eax; ret' && objcopy -O pe-x86-64 fail.o fail.obj
+    stand_in_library bcryptprimitives <<<'ProcessPrng = advapi32.SystemFunction036'
+    imported_functions qt/PySide6/Qt6Core.dll icuuc | sed 's/.*/& = icuuc78.&_78/' | stand_in_library icuuc
+    imported_functions qt/PySide6/plugins/platforms/qwindows.dll mscms | sed 's/$/ = fail/' | stand_in_library mscms
     cp --remove-destination icu/Library/bin/icu{uc,dt}78.dll python/ucrtbase.dll "$system"
     rm -r qt
     touch is-set-up
