@@ -3,10 +3,13 @@
 import cv2
 import numpy as np
 
+from fvgui.synthetic.camera import Camera, Recording
 from fvgui.synthetic.pulses import beat
 from tests.fingers import image
 
 RATE = 15
+CLEAN = Camera(noise=1.5)
+DIM = Camera(gain=0.2, noise=4, pixel_noise=0.01, column_noise=0.4)
 
 
 def write_video(path, frames, codec="FFV1", rate=30):
@@ -20,10 +23,9 @@ def write_video(path, frames, codec="FFV1", rate=30):
     return path
 
 
-def noisy(pictures):
-    random = np.random.default_rng(0)
-    grain = 1.5 * random.standard_normal((40, *pictures[0].shape), np.float32)
-    return [(each + grain[random.integers(40)]).round().clip(0, 255).astype(np.uint8) for each in pictures]
+def noisy(pictures, camera=CLEAN):
+    recording = Recording(camera, np.random.default_rng(0))
+    return [recording.frame(each, index / RATE) for index, each in enumerate(pictures)]
 
 
 def lifted(seconds=0.5):

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fvgui.capture.source import Capabilities, Control, Encoding, Level, Mode, Source, SourceKind
-from fvgui.domain.image import Image
+from fvgui.domain.image import Array, Image
 from fvgui.domain.person import Finger
 from fvgui.synthetic.anatomy import grow_finger
-from fvgui.synthetic.frames import Pose, Rig, render
+from fvgui.synthetic.camera import Camera, Recording
+from fvgui.synthetic.frames import Pose, Rig, picture, render
 from fvgui.synthetic.pulses import beat
 
 RIG = Rig(width=640, height=480)
@@ -79,6 +80,7 @@ class DemoSensor(Source):
         self.settled_at = math.inf
         """When the finger now on the sensor comes to rest, by `time.monotonic`."""
         self._random = np.random.default_rng(seed)
+        self._camera = Recording(Camera(noise=1.3), self._random)
         self._levels = {Control.EXPOSURE: Level(_NORMAL_EXPOSURE, 40, 300), Control.GAIN: Level(0, 0, 100)}
         self._due = 0.0
         self.frames_per_second = 30
@@ -97,16 +99,18 @@ class DemoSensor(Source):
         now, interval = time.monotonic(), 1 / self.frames_per_second
         self._due = max(self._due, now - interval) + interval
         self._advance(now)
-        light = _LAMP * self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
-        light *= 1 + self._levels[Control.GAIN].value / 50
-        noise, scene = int(self._random.integers(1 << 31)), self._shown
-        if scene is None:
-            return render(None, rig=self._rig, exposure=light, seed=noise)
-        light *= _GLARE if scene.is_overexposed else 1
-        finger = _anatomy(scene.finger.seed)
+        exposure = self._levels[Control.EXPOSURE].value / _NORMAL_EXPOSURE
+        exposure *= 1 + self._levels[Control.GAIN].value / 50
+        return self._camera.frame(self._picture(now), now, exposure)
+
+    def _picture(self, now: float) -> Array:
+        if (scene := self._shown) is None:
+            return picture(None, rig=self._rig, light=_LAMP)
+        light = _LAMP * (_GLARE if scene.is_overexposed else 1)
         blood = beat(now * _BEATS_A_SECOND + 0.05 * math.sin(now)) * (not scene.is_print)
         passed = 1 + _BEAT_SIZE * float(blood)
-        return render(finger, self._pose(now, scene), self._rig, light, _AGE * scene.is_aged, noise, passed)
+        finger = _anatomy(scene.finger.seed)
+        return picture(finger, self._pose(now, scene), self._rig, light, _AGE * scene.is_aged, passed)
 
     def set_level(self, control: Control, value: float) -> Level:
         level = self._levels[control]

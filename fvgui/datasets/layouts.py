@@ -52,6 +52,8 @@ class Layout:
     """Matches the end of a path without its suffix, so the folder given may lie above or below the set's."""
     copies: str = ""
     """Found in the paths of files that repeat the set's captures in another form."""
+    attacks: str = ""
+    """Found in the paths of files that show a forgery of the finger."""
     fingers: str = ""
     """What its fingers are, as in `1=left-index`, where their names do not say."""
 
@@ -80,6 +82,9 @@ class Layout:
         words = {_SYNONYMS.get(word, word) for word in re.findall("[a-z]+", text)}
         fitting = [finger for finger in Finger if set(finger.split("-")) <= words]
         return fitting[0] if len(fitting) == 1 else None
+
+    def is_attack(self, path: Path) -> bool:
+        return bool(self.attacks and re.search(self.attacks, path.as_posix(), re.IGNORECASE))
 
     def is_copy(self, path: Path) -> bool:
         return bool(self.copies and re.search(self.copies, path.as_posix(), re.IGNORECASE))
@@ -126,13 +131,14 @@ KNOWN_LAYOUTS = (
     Layout(
         "VERA",
         r"(?P<person>\d{3})_(?P<hand>[LR])_(?P<image>\d)",
-        copies="/cropped/|/pa/",
+        copies="/cropped/",
+        attacks="/pa/",
         fingers="l=left-index r=right-index",
     ),
     Layout(
         "SCUT",
         r"(?P<person>[^/_]+)/(?P=person)_(?P<finger>\d)_(?P<visit>\d)_(?P<image>\d+_\d+)",
-        copies="/spoof/",
+        attacks="/spoof/",
     ),
     Layout(
         "fvgui export",

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
@@ -69,6 +69,8 @@ class FingerImages:
     spelling: str = ""
     finger: Finger | None = None
     """Whose it is and which, as a vault would have them."""
+    attacks: tuple[ImageFile, ...] = ()
+    """Forgeries of it, which take no part in the error rates."""
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,13 @@ def survey_folder(
         raise DataSetError(f"No image in {folder} {cause}; the first is {example}. {_advice(root, images)}")
     misfit = f"its path does not fit {layout.name}" if layout else "not in a finger's folder"
     skipped |= {path: misfit for path in images if path not in found}
-    if layout:
-        skipped |= _remove_copies(root, layout, found)
+    attacks = _remove_attacks(root, layout, found) if layout else {}
+    for group in (found, attacks):
+        if layout and group:
+            skipped |= _remove_copies(root, layout, group)
 
     fingers = _group(root, found, layout or Layout(FOLDER_PER_FINGER, ""), _manifest(root, skipped))
+    fingers = _with_attacks(root, fingers, attacks, skipped)
     if len(fingers) < 2 and not may_be_one:
         raise DataSetError(
             f"{folder} holds only one finger ({fingers[0].name}). Error rates need two or more. "
@@ -220,6 +225,25 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
                 + _advice(root, images)
             )
     return None
+
+
+def _remove_attacks(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, Identity]:
+    """A folder that holds nothing else is a set of its own."""
+    paths = [path for path in found if layout.is_attack(Path("/", _name(root, path)))]
+    return {path: found.pop(path) for path in paths} if len(paths) < len(found) else {}
+
+
+def _with_attacks(
+    root: Path, fingers: Iterable[FingerImages], attacks: dict[Path, Identity], skipped: dict[Path, str]
+) -> tuple[FingerImages, ...]:
+    by_name = {finger.name: finger for finger in fingers}
+    for path, identity in attacks.items():
+        if finger := by_name.get(identity.finger):
+            attack = ImageFile(path, _name(root, path), identity.visit)
+            by_name[finger.name] = replace(finger, attacks=(*finger.attacks, attack))
+        else:
+            skipped[path] = "an attack on a finger that the set has no live image of"
+    return tuple(by_name.values())
 
 
 def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, str]:

@@ -166,13 +166,11 @@ class Obstacle(StrEnum):
     """What keeps a pulse from being seen, in the words that the user reads."""
 
     UNSTEADY_LIGHT = (
-        "No pulse could be told from changes in the light. Shield the sensor from lamps and daylight, "
+        "None can be told from the changes in the light. Shield the sensor from lamps and daylight, "
         "and turn off the camera's own automatic exposure."
     )
-    NOISE = "No pulse could be told from the camera's noise. Add light, or lengthen the exposure."
-    COMPRESSION = (
-        "No pulse was seen, and this video's compression erases one. Record it as MJPEG or without loss."
-    )
+    NOISE = "None can be told from the camera's noise. Add light, or lengthen the exposure."
+    COMPRESSION = "This video's compression can erase one. Record it as MJPEG, or without loss."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,3 +183,5 @@ class Pulse(Brief):
     """The log odds of a living finger."""
     obstacle: Obstacle | None = None
     """What would hide a pulse, or could pass for one."""
+    progress: float = 0.0
+    """From 0 towards 1, for drawing: how near it is to counting as a pulse."""

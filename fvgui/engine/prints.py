@@ -20,8 +20,8 @@ from fvgui.engine.parameters import LIGHTING_SIGMA
 
 MEASURES = 14
 MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
-SURE = 0.0
-"""The network's logit for a print. `benchmarks/prints.py` shows where real owners and prints lie."""
+SURE = 1.0
+"""The network's logit for a print. Any lower, and it refuses over 0.1% of SDUMLA-HMT's owners."""
 
 _RIMS, _SHOULDERS, _MIDDLE = (np.s_[:3], np.s_[-3:]), (np.s_[3:8], np.s_[-8:-3]), np.s_[10:22]
 """Rows of cells, of which a strip has 32."""

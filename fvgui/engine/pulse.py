@@ -1,4 +1,9 @@
-"""A run of frames → whether the finger in them is alive. docs/method.md has the formulas."""
+"""A run of frames → whether the finger in them is alive. docs/method.md has the formulas.
+
+Blood darkens the whole finger at once, and not the ground. Light and the camera change the ground too, or
+one band of the finger after another. Each frame is boiled down to a few readings that show the difference,
+and a network judges their course. No feature or score depends on anything here.
+"""
 
 import math
 from collections import deque
@@ -9,180 +14,233 @@ import cv2
 import numpy as np
 
 from fvgui.assets import asset
-from fvgui.domain.image import Array, Image, white_level
-from fvgui.domain.sample import Pulse, Sample
+from fvgui.domain.image import Array, white_level
+from fvgui.domain.sample import Obstacle, Pulse, Sample
 from fvgui.engine.networks import Network
+from fvgui.engine.small_frames import SmallFrame, finger_and_ground, small_copy
 
-MODEL, INPUT, OUTPUTS = "pulse.onnx", (4, 1, 60), {"alive": 1}
+PLANES = 27
+MODEL, INPUT, OUTPUTS = "pulse.onnx", (PLANES, 1, 60), {"logits": 3}
+"""It gives three logits for each tenth of a second: a pulse so far, unsteady light, and noise."""
 RATE = 30
 """Traces are resampled to so many points a second."""
-SHORTEST, LONGEST = 2.0, 8.0
-"""Seconds of trace. In less, two chance dips pass for beats."""
+STRIDE = 3
+"""The network answers after each so many points."""
+SHORTEST, LONGEST = 1.3, 8.0
+"""Seconds of trace. In less, not even a quick heart beats twice."""
 SURE = 2.5
 """The network's logit for a pulse. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
 
-_SMALL_LENGTH = 112
-_LOWEST_FLICKER = 3.5
-"""In hertz. Mains light beats against the frame rate above this, and no heart does."""
-_GAIN_PER_SHIFT = 0.01
-"""How much brighter a print may well get for each small pixel that it moves through uneven light."""
-_EXPOSURE_STEP = 0.2
-"""A larger jump in log brightness would drown every beat near it, so the trace starts again."""
-_PULSE_SIZE = 0.002
-_EDGE_DOUBT = 0.04
-"""In finger widths: how far the finger may reach beyond its outline."""
-_LAMP_SLOPE = 0.6
-"""A lamp moves the ground by at least this share of what it moves the finger, despite a black level."""
+BANDS = 6
+"""Of the finger, by the frame's rows and again by its columns, since the picture may have been turned."""
+FINGER, GROUND, EXPOSURE = 0, 1, 2
+MOTION, ROW_BANDS, COLUMN_BANDS = slice(3, 6), slice(6, 6 + BANDS), slice(6 + BANDS, 6 + 2 * BANDS)
+"""The columns of a trace. Motion is a shift down, a shift right and a turn. The others are logarithms."""
+
+_CLIPPED = 0.97
+_USUAL_STEP = 3e-4
+"""The change of log brightness from one point to the next, as a weak pulse drains."""
+_MOTION_UNIT = 0.4
+"""A shift by one finger width is taken to change the brightness by up to this much."""
+_LEAST_WITNESS = 6e-4
+"""A witness whose steps are smaller explains little. An uneven pulse leaves about this much in the bands."""
+_PERIODS = np.arange(13, 42)
+"""In points: a heart beats 44 to 138 times a minute."""
+_FOLDED_BEATS = 4
 
 
-def small_copy(image: Image) -> Array:
-    """Averaged as floats, which keeps changes of brightness far below one grey level."""
-    step = _step(image)
-    rows, columns = (max(1, side // step) for side in image.shape)
-    whole = image[: rows * step, : columns * step].astype(np.float32)
-    return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
+class LightMeter:
+    """Reads the finger, its bands, its motion and the ground, each as a weighted sum of a frame's pixels."""
+
+    def __init__(self, picture: Array, inside: Array, ground: Array) -> None:
+        """`picture` shows the finger at rest, as a share of white. The others are masks of its shape."""
+        rows, columns = np.nonzero(inside)
+        pixels = picture[inside].astype(np.float64) + 1e-6
+        width = math.sqrt(len(pixels) / 3)
+        down, right = (width * slope[inside] for slope in np.gradient(picture))
+        turn = (down * (columns - columns.mean()) - right * (rows - rows.mean())) / width
+        # Motion is fitted together with a gain, and taken out of each band, so that it does not pass for one.
+        causes = np.array([pixels, down, right, turn])
+        damping = np.diag([0, 1, 1, 1]) * 1e-3 * (pixels @ pixels)
+        motion = np.linalg.solve(causes @ causes.T + damping, causes)[1:]
+        motion -= np.outer(motion @ pixels, pixels) / (pixels @ pixels)
+        parts = np.array([np.ones(len(pixels)), *_bands(rows), *_bands(columns)])
+        parts -= parts @ causes[1:].T @ motion
+        parts /= (parts @ pixels)[:, None]
+
+        weights = np.zeros((COLUMN_BANDS.stop, *picture.shape))
+        weights[FINGER, inside], weights[MOTION, inside] = parts[0], motion
+        weights[ROW_BANDS.start :, inside] = parts[1:]
+        weights[GROUND, ground] = 1
+        self._weights = weights.reshape(len(weights), -1)
+        self.ground_level = float(picture[ground].mean()) if ground.any() else 0.0
+
+    def trace(self, frames: Array, exposures: Array) -> Array:
+        """One row for each of the frames, which are of the picture's shape and in any unit."""
+        sums = frames.reshape(len(frames), -1) @ self._weights.T
+        sums[:, EXPOSURE] = exposures
+        trace = np.log(np.maximum(sums, 1e-6))
+        trace[:, MOTION] = sums[:, MOTION] / np.maximum(sums[:, FINGER, None], 1e-6)
+        return trace
 
 
 class PulseReader:
     """Follows the small copies of one placement's frames."""
 
-    def __init__(self, sample: Sample) -> None:
-        small, outline, white = small_copy(sample.image), sample.outline, white_level(sample.image)
-        edges = (np.array([outline.first_edge, outline.second_edge]) + 0.5) / _step(sample.image)
-        width = outline.width / _step(sample.image)
-        is_clipped = small > 0.97 * white
-        depth = cv2.distanceTransform(_between(edges, small.shape), cv2.DIST_L2, 3)
-        self._inside = np.nonzero((depth > 0.12 * width) & ~is_clipped)
-        self._ground = _ground(edges, width, ~is_clipped)
-        self._black = 0.01 * float(np.percentile(small, 99)) + 1e-3
-        self._across = [(places - places.mean()) / width for places in self._inside if len(places)]
-        self._last: tuple[float, Array] | None = None
+    def __init__(self, sample: Sample, since: float = -math.inf) -> None:
+        self._since = since
+        picture = small_copy(sample.image) / white_level(sample.image)
+        inside, ground = (mask & (picture < _CLIPPED) for mask in finger_and_ground(sample, picture.shape))
+        self._shape = picture.shape
+        self._meter = LightMeter(picture, inside, ground) if inside.sum() >= 4 * BANDS else None
         self._times: deque[float] = deque()
-        self._levels: deque[Array] = deque()
+        self._trace: deque[Array] = deque()
 
-    def follow(self, frames: Iterable[tuple[float, Array]]) -> None:
-        """It skips those that it has seen."""
-        for time, small in frames:
-            if self._last and time <= self._last[0]:
-                continue
-            log = np.log(cv2.blur(small, (3, 3)) + self._black)
-            level = self._levels[-1] + self._change(self._last[1], log) if self._last else np.zeros(5)
-            level[-1] = math.log(float(small[self._ground].sum(dtype=np.float64)) + 1e-3)
-            self._last = time, log
-            if self._levels and abs(level[0] - self._levels[-1][0]) > _EXPOSURE_STEP:
-                self._times.clear()
-                self._levels.clear()
-            self._times.append(time)
-            self._levels.append(level)
-            while time - self._times[0] > LONGEST:
-                self._times.popleft()
-                self._levels.popleft()
+    def follow(self, frames: Iterable[SmallFrame]) -> None:
+        """Adds the frames that it has not seen."""
+        last = self._times[-1] if self._times else -math.inf
+        new = [
+            each for each in frames if last < each.time >= self._since and each.pixels.shape == self._shape
+        ]
+        if not (new and self._meter):
+            return
+        exposures = np.array([frame.exposure or 1.0 for frame in new])
+        self._trace.extend(self._meter.trace(np.array([frame.pixels for frame in new]), exposures))
+        self._times.extend(frame.time for frame in new)
+        while self._times[-1] - self._times[0] > LONGEST:
+            self._times.popleft()
+            self._trace.popleft()
+
+    def trace(self) -> tuple[Array, Array, float]:
+        """The arguments of `planes`."""
+        ground_level = self._meter.ground_level if self._meter else 0.0
+        return np.array(self._times) - self._times[0], np.array(self._trace), ground_level
 
     def read(self) -> Pulse:
-        times = np.array(self._times) - self._times[0]
-        if len(times) < 6 or times[-1] < 0.3:
+        seconds = self._times[-1] - self._times[0] if self._times else 0.0
+        if self._meter is None or len(self._times) < 4 or seconds < 0.3:
             return Pulse(np.zeros(0), -math.inf)
-        levels = _without_flicker(times, np.array(self._levels))
-        finger, *motion, ground = (resampled(times, each) for each in levels.T)
-        finger = _without_motion(finger, np.array(motion))
-        logit = -math.inf
-        if times[-1] >= SHORTEST:
-            logit = _network().run(planes(finger, times))[0].item() - _lamp_evidence(finger, ground)
-        return Pulse(-_in_band(finger), logit)
-
-    def _change(self, before: Array, after: Array) -> Array:
-        """In log brightness. A shift and a turn are fitted with it, so that they do not pass for it."""
-        if len(self._inside[0]) < 20 or before.shape != after.shape:
-            return np.zeros(5)
-        down, right = (each[self._inside] for each in np.gradient((before + after) / 2))
-        rows, columns = self._across
-        causes = np.array([np.ones_like(down), down, right, down * columns - right * rows])
-        products = causes @ causes.T + 1e-6 * np.eye(4)
-        return np.append(np.linalg.solve(products, causes @ (after - before)[self._inside]), 0)
+        inputs, blood = planes(*self.trace())
+        alive, unsteady, noisy = judge(inputs)[:, -1].tolist()
+        obstacle = Obstacle.UNSTEADY_LIGHT if unsteady > 0 else Obstacle.NOISE if noisy > 0 else None
+        # Time alone takes it half the way, so that it is seen to rise before any evidence can.
+        progress = (min(1, seconds / SHORTEST) + (1 + math.tanh(alive / 4)) / 2 * (seconds >= SHORTEST)) / 2
+        return Pulse(-_wave(blood), alive if seconds >= SHORTEST else -math.inf, obstacle, progress)
 
 
-def _between(edges: Array, shape: tuple[int, ...]) -> Array:
-    corners = np.vstack([edges[0], edges[1, ::-1]]).astype(np.int32)
-    return cv2.fillPoly(np.zeros(shape, np.uint8), [corners], (1,))
+def judge(inputs: Array) -> Array:
+    """3 × strides: the logits of a pulse so far, of unsteady light, and of noise."""
+    return _network().run(inputs)[0]
 
 
-def _ground(edges: Array, width: float, is_usable: Array) -> Array:
-    """The half of what lies beside the finger that is farthest from it, and so from its glow."""
-    # The outline may end before the finger does, so it is drawn on past both ends of the frame.
-    along = (edges[:, -1] - edges[:, 0]).mean(axis=0)
-    along *= sum(is_usable.shape) / max(np.hypot(*along), 1)
-    endless = np.concatenate([edges[:, :1] - along, edges, edges[:, -1:] + along], axis=1)
-    distance = cv2.distanceTransform(1 - _between(endless, is_usable.shape), cv2.DIST_L2, 3)
-    is_beside = is_usable & (distance > _EDGE_DOUBT * width)
-    return is_beside & (distance >= np.median(distance[is_beside])) if is_beside.any() else is_beside
+def planes(times: Array, trace: Array, ground_level: float) -> tuple[Array, Array]:
+    """The network's input, and the finger's steps without what light and motion explain.
 
+    No point depends on what came after its own stride, so one pass judges every length of the trace.
+    """
+    count = int(times[-1] * RATE + 1e-6) // STRIDE * STRIDE
+    steps = _resampled_steps(times, trace, count).astype(np.float32)
+    finger, ground = steps[:, FINGER], steps[:, GROUND]
+    bands, motion = steps[:, ROW_BANDS.start :] - finger[:, None], _MOTION_UNIT * steps[:, MOTION]
+    uneven = np.column_stack([bands, motion])
+    even = _unexplained(finger, uneven)
+    blood = _unexplained(finger, np.column_stack([uneven, 3 * ground]))
 
-def resampled(times: Array, values: Array) -> Array:
-    """Each point is the mean over its own stretch of time, so that a quick camera's extra frames count."""
-    fine = np.interp((np.arange(4 * int(times[-1] * RATE)) + 0.5) / (4 * RATE), times, values)
-    return fine.reshape(-1, 4).mean(axis=1)
-
-
-def planes(trace: Array, times: Array) -> Array:
-    """The network's input: the steps as they are and by their usual size, the wave, and the frames' gaps."""
-    steps, wave = np.diff(trace, prepend=trace[0]), _in_band(trace)
-    gaps = np.interp(np.arange(len(trace)) / RATE, times[1:], np.diff(times))
-    rows = (
-        np.arcsinh(steps / 3e-4) / 2,
-        np.arcsinh(steps / (np.abs(steps).mean() + 1e-7)),
-        np.arcsinh(wave / (np.abs(wave).mean() + 1e-7)),
+    courses = np.column_stack([finger, even, blood, ground, finger - ground])
+    smooth = _filter("smooth", count) @ courses
+    # A jump of the exposure would drown the beats for seconds, so these waves take steps only up to a size.
+    limit = 4 * np.exp(_filter("usual", count) @ np.log(np.abs(smooth) + _USUAL_STEP / 10))
+    limited = smooth.clip(-limit, limit)
+    waves = _filter("wave", count) @ limited
+    sizes = _filter("usual", count) @ np.abs(waves) + _USUAL_STEP / 10
+    spreads = [np.sqrt(np.mean((_filter("smooth", count) @ each) ** 2, axis=1)) for each in (bands, motion)]
+    gaps = np.interp(np.arange(1, count + 1) / RATE, times[1:], np.diff(times))
+    columns = [
+        np.arcsinh(courses / _USUAL_STEP) / 2,
+        np.arcsinh(4 * smooth / limit),
+        np.arcsinh(waves / sizes),
+        *_rhythm(waves[:, 1] / sizes[:, 1], 4 * limited[:, 1] / limit[:, 1]),
+        *_rhythm(waves[:, 2] / sizes[:, 2], 4 * limited[:, 2] / limit[:, 2]),
+        np.log(sizes[:, [0, 2]] / (3 * _USUAL_STEP)) / 2,
+        np.arcsinh(np.column_stack(spreads) / _USUAL_STEP) / 2,
+        np.tanh(50 * steps[:, EXPOSURE]),
         np.minimum(10 * gaps, 3),
-    )
-    return np.array(rows, np.float32)[:, None]
+        np.full(count, math.sqrt(ground_level)),
+        np.exp(-np.arange(count) / RATE),
+    ]
+    return np.column_stack(columns).T[:, None].astype(np.float32), limited[:, 2]
 
 
-def _step(image: Image) -> int:
-    return math.ceil(max(image.shape) / _SMALL_LENGTH)
+def _wave(steps: Array) -> Array:
+    """For drawing: their course, less what is as slow as a breath."""
+    course = np.cumsum(steps - steps.mean())[None]
+    return (course - cv2.GaussianBlur(course, (0, 0), RATE / 3, sigmaY=0.01))[0]
+
+
+def _resampled_steps(times: Array, trace: Array, count: int) -> Array:
+    """The change between points that are each the mean over their own stretch, so that every frame counts."""
+    fine = (np.arange(2 * count + 2) - 1) / (2 * RATE)
+    place = np.interp(fine, times, np.arange(len(times)))
+    before = np.minimum(place.astype(int), len(times) - 2)
+    points = trace[before] + (place - before)[:, None] * (trace[before + 1] - trace[before])
+    is_quick = len(times) > 1.4 * RATE * times[-1]
+    return np.diff((points[::2] + points[1::2]) / 2 if is_quick else points[1::2], axis=0)
+
+
+def _unexplained(steps: Array, witnesses: Array) -> Array:
+    """The steps less their ridge regression on the witnesses' steps, fitted on all that has come so far."""
+    count, kinds = witnesses.shape
+    smooth = (_filter("smooth", count) @ np.column_stack([witnesses, steps])).reshape(-1, STRIDE, kinds + 1)
+    products = np.cumsum(smooth.mT @ smooth, axis=0, dtype=np.float64)
+    damping = _LEAST_WITNESS**2 * STRIDE * np.arange(1, len(products) + 1)[:, None, None] * np.eye(kinds)
+    slopes = np.linalg.solve(products[:, :-1, :-1] + damping, products[:, :-1, -1:])
+    return steps - (witnesses.reshape(-1, STRIDE, kinds) @ slopes.astype(np.float32)).ravel()
+
+
+def _rhythm(wave: Array, steps: Array) -> tuple[Array, Array]:
+    """How well the wave repeats at its best period, and the steps averaged over the last few such periods.
+
+    The average shows a beat's shape through noise that hides any single one.
+    """
+    points = np.arange(len(wave))
+    earlier = points[:, None] - _PERIODS
+    likeness = _filter("lasting", len(wave)) @ (wave[:, None] * wave[earlier.clip(0)] * (earlier >= 0))
+    beats = points[:, None] - _PERIODS[likeness.argmax(axis=1), None] * np.arange(_FOLDED_BEATS)
+    return likeness.max(axis=1), np.mean(steps[beats.clip(0)], axis=1, where=beats >= 0)
+
+
+def _filter(name: str, count: int) -> Array:
+    return _filters()[name][:count, :count]
+
+
+@cache
+def _filters() -> dict[str, Array]:
+    """Matrices that filter a course of steps, each point from those before it."""
+    points = np.arange(round(LONGEST * RATE) + STRIDE)
+    age = np.subtract.outer(points, points)
+
+    def fading(seconds: float) -> Array:
+        return np.exp(-np.abs(age) / (seconds * RATE)) * (age >= 0)
+
+    def mean(weights: Array) -> Array:
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    filters = {
+        # It has no response at 10 and 15 Hz, where mains light most often beats against the frame rate.
+        "smooth": np.interp(age, range(-1, 5), (0, 1, 2, 2, 1, 0)) / 6,
+        "usual": mean(fading(1.0)),
+        "lasting": mean(fading(4.0)),
+        "wave": fading(0.4) @ (np.eye(len(points)) - mean(fading(0.6))),
+    }
+    return {name: matrix.astype(np.float32) for name, matrix in filters.items()}
+
+
+def _bands(places: Array) -> Array:
+    """Masks that part the pixels into equal shares, in the order of their places."""
+    ranks = np.argsort(np.argsort(places, kind="stable"))
+    return ranks * BANDS // len(places) == np.arange(BANDS)[:, None]
 
 
 @cache
 def _network() -> Network:
     return Network(asset(f"models/{MODEL}"), INPUT, OUTPUTS)
-
-
-def _in_band(trace: Array) -> Array:
-    """What lies between a camera's noise and a breath."""
-    level = (trace - np.linspace(trace[0], trace[-1], len(trace)))[None]
-    fine, broad = (cv2.GaussianBlur(level, (0, 0), sigma, sigmaY=0.01) for sigma in (1.0, 10.0))
-    return (fine - broad)[0]
-
-
-def _without_flicker(times: Array, levels: Array) -> Array:
-    """Takes out a pure tone that makes most of the change from frame to frame, and then another."""
-    highest = 0.5 / np.median(np.diff(times))
-    rates = np.arange(_LOWEST_FLICKER, highest + 0.1, 0.15 / max(times[-1], 1))
-    tones = np.exp(2j * np.pi * np.outer(rates, times).astype(np.float32))
-    for _ in range(2 if len(rates) else 0):
-        steps = np.diff(levels, axis=0)
-        steps -= steps.mean(axis=0)
-        changes = np.diff(tones)
-        tone = tones[np.argmax(np.abs(changes @ steps[:, 0]) / np.linalg.norm(changes, axis=1))]
-        # With time as a factor, the fit can also mend the tone's rate.
-        waves = np.array([tone.real, tone.imag, times * tone.real, times * tone.imag]).T
-        sizes = np.linalg.lstsq(np.diff(waves, axis=0), steps, rcond=1e-3)[0]
-        if np.var(steps[:, 0] - np.diff(waves @ sizes[:, 0])) > np.var(steps[:, 0]) / 2:
-            break
-        levels = levels - waves @ sizes
-    return levels
-
-
-def _without_motion(finger: Array, motion: Array) -> Array:
-    """Takes out what goes with the motion. A throb too small to change the light explains nothing."""
-    moves = np.array([_in_band(each) for each in motion])
-    damping = (_PULSE_SIZE / _GAIN_PER_SHIFT) ** 2 * np.eye(len(moves))
-    return finger - np.linalg.solve(moves @ moves.T + damping, moves @ _in_band(finger)) @ motion
-
-
-def _lamp_evidence(finger: Array, ground: Array) -> float:
-    """The log odds that the ground follows the finger, as under a dimmed lamp, or 0 if they are against."""
-    ours, theirs = _in_band(finger), _in_band(ground)
-    power = ours @ ours + 1e-18
-    slope = ours @ theirs / power
-    # Neighbouring points share their noise, so only about one in five counts.
-    variance = 5 * np.var(theirs - slope * ours) / power + 1e-6
-    return max(0.0, float(_LAMP_SLOPE * (2 * slope - _LAMP_SLOPE) / (2 * variance)))

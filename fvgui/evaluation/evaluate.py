@@ -17,6 +17,7 @@ from fvgui.evaluation.misfiled import misfiled_images, twin_fingers
 from fvgui.evaluation.options import ENROLLING, SHIPPED, Options, Protocol, method_name
 from fvgui.evaluation.pairs import PairTable, seeded_choice, union
 from fvgui.evaluation.plan import Plan, plan_for
+from fvgui.evaluation.prints import count_prints
 from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, eer_interval
 from fvgui.evaluation.result import Evaluation
 from fvgui.evaluation.scoring import Comparer, scorer_of
@@ -41,7 +42,9 @@ def evaluate(
         if options.protocol in list(Protocol):
             check_labels(workers, survey)
         development = _measure(workers, plan.development, named) if plan.development else None
-        return replace(_measure(workers, plan, named), development=development, warning=plan.warning)
+        prints = count_prints(workers, survey) if named.features == SHIPPED else None
+        result = _measure(workers, plan, named)
+        return replace(result, development=development, warning=plan.warning, prints=prints)
 
 
 def _measure(workers: Workers, plan: Plan, options: Options) -> Evaluation:

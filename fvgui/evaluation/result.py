@@ -9,6 +9,7 @@ from fvgui.evaluation.breakdown import Breakdown
 from fvgui.evaluation.metrics import Scores, rate_bound
 from fvgui.evaluation.options import Options
 from fvgui.evaluation.pairs import PairTable
+from fvgui.evaluation.prints import PrintCounts
 from fvgui.evaluation.reading import Intake
 from fvgui.evaluation.resampling import Interval, OwnedPairs
 
@@ -83,6 +84,8 @@ class Evaluation(Result):
     development: "Evaluation | None" = None
     """The result on a protocol's `dev`, where this one is on its `eval`."""
     warning: str = ""
+    prints: PrintCounts | None = None
+    """For the shipped method, on a set that has attacks."""
     templates: dict[int, Features] = field(default_factory=dict, compare=False)
     """The shipped method's, by their place among the references. They are never saved."""
 

@@ -7,7 +7,7 @@ from fvgui.domain.sample import Sample
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.imprints import admit, with_admitted
-from fvgui.station.motion import thumbnail
+from fvgui.station.brightness import thumbnail
 
 _MOVED = 0.02
 """The spread of the change in log brightness over the frame, from which the finger lies elsewhere."""

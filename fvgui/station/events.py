@@ -5,9 +5,8 @@ from typing import Any
 
 from fvgui.domain.image import Image
 from fvgui.domain.match import Match
-from fvgui.domain.sample import Features, Pulse, Sample
+from fvgui.domain.sample import Features, Obstacle, Pulse, Sample
 from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
-from fvgui.engine.pulse import SURE
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import Draft, Remark
 from fvgui.station.placements import Lifted, Placement, State
@@ -22,8 +21,8 @@ class Check:
     learn: bool = True
 
 
-Task = Check | Draft | Walk | None
-"""With None, frames are only shown."""
+Request = Check | Draft | Walk | None
+"""What a station is asked to do. With None, frames are only shown."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Listened:
     liveness: Liveness
     seconds: float = 0.0
     """Since the finger came to rest."""
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Enrolled:
 class Failed:
     """A placement got no verdict, or a draft was not saved."""
 
-    task: Task
+    task: Request
     number: int
     error: Exception
 
@@ -105,6 +105,7 @@ class LiveView:
     frame: Image | None = None
     """Rotated and flipped as set. None before the first frame and during a fault."""
     sample: Sample | None = None
+    """Made from the mean of the frames since the finger came to rest."""
     reference: Features | None = None
     match: Match | None = None
     """The sample against `reference`. Only for drawing: it has no say in any verdict."""
@@ -127,4 +128,4 @@ class LiveView:
         """From 0 to 1, which it reaches when the placement has shown a pulse."""
         if self.liveness is Liveness.PULSE:
             return 1.0
-        return min(0.99, max(0.0, self.pulse.logit / SURE)) if self.pulse else 0.0
+        return min(0.99, self.pulse.progress) if self.pulse else 0.0

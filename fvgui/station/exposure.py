@@ -7,7 +7,7 @@ import numpy as np
 from fvgui.capture.source import Level
 from fvgui.domain.image import Array, Image, Levels, levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
-from fvgui.station.motion import pixels_under, thumbnail
+from fvgui.station.brightness import pixels_under, thumbnail
 
 TARGET = 0.75
 """Where the finger's bright parts (its 95th percentile) are put, as a share of white."""

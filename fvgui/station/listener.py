@@ -1,39 +1,64 @@
 """Waits for each placement's pulse, and no longer than it must."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
-from fvgui.domain.sample import Pulse
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.sample import Obstacle, Pulse, Sample
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.pulse import LONGEST, SURE, PulseReader
+from fvgui.engine.small_frames import SmallFrame
 from fvgui.station.events import Listened
 from fvgui.station.placements import Placement
 
 KEEP_STILL = "Keep still: feeling for a pulse"
-NO_PULSE = "No pulse was seen. Keep still for longer, press less, or warm the hand."
 _READ_SECONDS = 0.099
+_MOST_SHIFT = 0.08
+"""In finger widths. Beyond it, the reader would take some of the finger for ground."""
 
 
 class Listener:
     """Lives for one placement."""
 
-    def __init__(self, placement: Placement, is_film: bool, is_wanted: bool) -> None:
+    def __init__(self, placement: Placement, rested_at: float, is_film: bool, is_compressed: bool) -> None:
         self.placement = placement
         self.pulse: Pulse | None = None
         self.liveness: Liveness | None = None
-        self._reader = PulseReader(placement.sample) if is_film else None
-        self._is_wanted = is_wanted and is_film
-        self._start, self._read_at = placement.frames[0][0], -math.inf
+        self._reader = PulseReader(placement.sample, rested_at) if is_film else None
+        self._read_sample = placement.sample
+        self._is_compressed = is_compressed
+        self._rested_at = self._time = rested_at
+        self._read_at = -math.inf
 
-    def listen(self, is_drawn: bool) -> list[Listened]:
-        """After each frame. A pulse that is drawn is followed past the answer."""
-        answers = [] if self._is_wanted else self._answer(Liveness.UNCHECKED)
-        time = self.placement.frames[-1][0]
-        if self._reader and (is_drawn or self.liveness is None) and time - self._read_at > _READ_SECONDS:
-            self._reader.follow(self.placement.frames)
-            self.pulse, self._read_at = self._reader.read(), time
+    def listen(self, frames: Sequence[SmallFrame], is_wanted: bool, is_drawn: bool) -> list[Listened]:
+        """After each frame of the captured finger. A pulse that is drawn is followed past the answer."""
+        self._time = frames[-1].time
+        answers = [] if is_wanted and self._reader else self._answer(Liveness.UNCHECKED)
+        if (
+            self._reader
+            and (is_drawn or self.liveness is None)
+            and self._time - self._read_at > _READ_SECONDS
+        ):
+            self._reader.follow(frames)
+            self.pulse, self._read_at = self._reader.read(), self._time
+            if self._is_compressed:
+                self.pulse = replace(self.pulse, obstacle=Obstacle.COMPRESSION)
             if self.pulse.logit >= SURE:
                 answers += self._answer(Liveness.PULSE)
-        return answers + (self.end() if time - self._start >= LONGEST else [])
+        return answers + self.wait(self._time)
+
+    def wait(self, time: float) -> list[Listened]:
+        self._time = time
+        return self.end() if time - self._rested_at >= LONGEST else []
+
+    def go_on_with(self, sample: Sample, rested_at: float, was_unseen: bool) -> None:
+        """The finger has moved. If it was not known for a while, what came before may be another's."""
+        shift = np.hypot(*(_middle(sample) - _middle(self._read_sample))) / sample.outline.width
+        if self._reader and (was_unseen or shift > _MOST_SHIFT):
+            self._reader, self._read_sample = PulseReader(sample, rested_at), sample
 
     def end(self) -> list[Listened]:
         return self._answer(Liveness.NO_PULSE)
@@ -42,4 +67,9 @@ class Listener:
         if self.liveness:
             return []
         self.liveness = liveness
-        return [Listened(self.placement.number, liveness, self.placement.frames[-1][0] - self._start)]
+        obstacle = self.pulse.obstacle if self.pulse and liveness is Liveness.NO_PULSE else None
+        return [Listened(self.placement.number, liveness, self._time - self._rested_at, obstacle)]
+
+
+def _middle(sample: Sample) -> Array:
+    return (sample.outline.first_edge + sample.outline.second_edge).mean(axis=0) / 2

@@ -1,12 +1,9 @@
 """Cuts a stream into placements, by a table. It sees quality and time, and never a template's score."""
 
 import itertools
-from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample
 
 SETTLE_SECONDS = 0.09
@@ -17,8 +14,6 @@ PATIENCE_SECONDS = 2.0
 """A still finger is captured after this long even if a hint stands: some sensors never give a clean image."""
 LIFT_SECONDS = 0.25
 """A finger that is lost for less than this has not been lifted."""
-MOST_FRAMES = 600
-"""A placement keeps its newest ten seconds, at 60 frames a second."""
 
 _placement_numbers = itertools.count(1)  # Shared, so that a number never returns after a change of source.
 
@@ -36,9 +31,7 @@ class Placement:
 
     number: int
     sample: Sample
-    """Its best frame by quality, which alone is decided."""
-    frames: deque[tuple[float, Array]]
-    """The unbroken run: each frame's time and a small copy of it. It grows until the finger lifts."""
+    """Made from the mean of its frames so far. It alone is decided."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,7 @@ TRANSITIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """What one frame shows."""
+    """What the stack shows after one more frame."""
 
     time: float
     has_finger: bool
@@ -82,8 +75,8 @@ class Sighting:
     """No hint stands, and the exposure has come to rest."""
     is_other_finger: bool = False
     """Not the finger that was captured, though no lift was seen."""
-    frames: Sequence[tuple[float, Array]] = ()
-    """As in a placement: this one, after any that there was no time to look at."""
+    is_deep_enough: bool = True
+    """More frames would add nothing to the stack that `sample` was made from."""
 
 
 class HandsFree:
@@ -94,20 +87,14 @@ class HandsFree:
         self._patience = patience
         self._still = _Run()
         self._clean = _Run()
-        self._frames: deque[tuple[float, Array]] = deque(maxlen=MOST_FRAMES)
         self._empty_since: float | None = None
 
     def see(self, sighting: Sighting) -> list[Placement | Lifted]:
-        self._still.extend(sighting, sighting.sample)
-        self._clean.extend(sighting, sighting.sample if sighting.is_clean else None)
-        if self.captured or self._still.frames > 1:
-            self._frames.extend(sighting.frames)
-        else:
-            self._frames = deque(sighting.frames[-1:], MOST_FRAMES)
-        best = self._best_if_settled()
-        self._step(self._classify(sighting, is_settled=best is not None))
-        if self.state is State.CAPTURED and best is not None:
-            self.captured = Placement(next(_placement_numbers), best, self._frames)
+        self._still.extend(sighting, sighting.sample is not None)
+        self._clean.extend(sighting, sighting.sample is not None and sighting.is_clean)
+        self._step(self._classify(sighting))
+        if self.state is State.CAPTURED and sighting.sample:
+            self.captured = Placement(next(_placement_numbers), sighting.sample)
             return [self.captured]
         return self._release() if self.state is State.WAITING or sighting.is_other_finger else []
 
@@ -120,18 +107,16 @@ class HandsFree:
     def restart_settling(self) -> None:
         self._still, self._clean = _Run(), _Run()
 
-    def _best_if_settled(self) -> Sample | None:
-        still, clean = self._still, self._clean
-        if still.frames < SETTLE_FRAMES or still.seconds < SETTLE_SECONDS:
-            return None
-        if clean.frames >= CLEAN_FRAMES:
-            return clean.best
-        return still.best if still.seconds >= self._patience else None
+    def _is_settled(self, sighting: Sighting) -> bool:
+        still = self._still
+        if still.frames < SETTLE_FRAMES or still.seconds < SETTLE_SECONDS or not sighting.is_deep_enough:
+            return False
+        return self._clean.frames >= CLEAN_FRAMES or still.seconds >= self._patience
 
-    def _classify(self, sighting: Sighting, is_settled: bool) -> Seen:
+    def _classify(self, sighting: Sighting) -> Seen:
         if sighting.has_finger:
             self._empty_since = None
-            return Seen.SETTLED_FINGER if is_settled else Seen.FINGER
+            return Seen.SETTLED_FINGER if self._is_settled(sighting) else Seen.FINGER
         if self._empty_since is None:
             self._empty_since = sighting.time
         return Seen.LIFT if sighting.time - self._empty_since >= LIFT_SECONDS else Seen.NOTHING
@@ -145,17 +130,14 @@ class HandsFree:
 
 
 class _Run:
-    """Consecutive frames of a finger that holds still, of which only the best is kept."""
+    """Counts the consecutive frames of a finger that holds still."""
 
     def __init__(self) -> None:
-        self.best: Sample | None = None
         self.frames = 0
         self.seconds = self._start = 0.0
 
-    def extend(self, sighting: Sighting, sample: Sample | None) -> None:
-        if sample is None or self.best is None or sighting.has_moved:
-            self.best, self._start, self.frames = sample, sighting.time, 0
-        elif sample.quality.value > self.best.quality.value:
-            self.best = sample
+    def extend(self, sighting: Sighting, counts: bool) -> None:
+        if not (counts and self.frames) or sighting.has_moved:
+            self._start, self.frames = sighting.time, 0
         self.seconds = sighting.time - self._start
-        self.frames += 1
+        self.frames += counts

@@ -10,21 +10,21 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Protocol, Self
+from typing import Self
 
 import cv2
 from threadpoolctl import threadpool_limits
 
 from fvgui.capture.source import Recording, Source, SourceError, SourceKind
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.sample import Features, Hint, Sample, Unusable
-from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
+from fvgui.domain.sample import Hint, Unusable
+from fvgui.domain.verdict import Cause, Origin, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
 from fvgui.station.checkup import INSTRUCTION, Checkup
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import PLACEMENTS, Draft, Remark
+from fvgui.station.draft import PLACEMENTS, Draft
 from fvgui.station.events import (
     Check,
     Checked,
@@ -36,14 +36,13 @@ from fvgui.station.events import (
     Gathered,
     Listened,
     LiveView,
-    Task,
-    Walked,
+    Request,
     Warned,
 )
-from fvgui.station.feed import POLL_SECONDS, Feed, TimedFrame, feed_for
-from fvgui.station.listener import KEEP_STILL, NO_PULSE
+from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
+from fvgui.station.listener import KEEP_STILL
 from fvgui.station.placements import Placement, State
-from fvgui.station.walk import Walk
+from fvgui.station.tasks import AfterPulse, SensorTool, Task, TaskContext, task_for
 from fvgui.station.watcher import Watcher
 
 _PREVIEW_SECONDS = 0.3
@@ -61,19 +60,6 @@ def limit_thread_pools() -> None:
     cv2.setNumThreads(1)
 
 
-class SensorTool(Protocol):
-    """The sensor check, or a recorder. While a station has one, nothing is decided or enrolled."""
-
-    title: str
-    prompt: str
-    """What the user should do now."""
-    findings: list[Finding] | None
-    """Set when the tool is done, which takes it off the station."""
-
-    def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
-        """At each of the station's steps, with or without frames."""
-
-
 class Station:
     """Owns one source, one vault and one task.
 
@@ -87,7 +73,7 @@ class Station:
             raise FvguiError("The demo sensor works on the demo's vault alone.")
         self.people, self.source = people, source
         self.origin = Origin(source.model, source.name, is_live=source.kind is not SourceKind.IMAGES)
-        self.task: Task = None
+        self.task: Request = None
         self.tool: SensorTool | None = None
         self.is_paused = False
         self.view = LiveView()
@@ -99,10 +85,10 @@ class Station:
         self.feed = feed_for(source, self._warn, is_paced)
         self._watcher = Watcher(self.feed)
         self._engine, self._glass = people.engine, people.glass()
-        self._reference: tuple[Task, Features | None] = None, None
-        self._task_of_placement: Task = None
-        self._awaiting_pulse: Verdict | Sample | None = None
-        """An accept, or a sample that a draft has kept. Only the thread that decides sets it."""
+        self._request: Request | SensorTool = None
+        self._task = Task()
+        self._after_pulse: tuple[Request, AfterPulse] | None = None
+        """What waits for this placement's pulse. Only the thread that decides sets it."""
         self._faults = 0
         self._followed_at = self._previewed_at = -math.inf
         self._frame_times: deque[float] = deque(maxlen=31)
@@ -166,26 +152,27 @@ class Station:
         events = self._events_of(None, None, say, is_patient=False)
         return next(event.findings for event in events if isinstance(event, Checked))
 
-    def _events_of(self, task: Task, timeout: float | None, say: Say, is_patient: bool) -> Iterator[Event]:
+    def _events_of(
+        self, request: Request, timeout: float | None, say: Say, is_patient: bool
+    ) -> Iterator[Event]:
         if timeout is not None and not timeout > 0:
             raise FvguiError("A timeout must be more than 0 seconds.")
         if self._stopping.is_set():
             raise FvguiError(f"{self.source.name} has been closed.")
         limit_thread_pools()
-        if (
-            self._awaiting_pulse
-        ):  # An earlier question was broken off, and its accept must not answer this one.
-            self._awaiting_pulse = self._task_of_placement = None
+        self._after_pulse = (
+            None  # An earlier question may have been broken off, and must not answer this one.
+        )
         start, said = self.feed.now(), None
         end = start + (timeout or math.inf)
         is_late = False
         while not (is_late or self.view.has_ended or self._stopping.is_set()):
-            self.task, before = task, self.view
+            self.task, before = request, self.view
             self._step()
             if self.on_view and self.view is not before:
                 self.on_view(self.view)
             if is_late := self.feed.now() >= end:
-                self._act(self.view, self._stop_listening(), task)
+                self._act(self.view, self._stop_listening())
             view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
             if view.fault and (
                 self.feed.has_ended or (has_waited and not (is_patient or self.feed.has_delivered))
@@ -241,6 +228,7 @@ class Station:
             self._stopping.wait(POLL_SECONDS)
             return
         frames = self.feed.take()
+        self._take_up_request()
         if (fault := self.feed.fault) or self._faults != self.feed.faults:
             self._faults = self.feed.faults
             self._interrupt(fault)
@@ -248,83 +236,56 @@ class Station:
             self._look(frames)
         elif self.feed.has_ended and not self.view.has_ended:
             view = replace(self.view, has_ended=True, hint=None, frames_per_second=0.0)
-            self._act(view, self._stop_listening(), None)
-        if tool := self.tool:
-            tool.see(self.view, frames, self.feed)
-            if tool.findings:
-                self.tool = None
-                self._tell(Checked(tool.findings))
+            self._act(view, self._stop_listening())
+        self._task.see(self.view, frames, self.feed)
+        if self._task.is_done and self.tool is self._request:
+            self.tool = None
+
+    def _take_up_request(self) -> None:
+        if (request := self.tool or self.task) is not self._request:
+            context = TaskContext(self.people, self.origin, self._tell)
+            self._request, self._task = request, task_for(request, context)
 
     def _look(self, frames: list[TimedFrame]) -> None:
-        task = None if self.tool else self.task
-        self._watcher.is_drawn = bool(self._draw or self.tool)
+        self._watcher.is_drawn = bool(self._draw or self.tool or self.on_view)
         view, events = self._watcher.look(frames, self._engine, self._glass)
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]
         view = replace(view, frames_per_second=(len(self._frame_times) - 1) / span if span else 0.0)
-        self._act(self._drawn(view, task), events, task)
+        self._act(self._drawn(view), events)
         if view.state is State.WAITING and frames[-1].time - self._followed_at > _FOLLOW_SECONDS:
             self._followed_at = frames[-1].time
             self._if_idle(self._follow_vault)
 
-    def _act(self, view: LiveView, events: Sequence[Event], task: Task) -> None:
+    def _act(self, view: LiveView, events: Sequence[Event]) -> None:
         """A placement belongs to the task that stood when it was captured."""
-        if view.placement and not view.liveness and self._awaiting_pulse:
+        if view.placement and not view.liveness and self._after_pulse:
             view = replace(view, hint=KEEP_STILL)
         with self._handover:
             self.view = view
             self._events.extend(events)
         for event in events:
             if isinstance(event, Placement):
-                self._task_of_placement = task
-            if (asked := self._task_of_placement) and isinstance(event, Placement | Listened):
-                self._submit(partial(self._answer, asked, event))
+                request = self._request if isinstance(self._request, Request) else None
+                self._submit(partial(self._place, request, self._task, event))
+            elif isinstance(event, Listened):
+                self._submit(partial(self._go_on_after_pulse, event))
 
-    def _answer(self, task: Check | Draft | Walk, event: Placement | Listened) -> None:
-        waiting, self._awaiting_pulse = self._awaiting_pulse, None
+    def _place(self, request: Request, task: Task, placement: Placement) -> None:
+        self._after_pulse = None
         try:
-            match task, event, waiting:
-                case Check() as check, Placement() as placement, _:
-                    self._judge(check, placement)
-                case Check() as check, Listened() as listened, Verdict() as verdict:
-                    self._conclude(check, listened.number, _with_liveness(verdict, listened.liveness))
-                case Draft() as draft, Placement() as placement, _ if not draft.is_complete:
-                    draft.origin = self.origin
-                    self._gathered(draft, event.number, draft.add(self._engine, placement.sample))
-                    if placement.sample in draft.samples and not draft.is_alive:
-                        self._awaiting_pulse = placement.sample
-                case Draft() as draft, Listened() as listened, Sample() as sample:
-                    if remark := draft.note_liveness(sample, listened.liveness):
-                        self._gathered(draft, event.number, remark)
-                case Walk() as walk, Placement() as placement, _:
-                    if walk.place(placement.sample, self.origin):
-                        self._awaiting_pulse = placement.sample
-                    self._tell(Walked(walk))
-                case Walk() as walk, Listened() as listened, Sample() as sample:
-                    walk.note_liveness(sample, listened.liveness)
-                    self._tell(Walked(walk))
+            if after_pulse := task.place(placement):
+                self._after_pulse = request, after_pulse
         except Exception as error:
-            self._tell(Failed(task, event.number, error))
+            self._tell(Failed(request, placement.number, error))
 
-    def _judge(self, check: Check, placement: Placement) -> None:
-        verdict = self.people.judge(placement.sample, check.claim, self.origin)
-        self._reference = check, verdict.reference
-        if verdict.accepted:
-            self._awaiting_pulse = verdict
-        else:
-            self._conclude(check, placement.number, verdict)
-
-    def _conclude(self, check: Check, number: int, verdict: Verdict) -> None:
-        verdict = self.people.conclude(verdict)
-        if verdict.accepted and check.learn:
-            self._tell(Decided(check, number, verdict, is_last=False))
-            verdict = self.people.learn(verdict)
-        self._tell(Decided(check, number, verdict, is_last=True))
-
-    def _gathered(self, draft: Draft, number: int, remark: Remark) -> None:
-        self._tell(Gathered(draft, number, remark))
-        if remark is Remark.COMPLETE:
-            self._tell(Enrolled(draft, draft.save(self.people)))
+    def _go_on_after_pulse(self, listened: Listened) -> None:
+        if waiting := self._after_pulse:
+            (request, after_pulse), self._after_pulse = waiting, None
+            try:
+                after_pulse(listened)
+            except Exception as error:
+                self._tell(Failed(request, listened.number, error))
 
     def _stop_listening(self) -> list[Listened]:
         return self._watcher.listener.end() if self._watcher.listener else []
@@ -332,31 +293,27 @@ class Station:
     def _follow_vault(self) -> None:
         self._engine, self._glass = self.people.engine, self.people.glass()
 
-    def _drawn(self, view: LiveView, task: Task) -> LiveView:
+    def _drawn(self, view: LiveView) -> LiveView:
         """With the overlay's match, which has no say in any verdict."""
         if self._draw is None:
             return view
-        if isinstance(task, Check) and (sample := view.sample):
-            reference = self._reference[1] if self._reference[0] is task else None
+        if sample := view.sample:
+            reference = self._task.reference
             is_open = view.placement is None and (view.state is State.SETTLING or reference is None)
             if is_open and self.feed.now() - self._previewed_at > _PREVIEW_SECONDS:
                 self._previewed_at = self.feed.now()
-                self._if_idle(partial(self._preview, task, sample))
+                self._if_idle(partial(self._task.preview, sample))
             if reference:
                 view = replace(
                     view, reference=reference, match=self._engine.match(reference, sample.features)
                 )
         return replace(view, drawing=self._draw(view))
 
-    def _preview(self, check: Check, sample: Sample) -> None:
-        found = self.people.recognition.preview(sample, check.claim)
-        self._reference = check, found.reference if found else None
-
     def _interrupt(self, fault: str | None) -> None:
         events = self._watcher.interrupt()
         self._frame_times.clear()
         if events or fault != self.view.fault or self.view.frame is not None:
-            self._act(LiveView(state=self._watcher.flow.state, fault=fault), events, None)
+            self._act(LiveView(state=self._watcher.flow.state, fault=fault), events)
 
     def _if_idle(self, job: Callable[[], None]) -> None:
         def run() -> None:
@@ -378,9 +335,3 @@ class Station:
     def _tell(self, event: Event) -> None:
         with self._handover:
             self._events.append(event)
-
-
-def _with_liveness(accept: Verdict, liveness: Liveness) -> Verdict:
-    if liveness is Liveness.NO_PULSE:
-        return accept.withheld(Cause.NO_PULSE, NO_PULSE)
-    return replace(accept, liveness=liveness)

@@ -5,19 +5,21 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from fvgui.capture.source import Control, SourceKind
 from fvgui.domain.image import levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.parameters import DARKEST
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.pulse import small_copy
 from fvgui.station.arrival import Arrival
 from fvgui.station.events import Event, LiveView
 from fvgui.station.exposure import AutoExposure
 from fvgui.station.feed import Feed, TimedFrame
 from fvgui.station.listener import Listener
-from fvgui.station.motion import MotionMeter
 from fvgui.station.placements import PATIENCE_SECONDS, HandsFree, Lifted, Placement, Sighting, State
+from fvgui.station.stack import LONGEST_WAIT, Stack, is_alike
 
 PLACE_AGAIN = "Lift the finger and place it again"
 BLANK = "The picture is blank. Place a finger, or check the sensor"
@@ -36,7 +38,13 @@ class Watcher:
         self._arrival = Arrival()
         # Nobody can act on a hint about a saved picture.
         self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
-        self._motion = MotionMeter()
+        self._is_film = feed.source.kind is not SourceKind.IMAGES
+        self._stack = Stack()
+        self._found: Sample | Unusable | None = None
+        self._rested_at = -math.inf
+        self._captured_scene = np.zeros((1, 1), np.float32)
+        self._is_in_doubt = False
+        """The captured finger has moved, and what lies there now is not yet known to be the same."""
         self._exposure = AutoExposure(feed.settings.levels.get(Control.EXPOSURE))
         self._hints = SteadyHint()
         self._breaks = 0
@@ -45,24 +53,27 @@ class Watcher:
     def look(
         self, frames: Sequence[TimedFrame], engine: Engine, glass: Glass
     ) -> tuple[LiveView, list[Event]]:
-        """At the newest frame alone. The others only join the placement's run."""
-        frame, events = frames[-1], []
+        """Every frame joins the stack, and the stack is looked at once."""
+        frame, events, stack = frames[-1], [], self._stack
         if frame.time - self._looked_at > _LONGEST_GAP_SECONDS:
             events = self.interrupt()
-        elif frame.breaks != self._breaks:
+        elif frame.breaks != self._breaks and not self.flow.captured:
             self.flow.restart_settling()
+            stack.restart()
         self._looked_at, self._breaks = frame.time, frame.breaks
-        found = engine.extract(frame.image, self._arrival.glass(glass))
+        for each in frames:
+            stack.add(each.image, each.time, each.exposure)
+        has_moved, self._rested_at = stack.started_at != self._rested_at, stack.started_at
+        found = self._found = self._extracted(frame, has_moved, engine, glass)
         sample = found if isinstance(found, Sample) else None
         if self.flow.state is State.WAITING:
             self._arrival = Arrival()
         if sample and not self.flow.captured:
             self._arrival.see(engine, sample)
-        has_moved = self._motion.has_moved(sample)
         self._meter(frame, found, has_moved and sample is not None)
         sighting = self._sight(frame, found, has_moved, engine)
-        smalls = [(each.time, small_copy(each.image)) for each in frames]
-        events += self._listened(self.flow.see(replace(sighting, frames=smalls)))
+        events += self._announced(self.flow.see(sighting))
+        events += self._listened(frame.time)
         listener = self.listener
         view = LiveView(
             frame=frame.image,
@@ -77,41 +88,81 @@ class Watcher:
 
     def interrupt(self) -> list[Event]:
         """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
-        return self._listened(self.flow.fault())
+        self._stack.restart()
+        return self._announced(self.flow.fault())
 
-    def _listened(self, changes: Sequence[Placement | Lifted]) -> list[Event]:
+    def _extracted(
+        self, frame: TimedFrame, has_moved: bool, engine: Engine, glass: Glass
+    ) -> Sample | Unusable:
+        is_unchanged = self.flow.captured and not (has_moved or self._is_in_doubt)
+        if is_unchanged and self._found and not self.is_drawn:
+            return self._found
+        # A saved picture is decided as it is, like the same file given by name.
+        found = engine.extract(
+            self._stack.picture if self._is_film else frame.image, self._arrival.glass(glass)
+        )
+        if isinstance(found, Sample):
+            self._stack.follow(found)
+        elif found.hint is Hint.NO_VEINS and levels_of(frame.image).share(frame.image.mean()) < DARKEST:
+            return replace(found, hint=Hint.TOO_DARK)  # At 16 bits, a dark stack passes for a brighter one.
+        return found
+
+    def _announced(self, changes: Sequence[Placement | Lifted]) -> list[Event]:
         events: list[Event] = []
         for change in changes:
             if isinstance(change, Placement):
-                is_film = self._feed.source.kind is not SourceKind.IMAGES
-                self.listener = Listener(change, is_film, self._feed.checks_pulse)
+                is_compressed = self._feed.source.has_interframe_compression
+                rested_at = max(self._rested_at, self._looked_at - LONGEST_WAIT)
+                self.listener = Listener(change, rested_at, self._is_film, is_compressed)
+                self._captured_scene, self._is_in_doubt = self._stack.small_frames[-1].pixels, False
             elif self.listener:
                 events += self.listener.end()
                 self.listener = None
             events.append(change)
-        return [*events, *(self.listener.listen(self.is_drawn) if self.listener else ())]
+        return events
+
+    def _listened(self, time: float) -> Sequence[Event]:
+        if self.listener is None:
+            return []
+        if self._is_in_doubt:
+            return self.listener.wait(time)
+        return self.listener.listen(self._stack.small_frames, self._feed.checks_pulse, self.is_drawn)
 
     def _sight(
         self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool, engine: Engine
     ) -> Sighting:
+        # On a noisy camera, a stack that has just started again shows too little to tell whose finger it is.
+        is_deep_enough = self._stack.is_deep_enough or not self._is_film
+        if has_moved or self._is_in_doubt:
+            self._follow_captured(found, engine)
         if isinstance(found, Unusable):
             # An empty sensor can be all white or all black, so only these hints prove a finger.
             is_misplaced = found.hint in _MISPLACED
-            return Sighting(frame.time, has_finger=is_misplaced, is_other_finger=is_misplaced)
+            has_finger = is_misplaced or (not is_deep_enough and self._looks_as_captured())
+            return Sighting(frame.time, has_finger, is_other_finger=is_misplaced and is_deep_enough)
         return Sighting(
             frame.time,
             has_finger=True,
             sample=found,
             has_moved=has_moved,
             is_clean=found.quality.hint is None and not self._exposure.is_adjusting(frame.time),
-            is_other_finger=has_moved and self._differs_from_captured(found, engine),
+            is_other_finger=self._is_in_doubt and is_deep_enough,
+            is_deep_enough=is_deep_enough,
         )
 
-    def _differs_from_captured(self, sample: Sample, engine: Engine) -> bool:
-        if self.flow.captured is None:
-            return False
-        (score,) = engine.scores([self.flow.captured.sample.features], sample.features)
-        return bool(score < engine.calibration.threshold)
+    def _follow_captured(self, found: Sample | Unusable, engine: Engine) -> None:
+        if self.listener is None:
+            return
+        was_in_doubt, self._is_in_doubt = self._is_in_doubt, True
+        if isinstance(found, Sample):
+            [score] = engine.scores([self.listener.placement.sample.features], found.features)
+            if score >= engine.calibration.threshold:
+                self._is_in_doubt = False
+                self.listener.go_on_with(found, self._rested_at, was_in_doubt)
+
+    def _looks_as_captured(self) -> bool:
+        captured, scene = self._captured_scene, self._stack.small_frames[-1].pixels
+        return self.flow.state is State.WAITING_FOR_LIFT and is_alike(captured, scene)
 
     def _meter(self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool) -> None:
         """Exposure is held while a verdict stands, or a change of it might pass for a lift."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +22,7 @@ from fvgui.synthetic.fields import Random
 
 WHITE = 255
 _MIDDLE_GREY = 100
+_LEAST_STORE = 2**21
 _TIME_BASE = Fraction(1, 1000)
 
 
@@ -181,7 +183,7 @@ class Recording:
                 spread = np.sqrt(
                     camera.noise**2 + np.maximum(levels, 0) * (camera.shot_noise**2 / _MIDDLE_GREY)
                 )
-            levels += spread * self._random.standard_normal(levels.shape, np.float32)
+            levels += spread * _grain(self._random, levels.shape)
         levels += camera.black
         return np.clip(levels, 0, WHITE, out=levels)
 
@@ -237,6 +239,19 @@ class _Meter:
             self._stepped_at = time
         reach = control.step * elapsed / control.seconds
         self._gain = min(max(self._goal, self._gain - reach), self._gain + reach)
+
+
+def _grain(random: Random, shape: tuple[int, ...]) -> Array:
+    """White noise of unit spread. A stretch of a long store is far quicker than drawing it anew."""
+    size = math.prod(shape)
+    store = _store_of_noise(max(_LEAST_STORE, 2 ** (2 * size).bit_length()))
+    start = random.integers(len(store) - size)
+    return store[start : start + size].reshape(shape) * np.float32(random.choice([-1, 1]))
+
+
+@lru_cache(maxsize=1)
+def _store_of_noise(size: int) -> Array:
+    return np.random.default_rng(4).standard_normal(size, np.float32)
 
 
 def _per_frame(values: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fvgui.domain.image import Array, Image
 from fvgui.synthetic.anatomy import MAP_SHAPE, Anatomy, grow_finger
+from fvgui.synthetic.camera import WHITE
 from fvgui.synthetic.fields import blur, smooth_noise
 from fvgui.synthetic.tissue import layers_in_view
 
@@ -49,9 +50,23 @@ def render(
     exposure: float = 1.0,
     age: float = 0.0,
     seed: int = 0,
-    passed: float = 1.0,
 ) -> Image:
-    """A frame of `finger`, or of the empty sensor. `age` runs from 0 to 1, and `seed` drives the noise.
+    """A still of `finger`, or of the empty sensor, with a little grain that `seed` chooses."""
+    top, left = np.random.default_rng([2, seed]).integers(_NOISE_MARGIN, size=2)
+    frame = picture(finger, pose, rig, exposure, age)
+    frame += _grain(rig.height, rig.width)[top : top + rig.height, left : left + rig.width]
+    return np.clip(frame, 0, WHITE, out=frame).astype(np.uint8)
+
+
+def picture(
+    finger: Anatomy | None,
+    pose: Pose = Pose(),
+    rig: Rig = Rig(),
+    light: float = 1.0,
+    age: float = 0.0,
+    passed: float = 1.0,
+) -> Array:
+    """What a camera is shown. `age` runs from 0 to 1.
 
     `passed` scales the light through the finger alone, as a pulse does.
     """
@@ -60,12 +75,9 @@ def render(
         scene = _with_finger(scene, finger, pose, rig, age, passed)
     if rig.upright:
         scene = cv2.rotate(scene, cv2.ROTATE_90_CLOCKWISE)
-    frame = cv2.resize(
-        scene * np.float32(255 * exposure), (rig.width, rig.height), interpolation=cv2.INTER_CUBIC
+    return cv2.resize(
+        scene * np.float32(WHITE * light), (rig.width, rig.height), interpolation=cv2.INTER_CUBIC
     )
-    top, left = np.random.default_rng([2, seed]).integers(_NOISE_MARGIN, size=2)
-    frame += _grain(rig.height, rig.width)[top : top + rig.height, left : left + rig.width]
-    return np.clip(frame, 0, 255, out=frame).astype(np.uint8)
 
 
 def synthetic_image(finger: int, placement: int = 0, rig: Rig = Rig()) -> Image:
@@ -81,7 +93,7 @@ _grown = lru_cache(maxsize=32)(grow_finger)
 
 @lru_cache(maxsize=4)
 def _grain(height: int, width: int) -> Array:
-    """Each frame takes its noise from another window of this, which is far quicker than drawing it anew."""
+    """Not the simulated camera's noise, so that a change to that camera moves no pinned result."""
     shape = height + _NOISE_MARGIN, width + _NOISE_MARGIN
     return 0.5 + 1.3 * np.random.default_rng(4).standard_normal(shape, np.float32)
 

@@ -1,4 +1,4 @@
-"""Procedural brightness over time, as a logarithm: a living finger's, and all that might pass for it."""
+"""Procedural brightness over time, as a logarithm: a living finger's, a print's and a lamp's."""
 
 import numpy as np
 
@@ -15,33 +15,24 @@ def beat(phase: Array | float, fall: float = 0.17, notch: float = 0.1, curve: fl
     return np.where(part < fall, -(np.sin(np.pi / 2 * part / fall) ** 2), drained - 1)
 
 
-def frame_times(random: Random, seconds: float) -> Array:
-    """At 10 to 60 frames a second, some of them late or dropped."""
-    rate = random.choice([10, 15, 20, 25, 30, 30, 30, 30, 60]) * random.uniform(0.98, 1.02)
-    times = np.arange(0, seconds + 0.3, 1 / rate)
-    is_kept = random.random(len(times)) > random.choice([0, 0, 0.1, 0.25])
-    is_kept[[0, -1]] = True
-    return (times + random.choice([0, 0.004]) * random.random(len(times)))[is_kept]
-
-
 def living(random: Random, times: Array) -> Array:
-    size = log_uniform(random, 0.0012, 0.012 if random.random() < 0.8 else 0.035)
-    trace = _beats(random, times) + _background(random, times, log_uniform(random, 0.02, 0.28))
-    if random.random() < 0.25:
-        trace += random.uniform(0.1, 0.7) * _artefact(random, times)
+    size = log_uniform(random, 0.0014, 0.012 if random.random() < 0.85 else 0.03)
+    trace = heartbeats(random, times) + _background(random, times, log_uniform(random, 0.015, 0.25))
+    if random.random() < 0.15:
+        trace += random.uniform(0.1, 0.6) * disturbance(random, times)
     return size * trace
 
 
 def lifeless(random: Random, times: Array) -> Array:
-    if random.random() < 0.03:  # No blood takes this much light, but a lamp can.
-        return log_uniform(random, 0.07, 0.3) * _beats(random, times)
-    trace = _background(random, times, log_uniform(random, 0.005, 0.35))
+    """A print that a hand holds, presses and shades."""
+    trace = _background(random, times, log_uniform(random, 0.005, 0.3))
     for share in (1, random.uniform(0, 1), random.uniform(0, 0.7))[: random.choice([0, 1, 1, 1, 1, 2, 2, 3])]:
-        trace += share * _artefact(random, times)
-    return log_uniform(random, 0.0003, 0.008 if random.random() < 0.7 else 0.1) * trace
+        trace += share * disturbance(random, times)
+    return log_uniform(random, 0.0005, 0.01 if random.random() < 0.8 else 0.1) * trace
 
 
-def _beats(random: Random, times: Array) -> Array:
+def heartbeats(random: Random, times: Array) -> Array:
+    """About 1 in size, with a rate, a shape and an unevenness of its own."""
     period = 60 / (random.uniform(55, 105) if random.random() < 0.75 else random.uniform(44, 135))
     starts = np.cumsum(period * (1 + random.uniform(0.005, 0.06) * random.standard_normal(30)))
     phase = np.interp(times + starts[0] + random.uniform(0, period), starts, np.arange(30))
@@ -51,10 +42,10 @@ def _beats(random: Random, times: Array) -> Array:
         fall = random.uniform(0.2, 0.4)
         part = np.mod(phase, 1)
         shape = (np.abs(part - fall) / np.where(part < fall, fall, 1 - fall)) ** random.uniform(1.3, 2.6) - 1
-    return shape * (1 + random.uniform(0, 0.2) * _wander(random, times, 1.2))
+    return shape * (1 + random.uniform(0, 0.2) * wander(random, times, 1.2))
 
 
-def _wander(random: Random, times: Array, seconds: float) -> Array:
+def wander(random: Random, times: Array, seconds: float) -> Array:
     """Smooth noise of unit size that turns about once in `seconds`."""
     rates, phases = random.uniform(0.2, 0.8, (6, 1)) / seconds, random.random((6, 1))
     return np.sin(2 * np.pi * (rates * times + phases)).sum(axis=0) / np.sqrt(3)
@@ -62,7 +53,7 @@ def _wander(random: Random, times: Array, seconds: float) -> Array:
 
 def _background(random: Random, times: Array, noise: float) -> Array:
     """Breathing, a finger that settles, and the camera's noise."""
-    trace = log_uniform(random, 0.03, 2.5) * _wander(random, times, random.uniform(2.5, 8))
+    trace = log_uniform(random, 0.03, 2.5) * wander(random, times, random.uniform(2.5, 8))
     trace += random.normal(0, 0.4) * times + noise * random.standard_normal(len(times))
     if random.random() < 0.25:
         trace += random.normal(0, 3) * np.exp(-times / random.uniform(0.1, 1.5))
@@ -71,14 +62,14 @@ def _background(random: Random, times: Array, noise: float) -> Array:
     return trace
 
 
-def _artefact(random: Random, times: Array) -> Array:
-    """What lamps, codecs, exposure and a hand that holds paper do. Each is about 1 in size."""
+def disturbance(random: Random, times: Array) -> Array:
+    """What a lamp or a hand that holds paper does. Each is about 1 in size."""
     sign, period = random.choice([-1, 1]), log_uniform(random, 0.3, 1.6)
     phase = times / period + random.random()
-    loose_phase = phase + random.choice([0, 0.03, 0.1]) * _wander(random, times, 1.5)
+    loose_phase = phase + random.choice([0, 0.03, 0.1]) * wander(random, times, 1.5)
     moments = np.cumsum(random.exponential(log_uniform(random, 0.4, 3), (16, 1)), axis=0) - random.random()
     match random.integers(11):
-        case 0:  # Exposure that hunts between two steps.
+        case 0:  # To and fro between two levels.
             wave = np.sin(2 * np.pi * loose_phase / random.uniform(1, 3)) + random.uniform(-0.7, 0.7)
             return np.tanh(wave * log_uniform(random, 4, 100)) / 2
         case 1:
@@ -93,9 +84,9 @@ def _artefact(random: Random, times: Array) -> Array:
         case 4:
             return np.sin(2 * np.pi * loose_phase) / 2
         case 5:  # Flicker that comes and goes.
-            wave = np.sin(2 * np.pi * random.uniform(2, 5) * times + 2 * _wander(random, times, 2))
-            return np.minimum(wave, random.uniform(0, 1)) * (_wander(random, times, 3) > -0.3) / 2
-        case 6:  # A codec's key frames, which come on the dot and act at once.
+            wave = np.sin(2 * np.pi * random.uniform(2, 5) * times + 2 * wander(random, times, 2))
+            return np.minimum(wave, random.uniform(0, 1)) * (wander(random, times, 3) > -0.3) / 2
+        case 6:  # Jumps that come on the dot, and fade.
             return sign * np.exp(-np.mod(phase, 1) * log_uniform(random, 0.7, 10))
         case 7:
             return np.abs(np.sin(np.pi * loose_phase)) ** log_uniform(random, 0.7, 2.5)
@@ -104,4 +95,4 @@ def _artefact(random: Random, times: Array) -> Array:
         case 9:
             return np.abs(2 * np.mod(loose_phase, 1) - 1)
         case _:
-            return _wander(random, times, log_uniform(random, 0.15, 0.7)) / 3
+            return wander(random, times, log_uniform(random, 0.15, 0.7)) / 3

@@ -107,9 +107,11 @@ def _lit(random: Random, view: View, rim: float, lamps: float = 0.04) -> View:
     # However the light falls off towards a finger's sides, some scatters out at the very edge.
     fall = abs(random.normal(0, 0.3)) * (random.random() < 0.4)
     light += fall * (1.6 * (_ACROSS / _ACROSS.max()) ** 12 - 2 * _ACROSS**2)
-    if random.random() < 0.3:  # A finger that has rolled, or lies beside the lamp, is dark along one side.
+    if (
+        random.random() < 0.45
+    ):  # A finger that has rolled, or lies beside the lamp, is dark or glares at one side.
         side = np.maximum(random.choice([-1, 1]) * _ACROSS, 0)
-        light -= random.uniform(0.2, 1.3) * side ** random.uniform(2, 6)
+        light += random.choice([-1, 1]) * random.uniform(0.2, 1.3) * side ** random.uniform(2, 6)
     return replace(view, brightness=view.brightness * np.exp(light))
 
 

@@ -81,14 +81,14 @@ def _checker(output: Path, seed: int, steps: Steps) -> None:
 
 def _pulse(output: Path, seed: int, steps: Steps) -> None:
     network = PulseNetwork()
-    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(24_000), _RATE, _report)
+    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(18_000), _RATE, _report)
     save_network(network, output.with_name(pulse.MODEL), pulse.INPUT, pulse.OUTPUTS, any_size=True)
 
 
 def _prints(output: Path, seed: int, steps: Steps) -> None:
-    network, random = PrintNetwork(), np.random.default_rng([seed, 6])
-    losses = print_losses(network, random, load_vein_network(output), fingers=steps(2000))
-    fit(network, losses, steps(4000), _RATE, _report)
+    network, random = PrintNetwork(), np.random.default_rng(seed)
+    losses = print_losses(network, random, load_vein_network(output), fingers=steps(1500))
+    fit(network, losses, steps(2500), _RATE, _report)
     save_network(network, output.with_name(prints.MODEL), prints.INPUT, prints.OUTPUTS)
 
 

@@ -8,7 +8,7 @@ from fvgui.capture.source import Source
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
 from fvgui.people.people import People
-from fvgui.station.events import Failed, LiveView, Task
+from fvgui.station.events import Failed, LiveView, Request
 from fvgui.station.station import Station
 from fvgui.ui.worker import Worker
 
@@ -20,7 +20,9 @@ def _draw(view: LiveView) -> Drawing:
         return match_drawing(view.sample, view.reference, view.match)
     if view.frame is None:
         return Drawing()
-    return Drawing(frame_picture(view.frame, view.sample.outline if view.sample else None))
+    if view.sample:
+        return Drawing(frame_picture(view.sample.image, view.sample.outline))
+    return Drawing(frame_picture(view.frame))
 
 
 class LiveLink(QObject):
@@ -35,7 +37,7 @@ class LiveLink(QObject):
         self.station: Station | None = None
         self.view = LiveView()
         self.is_paused = True
-        self._task: Task = None
+        self._task: Request = None
         self._source: Source | None = None
         # Its own, because a device may take a second to let go, and the next must wait for that.
         self._worker = Worker(self)
@@ -63,7 +65,7 @@ class LiveLink(QObject):
         self.stop()
         self._worker.close()
 
-    def ask(self, task: Task, is_paused: bool = False) -> None:
+    def ask(self, task: Request, is_paused: bool = False) -> None:
         """It holds for a station that starts later, too."""
         self._task, self.is_paused = task, is_paused
         if self.station:

@@ -1,11 +1,14 @@
 """The one-frame check for prints, wherever two pictures of a finger meet."""
 
+import json
 from functools import cache
 
 import numpy as np
 import pytest
 
 import fvgui
+from fvgui.capture.images import write_image
+from fvgui.cli import main
 from fvgui.domain.verdict import ANYONE, Claim
 from fvgui.people.compare import compare
 from fvgui.people.policy.enrolment import TryAgain, select_samples
@@ -75,3 +78,15 @@ def test_real_prints_are_refused(real_data):
     for path in sorted((real_data / "vera-prints").iterdir()):
         for live in (real_data / "vera").rglob(f"{path.stem[:-1]}?.png"):
             assert fvgui.compare(live, path).cause == "print", (live, path)
+
+
+def test_evaluate_counts_the_attacks_that_get_through(tmp_path, capsys):
+    files = {f"full/bf/00{n}_L_{k}": image(n, k) for n in (1, 2) for k in (1, 2)}
+    files |= {"full/pa/001_L_1": paper(1), "full/pa/002_L_1": image(2, 3), "full/pa/003_L_1": paper(1)}
+    for name, picture in (files | {"cropped/pa/001_L_1": paper(1)}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_image(tmp_path / f"{name}.png", picture)
+    assert main(["evaluate", str(tmp_path), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["images"], found["skipped"], found["attacks"], found["iapmr"]) == (4, 2, 2, 0.5)
+    assert found["attacks_accepted"] == ["full/pa/002_L_1.png"]

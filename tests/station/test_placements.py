@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from fvgui.station.placements import HandsFree, Lifted, Placement, Sighting, State
 
 
-def play(script, qualities=None):
-    """A letter a frame, 30 a second: empty, still, moving, hinted, other finger, and ! for a fault."""
+def play(script):
+    """A letter a frame, 30 a second: empty, still, moving, hinted, noisy, other finger, and ! for a fault."""
     flow, events, states = HandsFree(), [], []
     for index, letter in enumerate(script):
-        quality = SimpleNamespace(value=qualities[index] if qualities else 0.5)
-        sample = None if letter == "." else SimpleNamespace(quality=quality, index=index)
-        sighting = Sighting(index / 30, letter != ".", sample, letter in "mo", letter != "h", letter == "o")
+        sample = None if letter == "." else SimpleNamespace(index=index)
+        signs = letter in "mo", letter != "h", letter == "o", letter != "n"
+        sighting = Sighting(index / 30, letter != ".", sample, *signs)
         events += flow.fault() if letter == "!" else flow.see(sighting)
         if flow.state not in states[-1:]:
             states.append(flow.state)
@@ -31,9 +31,8 @@ def test_one_placement_goes_through_the_four_states():
     assert lifted == Lifted(placed.number)
 
 
-def test_the_best_still_frame_is_chosen_by_quality():
-    (placed,), _ = play("mmssssss", [1.0, 0.2, 0.3, 0.8, 0.4, 0.1, 0.9, 0.9])
-    assert placed.sample.index == 3
+def test_a_clean_camera_is_captured_at_its_fourth_still_frame_and_a_noisy_one_when_its_stack_is_deep():
+    assert [play(script)[0][0].sample.index for script in ("mmssssss", "mmnnnnnnnsss")] == [4, 9]
 
 
 @pytest.mark.parametrize("script", ["m" * 200, "ssm" * 60, "sss." * 50, "sss!" * 50, "h" * 55])
@@ -42,8 +41,8 @@ def test_nothing_is_captured_before_the_finger_has_settled(script):
 
 
 def test_exposure_adjusts_while_the_finger_settles_and_only_a_clean_frame_is_taken():
-    (placed,), _ = play("mhhhhss", [1, 1, 1, 1, 1, 0.4, 0.3])
-    assert placed.sample.index == 5
+    (placed,), _ = play("mhhhhss")
+    assert placed.sample.index == 6
     assert kinds("mhhhhs") == []
 
 
@@ -62,7 +61,7 @@ def test_a_fault_or_a_swap_clears_the_verdict_but_only_a_lift_allows_another(int
     assert kinds(script + "." * 10 + "s" * 10) == [Placement, Lifted, Placement]
 
 
-@given(st.lists(st.tuples(st.sampled_from(".smho!"), st.integers(1, 12)), min_size=10))
+@given(st.lists(st.tuples(st.sampled_from(".smhno!"), st.integers(1, 12)), min_size=10))
 def test_two_captures_always_have_a_lift_between_them(runs):
     script = "".join(letter * count for letter, count in runs)
     events, _ = play(script)

@@ -1,17 +1,25 @@
 """Whole videos of synthetic fingers, through the station."""
 
 import json
+import time
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
 import fvgui
+from fvgui.capture.source import Capabilities, Control, Level, Source, SourceKind
 from fvgui.cli import main
-from fvgui.engine.pulse import SURE, PulseReader, small_copy
+from fvgui.domain.verdict import Claim
+from fvgui.engine.pulse import SURE, PulseReader
+from fvgui.engine.small_frames import SmallFrame, small_copy
+from fvgui.station.events import Check
+from fvgui.station.station import Station
+from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains, Recording
 from fvgui.synthetic.pulses import beat
 from tests.fingers import ANA, contents, image
-from tests.videos import RATE, lifted, noisy, on_paper, resting, video, with_pulse, write_video
+from tests.videos import CLEAN, DIM, RATE, lifted, noisy, on_paper, resting, video, with_pulse
 
 TIMES = np.arange(9 * RATE) / RATE
 BEATS = beat(1.2 * TIMES + 0.05 * np.sin(TIMES))
@@ -65,23 +73,98 @@ def test_a_living_finger_does_not_vouch_for_the_print_that_follows_it(watch):
     assert watch(resting(9, seconds=3) + on_paper(1, seconds=3)) == [("reject", "unchecked")]
 
 
-@pytest.mark.parametrize("codec", ["MJPG", "mp4v"])
-def test_a_codec_makes_no_pulse(watch, tmp_path, codec):
-    clip = write_video(tmp_path / "v.avi", noisy(lifted() + on_paper(1, seconds=9)), codec, RATE)
-    assert watch(clip) == [("retry", "no-pulse")]
+@pytest.fixture
+def filmed(people, tmp_path):
+    def filmed(scene, seconds, **faults):
+        """The verdicts on what a camera with these faults makes of a scene."""
+        camera, path = replace(CLEAN, **faults), tmp_path / "film.mkv"
+        frames = replace(camera, codec=Codec.LOSSLESS).film(scene, seconds, np.random.default_rng(0))
+        camera.save(frames, path)
+        with fvgui.open_vault(people.path).open_source(path) as sensor:
+            return list(sensor.verdicts("Ana"))
+
+    return filmed
+
+
+def living(time):
+    return with_pulse(image(1, 3), time)
 
 
 @pytest.mark.parametrize(
-    ("rate", "codec", "flicker", "tremor"),
-    [(10, "FFV1", 0, 0), (60, "MJPG", 0, 0), (30, "FFV1", 0.03, 0), (30, "FFV1", 0, 0.3)],
+    "faults",
+    [
+        {"rate": 10},
+        {"rate": 60, "codec": Codec.MJPEG},
+        {"mains": Mains(0.04, 100.1)},
+        {"tremor": 0.7},
+        {"dropped": 0.3},
+        {"auto_exposure": AutoExposure(0.1)},
+        {"auto_exposure": AutoExposure(0.04, 0.01, step=0.02, interval=0.8)},
+    ],
+    ids=str,
 )
-def test_a_pulse_survives_the_camera_and_the_hand(watch, tmp_path, rate, codec, flicker, tremor):
-    frames = [
-        shifted(with_pulse(image(1, 3), time), tremor * np.sin(55 * time), tremor * np.sin(41 * time))
-        * (1 + flicker * np.sin(2 * np.pi * 100.1 * time))
-        for time in np.arange(4 * rate) / rate
-    ]
-    assert watch(write_video(tmp_path / "v.avi", noisy(frames), codec, rate)) == [("accept", "pulse")]
+def test_a_pulse_survives_the_camera_and_the_hand(filmed, faults):
+    assert [each.cause for each in filmed(living, 4, **faults)] == ["match"]
+
+
+@pytest.mark.parametrize("codec", [Codec.MJPEG, Codec.H264])
+def test_a_codec_makes_no_pulse_and_is_named_if_it_can_erase_one(filmed, codec):
+    [verdict] = filmed(lambda _: image(1, 3), 8.2, codec=codec, rate=RATE)
+    assert (verdict.cause, "compression" in verdict.reason) == ("no-pulse", codec is Codec.H264)
+
+
+def test_mains_light_on_a_rolling_shutter_is_no_pulse_and_is_named(filmed):
+    [verdict] = filmed(lambda _: image(1, 3), 8.2, mains=Mains(0.04, 121.2), rate=RATE)
+    assert (verdict.cause, "changes in the light" in verdict.reason) == ("no-pulse", True)
+
+
+def test_an_exposure_that_steps_back_against_rising_light_is_no_pulse_in_a_cut_region(filmed):
+    region, control = image(1, 3)[62:178, 10:310], AutoExposure(0.004, 0.1, step=0.008)
+    [verdict] = filmed(lambda time: region * (1 + 0.01 * time), 8.2, auto_exposure=control)
+    assert verdict.cause == "no-pulse"
+
+
+def test_on_a_dim_camera_another_finger_lends_no_pulse_between_two_showings_of_a_print(filmed):
+    def scene(time):
+        is_lent = 1.8 < time < 5
+        moved = shifted(with_pulse(image(9, 3), time, size=0.02), 6 * (int(2 * time) % 2))
+        return moved if is_lent else image(1, 3)
+
+    assert [each.cause for each in filmed(scene, 8.2, **vars(DIM))] == ["no-pulse"]
+
+
+def test_fvguis_own_exposure_does_not_hide_a_pulse_on_a_camera_with_gamma(people):
+    with Station(people, GammaCamera()) as station:
+        verdict = station.verify(Check(Claim("Ana")), 20, lambda _words: None)
+        assert (verdict.cause, station.source.level.value < 90) == ("match", True)
+
+
+class GammaCamera(Source):
+    """Too bright at first. A new exposure shows two frames late."""
+
+    kind, id, name = SourceKind.CAMERA, "gamma", "Gamma"
+
+    def __init__(self):
+        self.level, self.seconds, self._pending = Level(100, 1, 1000), 0.0, [1.0, 1.0]
+        self._camera = Recording(Camera(gamma=2.2, noise=1.5), np.random.default_rng(0))
+
+    def open(self, mode=None):
+        self._start = time.perf_counter()
+        return Capabilities(levels={Control.EXPOSURE: self.level})
+
+    def read(self):
+        time.sleep(0.03)
+        self.seconds = now = time.perf_counter() - self._start
+        self._pending.append(self.level.value / 100)
+        scene = 3.6 * living(now) if now > 1 else lifted()[0]
+        return self._camera.frame(scene, now, self._pending.pop(0))
+
+    def set_level(self, control, value):
+        self.level = replace(self.level, value=value)
+        return self.level
+
+    def close(self):
+        pass
 
 
 def test_a_camera_that_lights_every_other_frame_gives_a_pulse(watch):
@@ -93,9 +176,10 @@ def test_dropped_frames_are_read_by_their_own_times(engine):
     times = np.sort(np.random.default_rng(0).choice(120, 75, replace=False)) / 30
     frames = noisy([with_pulse(image(1), time) for time in times])
     reader = PulseReader(engine.extract(frames[0]))
-    reader.follow(zip(times, map(small_copy, frames), strict=True))
+    reader.follow(map(SmallFrame, times, map(small_copy, frames)))
     pulse = reader.read()
-    truth = -beat(1.2 * (at := times[0] + np.arange(len(pulse.wave)) / 30) + 0.05 * np.sin(at))
+    # The wave is filtered from the past alone, which delays it by half a point.
+    truth = -beat(1.2 * (at := times[0] + (np.arange(len(pulse.wave)) - 0.5) / 30) + 0.05 * np.sin(at))
     assert pulse.logit > SURE
     assert np.corrcoef(pulse.wave, truth)[0, 1] > 0.85
 

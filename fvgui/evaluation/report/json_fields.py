@@ -83,6 +83,12 @@ def _folder_fields(evaluation: Evaluation) -> dict[str, object]:
         "warning": evaluation.warning or None,
         "hter": evaluation.hter,
     }
+    if prints := evaluation.prints:
+        fields |= {
+            "attacks": prints.attacks,
+            "attacks_accepted": list(prints.accepted),
+            "iapmr": prints.iapmr,
+        }
     if evaluation.development:
         at_dev = _rates(evaluation.scores, evaluation.development.scores.eer_threshold, "_at_dev")
         fields |= {"dev": json_fields(evaluation.development), **at_dev}

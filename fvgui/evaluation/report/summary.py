@@ -203,6 +203,9 @@ def _folder_rows(evaluation: Evaluation) -> Rows:
     if own := evaluation.same_person:
         fmr = "" if threshold is None else f"FMR {share(own.false_matches(threshold), len(own.impostor))}, "
         rows.append(("One person's fingers", f"{fmr}best score {own.impostor[-1]:.3f}"))
+    if prints := evaluation.prints:
+        through = f"{len(prints.accepted):,} of {prints.attacks:,} get through"
+        rows.append(("Attacks", f"{through}; IAPMR {share(prints.accepted_pairs, prints.pairs)}"))
     for part in (*evaluation.breakdown.get("visit", ()), *evaluation.breakdown.get("sensor", ())):
         if part.name in (*VISITS, *SENSORS):
             cells = zip(PART_HEADER[1:], part_cells(part)[1:], strict=True)

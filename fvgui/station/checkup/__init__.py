@@ -12,12 +12,12 @@ from fvgui.domain.sample import Sample, Strip
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE
+from fvgui.station.brightness import pixels_under
 from fvgui.station.checkup import findings
 from fvgui.station.checkup.findings import SAME_PLACEMENTS
 from fvgui.station.checkup.meter import Clarity, ClarityMeter
 from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
-from fvgui.station.motion import pixels_under
 
 INSTRUCTION = "Place a finger, and keep it still for ten seconds"
 _NEXT_PLACEMENTS = {
@@ -139,10 +139,9 @@ class Checkup:
             cause = view.fault or self._hint or "Keep it still"
             yield Finding("Finger", False, f"None came to rest. {cause.rstrip('.')}.")
             return
-        brightness = _brightness(rest.sample.image, rest.sample.strip) / white_level(rest.sample.image)
         has_control = Control.EXPOSURE in feed.capabilities.levels
         yield findings.of_focus(clarity)
-        yield findings.of_exposure(rest.sample, brightness, has_control, self._response)
+        yield findings.of_exposure(rest.sample, rest.brightness, has_control, self._response)
         yield findings.of_noise(float(np.median(rest.noises))) if is_film else Finding("Noise", None, stills)
         yield findings.of_framing(rest.sample)
         yield findings.of_glass(rest.sample)
@@ -156,6 +155,8 @@ class _Rest:
     def __init__(self) -> None:
         self.sample: Sample | None = None
         self.noises: list[float] = []
+        self.brightness = 0.0
+        """The finger's, as a share of white. A frame shows where that lies, and a stack does not."""
         self.has_pulse = self.was_long_enough = False
         self.obstacle: str | None = None
         self._placement: int | None = None
@@ -174,6 +175,8 @@ class _Rest:
             return False
         self.sample, rested = view.sample, frame.time - self._since
         self.noises.append(_noise(earlier, frame.image, view.sample.strip))
+        self.brightness = _brightness(frame.image, view.sample.strip) / white_level(frame.image)
+        self.obstacle = view.pulse.obstacle if view.pulse else self.obstacle
         self.has_pulse |= view.liveness is Liveness.PULSE or bool(view.pulse and view.pulse.logit >= SURE)
         self.was_long_enough = rested > LONGEST
         return self.was_long_enough or (self.has_pulse and rested > _SHORTEST_LOOK)

@@ -1,0 +1,167 @@
+"""What a station can do with placements, behind one interface. The station alone waits for a pulse."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from fvgui.domain.sample import Features, Sample
+from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
+from fvgui.people.people import People
+from fvgui.station.draft import Draft, Remark
+from fvgui.station.events import (
+    Check,
+    Checked,
+    Decided,
+    Enrolled,
+    Event,
+    Finding,
+    Gathered,
+    Listened,
+    LiveView,
+    Walked,
+    Warned,
+)
+from fvgui.station.feed import Feed, TimedFrame
+from fvgui.station.placements import Placement
+from fvgui.station.walk import Walk
+
+NO_PULSE = "The veins match, but there is no pulse."
+FOR_A_PULSE = "Keep still for longer, press less, or warm the hand."
+AfterPulse = Callable[[Listened], None]
+"""The rest of a task's work on a placement, for when it is known whether that has a pulse."""
+
+
+class SensorTool(Protocol):
+    """The sensor check, or a recorder. While a station has one, nothing is decided or enrolled."""
+
+    title: str
+    prompt: str
+    """What the user should do now."""
+    findings: list[Finding] | None
+    """Set when the tool is done, which takes it off the station."""
+
+    def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
+        """At each of the station's steps, with or without frames."""
+
+
+@dataclass(frozen=True)
+class TaskContext:
+    people: People
+    origin: Origin
+    tell: Callable[[Event], None]
+
+
+class Task:
+    """As it is, it does nothing, and frames are only shown."""
+
+    is_done = False
+    reference: Features | None = None
+    """What the live view lays over the finger."""
+
+    def place(self, placement: Placement) -> AfterPulse | None:
+        """Once for each placement, on the thread that decides. None if its pulse does not matter."""
+        return None
+
+    def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
+        """At each of the station's steps, with or without frames."""
+
+    def preview(self, sample: Sample) -> None:
+        """Now and then while a window shows a finger that has no verdict yet."""
+
+
+def task_for(request: Check | Draft | Walk | SensorTool | None, context: TaskContext) -> Task:
+    match request:
+        case None:
+            return Task()
+        case Check():
+            return Verification(request, context)
+        case Draft():
+            return Enrolling(request, context)
+        case Walk():
+            return Visit(request, context)
+        case _:
+            return SensorCheck(request, context)
+
+
+@dataclass(eq=False)
+class Verification(Task):
+    check: Check
+    context: TaskContext
+
+    def place(self, placement: Placement) -> AfterPulse | None:
+        verdict = self.context.people.judge(placement.sample, self.check.claim, self.context.origin)
+        self.reference = verdict.reference
+        if verdict.accepted:
+            return lambda listened: self._conclude(placement.number, _with_liveness(verdict, listened))
+        self._conclude(placement.number, verdict)
+        return None
+
+    def preview(self, sample: Sample) -> None:
+        found = self.context.people.recognition.preview(sample, self.check.claim)
+        self.reference = found.reference if found else None
+
+    def _conclude(self, number: int, verdict: Verdict) -> None:
+        verdict = self.context.people.conclude(verdict)
+        if verdict.accepted and self.check.learn:
+            self.context.tell(Decided(self.check, number, verdict, is_last=False))
+            verdict = self.context.people.learn(verdict)
+        self.context.tell(Decided(self.check, number, verdict, is_last=True))
+
+
+@dataclass(eq=False)
+class Enrolling(Task):
+    draft: Draft
+    context: TaskContext
+
+    def place(self, placement: Placement) -> AfterPulse | None:
+        draft, sample = self.draft, placement.sample
+        if draft.is_complete:
+            return None
+
+        def after_pulse(listened: Listened) -> None:
+            if remark := draft.note_liveness(sample, listened.liveness):
+                if listened.obstacle:
+                    self.context.tell(Warned(f"No pulse was seen. {listened.obstacle}"))
+                self._gathered(placement.number, remark)
+
+        draft.origin = self.context.origin
+        self._gathered(placement.number, draft.add(self.context.people.engine, sample))
+        return after_pulse if sample in draft.samples and not draft.is_alive else None
+
+    def _gathered(self, number: int, remark: Remark) -> None:
+        self.context.tell(Gathered(self.draft, number, remark))
+        if remark is Remark.COMPLETE:
+            self.context.tell(Enrolled(self.draft, self.draft.save(self.context.people)))
+
+
+@dataclass(eq=False)
+class Visit(Task):
+    walk: Walk
+    context: TaskContext
+
+    def place(self, placement: Placement) -> AfterPulse | None:
+        def after_pulse(listened: Listened) -> None:
+            self.walk.note_liveness(placement.sample, listened.liveness)
+            self.context.tell(Walked(self.walk))
+
+        needs_pulse = self.walk.place(placement.sample, self.context.origin)
+        self.context.tell(Walked(self.walk))
+        return after_pulse if needs_pulse else None
+
+
+@dataclass(eq=False)
+class SensorCheck(Task):
+    tool: SensorTool
+    context: TaskContext
+
+    def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
+        self.tool.see(view, frames, feed)
+        if self.tool.findings:
+            self.is_done = True
+            self.context.tell(Checked(self.tool.findings))
+
+
+def _with_liveness(accept: Verdict, listened: Listened) -> Verdict:
+    if listened.liveness is Liveness.NO_PULSE:
+        return accept.withheld(Cause.NO_PULSE, f"{NO_PULSE} {listened.obstacle or FOR_A_PULSE}")
+    return replace(accept, liveness=listened.liveness)
