@@ -175,7 +175,7 @@ class Study:
         if listed.consents and old.consent is not ConsentState.GIVEN:
             yes = self._decision(ConsentState.GIVEN, listed.day or date.today(), source)
             if old.consents and not list_overturns(yes, old.consents[-1]):
-                detail = f"{gate.objection_to(old)} The list's yes does not change that."
+                detail = f"{gate.objection_to(old)} The list's yes is not later."
                 return ListOutcome(old.name, ListEffect.KEPT_NO, new, detail)
             new = _with_decision(new, yes)
         elif listed.consents is False and old.consent in (ConsentState.GIVEN, ConsentState.NOT_ASKED):

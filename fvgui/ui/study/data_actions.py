@@ -11,9 +11,9 @@ from fvgui.evaluation.report.summary import describe_survey
 from fvgui.ui.study.export_dialog import ExportDialog
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.basics import button
-from fvgui.ui.widgets.dialogs import Dialog, ask_text
+from fvgui.ui.widgets.dialogs import Dialog, ask_text, reading_box
 from fvgui.ui.widgets.file_dialogs import choose_folder, choose_new_file
-from fvgui.ui.widgets.table import Table, reading_table
+from fvgui.ui.widgets.table import Table
 
 
 class DataActions(Actions):
@@ -95,7 +95,7 @@ class DataActions(Actions):
 
     def _list_left_out(self, title: str, text: str, rows: Sequence[tuple[str, str]]) -> None:
         if rows:
-            table = reading_table("Left out", ("File or finger", "Why"), rows, 230)
-            dialog = Dialog(self._page, title, text, "Done", table, cancel="")
+            reasons = reading_box("Left out", "\n".join(map(": ".join, rows)))
+            dialog = Dialog(self._page, title, text, "Done", reasons, cancel="")
             dialog.setFixedWidth(820)
             dialog.open()

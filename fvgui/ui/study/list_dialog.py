@@ -50,12 +50,12 @@ class ListDialog(Dialog):
         }
         self.notice = Notice(closable=False)
         self.table = Table(
-            "What the list does", {"Person": 140, "Effect": 160, "Consent": 100, "Details": 0}, _cells
+            "What the list does", {"Person": 130, "Effect": 175, "Consent": 100, "Details": 0}, _cells
         )
         self.table.setFixedHeight(250)
         parts = boxed(row(*self._boxes.values())), self.notice, self.table
         super().__init__(parent, f"Add {path.name}?", "Reading…", "Add", *parts)
-        self.setFixedWidth(900)
+        self.setFixedWidth(1000)
         self._context, self._path, self._options = context, path, ListOptions()
         self.listed: list[ListedPerson] = []
         for option, field in self.fields.items():

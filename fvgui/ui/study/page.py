@@ -184,10 +184,10 @@ class StudyPage(Page):
     # Showing
 
     def _show(self, snapshot: Snapshot) -> None:
-        is_other_plan = snapshot.plan != self.snapshot.plan or self.grid.model().columnCount() == 1
+        has_other_columns = snapshot.columns != self.snapshot.columns or self.grid.model().columnCount() == 1
         self.snapshot, self._read_at = snapshot, time.monotonic()
         self._by_id = {each.participation.person.id: each.participation for each in snapshot.rows}
-        if is_other_plan:
+        if has_other_columns:
             self.grid.set_columns(snapshot.columns)
         self.plan_words.setText(snapshot.summary)
         self.tabs.setTabText(

@@ -17,7 +17,6 @@ from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.snapshot import consent_words
 from fvgui.ui.widgets.basics import (
     STRETCH,
-    ElidedText,
     Panel,
     Text,
     boxed,
@@ -42,9 +41,9 @@ class PersonPanel(Panel):
         self._context, self._plan = context, Plan()
         self.shown: Participation | None = None
         self._flags: Mapping[str, Flag] = {}
-        self.name, self.consent = ElidedText(role="title"), Text(role="small")
+        self.name, self.consent = Text(role="title", wrap=True), Text(role="small")
         self.notes, self.detail = Text(role="small", wrap=True), Text(role="small", wrap=True)
-        for text in (self.notes, self.detail):
+        for text in (self.name, self.notes, self.detail):
             text.setMinimumWidth(80)
         self.gallery = Gallery()
         self.visit = QSpinBox(prefix="Visit ", minimum=1)

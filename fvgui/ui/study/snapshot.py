@@ -30,7 +30,8 @@ class Snapshot:
     @property
     def columns(self) -> dict[str, int]:
         visits = {f"Visit {number}": 124 for number in range(1, self.plan.visits + 1)}
-        return {"Person": 84, "Next": 132, **visits}
+        longest = max((len(row.cells[0]) for row in self.rows), default=0)
+        return {"Person": min(max(76, 24 + 8 * longest), 200), "Next": 152, **visits}
 
     @property
     def summary(self) -> str:

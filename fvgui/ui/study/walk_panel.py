@@ -12,7 +12,7 @@ from fvgui.station.walk import Standing, Walk
 from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, Panel, Text, boxed, button, column, row, set_style
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.wording import RECORDING_ENDED
@@ -28,7 +28,7 @@ class WalkPanel(Panel):
         self._context = context
         self.walk: Walk | None = None
         self._standing: Standing | None = None
-        self.name, self.place = ElidedText(role="title"), Text(role="muted")
+        self.name, self.place = Text(role="title", wrap=True), Text(role="muted")
         self.change, self.instruction = Text(role="heading"), Text(role="figure")
         self.count, self.bar = Text(role="heading"), QProgressBar()
         self.bar.setAccessibleName("Placements of this finger")

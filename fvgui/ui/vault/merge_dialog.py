@@ -6,17 +6,16 @@ from PySide6.QtWidgets import QWidget
 
 from fvgui.people.merge_plan import MergeReport
 from fvgui.ui.widgets.basics import set_style
-from fvgui.ui.widgets.dialogs import Dialog
-from fvgui.ui.widgets.table import reading_table
+from fvgui.ui.widgets.dialogs import Dialog, reading_box
 
 
 def merge_dialog(parent: QWidget, file: Path, report: MergeReport) -> Dialog:
     new = set(report.added)
     gains = dict.fromkeys(report.added, "no images") | report.gains
     lines = report.lines + [
-        ("New person" if name in new else "Images", f"{name}: {what}.") for name, what in gains.items()
+        ("New person" if name in new else "Images", f"{name}, {what}.") for name, what in gains.items()
     ]
-    fields = [reading_table("What the merge does", ("Kind", "What"), lines)] if lines else []
+    fields = [reading_box("What the merge does", "\n".join(map(": ".join, lines)))] if lines else []
     if report.changes_something:
         text = f"It adds {report.summary}. Nothing has been changed yet."
         dialog = Dialog(parent, f"Merge {file.name}?", text, "Merge", *fields)

@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.receipt import RECEIPT_TITLE, Receipt
 from fvgui.files import check_output, write_atomically
 from fvgui.ui.widgets.basics import button
-from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.dialogs import Dialog, reading_box
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 
 
 class ReceiptDialog(Dialog):
     def __init__(self, parent: QWidget, receipts: Sequence[Receipt]) -> None:
         self._name = f"withdrawal-{receipts[0].time.astimezone():%Y-%m-%d-%H%M}.txt"
-        self.receipt = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.receipt.setPlainText("\n".join(each.text for each in receipts))
-        self.receipt.setAccessibleName("Receipt")
-        self.receipt.setStyleSheet("min-height: 340px;")
+        self.receipt = reading_box("Receipt", "\n".join(each.text for each in receipts))
         text = "Save it now for the ethics file. The vault keeps no name, so it cannot be shown again."
         super().__init__(parent, "Receipt of the withdrawal", text, "Close", self.receipt, cancel="")
         self.setFixedWidth(720)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QCompleter, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from fvgui.ui.widgets.basics import STRETCH, Text, boxed, button, column, row, set_style
 
@@ -84,6 +84,15 @@ def form(fields: Mapping[str, QWidget]) -> QWidget:
     widget = boxed(layout)
     widget.setFocusProxy(next(iter(fields.values())))
     return widget
+
+
+def reading_box(name: str, text: str) -> QPlainTextEdit:
+    """Plain text of any length, which wraps, scrolls and can be copied."""
+    box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    box.setPlainText(text)
+    box.setAccessibleName(name)
+    box.setObjectName("reading")
+    return box
 
 
 def ask_choice(

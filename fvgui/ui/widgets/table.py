@@ -18,8 +18,6 @@ from fvgui.ui.widgets.basics import plain_tip
 
 _AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_MOST_WRAPPED = 300
-"""Wrapping words every row, and not only those in view."""
 
 
 class _Model(QAbstractTableModel):
@@ -129,20 +127,3 @@ class Table(QTableView):
 def _sort_key(text: str) -> str:
     """So that 2 comes before 10, and 0.25 before 0.3."""
     return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), text.casefold().replace(",", ""))
-
-
-def reading_table(
-    name: str, headings: tuple[str, str], rows: Sequence[tuple[str, str]], first_width: int = 130
-) -> Table:
-    """For a dialog: short names beside sentences, which wrap so that they can be read whole."""
-    table = Table(name, {headings[0]: first_width, headings[1]: 0}, lambda cells: cells)
-    table.setSelectionMode(Table.SelectionMode.NoSelection)
-    table.setTextElideMode(Qt.TextElideMode.ElideRight)
-    table.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
-    table.setFixedHeight(min(320, 60 + 40 * len(rows)))
-    if len(rows) <= _MOST_WRAPPED:
-        table.setWordWrap(True)
-        table.verticalHeader().setMinimumSectionSize(30)
-        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.show_rows(rows)
-    return table
