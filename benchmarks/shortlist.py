@@ -15,7 +15,7 @@ import numpy as np
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import Sample
-from fvgui.engine.parameters import SHORTLIST
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates.building import generate
 from fvgui.engine.templates.gallery import Gallery
@@ -39,8 +39,8 @@ def main() -> None:
                     owners.append(number)
                     if not axes:
                         own[number].append(sample.features)
-    templates = [generate(images[: max(1, len(images) // 2)], []).features for images in own]
-    gallery, threshold = Gallery([*templates, *strangers]), accept_threshold(engine, VAULT_SIZE)
+    templates = [generate(images[: max(1, len(images) // 2)], [], DEFAULTS).features for images in own]
+    gallery, threshold = Gallery([*templates, *strangers], DEFAULTS), accept_threshold(engine, VAULT_SIZE)
 
     ranks = []
     for number, (template, images) in enumerate(zip(templates, own, strict=True)):
@@ -49,12 +49,12 @@ def main() -> None:
                 likeness = gallery.likeness(probe)
                 rivals = likeness[len(templates) :][np.array(owners) != number]
                 ranks.append(np.mean(rivals >= likeness[number]) * VAULT_SIZE)
-    lost = np.count_nonzero(np.array(ranks) >= SHORTLIST)
+    lost = np.count_nonzero(np.array(ranks) >= DEFAULTS.shortlist)
     print(f"{len(ranks):,} correct answers among {len(strangers):,} strangers' images: {lost} lost")
-    print(f"The worst had {max(ranks):.0f} fingers ahead of it, and the shortlist holds {SHORTLIST}")
+    print(f"The worst had {max(ranks):.0f} fingers ahead of it, and the shortlist holds {DEFAULTS.shortlist}")
 
     vault = [strangers[index % len(strangers)] for index in range(VAULT_SIZE)]
-    gallery, seconds = Gallery(vault), []
+    gallery, seconds = Gallery(vault, DEFAULTS), []
     for images in own[:31]:
         start = time.perf_counter()
         engine.scores([vault[index] for index in gallery.shortlist(images[-1])], images[-1])

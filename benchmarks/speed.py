@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import Checker
 from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import SHIPPED_MODEL
 
 FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 200, 12, 5, 9
@@ -46,15 +48,17 @@ def time_stages(images: list[Any]) -> None:
     folder = SHIPPED_MODEL.parent
     frames, describer = (
         [Frame(image) for image in images],
-        Describer(load_vein_network(SHIPPED_MODEL), folder),
+        Describer(load_vein_network(SHIPPED_MODEL), folder, DEFAULTS),
     )
-    outlines, _ = timed("outline", Finder(folder).find, frames)
-    strips, _ = timed("strip", unwrap, frames, outlines)
-    timed("quality", judge, images, strips)
+    outlines, _ = timed("outline", Finder(folder, DEFAULTS).find, frames)
+    strips, _ = timed("strip", partial(unwrap, parameters=DEFAULTS), frames, outlines)
+    timed("quality", partial(judge, parameters=DEFAULTS), images, strips)
     described, _ = timed("features and presence", lambda strip: describer(strip, 0)[0], strips)
     firsts, seconds = described[::2], described[1::2]
-    laid, _ = timed("registering a genuine pair", laid_together, firsts, seconds)
-    check = Checker(folder)
+    laid, _ = timed(
+        "registering a genuine pair", partial(laid_together, parameters=DEFAULTS), firsts, seconds
+    )
+    check = Checker(folder, DEFAULTS)
     timed("check for marks", lambda first, found: check(first, *found[:2]), firsts, laid)
     timed("features end for end", lambda features: features.turned(), firsts)
 

@@ -74,7 +74,7 @@ def main() -> None:
                 threshold=threshold,
                 decade=decade,
                 supported_rate=DEFAULT_FALSE_MATCH_RATE,
-                fingerprint=engine.fingerprint,
+                fingerprint=engine.fingerprints.scores,
             ),
             args.write,
         )

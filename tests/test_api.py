@@ -94,7 +94,9 @@ def test_another_model_is_used_and_a_sample_follows_it(tmp_path):
         file.write(b"\x32\x01x")  # A doc string, which changes the hash and no weight.
     sample = fvgui.extract(image(1, 0))
     calibration, new_hash = tmp_path / "mine.json", hashlib.sha256((tmp_path / "mine.onnx").read_bytes())
-    calibration.write_text(calibration.read_text().replace(sample.fingerprint, f"x-{new_hash.hexdigest()}"))
+    calibration.write_text(
+        calibration.read_text().replace(sample.fingerprint.partition("-")[2], new_hash.hexdigest())
+    )
     verdict = fvgui.compare(image(1, 1), sample, model=tmp_path / "mine.onnx")
     assert (verdict.accepted, verdict.probe.fingerprint == sample.fingerprint) == (True, False)
     with pytest.raises(fvgui.FvguiError, match=r"Cannot read .*none"):

@@ -30,7 +30,7 @@ def load(path: str | PathLike[str]) -> Image:
 def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
     """The finger's outline, strip and features, or the reason why the picture has none."""
     engine = engine_for(model)
-    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprint:
+    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprints.features:
         picture = picture.image
     return picture if isinstance(picture, Sample | Unusable) else engine.extract(image_of(picture))
 

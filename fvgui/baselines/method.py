@@ -10,9 +10,9 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Sample
 from fvgui.domain.template import TemplateKind
-from fvgui.engine.parameters import HALF_ANGLE
+from fvgui.engine.parameters import DEFAULTS
 
-DEGREES_PER_ROW = 2 * HALF_ANGLE / STRIP_SHAPE[0]
+DEGREES_PER_ROW = 2 * DEFAULTS.half_angle / STRIP_SHAPE[0]
 STRIP_MIDDLE = (np.array(STRIP_SHAPE[::-1]) - 1) / 2
 """As (x, y)."""
 OUTCOME = np.dtype([("score", "f8"), ("retry", "u1"), ("roll", "f2"), ("overlap", "f2"), ("turned", "?")])

@@ -14,7 +14,7 @@ from fvgui.baselines.repeated_lines import repeated_lines
 from fvgui.baselines.wide_line import wide_line
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Sample
-from fvgui.engine.parameters import STRIP_BLACK
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import FoundFinger
 
 Extractor = Callable[[Array, Array], Array]
@@ -79,7 +79,7 @@ class ClassicBaseline(Method):
 
     def extract(self, sample: Sample | FoundFinger) -> VeinImage:
         # Tissue absorbs a share of the light, so in the logarithm a vein is as deep in any lighting.
-        brightness = np.log(sample.strip.brightness + np.float32(STRIP_BLACK))
+        brightness = np.log(sample.strip.brightness + np.float32(DEFAULTS.strip_black))
         return VeinImage(self._extractor(brightness, sample.strip.inside))
 
     def compare(self, references: Sequence[VeinImage], probe: VeinImage) -> Array:

@@ -18,7 +18,7 @@ from fvgui.baselines.method import STRIP_MIDDLE, Method, middle_shifts, outcomes
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Sample
 from fvgui.domain.template import TemplateKind
-from fvgui.engine.parameters import BEND_COST, OTHERS_SAMPLED
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.templates import weighting
 from fvgui.engine.templates.building import sample_weights
 
@@ -39,9 +39,9 @@ _LENGTHWISE_WINDOW, _LENGTHWISE_SHARE = (61, 1), 0.5
 _CORRELATOR = Correlator((GRID_SHAPE[0] + _REACH[0], GRID_SHAPE[1] + _REACH[1]), _REACH)
 _TRANSFORMS = np.dstack([_BENDS, STRIP_MIDDLE - _BENDS @ STRIP_MIDDLE])
 _OVERLAPS = np.outer(1 - abs(_CORRELATOR.downs) / GRID_SHAPE[0], 1 - abs(_CORRELATOR.alongs) / GRID_SHAPE[1])
-_GAINS = np.multiply.outer(1 - BEND_COST * abs(_BENDS - np.eye(2)).sum(axis=(1, 2)), _OVERLAPS**-0.5).astype(
-    "f"
-)
+_GAINS = np.multiply.outer(
+    1 - DEFAULTS.bend_cost * abs(_BENDS - np.eye(2)).sum(axis=(1, 2)), _OVERLAPS**-0.5
+).astype("f")
 """A bend is one more chance for a stranger, and a small overlap agrees by chance more easily."""
 
 
@@ -84,13 +84,15 @@ class VeinMaps(Method):
         others: Sequence[VeinMap],
         kind: TemplateKind,
     ) -> list[VeinMap]:
-        maps, others = [self.extract(sample) for sample in samples], others[:OTHERS_SAMPLED]
-        weights, anchor = sample_weights(kind, _similarities(maps, maps), _similarities(maps, others))
+        maps, others = [self.extract(sample) for sample in samples], others[: DEFAULTS.others_sampled]
+        weights, anchor = sample_weights(
+            kind, _similarities(maps, maps), _similarities(maps, others), DEFAULTS
+        )
         template, shares = _fused(maps, [each.veins for each in maps], weights, anchor)
         if learned:
             members = [template, *map(self.extract, learned)]
             weights = weighting.improvement_weights(
-                _similarities(members, members), _similarities(members, others), len(samples)
+                _similarities(members, members), _similarities(members, others), len(samples), DEFAULTS
             )
             template, _ = _fused(members, [shares, *(each.veins for each in members[1:])], weights, 0)
         return [template]

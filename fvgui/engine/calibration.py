@@ -47,23 +47,23 @@ def save_calibration(calibration: Calibration, path: Path) -> None:
 def carried_over(stale: Calibration, current: Calibration) -> Calibration:
     """What holds in place of a calibration that was fitted with another engine.
 
-    Its user may count on its strictness, which stays. Nothing vouches for it any more where it was looser.
+    Its user may count on its strictness, which stays, also at the smaller rates that searches ask for.
+    Nothing vouches for it any more where it was looser.
     """
     rate = min(stale.false_match_rate, current.false_match_rate)
-    return replace(
-        current, threshold=max(stale.threshold, current.threshold_for(rate)), false_match_rate=rate
-    )
+    return _stricter(current, stale, rate)
 
 
 def at_default_rate(calibration: Calibration, before: Calibration) -> Calibration:
     """One that aims at a higher rate was not measured at the default one, so `before` is its floor."""
     rate = DEFAULT_FALSE_MATCH_RATE
-    if calibration.false_match_rate <= rate:
-        return calibration
-    threshold = max(each.threshold_for(rate) for each in (calibration, before))
-    return replace(
-        calibration, threshold=threshold, false_match_rate=rate, decade=max(calibration.decade, before.decade)
-    )
+    return calibration if calibration.false_match_rate <= rate else _stricter(calibration, before, rate)
+
+
+def _stricter(first: Calibration, second: Calibration, rate: float) -> Calibration:
+    """The first, made at least as strict as both at `rate` and at every smaller one."""
+    threshold = max(each.threshold_for(rate) for each in (first, second))
+    return replace(first, threshold=threshold, false_match_rate=rate, decade=max(first.decade, second.decade))
 
 
 def fit_calibration(

@@ -20,6 +20,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+"""By default it rounds to 10 bits, and times every kernel for each new size, so scores would vary."""
 _FATAL_ONLY = 4
 
 
@@ -85,10 +87,11 @@ class Network:
         # The networks are so small that more threads gain little, and their busy waiting starves the window.
         options.intra_op_num_threads = self._threads or 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if on_cuda else [_CPU]
         try:
             # The runtime's own fallback prints to standard output, where it would corrupt --json.
             self._runner = onnxruntime.InferenceSession(
-                self.onnx, options, providers=[_CUDA] * on_cuda + [_CPU], enable_fallback=0
+                self.onnx, options, providers=providers, enable_fallback=0
             )
         except Exception:
             if not on_cuda:

@@ -1,7 +1,6 @@
 """The engine as the other layers see it: frame → sample, and samples → scores."""
 
 import copy
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,26 +10,22 @@ from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Quality, Sample, Strip, Unusable
-from fvgui.engine import parameters
 from fvgui.engine.calibration import CalibrationError, at_default_rate, carried_over, load_calibration
 from fvgui.engine.describing.features import Describer, load_vein_network
 from fvgui.engine.describing.quality import judge, placement_hint
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import NO_FINGER, Finder
 from fvgui.engine.finding.frame import Frame
+from fvgui.engine.fingerprints import fingerprints_of
 from fvgui.engine.glass.check import Checker
 from fvgui.engine.glass.pattern import Glass, divided, painted_share
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import runtime_version
+from fvgui.engine.parameters import DEFAULTS, Parameters
 
-__all__ = ["SHIPPED_MODEL", "Engine", "FoundFinger", "runtime_version"]
+__all__ = ["SHIPPED_MODEL", "Engine", "EngineRecipe", "FoundFinger", "runtime_version"]
 
 SHIPPED_MODEL = asset("models/veins.onnx")
-
-
-def method_digest(*network_hashes: str) -> str:
-    numbers = sorted((name, value) for name, value in vars(parameters).items() if name.isupper())
-    return hashlib.sha256(repr((numbers, network_hashes)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +47,16 @@ class Engine:
         calibration: Calibration | None = None,
         threads: int | None = None,
         onnx: bytes | None = None,
+        parameters: Parameters = DEFAULTS,
     ) -> None:
-        self.model_path = model or SHIPPED_MODEL
+        self.model_path, self.parameters = model or SHIPPED_MODEL, parameters
         veins = load_vein_network(self.model_path, threads, onnx)
-        self._describer = Describer(veins, SHIPPED_MODEL.parent, threads)
-        self._finder = Finder(SHIPPED_MODEL.parent, threads)
-        self._checker = Checker(SHIPPED_MODEL.parent, threads)
+        self._describer = Describer(veins, SHIPPED_MODEL.parent, parameters, threads)
+        self._finder = Finder(SHIPPED_MODEL.parent, parameters, threads)
+        self._checker = Checker(SHIPPED_MODEL.parent, parameters, threads)
         self._veins, self.model_hash, self.onnx = veins, veins.hash, veins.onnx
-        method = method_digest(*self._finder.hashes, self._describer.presence.hash, self._checker.hash)
-        self.fingerprint = f"{method}-{self.model_hash}"
-        """Differs between any two engines whose features or scores could."""
+        judges = self._describer.presence.hash, self._checker.hash
+        self.fingerprints = fingerprints_of(parameters, self.model_hash, self._finder.hashes, judges)
         self.calibration = calibration or load_calibration(self.model_path.with_suffix(".json"))
         fitted_for = self.calibration.fingerprint
         if calibration is None and fitted_for and not fitted_for.endswith(self.model_hash):
@@ -69,7 +64,7 @@ class Engine:
                 f"{self.model_path.with_suffix('.json')} belongs to another model. "
                 f"Fit its own with: fvgui calibrate DIR --model {self.model_path}"
             )
-        if fitted_for != self.fingerprint:
+        if fitted_for != self.fingerprints.scores:
             shipped = load_calibration(SHIPPED_MODEL.with_suffix(".json"))
             self.calibration = carried_over(self.calibration, shipped)
         self.strict = at_default_rate(self.calibration, self.calibration)
@@ -84,25 +79,28 @@ class Engine:
         engine.calibration, engine.strict = calibration, at_default_rate(calibration, self.strict)
         return engine
 
+    def recipe(self) -> "EngineRecipe":
+        return EngineRecipe(self.model_path, self.onnx, self.parameters, self.calibration, self.strict)
+
     def find(self, image: Image) -> FoundFinger | Unusable:
         """frame → outline → strip, for a method that describes the veins itself."""
-        return _too_small(image) or self._found(image, Frame(unstuck(image)))
+        return _too_small(image, self.parameters) or self._found(image, Frame(unstuck(image)))
 
     def extract(self, image: Image, glass: Glass | None = None) -> Sample | Unusable:
         """frame → outline → strip → features, or the reason why the frame is of no use."""
-        if refusal := _too_small(image):
+        if refusal := _too_small(image, self.parameters):
             return refusal
         pixels = unstuck(image)
-        pattern = glass.pattern_in(image) if glass else None
+        pattern = glass.pattern_in(image, self.parameters) if glass else None
         if pattern is None:
             return self._sample(image, Frame(pixels))
         # A pattern also holds what fingers have in common. Divided out of an empty frame, it paints one in.
-        witness = self._sample(image, Frame(divided(pixels, pattern, parameters.WITNESS_SHARE)))
+        witness = self._sample(image, Frame(divided(pixels, pattern, self.parameters.witness_share)))
         if isinstance(witness, Unusable):
             return witness
         sample = self._sample(image, Frame(divided(pixels, pattern)), pattern)
-        is_painted = isinstance(sample, Sample) and painted_share(sample, pattern) > parameters.MOST_PAINTED
-        return NO_FINGER if is_painted else sample
+        painted = painted_share(sample, pattern, self.parameters) if isinstance(sample, Sample) else 0
+        return NO_FINGER if painted > self.parameters.most_painted else sample
 
     def match(self, reference: Features, probe: Features, settings: MatchSettings = MatchSettings()) -> Match:
         return self.matches([reference], probe, settings)[0]
@@ -111,7 +109,7 @@ class Engine:
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
     ) -> matcher.Matches:
         """Scores them together, which is far quicker than one by one."""
-        return matcher.Matches(references, probe, settings, self.calibration, self._checker)
+        return matcher.Matches(references, probe, settings, self.parameters, self.calibration, self._checker)
 
     def scores(
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
@@ -119,41 +117,63 @@ class Engine:
         return self.matches(references, probe, settings).scores
 
     def _found(self, image: Image, frame: Frame) -> FoundFinger | Unusable:
-        outline = self._finder.find(frame)
+        parameters, outline = self.parameters, self._finder.find(frame)
         if isinstance(outline, Unusable):
             return outline
-        strip = unwrap(frame, outline)
-        if strip.inside.mean() < parameters.LEAST_INSIDE:
-            hint = placement_hint(image, strip) or Hint.TOO_CLOSE
-            return _refusal(outline, hint, "Too little of the finger is in view")
-        quality = judge(image, strip)
+        strip = unwrap(frame, outline, parameters)
+        if strip.inside.mean() < parameters.least_inside:
+            hint = placement_hint(image, strip, parameters) or Hint.TOO_CLOSE
+            return _refusal(outline, hint, "Too little of the finger is in view", parameters)
+        quality = judge(image, strip, parameters)
         found = FoundFinger(image, outline, strip, quality)
-        return found if quality.value >= parameters.LEAST_QUALITY else _without_veins(found)
+        return found if quality.value >= parameters.least_quality else _without_veins(found, parameters)
 
     def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
         found = self._found(image, frame)
         if isinstance(found, Unusable):
             return found
         features, texture = self._describer(found.strip, pattern.imprints if pattern else 0)
-        if found.outline.presence + texture < parameters.LEAST_PRESENCE[found.outline.has_edges]:
-            return _without_veins(found)
-        return Sample(image, found.outline, found.strip, features, found.quality, self.fingerprint, pattern)
+        if found.outline.presence + texture < _least_presence(found.outline, self.parameters):
+            return _without_veins(found, self.parameters)
+        return Sample(
+            image, found.outline, found.strip, features, found.quality, self.fingerprints.features, pattern
+        )
 
 
-def _too_small(image: Image) -> Unusable | None:
+@dataclass(frozen=True)
+class EngineRecipe:
+    """All that makes an engine what it is. Unlike the engine, it can be sent to another process."""
+
+    model_path: Path
+    onnx: bytes
+    parameters: Parameters
+    calibration: Calibration
+    strict: Calibration
+
+    def build(self, threads: int | None = None) -> Engine:
+        engine = Engine(self.model_path, self.calibration, threads, self.onnx, self.parameters)
+        engine.calibration, engine.strict = self.calibration, self.strict
+        return engine
+
+
+def _too_small(image: Image, parameters: Parameters) -> Unusable | None:
     short, long = sorted(image.shape)
-    if short >= parameters.FEWEST_PIXELS and long <= parameters.MOST_OBLONG * short:
+    if short >= parameters.fewest_pixels and long <= parameters.most_oblong * short:
         return None
     return Unusable(Hint.NO_FINGER, f"No finger fits in an image of {image.shape[1]}×{image.shape[0]} pixels")
 
 
-def _without_veins(found: FoundFinger) -> Unusable:
-    return _refusal(found.outline, found.quality.hint or Hint.NO_VEINS, "No veins can be seen")
+def _least_presence(outline: Outline, parameters: Parameters) -> float:
+    return parameters.least_presence if outline.has_edges else parameters.least_presence_if_cut
 
 
-def _refusal(outline: Outline, hint: Hint, cause: str) -> Unusable:
+def _without_veins(found: FoundFinger, parameters: Parameters) -> Unusable:
+    return _refusal(found.outline, found.quality.hint or Hint.NO_VEINS, "No veins can be seen", parameters)
+
+
+def _refusal(outline: Outline, hint: Hint, cause: str, parameters: Parameters) -> Unusable:
     """A hint must be true. Glare hides a finger's shape as well as its veins, so it needs less of one."""
-    least = parameters.LEAST_PRESENCE[outline.has_edges] if hint is Hint.TOO_BRIGHT else parameters.SURE_SHAPE
+    least = _least_presence(outline, parameters) if hint is Hint.TOO_BRIGHT else parameters.sure_shape
     if outline.presence >= least:
         return Unusable(hint, f"{cause}. {hint}")
     return NO_FINGER

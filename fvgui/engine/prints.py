@@ -16,7 +16,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.networks import Network
-from fvgui.engine.parameters import LIGHTING_SIGMA
+from fvgui.engine.parameters import FeatureParameters
 
 MEASURES = 14
 MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
@@ -29,22 +29,22 @@ _SIGMAS = (0.8, 2.0, 5.0)
 """In cells. They part fine detail, veins and broad shading."""
 
 
-def which_is_print(fixed: Features, moving: Features, sources: Array) -> Array:
+def which_is_print(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
     """Two booleans, in the order of the arguments."""
-    return print_logits(fixed, moving, sources) >= SURE
+    return print_logits(fixed, moving, sources, parameters) >= SURE
 
 
-def print_logits(fixed: Features, moving: Features, sources: Array) -> Array:
+def print_logits(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
     """The log odds that the fixed finger is a print of the moving one, and the other way round.
 
     `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
     """
-    return _network().run(pair_measures(fixed, moving, sources))[0]
+    return _network().run(pair_measures(fixed, moving, sources, parameters))[0]
 
 
-def pair_measures(fixed: Features, moving: Features, sources: Array) -> Array:
+def pair_measures(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
     """One row with each of the two fingers as the suspect."""
-    first, second = log_brightness(fixed), log_brightness(moving)
+    first, second = log_brightness(fixed, parameters), log_brightness(moving, parameters)
     profiles = _profile(first, fixed.confidence > 0), _profile(second, moving.confidence > 0)
     moved = cv2.remap(moving.confidence, sources, None, cv2.INTER_NEAREST)
     shared = (cv2.min(fixed.confidence, moved) > 0).astype(np.float32)
@@ -62,16 +62,16 @@ def pair_measures(fixed: Features, moving: Features, sources: Array) -> Array:
     )
 
 
-def log_brightness(features: Features) -> Array:
+def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
     """Per cell, up to a constant. Features keep it less its blur, and a cosine transform undoes that."""
-    strip = cv2.idct(cv2.dct(decoded_contrast(features.contrast)) * _unblurring())
+    strip = cv2.idct(cv2.dct(decoded_contrast(features.contrast)) * _unblurring(parameters.lighting_sigma))
     return cv2.resize(strip, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
 
 
 @cache
-def _unblurring() -> Array:
+def _unblurring(sigma: float) -> Array:
     down, along = (np.pi * np.arange(size) / size for size in STRIP_SHAPE)
-    kept = -np.expm1(-(LIGHTING_SIGMA**2) / 2 * np.add.outer(down**2, along**2))
+    kept = -np.expm1(-(sigma**2) / 2 * np.add.outer(down**2, along**2))
     kept[0, 0] = np.inf
     return (1 / kept).astype(np.float32)
 

@@ -65,7 +65,7 @@ def calibrate(
         patches = comparer.patches(seeded_choice(impostor, PATCH_PAIRS, seed))
     scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
-    calibration = replace(calibration, fingerprint=engine.fingerprint)
+    calibration = replace(calibration, fingerprint=engine.fingerprints.scores)
     is_accepted = all_scores >= engine.strict.threshold
     fitted, decade = fit_tail(scores.impostor, false_match_rate)
     if (twins := twin_fingers(survey, space, keys, is_accepted)) and calibration.threshold > fitted + decade:

@@ -14,7 +14,6 @@ from fvgui.domain.image import Image, white_level
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
-from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.glass import owner_of
 from fvgui.evaluation.options import ENROLLING, Gate, Options
@@ -107,9 +106,8 @@ def _single_images(workers: Workers, plan: Plan, method: str) -> ComparisonSet:
 
 def _other_fingers(workers: Workers, references: Sequence[SampleSet], options: Options) -> dict[str, Any]:
     """A template's weights need other fingers, and a fixed sample of them is enough."""
-    chosen = [
-        references[i] for i in seeded_choice(np.arange(len(references)), OTHERS_SAMPLED + 1, options.seed)
-    ]
+    count = workers.engine.parameters.others_sampled + 1
+    chosen = [references[i] for i in seeded_choice(np.arange(len(references)), count, options.seed)]
     found = read_images(workers, [side.images[0] for side in chosen], options.features).probes
     return {side.finger: each for side, features in zip(chosen, found, strict=True) for each in features}
 
@@ -172,7 +170,7 @@ def _admitted(
     """Only the shipped method has a calibrated score, so it keeps the gate for every method."""
     if options.gate == Gate.LABELS or not offered:
         return offered
-    finger, admitted = enrol_finger(enrolled, [], options.template), {}
+    finger, admitted = enrol_finger(enrolled, [], engine.parameters, options.template), {}
     for entry, probe in offered.items():
         if objection_to_learning(engine, finger, probe) is None:
             finger, admitted[entry] = replace(finger, learned=(*finger.learned, probe)), probe

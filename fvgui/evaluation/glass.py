@@ -7,7 +7,6 @@ from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.glass.pattern import Glass
-from fvgui.engine.parameters import FEWEST_PEERS
 from fvgui.evaluation.reading import extract, load
 from fvgui.evaluation.workers import WorkerContext, Workers
 from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
@@ -21,7 +20,7 @@ def learned_glass(
     workers: Workers, fingers: Sequence[FingerImages]
 ) -> tuple[tuple[Imprint, ...], Pattern | None]:
     """The imprints of as many fingers as a vault keeps, if they share marks, and the best view of those."""
-    if len(fingers) <= FEWEST_PEERS:
+    if len(fingers) <= workers.engine.parameters.fewest_peers:
         return (), None
     spread = [fingers[i * len(fingers) // MOST_ENROLLED] for i in range(MOST_ENROLLED)]
     jobs = [(list(dict.fromkeys(spread)), 1)]
@@ -38,4 +37,4 @@ def _learn(
             glass = with_admitted(glass, admit(context.engine, glass, sample, owner_of(finger.name)))
             patterns += filter(None, [sample.pattern])
     best = max(patterns, key=lambda pattern: pattern.imprints, default=None)
-    return glass.imprints if glass.knows_marks else (), best
+    return glass.imprints if glass.marked_sizes(context.engine.parameters) else (), best

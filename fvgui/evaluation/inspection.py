@@ -143,7 +143,7 @@ def _template_of(people: "People", side: SampleSet) -> Features:
         [sample_of(people, Choice(image.name, image)) for image in images]
         for images in (side.images, side.learning)
     )
-    return with_learned(enrol_finger(enrolled, []), learned, []).template.features
+    return with_learned(enrol_finger(enrolled, [], people.engine.parameters), learned, []).template.features
 
 
 def write_patches(match: Match, path: Path) -> None:

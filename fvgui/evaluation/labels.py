@@ -8,7 +8,6 @@ import numpy as np
 from fvgui.datasets.layouts import FINGER_FIELDS, DataSetError, pattern_layout, split_names
 from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.image import Array
-from fvgui.engine.parameters import GOOD_QUALITY
 from fvgui.evaluation.pairs import PairSpace, seeded_choice, union
 from fvgui.evaluation.reading import read_images
 from fvgui.evaluation.scoring import Comparer
@@ -44,7 +43,9 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     sittings = np.unique([f"{entry.visit}/{entry.sensor}" for entry in entries], return_inverse=True)[1]
     is_judged = is_genuine & np.equal(*sittings[pairs.T])
     judged = [rows for finger in tried if (rows := is_judged & (fingers[:, 0] == finger)).any()]
-    is_clear = np.median([0, *comparer.features.intake.qualities.values()]) >= GOOD_QUALITY
+    is_clear = (
+        np.median([0, *comparer.features.intake.qualities.values()]) >= workers.engine.parameters.good_quality
+    )
     mixed = [rows for rows in judged if _is_several(pairs[rows & alike], unlike[rows].mean(), is_clear)]
     if doubled >= max(len(tried) / 4, min(3, len(tried))):
         first, second = (survey.fingers[number].name for number in twins[0])

@@ -46,7 +46,7 @@ class ShippedMethod(Method):
         kind: TemplateKind,
     ) -> list[Reference]:
         strangers = [other.current for other in others]
-        finger = enrol_finger(samples, strangers, kind)
+        finger = enrol_finger(samples, strangers, self._engine.parameters, kind)
         for probe in learned:
             finger = learn(finger, probe, strangers)
         return [finger.reference]

@@ -12,7 +12,6 @@ from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from multiprocessing.synchronize import Event
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import cv2
@@ -20,9 +19,8 @@ from threadpoolctl import threadpool_limits
 
 from fvgui.baselines.method import Method
 from fvgui.datasets.progress import SILENT, Progress
-from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
-from fvgui.engine.pipeline import Engine
+from fvgui.engine.pipeline import Engine, EngineRecipe
 from fvgui.evaluation.methods import load_method
 from fvgui.evaluation.options import SHIPPED, MethodChoice, method_name
 
@@ -66,7 +64,7 @@ class Workers:
             # A fork would inherit the locks of the window's and the runtime's threads.
             context = multiprocessing.get_context("spawn")
             self._stop = context.Event()
-            setup = (engine.model_path, engine.calibration, engine.fingerprint, methods, self._stop)
+            setup = (engine.recipe(), methods, self._stop)
             self._pool = ProcessPoolExecutor(processes, context, _start_process, setup)
 
     def __enter__(self) -> Self:
@@ -135,14 +133,10 @@ def _can_travel(choice: MethodChoice) -> bool:
     return True
 
 
-_context: WorkerContext | FvguiError = FvguiError(
-    "The model's file has changed since it was loaded. Start the program again."
-)
+_context: WorkerContext | FvguiError
 
 
-def _start_process(
-    model: Path, calibration: Calibration, fingerprint: str, methods: Iterable[MethodChoice], stop: Event
-) -> None:
+def _start_process(recipe: EngineRecipe, methods: Iterable[MethodChoice], stop: Event) -> None:
     global _context
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -150,14 +144,11 @@ def _start_process(
         os.nice(5)  # The window comes first.
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    engine = Engine(model, calibration, threads=1)
-    if engine.fingerprint == fingerprint:
-        try:
-            _context = WorkerContext(
-                engine, _loaded(methods, engine), Progress(is_cancelled=stop.is_set).check
-            )
-        except FvguiError as error:
-            _context = error
+    try:
+        engine = recipe.build(threads=1)
+        _context = WorkerContext(engine, _loaded(methods, engine), Progress(is_cancelled=stop.is_set).check)
+    except FvguiError as error:
+        _context = error
 
 
 def _end_with_parent() -> None:

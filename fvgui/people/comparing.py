@@ -50,7 +50,8 @@ class Comparer:
         """The finger that a search among these would accept."""
         if not cards:
             return None
-        score, card = Ranking(self.engine, self._workspace.index.shortlist(cards, probe), probe).best_first[0]
+        shortlist = self._workspace.index.shortlist(self.engine, cards, probe)
+        score, card = Ranking(self.engine, shortlist, probe).best_first[0]
         return card if score >= accept_threshold(self.engine, len(cards), anyone=True) else None
 
     def matches_any(self, capture: Capture, cards: Sequence[Card]) -> bool:
@@ -67,7 +68,7 @@ class Comparer:
     def _basis(self, own: Card | None, matches: bool, searched: int) -> str:
         """Changes with the engine and the enrolment; for no match, also with each finger that is added."""
         enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
-        return f"{self.engine.fingerprint[:8]}/{enrolment}/{'' if matches else searched}"
+        return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else searched}"
 
 
 def card_of(finger: FingerId, cards: Sequence[Card]) -> Card | None:

@@ -43,7 +43,7 @@ def decide(
         return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
     ranking = Ranking(
-        engine, cards if claim.person else index.shortlist(cards, probe.features), probe.features
+        engine, cards if claim.person else index.shortlist(engine, cards, probe.features), probe.features
     )
     for score, card in ranking.best_first:
         try:

@@ -161,7 +161,7 @@ class Enrolling:
         probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
         for probe in probes if cards else ():
             threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
-            ranking = Ranking(engine, index.shortlist(cards, probe.features), probe.features)
+            ranking = Ranking(engine, index.shortlist(engine, cards, probe.features), probe.features)
             if ranking.matches.probe_is_print.any():
                 raise TryAgain(A_PRINT)
             score, card = ranking.best_first[0]

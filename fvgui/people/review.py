@@ -10,7 +10,6 @@ from fvgui.domain.person import FingerId, Label, Person
 from fvgui.domain.record import Card
 from fvgui.domain.study import NO_MATCH, Capture, Participation, Plan
 from fvgui.domain.wording import counted
-from fvgui.engine.parameters import GOOD_QUALITY
 from fvgui.files import FileError
 from fvgui.people.comparing import Comparer
 from fvgui.people.study import Study
@@ -119,7 +118,7 @@ class Review:
         if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
             for visit in (number for number, other_day in days.items() if other_day == day):
                 return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
-        if capture.flaw or capture.quality < GOOD_QUALITY:
+        if capture.flaw or capture.quality < self._workspace.engine.parameters.good_quality:
             return Flag(Concern.POOR, f"The image is poor: {capture.flaw.lower() or 'low quality'}.")
         return None
 

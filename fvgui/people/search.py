@@ -31,13 +31,12 @@ class Ranking:
 
 
 class _Shelf:
-    def __init__(self, cards: Sequence[Card]) -> None:
-        self.cards = cards
-        self.members = frozenset(cards)
-        self._gallery = Gallery([reference_of(card).current for card in cards]) if cards else None
+    def __init__(self, engine: Engine, cards: Sequence[Card]) -> None:
+        self.cards, self.members = cards, frozenset(cards)
+        self._gallery = Gallery([reference_of(card).current for card in cards], engine.parameters)
 
     def shortlist(self, probe: Features) -> list[Card]:
-        return [] if self._gallery is None else [self.cards[i] for i in self._gallery.shortlist(probe)]
+        return [self.cards[i] for i in self._gallery.shortlist(probe)]
 
 
 class Index:
@@ -45,19 +44,21 @@ class Index:
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
-        self.clear()
+        self._shelves: dict[str, tuple[_Shelf, _Shelf]] = {}
+        """The large and the small one, under the fingerprint of the one shortlist that they serve."""
 
     def clear(self) -> None:
         with self._guard:
-            self._settled = self._recent = _Shelf([])
+            self._shelves = {}
 
-    def shortlist(self, cards: Sequence[Card], probe: Features) -> list[Card]:
-        present = frozenset(cards)
+    def shortlist(self, engine: Engine, cards: Sequence[Card], probe: Features) -> list[Card]:
+        present, fingerprint = frozenset(cards), engine.fingerprints.shortlist
         with self._guard:
-            recent = present - self._settled.members
-            if len(recent) + len(self._settled.members - present) > MAX_RECENT:
-                self._settled, self._recent = _Shelf(cards), _Shelf([])
-            elif recent != self._recent.members:
-                self._recent = _Shelf([card for card in cards if card in recent])
-            shelves = self._settled, self._recent
-        return [card for shelf in shelves for card in shelf.shortlist(probe) if card in present]
+            settled, recent = self._shelves.get(fingerprint) or (_Shelf(engine, []),) * 2
+            added = present - settled.members
+            if len(added) + len(settled.members - present) > MAX_RECENT:
+                settled, recent = _Shelf(engine, cards), _Shelf(engine, [])
+            elif added != recent.members:
+                recent = _Shelf(engine, [card for card in cards if card in added])
+            self._shelves = {fingerprint: (settled, recent)}
+        return [card for shelf in (settled, recent) for card in shelf.shortlist(probe) if card in present]

@@ -12,7 +12,6 @@ from fvgui.domain.person import Finger, FingerId, Person
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, size_of
-from fvgui.engine.parameters import OTHERS_SAMPLED
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.imprints import without
 from fvgui.people.policy.learning import MAX_LEARNED, Learner, enrol_finger, learn, with_learned
@@ -32,7 +31,7 @@ class Templates:
         self.glass = glass
 
     def is_current(self, card: Card) -> bool:
-        return card.reference is not None and card.fingerprint == self.engine.fingerprint
+        return card.reference is not None and card.fingerprint == self.engine.fingerprints.features
 
     def load(self, finger: FingerId) -> Record:
         """The stored record. One that another engine made is rebuilt, in memory alone."""
@@ -46,22 +45,27 @@ class Templates:
         """Extracts again if the sample is from another engine, or still has known sensor marks."""
         if isinstance(sample, Unusable):
             return sample
-        is_marked = not sample.pattern and self.glass(size_of(sample.image)).pattern_in(sample.image)
-        is_stale = sample.fingerprint != self.engine.fingerprint
+        glass = self.glass(size_of(sample.image))
+        is_marked = not sample.pattern and glass.pattern_in(sample.image, self.engine.parameters)
+        is_stale = sample.fingerprint != self.engine.fingerprints.features
         return self.extract(sample.image) if is_marked or is_stale else sample
 
     def new_record(self, person: Person, finger: Finger, samples: Sequence[Sample], sensor: str) -> Record:
         now, images = datetime.now(UTC), tuple(store_image(sample.image, sensor) for sample in samples)
         label = self.store.label(person, finger)
-        card = Card(label, person.id, len(images), 0, (sensor,), now, now, self.engine.fingerprint, None)
-        learner = enrol_finger(samples, self._others(card))
+        card = Card(
+            label, person.id, len(images), 0, (sensor,), now, now, self.engine.fingerprints.features, None
+        )
+        learner = enrol_finger(samples, self._others(card), self.engine.parameters)
         return self._changed(Record(card, images, (), (), (), None), learner, ChangeKind.ENROLLED)
 
     def rebuilt(self, record: Record, samples: Sequence[Sample] = ()) -> Record:
         """Makes the templates again from the images. `samples` are of the enrolled ones, if at hand."""
         others, learned = self._others(record.card), self._samples(record, record.learned_images)
         learner = with_learned(
-            enrol_finger(samples or self.enrolled_samples(record), others), learned, others
+            enrol_finger(samples or self.enrolled_samples(record), others, self.engine.parameters),
+            learned,
+            others,
         )
         return self._changed(record, replace(learner, retired=record.retired), ChangeKind.REBUILT)
 
@@ -69,7 +73,7 @@ class Templates:
         assert record.enrolment and record.card.reference
         template = replace(record.enrolment, features=record.card.reference.current)
         samples, learned = self.enrolled_samples(record), self._samples(record, record.learned_images)
-        return Learner(samples, record.enrolment, template, learned, record.retired)
+        return Learner(samples, record.enrolment, template, self.engine.parameters, learned, record.retired)
 
     def with_probe(
         self, record: Record, learner: Learner, probe: Sample, sensor: str, score: float | None
@@ -95,9 +99,13 @@ class Templates:
 
     def _others(self, own: Card) -> list[Features]:
         """Other fingers, for the weights."""
-        cards = self.store.some(OTHERS_SAMPLED + 1)
+        cards = self.store.some(self.engine.parameters.others_sampled + 1)
         usable = [card for card in cards if self.is_current(card) and card.finger_id != own.finger_id]
-        return [card.reference.current for card in usable[:OTHERS_SAMPLED] if card.reference]
+        return [
+            card.reference.current
+            for card in usable[: self.engine.parameters.others_sampled]
+            if card.reference
+        ]
 
     def _changed(
         self, record: Record, learner: Learner, kind: ChangeKind, score: float | None = None
@@ -109,7 +117,7 @@ class Templates:
             samples=len(record.enrolled_images),
             improvements=count,
             changed_at=now,
-            fingerprint=self.engine.fingerprint,
+            fingerprint=self.engine.fingerprints.features,
             reference=learner.reference,
         )
         history = (*record.history, Change(kind, now, tuple(map(float, weights)), count, score))

@@ -32,8 +32,10 @@ class Tuning:
         with self._guard:
             if self._built is None or self._built[0] != settings:
                 engine = self._uncalibrated(settings.model)
-                if own := settings.calibration_for(engine.fingerprint):
-                    engine = engine.with_calibration(replace(own.calibration, fingerprint=engine.fingerprint))
+                if own := settings.calibration_for(engine.fingerprints.scores):
+                    engine = engine.with_calibration(
+                        replace(own.calibration, fingerprint=engine.fingerprints.scores)
+                    )
                 elif settings.calibrations:
                     stale = settings.calibrations[-1].calibration
                     engine = engine.with_calibration(carried_over(stale, engine.calibration))
@@ -42,7 +44,7 @@ class Tuning:
 
     def calibration(self) -> VaultCalibration | None:
         """None while the model's own holds."""
-        return self._store.settings().calibration_for(self.engine().fingerprint)
+        return self._store.settings().calibration_for(self.engine().fingerprints.scores)
 
     def has_lapsed(self) -> bool:
         """Whether a new engine has voided the calibration. Its user may count on a stricter threshold."""
@@ -50,7 +52,9 @@ class Tuning:
 
     def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:
         """`engine` is the one that it was fitted with; by default, the vault's."""
-        own = VaultCalibration((engine or self.engine()).fingerprint, calibration, note, datetime.now(UTC))
+        own = VaultCalibration(
+            (engine or self.engine()).fingerprints.scores, calibration, note, datetime.now(UTC)
+        )
         self._store.create()
         with self._store.writing():
             calibrations = (*self._store.settings().calibrations, own)

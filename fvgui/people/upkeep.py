@@ -124,7 +124,7 @@ class Upkeep:
         cards, damaged = [], list(listing.damaged)
         for card in listing.cards:
             try:
-                is_current = card.reference is not None and card.fingerprint == engine.fingerprint
+                is_current = card.reference is not None and card.fingerprint == engine.fingerprints.features
                 cards.append(card if is_current else self._renewed(card, engine))
             except DamagedRecord as error:
                 damaged.append(error.damage)
@@ -185,7 +185,7 @@ class Upkeep:
                 return []
             if admission := admit(templates.engine, templates.glass(size), sample, owner):
                 store.add_imprint(admission.imprint, admission.instead_of, MOST_IMPRINTS)
-                return outdated(templates.glass(size), admission.alike)
+                return outdated(templates.engine, templates.glass(size), admission.alike)
         return []
 
     def _rebuild_later(self, fingers: Sequence[FingerId]) -> None:

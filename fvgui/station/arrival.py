@@ -23,13 +23,13 @@ class Arrival:
     def __init__(self) -> None:
         self._own = Glass()
         self._scene: Array | None = None
-        self._needs_help = True
+        self._needs_help, self._knows_marks = True, False
 
     def glass(self, vaults: Glass) -> Glass:
-        return self._own if self._needs_help and self._own.knows_marks else vaults
+        return self._own if self._needs_help and self._knows_marks else vaults
 
     def see(self, engine: Engine, sample: Sample) -> None:
-        if sample.pattern and not self._own.knows_marks:
+        if sample.pattern and not self._knows_marks:
             self._needs_help = False
         if not self._needs_help or len(self._own.imprints) >= _MOST_FRAMES:
             return
@@ -37,3 +37,4 @@ class Arrival:
         if self._scene is None or (scene - self._scene).std() > _MOVED:
             self._scene = scene
             self._own = with_admitted(self._own, admit(engine, self._own, sample))
+            self._knows_marks = bool(self._own.marked_sizes(engine.parameters))

@@ -11,7 +11,7 @@ from fvgui.capture.source import Control, SourceKind
 from fvgui.domain.image import levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
-from fvgui.engine.parameters import DARKEST
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.station.arrival import Arrival
 from fvgui.station.events import Event, LiveView
@@ -103,7 +103,10 @@ class Watcher:
         )
         if isinstance(found, Sample):
             self._stack.follow(found)
-        elif found.hint is Hint.NO_VEINS and levels_of(frame.image).share(frame.image.mean()) < DARKEST:
+        elif (
+            found.hint is Hint.NO_VEINS
+            and levels_of(frame.image).share(frame.image.mean()) < DEFAULTS.darkest
+        ):
             return replace(found, hint=Hint.TOO_DARK)  # At 16 bits, a dark stack passes for a brighter one.
         return found
 

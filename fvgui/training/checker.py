@@ -13,6 +13,7 @@ from fvgui.engine.describing.strip import without_specks
 from fvgui.engine.glass.check import pair_planes
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.networks import Network
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import Anatomy, training_finger
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 from fvgui.synthetic.marks import hot_spots, random_marks
@@ -57,9 +58,9 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
             for outline, view in zip(outlines, views, strict=True)
         ]
         for first, second in zip(found, found[1:] + found[:1], strict=True):
-            moving, sources, agreement = laid_together(first, second)
+            moving, sources, agreement = laid_together(first, second, DEFAULTS)
             if agreement >= _LEAST_AGREEMENT:
-                yield pair_planes(first, moving, sources)
+                yield pair_planes(first, moving, sources, DEFAULTS)
 
 
 def random_look(random: Random) -> tuple[Anatomy, Array, float]:
@@ -129,7 +130,7 @@ def _behind(
     faintest = 0.6 if random.random() < 0.2 else 0.93
     fine *= np.exp(-absorbance * np.float32(random.uniform(faintest, 1.07)))
     brightness = cv2.resize(
-        without_specks(fine / fine.max()), STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA
+        without_specks(fine / fine.max(), DEFAULTS), STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA
     )
     strip = Strip(brightness / brightness.max(), view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
-    return describe(describer, strip)[0].one_way()
+    return describe(describer, strip, DEFAULTS)[0].one_way()

@@ -14,6 +14,7 @@ from torch.nn import functional
 from fvgui.domain.image import Array
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.fields import Random, log_uniform
 from fvgui.synthetic.scenes import Scene, TrueFinger, empty_scene, finger_scene
 from fvgui.training.fit import Pool, quick_precision
@@ -170,7 +171,7 @@ def _true_guess(finger: TrueFinger) -> Guess | None:
 
 
 def _overview_example(scene: Scene) -> Example:
-    look = overview(Frame(scene.image))
+    look = overview(Frame(scene.image), DEFAULTS)
     rows, columns = (size // 2 for size in look.planes.shape[1:])
     truth = np.zeros((4, rows, columns), np.float32)
     (a, _, _), (c, _, _) = look.to_frame.tolist()
@@ -186,14 +187,14 @@ def _overview_example(scene: Scene) -> Example:
 
 def _close_up_examples(random: Random, scene: Scene, locate: Locate) -> list[Example]:
     frame = Frame(scene.image)
-    whole = overview(frame)
-    tried = guesses(whole, locate(whole.planes))[:2]
+    whole = overview(frame, DEFAULTS)
+    tried = guesses(whole, locate(whole.planes), DEFAULTS)[:2]
     if scene.fingers and (true := _true_guess(scene.fingers[0])):
         tried.append(_nudged(true, *random.normal(0, (0.25, 0.08, 0.06, 0.11)) * random.choice((0.4, 1.4))))
         if random.random() < 0.15:
             beside = random.choice((-1, 1)) * random.uniform(0.75, 1.3)
             tried.append(_nudged(true, 0, beside, 0, math.log(log_uniform(random, 0.3, 1))))
-    looks = (close_up(frame, guess) for guess in tried)
+    looks = (close_up(frame, guess, DEFAULTS) for guess in tried)
     return [(look.planes, truth) for look in looks if (truth := _truth(look, scene)) is not None]
 
 

@@ -78,7 +78,7 @@ def fine_tune(
         save_model(model, trial)
         tuned = Engine(trial, engine.calibration)
         after = evaluate(tuned, testing, options, progress, processes).scores
-    calibration = replace(_raised(engine.calibration, before, after), fingerprint=tuned.fingerprint)
+    calibration = replace(_raised(engine.calibration, before, after), fingerprint=tuned.fingerprints.scores)
     save_calibration(calibration, output.with_suffix(".json"))
     save_model(model, output)
     return FineTuning(len(fingers), len(testing.fingers), before, after, calibration)

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fvgui.engine.describing.features import LENGTHWISE, centred
-from fvgui.engine.parameters import COARSE_BITS
+from fvgui.engine.describing.features import centred, lengthwise_window
+from fvgui.engine.parameters import COARSE_BITS, DEFAULTS
 
 _SHARPNESS = 60.0
 
@@ -14,7 +14,12 @@ def matching_loss(
     descriptors: Tensor, confidence: Tensor, inside: Tensor, origins: Tensor, hardness: float
 ) -> Tensor:
     """The first views come first in the batch. A high `hardness` makes descriptors nearly binary."""
-    descriptors = centred(descriptors, (confidence * inside).detach(), torch.from_numpy(LENGTHWISE))
+    descriptors = centred(
+        descriptors,
+        (confidence * inside).detach(),
+        torch.from_numpy(lengthwise_window(DEFAULTS.centring_reach)),
+        DEFAULTS,
+    )
     unit = functional.normalize(descriptors, dim=1) * descriptors.shape[1] ** 0.5
     soft_bits = torch.tanh(hardness * unit)
     cells = soft_bits * torch.rsqrt(soft_bits.square().mean(1, keepdim=True) + 1e-6) * confidence * inside

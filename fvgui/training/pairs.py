@@ -8,6 +8,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE
 from fvgui.engine.describing.features import network_input
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import TRAINING_SEEDS, Anatomy, grow_finger
 from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
 from fvgui.training.views import Sensor, photograph, random_sensor
@@ -93,5 +94,5 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> P
         axis=-1,
     )
     origins = (origins[::CELL, ::CELL] + origins[1::CELL, 1::CELL]) / 2
-    inputs = np.stack([network_input(view.brightness, view.inside) for view in (first, second)])
+    inputs = np.stack([network_input(view.brightness, view.inside, DEFAULTS) for view in (first, second)])
     return Pair(inputs, origins.astype(np.float32), np.stack([first.veins, second.veins]))

@@ -12,7 +12,7 @@ from fvgui.engine.describing.quality import judge
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.parameters import LEAST_INSIDE, LEAST_QUALITY
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.fields import Random, log_uniform
 from fvgui.synthetic.scenes import TrueFinger, empty_scene, finger_scene
 
@@ -23,12 +23,15 @@ def presence_examples(random: Random, finder: Finder, has_finger: bool) -> Itera
         scene = (finger_scene if has_finger else empty_scene)(random, log_uniform(random, 1, 2))
         frame = Frame(scene.image)
         if isinstance(outline := finder.find(frame), Outline):
-            strip = unwrap(frame, outline)
-            if strip.inside.mean() < LEAST_INSIDE or judge(scene.image, strip).value < LEAST_QUALITY:
+            strip = unwrap(frame, outline, DEFAULTS)
+            if (
+                strip.inside.mean() < DEFAULTS.least_inside
+                or judge(scene.image, strip, DEFAULTS).value < DEFAULTS.least_quality
+            ):
                 continue
             # An outline that has missed the finger teaches neither answer.
             if not has_finger or any(_lies_on(strip, finger) for finger in scene.fingers):
-                yield network_input(strip.brightness, strip.inside)
+                yield network_input(strip.brightness, strip.inside, DEFAULTS)
 
 
 def _lies_on(strip: Strip, finger: TrueFinger) -> bool:

@@ -13,7 +13,7 @@ from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
 from fvgui.engine.describing.features import describe
 from fvgui.engine.matching.matcher import laid_together
 from fvgui.engine.networks import Network
-from fvgui.engine.parameters import HALF_ANGLE
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.prints import MEASURES, pair_measures
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 from fvgui.synthetic.prints import printed
@@ -27,7 +27,7 @@ _LEAST_AGREEMENT = 0.3
 _JITTER = 0.04
 """Added to the measures, so that the network leans on no fine point that real fingers may not share."""
 _Y, _X = np.indices(STRIP_SHAPE, np.float32)
-_ACROSS = np.sin(((_Y + 0.5) / STRIP_SHAPE[0] * 2 - 1) * np.float32(np.radians(HALF_ANGLE)))
+_ACROSS = np.sin(((_Y + 0.5) / STRIP_SHAPE[0] * 2 - 1) * np.float32(np.radians(DEFAULTS.half_angle)))
 
 
 class PrintNetwork(nn.Module):
@@ -73,8 +73,8 @@ def print_examples(random: Random, describer: Network) -> Iterator[tuple[Array, 
         paper = printed(random, view.brightness, _ACROSS, STRIP_SHAPE[0])
         candidates.append((_features(describer, replace(view, brightness=paper)), True))
     for features, is_print in candidates:
-        moving, sources, agreement = laid_together(features, reference)
-        measures = pair_measures(features, moving, sources)
+        moving, sources, agreement = laid_together(features, reference, DEFAULTS)
+        measures = pair_measures(features, moving, sources, DEFAULTS)
         rim, darker_by, likeness = measures[0, 0], -measures[0, 4], measures[0, 12]
         # A print with a bright rim is left to the check for a pulse. A finger unlike itself is misaligned.
         is_telling = rim < 0 and darker_by > 0.22 if is_print else likeness > 0.35
@@ -118,4 +118,4 @@ def _lit(random: Random, view: View, rim: float, lamps: float = 0.04) -> View:
 def _features(describer: Network, view: View) -> Features:
     brightness = (view.brightness / view.brightness.max()).astype(np.float32)
     strip = Strip(brightness, view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
-    return describe(describer, strip)[0].one_way()
+    return describe(describer, strip, DEFAULTS)[0].one_way()

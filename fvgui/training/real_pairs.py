@@ -12,6 +12,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
 from fvgui.engine.describing.features import network_input
 from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.reading import load
 from fvgui.synthetic.fields import Random
@@ -59,12 +60,12 @@ def real_batches(fingers: Sequence[FingerPairs], seed: int, size: int) -> Iterat
 
 def _view(sample: Sample) -> _View:
     """It is never turned, so that only images that point the same way are paired, cell by cell."""
-    planes = network_input(sample.strip.brightness, sample.strip.inside)
+    planes = network_input(sample.strip.brightness, sample.strip.inside, DEFAULTS)
     return _View(planes.astype(np.float16), sample.features.one_way())
 
 
 def _pair(random: Random, first: _View, second: _View) -> Pair:
-    origins = (laid_together(second.features, first.features)[1] + 0.5) / GRID_SHAPE[::-1] * 2 - 1
+    origins = (laid_together(second.features, first.features, DEFAULTS)[1] + 0.5) / GRID_SHAPE[::-1] * 2 - 1
     inputs = np.stack([first.planes, second.planes])
     # Real images have no true vein map, so the vein head is held to what it already says.
     veins = np.stack([first.features.veins, second.features.veins]) / 255

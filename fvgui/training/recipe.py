@@ -18,7 +18,7 @@ from fvgui.engine.finding.finder import LOCATOR, LOCATOR_OUTPUTS, TRACER, TRACER
 from fvgui.engine.finding.looks import PLANES
 from fvgui.engine.glass.check import CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS
 from fvgui.engine.networks import Network
-from fvgui.engine.parameters import CLOSE_UP_SHAPE
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.training.checker import checker_examples
 from fvgui.training.finder import Locator, Tracer, locator_losses, tracer_losses
 from fvgui.training.fit import BATCH, classifier_losses, fit, pair_losses
@@ -29,7 +29,7 @@ from fvgui.training.presence import presence_examples
 from fvgui.training.prints import PrintNetwork, print_losses
 from fvgui.training.pulse import PulseNetwork, pulse_losses
 
-_LOOK = PLANES, *CLOSE_UP_SHAPE
+_LOOK = PLANES, *DEFAULTS.close_up_shape
 _RATE = 5e-3
 Steps = Callable[[int], int]
 """A stage's usual number of steps → the number to take."""
@@ -66,7 +66,7 @@ def _tracer(output: Path, seed: int, steps: Steps) -> None:
 
 
 def _presence(output: Path, seed: int, steps: Steps) -> None:
-    network, random, finder = Classifier(3), np.random.default_rng([seed, 1]), Finder(output.parent)
+    network, random, finder = Classifier(3), np.random.default_rng([seed, 1]), Finder(output.parent, DEFAULTS)
     noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
     fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(12_000), _RATE, _report)
     save_network(network, output.with_name(PRESENCE), INPUT, PRESENCE_OUTPUTS)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from fvgui.engine.describing.duplicates import is_same_picture
+from fvgui.engine.parameters import DEFAULTS
 from tests.fingers import image
 
 COPIES = {
@@ -14,8 +15,8 @@ COPIES = {
 
 @pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
 def test_a_copy_is_the_same_picture(engine, copy):
-    assert is_same_picture(engine.extract(image(1)), engine.extract(copy(image(1))))
+    assert is_same_picture(engine.extract(image(1)), engine.extract(copy(image(1))), DEFAULTS)
 
 
 def test_another_placement_is_not(engine):
-    assert not is_same_picture(engine.extract(image(1, 0)), engine.extract(image(1, 1)))
+    assert not is_same_picture(engine.extract(image(1, 0)), engine.extract(image(1, 1)), DEFAULTS)

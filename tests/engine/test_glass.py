@@ -1,5 +1,6 @@
 """Marks on the glass: the check that needs only two images, and the pattern that needs several fingers."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import cv2
@@ -7,8 +8,9 @@ import numpy as np
 import pytest
 
 from fvgui.domain.sample import Pattern, Sample, Unusable
-from fvgui.engine import parameters
 from fvgui.engine.glass.pattern import Glass, painted_share
+from fvgui.engine.parameters import DEFAULTS
+from fvgui.engine.pipeline import Engine
 from fvgui.people.compare import compare
 from fvgui.people.policy.imprints import admit, with_admitted
 from fvgui.synthetic.anatomy import grow_finger
@@ -63,18 +65,18 @@ def test_a_finger_that_the_pattern_paints_into_an_empty_frame_is_told_from_a_rea
     engine, glass, monkeypatch
 ):
     real = engine.extract(marked(1), glass)
-    assert painted_share(real, real.pattern) < 0.15
+    assert painted_share(real, real.pattern, DEFAULTS) < 0.15
     # The worst case: a pattern that is one whole finger's negative, so that the witness too sees a finger.
     ghost = Pattern(-np.log((image(2) + 8) / np.float32(60)), 0.5, 20, False)
-    monkeypatch.setattr(glass, "pattern_in", lambda _frame: ghost)
+    monkeypatch.setattr(glass, "pattern_in", lambda *_: ghost)
     empty = np.random.default_rng(0).normal(100, 0.3, image(2).shape).round().astype(np.uint8)
     assert not isinstance(engine.extract(empty, glass), Sample)
-    monkeypatch.setattr(parameters, "MOST_PAINTED", 2)
+    engine = Engine(parameters=replace(DEFAULTS, most_painted=2))
     assert isinstance(engine.extract(empty, glass), Sample)
 
 
 def test_the_pattern_is_the_marks(glass):
-    pattern = glass.pattern_in(marked(1))
+    pattern = glass.pattern_in(marked(1), DEFAULTS)
     assert np.corrcoef(pattern.shading[80:160].ravel(), np.log(streaks()[80:160]).ravel())[0, 1] > 0.9
     assert (pattern.needs_cleaning, pattern.imprints) == (True, 20)
 
@@ -100,16 +102,16 @@ def test_with_it_a_finger_behind_the_marks_matches_its_clean_self(engine, glass,
 
 def test_a_frame_without_those_marks_is_left_alone(glass):
     others = image(1), marked(1, layout=1), cv2.resize(marked(1), (400, 300))
-    assert [glass.pattern_in(frame) for frame in others] == [None] * 3
+    assert [glass.pattern_in(frame, DEFAULTS) for frame in others] == [None] * 3
 
 
 def test_marks_that_were_wiped_off_one_half_are_not_painted_back(glass):
-    pattern = glass.pattern_in(np.hstack([marked(1)[:, :190], image(1)[:, 190:]]))
+    pattern = glass.pattern_in(np.hstack([marked(1)[:, :190], image(1)[:, 190:]]), DEFAULTS)
     assert pattern.shading[80:160, 250:].std() < pattern.shading[80:160, :130].std() / 2
 
 
 def test_clean_glass_has_no_pattern(engine):
-    assert not learned(engine, (image(finger) for finger in range(10, 30))).knows_marks
+    assert not learned(engine, (image(finger) for finger in range(10, 30))).marked_sizes(DEFAULTS)
 
 
 @pytest.mark.parametrize("frames", [image, marked], ids=["clean", "behind known marks"])
@@ -120,10 +122,10 @@ def test_one_finger_again_and_again_counts_once(engine, glass, frames):
         after = with_admitted(after, admit(engine, after, engine.extract(frames(1, placement), after)))
     new = [imprint for imprint in after.imprints if imprint not in before.imprints]
     assert new
-    assert not any(other in new for imprint in new for other in after.alike(imprint))
+    assert not any(other in new for imprint in new for other in after.alike(imprint, DEFAULTS))
 
 
 def test_an_empty_sensor_shows_no_finger_with_its_pattern_or_without(engine, glass):
-    assert glass.pattern_in(lit_and_empty()) is not None
+    assert glass.pattern_in(lit_and_empty(), DEFAULTS) is not None
     assert isinstance(engine.extract(marked(1), glass), Sample)
     assert all(isinstance(engine.extract(lit_and_empty(), known), Unusable) for known in (None, glass))

@@ -10,6 +10,7 @@ from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.engine import views
 from fvgui.engine.describing.features import pack
 from fvgui.engine.matching.search import outline_slide
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render
 from tests.fingers import image, samples
@@ -122,7 +123,7 @@ def test_icp_finds_the_slide_of_a_knuckled_outline_whatever_its_width(slide):
         columns = np.arange(128) - shift
         return width + 5 * np.exp(-(((columns - 60) / 12) ** 2)) - columns / 30
 
-    assert outline_slide(radius(0, 30), radius(slide, 32)) == pytest.approx(
+    assert outline_slide(radius(0, 30), radius(slide, 32), DEFAULTS) == pytest.approx(
         slide, abs=0.3 * abs(slide) + 0.01
     )
 

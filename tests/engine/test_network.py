@@ -36,7 +36,8 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_in_silence(monkeypatch, capfd, go
     class Failing(onnxruntime.InferenceSession):
         def __init__(self, model, options, providers, enable_fallback=1):
             super().__init__(model, options, providers=providers[-1:])
-            self.asked, self.runs, self.falls_back = providers, 0, enable_fallback
+            self.asked = [each[0] if isinstance(each, tuple) else each for each in providers]
+            self.runs, self.falls_back = 0, enable_fallback
 
         def get_providers(self):
             return getattr(self, "asked", ["CPUExecutionProvider"])
@@ -58,3 +59,18 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_in_silence(monkeypatch, capfd, go
     assert (engine.device, capfd.readouterr().out) == ("CPU", "")
     monkeypatch.setenv("FVGUI_DEVICE", "cpu")
     assert Engine().device == "CPU"
+
+
+def test_a_gpu_is_asked_for_full_precision_and_no_timed_search(monkeypatch):
+    asked = []
+
+    class Recording(onnxruntime.InferenceSession):
+        def __init__(self, model, options, providers, **others):
+            asked.append(providers[0])
+            super().__init__(model, options, providers=providers[-1:], **others)
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", Recording)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.delenv("FVGUI_DEVICE", raising=False)
+    Engine()
+    assert asked == [("CUDAExecutionProvider", {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"})] * 5

@@ -1,6 +1,6 @@
 """What each stage gives for seeded fingers. The margins allow for another processor's rounding, and no more.
 
-After a change that is meant, raise `REVISION` in parameters.py, and copy the new values here.
+After a change that is meant, raise its revision in parameters.py, and copy the new values here.
 """
 
 import numpy as np
@@ -8,6 +8,7 @@ import pytest
 
 from fvgui.engine.describing.features import decoded_contrast, unpack
 from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.templates.building import generate
 from fvgui.people.policy.imprints import admit, with_admitted
 from tests.fingers import image, marked, samples
@@ -35,7 +36,7 @@ def stages(engine):
     outline, strip, features = first.outline, first.strip, first.features
     genuine, impostor = (engine.match(features, each.features) for each in (again, engine.extract(image(2))))
     shared = engine.matches([engine.extract(marked(1)).features], engine.extract(marked(2)).features)
-    template, glass = generate([each.features for each in (first, again, third)], []), Glass()
+    template, glass = generate([each.features for each in (first, again, third)], [], DEFAULTS), Glass()
     for finger in range(10, 16):
         glass = with_admitted(glass, admit(engine, glass, engine.extract(marked(finger))))
     return {
@@ -49,7 +50,7 @@ def stages(engine):
         "patch scores": np.quantile(genuine.patches.scores, (0.1, 0.5, 0.9)),
         "fused scores": [genuine.score, impostor.score],
         "check for marks": [shared.unchecked[0], shared.scores[0]],
-        "pattern": np.quantile(glass.pattern_in(marked(1)).shading[80:160], (0.05, 0.5, 0.95)),
+        "pattern": np.quantile(glass.pattern_in(marked(1), DEFAULTS).shading[80:160], (0.05, 0.5, 0.95)),
         "template": [*template.weights, engine.match(template.features, third.features).score],
     }
 

@@ -101,7 +101,7 @@ def test_only_a_sample_from_another_engine_is_extracted_again(people, engine):
     assert people.recognition.preview(probe).probe is probe
     assert (
         people.recognition.preview(replace(probe, fingerprint="another")).probe.fingerprint
-        == engine.fingerprint
+        == engine.fingerprints.features
     )
 
 

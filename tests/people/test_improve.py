@@ -2,6 +2,7 @@ import pytest
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Origin
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.people.policy import learning
 from fvgui.people.policy.scoring import match_references
 from tests.fingers import ANA, enrol, image, present, samples
@@ -49,8 +50,8 @@ def test_a_late_lesson_does_not_enter_a_finger_that_was_replaced_meanwhile(peopl
 
 def test_the_vault_gives_the_score_that_the_rules_give_in_memory(people, engine):
     enrol(people, ANA, 1, replace=True)
-    others = [learning.enrol_finger(samples(engine, 2), [people.reference(ANA)]).template.features]
-    finger = learning.enrol_finger(samples(engine, 1), others)
+    others = [learning.enrol_finger(samples(engine, 2), [people.reference(ANA)], DEFAULTS).template.features]
+    finger = learning.enrol_finger(samples(engine, 1), others, DEFAULTS)
     for placement in range(10, 13 + learning.MAX_LEARNED):
         probe = engine.extract(image(1, placement))
         is_learned = learning.objection_to_learning(engine, finger, probe) is None

@@ -9,8 +9,10 @@ from onnx import numpy_helper
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Claim
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.people.people import People
+from fvgui.people.policy.scoring import accept_threshold, learning_gate
 from fvgui.vault.settings import SettingsFile
 from tests.fingers import ANA, contents, image, present, samples
 
@@ -25,7 +27,7 @@ def second_model(engine, tmp_path):
     weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), first_filters))
     onnx.save(model, path)
     calibration, new_hash = path.with_suffix(".json"), hashlib.sha256(path.read_bytes()).hexdigest()
-    calibration.write_text(calibration.read_text().replace(engine.fingerprint, f"earlier-{new_hash}"))
+    calibration.write_text(calibration.read_text().replace(engine.fingerprints.scores, f"earlier-{new_hash}"))
     return path
 
 
@@ -47,13 +49,13 @@ def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_mo
     People(people.path, engine).switch_model(second_model)
     shutil.rmtree(second_model.parent)
     assert people.tuning.model().name == second_model.name
-    assert people.engine.fingerprint != engine.fingerprint
+    assert people.engine.fingerprints.scores != engine.fingerprints.scores
     assert people.decide(probe, Claim("Ana"), learn=False).accepted
 
     people.copies.backup(tmp_path / "backup.zip")
     moved = People(tmp_path / "moved", engine)
     moved.copies.restore(tmp_path / "backup.zip")
-    assert moved.engine.fingerprint == people.engine.fingerprint
+    assert moved.engine.fingerprints.scores == people.engine.fingerprints.scores
 
     people.switch_model(None)
     assert people.decide(probe, Claim("Ana"), learn=False).score == pytest.approx(before, abs=0.01)
@@ -86,7 +88,7 @@ def test_calibrations_are_stored_and_undone_one_by_one(people, engine):
     people.tuning.undo_calibration()
     assert reopened.tuning.calibration().note == "at 0.7"
     assert reopened.engine.calibration == replace(
-        engine.calibration, threshold=0.7, fingerprint=engine.fingerprint
+        engine.calibration, threshold=0.7, fingerprint=engine.fingerprints.scores
     )
     people.tuning.undo_calibration()
     assert reopened.engine.calibration == engine.calibration
@@ -99,7 +101,7 @@ def test_under_another_model_a_calibration_keeps_only_its_strictness(people, eng
     people.tuning.set_calibration(replace(engine.calibration, threshold=threshold, decade=0.5))
     people.switch_model(second_model)
     stricter = max(threshold, engine.calibration.threshold)
-    assert people.engine.calibration == replace(engine.calibration, threshold=stricter)
+    assert people.engine.calibration == replace(engine.calibration, threshold=stricter, decade=0.5)
     people.switch_model(None)
     assert people.engine.calibration.threshold == threshold
 
@@ -118,6 +120,23 @@ def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(p
     assert "calibrated with another model" in present(updated, "Ana", 1).warnings[0]
     updated.tuning.undo_calibration()
     assert not present(updated, "Ana", 1).warnings
+
+
+@pytest.mark.parametrize(
+    ("change", "lapses", "rebuilds"),
+    [({"shortlist": 1}, False, False), ({"shift_cost": 0.02}, True, False), ({"half_angle": 64}, True, True)],
+)
+def test_a_changed_number_renews_only_what_it_must(people, engine, change, lapses, rebuilds):
+    people.tuning.set_calibration(replace(engine.calibration, threshold=0.35, decade=0.04))
+
+    def thresholds(engine):
+        return accept_threshold(engine), accept_threshold(engine, 1000, anyone=True), learning_gate(engine)
+
+    updated = People(people.path, Engine(parameters=replace(DEFAULTS, **change)))
+    assert present(updated, None, 1, learn=False).person == "Ana"
+    assert updated.tuning.has_lapsed() == lapses
+    assert (updated.record(ANA).history[-1].kind == "rebuilt") == rebuilds
+    assert thresholds(updated.engine) == thresholds(people.engine)
 
 
 def test_the_bytes_that_were_checked_are_run(people, engine, second_model, monkeypatch):

@@ -7,21 +7,23 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample
-from fvgui.engine.parameters import SAME_PICTURE, SHADING_SIDE
+from fvgui.engine.parameters import Parameters
 
 
-def is_same_picture(a: Sample, b: Sample) -> bool:
+def is_same_picture(a: Sample, b: Sample, parameters: Parameters) -> bool:
     """True also for a copy that was saved again, rescaled, given another bit depth or turned over."""
-    first, second = _shading(a), _shading(b)
-    return any(float(np.linalg.norm(first - np.rot90(second, turns))) < SAME_PICTURE for turns in range(4))
+    first, second = (_shading(each, parameters.shading_side) for each in (a, b))
+    return any(
+        float(np.linalg.norm(first - np.rot90(second, turns))) < parameters.same_picture for turns in range(4)
+    )
 
 
 _shadings: WeakKeyDictionary[Sample, Array] = WeakKeyDictionary()
 
 
-def _shading(sample: Sample) -> Array:
-    if sample not in _shadings:
-        small = cv2.resize(sample.image.astype(np.float32), (SHADING_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+def _shading(sample: Sample, side: int) -> Array:
+    if len(_shadings.get(sample, ())) != side:
+        small = cv2.resize(sample.image.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
         small -= small.mean()
         _shadings[sample] = small / np.linalg.norm(small)
     return _shadings[sample]

@@ -12,22 +12,7 @@ from fvgui.domain.sample import Hint, Outline, Unusable
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview
 from fvgui.engine.networks import Network
-from fvgui.engine.parameters import (
-    CLOSE_UP_SHAPE,
-    EDGE_DOUBT,
-    EDGE_STIFFNESS,
-    FEWEST_TRACED,
-    LEAST_CORE,
-    LEAST_EDGE_IN_VIEW,
-    LEAST_SHAPE,
-    MOST_GUESSES,
-    MOST_MISFIT,
-    OVERVIEW_SHAPES,
-    RIVAL_SHARE,
-    SURE_CORE,
-    SURE_LOGIT,
-    SURE_SHAPE,
-)
+from fvgui.engine.parameters import FeatureParameters
 
 LOCATOR, TRACER = "locator.onnx", "tracer.onnx"
 LOCATOR_OUTPUTS = {"maps": 4}
@@ -36,37 +21,50 @@ NO_FINGER = Unusable(Hint.NO_FINGER, "No finger was found")
 
 
 class Finder:
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
-        self._locator = Network(folder / LOCATOR, (PLANES, *OVERVIEW_SHAPES[0]), LOCATOR_OUTPUTS, threads)
-        self._tracer = Network(folder / TRACER, (PLANES, *CLOSE_UP_SHAPE), TRACER_OUTPUTS, threads)
+    def __init__(self, folder: Path, parameters: FeatureParameters, threads: int | None = None) -> None:
+        self._parameters = parameters
+        self._locator = Network(
+            folder / LOCATOR, (PLANES, *parameters.overview_shapes[0]), LOCATOR_OUTPUTS, threads
+        )
+        self._tracer = Network(folder / TRACER, (PLANES, *parameters.close_up_shape), TRACER_OUTPUTS, threads)
         self.hashes = self._locator.hash, self._tracer.hash
 
     def find(self, frame: Frame) -> Outline | Unusable:
         """The finger that is clearly presented."""
-        look = overview(frame)
+        look = overview(frame, self._parameters)
         [maps] = self._locator.run(look.planes)
         found = self._choose(frame, look, maps)
-        if found is NO_FINGER and LEAST_CORE <= maps[0].max() < SURE_CORE:
+        if found is NO_FINGER and self._parameters.least_core <= maps[0].max() < self._parameters.sure_core:
             again = self._choose(frame, look, self._with_second_opinions(look.planes, maps))
             # A second try is a second chance for a non-finger too, so it must be sure.
-            return again if isinstance(again, Outline) and again.presence >= SURE_SHAPE else found
+            return (
+                again
+                if isinstance(again, Outline) and again.presence >= self._parameters.sure_shape
+                else found
+            )
         return found
 
     def _choose(self, frame: Frame, look: Look, maps: Array) -> Outline | Unusable:
         outlines: list[Outline] = []
         least = 0.0
-        for guess in guesses(look, maps)[:MOST_GUESSES] if maps[0].max() >= LEAST_CORE else ():
+        for guess in (
+            guesses(look, maps, self._parameters)[: self._parameters.most_guesses]
+            if maps[0].max() >= self._parameters.least_core
+            else ()
+        ):
             if guess.prominence >= least and (outline := self._traced(frame, guess)):
                 outlines.append(outline)
-                if outline.presence >= SURE_SHAPE:
-                    least = max(least, RIVAL_SHARE * guess.prominence)
+                if outline.presence >= self._parameters.sure_shape:
+                    least = max(least, self._parameters.rival_share * guess.prominence)
         if not outlines:
             return NO_FINGER
-        first, *rivals = [each for each in outlines if each.presence >= SURE_SHAPE] or [
+        first, *rivals = [each for each in outlines if each.presence >= self._parameters.sure_shape] or [
             max(outlines, key=lambda each: each.presence)
         ]
         # A dark joint can split one finger into two guesses, which then lie in line.
-        if any(_offset(_guess_of(first), _guess_of(rival)) > 0.5 for rival in rivals):
+        if any(
+            _offset(_guess_of(first), _guess_of(rival)) > self._parameters.rival_offset for rival in rivals
+        ):
             return Unusable(Hint.ONE_FINGER, "More than one finger is in view")
         return first
 
@@ -82,21 +80,26 @@ class Finder:
 
     def _traced(self, frame: Frame, guess: Guess) -> Outline | None:
         outline = self._trace(frame, guess)
-        if outline and _misfit(guess, better := _guess_of(outline)) > MOST_MISFIT:
+        if outline and _misfit(guess, better := _guess_of(outline)) > self._parameters.most_misfit:
             outline = self._trace(frame, better)
-        if outline is None or outline.presence < LEAST_SHAPE:
+        if outline is None or outline.presence < self._parameters.least_shape:
             return None
-        if outline.presence < SURE_LOGIT:
+        if outline.presence < self._parameters.sure_logit:
             return replace(
-                outline, presence=self._tracer.steady_logit(close_up(frame, _guess_of(outline)).planes)
+                outline,
+                presence=self._tracer.steady_logit(
+                    close_up(frame, _guess_of(outline), self._parameters).planes
+                ),
             )
         return outline
 
     def _trace(self, frame: Frame, guess: Guess) -> Outline | None:
-        look = close_up(frame, guess)
+        look = close_up(frame, guess, self._parameters)
         rows, variances, [seen], presence = self._tracer.run(look.planes)
-        run = _best_run(seen - 0.5)
-        rows = _smoothed(rows[:, run], 1 / (variances[:, run] + EDGE_DOUBT))
+        run = _best_run(seen - 0.5, self._parameters.fewest_traced)
+        rows = _smoothed(
+            rows[:, run], 1 / (variances[:, run] + self._parameters.edge_doubt), self._parameters
+        )
         if (rows[1] <= rows[0]).any():
             return None
         # Each end lies between two columns, as far out as the finger is likely to reach.
@@ -109,27 +112,29 @@ class Finder:
         if (edges[0, -1] - edges[0, 0]).sum() < 0:
             edges = edges[::-1, ::-1]
         in_view = frame.holds(edges[..., 0], edges[..., 1]).mean(axis=1)
-        return Outline(edges[0], edges[1], bool(in_view.max() >= LEAST_EDGE_IN_VIEW), presence.item())
+        return Outline(
+            edges[0], edges[1], bool(in_view.max() >= self._parameters.least_edge_in_view), presence.item()
+        )
 
 
-def _best_run(gains: Array) -> slice:
-    """The stretch with the largest sum, at least a few columns long."""
+def _best_run(gains: Array, fewest: int) -> slice:
+    """The stretch with the largest sum, at least `fewest` columns long."""
     totals = np.concatenate([[0], gains.cumsum()])
-    stop = int((totals[FEWEST_TRACED:] - np.minimum.accumulate(totals)[:-FEWEST_TRACED]).argmax())
-    return slice(int(totals[: stop + 1].argmin()), stop + FEWEST_TRACED)
+    stop = int((totals[fewest:] - np.minimum.accumulate(totals)[:-fewest]).argmax())
+    return slice(int(totals[: stop + 1].argmin()), stop + fewest)
 
 
-def _smoothed(edges: Array, weights: Array) -> Array:
+def _smoothed(edges: Array, weights: Array, parameters: FeatureParameters) -> Array:
     """A stiff curve through each edge, which bridges its unsure stretches."""
     count = edges.shape[1]
-    systems = _bending(count) + weights[:, :, None] * np.eye(count)
+    systems = parameters.edge_stiffness * _bending(count) + weights[:, :, None] * np.eye(count)
     return np.linalg.solve(systems, (weights * edges)[:, :, None])[:, :, 0]
 
 
 @cache
 def _bending(count: int) -> Array:
     second_differences = np.diff(np.eye(count), 2, axis=0)
-    return EDGE_STIFFNESS * second_differences.T @ second_differences
+    return second_differences.T @ second_differences
 
 
 def _guess_of(outline: Outline) -> Guess:

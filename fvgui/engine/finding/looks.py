@@ -8,7 +8,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.parameters import CLOSE_UP_SHAPE, CLOSE_UP_SPAN, OVERVIEW_SHAPES, VIEW_BLACK, VIEW_DETAIL
+from fvgui.engine.parameters import FeatureParameters
 
 PLANES = 4
 
@@ -33,32 +33,35 @@ class Look:
     """The 2×3 map from the pixels of the networks' maps, which have half the planes' size, to the frame's."""
 
 
-def overview(frame: Frame) -> Look:
+def overview(frame: Frame, parameters: FeatureParameters) -> Look:
     """An upright frame is laid on its side."""
     height, width = frame.shape
     short, long = sorted(frame.shape)
     step, shape = min(
-        (max(short / rows, long / columns), (rows, columns)) for rows, columns in OVERVIEW_SHAPES
+        (max(short / rows, long / columns), (rows, columns)) for rows, columns in parameters.overview_shapes
     )
     middle = (width - 1) / 2, (height - 1) / 2
-    return _look(frame, middle, math.pi / 2 if height > width else 0, (step, step), shape)
+    return _look(frame, middle, math.pi / 2 if height > width else 0, (step, step), shape, parameters)
 
 
-def close_up(frame: Frame, guess: Guess) -> Look:
+def close_up(frame: Frame, guess: Guess, parameters: FeatureParameters) -> Look:
     across, along = (
-        guess.width * span / size for span, size in zip(CLOSE_UP_SPAN, CLOSE_UP_SHAPE, strict=True)
+        guess.width * span / size
+        for span, size in zip(parameters.close_up_span, parameters.close_up_shape, strict=True)
     )
-    return _look(frame, (guess.x, guess.y), guess.angle, (along, across), CLOSE_UP_SHAPE)
+    return _look(
+        frame, (guess.x, guess.y), guess.angle, (along, across), parameters.close_up_shape, parameters
+    )
 
 
-def guesses(look: Look, maps: Array) -> list[Guess]:
+def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Guess]:
     """The fingers in the locator's maps of an overview, most prominent first.
 
     Each pixel gives the probability that it lies on the middle of a finger, the cosine and sine of twice that
     finger's angle, and the logarithm of its width.
     """
     core = maps[0]
-    count, parts = cv2.connectedComponents((core >= core.max() / 2).view(np.uint8))
+    count, parts = cv2.connectedComponents((core >= core.max() * parameters.core_share).view(np.uint8))
     y, x = np.indices(core.shape, np.float32)
     values = np.stack([core, *(core * each for each in (x, y, *maps[1:]))]).reshape(-1, core.size)
     sums = (parts.ravel() == np.arange(1, count)[:, None]).astype(np.float32) @ values.T
@@ -74,7 +77,7 @@ def guesses(look: Look, maps: Array) -> list[Guess]:
                 c * column + d * row + top,
                 math.atan2(sine, cosine) / 2 + math.atan2(c, a),
                 math.exp(log_width) * math.hypot(a, c),
-                mass / (1 + 2 * off_centre),
+                mass / (1 + parameters.off_centre_cost * off_centre),
             )
         )
     return sorted(found, key=lambda guess: -guess.prominence)
@@ -86,6 +89,7 @@ def _look(
     angle: float,
     steps: tuple[float, float],
     shape: tuple[int, int],
+    parameters: FeatureParameters,
 ) -> Look:
     rows, columns = shape
     turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]) * steps
@@ -95,8 +99,8 @@ def _look(
     x, y = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
     planes[3] = frame.holds(*(a * x + (b * y + shift) for a, b, shift in to_frame.tolist()))
     planes[0] = brightness / max(float((brightness * planes[3]).max()), 1e-6)
-    logarithm = np.log(planes[0] + np.float32(VIEW_BLACK))
-    side, plain = VIEW_DETAIL
+    logarithm = np.log(planes[0] + np.float32(parameters.view_black))
+    side, plain = parameters.view_detail
     planes[1] = logarithm / 2 + 1
     planes[2] = np.tanh((logarithm - cv2.blur(logarithm, (side, side))) / np.float32(plain))
     planes[:3] *= planes[3]

@@ -13,40 +13,32 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.networks import Network
-from fvgui.engine.parameters import (
-    CONTRAST_UNIT,
-    FLOW_BLOCK,
-    FLOW_DAMPING,
-    FLOW_REACH,
-    FLOW_ROUNDS,
-    MARKS_LOGIT,
-    PLAIN_VEIN,
-    RELATIVE_VEIN,
-    TRUSTED_LOGIT,
-    TRUSTED_PATTERN,
-)
+from fvgui.engine.parameters import CONTRAST_UNIT, ScoreParameters
 
 CHECKER = "checker.onnx"
 CHECKER_INPUT, CHECKER_OUTPUTS = (4, *STRIP_SHAPE), {"marks": 1}
 _SIZE = STRIP_SHAPE[::-1]
-_BLOCKS = _SIZE[0] // FLOW_BLOCK, _SIZE[1] // FLOW_BLOCK
 
 
 class Checker:
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
+    def __init__(self, folder: Path, parameters: ScoreParameters, threads: int | None = None) -> None:
+        self._parameters = parameters
         self._network = Network(folder / CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS, threads)
         self.hash = self._network.hash
 
     def __call__(self, fixed: Features, moving: Features, sources: Array) -> float:
         """From 0 to 1: the share of the pair's agreement that is put down to marks."""
-        logit = self._network.run(pair_planes(fixed, moving, sources))[0].item()
+        parameters = self._parameters
+        logit = self._network.run(pair_planes(fixed, moving, sources, parameters))[0].item()
         least = np.interp(
-            min(fixed.imprints, moving.imprints), TRUSTED_PATTERN, (MARKS_LOGIT[0], TRUSTED_LOGIT)
+            min(fixed.imprints, moving.imprints),
+            parameters.trusted_pattern,
+            (parameters.marks_logit[0], parameters.trusted_logit),
         )
-        return float(np.interp(logit, (least, MARKS_LOGIT[1]), (0, 1)))
+        return float(np.interp(logit, (least, parameters.marks_logit[1]), (0, 1)))
 
 
-def pair_planes(fixed: Features, moving: Features, sources: Array) -> Array:
+def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: ScoreParameters) -> Array:
     """What both show, as it is and relative to its strength; their difference; and where both show finger.
 
     `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
@@ -56,34 +48,42 @@ def pair_planes(fixed: Features, moving: Features, sources: Array) -> Array:
     both = cv2.resize(shared.astype(np.float32), _SIZE)
     first = decoded_contrast(fixed.contrast)
     second = _followed(
-        first, decoded_contrast(moving.contrast), cv2.resize(sources, _SIZE) * CELL + (CELL - 1) / 2, both
+        first,
+        decoded_contrast(moving.contrast),
+        cv2.resize(sources, _SIZE) * CELL + (CELL - 1) / 2,
+        both,
+        parameters,
     )
     planes = np.empty(CHECKER_INPUT, np.float32)
     mean = (first + second) * both / 2
     usual = cv2.norm(mean, cv2.NORM_L1) / max(cv2.norm(both, cv2.NORM_L1), 1)
-    np.tanh(mean / PLAIN_VEIN, out=planes[0])
-    np.tanh(mean / (RELATIVE_VEIN * usual + 1e-6), out=planes[1])
+    np.tanh(mean / parameters.plain_vein, out=planes[0])
+    np.tanh(mean / (parameters.relative_vein * usual + 1e-6), out=planes[1])
     np.arcsinh((first - second) * both / CONTRAST_UNIT, out=planes[2])
     planes[3] = both
     return planes
 
 
-def _followed(first: Array, second: Array, sources: Array, both: Array) -> Array:
+def _followed(first: Array, second: Array, sources: Array, both: Array, parameters: ScoreParameters) -> Array:
     """The second picture on the first, to a fraction of a pixel, by a smooth Lucas-Kanade flow.
 
     Cells are too coarse: a strong mark that is one pixel off leaves more than a faint finger shows.
     """
 
+    blocks = _SIZE[0] // parameters.flow_block, _SIZE[1] // parameters.flow_block
+
     def pooled(plane: Array) -> Array:
-        return cv2.GaussianBlur(cv2.resize(plane, _BLOCKS, interpolation=cv2.INTER_AREA), (3, 3), 1)
+        return cv2.GaussianBlur(
+            cv2.resize(plane, blocks, interpolation=cv2.INTER_AREA), (3, 3), parameters.flow_sigma
+        )
 
     along, down = (cv2.Sobel(first, -1, x, y, scale=1 / 8) * both for x, y in ((1, 0), (0, 1)))
     xx, xy, yy = pooled(along * along), pooled(along * down), pooled(down * down)
-    damping = FLOW_DAMPING * float((xx + yy).mean()) + 1e-12
+    damping = parameters.flow_damping * float((xx + yy).mean()) + 1e-12
     xx, yy = xx + damping, yy + damping
-    for _ in range(FLOW_ROUNDS):
+    for _ in range(parameters.flow_rounds):
         gap = first - cv2.remap(second, sources, None, cv2.INTER_LINEAR)
         x, y = pooled(along * gap), pooled(down * gap)
         flow = cv2.merge([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
-        sources = sources + cv2.resize(flow.clip(-FLOW_REACH, FLOW_REACH), _SIZE)
+        sources = sources + cv2.resize(flow.clip(-parameters.flow_reach, parameters.flow_reach), _SIZE)
     return cv2.remap(second, sources, None, cv2.INTER_LINEAR)

@@ -16,55 +16,33 @@ from fvgui.domain.image import Array, Image
 from fvgui.domain.imprint import OFF_FINGER, Imprint
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.describing.features import coded_contrast, decoded_contrast
-from fvgui.engine.parameters import (
-    ALIKE,
-    DETAIL_BLACK,
-    DETAIL_LENGTH,
-    DETAIL_SIGMA,
-    DIRTY_SHARE,
-    FEWEST_PEERS,
-    FULL_GAIN,
-    GAIN_SIGMA,
-    IMPRINT_WIDTH,
-    LEAST_GAIN,
-    LEAST_SHARE,
-    MARK_BANDS,
-    MARK_REACH,
-    MOST_PEERS,
-    OUTLIER,
-    PAINTED_BAND,
-    PEER_SHARE,
-    PLAIN_VEIN,
-    SHIFT_GAIN,
-    SKETCH_CONTRAST,
-    SKETCH_LENGTH,
-    SKETCH_MARGIN,
-    SKETCH_SIGMA,
-    STRIP_BLACK,
-)
+from fvgui.engine.parameters import FeatureParameters
 
 _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
 """A frame may be turned or mirrored after it leaves the sensor. Two flips make that of their indices' XOR."""
 
 
-def imprint_of(sample: Sample) -> Imprint:
+def imprint_of(sample: Sample, parameters: FeatureParameters) -> Imprint:
     image, outline = sample.image, sample.outline
-    logarithm = _logarithm(image, DETAIL_LENGTH)
+    logarithm = _logarithm(image, parameters.detail_length, parameters)
     middle = (outline.first_edge + outline.second_edge) / 2
     half = (outline.second_edge - outline.first_edge) / 2
-    corners = np.concatenate([middle - IMPRINT_WIDTH * half, (middle + IMPRINT_WIDTH * half)[::-1]])
+    corners = np.concatenate(
+        [middle - parameters.imprint_width * half, (middle + parameters.imprint_width * half)[::-1]]
+    )
     corners = corners[:, ::-1] if _is_upright(image) else corners
     mask = np.zeros(logarithm.shape, np.float32)
     cv2.fillPoly(mask, [np.rint(corners * (logarithm.shape[1] / max(image.shape))).astype(np.int32)], (1,))
     detail = coded_contrast(
-        logarithm - _blur(logarithm * mask, DETAIL_SIGMA) / (_blur(mask, DETAIL_SIGMA) + 1e-6)
+        logarithm
+        - _blur(logarithm * mask, parameters.detail_sigma) / (_blur(mask, parameters.detail_sigma) + 1e-6)
     )
     detail[mask == 0] = OFF_FINGER
-    small = _logarithm(image, SKETCH_LENGTH)
-    sketch = _sketch(small) * cv2.erode(
+    small = _logarithm(image, parameters.sketch_length, parameters)
+    sketch = _sketch(small, parameters) * cv2.erode(
         cv2.resize(mask, small.shape[::-1]).round(),
         np.ones((3, 3)),
-        iterations=SKETCH_MARGIN,
+        iterations=parameters.sketch_margin,
         borderValue=(0,),
     )
     return Imprint(
@@ -82,14 +60,14 @@ def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Array:
     )
 
 
-def painted_share(sample: Sample, pattern: Pattern) -> float:
+def painted_share(sample: Sample, pattern: Pattern, parameters: FeatureParameters) -> float:
     """How much of the strip's detail is the pattern's negative, and so was never in the frame."""
     strip, scale = sample.strip, pattern.shading.shape[1] / sample.image.shape[1]
     x, y = ((place + 0.5) * scale - 0.5 for place in (strip.frame_x, strip.frame_y))
     shading = cv2.remap(pattern.shading, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     left, taken = (
-        np.subtract(*(_blur(plane, sigma) for sigma in PAINTED_BAND))[strip.inside]
-        for plane in (np.log(strip.brightness + np.float32(STRIP_BLACK)), shading)
+        np.subtract(*(_blur(plane, sigma) for sigma in parameters.painted_band))[strip.inside]
+        for plane in (np.log(strip.brightness + np.float32(parameters.strip_black)), shading)
     )
     return float(-left @ taken / (left @ left + 1e-9))
 
@@ -99,33 +77,40 @@ class Glass:
 
     def __init__(self, imprints: Iterable[Imprint] = ()) -> None:
         self.imprints = tuple(imprints)
-        self._marked = {each.size for each in self.imprints if each.peers + 1 >= FEWEST_PEERS}
-        self.knows_marks = bool(self._marked)
 
-    def pattern_in(self, image: Image) -> Pattern | None:
+    def marked_sizes(self, parameters: FeatureParameters) -> set[tuple[int, int]]:
+        """The frame sizes at which enough imprints share marks to give a pattern."""
+        return {each.size for each in self.imprints if each.peers + 1 >= parameters.fewest_peers}
+
+    def pattern_in(self, image: Image, parameters: FeatureParameters) -> Pattern | None:
         """None for a frame on clean glass, and for one with marks that too few imprints share."""
-        if size_of(image) not in self._marked:
+        if size_of(image) not in self.marked_sizes(parameters):
             return None
         sensor = self._sensors[size_of(image)]
-        peers = sensor.peers(_sketch(_logarithm(image, SKETCH_LENGTH)))
-        if len(peers) < FEWEST_PEERS:
+        peers = sensor.peers(
+            _sketch(_logarithm(image, parameters.sketch_length, parameters), parameters), parameters
+        )
+        if len(peers) < parameters.fewest_peers:
             return None
         # The very closest imprints may be this finger's own. One further down stands for the marks alone.
-        typical, flip = peers[FEWEST_PEERS - 1]
-        members = dict(sensor.peers(typical.sketch.astype(np.float32)))
-        if len(members) < FEWEST_PEERS:
+        typical, flip = peers[parameters.fewest_peers - 1]
+        members = dict(sensor.peers(typical.sketch.astype(np.float32), parameters))
+        if len(members) < parameters.fewest_peers:
             return None
         # Laid on the newest, so that one estimate serves every frame behind these marks.
-        newest = [each for each in reversed(sensor.imprints) if each in members][:MOST_PEERS]
+        newest = [each for each in reversed(sensor.imprints) if each in members][: parameters.most_peers]
         first = members[newest[0]]
         return _fitted(
-            image, sensor.estimate(tuple((each, members[each] ^ first) for each in newest)), flip ^ first
+            image,
+            sensor.estimate(tuple((each, members[each] ^ first) for each in newest), parameters),
+            flip ^ first,
+            parameters,
         )
 
-    def alike(self, imprint: Imprint) -> list[Imprint]:
+    def alike(self, imprint: Imprint, parameters: FeatureParameters) -> list[Imprint]:
         """The others that show the same marks at the same pixels, or else the same finger."""
         sensor = self._sensors.get(imprint.size)
-        peers = sensor.peers(imprint.sketch.astype(np.float32), narrowly=False) if sensor else []
+        peers = sensor.peers(imprint.sketch.astype(np.float32), parameters, narrowly=False) if sensor else []
         return [other for other, _ in peers if other is not imprint]
 
     @cached_property
@@ -143,7 +128,9 @@ class _Sensor:
         self._masks = (self._sketches != 0).astype(np.float32)
         self.estimate = lru_cache(maxsize=4)(_estimate)
 
-    def peers(self, sketch: Array, narrowly: bool = True) -> list[tuple[Imprint, int]]:
+    def peers(
+        self, sketch: Array, parameters: FeatureParameters, narrowly: bool = True
+    ) -> list[tuple[Imprint, int]]:
         """The imprints that correlate with a sketch, best first, each with the flip that lays it on that.
 
         Where marks were added over time, `narrowly` keeps to those that have about as many.
@@ -160,7 +147,9 @@ class _Sensor:
         correlations = products.max(axis=1) / np.sqrt(energies + 1)
         best = correlations.max(axis=0)
         order = np.argsort(-best, kind="stable")
-        least = max(ALIKE, PEER_SHARE * best[order[:FEWEST_PEERS][-1]] * narrowly)
+        least = max(
+            parameters.alike, parameters.peer_share * best[order[: parameters.fewest_peers][-1]] * narrowly
+        )
         return [(self.imprints[i], int(correlations[:, i].argmax())) for i in order[best[order] >= least]]
 
 
@@ -177,29 +166,36 @@ class _Estimate:
     imprints: int
 
 
-def _estimate(members: tuple[tuple[Imprint, int], ...]) -> _Estimate:
+def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParameters) -> _Estimate:
     """The mean of the imprints, laid on the first, and shrunk towards 0 where two halves of them disagree."""
     details = [np.ascontiguousarray(imprint.detail[_FLIPS[flip]]) for imprint, flip in members]
-    guide = _fine(decoded_contrast(details[0]) * (details[0] != OFF_FINGER))
+    guide = _fine(decoded_contrast(details[0]) * (details[0] != OFF_FINGER), parameters)
     for index, detail in enumerate(details[1:], 1):
-        shift = np.rint(_shift(guide, _fine(decoded_contrast(detail) * (detail != OFF_FINGER))))
+        shift = np.rint(
+            _shift(guide, _fine(decoded_contrast(detail) * (detail != OFF_FINGER), parameters), parameters)
+        )
         details[index] = _moved(detail.astype(np.int16), shift, OFF_FINGER).astype(np.int8)
-    (first, in_first), (second, in_second) = _typical(details[::2]), _typical(details[1::2])
+    (first, in_first), (second, in_second) = (
+        _typical(details[::2], parameters),
+        _typical(details[1::2], parameters),
+    )
     known = in_first * in_second
     halves, shading = [first * known, second * known], np.zeros_like(known)
-    for sigma in (*MARK_BANDS, None):
+    for sigma in (*parameters.mark_bands, None):
         rest = [_blur(half, sigma) if sigma else 0 * half for half in halves]
         one, other = (half - broad for half, broad in zip(halves, rest, strict=True))
-        band, window = (one + other) / 2, 2 * (sigma or DETAIL_SIGMA)
+        band, window = (one + other) / 2, 2 * (sigma or parameters.detail_sigma)
         kept = (_blur(one * other, window) / (_blur(band * band, window) + 1e-9)).clip(0, 1)
         shading += kept * band
         halves = rest
     # It fades out beyond what is known, or its border would be a mark of its own.
-    beyond = _blur(shading * known, MARK_BANDS[-1]) / np.maximum(_blur(known, MARK_BANDS[-1]), 0.5)
+    beyond = _blur(shading * known, parameters.mark_bands[-1]) / np.maximum(
+        _blur(known, parameters.mark_bands[-1]), parameters.fade_cover
+    )
     return _Estimate(np.where(known > 0, shading, beyond), known, len(members))
 
 
-def _typical(details: list[Array]) -> tuple[Array, Array]:
+def _typical(details: list[Array], parameters: FeatureParameters) -> tuple[Array, Array]:
     """A mean that outliers cannot pull far from the median, and 1 where any of them shows finger."""
     ordered = np.sort(np.stack(details, axis=-1).astype(np.int16), axis=-1)
     shown = [detail != OFF_FINGER for detail in details]
@@ -208,30 +204,37 @@ def _typical(details: list[Array]) -> tuple[Array, Array]:
     low, high = (ordered.take(ends - np.maximum(count - fewer, 0) // 2).astype(np.int8) for fewer in (0, 1))
     median = (decoded_contrast(low) + decoded_contrast(high)) / 2
     pulls = sum(
-        (decoded_contrast(each) - median).clip(-OUTLIER, OUTLIER) * on
+        (decoded_contrast(each) - median).clip(-parameters.outlier, parameters.outlier) * on
         for each, on in zip(details, shown, strict=True)
     )
     return median + pulls / np.maximum(count, 1), np.asarray(count > 0, np.float32)
 
 
-def _fitted(image: Image, estimate: _Estimate, flip: int) -> Pattern | None:
+def _fitted(image: Image, estimate: _Estimate, flip: int, parameters: FeatureParameters) -> Pattern | None:
     """The estimate, moved onto this frame's marks and scaled to them. Some may have been wiped off."""
     shading, known = (np.ascontiguousarray(each[_FLIPS[flip]]) for each in (estimate.shading, estimate.known))
-    seen = _without_lighting(_logarithm(image, DETAIL_LENGTH), MARK_BANDS[-1])
-    shift = _shift(np.tanh(seen / PLAIN_VEIN), _fine(shading))
+    seen = _without_lighting(
+        _logarithm(image, parameters.detail_length, parameters), parameters.mark_bands[-1]
+    )
+    shift = _shift(np.tanh(seen / parameters.plain_vein), _fine(shading, parameters), parameters)
     shading, known = _moved(shading, shift), _moved(known, shift)
-    marks = _without_lighting(shading, MARK_BANDS[-1])
+    marks = _without_lighting(shading, parameters.mark_bands[-1])
     # Least squares, in which the finger's edges and darkest veins count for little.
-    weights = known / (1 + np.minimum(np.square(seen - marks), np.square(seen)) / PLAIN_VEIN**2) ** 2
-    agreement, energy = _blur(weights * marks * seen, GAIN_SIGMA), _blur(weights * marks * marks, GAIN_SIGMA)
+    weights = (
+        known / (1 + np.minimum(np.square(seen - marks), np.square(seen)) / parameters.plain_vein**2) ** 2
+    )
+    agreement, energy = (
+        _blur(weights * marks * seen, parameters.gain_sigma),
+        _blur(weights * marks * marks, parameters.gain_sigma),
+    )
     gain = float(agreement.sum()) / (float(energy.sum()) + 1e-9)
     share = gain * float(agreement.sum()) / (float((weights * seen * seen).sum()) + 1e-9)
-    if gain < LEAST_GAIN or share < LEAST_SHARE:
+    if gain < parameters.least_gain or share < parameters.least_share:
         return None
     usual = float(energy.mean())
-    shading *= ((agreement + gain * usual) / (energy + usual) / FULL_GAIN).clip(0, 1)
+    shading *= ((agreement + gain * usual) / (energy + usual) / parameters.full_gain).clip(0, 1)
     shading = np.ascontiguousarray(shading.T) if _is_upright(image) else shading
-    return Pattern(shading, min(1.0, share), estimate.imprints, share >= DIRTY_SHARE)
+    return Pattern(shading, min(1.0, share), estimate.imprints, share >= parameters.dirty_share)
 
 
 def _without_lighting(plane: Array, sigma: float) -> Array:
@@ -240,27 +243,27 @@ def _without_lighting(plane: Array, sigma: float) -> Array:
     return once - _blur(once, sigma)
 
 
-def _fine(plane: Array) -> Array:
+def _fine(plane: Array, parameters: FeatureParameters) -> Array:
     """Detail at the scale of veins, with edges and highlights held down."""
-    return np.tanh(_without_lighting(plane, MARK_BANDS[-1]) / PLAIN_VEIN)
+    return np.tanh(_without_lighting(plane, parameters.mark_bands[-1]) / parameters.plain_vein)
 
 
-def _sketch(small: Array) -> Array:
-    return np.tanh(_without_lighting(small, SKETCH_SIGMA) / SKETCH_CONTRAST)
+def _sketch(small: Array, parameters: FeatureParameters) -> Array:
+    return np.tanh(_without_lighting(small, parameters.sketch_sigma) / parameters.sketch_contrast)
 
 
-def _shift(target: Array, plane: Array) -> Array:
+def _shift(target: Array, plane: Array, parameters: FeatureParameters) -> Array:
     """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
-    padded = np.pad(target, MARK_REACH)
+    padded = np.pad(target, parameters.mark_reach)
     scores = cv2.matchTemplate(padded, plane, cv2.TM_CCORR)
-    row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * MARK_REACH - 1,) * 2)
-    gained = scores[row + 1, column + 1] - scores[MARK_REACH, MARK_REACH]
-    if gained <= SHIFT_GAIN * cv2.norm(target) * cv2.norm(plane):
+    row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * parameters.mark_reach - 1,) * 2)
+    gained = scores[row + 1, column + 1] - scores[parameters.mark_reach, parameters.mark_reach]
+    if gained <= parameters.shift_gain * cv2.norm(target) * cv2.norm(plane):
         return np.zeros(2)
     near = scores[row : row + 3, column : column + 3]
     before, best, after = np.array([near[1], near[:, 1]]).T
     between = 0.5 * (after - before) / np.maximum(2 * best - before - after, 1e-9)
-    return np.array([column, row]) + 1 - MARK_REACH + between.clip(-0.5, 0.5)
+    return np.array([column, row]) + 1 - parameters.mark_reach + between.clip(-0.5, 0.5)
 
 
 def _moved(plane: Array, shift: Array, outside: int = 0) -> Array:
@@ -273,13 +276,13 @@ def _is_upright(image: Image) -> bool:
     return image.shape[0] > image.shape[1]
 
 
-def _logarithm(image: Image, length: int) -> Array:
+def _logarithm(image: Image, length: int, parameters: FeatureParameters) -> Array:
     """Of the frame on its side, at most `length` long."""
     shrink = min(1.0, length / max(image.shape))
     rows, columns = (max(1, round(side * shrink)) for side in image.shape)
     small = cv2.resize(image.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
     small = cv2.transpose(small) if _is_upright(image) else small
-    return np.log(small + np.float32(DETAIL_BLACK * small.max() + 1e-6))
+    return np.log(small + np.float32(parameters.detail_black * small.max() + 1e-6))
 
 
 def _blur(plane: Array, sigma: float) -> Array:

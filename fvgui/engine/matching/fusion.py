@@ -9,8 +9,8 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import MINIMUM_SCORE, Fusion
 from fvgui.domain.sample import GRID_SHAPE, Features
 from fvgui.engine.matching.patches import PatchGrid
-from fvgui.engine.matching.search import coarse
-from fvgui.engine.parameters import ENOUGH_OVERLAP, ENOUGH_SHOWN, RICH_PATTERN
+from fvgui.engine.matching.search import search_plan
+from fvgui.engine.parameters import ScoreParameters
 
 
 def patch_thresholds(rule: Fusion, positions: Array, calibration: Calibration) -> Array:
@@ -50,18 +50,24 @@ def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, doubts: Array) -> Arr
     return lowered / (lowered + (1 - mean)) * np.sqrt(extent) * (1 - glass)
 
 
-def extent(fixed: Sequence[Features], moving: Sequence[Features], grid: PatchGrid) -> Array:
+def extent(
+    fixed: Sequence[Features], moving: Sequence[Features], grid: PatchGrid, parameters: ScoreParameters
+) -> Array:
     """Up to 1: how much of a finger was compared."""
     shown = np.array([min(first.shown, second.shown) for first, second in zip(fixed, moving, strict=True)])
-    return np.minimum(1.0, np.minimum(grid.weights.mean(axis=1) / ENOUGH_OVERLAP, shown / ENOUGH_SHOWN))
+    return np.minimum(
+        1.0,
+        np.minimum(grid.weights.mean(axis=1) / parameters.enough_overlap, shown / parameters.enough_shown),
+    )
 
 
-def richness(fixed: Sequence[Features], moving: Sequence[Features]) -> Array:
+def richness(fixed: Sequence[Features], moving: Sequence[Features], parameters: ScoreParameters) -> Array:
     """Up to 1. The variance of chance agreement is the product of the two power spectra.
 
     It grows where noise, blur or glare leaves only broad shapes, whose power lies in few frequencies.
     """
+    coarse = search_plan(parameters).coarse
     products = [
         coarse(first).spectrum @ coarse(second).spectrum for first, second in zip(fixed, moving, strict=True)
     ]
-    return RICH_PATTERN / np.maximum(RICH_PATTERN, products)
+    return parameters.rich_pattern / np.maximum(parameters.rich_pattern, products)

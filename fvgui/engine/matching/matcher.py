@@ -32,7 +32,7 @@ from fvgui.engine.matching.patches import (
     score_patches,
 )
 from fvgui.engine.matching.search import Search, outline_slide, search
-from fvgui.engine.parameters import SURE_OF_DIRECTION, WORTH_MOVING_PATCHES, WORTH_REFINING
+from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.prints import which_is_print
 
 _SEARCHED_TOGETHER = 32
@@ -72,45 +72,47 @@ class Registered:
     grid: PatchGrid
 
 
-def register(pairings: Sequence[Pairing], settings: MatchSettings) -> Registered:
+def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters) -> Registered:
     """Lays each finger on its partner: first the whole of it, then each patch."""
-    pairings, searches = list(pairings), _searches(pairings, settings)
-    unsure = (i for i, (found, row) in enumerate(searches) if found.peaks[row] < SURE_OF_DIRECTION)
+    pairings, searches = list(pairings), _searches(pairings, settings, parameters)
+    unsure = (i for i, (found, row) in enumerate(searches) if found.peaks[row] < parameters.sure_of_direction)
     others = {i: other for i in unsure if (other := pairings[i].turned())}
     for (i, other), (found, row) in zip(
-        others.items(), _searches(list(others.values()), settings), strict=True
+        others.items(), _searches(list(others.values()), settings, parameters), strict=True
     ):
         first, first_row = searches[i]
         if found.peaks[row] > first.peaks[first_row]:
             pairings[i], searches[i] = other, (found, row)
 
     if settings.registration is Registration.ICP:
-        transforms = np.array([_by_outline(pairing) for pairing in pairings])
+        transforms = np.array([_by_outline(pairing, parameters) for pairing in pairings])
     else:
         transforms = np.array([found.transforms[row] for found, row in searches])
-    layout = patch_layout(settings)
+    layout = patch_layout(settings, parameters)
     grid = PatchGrid.blank(len(pairings), layout)
-    is_local = np.array([found.peaks[row] >= WORTH_MOVING_PATCHES for found, row in searches])
+    is_local = np.array([found.peaks[row] >= parameters.worth_moving_patches for found, row in searches])
     is_local &= settings.registration is Registration.LOCAL
     for members, reach in ((np.flatnonzero(~is_local), 0), (np.flatnonzero(is_local), settings.local_range)):
         if not len(members):
             continue
         fixed, moving = [pairings[i].fixed for i in members], [pairings[i].moving for i in members]
-        part, tried = score_patches(fixed, moving, transforms[members], layout, reach)
-        for n in np.flatnonzero(part.agreement > WORTH_REFINING[0]).tolist() if reach else ():
+        part, tried = score_patches(fixed, moving, transforms[members], layout, reach, parameters)
+        for n in np.flatnonzero(part.agreement > parameters.worth_refining[0]).tolist() if reach else ():
             i, one = members[n], slice(n, n + 1)
             transforms[i], part[one] = refined(
-                fixed[n], moving[n], transforms[i], part[one], tried[n], layout, reach
+                fixed[n], moving[n], transforms[i], part[one], tried[n], layout, reach, parameters
             )
         grid[members] = part
     return Registered(pairings, searches, transforms, grid)
 
 
-def laid_together(fixed: Features, moving: Features) -> tuple[Features, Array, float]:
+def laid_together(
+    fixed: Features, moving: Features, parameters: ScoreParameters
+) -> tuple[Features, Array, float]:
     """`moving`, turned if need be; the (x, y) of its cell that faces each of `fixed`; their agreement."""
     settings = MatchSettings()
-    found = register([Pairing(fixed.one_way(), moving, probe_is_fixed=False)], settings)
-    sources = matched_cells(patch_layout(settings), found.grid.shifts[0], found.transforms[0])
+    found = register([Pairing(fixed.one_way(), moving, probe_is_fixed=False)], settings, parameters)
+    sources = matched_cells(patch_layout(settings, parameters), found.grid.shifts[0], found.transforms[0])
     return found.pairings[0].moving, sources, float(found.grid.agreement[0])
 
 
@@ -127,23 +129,29 @@ class Matches:
         references: Sequence[Features],
         probe: Features,
         settings: MatchSettings,
+        parameters: ScoreParameters,
         calibration: Calibration,
         check: MarkCheck,
     ) -> None:
-        self._settings, self._calibration, self._layout = settings, calibration, patch_layout(settings)
+        self._settings, self._parameters, self._calibration = settings, parameters, calibration
+        self._layout = patch_layout(settings, parameters)
         self.scores = self.unchecked = np.empty(0)
         self.reference_is_print, self.probe_is_print = np.zeros((2, len(references)), bool)
         if not references:
             return
-        self.registered = found = register([_pairing(each, probe) for each in references], settings)
+        self.registered = found = register(
+            [_pairing(each, probe) for each in references], settings, parameters
+        )
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         glass = np.zeros(len(references))
-        self._doubts = np.column_stack([glass, richness(fixed, moving), extent(fixed, moving, found.grid)])
+        self._doubts = np.column_stack(
+            [glass, richness(fixed, moving, parameters), extent(fixed, moving, found.grid, parameters)]
+        )
         self.unchecked = self._fused(Fusion.MEAN, slice(None))
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])
             self._doubts[i, 0] = check(fixed[i], moving[i], sources)
-            prints = which_is_print(fixed[i], moving[i], sources)
+            prints = which_is_print(fixed[i], moving[i], sources, parameters)
             self.reference_is_print[i], self.probe_is_print[i] = (
                 prints[::-1] if found.pairings[i].probe_is_fixed else prints
             )
@@ -177,7 +185,7 @@ class Matches:
         reference_is_turned = pairing.moving_is_turned if pairing.probe_is_fixed else pairing.fixed_is_turned
         step = 1 if pairing.probe_is_fixed != reference_is_turned else -1
         return Alignment(
-            from_probe(_by_outline(pairing)),
+            from_probe(_by_outline(pairing, self._parameters)),
             from_probe(self.registered.transforms[index]),
             found.shift_scores[row, ::step, ::step],
             found.rolls,
@@ -213,7 +221,9 @@ def _pairing(reference: Features, probe: Features) -> Pairing:
     return Pairing(reference, probe, probe_is_fixed=False)
 
 
-def _searches(pairings: Sequence[Pairing], settings: MatchSettings) -> list[tuple[Search, int]]:
+def _searches(
+    pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
+) -> list[tuple[Search, int]]:
     """For each pairing, the search that it was part of and its row there."""
     groups = defaultdict(list)
     for i, each in enumerate(pairings):
@@ -223,12 +233,14 @@ def _searches(pairings: Sequence[Pairing], settings: MatchSettings) -> list[tupl
         for start in range(0, len(members), _SEARCHED_TOGETHER):
             batch = members[start : start + _SEARCHED_TOGETHER]
             if probe_is_fixed:
-                result = search([probe], [pairings[i].moving for i in batch], settings)
+                result = search([probe], [pairings[i].moving for i in batch], settings, parameters)
             else:
-                result = search([pairings[i].fixed for i in batch], [probe], settings)
+                result = search([pairings[i].fixed for i in batch], [probe], settings, parameters)
             found |= {i: (result, row) for row, i in enumerate(batch)}
     return [found[i] for i in range(len(pairings))]
 
 
-def _by_outline(pairing: Pairing) -> Array:
-    return np.array([[1, 0, outline_slide(pairing.fixed.radius, pairing.moving.radius)], [0, 1, 0]])
+def _by_outline(pairing: Pairing, parameters: ScoreParameters) -> Array:
+    return np.array(
+        [[1, 0, outline_slide(pairing.fixed.radius, pairing.moving.radius, parameters)], [0, 1, 0]]
+    )

@@ -11,16 +11,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.engine.matching.search import strided
-from fvgui.engine.parameters import (
-    BITS,
-    CLEAR_GAIN,
-    NEIGHBOURHOOD,
-    PULL_STIFFNESS,
-    PULL_STRIDE,
-    REFINING_ROUNDS,
-    SHIFT_COST,
-    WORTH_REFINING,
-)
+from fvgui.engine.parameters import BITS, ScoreParameters
 
 _ROWS, _COLUMNS = GRID_SHAPE
 _CENTRE = (CELL - 1) / 2
@@ -73,7 +64,7 @@ class PatchGrid:
 
 
 @lru_cache(maxsize=32)
-def patch_layout(settings: MatchSettings) -> PatchLayout:
+def patch_layout(settings: MatchSettings, parameters: ScoreParameters) -> PatchLayout:
     size = np.clip((settings.patch_width, settings.patch_height), 1, (_COLUMNS, _ROWS))
     tops, lefts = _starts(_ROWS, size[1], settings.overlap), _starts(_COLUMNS, size[0], settings.overlap)
     corners = np.stack(np.meshgrid(lefts, tops), axis=-1).reshape(-1, 2)
@@ -84,19 +75,27 @@ def patch_layout(settings: MatchSettings) -> PatchLayout:
         middles=np.column_stack([CELL * (corners + size / 2) - 0.5, np.ones(len(corners))]),
         row_means=_means(_ROWS, tops, size[1]),
         column_means=np.ascontiguousarray(_means(_COLUMNS, lefts, size[0]).T),
-        pooling=np.kron(_nearness(tops, NEIGHBOURHOOD[0]), _nearness(lefts, NEIGHBOURHOOD[1])),
+        pooling=np.kron(
+            _nearness(tops, parameters.neighbourhood[0]), _nearness(lefts, parameters.neighbourhood[1])
+        ),
     )
 
 
 def score_patches(
-    fixed: Sequence[Features], moving: Sequence[Features], transforms: Array, layout: PatchLayout, reach: int
+    fixed: Sequence[Features],
+    moving: Sequence[Features],
+    transforms: Array,
+    layout: PatchLayout,
+    reach: int,
+    parameters: ScoreParameters,
 ) -> tuple[PatchGrid, Array]:
     """A patch's score is the mean agreement of its cells' bits, weighted by both confidences.
 
     The array is pairs × moves × patches: what each would score at every move that it could make.
     """
     agreement, weights = _patch_sums(fixed, moving, transforms, layout, reach)
-    shifts, costs = _shifts(reach)
+    shifts, distances = _shifts(reach)
+    costs = (parameters.shift_cost * distances).astype(np.float32)
     gains = (agreement - costs * weights).reshape(-1, len(layout.pooling)) @ layout.pooling
     best = gains.reshape(agreement.shape).argmax(axis=1)
     tried = agreement / np.maximum(weights, 1e-9)
@@ -114,22 +113,23 @@ def refined(
     tried: Array,
     layout: PatchLayout,
     reach: int,
+    parameters: ScoreParameters,
 ) -> tuple[Array, PatchGrid]:
     """Fits one pair's transform to its patches' moves, for as long as that improves the match.
 
     The global search tries few stretches and twists. This also finds a change of width and a shear.
     """
     places = layout.middles @ _FROM_MIDDLE.T
-    for _ in range(REFINING_ROUNDS):
-        if grid.agreement[0] > WORTH_REFINING[1]:
+    for _ in range(parameters.refining_rounds):
+        if grid.agreement[0] > parameters.worth_refining[1]:
             break
         # Least squares on the patches' pulls, in which a patch counts as far as it agrees.
-        liking = np.exp((tried - tried.max(axis=0)) / CLEAR_GAIN)
+        liking = np.exp((tried - tried.max(axis=0)) / parameters.clear_gain)
         pulls = (liking / liking.sum(axis=0)).T @ _shifts(reach)[0]
         weighted = places.T * (grid.weights * np.maximum(grid.scores, 0))
-        move = np.linalg.solve(weighted @ places + PULL_STIFFNESS * np.eye(3), weighted @ pulls).T
-        fitted = transform + transform[:, :2] @ move @ _FROM_MIDDLE * (PULL_STRIDE * CELL)
-        trial, [tried] = score_patches([fixed], [moving], fitted[None], layout, reach)
+        move = np.linalg.solve(weighted @ places + parameters.pull_stiffness * np.eye(3), weighted @ pulls).T
+        fitted = transform + transform[:, :2] @ move @ _FROM_MIDDLE * (parameters.pull_stride * CELL)
+        trial, [tried] = score_patches([fixed], [moving], fitted[None], layout, reach, parameters)
         if trial.agreement[0] <= grid.agreement[0]:
             break
         transform, grid = fitted, trial
@@ -184,7 +184,7 @@ def _patch_sums(
 @cache
 def _shifts(reach: int) -> tuple[Array, Array]:
     shifts = np.indices((2 * reach + 1,) * 2).reshape(2, -1)[::-1] - reach
-    return np.ascontiguousarray(shifts.T), (SHIFT_COST * np.hypot(*shifts)).astype(np.float32)[:, None]
+    return np.ascontiguousarray(shifts.T), np.hypot(*shifts)[:, None]
 
 
 def _starts(cells: int, size: int, overlap: float) -> Array:

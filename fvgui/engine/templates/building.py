@@ -12,62 +12,89 @@ from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.features import pack, unpack
 from fvgui.engine.matching.matcher import laid_together
-from fvgui.engine.parameters import OTHERS_SAMPLED
+from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.templates import weighting
 
 
-def similarity(a: Features, b: Features) -> float:
+def similarity(a: Features, b: Features, parameters: ScoreParameters) -> float:
     """The share of equal bits in the overlap, at the best alignment."""
-    moved = _warped_onto(a, b)
+    moved = _warped_onto(a, b, parameters)
     overlap = (a.confidence > 0) & (moved.confidence > 0)
     return weighting.share_of_equal_bits(unpack(a.bits), unpack(moved.bits), overlap)
 
 
 def generate(
-    samples: Sequence[Features], others: Sequence[Features], kind: TemplateKind = TemplateKind.WEIGHTED
+    samples: Sequence[Features],
+    others: Sequence[Features],
+    parameters: ScoreParameters,
+    kind: TemplateKind = TemplateKind.WEIGHTED,
 ) -> Template:
-    weights, anchor = sample_weights(kind, _similarities_among(samples), _similarities_to(samples, others))
-    return _fused(samples, weights, anchor)
+    weights, anchor = sample_weights(
+        kind,
+        _similarities_among(samples, parameters),
+        _similarities_to(samples, others, parameters),
+        parameters,
+    )
+    return _fused(samples, weights, anchor, parameters)
 
 
-def sample_weights(kind: TemplateKind, among: Array, to_others: Array) -> tuple[Array, int]:
+def sample_weights(
+    kind: TemplateKind, among: Array, to_others: Array, parameters: ScoreParameters
+) -> tuple[Array, int]:
     """Each sample's weight in a template of that kind, and the sample on which the others are laid."""
     anchor = 0 if kind is TemplateKind.SINGLE else int(weighting.own_similarity(among).argmax())
     if kind is TemplateKind.WEIGHTED:
-        return weighting.generation_weights(among, to_others), anchor
+        return weighting.generation_weights(among, to_others, parameters), anchor
     return np.ones(len(among)) if kind is TemplateKind.AVERAGE else np.eye(len(among))[anchor], anchor
 
 
-def improve(enrolled: Template, probes: Sequence[Features], others: Sequence[Features]) -> Template:
+def improve(
+    enrolled: Template, probes: Sequence[Features], others: Sequence[Features], parameters: ScoreParameters
+) -> Template:
     """The template from the original enrolment and every probe kept since."""
     if not probes:
         return enrolled
     members = [enrolled.features, *probes]
     weights = weighting.improvement_weights(
-        _similarities_among(members), _similarities_to(members, others), enrolled.sample_count
+        _similarities_among(members, parameters),
+        _similarities_to(members, others, parameters),
+        enrolled.sample_count,
+        parameters,
     )
     return replace(
-        _fused(members, weights, anchor=0, anchor_shares=enrolled.shares), sample_count=enrolled.sample_count
+        _fused(members, weights, 0, parameters, anchor_shares=enrolled.shares),
+        sample_count=enrolled.sample_count,
     )
 
 
-def _similarities_among(members: Sequence[Features]) -> Array:
+def _similarities_among(members: Sequence[Features], parameters: ScoreParameters) -> Array:
     among = np.eye(len(members))
     for i, j in combinations(range(len(members)), 2):
-        among[i, j] = among[j, i] = similarity(members[i], members[j])
+        among[i, j] = among[j, i] = similarity(members[i], members[j], parameters)
     return among
 
 
-def _similarities_to(members: Sequence[Features], others: Sequence[Features]) -> Array:
-    return np.array([[similarity(member, other) for other in others[:OTHERS_SAMPLED]] for member in members])
+def _similarities_to(
+    members: Sequence[Features], others: Sequence[Features], parameters: ScoreParameters
+) -> Array:
+    return np.array(
+        [
+            [similarity(member, other, parameters) for other in others[: parameters.others_sampled]]
+            for member in members
+        ]
+    )
 
 
 def _fused(
-    members: Sequence[Features], weights: Array, anchor: int, anchor_shares: Array | None = None
+    members: Sequence[Features],
+    weights: Array,
+    anchor: int,
+    parameters: ScoreParameters,
+    anchor_shares: Array | None = None,
 ) -> Template:
     base = members[anchor]
     used = np.flatnonzero(weights).tolist()
-    aligned = [base if index == anchor else _warped_onto(base, members[index]) for index in used]
+    aligned = [base if index == anchor else _warped_onto(base, members[index], parameters) for index in used]
     bits = np.stack([unpack(member.bits) for member in aligned]).astype(np.float32)
     if anchor_shares is not None:
         bits[anchor] = anchor_shares
@@ -89,9 +116,9 @@ def _fused(
     return Template(features, shares.astype(np.float32), tuple(weights.tolist()), len(members))
 
 
-def _warped_onto(fixed: Features, other: Features) -> Features:
+def _warped_onto(fixed: Features, other: Features, parameters: ScoreParameters) -> Features:
     """The other's features on the fixed finger's grid, so that they can be summed cell by cell."""
-    moving, sources, _ = laid_together(fixed, other)
+    moving, sources, _ = laid_together(fixed, other, parameters)
     # Each pixel moves as its cell does.
     within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL
     pixel_sources = CELL * sources.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell

@@ -6,7 +6,7 @@ Information 10(4), 145, 2019, doi:10.3390/info10040145.
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.engine.parameters import ALPHA
+from fvgui.engine.parameters import FeatureParameters
 
 _CHANCE = 0.5
 """The similarity of unrelated bits. It stands in for other fingers where there are none."""
@@ -23,19 +23,21 @@ def own_similarity(among: Array) -> Array:
     return (among.sum(axis=1) - among.diagonal()) / (count - 1) if count > 1 else np.ones(1)
 
 
-def generation_weights(among: Array, to_others: Array) -> Array:
+def generation_weights(among: Array, to_others: Array, parameters: FeatureParameters) -> Array:
     """W for each sample, from its similarity to the other samples and to other fingers."""
     other = to_others.mean(axis=1) if to_others.size else _CHANCE
-    return ALPHA * own_similarity(among) + (1 - ALPHA) * (1 - other)
+    return parameters.alpha * own_similarity(among) + (1 - parameters.alpha) * (1 - other)
 
 
-def improvement_weights(among: Array, to_others: Array, sample_count: int) -> Array:
+def improvement_weights(
+    among: Array, to_others: Array, sample_count: int, parameters: FeatureParameters
+) -> Array:
     """W for the enrolled template, which comes first, and for each kept probe.
 
     With the template among the probes, the paper's formulas are those of generation. Its weight then
     counts once for each of its samples, or two probes would outvote the whole enrolment.
     """
-    weights = generation_weights(among, to_others)
+    weights = generation_weights(among, to_others, parameters)
     weights[0] *= sample_count
     return weights
 
@@ -48,4 +50,4 @@ def weighted_mean(values: Array, shown: Array, weights: Array) -> Array:
 
 
 def binarise(shares: Array, on_tie: Array) -> Array:
-    return np.where(np.abs(shares - 0.5) < 1e-6, on_tie, shares > 0.5)
+    return np.where(np.abs(shares - _CHANCE) < 1e-6, on_tie, shares > _CHANCE)

@@ -68,7 +68,7 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
     for index, sample in enumerate(offered):
         if isinstance(sample, Unusable):
             left_out[index] = sample.reason
-        elif _repeats(sample, distinct.values()):
+        elif _repeats(engine, sample, distinct.values()):
             left_out[index] = REPEATED
         else:
             distinct[index] = sample
@@ -106,7 +106,7 @@ def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sam
         return sample.reason
     if not so_far:
         return None
-    if _repeats(sample, so_far):
+    if _repeats(engine, sample, so_far):
         return REPEATED
     matches = engine.matches([earlier.features for earlier in so_far], sample.features)
     if objection := print_objection(matches):
@@ -141,13 +141,16 @@ def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bo
     matches = engine.matches([other.features for other in others], sample.features)
     threshold = engine.strict.threshold
     differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
-    return bool(behind_marks(matches, threshold).any()) or (
-        sample.pattern is None and bool(Glass(map(imprint_of, differing)).alike(imprint_of(sample)))
-    )
+    if behind_marks(matches, threshold).any():
+        return True
+    if sample.pattern:
+        return False
+    glass = Glass(imprint_of(other, engine.parameters) for other in differing)
+    return bool(glass.alike(imprint_of(sample, engine.parameters), engine.parameters))
 
 
-def _repeats(sample: Sample, earlier: Iterable[Sample]) -> bool:
-    return any(is_same_picture(sample, other) for other in earlier)
+def _repeats(engine: Engine, sample: Sample, earlier: Iterable[Sample]) -> bool:
+    return any(is_same_picture(sample, other, engine.parameters) for other in earlier)
 
 
 def _compared(engine: Engine, samples: Sequence[Sample]) -> tuple[Array, Array]:

@@ -7,7 +7,6 @@ from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import FingerId
 from fvgui.domain.sample import Sample
 from fvgui.engine.glass.pattern import Glass, imprint_of
-from fvgui.engine.parameters import FEWEST_PEERS
 from fvgui.engine.pipeline import Engine
 
 MOST_ENROLLED = 32
@@ -27,11 +26,13 @@ class Admission:
 
 def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Admission | None:
     """None if the glass has been seen through this finger already. `owner` is for an enrolment's sample."""
-    imprint = imprint_of(sample)
+    imprint = imprint_of(sample, engine.parameters)
     own = [each for each in glass.imprints if owner and each.owner == owner]
-    alike = [each for each in glass.alike(imprint) if each not in own]
+    alike = [each for each in glass.alike(imprint, engine.parameters) if each not in own]
     comparable = {
-        each: each.features for each in alike if each.features and each.fingerprint == engine.fingerprint
+        each: each.features
+        for each in alike
+        if each.features and each.fingerprint == engine.fingerprints.features
     }
     scores = engine.scores(list(comparable.values()), sample.features)
     same = [
@@ -61,12 +62,12 @@ def without(glass: Glass, owner: FingerId) -> Glass:
     return glass if len(others) == len(glass.imprints) else Glass(others)
 
 
-def outdated(glass: Glass, imprints: Sequence[Imprint]) -> list[FingerId]:
+def outdated(engine: Engine, glass: Glass, imprints: Sequence[Imprint]) -> list[FingerId]:
     """The fingers among these whose marks are now known twice as well as when their templates were made."""
     return [
         each.owner
         for each in imprints
         if each.owner
-        and max(FEWEST_PEERS, 2 * each.peers) <= len(imprints)
-        and max(FEWEST_PEERS, 2 * each.peers) <= len(glass.alike(each))
+        and max(engine.parameters.fewest_peers, 2 * each.peers) <= len(imprints)
+        and max(engine.parameters.fewest_peers, 2 * each.peers) <= len(glass.alike(each, engine.parameters))
     ]

@@ -8,6 +8,7 @@ from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.duplicates import is_same_picture
+from fvgui.engine.parameters import Parameters
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.templates.building import generate, improve
 from fvgui.people.policy.scoring import learning_gate
@@ -24,6 +25,7 @@ class Learner:
     enrolment: Template
     """Never changed by learning."""
     template: Template
+    parameters: Parameters
     learned: tuple[Sample, ...] = ()
     retired: tuple[str, ...] = ()
     """Digests of the learned pictures that made room."""
@@ -34,10 +36,13 @@ class Learner:
 
 
 def enrol_finger(
-    samples: Sequence[Sample], others: Sequence[Features], kind: TemplateKind = TemplateKind.WEIGHTED
+    samples: Sequence[Sample],
+    others: Sequence[Features],
+    parameters: Parameters,
+    kind: TemplateKind = TemplateKind.WEIGHTED,
 ) -> Learner:
-    template = generate([sample.features for sample in samples], others, kind)
-    return Learner(tuple(samples), template, template)
+    template = generate([sample.features for sample in samples], others, parameters, kind)
+    return Learner(tuple(samples), template, template, parameters)
 
 
 def gate_objection(engine: Engine, enrolment: Features, probe: Sample, searched: int = 1) -> str | None:
@@ -53,7 +58,9 @@ def gate_objection(engine: Engine, enrolment: Features, probe: Sample, searched:
 
 def repeat_objection(finger: Learner, probe: Sample) -> str | None:
     known = finger.samples + finger.learned
-    if digest_of(probe.image) in finger.retired or any(is_same_picture(probe, sample) for sample in known):
+    if digest_of(probe.image) in finger.retired or any(
+        is_same_picture(probe, sample, finger.parameters) for sample in known
+    ):
         return "The template has seen this picture before."
     return None
 
@@ -73,5 +80,5 @@ def learn(finger: Learner, probe: Sample, others: Sequence[Features]) -> Learner
 
 def with_learned(finger: Learner, learned: Sequence[Sample], others: Sequence[Features]) -> Learner:
     probes = [sample.features for sample in learned]
-    template = improve(finger.enrolment, probes, others) if probes else finger.enrolment
+    template = improve(finger.enrolment, probes, others, finger.parameters) if probes else finger.enrolment
     return replace(finger, template=template, learned=tuple(learned))

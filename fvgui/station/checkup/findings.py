@@ -5,7 +5,7 @@ from itertools import combinations
 
 from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.wording import glass_words
-from fvgui.engine.parameters import DARKEST
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST
 from fvgui.station.checkup.meter import LEAST_CONTRAST, LEAST_SHARPNESS, LEAST_THINNESS, Clarity
@@ -60,7 +60,7 @@ def of_exposure(sample: Sample, brightness: float, has_control: bool, response: 
     measured, advice = f"The finger is at {brightness:.0%} of white.", []
     if sample.quality.hint is Hint.TOO_BRIGHT:
         advice.append("Dim the lamp.")
-    elif brightness < DARKEST:
+    elif brightness < DEFAULTS.darkest:
         advice.append("Add light.")
     if not has_control:
         measured += " The camera offers no control, so set the lamp by hand."
