@@ -299,6 +299,7 @@ class StreamFeed(Feed):
             if not self.has_delivered:
                 raise SourceError(f"{self.source.name} ended with no frame that can be read.")
             self._fault, self.has_ended = None, True
+            self.faults += 1  # Its sender may have died, so no verdict may stay standing.
             return
         self._silent_for += seconds
         # A timeout runs from the start, but a slow start is no fault: ssh may be asking for a password.

@@ -272,7 +272,7 @@ def test_frames_after_a_stall_are_later_by_its_length(monkeypatch):
             frames += feed.take()
             if feed.fault:
                 resume.set()
-    assert (numbers(frames), feed.fault, feed.faults) == ([0, 1, 2, 3], None, 1)
+    assert (numbers(frames), feed.fault, feed.faults) == ([0, 1, 2, 3], None, 2)  # The stall and the end.
     assert frames[2].time - frames[1].time > 0.2
 
 

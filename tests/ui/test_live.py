@@ -227,7 +227,7 @@ def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, 
     lift(user, sensor)
     user.until(lambda: user.word == "RETRY")
     card = user.page.card
-    assert ("pulse" in card.detail.text(), card.bar.isVisible()) == (True, False)
+    assert (card.detail.text(), card.bar.isVisible()) == ("The veins match, but there is no pulse.", False)
     assert card.meaning.text().startswith("A printed copy")
     user.until(lambda: user.word == "Ready")
 

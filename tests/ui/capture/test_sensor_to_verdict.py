@@ -6,9 +6,11 @@ import pytest
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.images import read_image
+from fvgui.capture.streams import IterableFrames
 from fvgui.station.placements import State
 from fvgui.synthetic.frames import synthetic_image
 from tests.capture.scripted_usb import ADDRESS
+from tests.videos import RATE, noisy, resting
 
 
 @pytest.fixture(params=["synthetic", "real"])
@@ -64,3 +66,10 @@ def test_closing_ends_every_thread_and_frees_the_device(open_window, device, mom
     app.window.close()
     assert set(threading.enumerate()) <= before
     assert (device.handles, device.driver_on) == (0, {0, 1})
+
+
+def test_a_stream_that_ends_says_so_and_leaves_no_accept_standing(ana_and_ben, open_window):
+    frames = ((number / RATE, frame) for number, frame in enumerate(noisy(resting(1, seconds=3))))
+    app = open_window(IterableFrames(frames))
+    app.until(lambda: app.word == "The end" and ana_and_ben.logs.attempts())
+    assert (ana_and_ben.logs.attempts()[0].decision, app.window.status.rate.text()) == ("accept", "Ended")
