@@ -9,6 +9,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -22,10 +23,12 @@ from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.participant_file import ListedPerson
 from fvgui.station.walk import Walk
 from fvgui.synthetic.frames import synthetic_image
+from fvgui.ui.analyse.gallery import KINDS
+from fvgui.ui.analyse.results import ERRORS
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
-IMAGES = Path(__file__).parent / "images"
+IMAGES = Path(__file__).resolve().parent / "images"
 PATIENCE_SECONDS = 60
 
 
@@ -124,6 +127,29 @@ def photograph(window: MainWindow, home: Path) -> None:
     window.show_page("analyse", lambda page: page.open_paths(pair))
     wait_for(lambda: "analyse" in window.pages.built and window.pages.built["analyse"].inspect_tab.stages)
     save(window, "analyse")
+    with chdir(home):
+        photograph_evaluation(window)
+
+
+def photograph_evaluation(window: MainWindow) -> None:
+    """Follows first-analysis.md."""
+    exec((IMAGES.parent / "first-analysis.md").read_text("utf-8").split("```")[1].removeprefix("python"))
+    tab = window.pages.built["analyse"].evaluate_tab
+    window.pages.built["analyse"].open_paths([Path("synthetic")])
+    wait_for(lambda: tab.survey)
+    for method in ("Descriptors", "Maximum curvature"):
+        tab.setup.features.setCurrentText(method)
+        tab.start()
+        wait_for(lambda: not tab.worker.is_busy)
+    tab.results.single.gallery.kind.setCurrentIndex(KINDS.index("Closest calls"))
+    tab.results.single.tabs.setCurrentIndex(ERRORS)
+    wait_for(lambda: tab.results.single.gallery.cards.pairs)
+    window.grab()  # Painting asks for the thumbnails.
+    wait_for(lambda: not tab.results.viewer.is_busy)
+    save(window, "errors")
+    tab.results.compare.click()
+    wait_for(lambda: tab.results.shown)
+    save(window, "side-by-side")
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import onnx
 from nbclient import NotebookClient
 from onnx import TensorProto, helper, numpy_helper
 
+from fvgui.cli import main
 from tests.data_sets import collection
 
 PAGE = Path(__file__).parents[2] / "docs" / "own-method.md"
@@ -40,3 +41,11 @@ def test_the_examples_run_in_a_jupyter_kernel(tmp_path, monkeypatch):
     assert "image/png" in figure
     assert (eer["text/plain"][:5], checks["text/plain"]) == ("0.333", "(0.0, (4,), True)")
     assert "maximum-curvature" in (tmp_path / "results.tex").read_text("utf-8")
+
+
+def test_the_first_page_leads_to_a_report(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = PAGE.with_name("first-analysis.md").read_text("utf-8")
+    exec(page.split("```")[1].removeprefix("python").replace("range(1, 13)", "range(1, 3)"))
+    assert main(re.search(r"uv run fvgui (evaluate .*)", page)[1].split()) == 0
+    assert "synthetic, maximum-curvature" in (tmp_path / "report.html").read_text("utf-8")

@@ -129,7 +129,7 @@ class Results(QWidget):
         )
         headline, body = Panel(), Panel()
         figures = row(self.eer, self.d_prime, control, self.fmr, self.fnmr, spacing=16)
-        for place, stretch in enumerate((5, 4, 4, 5, 5)):
+        for place, stretch in enumerate((5, 4, 4, 5, 6)):
             figures.setStretch(place, stretch)
         headline.body.setContentsMargins(14, 8, 14, 8)
         headline.body.addLayout(figures)

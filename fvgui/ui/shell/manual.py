@@ -14,6 +14,7 @@ _PAGES = (
     "enrolling",
     "demonstrating",
     "studies",
+    "first-analysis",
     "analysing",
     "own-method",
     "sensors",
