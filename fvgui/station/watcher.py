@@ -18,12 +18,21 @@ from fvgui.station.events import Event, LiveView
 from fvgui.station.exposure import AutoExposure
 from fvgui.station.feed import Feed, TimedFrame
 from fvgui.station.listener import Listener
-from fvgui.station.placements import PATIENCE_SECONDS, HandsFree, Lifted, Placement, Sighting, State
+from fvgui.station.placements import (
+    PATIENCE_SECONDS,
+    SETTLE_FRAMES,
+    HandsFree,
+    Lifted,
+    Placement,
+    Sighting,
+    State,
+)
 from fvgui.station.stack import LONGEST_WAIT, Stack, is_alike
 
 PLACE_AGAIN = "Lift the finger and place it again"
 BLANK = "The picture is blank. Place a finger, or check the sensor"
 """All black or all white: an empty sensor can look so, and so can one that has hung or lost its lamp."""
+_FRAMES_PER_LOOK = 5
 _HINT_SECONDS = 0.4
 _LONGEST_GAP_SECONDS = 1.5
 """In a longer time without a look, one finger could give way to another unseen."""
@@ -94,8 +103,7 @@ class Watcher:
     def _extracted(
         self, frame: TimedFrame, has_moved: bool, engine: Engine, glass: Glass
     ) -> Sample | Unusable:
-        is_unchanged = self.flow.captured and not (has_moved or self._is_in_doubt)
-        if is_unchanged and self._found and not self.is_drawn:
+        if self._found and not (has_moved or self.is_drawn or self._is_worth_a_look()):
             return self._found
         # A saved picture is decided as it is, like the same file given by name.
         found = engine.extract(
@@ -109,6 +117,13 @@ class Watcher:
         ):
             return replace(found, hint=Hint.TOO_DARK)  # At 16 bits, a dark stack passes for a brighter one.
         return found
+
+    def _is_worth_a_look(self) -> bool:
+        """Whether one more frame in the same stack can change what happens next."""
+        if self.flow.captured and not self._is_in_doubt:
+            return False
+        is_ready = isinstance(self._found, Sample) and self._stack.is_deep_enough
+        return is_ready or self._stack.depth <= SETTLE_FRAMES or self._stack.depth % _FRAMES_PER_LOOK == 0
 
     def _announced(self, changes: Sequence[Placement | Lifted]) -> list[Event]:
         events: list[Event] = []
