@@ -32,6 +32,10 @@ class Cause(StrEnum):
     """No placement came in time, or the enrolment changed before the decision was made."""
     LOCKED = "locked"
 
+    @property
+    def decision(self) -> Decision:
+        return {Cause.MATCH: Decision.ACCEPT, Cause.NO_MATCH: Decision.REJECT}.get(self, Decision.RETRY)
+
     @classmethod
     def of(cls, unusable: Unusable) -> "Cause":
         return cls.NO_FINGER if unusable.hint is Hint.NO_FINGER else cls.POOR_IMAGE
@@ -142,7 +146,7 @@ class Verdict:
 
     @property
     def decision(self) -> Decision:
-        return {Cause.MATCH: Decision.ACCEPT, Cause.NO_MATCH: Decision.REJECT}.get(self.cause, Decision.RETRY)
+        return self.cause.decision
 
     @property
     def quality(self) -> float | None:

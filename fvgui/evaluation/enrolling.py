@@ -172,6 +172,6 @@ def _admitted(
         return offered
     finger, admitted = enrol_finger(enrolled, [], engine.parameters, options.template), {}
     for entry, probe in offered.items():
-        if objection_to_learning(engine, finger, probe) is None:
+        if objection_to_learning(engine, finger.enrolment.features, probe, finger.has_seen) is None:
             finger, admitted[entry] = replace(finger, learned=(*finger.learned, probe)), probe
     return admitted

@@ -15,10 +15,13 @@ from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Sample
 from fvgui.domain.template import TemplateKind
+from fvgui.domain.verdict import Cause
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.options import METHODS, SHIPPED, VEIN_MAPS, MethodChoice
 from fvgui.people.policy.learning import enrol_finger, learn
-from fvgui.people.policy.scoring import accept_threshold, behind_marks, match_references
+from fvgui.people.policy.scoring import accept_threshold, behind_marks, cause_of, match_references
+
+_RETRIES = {Cause.PRINT: Retry.PRINT, Cause.MARKS: Retry.MARKS}
 
 
 class ShippedMethod(Method):
@@ -34,8 +37,10 @@ class ShippedMethod(Method):
         scores, matches = match_references(self._engine, references, probe.current)
         count, registered = len(references), matches.registered
         turned = [each.fixed_is_turned or each.moving_is_turned for each in registered.pairings[:count]]
-        is_marked = behind_marks(matches, self._engine.calibration.threshold)
-        retries = np.select([matches.is_print, is_marked], [Retry.PRINT, Retry.MARKS], Retry.NONE)[:count]
+        threshold = self._engine.calibration.threshold
+        pairs = zip(scores, matches.is_print, behind_marks(matches, threshold), strict=False)
+        causes = (cause_of(score, threshold, is_print, is_marked) for score, is_print, is_marked in pairs)
+        retries = np.array([_RETRIES.get(cause, Retry.NONE) for cause in causes])
         return outcomes(scores, middle_shifts(registered.transforms[:count]), np.array(turned), retries)
 
     def enrol(

@@ -23,6 +23,7 @@ from fvgui.evaluation.pairs import PairTable, seeded_choice
 from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, eer_interval
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.files import check_output, file_errors, write_csv
+from fvgui.people.policy.scoring import cause_of
 from fvgui.tables import Rows, TableError, heading_key, open_table
 
 MAX_SCORES, MAX_FINGERS = 100_000_000, 1_000_000
@@ -240,4 +241,4 @@ def _decision(score: float, is_retry: bool, threshold: float | None) -> Decision
         return Decision.RETRY
     if threshold is None:
         return None
-    return Decision.ACCEPT if score >= threshold else Decision.REJECT
+    return cause_of(score, threshold).decision

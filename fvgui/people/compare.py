@@ -1,14 +1,16 @@
 """Decides one pair of images, with no vault."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.verdict import Cause, Verdict
+from fvgui.domain.verdict import Cause, Decision, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import BEHIND_MARKS, behind_marks
+from fvgui.people.policy.scoring import BEHIND_MARKS, cause_of_best
 
 
 def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusable) -> Verdict:
+    """Whether two pictures show the same finger."""
     threshold, now = engine.calibration.threshold, datetime.now(UTC)
     if isinstance(reference, Unusable):
         return Verdict(Cause.of(reference), f"First image: {reference.reason}", None, threshold, probe, now)
@@ -16,16 +18,15 @@ def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusab
         return Verdict(Cause.of(probe), f"Second image: {probe.reason}", None, threshold, probe, now)
     matches = engine.matches([reference.features], probe.features)
     match = matches[0]
-    if match.is_print:
-        which = "Second" if matches.probe_is_print[0] else "First"
-        reason = f"{which} image: It looks like the other's finger, printed on paper."
-        return Verdict(Cause.PRINT, reason, None, threshold, probe, now, match, reference.features)
-    if behind_marks(matches, threshold).any():
-        return Verdict(Cause.MARKS, BEHIND_MARKS, None, threshold, probe, now, match, reference.features)
-    score = float(match.score)
-    if score >= threshold:
-        cause, reason = Cause.MATCH, "The images show the same finger."
-    else:
-        cause, reason = Cause.NO_MATCH, "The veins do not match."
-    rate = engine.calibration.rate_at(score)
-    return Verdict(cause, reason, score, threshold, probe, now, match, reference.features, rate)
+    cause = cause_of_best(match.score, threshold, matches)
+    which = "Second" if matches.probe_is_print[0] else "First"
+    reason = {
+        Cause.MATCH: "The images show the same finger.",
+        Cause.NO_MATCH: "The veins do not match.",
+        Cause.MARKS: BEHIND_MARKS,
+        Cause.PRINT: f"{which} image: It looks like the other's finger, printed on paper.",
+    }[cause]
+    verdict = Verdict(cause, reason, None, threshold, probe, now, match, reference.features)
+    if verdict.decision is Decision.RETRY:
+        return verdict
+    return replace(verdict, score=match.score, false_match_rate=engine.calibration.rate_at(match.score))

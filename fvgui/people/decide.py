@@ -10,7 +10,7 @@ from fvgui.domain.record import Card, Listing
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, behind_marks, print_objection
+from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, cause_of_best, print_objection
 from fvgui.people.search import Index, Ranking, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
@@ -24,7 +24,7 @@ def decide(
     claim: Claim,
     origin: Origin,
 ) -> Verdict:
-    """The verdict rests on the best candidate as `reload` gives it."""
+    """Gives the verdict on a probe. It rests on the best candidate, as `reload` reads that from the vault."""
     cards, damaged = candidates.cards, list(candidates.damaged)
     if damaged and not cards:
         raise DamagedRecord(damaged[0])
@@ -56,12 +56,15 @@ def decide(
         if stored.changed_at != card.changed_at:
             ranking = Ranking(engine, [stored], probe.features)
             [(score, card)] = ranking.best_first
-        if objection := print_objection(ranking.matches):
-            return replace(undecided, cause=Cause.PRINT, reason=objection)
+        cause = cause_of_best(score, threshold, ranking.matches)
+        if cause is Cause.PRINT:
+            return replace(undecided, cause=cause, reason=print_objection(ranking.matches))
         match, warnings = ranking.match(card), tuple(map(str, damaged))
-        verdict = replace(undecided, match=match, reference=reference_of(card).current, warnings=warnings)
-        if score < threshold and behind_marks(ranking.matches, threshold).any():
-            return replace(verdict, cause=Cause.MARKS, reason=BEHIND_MARKS)
+        verdict = replace(
+            undecided, cause=cause, match=match, reference=reference_of(card).current, warnings=warnings
+        )
+        if cause is Cause.MARKS:
+            return replace(verdict, reason=BEHIND_MARKS)
         return _decided(engine.calibration, verdict, card, score)
     if damaged:
         raise DamagedRecord(damaged[-1])
@@ -69,7 +72,8 @@ def decide(
 
 
 def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: float) -> Verdict:
-    accepted, searched = score >= verdict.threshold, len(verdict.searched)
+    """An accept or a reject, with its score and its words."""
+    accepted, searched = verdict.accepted, len(verdict.searched)
     if accepted:
         reason = f"It matches {card.label}."
     elif verdict.claim.person is None:
@@ -78,7 +82,6 @@ def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: floa
         reason = f"It does not match {card.label if searched == 1 else card.label.person}."
     return replace(
         verdict,
-        cause=Cause.MATCH if accepted else Cause.NO_MATCH,
         reason=reason,
         score=score,
         false_match_rate=min(1.0, searched * calibration.rate_at(score)),

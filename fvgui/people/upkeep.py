@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.errors import FvguiError
@@ -17,7 +17,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.files import FileError
 from fvgui.people import gate
 from fvgui.people.policy.imprints import MOST_IMPRINTS, admit, outdated
-from fvgui.people.policy.learning import gate_objection, repeat_objection
+from fvgui.people.policy.learning import objection_to_learning
 from fvgui.people.templates import Templates
 from fvgui.people.workspace import Workspace, enrolled, finger_id
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
@@ -109,12 +109,13 @@ class Upkeep:
             assert record.enrolment is not None
             if verdict.origin.sensor not in record.card.sensors:
                 return "A template learns only from the sensor that enrolled it."
+            learner, enrolment = cache(partial(templates.learner, record)), record.enrolment.features
             searched = len(verdict.searched)
-            if objection := gate_objection(templates.engine, record.enrolment.features, probe, searched):
+            if objection := objection_to_learning(
+                templates.engine, enrolment, probe, lambda each: learner().has_seen(each), searched
+            ):
                 return objection
-            if objection := repeat_objection(learner := templates.learner(record), probe):
-                return objection
-            _save(store, templates.with_probe(record, learner, probe, verdict.origin.sensor, verdict.score))
+            _save(store, templates.with_probe(record, learner(), probe, verdict.origin.sensor, verdict.score))
         return None
 
     # Another model

@@ -15,7 +15,7 @@ _MOST_FRAMES = 12
 
 
 class Arrival:
-    """Lives for one placement, in memory alone.
+    """Learns marks from the frames of one placement, and keeps them in memory alone.
 
     On clean glass the frames match each other as one finger, which counts once, and so make no pattern.
     """
@@ -26,9 +26,11 @@ class Arrival:
         self._needs_help, self._knows_marks = True, False
 
     def glass(self, vaults: Glass) -> Glass:
+        """The glass to extract with: the vault's, unless only this placement has shown marks."""
         return self._own if self._needs_help and self._knows_marks else vaults
 
     def see(self, engine: Engine, sample: Sample) -> None:
+        """Keeps the sample's imprint, if the finger has moved since the last one."""
         if sample.pattern and not self._knows_marks:
             self._needs_help = False
         if not self._needs_help or len(self._own.imprints) >= _MOST_FRAMES:

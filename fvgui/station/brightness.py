@@ -14,5 +14,5 @@ def pixels_under(image: Image, strip: Strip) -> Array:
 
 
 def thumbnail(image: Image) -> Array:
-    """So coarse that neither noise nor a tremble shows."""
+    """A 12×16 copy of a frame, in which neither noise nor a tremble shows."""
     return cv2.resize(unstuck(image[::4, ::4]).astype(np.float32), (16, 12), interpolation=cv2.INTER_AREA)

@@ -47,16 +47,18 @@ class Draft:
 
     @property
     def is_alive(self) -> bool:
-        """One placement with a pulse is enough, since all show the same finger."""
+        """Whether a placement has shown a pulse. One is enough, since all show the same finger."""
         return not self.origin.is_live or any(sample in self.samples for sample in self._living)
 
     def save(self, people: People) -> Enrolment:
+        """Enrols the samples. It raises EnrolmentRefused if they may not be."""
         if not self.is_alive:
             raise TryAgain(f"{Remark.NO_PULSE}.")
         choices = {"replace": self.replace, "allow_duplicate": self.allow_duplicate}
         return people.enrol(self.label, self.samples, self.origin, **choices)
 
     def add(self, engine: Engine, sample: Sample) -> Remark:
+        """Keeps the sample if it fits the others, and says what became of it."""
         refused, self._refused = self._refused, None
         objection = objection_to(engine, sample, [each for each in self.samples if isinstance(each, Sample)])
         if objection is None:
@@ -78,7 +80,7 @@ class Draft:
         return Remark.BEHIND_MARKS if objection == BEHIND_MARKS else Remark.MISMATCH
 
     def note_liveness(self, sample: Sample, liveness: Liveness) -> Remark | None:
-        """The last placement is asked for again until one has had a pulse."""
+        """Records a placement's pulse. The last placement is asked for again until one has had a pulse."""
         if liveness is not Liveness.NO_PULSE:
             self._living += (sample,)
             return Remark.COMPLETE if self.is_complete and self.is_alive else None

@@ -27,7 +27,7 @@ Request = Check | Draft | Walk | None
 
 @dataclass(frozen=True)
 class Listened:
-    """Once for each placement, and before it is lifted: whether it has shown a pulse."""
+    """Whether a placement has shown a pulse. It is told once for each, before the lift."""
 
     number: int
     liveness: Liveness
@@ -38,6 +38,7 @@ class Listened:
 
 @dataclass(frozen=True, eq=False)
 class Decided:
+    """A placement's verdict."""
     check: Check
     number: int
     """The placement's."""
@@ -48,6 +49,7 @@ class Decided:
 
 @dataclass(frozen=True, eq=False)
 class Gathered:
+    """What became of a placement that was offered to an enrolment."""
     draft: Draft
     number: int
     remark: Remark
@@ -55,11 +57,13 @@ class Gathered:
 
 @dataclass(frozen=True, eq=False)
 class Walked:
+    """A study's visit has moved on."""
     walk: Walk
 
 
 @dataclass(frozen=True, eq=False)
 class Enrolled:
+    """An enrolment was saved."""
     draft: Draft
     enrolment: Enrolment
 
@@ -75,6 +79,7 @@ class Failed:
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of the sensor check's report."""
     topic: str
     is_good: bool | None
     """None where it could not be tried."""
@@ -87,11 +92,13 @@ class Finding:
 
 @dataclass(frozen=True)
 class Checked:
+    """The sensor check is over."""
     findings: list[Finding]
 
 
 @dataclass(frozen=True)
 class Warned:
+    """A problem that does not stop the frames."""
     message: str
 
 
@@ -125,7 +132,7 @@ class LiveView:
 
     @property
     def pulse_progress(self) -> float:
-        """From 0 to 1, which it reaches when the placement has shown a pulse."""
+        """How near the placement is to showing a pulse, from 0 to 1."""
         if self.liveness is Liveness.PULSE:
             return 1.0
         return min(0.99, self.pulse.progress) if self.pulse else 0.0

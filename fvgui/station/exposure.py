@@ -25,6 +25,7 @@ _STEPS = {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}
 
 
 class AutoExposure:
+    """Chooses a camera's exposure from the finger's brightness, and searches for one if it is lost."""
     def __init__(self, last_good: float | None = None) -> None:
         self._last_good = last_good
         self._is_right = False
@@ -43,7 +44,7 @@ class AutoExposure:
     def next_value(
         self, frame: Image, found: Sample | Unusable, level: Level, time: float, has_moved: bool = False
     ) -> float | None:
-        """None leaves the exposure as it is."""
+        """The exposure to set after this frame, or None to leave it as it is."""
         levels = self._levels(frame)
         if isinstance(found, Sample):
             correction = self._for_finger(frame, found, levels, time, has_moved)

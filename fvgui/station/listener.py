@@ -9,6 +9,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Obstacle, Pulse, Sample
 from fvgui.domain.verdict import Liveness
+from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE, PulseReader
 from fvgui.engine.small_frames import SmallFrame
 from fvgui.station.events import Listened
@@ -21,12 +22,14 @@ _MOST_SHIFT = 0.08
 
 
 class Listener:
-    """Lives for one placement."""
+    """Finds out whether one placement has a pulse, and answers once."""
 
     def __init__(self, placement: Placement, rested_at: float, is_film: bool, is_compressed: bool) -> None:
         self.placement = placement
         self.pulse: Pulse | None = None
         self.liveness: Liveness | None = None
+        self.is_in_doubt = False
+        """The finger has moved, and what lies there now is not yet known to be the same."""
         self._reader = PulseReader(placement.sample, rested_at) if is_film else None
         self._read_sample = placement.sample
         self._is_compressed = is_compressed
@@ -34,33 +37,33 @@ class Listener:
         self._read_at = -math.inf
 
     def listen(self, frames: Sequence[SmallFrame], is_wanted: bool, is_drawn: bool) -> list[Listened]:
-        """After each frame of the captured finger. A pulse that is drawn is followed past the answer."""
+        """Reads the new frames, and gives the answer once it is known. A drawn pulse is read on."""
         self._time = frames[-1].time
         answers = [] if is_wanted and self._reader else self._answer(Liveness.UNCHECKED)
-        if (
-            self._reader
-            and (is_drawn or self.liveness is None)
-            and self._time - self._read_at > _READ_SECONDS
-        ):
+        is_needed = is_drawn or self.liveness is None
+        if self._reader and is_needed and not self.is_in_doubt and self._time - self._read_at > _READ_SECONDS:
             self._reader.follow(frames)
             self.pulse, self._read_at = self._reader.read(), self._time
             if self._is_compressed:
                 self.pulse = replace(self.pulse, obstacle=Obstacle.COMPRESSION)
             if self.pulse.logit >= SURE:
                 answers += self._answer(Liveness.PULSE)
-        return answers + self.wait(self._time)
+        return answers + (self.end() if self._time - self._rested_at >= LONGEST else [])
 
-    def wait(self, time: float) -> list[Listened]:
-        self._time = time
-        return self.end() if time - self._rested_at >= LONGEST else []
-
-    def go_on_with(self, sample: Sample, rested_at: float, was_unseen: bool) -> None:
-        """The finger has moved. If it was not known for a while, what came before may be another's."""
+    def confirm_finger(self, sample: Sample | None, rested_at: float, engine: Engine) -> None:
+        """Checks that what lies on the sensor after a move is still the captured finger."""
+        was_in_doubt, captured = self.is_in_doubt, self.placement.sample.features
+        if sample is None or engine.scores([captured], sample.features)[0] < engine.calibration.threshold:
+            self.is_in_doubt = True
+            return
+        self.is_in_doubt = False
         shift = np.hypot(*(_middle(sample) - _middle(self._read_sample))) / sample.outline.width
-        if self._reader and (was_unseen or shift > _MOST_SHIFT):
+        # What was seen while in doubt may have been another finger.
+        if self._reader and (was_in_doubt or shift > _MOST_SHIFT):
             self._reader, self._read_sample = PulseReader(sample, rested_at), sample
 
     def end(self) -> list[Listened]:
+        """Gives up, unless the answer is known already."""
         return self._answer(Liveness.NO_PULSE)
 
     def _answer(self, liveness: Liveness) -> list[Listened]:

@@ -42,6 +42,7 @@ class Lifted:
 
 
 class Seen(Enum):
+    """What an observation means for the table of states."""
     NOTHING = auto()
     FINGER = auto()
     SETTLED_FINGER = auto()
@@ -80,6 +81,7 @@ class Sighting:
 
 
 class HandsFree:
+    """Follows a finger from its arrival to its lift, and captures it once in between."""
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
         self.state = State.WAITING
         self.captured: Placement | None = None
@@ -90,6 +92,7 @@ class HandsFree:
         self._empty_since: float | None = None
 
     def see(self, sighting: Sighting) -> list[Placement | Lifted]:
+        """Takes one step, and gives the capture or the lift that it brings."""
         self._still.extend(sighting, sighting.sample is not None)
         self._clean.extend(sighting, sighting.sample is not None and sighting.is_clean)
         self._step(self._classify(sighting))
@@ -99,6 +102,7 @@ class HandsFree:
         return self._release() if self.state is State.WAITING or sighting.is_other_finger else []
 
     def fault(self) -> list[Placement | Lifted]:
+        """Ends the placement because the sensor has failed."""
         self.restart_settling()
         self._empty_since = None
         self._step(Seen.FAULT)

@@ -39,7 +39,7 @@ _KEPT_SMALL_FRAMES = 600
 
 
 class Stack:
-    """Starts again whenever the finger moves or gives way to another, or the exposure jumps.
+    """The running mean of the frames since the finger last moved, or the exposure jumped.
 
     Each frame is compared with the mean from where the finger came to rest, so that a slow drift adds up.
     """
@@ -62,12 +62,13 @@ class Stack:
 
     @property
     def is_deep_enough(self) -> bool:
-        """More frames would show the veins no better, or take too long."""
+        """Whether more frames would show the veins no better, or take too long."""
         if self.depth >= MOST_FRAMES or self.small_frames[-1].time - self.started_at >= LONGEST_WAIT:
             return True
         return self._contrast * math.sqrt(self.depth) >= _CLEAR * self._noise
 
     def add(self, image: Image, time: float, exposure: float | None = None) -> None:
+        """Aligns a frame and adds it to the mean, or starts again with it."""
         small = small_copy(image)
         self.small_frames.append(SmallFrame(time, small, exposure))
         if image.shape != self._shape:
@@ -86,12 +87,13 @@ class Stack:
             cv2.accumulateWeighted(_moved(small, shift), self._rest, 1 / self.depth)
 
     def follow(self, sample: Sample) -> None:
-        """From now on, frames are aligned on this finger, and not on the housing around it."""
+        """Aligns later frames on this finger, and not on the housing around it."""
         inside = finger_and_ground(sample, self._rest.shape)[0]
         if inside.sum() >= 16:
             self._region = _Region(inside, sample.outline.width / small_step(sample.image))
 
     def restart(self) -> None:
+        """Makes the next frame the first of a new stack."""
         self.depth = 0
 
     def _shift_from_rest(self, small: Array) -> Array | None:

@@ -105,7 +105,7 @@ class Station:
         self.close()
 
     def close(self) -> None:
-        """Returns when every thread has ended and the source is free."""
+        """Stops, and returns when every thread has ended and the source is free."""
         self._stopping.set()
         if self._thread.is_alive():
             self._thread.join()
@@ -128,7 +128,7 @@ class Station:
     def verdicts(
         self, check: Check, say: Say, timeout: float | None = None, is_patient: bool = True
     ) -> Generator[Verdict, None, None]:
-        """One for each placement, until the source ends. `say` is told each new hint and fault."""
+        """Gives a verdict for each placement until the source ends. `say` is told each hint and fault."""
         self.people.candidates(check.claim)
         for event in self._events_of(check, timeout, say, is_patient):
             if isinstance(event, Decided) and event.is_last:
@@ -137,6 +137,7 @@ class Station:
             say(f"{self.source.name} has ended.")
 
     def enrol(self, draft: Draft, timeout: float | None, say: Say) -> Enrolment:
+        """Fills the draft from the next placements, and saves it."""
         self.people.enrolling.check_free(draft.label, draft.replace)
         for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
             if isinstance(event, Enrolled):
@@ -147,6 +148,7 @@ class Station:
         raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
 
     def check_sensor(self, say: Say) -> list[Finding]:
+        """Runs the sensor check to its end."""
         self.tool = Checkup(self._engine, say)
         say(f"{INSTRUCTION}.")
         events = self._events_of(None, None, say, is_patient=False)
@@ -160,9 +162,8 @@ class Station:
         if self._stopping.is_set():
             raise FvguiError(f"{self.source.name} has been closed.")
         limit_thread_pools()
-        self._after_pulse = (
-            None  # An earlier question may have been broken off, and must not answer this one.
-        )
+        # An earlier question may have been broken off, and its accept must not answer this one.
+        self._after_pulse = None
         start, said = self.feed.now(), None
         end = start + (timeout or math.inf)
         is_late = False
@@ -197,7 +198,7 @@ class Station:
     # For a window
 
     def start(self, draw: Callable[[LiveView], object]) -> None:
-        """`draw` prepares each view's picture, off the window's thread."""
+        """Runs on threads of its own. `draw` prepares each view's picture there."""
         self._draw = draw
         # A recording waits for each decision instead, so that its results do not depend on the machine.
         if not isinstance(self.source, Recording):
@@ -258,7 +259,7 @@ class Station:
             self._if_idle(self._follow_vault)
 
     def _act(self, view: LiveView, events: Sequence[Event]) -> None:
-        """A placement belongs to the task that stood when it was captured."""
+        """Publishes a view and its events, and hands each placement to the task that stands now."""
         if view.placement and not view.liveness and self._after_pulse:
             view = replace(view, hint=KEEP_STILL)
         with self._handover:
@@ -294,7 +295,7 @@ class Station:
         self._engine, self._glass = self.people.engine, self.people.glass()
 
     def _drawn(self, view: LiveView) -> LiveView:
-        """With the overlay's match, which has no say in any verdict."""
+        """The view with its picture and the overlay's match, which has no say in any verdict."""
         if self._draw is None:
             return view
         if sample := view.sample:

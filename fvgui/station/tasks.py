@@ -46,30 +46,32 @@ class SensorTool(Protocol):
 
 @dataclass(frozen=True)
 class TaskContext:
+    """What every task works with. `tell` publishes an event."""
     people: People
     origin: Origin
     tell: Callable[[Event], None]
 
 
 class Task:
-    """As it is, it does nothing, and frames are only shown."""
+    """What a station does with each placement. This base does nothing, so frames are only shown."""
 
     is_done = False
     reference: Features | None = None
     """What the live view lays over the finger."""
 
     def place(self, placement: Placement) -> AfterPulse | None:
-        """Once for each placement, on the thread that decides. None if its pulse does not matter."""
+        """Handles a placement, on the thread that decides. It gives what must wait for the pulse, if any."""
         return None
 
     def see(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
-        """At each of the station's steps, with or without frames."""
+        """Follows each of the station's steps, with or without frames."""
 
     def preview(self, sample: Sample) -> None:
-        """Now and then while a window shows a finger that has no verdict yet."""
+        """Finds a `reference` for a finger that a window shows, and that has no verdict yet."""
 
 
 def task_for(request: Check | Draft | Walk | SensorTool | None, context: TaskContext) -> Task:
+    """The task that carries out a request."""
     match request:
         case None:
             return Task()
@@ -85,6 +87,7 @@ def task_for(request: Check | Draft | Walk | SensorTool | None, context: TaskCon
 
 @dataclass(eq=False)
 class Verification(Task):
+    """Decides each placement. Only an accept waits for the pulse."""
     check: Check
     context: TaskContext
 
@@ -110,6 +113,7 @@ class Verification(Task):
 
 @dataclass(eq=False)
 class Enrolling(Task):
+    """Adds each placement to a draft, and saves that once it is full and has shown a pulse."""
     draft: Draft
     context: TaskContext
 
@@ -136,6 +140,7 @@ class Enrolling(Task):
 
 @dataclass(eq=False)
 class Visit(Task):
+    """Hands each placement to a study's visit."""
     walk: Walk
     context: TaskContext
 
@@ -151,6 +156,7 @@ class Visit(Task):
 
 @dataclass(eq=False)
 class SensorCheck(Task):
+    """Runs the sensor check or another tool, until it has findings."""
     tool: SensorTool
     context: TaskContext
 

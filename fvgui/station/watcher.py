@@ -33,6 +33,7 @@ PLACE_AGAIN = "Lift the finger and place it again"
 BLANK = "The picture is blank. Place a finger, or check the sensor"
 """All black or all white: an empty sensor can look so, and so can one that has hung or lost its lamp."""
 _FRAMES_PER_LOOK = 5
+"""While nothing is drawn, a stack that is still filling or shows no finger is searched only so often."""
 _HINT_SECONDS = 0.4
 _LONGEST_GAP_SECONDS = 1.5
 """In a longer time without a look, one finger could give way to another unseen."""
@@ -40,6 +41,8 @@ _MISPLACED = Hint.MOVE_IN, Hint.CENTRE, Hint.TOO_CLOSE, Hint.ONE_FINGER, Hint.NO
 
 
 class Watcher:
+    """Stacks the frames, finds the finger, steers the exposure and waits for the pulse. It knows no vault."""
+
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self.is_drawn = False
@@ -52,8 +55,6 @@ class Watcher:
         self._found: Sample | Unusable | None = None
         self._rested_at = -math.inf
         self._captured_scene = np.zeros((1, 1), np.float32)
-        self._is_in_doubt = False
-        """The captured finger has moved, and what lies there now is not yet known to be the same."""
         self._exposure = AutoExposure(feed.settings.levels.get(Control.EXPOSURE))
         self._hints = SteadyHint()
         self._breaks = 0
@@ -62,7 +63,7 @@ class Watcher:
     def look(
         self, frames: Sequence[TimedFrame], engine: Engine, glass: Glass
     ) -> tuple[LiveView, list[Event]]:
-        """Every frame joins the stack, and the stack is looked at once."""
+        """Adds the frames to the stack, and gives what the stack then shows and what has happened."""
         frame, events, stack = frames[-1], [], self._stack
         if frame.time - self._looked_at > _LONGEST_GAP_SECONDS:
             events = self.interrupt()
@@ -80,10 +81,12 @@ class Watcher:
         if sample and not self.flow.captured:
             self._arrival.see(engine, sample)
         self._meter(frame, found, has_moved and sample is not None)
-        sighting = self._sight(frame, found, has_moved, engine)
+        if self.listener and (has_moved or self._is_in_doubt):
+            self.listener.confirm_finger(sample, self._rested_at, engine)
+        sighting = self._sight(frame, found, has_moved)
         events += self._announced(self.flow.see(sighting))
-        events += self._listened(frame.time)
-        listener = self.listener
+        if listener := self.listener:
+            events += listener.listen(stack.small_frames, self._feed.checks_pulse, self.is_drawn)
         view = LiveView(
             frame=frame.image,
             sample=sample,
@@ -96,9 +99,13 @@ class Watcher:
         return view, events
 
     def interrupt(self) -> list[Event]:
-        """No frame is looked at, so no verdict may stand, and a finger that had one must still be lifted."""
+        """Ends the placement, as after a fault. Its finger must still be lifted before the next decision."""
         self._stack.restart()
         return self._announced(self.flow.fault())
+
+    @property
+    def _is_in_doubt(self) -> bool:
+        return self.listener is not None and self.listener.is_in_doubt
 
     def _extracted(
         self, frame: TimedFrame, has_moved: bool, engine: Engine, glass: Glass
@@ -132,27 +139,16 @@ class Watcher:
                 is_compressed = self._feed.source.has_interframe_compression
                 rested_at = max(self._rested_at, self._looked_at - LONGEST_WAIT)
                 self.listener = Listener(change, rested_at, self._is_film, is_compressed)
-                self._captured_scene, self._is_in_doubt = self._stack.small_frames[-1].pixels, False
+                self._captured_scene = self._stack.small_frames[-1].pixels
             elif self.listener:
                 events += self.listener.end()
                 self.listener = None
             events.append(change)
         return events
 
-    def _listened(self, time: float) -> Sequence[Event]:
-        if self.listener is None:
-            return []
-        if self._is_in_doubt:
-            return self.listener.wait(time)
-        return self.listener.listen(self._stack.small_frames, self._feed.checks_pulse, self.is_drawn)
-
-    def _sight(
-        self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool, engine: Engine
-    ) -> Sighting:
+    def _sight(self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool) -> Sighting:
         # On a noisy camera, a stack that has just started again shows too little to tell whose finger it is.
         is_deep_enough = self._stack.is_deep_enough or not self._is_film
-        if has_moved or self._is_in_doubt:
-            self._follow_captured(found, engine)
         if isinstance(found, Unusable):
             # An empty sensor can be all white or all black, so only these hints prove a finger.
             is_misplaced = found.hint in _MISPLACED
@@ -168,22 +164,12 @@ class Watcher:
             is_deep_enough=is_deep_enough,
         )
 
-    def _follow_captured(self, found: Sample | Unusable, engine: Engine) -> None:
-        if self.listener is None:
-            return
-        was_in_doubt, self._is_in_doubt = self._is_in_doubt, True
-        if isinstance(found, Sample):
-            [score] = engine.scores([self.listener.placement.sample.features], found.features)
-            if score >= engine.calibration.threshold:
-                self._is_in_doubt = False
-                self.listener.go_on_with(found, self._rested_at, was_in_doubt)
-
     def _looks_as_captured(self) -> bool:
         captured, scene = self._captured_scene, self._stack.small_frames[-1].pixels
         return self.flow.state is State.WAITING_FOR_LIFT and is_alike(captured, scene)
 
     def _meter(self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool) -> None:
-        """Exposure is held while a verdict stands, or a change of it might pass for a lift."""
+        """Steers the exposure. It is held while a verdict stands, or a change might pass for a lift."""
         level = self._feed.capabilities.levels.get(Control.EXPOSURE)
         if not self._feed.settings.auto_exposure:
             self._exposure = AutoExposure()  # Set by hand, it may be left anywhere.
@@ -204,13 +190,13 @@ class Watcher:
 
 
 class SteadyHint:
-    """A finger that slides in or out passes through several hints. Only the commonest of late is shown."""
+    """Shows the commonest recent hint, since a finger that slides in or out passes through several."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[float, str]] = deque()
 
     def after(self, hint: str | None, time: float) -> str | None:
-        """None, for a captured finger, holds at once. What follows it is most often an empty sensor."""
+        """The hint to show after this one. None, for a captured finger, is shown at once."""
         self._recent.append((time, hint or Hint.NO_FINGER))
         while time - self._recent[0][0] > _HINT_SECONDS:
             self._recent.popleft()

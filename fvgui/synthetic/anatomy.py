@@ -23,7 +23,7 @@ _Count = int | np.integer
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
-    """Every map holds absorbance: the light that passes is its negative exponential."""
+    """A procedural finger, as maps of absorbance: the light that passes is their negative exponential."""
 
     veins: tuple[Array, Array, Array]
     """Shallow, middle and deep."""
@@ -37,6 +37,7 @@ class Anatomy:
 
 
 def grow_finger(seed: int) -> Anatomy:
+    """A procedural finger. The same seed gives the same one."""
     random = np.random.default_rng([1, seed])
     joints = np.array([random.uniform(45, 62), random.uniform(132, 150)])
     winding = random.uniform(0.1, 0.3)
@@ -53,7 +54,7 @@ def grow_finger(seed: int) -> Anatomy:
 
 
 def training_finger(random: Random) -> Anatomy:
-    """One of a few hundred, which are kept. Mixing their layers gives far more than could be grown."""
+    """One of a few hundred cached fingers. Mixing their layers gives far more than could be grown."""
     return _training_finger(int(random.integers(_TRAINING_FINGERS)))
 
 

@@ -27,7 +27,7 @@ _TIME_BASE = Fraction(1, 1000)
 
 
 class Codec(StrEnum):
-    """By the names of FFmpeg's encoders."""
+    """How frames are compressed, by the names of FFmpeg's encoders."""
 
     LOSSLESS = "ffv1"
     MJPEG = "mjpeg"
@@ -46,14 +46,14 @@ class Mains:
     """How often the lamp flickers while the shutter rolls from the first row to the last."""
 
     def gains(self, times: Array, rows: int) -> Array:
-        """Frames × rows."""
+        """The factor on the light, as frames × rows."""
         phases = self.hertz * times[:, None] + self.cycles * np.arange(rows) / rows
         return 1 + self.depth * np.abs(np.sin(np.pi * phases))
 
 
 @dataclass(frozen=True)
 class AutoExposure:
-    """The camera's own, which holds the frame's mean at its first value. Errors are in log brightness."""
+    """A camera's own exposure control, which holds the frame's mean. Errors are in log brightness."""
 
     start: float = 0.0
     """How much too bright it begins. It settles from there."""
@@ -97,10 +97,12 @@ class Camera:
     """Cameras with the same number have the same fixed noise."""
 
     def frame_times(self, random: Random, seconds: float) -> Array:
+        """The times of the frames that arrive."""
         times = np.arange(round(seconds * self.rate)) / self.rate
         return times[(random.random(len(times)) >= self.dropped) | (times == 0)]
 
     def photograph(self, picture: Array, random: Random) -> Image:
+        """One frame of a picture."""
         return Recording(self, random).frame(picture, 0.0)
 
     def film(
@@ -143,7 +145,7 @@ class Recording:
         self._meter = _Meter(camera.auto_exposure) if camera.auto_exposure else None
 
     def frame(self, picture: Array, time: float, exposure: float = 1.0) -> Image:
-        """`exposure` is what a program has set, as a factor on the light."""
+        """The next frame. `exposure` is what a program has set, as a factor on the light."""
         levels = self.expose(picture[None], np.array([time]), np.array([exposure]))[0]
         return np.rint(levels, out=levels).astype(np.uint8)
 

@@ -60,6 +60,7 @@ _SURFACES: list[Callable[[Random, Shape], Array]] = [_plain, _plain, _clouds, _p
 
 
 def surface(random: Random, shape: Shape) -> Array:
+    """Something that a camera may see by mistake, such as text, wood or tiles."""
     paint = _SURFACES[random.integers(len(_SURFACES))]
     painted = paint(random, shape) if random.random() < 0.65 else paint(random, shape[::-1]).T
     return np.ascontiguousarray(painted, np.float32)

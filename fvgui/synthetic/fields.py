@@ -16,6 +16,7 @@ def smooth_noise(random: Random, shape: tuple[int, ...], knots: tuple[int, int])
 
 
 def log_uniform(random: Random, low: float, high: float) -> float:
+    """A random number between the two, with each ratio as likely as any other."""
     return float(low * (high / low) ** random.random())
 
 

@@ -20,6 +20,7 @@ _NOISE_MARGIN = 64
 
 @dataclass(frozen=True)
 class Pose:
+    """How a finger lies in the sensor."""
     roll: float = 0.0
     """Degrees about the finger's own axis."""
     slide: float = 0.0
@@ -34,6 +35,7 @@ class Pose:
 
 @dataclass(frozen=True)
 class Rig:
+    """A procedural sensor: its frame's size, its ground and its housing."""
     width: int = 320
     height: int = 240
     upright: bool = False

@@ -77,4 +77,5 @@ _KINDS: list[Callable[[Random, Shape], Array]] = [
 
 
 def random_marks(random: Random, shape: Shape) -> Array:
+    """Marks on a sensor's glass."""
     return _KINDS[random.integers(len(_KINDS))](random, shape).astype(np.float32)

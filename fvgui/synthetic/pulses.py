@@ -7,7 +7,7 @@ from fvgui.synthetic.fields import Random, log_uniform
 
 
 def beat(phase: Array | float, fall: float = 0.17, notch: float = 0.1, curve: float = 0.7) -> Array:
-    """From 0 to −1 and back, once for each whole `phase`: blood darkens quickly, and drains slowly."""
+    """A heartbeat, from 0 to −1 and back for each whole `phase`: blood darkens quickly, and drains slowly."""
     part = np.mod(phase, 1)
     rising = np.maximum(part - fall, 0) / (1 - fall)
     drained = np.expm1(-curve * rising) / np.expm1(-curve)
@@ -16,6 +16,7 @@ def beat(phase: Array | float, fall: float = 0.17, notch: float = 0.1, curve: fl
 
 
 def living(random: Random, times: Array) -> Array:
+    """A living finger's log brightness at these times."""
     size = log_uniform(random, 0.0014, 0.012 if random.random() < 0.85 else 0.03)
     trace = heartbeats(random, times) + _background(random, times, log_uniform(random, 0.015, 0.25))
     if random.random() < 0.15:
@@ -24,7 +25,7 @@ def living(random: Random, times: Array) -> Array:
 
 
 def lifeless(random: Random, times: Array) -> Array:
-    """A print that a hand holds, presses and shades."""
+    """The log brightness of a print that a hand holds, presses and shades."""
     trace = _background(random, times, log_uniform(random, 0.005, 0.3))
     for share in (1, random.uniform(0, 1), random.uniform(0, 0.7))[: random.choice([0, 1, 1, 1, 1, 2, 2, 3])]:
         trace += share * disturbance(random, times)
@@ -32,7 +33,7 @@ def lifeless(random: Random, times: Array) -> Array:
 
 
 def heartbeats(random: Random, times: Array) -> Array:
-    """About 1 in size, with a rate, a shape and an unevenness of its own."""
+    """Beats of about 1 in size, with a random rate, shape and unevenness."""
     period = 60 / (random.uniform(55, 105) if random.random() < 0.75 else random.uniform(44, 135))
     starts = np.cumsum(period * (1 + random.uniform(0.005, 0.06) * random.standard_normal(30)))
     phase = np.interp(times + starts[0] + random.uniform(0, period), starts, np.arange(30))

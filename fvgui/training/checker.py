@@ -27,7 +27,7 @@ _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32
 
 
 def checker_examples(random: Random, describer: Network, are_strangers: bool) -> Iterator[Array]:
-    """Endless. A few views of one sensor make several pairs."""
+    """Endless inputs for the checker: pairs of one finger, or of two, behind the same marks."""
     while True:
         sensor = replace(random_sensor(random), unrest=log_uniform(random, 0.04, 1.3))
         gain = log_uniform(random, 0.5, 3.6)
@@ -74,6 +74,7 @@ def random_look(random: Random) -> tuple[Anatomy, Array, float]:
 def placed_view(
     random: Random, finger: Anatomy, strengths: Array, zoom: float, sensor: Sensor, gain: float
 ) -> View:
+    """One placement of a finger on a sensor."""
     careless = random.choice((0.15, 0.6, 1, 2))
     x = _X * np.exp(random.normal(0, 0.03 * careless)) + careless * (
         random.normal(0, 4) + random.normal(0, 0.03) * _Y

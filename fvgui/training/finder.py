@@ -120,6 +120,7 @@ class Tracer(nn.Module):
 
 
 def locator_losses(network: Locator, seed: int) -> Iterator[Tensor]:
+    """The locator's loss on each of endless batches of scenes."""
     random = np.random.default_rng([seed, 2])
     for planes, truth in _batches(random, lambda scene: [_overview_example(scene)], empty_share=0.1):
         for axis in (2, 3):
@@ -132,7 +133,7 @@ def locator_losses(network: Locator, seed: int) -> Iterator[Tensor]:
 
 
 def tracer_losses(network: Tracer, locate: Locate, seed: int) -> Iterator[Tensor]:
-    """`locate` runs a trained locator, whose mistakes are what the tracer must mend or refuse."""
+    """The tracer's loss on endless batches. `locate` runs the locator, whose mistakes it must mend."""
     random = np.random.default_rng([seed, 3])
     for planes, truth in _batches(random, lambda scene: _close_up_examples(random, scene, locate), 0.45):
         if random.random() < 0.5:

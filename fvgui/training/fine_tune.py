@@ -29,6 +29,7 @@ _TAIL = 0.999
 
 @dataclass(frozen=True, eq=False)
 class FineTuning:
+    """What fine-tuning gave: the held-out people's scores before and after."""
     trained_fingers: int
     tested_fingers: int
     before: Scores
@@ -56,7 +57,7 @@ def fine_tune(
     progress: Progress,
     processes: int | None,
 ) -> FineTuning:
-    """Writes the model to `output`, and its calibration beside it."""
+    """Trains the vein network further, and writes it to `output` with its calibration."""
     model = load_model(engine)
     training, testing = split_by_person(survey, seed)
     fingers = trusted_pairs(engine, training.fingers, progress)

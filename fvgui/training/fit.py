@@ -45,6 +45,7 @@ class Pool:
 def fit(
     network: torch.nn.Module, losses: Iterator[torch.Tensor], steps: int, rate: float, report: Report
 ) -> None:
+    """Trains the network on so many of the losses, at a rate that warms up and then falls to 0."""
     network.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05)
     warm_up = max(1, steps // 10)
@@ -61,14 +62,14 @@ def fit(
 
 
 def quick_precision() -> torch.autocast:
-    """Twice as fast where the processor has bfloat16, and off elsewhere."""
+    """A context that computes in bfloat16 where the processor has it, which is twice as fast."""
     return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
 
 def pair_losses(
     network: VeinNetwork, batches: Iterator[list[Pair]], softened_steps: int = 0
 ) -> Iterator[torch.Tensor]:
-    """Over the first `softened_steps`, the descriptors harden from smooth values to nearly bits."""
+    """The vein network's loss on each batch. Over `softened_steps`, descriptors harden to nearly bits."""
     for step, batch in enumerate(batches):
         strips = _views([pair.inputs for pair in batch]).contiguous(memory_format=torch.channels_last)
         inside = (strips[:, 2:, ::CELL, ::CELL] > 0).float()
@@ -84,7 +85,7 @@ def pair_losses(
 def classifier_losses(
     network: Classifier, random: Random, noes: Iterator[Array], yeses: Iterator[Array], fresh: int
 ) -> Iterator[torch.Tensor]:
-    """Endless. Each batch adds `fresh` examples of each kind to those that it draws from."""
+    """A classifier's loss on endless batches. Each adds `fresh` examples of each kind to its pools."""
     pools = Pool(), Pool()
     truth = torch.arange(2.0).repeat_interleave(_OF_EACH_KIND)[:, None]
     while True:

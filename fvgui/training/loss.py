@@ -13,7 +13,7 @@ _SHARPNESS = 60.0
 def matching_loss(
     descriptors: Tensor, confidence: Tensor, inside: Tensor, origins: Tensor, hardness: float
 ) -> Tensor:
-    """The first views come first in the batch. A high `hardness` makes descriptors nearly binary."""
+    """InfoNCE over patches. First views come first; a high `hardness` makes descriptors nearly binary."""
     descriptors = centred(
         descriptors,
         (confidence * inside).detach(),

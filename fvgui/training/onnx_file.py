@@ -26,6 +26,7 @@ def save_network(
     outputs: Iterable[str],
     any_size: bool = False,
 ) -> None:
+    """Writes a network that takes planes of `shape`, or with `any_size` of any rows and columns."""
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # Unfolded, the weights keep their names. ONNX Runtime folds them when it loads the file.
@@ -44,6 +45,7 @@ def save_network(
 
 
 def load_model(engine: Engine) -> Model:
+    """The engine's vein network, as PyTorch weights."""
     stored = onnx.load_from_string(engine.onnx).graph.initializer
     model = Model()
     weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in stored}

@@ -21,6 +21,7 @@ _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """Two views of one finger, with where their cells face each other."""
     inputs: Array
     """The network's input for the first and the second view."""
     origins: Array
@@ -30,7 +31,7 @@ class Pair:
 
 
 def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[list[Pair]]:
-    """Endless. For hard negatives, fingers come in groups that share a sensor, and some their bones.
+    """Endless batches of pairs. For hard negatives, groups of fingers share a sensor or their bones.
 
     The share `miscut` of the sensors give noisy regions, cut at quite another scale or angle each time.
     """

@@ -18,7 +18,7 @@ from fvgui.synthetic.scenes import TrueFinger, empty_scene, finger_scene
 
 
 def presence_examples(random: Random, finder: Finder, has_finger: bool) -> Iterator[Array]:
-    """Endless. Only strips that the engine would ask this network about."""
+    """Endless strips with a finger or without, of those that the engine would ask this network about."""
     while True:
         scene = (finger_scene if has_finger else empty_scene)(random, log_uniform(random, 1, 2))
         frame = Frame(scene.image)

@@ -31,6 +31,7 @@ _ACROSS = np.sin(((_Y + 0.5) / STRIP_SHAPE[0] * 2 - 1) * np.float32(np.radians(D
 
 
 class PrintNetwork(nn.Module):
+    """Weighs the measures of a pair."""
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -43,7 +44,7 @@ class PrintNetwork(nn.Module):
 
 
 def print_losses(network: PrintNetwork, random: Random, describer: Network, fingers: int) -> Iterator[Tensor]:
-    """Endless, on pairs that are made once."""
+    """The network's loss on endless batches, drawn from the pairs of so many fingers."""
     pairs = [pair for _ in range(fingers) for pair in print_examples(random, describer)]
     measures, truth = (torch.from_numpy(np.array(each, np.float32)) for each in zip(*pairs, strict=True))
     while True:
@@ -54,7 +55,7 @@ def print_losses(network: PrintNetwork, random: Random, describer: Network, fing
 
 
 def print_examples(random: Random, describer: Network) -> Iterator[tuple[Array, Array]]:
-    """Of one finger: measures of pairs, and which of the two is a print of the other."""
+    """The measures of one finger's pairs, each with which of its two sides is a print."""
     look, gain, rim = random_look(random), log_uniform(random, 0.7, 2.5), _rim(random)
     sensor = replace(random_sensor(random), unrest=log_uniform(random, 0.02, 0.25))
     first, second = (placed_view(random, *look, sensor, gain) for _ in range(2))

@@ -55,7 +55,7 @@ class PulseNetwork(nn.Module):
 
 
 def pulse_losses(network: PulseNetwork, random: Random) -> Iterator[Tensor]:
-    """Endless. As at a station, one high logit passes a clip for good, and the sooner the better."""
+    """The loss on endless batches. As at a station, one high logit passes a clip for good."""
     living, lifeless = Pool(), Pool()
     while True:
         for pool in (living, lifeless):

@@ -24,6 +24,7 @@ _NOISY = 0.001
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """The network's input for one clip, and what it should tell of it."""
     planes: Array
     own_steps: Array
     """What the finger or the print itself did at each point, relative to its usual size."""
@@ -44,6 +45,7 @@ class _Scene:
 
 
 def pulse_example(random: Random, is_alive: bool) -> Example:
+    """Films a random finger or print with a random camera."""
     scene = _scene(random)
     level = float(scene.picture[scene.inside].mean())
     noise = log_uniform(random, 3e-5, 5e-4) if random.random() < 0.7 else log_uniform(random, 5e-4, 2.5e-3)

@@ -49,7 +49,7 @@ def trusted_pairs(engine: Engine, fingers: Sequence[FingerImages], progress: Pro
 
 
 def real_batches(fingers: Sequence[FingerPairs], seed: int, size: int) -> Iterator[list[Pair]]:
-    """Endless. No finger is in a batch twice, because the others serve as its negatives."""
+    """Endless batches of real pairs. No finger is in one twice, since the others are its negatives."""
     random = np.random.default_rng(seed)
     while True:
         chosen = (fingers[number] for number in random.choice(len(fingers), size, replace=False))

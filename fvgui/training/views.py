@@ -18,7 +18,7 @@ _SIDEWAYS = (_Y + 0.5) / _ROWS * 2 - 1
 
 @dataclass(frozen=True, eq=False)
 class Sensor:
-    """What stays the same from finger to finger, and so must never count as a match."""
+    """A sensor's light, dirt and noise. They stay from finger to finger, so must never count as a match."""
 
     contrast: float
     blur: float
@@ -32,6 +32,7 @@ class Sensor:
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A finger's strip as one placement shows it."""
     brightness: Array
     inside: Array
     veins: Array
@@ -83,7 +84,7 @@ def photograph(
     strengths: Array,
     sensor: Sensor,
 ) -> View:
-    """`strengths` weighs the three vein layers and the skin; each view varies them a little."""
+    """A view of a finger. `strengths` weighs the three vein layers and the skin."""
     layers, skin, bones = layers_in_view(finger, around, along, roll)
     vein_map = 0.8 * layers[0] + layers[1] + 0.6 * layers[2] > 0.55
     gains = (strengths * np.exp(random.normal(0, 0.2, 4))).tolist()

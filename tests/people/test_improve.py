@@ -54,7 +54,9 @@ def test_the_vault_gives_the_score_that_the_rules_give_in_memory(people, engine)
     finger = learning.enrol_finger(samples(engine, 1), others, DEFAULTS)
     for placement in range(10, 13 + learning.MAX_LEARNED):
         probe = engine.extract(image(1, placement))
-        is_learned = learning.objection_to_learning(engine, finger, probe) is None
+        is_learned = (
+            learning.objection_to_learning(engine, finger.enrolment.features, probe, finger.has_seen) is None
+        )
         finger = learning.learn(finger, probe, others) if is_learned else finger
         assert present(people, "Ana", 1, placement).improved == is_learned
     [expected] = match_references(engine, [finger.reference], engine.extract(image(1, 9)).features)[0]

@@ -21,6 +21,7 @@ MISMATCHED = "It does not match the other samples."
 
 
 class EnrolmentRefused(FvguiError):
+    """An enrolment that was not made. `left_out` gives the reason for each image, by its place."""
     def __init__(self, message: str, left_out: Mapping[int, str] | None = None) -> None:
         super().__init__(message)
         self.left_out = left_out or {}
@@ -43,11 +44,13 @@ class TryAgain(EnrolmentRefused):
 
 
 class BehindMarks(TryAgain):
+    """Marks on the glass hide whether the images show one finger."""
     pass
 
 
 @dataclass(frozen=True)
 class Selection:
+    """The samples that an enrolment keeps, and why it left out the others."""
     samples: tuple[Sample, ...]
     kept: tuple[int, ...]
     """Where each of `samples` stood among those offered."""
@@ -117,8 +120,9 @@ def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sam
 
 
 def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]:
-    """Grows a group in the order given, as a live enrolment does, and one around each sample."""
+    """The places of the most samples that match each other, from their n×n scores."""
     orders = [np.arange(len(scores)), *np.argsort(-scores, axis=1, kind="stable")]
+    # One group grows in the order given, as a live enrolment does, and one around each sample.
     groups = []
     for first, *rest in orders:
         group = [int(first)]

@@ -18,6 +18,7 @@ MOST_IMPRINTS = 160
 
 @dataclass(frozen=True)
 class Admission:
+    """An imprint to keep, and those that it replaces."""
     imprint: Imprint
     instead_of: tuple[Imprint, ...]
     alike: tuple[Imprint, ...]
@@ -25,7 +26,7 @@ class Admission:
 
 
 def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Admission | None:
-    """None if the glass has been seen through this finger already. `owner` is for an enrolment's sample."""
+    """The sample's imprint, or None if this finger has one already. `owner` is for an enrolment's sample."""
     imprint = imprint_of(sample, engine.parameters)
     own = [each for each in glass.imprints if owner and each.owner == owner]
     alike = [each for each in glass.alike(imprint, engine.parameters) if each not in own]
@@ -51,13 +52,14 @@ def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None =
 
 
 def with_admitted(glass: Glass, admission: Admission | None) -> Glass:
+    """The glass after an admission."""
     if admission is None:
         return glass
     return Glass([*(each for each in glass.imprints if each not in admission.instead_of), admission.imprint])
 
 
 def without(glass: Glass, owner: FingerId) -> Glass:
-    """For a finger's own images, whose veins its imprint would take for marks."""
+    """The glass without one finger's imprint, which would take that finger's own veins for marks."""
     others = [each for each in glass.imprints if each.owner != owner]
     return glass if len(others) == len(glass.imprints) else Glass(others)
 

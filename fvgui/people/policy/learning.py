@@ -1,6 +1,6 @@
 """When an accepted probe may improve a template, and what the template then is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from fvgui.domain.image import digest_of
@@ -34,6 +34,10 @@ class Learner:
     def reference(self) -> Reference:
         return Reference(self.template.features, self.enrolment.features if self.learned else None)
 
+    def has_seen(self, probe: Sample) -> bool:
+        known = self.samples + self.learned
+        return digest_of(probe.image) in self.retired or any(is_same_picture(probe, each, self.parameters) for each in known)
+
 
 def enrol_finger(
     samples: Sequence[Sample],
@@ -41,44 +45,39 @@ def enrol_finger(
     parameters: Parameters,
     kind: TemplateKind = TemplateKind.WEIGHTED,
 ) -> Learner:
+    """Builds a finger's first template. `others` are other fingers' templates, for the weights."""
     template = generate([sample.features for sample in samples], others, parameters, kind)
     return Learner(tuple(samples), template, template, parameters)
 
 
-def gate_objection(engine: Engine, enrolment: Features, probe: Sample, searched: int = 1) -> str | None:
-    """The gate asks the original enrolment, so that no run of small steps leads away from it."""
+def objection_to_learning(
+    engine: Engine, enrolment: Features, probe: Sample, has_seen: Callable[[Sample], bool], searched: int = 1
+) -> str | None:
+    """Why `probe` may not be learned, or None. Whatever passes is also an accept.
+
+    It is scored against the original `enrolment`, so that no run of small steps leads away from that.
+    `has_seen` is asked last, since a vault must decode the finger's images for it.
+    """
     if probe.pattern and probe.pattern.needs_cleaning:
         return "Nothing is learned until the sensor's glass is cleaned."
     if not probe.quality.is_good:
         return "The image is not clear enough to learn from."
     if engine.scores([enrolment], probe.features)[0] < learning_gate(engine, searched):
         return "The match with the original enrolment is not strong enough to learn from."
-    return None
-
-
-def repeat_objection(finger: Learner, probe: Sample) -> str | None:
-    known = finger.samples + finger.learned
-    if digest_of(probe.image) in finger.retired or any(
-        is_same_picture(probe, sample, finger.parameters) for sample in known
-    ):
+    if has_seen(probe):
         return "The template has seen this picture before."
     return None
 
 
-def objection_to_learning(engine: Engine, finger: Learner, probe: Sample, searched: int = 1) -> str | None:
-    """Why `probe` may not be learned, or None. Whatever passes is also an accept."""
-    objection = gate_objection(engine, finger.enrolment.features, probe, searched)
-    return objection or repeat_objection(finger, probe)
-
-
 def learn(finger: Learner, probe: Sample, others: Sequence[Features]) -> Learner:
-    """Keeps `probe` without question: ask `objection_to_learning` first."""
+    """The finger after it has learned `probe`. It checks nothing: ask `objection_to_learning` first."""
     learned = (*finger.learned, probe)
     retired = finger.retired + tuple(digest_of(each.image) for each in learned[:-MAX_LEARNED])
     return with_learned(replace(finger, retired=retired), learned[-MAX_LEARNED:], others)
 
 
 def with_learned(finger: Learner, learned: Sequence[Sample], others: Sequence[Features]) -> Learner:
+    """The finger with its template made anew, from the enrolment and these probes."""
     probes = [sample.features for sample in learned]
     template = improve(finger.enrolment, probes, others, finger.parameters) if probes else finger.enrolment
     return replace(finger, template=template, learned=tuple(learned))

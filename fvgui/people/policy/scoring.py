@@ -8,6 +8,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features
+from fvgui.domain.verdict import Cause
 from fvgui.engine.matching.matcher import Matches
 from fvgui.engine.pipeline import Engine
 
@@ -27,7 +28,7 @@ A_PRINT_ON_FILE = "What this finger is compared with looks like a print of it. E
 def match_references(
     engine: Engine, references: Sequence[Reference], probe: Features
 ) -> tuple[Array, Matches]:
-    """The scores, and the matches with the templates as they are now, which come first.
+    """Scores a probe against templates. The matches start with those of the templates as they are now.
 
     Learning can raise a score only so far above the original enrolment's, and never lowers it. The gate alone
     is not enough: a blend of two fingers passes it, and a template full of such blends would admit the other
@@ -41,20 +42,36 @@ def match_references(
     return scores, matches
 
 
+def cause_of(score: float, threshold: float, is_print: bool = False, is_behind_marks: bool = False) -> Cause:
+    """Decides between accept, reject and retry for a usable probe. No other code does."""
+    if is_print:
+        return Cause.PRINT
+    if score >= threshold:
+        return Cause.MATCH
+    return Cause.MARKS if is_behind_marks else Cause.NO_MATCH
+
+
+def cause_of_best(score: float, threshold: float, matches: Matches) -> Cause:
+    """Decides by the best score of some matches. A print or marks in any of them count."""
+    return cause_of(
+        score, threshold, bool(matches.is_print.any()), bool(behind_marks(matches, threshold).any())
+    )
+
+
 def behind_marks(matches: Matches, threshold: float) -> Array:
-    """Which would have passed but for the check for shared marks. The answer is then a retry."""
+    """For each pair, whether it would have passed but for the check for shared marks."""
     return (matches.unchecked >= threshold) & (matches.scores < threshold) & ~matches.is_print
 
 
-def print_objection(matches: Matches) -> str | None:
-    """The reason for a retry, if any pair shows the same veins in a finger and in paper."""
+def print_objection(matches: Matches) -> str:
+    """The reason for a retry if any pair shows the same veins in paper. It is empty otherwise."""
     if matches.probe_is_print.any():
         return A_PRINT
-    return A_PRINT_ON_FILE if matches.reference_is_print.any() else None
+    return A_PRINT_ON_FILE if matches.reference_is_print.any() else ""
 
 
 def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False) -> float:
-    """Every finger searched is one more chance for a stranger, so the threshold rises with their number."""
+    """The score that an accept needs. It rises with the fingers searched: each is a chance for a stranger."""
     if searched == 1 and not anyone:
         return engine.calibration.threshold
     rate = min(engine.strict.false_match_rate / math.sqrt(searched), SEARCH_RATE / searched)
@@ -62,6 +79,7 @@ def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False)
 
 
 def learning_gate(engine: Engine, searched: int = 1) -> float:
+    """The score against the original enrolment that learning needs."""
     return (
         max(accept_threshold(engine, searched), engine.strict.threshold) + GATE_DECADES * engine.strict.decade
     )

@@ -28,7 +28,10 @@ def test_a_slow_morph_into_another_finger_neither_admits_it_nor_shuts_out_the_ow
     finger, lessons = enrol_finger(samples(engine, 1, range(enrolled)), [], DEFAULTS), 0
     for step, share in enumerate(np.linspace(0, 1, 24)):
         probe = engine.extract(morph(share, 10 + step).astype(np.uint8))
-        if isinstance(probe, Sample) and objection_to_learning(engine, finger, probe) is None:
+        if (
+            isinstance(probe, Sample)
+            and objection_to_learning(engine, finger.enrolment.features, probe, finger.has_seen) is None
+        ):
             finger, lessons = learn(finger, probe, []), lessons + 1
     assert lessons >= 4
     assert not any(is_accepted(engine, finger, sample) for sample in samples(engine, 2, range(3, 8)))
@@ -48,14 +51,18 @@ def test_an_accept_alone_does_not_pass_the_gate(engine):
     score = match_references(engine, [finger.reference], probe.features)[0][0]
     barely = engine.with_calibration(replace(engine.calibration, threshold=score - 0.001))
     assert is_accepted(barely, finger, probe)
-    assert "not strong enough" in objection_to_learning(barely, finger, probe)
-    assert objection_to_learning(engine, finger, probe) is None
+    assert "not strong enough" in objection_to_learning(
+        barely, finger.enrolment.features, probe, finger.has_seen
+    )
+    assert objection_to_learning(engine, finger.enrolment.features, probe, finger.has_seen) is None
 
 
 def test_a_poor_image_is_not_learned(engine):
     finger, probe = enrol_finger(samples(engine, 1), [], DEFAULTS), engine.extract(image(1, 3))
     poor = replace(probe, quality=replace(probe.quality, is_good=False))
-    assert "not clear enough" in objection_to_learning(engine, finger, poor)
+    assert "not clear enough" in objection_to_learning(
+        engine, finger.enrolment.features, poor, finger.has_seen
+    )
 
 
 def test_kept_probes_are_bounded_and_no_picture_is_learned_twice(engine):
@@ -66,4 +73,6 @@ def test_kept_probes_are_bounded_and_no_picture_is_learned_twice(engine):
     assert finger.learned == tuple(probes[2:])
     assert len(finger.template.weights) == 1 + MAX_LEARNED
     for seen in (enrolled[0], probes[0], probes[-1]):
-        assert "seen this picture" in objection_to_learning(engine, finger, seen)
+        assert "seen this picture" in objection_to_learning(
+            engine, finger.enrolment.features, seen, finger.has_seen
+        )
