@@ -25,7 +25,7 @@ from fvgui.engine import pulse
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.small_frames import SmallFrame, small_copy
 from fvgui.people.people import People
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station, limit_thread_pools
 
 SECONDS = pulse.LONGEST + 0.3
@@ -67,7 +67,7 @@ def decided(people: People, trial: Trial) -> tuple[str, float]:
     if label not in (card.label for card in people.listing().cards):
         people.enrol(label, [people.extract(read_image(trial.subject.enrolled))], allow_duplicate=True)
     with Station(people, trial.source()) as station:
-        verdict = station.verify(Check(Claim.of(label), learn=False), None, lambda _words: None)
+        verdict = station.verify(VerifyRequest(Claim.of(label), learn=False), None, lambda _words: None)
         return verdict.cause, station.feed.now()
 
 

@@ -22,7 +22,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import FROM_FILES, Claim
 from fvgui.people.people import People
 from fvgui.station.draft import PLACEMENTS, Draft
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station, limit_thread_pools
 
 CAMERA = replace(DIM, tremor=0.25)
@@ -60,7 +60,7 @@ def measure(people: People, folder: Path, count: int) -> None:
                 print(f"{fingers[int(label.person)].name}: {error}")
     for label in enrolled:
         with station_for(people, images[label][-1:]) as station:
-            verdict = station.verify(Check(Claim.of(label), learn=False), None, lambda _words: None)
+            verdict = station.verify(VerifyRequest(Claim.of(label), learn=False), None, lambda _words: None)
         causes[str(verdict.cause)] += 1
         waits.append(station.feed.now() - EMPTY)
         strangers += [

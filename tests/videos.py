@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fvgui.synthetic.camera import Camera, Recording
+from fvgui.synthetic.camera import Camera, RunningCamera
 from fvgui.synthetic.pulses import beat
 from tests.fingers import image
 
@@ -24,7 +24,7 @@ def write_video(path, frames, codec="FFV1", rate=30):
 
 
 def noisy(pictures, camera=CLEAN):
-    recording = Recording(camera, np.random.default_rng(0))
+    recording = RunningCamera(camera, np.random.default_rng(0))
     return [recording.frame(each, index / RATE) for index, each in enumerate(pictures)]
 
 

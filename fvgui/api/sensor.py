@@ -20,7 +20,7 @@ from fvgui.domain.verdict import Claim, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import Draft
-from fvgui.station.events import Check, LiveView
+from fvgui.station.events import LiveView, VerifyRequest
 from fvgui.station.hints import hint_code
 from fvgui.station.station import Say, Station
 
@@ -105,17 +105,21 @@ class Sensor:
     ) -> Verdict:
         """Waits for one placement. A timeout, or the source's end, gives a retry."""
         return answer_of(
-            self._station.verify(Check(Claim.parse(clean_name(person), finger), improve), timeout, self._say)
+            self._station.verify(
+                VerifyRequest(Claim.parse(clean_name(person), finger), improve), timeout, self._say
+            )
         )
 
     def identify(self, *, timeout: float | None = None) -> Verdict:
-        return answer_of(self._station.verify(Check(), timeout, self._say))
+        return answer_of(self._station.verify(VerifyRequest(), timeout, self._say))
 
     def verdicts(
         self, person: str | None = None, *, finger: str | None = None, improve: bool = True
     ) -> Iterator[Verdict]:
         """One for each placement, until the source ends. With no person, each is a search."""
-        return map(answer_of, self._station.verdicts(Check(Claim.parse(person, finger), improve), self._say))
+        return map(
+            answer_of, self._station.verdicts(VerifyRequest(Claim.parse(person, finger), improve), self._say)
+        )
 
     def enrol(
         self,

@@ -11,7 +11,7 @@ from fvgui.capture.source import Capabilities, Control, Encoding, Level, Mode, S
 from fvgui.domain.image import Array, Image
 from fvgui.domain.person import Finger
 from fvgui.synthetic.anatomy import grow_finger
-from fvgui.synthetic.camera import Camera, Recording
+from fvgui.synthetic.camera import Camera, RunningCamera
 from fvgui.synthetic.frames import Pose, Rig, picture, render
 from fvgui.synthetic.pulses import beat
 
@@ -80,7 +80,7 @@ class DemoSensor(Source):
         self.settled_at = math.inf
         """When the finger now on the sensor comes to rest, by `time.monotonic`."""
         self._random = np.random.default_rng(seed)
-        self._camera = Recording(Camera(noise=1.3), self._random)
+        self._camera = RunningCamera(Camera(noise=1.3), self._random)
         self._levels = {Control.EXPOSURE: Level(_NORMAL_EXPOSURE, 40, 300), Control.GAIN: Level(0, 0, 100)}
         self._due = 0.0
         self.frames_per_second = 30

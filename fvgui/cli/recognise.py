@@ -107,10 +107,10 @@ def run_verify(args: argparse.Namespace) -> int:
     claim, people = Claim.parse(args.person, args.finger), open_people(args)
     told: set[str] = set()
     if not _has_images(args):
-        from fvgui.station.events import Check
+        from fvgui.station.events import VerifyRequest
 
         with _station(args, people) as station:
-            check = Check(claim, not args.no_improve)
+            check = VerifyRequest(claim, not args.no_improve)
             return _print(args, station.verify(check, args.timeout, _teller(args, station)), told)
     statuses = []
     for name, image in _each_image(args.images):
@@ -128,9 +128,9 @@ def run_verify(args: argparse.Namespace) -> int:
 
 def run_watch(args: argparse.Namespace) -> int:
     with suppress(KeyboardInterrupt):
-        from fvgui.station.events import Check
+        from fvgui.station.events import VerifyRequest
 
-        check, told = Check(Claim.parse(args.person, args.finger), not args.no_improve), set[str]()
+        check, told = VerifyRequest(Claim.parse(args.person, args.finger), not args.no_improve), set[str]()
         with _station(args, open_people(args)) as station:
             for verdict in station.verdicts(check, _teller(args, station)):
                 _print(args, verdict, told)

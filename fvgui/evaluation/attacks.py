@@ -14,9 +14,9 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
-from fvgui.station.events import Listened
+from fvgui.station.events import PulseAnswer
 from fvgui.station.feed import Playback
-from fvgui.station.watcher import Watcher
+from fvgui.station.frame_processor import FrameProcessor
 
 LIVING = "live", "bonafide", "real", "genuine"
 """A folder of any other name holds one species of attack."""
@@ -94,11 +94,11 @@ def _species(path: Path) -> str | None:
 def play(engine: Engine, path: Path, presentation: Presentation) -> Presentation:
     with closing(Playback(VideoPlayer(path), lambda _warning: None, is_paced=False)) as feed:
         feed.use_defaults()
-        watcher = Watcher(feed)
+        watcher = FrameProcessor(feed)
         while not feed.has_ended:
             for event in watcher.look(frames, engine, Glass())[1] if (frames := feed.take()) else ():
                 presentation = replace(presentation, has_placement=True)
-                if isinstance(event, Listened) and event.liveness is Liveness.PULSE:
+                if isinstance(event, PulseAnswer) and event.liveness is Liveness.PULSE:
                     return replace(presentation, seconds=event.seconds)
         if feed.fault:
             raise SourceError(feed.fault)

@@ -14,7 +14,7 @@ from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.imprints import without
-from fvgui.people.policy.learning import MAX_LEARNED, Learner, enrol_finger, learn, with_learned
+from fvgui.people.policy.learning import MAX_LEARNED, TemplateWithSamples, enrol_finger, learn, with_learned
 from fvgui.vault.errors import DamagedRecord
 from fvgui.vault.store import Store
 
@@ -69,14 +69,16 @@ class Templates:
         )
         return self._changed(record, replace(learner, retired=record.retired), ChangeKind.REBUILT)
 
-    def learner(self, record: Record) -> Learner:
+    def learner(self, record: Record) -> TemplateWithSamples:
         assert record.enrolment and record.card.reference
         template = replace(record.enrolment, features=record.card.reference.current)
         samples, learned = self.enrolled_samples(record), self._samples(record, record.learned_images)
-        return Learner(samples, record.enrolment, template, self.engine.parameters, learned, record.retired)
+        return TemplateWithSamples(
+            samples, record.enrolment, template, self.engine.parameters, learned, record.retired
+        )
 
     def with_probe(
-        self, record: Record, learner: Learner, probe: Sample, sensor: str, score: float | None
+        self, record: Record, learner: TemplateWithSamples, probe: Sample, sensor: str, score: float | None
     ) -> Record:
         """The record after it has learned from the probe."""
         images = (*record.learned_images, store_image(probe.image, sensor))[-MAX_LEARNED:]
@@ -108,7 +110,7 @@ class Templates:
         ]
 
     def _changed(
-        self, record: Record, learner: Learner, kind: ChangeKind, score: float | None = None
+        self, record: Record, learner: TemplateWithSamples, kind: ChangeKind, score: float | None = None
     ) -> Record:
         """`record` already has the images that `learner` was made from."""
         now, count, weights = datetime.now(UTC), len(record.learned_images), learner.template.weights

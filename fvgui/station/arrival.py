@@ -14,7 +14,7 @@ _MOVED = 0.02
 _MOST_FRAMES = 12
 
 
-class Arrival:
+class SlideInGlass:
     """Learns marks from the frames of one placement, and keeps them in memory alone.
 
     On clean glass the frames match each other as one finger, which counts once, and so make no pattern.

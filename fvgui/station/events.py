@@ -14,19 +14,19 @@ from fvgui.station.walk import Walk
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class VerifyRequest:
     """Asks for one verdict on each placement."""
 
     claim: Claim = ANYONE
     learn: bool = True
 
 
-Request = Check | Draft | Walk | None
+Request = VerifyRequest | Draft | Walk | None
 """What a station is asked to do. With None, frames are only shown."""
 
 
 @dataclass(frozen=True)
-class Listened:
+class PulseAnswer:
     """Whether a placement has shown a pulse. It is told once for each, before the lift."""
 
     number: int
@@ -39,7 +39,8 @@ class Listened:
 @dataclass(frozen=True, eq=False)
 class Decided:
     """A placement's verdict."""
-    check: Check
+
+    check: VerifyRequest
     number: int
     """The placement's."""
     verdict: Verdict
@@ -48,22 +49,25 @@ class Decided:
 
 
 @dataclass(frozen=True, eq=False)
-class Gathered:
+class DraftChanged:
     """What became of a placement that was offered to an enrolment."""
+
     draft: Draft
     number: int
     remark: Remark
 
 
 @dataclass(frozen=True, eq=False)
-class Walked:
+class VisitChanged:
     """A study's visit has moved on."""
+
     walk: Walk
 
 
 @dataclass(frozen=True, eq=False)
 class Enrolled:
     """An enrolment was saved."""
+
     draft: Draft
     enrolment: Enrolment
 
@@ -80,6 +84,7 @@ class Failed:
 @dataclass(frozen=True)
 class Finding:
     """One line of the sensor check's report."""
+
     topic: str
     is_good: bool | None
     """None where it could not be tried."""
@@ -91,18 +96,31 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Checked:
+class SensorFindings:
     """The sensor check is over."""
+
     findings: list[Finding]
 
 
 @dataclass(frozen=True)
 class Warned:
     """A problem that does not stop the frames."""
+
     message: str
 
 
-Event = Placement | Listened | Lifted | Decided | Gathered | Walked | Enrolled | Failed | Checked | Warned
+Event = (
+    Placement
+    | PulseAnswer
+    | Lifted
+    | Decided
+    | DraftChanged
+    | VisitChanged
+    | Enrolled
+    | Failed
+    | SensorFindings
+    | Warned
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ _STEPS = {Hint.TOO_BRIGHT: 1 / _LARGEST_STEP, Hint.TOO_DARK: _LARGEST_STEP}
 
 class AutoExposure:
     """Chooses a camera's exposure from the finger's brightness, and searches for one if it is lost."""
+
     def __init__(self, last_good: float | None = None) -> None:
         self._last_good = last_good
         self._is_right = False

@@ -2,8 +2,8 @@
 
 from fvgui.domain.sample import Hint
 from fvgui.station.events import LiveView
-from fvgui.station.listener import KEEP_STILL
-from fvgui.station.watcher import BLANK, PLACE_AGAIN
+from fvgui.station.frame_processor import BLANK, PLACE_AGAIN
+from fvgui.station.pulse_wait import KEEP_STILL
 
 _CODES = {
     **{hint.value: hint.name.lower().replace("_", "-") for hint in Hint},

@@ -43,6 +43,7 @@ class Lifted:
 
 class Seen(Enum):
     """What an observation means for the table of states."""
+
     NOTHING = auto()
     FINGER = auto()
     SETTLED_FINGER = auto()
@@ -64,7 +65,7 @@ TRANSITIONS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Observation:
     """What the stack shows after one more frame."""
 
     time: float
@@ -80,8 +81,9 @@ class Sighting:
     """More frames would add nothing to the stack that `sample` was made from."""
 
 
-class HandsFree:
+class PlacementDetector:
     """Follows a finger from its arrival to its lift, and captures it once in between."""
+
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
         self.state = State.WAITING
         self.captured: Placement | None = None
@@ -91,15 +93,15 @@ class HandsFree:
         self._clean = _Run()
         self._empty_since: float | None = None
 
-    def see(self, sighting: Sighting) -> list[Placement | Lifted]:
+    def see(self, observation: Observation) -> list[Placement | Lifted]:
         """Takes one step, and gives the capture or the lift that it brings."""
-        self._still.extend(sighting, sighting.sample is not None)
-        self._clean.extend(sighting, sighting.sample is not None and sighting.is_clean)
-        self._step(self._classify(sighting))
-        if self.state is State.CAPTURED and sighting.sample:
-            self.captured = Placement(next(_placement_numbers), sighting.sample)
+        self._still.extend(observation, observation.sample is not None)
+        self._clean.extend(observation, observation.sample is not None and observation.is_clean)
+        self._step(self._classify(observation))
+        if self.state is State.CAPTURED and observation.sample:
+            self.captured = Placement(next(_placement_numbers), observation.sample)
             return [self.captured]
-        return self._release() if self.state is State.WAITING or sighting.is_other_finger else []
+        return self._release() if self.state is State.WAITING or observation.is_other_finger else []
 
     def fault(self) -> list[Placement | Lifted]:
         """Ends the placement because the sensor has failed."""
@@ -111,19 +113,19 @@ class HandsFree:
     def restart_settling(self) -> None:
         self._still, self._clean = _Run(), _Run()
 
-    def _is_settled(self, sighting: Sighting) -> bool:
+    def _is_settled(self, observation: Observation) -> bool:
         still = self._still
-        if still.frames < SETTLE_FRAMES or still.seconds < SETTLE_SECONDS or not sighting.is_deep_enough:
+        if still.frames < SETTLE_FRAMES or still.seconds < SETTLE_SECONDS or not observation.is_deep_enough:
             return False
         return self._clean.frames >= CLEAN_FRAMES or still.seconds >= self._patience
 
-    def _classify(self, sighting: Sighting) -> Seen:
-        if sighting.has_finger:
+    def _classify(self, observation: Observation) -> Seen:
+        if observation.has_finger:
             self._empty_since = None
-            return Seen.SETTLED_FINGER if self._is_settled(sighting) else Seen.FINGER
+            return Seen.SETTLED_FINGER if self._is_settled(observation) else Seen.FINGER
         if self._empty_since is None:
-            self._empty_since = sighting.time
-        return Seen.LIFT if sighting.time - self._empty_since >= LIFT_SECONDS else Seen.NOTHING
+            self._empty_since = observation.time
+        return Seen.LIFT if observation.time - self._empty_since >= LIFT_SECONDS else Seen.NOTHING
 
     def _step(self, seen: Seen) -> None:
         self.state = TRANSITIONS[self.state].get(seen, self.state)
@@ -140,8 +142,8 @@ class _Run:
         self.frames = 0
         self.seconds = self._start = 0.0
 
-    def extend(self, sighting: Sighting, counts: bool) -> None:
-        if not (counts and self.frames) or sighting.has_moved:
-            self._start, self.frames = sighting.time, 0
-        self.seconds = sighting.time - self._start
+    def extend(self, observation: Observation, counts: bool) -> None:
+        if not (counts and self.frames) or observation.has_moved:
+            self._start, self.frames = observation.time, 0
+        self.seconds = observation.time - self._start
         self.frames += counts

@@ -26,24 +26,24 @@ from fvgui.station.checkup import INSTRUCTION, Checkup
 from fvgui.station.demo import demo_vault_path
 from fvgui.station.draft import PLACEMENTS, Draft
 from fvgui.station.events import (
-    Check,
-    Checked,
     Decided,
+    DraftChanged,
     Enrolled,
     Event,
     Failed,
     Finding,
-    Gathered,
-    Listened,
     LiveView,
+    PulseAnswer,
     Request,
+    SensorFindings,
+    VerifyRequest,
     Warned,
 )
 from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
-from fvgui.station.listener import KEEP_STILL
+from fvgui.station.frame_processor import FrameProcessor
 from fvgui.station.placements import Placement, State
+from fvgui.station.pulse_wait import KEEP_STILL
 from fvgui.station.tasks import AfterPulse, SensorTool, Task, TaskContext, task_for
-from fvgui.station.watcher import Watcher
 
 _PREVIEW_SECONDS = 0.3
 """How often the overlay looks for the likeliest template while a finger settles."""
@@ -83,7 +83,7 @@ class Station:
         self._events: deque[Event] = deque()
         self._handover = threading.Lock()
         self.feed = feed_for(source, self._warn, is_paced)
-        self._watcher = Watcher(self.feed)
+        self._processor = FrameProcessor(self.feed)
         self._engine, self._glass = people.engine, people.glass()
         self._request: Request | SensorTool = None
         self._task = Task()
@@ -115,7 +115,7 @@ class Station:
 
     # Asking and waiting
 
-    def verify(self, check: Check, timeout: float | None, say: Say) -> Verdict:
+    def verify(self, check: VerifyRequest, timeout: float | None, say: Say) -> Verdict:
         """The next placement's verdict. If none comes, a retry that is not logged."""
         with closing(self.verdicts(check, say, timeout, is_patient=timeout is not None)) as verdicts:
             if verdict := next(verdicts, None):
@@ -126,7 +126,7 @@ class Station:
         return Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=check.claim)
 
     def verdicts(
-        self, check: Check, say: Say, timeout: float | None = None, is_patient: bool = True
+        self, check: VerifyRequest, say: Say, timeout: float | None = None, is_patient: bool = True
     ) -> Generator[Verdict, None, None]:
         """Gives a verdict for each placement until the source ends. `say` is told each hint and fault."""
         self.people.candidates(check.claim)
@@ -142,7 +142,7 @@ class Station:
         for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
             if isinstance(event, Enrolled):
                 return event.enrolment
-            if isinstance(event, Gathered):
+            if isinstance(event, DraftChanged):
                 say(f"{event.remark}: {len(draft.samples)} of {PLACEMENTS}.")
         taken = f"{len(draft.samples)} of {PLACEMENTS} placements were taken"
         raise TryAgain(f"{self._why_over()} {taken}, so nothing was enrolled.")
@@ -152,7 +152,7 @@ class Station:
         self.tool = Checkup(self._engine, say)
         say(f"{INSTRUCTION}.")
         events = self._events_of(None, None, say, is_patient=False)
-        return next(event.findings for event in events if isinstance(event, Checked))
+        return next(event.findings for event in events if isinstance(event, SensorFindings))
 
     def _events_of(
         self, request: Request, timeout: float | None, say: Say, is_patient: bool
@@ -248,8 +248,8 @@ class Station:
             self._request, self._task = request, task_for(request, context)
 
     def _look(self, frames: list[TimedFrame]) -> None:
-        self._watcher.is_drawn = bool(self._draw or self.tool or self.on_view)
-        view, events = self._watcher.look(frames, self._engine, self._glass)
+        self._processor.is_drawn = bool(self._draw or self.tool or self.on_view)
+        view, events = self._processor.look(frames, self._engine, self._glass)
         self._frame_times.append(time.monotonic())
         span = self._frame_times[-1] - self._frame_times[0]
         view = replace(view, frames_per_second=(len(self._frame_times) - 1) / span if span else 0.0)
@@ -269,7 +269,7 @@ class Station:
             if isinstance(event, Placement):
                 request = self._request if isinstance(self._request, Request) else None
                 self._submit(partial(self._place, request, self._task, event))
-            elif isinstance(event, Listened):
+            elif isinstance(event, PulseAnswer):
                 self._submit(partial(self._go_on_after_pulse, event))
 
     def _place(self, request: Request, task: Task, placement: Placement) -> None:
@@ -280,16 +280,16 @@ class Station:
         except Exception as error:
             self._tell(Failed(request, placement.number, error))
 
-    def _go_on_after_pulse(self, listened: Listened) -> None:
+    def _go_on_after_pulse(self, answer: PulseAnswer) -> None:
         if waiting := self._after_pulse:
             (request, after_pulse), self._after_pulse = waiting, None
             try:
-                after_pulse(listened)
+                after_pulse(answer)
             except Exception as error:
-                self._tell(Failed(request, listened.number, error))
+                self._tell(Failed(request, answer.number, error))
 
-    def _stop_listening(self) -> list[Listened]:
-        return self._watcher.listener.end() if self._watcher.listener else []
+    def _stop_listening(self) -> list[PulseAnswer]:
+        return self._processor.pulse_wait.end() if self._processor.pulse_wait else []
 
     def _follow_vault(self) -> None:
         self._engine, self._glass = self.people.engine, self.people.glass()
@@ -311,10 +311,10 @@ class Station:
         return replace(view, drawing=self._draw(view))
 
     def _interrupt(self, fault: str | None) -> None:
-        events = self._watcher.interrupt()
+        events = self._processor.interrupt()
         self._frame_times.clear()
         if events or fault != self.view.fault or self.view.frame is not None:
-            self._act(LiveView(state=self._watcher.flow.state, fault=fault), events)
+            self._act(LiveView(state=self._processor.flow.state, fault=fault), events)
 
     def _if_idle(self, job: Callable[[], None]) -> None:
         def run() -> None:

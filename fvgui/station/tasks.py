@@ -9,16 +9,16 @@ from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
 from fvgui.people.people import People
 from fvgui.station.draft import Draft, Remark
 from fvgui.station.events import (
-    Check,
-    Checked,
     Decided,
+    DraftChanged,
     Enrolled,
     Event,
     Finding,
-    Gathered,
-    Listened,
     LiveView,
-    Walked,
+    PulseAnswer,
+    SensorFindings,
+    VerifyRequest,
+    VisitChanged,
     Warned,
 )
 from fvgui.station.feed import Feed, TimedFrame
@@ -27,7 +27,7 @@ from fvgui.station.walk import Walk
 
 NO_PULSE = "The veins match, but there is no pulse."
 FOR_A_PULSE = "Keep still for longer, press less, or warm the hand."
-AfterPulse = Callable[[Listened], None]
+AfterPulse = Callable[[PulseAnswer], None]
 """The rest of a task's work on a placement, for when it is known whether that has a pulse."""
 
 
@@ -47,6 +47,7 @@ class SensorTool(Protocol):
 @dataclass(frozen=True)
 class TaskContext:
     """What every task works with. `tell` publishes an event."""
+
     people: People
     origin: Origin
     tell: Callable[[Event], None]
@@ -70,12 +71,12 @@ class Task:
         """Finds a `reference` for a finger that a window shows, and that has no verdict yet."""
 
 
-def task_for(request: Check | Draft | Walk | SensorTool | None, context: TaskContext) -> Task:
+def task_for(request: VerifyRequest | Draft | Walk | SensorTool | None, context: TaskContext) -> Task:
     """The task that carries out a request."""
     match request:
         case None:
             return Task()
-        case Check():
+        case VerifyRequest():
             return Verification(request, context)
         case Draft():
             return Enrolling(request, context)
@@ -88,14 +89,15 @@ def task_for(request: Check | Draft | Walk | SensorTool | None, context: TaskCon
 @dataclass(eq=False)
 class Verification(Task):
     """Decides each placement. Only an accept waits for the pulse."""
-    check: Check
+
+    check: VerifyRequest
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
         verdict = self.context.people.judge(placement.sample, self.check.claim, self.context.origin)
         self.reference = verdict.reference
         if verdict.accepted:
-            return lambda listened: self._conclude(placement.number, _with_liveness(verdict, listened))
+            return lambda answer: self._conclude(placement.number, _with_liveness(verdict, answer))
         self._conclude(placement.number, verdict)
         return None
 
@@ -114,6 +116,7 @@ class Verification(Task):
 @dataclass(eq=False)
 class Enrolling(Task):
     """Adds each placement to a draft, and saves that once it is full and has shown a pulse."""
+
     draft: Draft
     context: TaskContext
 
@@ -122,10 +125,10 @@ class Enrolling(Task):
         if draft.is_complete:
             return None
 
-        def after_pulse(listened: Listened) -> None:
-            if remark := draft.note_liveness(sample, listened.liveness):
-                if listened.obstacle:
-                    self.context.tell(Warned(f"No pulse was seen. {listened.obstacle}"))
+        def after_pulse(answer: PulseAnswer) -> None:
+            if remark := draft.note_liveness(sample, answer.liveness):
+                if answer.obstacle:
+                    self.context.tell(Warned(f"No pulse was seen. {answer.obstacle}"))
                 self._gathered(placement.number, remark)
 
         draft.origin = self.context.origin
@@ -133,7 +136,7 @@ class Enrolling(Task):
         return after_pulse if sample in draft.samples and not draft.is_alive else None
 
     def _gathered(self, number: int, remark: Remark) -> None:
-        self.context.tell(Gathered(self.draft, number, remark))
+        self.context.tell(DraftChanged(self.draft, number, remark))
         if remark is Remark.COMPLETE:
             self.context.tell(Enrolled(self.draft, self.draft.save(self.context.people)))
 
@@ -141,22 +144,24 @@ class Enrolling(Task):
 @dataclass(eq=False)
 class Visit(Task):
     """Hands each placement to a study's visit."""
+
     walk: Walk
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
-        def after_pulse(listened: Listened) -> None:
-            self.walk.note_liveness(placement.sample, listened.liveness)
-            self.context.tell(Walked(self.walk))
+        def after_pulse(answer: PulseAnswer) -> None:
+            self.walk.note_liveness(placement.sample, answer.liveness)
+            self.context.tell(VisitChanged(self.walk))
 
         needs_pulse = self.walk.place(placement.sample, self.context.origin)
-        self.context.tell(Walked(self.walk))
+        self.context.tell(VisitChanged(self.walk))
         return after_pulse if needs_pulse else None
 
 
 @dataclass(eq=False)
 class SensorCheck(Task):
     """Runs the sensor check or another tool, until it has findings."""
+
     tool: SensorTool
     context: TaskContext
 
@@ -164,10 +169,10 @@ class SensorCheck(Task):
         self.tool.see(view, frames, feed)
         if self.tool.findings:
             self.is_done = True
-            self.context.tell(Checked(self.tool.findings))
+            self.context.tell(SensorFindings(self.tool.findings))
 
 
-def _with_liveness(accept: Verdict, listened: Listened) -> Verdict:
-    if listened.liveness is Liveness.NO_PULSE:
-        return accept.withheld(Cause.NO_PULSE, f"{NO_PULSE} {listened.obstacle or FOR_A_PULSE}")
-    return replace(accept, liveness=listened.liveness)
+def _with_liveness(accept: Verdict, answer: PulseAnswer) -> Verdict:
+    if answer.liveness is Liveness.NO_PULSE:
+        return accept.withheld(Cause.NO_PULSE, f"{NO_PULSE} {answer.obstacle or FOR_A_PULSE}")
+    return replace(accept, liveness=answer.liveness)

@@ -103,13 +103,13 @@ class Camera:
 
     def photograph(self, picture: Array, random: Random) -> Image:
         """One frame of a picture."""
-        return Recording(self, random).frame(picture, 0.0)
+        return RunningCamera(self, random).frame(picture, 0.0)
 
     def film(
         self, scene: Callable[[float], Array], seconds: float, random: Random
     ) -> Iterator[tuple[float, Image]]:
         """Each frame with its time, after the codec. `scene` gives the picture at a time."""
-        recording = Recording(self, random)
+        recording = RunningCamera(self, random)
         times = self.frame_times(random, seconds).tolist()
         frames = ((time, recording.frame(scene(time), time)) for time in times)
         return frames if self.codec is Codec.LOSSLESS else _through_codec(frames, self)
@@ -134,7 +134,7 @@ class Camera:
             container.mux(stream.encode())
 
 
-class Recording:
+class RunningCamera:
     """A camera while it runs. It remembers its automatic exposure from frame to frame."""
 
     def __init__(self, camera: Camera, random: Random) -> None:

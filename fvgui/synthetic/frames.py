@@ -21,6 +21,7 @@ _NOISE_MARGIN = 64
 @dataclass(frozen=True)
 class Pose:
     """How a finger lies in the sensor."""
+
     roll: float = 0.0
     """Degrees about the finger's own axis."""
     slide: float = 0.0
@@ -36,6 +37,7 @@ class Pose:
 @dataclass(frozen=True)
 class Rig:
     """A procedural sensor: its frame's size, its ground and its housing."""
+
     width: int = 320
     height: int = 240
     upright: bool = False

@@ -24,6 +24,7 @@ _CORE = 0.6
 @dataclass(frozen=True, eq=False)
 class TrueFinger:
     """Where a scene's finger really lies."""
+
     edges: Array
     """2 × places × (x, y) in frame pixels, also where they are out of view."""
     seen: Array
@@ -35,6 +36,7 @@ class TrueFinger:
 @dataclass(frozen=True, eq=False)
 class Scene:
     """A procedural frame, with the truth about it."""
+
     image: Image
     fingers: tuple[TrueFinger, ...]
 

@@ -30,6 +30,7 @@ _TAIL = 0.999
 @dataclass(frozen=True, eq=False)
 class FineTuning:
     """What fine-tuning gave: the held-out people's scores before and after."""
+
     trained_fingers: int
     tested_fingers: int
     before: Scores

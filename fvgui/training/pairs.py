@@ -22,6 +22,7 @@ _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32
 @dataclass(frozen=True, eq=False)
 class Pair:
     """Two views of one finger, with where their cells face each other."""
+
     inputs: Array
     """The network's input for the first and the second view."""
     origins: Array

@@ -32,6 +32,7 @@ _ACROSS = np.sin(((_Y + 0.5) / STRIP_SHAPE[0] * 2 - 1) * np.float32(np.radians(D
 
 class PrintNetwork(nn.Module):
     """Weighs the measures of a pair."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(

@@ -10,7 +10,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.engine.pulse import LONGEST, RATE, LightMeter, planes
-from fvgui.synthetic.camera import WHITE, AutoExposure, Camera, Mains, Recording
+from fvgui.synthetic.camera import WHITE, AutoExposure, Camera, Mains, RunningCamera
 from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
 from fvgui.synthetic.pulses import disturbance, heartbeats, lifeless, living, wander
 
@@ -25,6 +25,7 @@ _NOISY = 0.001
 @dataclass(frozen=True, eq=False)
 class Example:
     """The network's input for one clip, and what it should tell of it."""
+
     planes: Array
     own_steps: Array
     """What the finger or the print itself did at each point, relative to its usual size."""
@@ -66,7 +67,7 @@ def pulse_example(random: Random, is_alive: bool) -> Example:
     clip = scene.picture * np.exp(np.tensordot(courses.T, shares, 1))
 
     asked, applied = _set_exposure(random, times)
-    frames = Recording(camera, random).expose(clip, times + random.uniform(0, 100), applied)
+    frames = RunningCamera(camera, random).expose(clip, times + random.uniform(0, 100), applied)
     rest = frames[:: len(frames) // 16].mean(axis=0) / WHITE
     if random.random() < 0.25:  # The picture was turned, so the shutter rolls along its columns.
         frames, rest, inside, ground = frames.mT, rest.T, scene.inside.T, scene.ground.T

@@ -33,6 +33,7 @@ class Sensor:
 @dataclass(frozen=True, eq=False)
 class View:
     """A finger's strip as one placement shows it."""
+
     brightness: Array
     inside: Array
     veins: Array

@@ -13,7 +13,7 @@ from fvgui.capture import camera
 from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Control, Encoding, Mode, SourceError
 from fvgui.domain.verdict import Claim
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station
 from tests.fingers import image
 
@@ -109,7 +109,7 @@ def test_automatic_exposure_is_given_back(device):
 def first_verdict(people):
     with Station(people, *camera.list_cameras()) as station:
         station.feed.change(check_pulse=False)
-        return station.verify(Check(Claim("Ana")), 8, print)
+        return station.verify(VerifyRequest(Claim("Ana")), 8, print)
 
 
 def test_a_finger_that_is_a_fifth_too_bright_gets_one_step_less(device, people):

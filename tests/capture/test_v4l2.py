@@ -17,7 +17,7 @@ from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.image import white_level
 from fvgui.domain.verdict import Claim
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.feed import SensorFeed
 from fvgui.station.station import Station
 from tests.capture import stand_in
@@ -41,7 +41,7 @@ def test_on_the_stand_in(tmp_path):
 
 def verify(people):
     with Station(people, camera.list_cameras()[0]) as station:
-        return station.verify(Check(Claim("Ana")), 30, lambda _words: None)
+        return station.verify(VerifyRequest(Claim("Ana")), 30, lambda _words: None)
 
 
 class TestPreloaded:

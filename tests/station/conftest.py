@@ -5,7 +5,7 @@ import pytest
 
 from fvgui.people.people import People
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.events import Listened
+from fvgui.station.events import PulseAnswer
 from fvgui.station.station import Station
 
 
@@ -24,7 +24,7 @@ class Observed(Station):
 
     @property
     def kinds(self):
-        return [type(event) for event in self.events if not isinstance(event, Listened)]
+        return [type(event) for event in self.events if not isinstance(event, PulseAnswer)]
 
     def until(self, condition):
         deadline = time.monotonic() + 30

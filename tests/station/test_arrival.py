@@ -3,7 +3,7 @@ import pytest
 
 from fvgui.domain.sample import Sample
 from fvgui.engine.glass.pattern import Glass
-from fvgui.station.arrival import Arrival
+from fvgui.station.arrival import SlideInGlass
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render
 from tests.fingers import image, streaks
@@ -11,7 +11,7 @@ from tests.fingers import image, streaks
 
 def arrived(engine, finger, passed):
     """The last sample of a finger that slides in and settles, as the live flow would see it."""
-    arrival, anatomy = Arrival(), grow_finger(finger)
+    arrival, anatomy = SlideInGlass(), grow_finger(finger)
     for step, left in enumerate(np.linspace(1, 0, 14)):
         pose = Pose(roll=14 * left, slide=-0.3 * left**1.5, offset=0.04 * left)
         frame = (render(anatomy, pose, seed=step) * passed).astype(np.uint8)

@@ -15,9 +15,9 @@ from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode
 from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import Claim
-from fvgui.station.events import Check, Decided
+from fvgui.station.events import Decided, VerifyRequest
+from fvgui.station.frame_processor import BLANK, PLACE_AGAIN
 from fvgui.station.placements import Lifted, Placement, State
-from fvgui.station.watcher import BLANK, PLACE_AGAIN
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render, synthetic_image
 from tests.capture.scripted_usb import ADDRESS, CAMERA, SMALL, ScriptedSensor
@@ -46,7 +46,7 @@ def fingers_of(engine, events, known):
 
 
 def test_one_placement_gives_one_sample_and_the_preview_follows_every_frame(run, device, engine, people):
-    live = run(source_for(ADDRESS), people, Check(Claim("Ana"), learn=False))
+    live = run(source_for(ADDRESS), people, VerifyRequest(Claim("Ana"), learn=False))
     live.draw = lambda view: view.match
     live.until(lambda view: view.frame is not None)
     device.picture = synthetic_image(1)

@@ -1,5 +1,5 @@
 from fvgui.domain.sample import Hint
-from fvgui.station.watcher import PLACE_AGAIN, SteadyHint
+from fvgui.station.frame_processor import PLACE_AGAIN, SteadyHint
 
 
 def shown(*runs):

@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fvgui.station.placements import HandsFree, Lifted, Placement, Sighting, State
+from fvgui.station.placements import Lifted, Observation, Placement, PlacementDetector, State
 
 
 def play(script):
     """A letter a frame, 30 a second: empty, still, moving, hinted, noisy, other finger, and ! for a fault."""
-    flow, events, states = HandsFree(), [], []
+    flow, events, states = PlacementDetector(), [], []
     for index, letter in enumerate(script):
         sample = None if letter == "." else SimpleNamespace(index=index)
         signs = letter in "mo", letter != "h", letter == "o", letter != "n"
-        sighting = Sighting(index / 30, letter != ".", sample, *signs)
-        events += flow.fault() if letter == "!" else flow.see(sighting)
+        observation = Observation(index / 30, letter != ".", sample, *signs)
+        events += flow.fault() if letter == "!" else flow.see(observation)
         if flow.state not in states[-1:]:
             states.append(flow.state)
     return events, states

@@ -14,9 +14,9 @@ from fvgui.cli import main
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pulse import SURE, PulseReader
 from fvgui.engine.small_frames import SmallFrame, small_copy
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station
-from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains, Recording
+from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains, RunningCamera
 from fvgui.synthetic.pulses import beat
 from tests.fingers import ANA, contents, image
 from tests.videos import CLEAN, DIM, RATE, lifted, noisy, on_paper, resting, video, with_pulse
@@ -135,7 +135,7 @@ def test_on_a_dim_camera_another_finger_lends_no_pulse_between_two_showings_of_a
 
 def test_fvguis_own_exposure_does_not_hide_a_pulse_on_a_camera_with_gamma(people):
     with Station(people, GammaCamera()) as station:
-        verdict = station.verify(Check(Claim("Ana")), 20, lambda _words: None)
+        verdict = station.verify(VerifyRequest(Claim("Ana")), 20, lambda _words: None)
         assert (verdict.cause, station.source.level.value < 90) == ("match", True)
 
 
@@ -146,7 +146,7 @@ class GammaCamera(Source):
 
     def __init__(self):
         self.level, self.seconds, self._pending = Level(100, 1, 1000), 0.0, [1.0, 1.0]
-        self._camera = Recording(Camera(gamma=2.2, noise=1.5), np.random.default_rng(0))
+        self._camera = RunningCamera(Camera(gamma=2.2, noise=1.5), np.random.default_rng(0))
 
     def open(self, mode=None):
         self._start = time.perf_counter()

@@ -6,7 +6,7 @@ import pytest
 from fvgui.capture.catalog import source_for
 from fvgui.cli import main
 from fvgui.domain.errors import FvguiError
-from fvgui.station.events import Check
+from fvgui.station.events import VerifyRequest
 from fvgui.station.recorder import Recorder
 from fvgui.station.station import Station
 from tests.capture.test_video import played
@@ -16,7 +16,7 @@ from tests.videos import RATE, on_paper, resting, video
 def record(people, source, folder, kind):
     with Station(people, source_for(str(source))) as station:
         recorder = station.tool = Recorder(folder, kind)
-        assert list(station.verdicts(Check(), print)) == []
+        assert list(station.verdicts(VerifyRequest(), print)) == []
         recorder.close()
     return recorder
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains, Recording
+from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains, RunningCamera
 
 GREY = np.full((48, 64), 100.0)
 
@@ -12,7 +12,7 @@ def film(seconds=2, scene=lambda _time: GREY, **faults):
 
 
 def test_gamma_softens_a_change_of_exposure():
-    recording = Recording(Camera(gain=0.5, gamma=2), np.random.default_rng(0))
+    recording = RunningCamera(Camera(gain=0.5, gamma=2), np.random.default_rng(0))
     assert recording.frame(GREY, 0, exposure=4).mean() == 100
 
 

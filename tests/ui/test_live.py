@@ -7,8 +7,8 @@ from fvgui.capture.source import SourceError, SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
 from fvgui.station.draft import Draft, Remark
-from fvgui.station.events import Decided, Enrolled, Failed, Gathered
-from fvgui.station.watcher import PLACE_AGAIN
+from fvgui.station.events import Decided, DraftChanged, Enrolled, Failed
+from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, contents
 
@@ -41,7 +41,7 @@ def lift(user, sensor):
 
 
 def is_outcome(event):
-    if isinstance(event, Gathered):
+    if isinstance(event, DraftChanged):
         return event.remark is not Remark.COMPLETE
     return isinstance(event, Enrolled | Failed) or (isinstance(event, Decided) and event.is_last)
 

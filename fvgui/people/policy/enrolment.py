@@ -22,6 +22,7 @@ MISMATCHED = "It does not match the other samples."
 
 class EnrolmentRefused(FvguiError):
     """An enrolment that was not made. `left_out` gives the reason for each image, by its place."""
+
     def __init__(self, message: str, left_out: Mapping[int, str] | None = None) -> None:
         super().__init__(message)
         self.left_out = left_out or {}
@@ -45,12 +46,14 @@ class TryAgain(EnrolmentRefused):
 
 class BehindMarks(TryAgain):
     """Marks on the glass hide whether the images show one finger."""
+
     pass
 
 
 @dataclass(frozen=True)
 class Selection:
     """The samples that an enrolment keeps, and why it left out the others."""
+
     samples: tuple[Sample, ...]
     kept: tuple[int, ...]
     """Where each of `samples` stood among those offered."""

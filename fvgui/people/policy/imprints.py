@@ -19,6 +19,7 @@ MOST_IMPRINTS = 160
 @dataclass(frozen=True)
 class Admission:
     """An imprint to keep, and those that it replaces."""
+
     imprint: Imprint
     instead_of: tuple[Imprint, ...]
     alike: tuple[Imprint, ...]

@@ -18,7 +18,7 @@ MAX_LEARNED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Learner:
+class TemplateWithSamples:
     """A template in memory, with all the samples that it can be made from again."""
 
     samples: tuple[Sample, ...]
@@ -36,7 +36,9 @@ class Learner:
 
     def has_seen(self, probe: Sample) -> bool:
         known = self.samples + self.learned
-        return digest_of(probe.image) in self.retired or any(is_same_picture(probe, each, self.parameters) for each in known)
+        return digest_of(probe.image) in self.retired or any(
+            is_same_picture(probe, each, self.parameters) for each in known
+        )
 
 
 def enrol_finger(
@@ -44,10 +46,10 @@ def enrol_finger(
     others: Sequence[Features],
     parameters: Parameters,
     kind: TemplateKind = TemplateKind.WEIGHTED,
-) -> Learner:
+) -> TemplateWithSamples:
     """Builds a finger's first template. `others` are other fingers' templates, for the weights."""
     template = generate([sample.features for sample in samples], others, parameters, kind)
-    return Learner(tuple(samples), template, template, parameters)
+    return TemplateWithSamples(tuple(samples), template, template, parameters)
 
 
 def objection_to_learning(
@@ -69,14 +71,16 @@ def objection_to_learning(
     return None
 
 
-def learn(finger: Learner, probe: Sample, others: Sequence[Features]) -> Learner:
+def learn(finger: TemplateWithSamples, probe: Sample, others: Sequence[Features]) -> TemplateWithSamples:
     """The finger after it has learned `probe`. It checks nothing: ask `objection_to_learning` first."""
     learned = (*finger.learned, probe)
     retired = finger.retired + tuple(digest_of(each.image) for each in learned[:-MAX_LEARNED])
     return with_learned(replace(finger, retired=retired), learned[-MAX_LEARNED:], others)
 
 
-def with_learned(finger: Learner, learned: Sequence[Sample], others: Sequence[Features]) -> Learner:
+def with_learned(
+    finger: TemplateWithSamples, learned: Sequence[Sample], others: Sequence[Features]
+) -> TemplateWithSamples:
     """The finger with its template made anew, from the enrolment and these probes."""
     probes = [sample.features for sample in learned]
     template = improve(finger.enrolment, probes, others, finger.parameters) if probes else finger.enrolment

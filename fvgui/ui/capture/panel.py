@@ -15,7 +15,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.pictures import Picture, frame_picture, grey_pixels
 from fvgui.engine.views import pattern_picture
-from fvgui.station.events import Checked, Event, LiveView
+from fvgui.station.events import Event, LiveView, SensorFindings
 from fvgui.station.station import Station
 from fvgui.ui.capture.check_dialog import CheckDialog
 from fvgui.ui.capture.crop_dialog import CropDialog
@@ -109,7 +109,7 @@ class CapturePanel(QWidget):
         self.show_view(self._view)
 
     def handle(self, event: Event) -> None:
-        if isinstance(event, Checked) and isinstance(self.dialog, CheckDialog):
+        if isinstance(event, SensorFindings) and isinstance(self.dialog, CheckDialog):
             self.dialog.show_findings(event.findings)
 
     def shut_down(self) -> None:

@@ -8,8 +8,8 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, Draft, Remark
-from fvgui.station.events import Enrolled, Event, Failed, Gathered, LiveView
-from fvgui.station.watcher import PLACE_AGAIN
+from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
+from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.enrol.steps import Step, guest_name
@@ -149,7 +149,7 @@ class GuestPage(Page):
                 )
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, Gathered) and event.draft is self._draft:
+        if isinstance(event, DraftChanged) and event.draft is self._draft:
             if event.remark is Remark.STARTED_OVER:
                 # More likely the next visitor, who must not be enrolled under the last one's name.
                 self.name.setText(guest_name(self._context.contents))

@@ -15,7 +15,7 @@ from fvgui.engine.pictures import veins_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, Draft, Remark
-from fvgui.station.events import Enrolled, Event, Failed, Gathered, LiveView
+from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
 from fvgui.ui.context import Contents, Context
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
@@ -197,7 +197,7 @@ class EnrolPage(Page):
         self._show()
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, Gathered) and event.draft is self._draft:
+        if isinstance(event, DraftChanged) and event.draft is self._draft:
             self.slots, self._last_placement = placed_slots(event.draft), event.number
             self.step = Step.SAVING if event.remark is Remark.COMPLETE else self.step
             self.notice.say(

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from itertools import count
 
 from fvgui.station.events import LiveView
-from fvgui.station.watcher import PLACE_AGAIN
+from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.context import Contents
 from fvgui.ui.wording import RECORDING_ENDED
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QProgressBar
 
 from fvgui.domain.study import Capture
-from fvgui.station.events import Event, Failed, LiveView, Walked
+from fvgui.station.events import Event, Failed, LiveView, VisitChanged
+from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.station.walk import Standing, Walk
-from fvgui.station.watcher import PLACE_AGAIN
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, boxed, button, column, row, set_style
@@ -114,7 +114,7 @@ class WalkPanel(Panel):
             self._context.worker.submit(lambda: step(walk), lambda _: self._walked(), self.notice.show_error)
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, Walked) and event.walk is self.walk:
+        if isinstance(event, VisitChanged) and event.walk is self.walk:
             self._walked()
         elif isinstance(event, Failed) and self.walk and event.task is self.walk:
             self.notice.say(f"Not captured. {event.error}", "bad")

@@ -12,10 +12,10 @@ from fvgui.capture.source import Recording, SourceKind
 from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
 from fvgui.engine.pictures import Drawing, match_drawing
-from fvgui.station.events import Check, Decided, Event, Failed, LiveView
-from fvgui.station.listener import KEEP_STILL
+from fvgui.station.events import Decided, Event, Failed, LiveView, VerifyRequest
+from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.station.placements import Placement, State
-from fvgui.station.watcher import PLACE_AGAIN
+from fvgui.station.pulse_wait import KEEP_STILL
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
 from fvgui.ui.verify.claim_picker import ClaimPicker
@@ -171,7 +171,7 @@ class VerifyPage(Page):
         context = self._context
         if self._is_in_front:
             is_empty = context.contents.engine and context.contents.is_empty
-            context.live.ask(None if is_empty else Check(self.claims.claim, self.learns.isChecked()))
+            context.live.ask(None if is_empty else VerifyRequest(self.claims.claim, self.learns.isChecked()))
 
     def _ask_anew(self) -> None:
         """Nothing is checked unasked, because each check is logged."""

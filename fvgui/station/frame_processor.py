@@ -13,20 +13,20 @@ from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
-from fvgui.station.arrival import Arrival
+from fvgui.station.arrival import SlideInGlass
 from fvgui.station.events import Event, LiveView
 from fvgui.station.exposure import AutoExposure
 from fvgui.station.feed import Feed, TimedFrame
-from fvgui.station.listener import Listener
 from fvgui.station.placements import (
     PATIENCE_SECONDS,
     SETTLE_FRAMES,
-    HandsFree,
     Lifted,
+    Observation,
     Placement,
-    Sighting,
+    PlacementDetector,
     State,
 )
+from fvgui.station.pulse_wait import PulseWait
 from fvgui.station.stack import LONGEST_WAIT, Stack, is_alike
 
 PLACE_AGAIN = "Lift the finger and place it again"
@@ -40,16 +40,18 @@ _LONGEST_GAP_SECONDS = 1.5
 _MISPLACED = Hint.MOVE_IN, Hint.CENTRE, Hint.TOO_CLOSE, Hint.ONE_FINGER, Hint.NO_VEINS
 
 
-class Watcher:
+class FrameProcessor:
     """Stacks the frames, finds the finger, steers the exposure and waits for the pulse. It knows no vault."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self.is_drawn = False
-        self.listener: Listener | None = None
-        self._arrival = Arrival()
+        self.pulse_wait: PulseWait | None = None
+        self._arrival = SlideInGlass()
         # Nobody can act on a hint about a saved picture.
-        self.flow = HandsFree(patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS)
+        self.flow = PlacementDetector(
+            patience=0 if feed.source.kind is SourceKind.IMAGES else PATIENCE_SECONDS
+        )
         self._is_film = feed.source.kind is not SourceKind.IMAGES
         self._stack = Stack()
         self._found: Sample | Unusable | None = None
@@ -77,24 +79,24 @@ class Watcher:
         found = self._found = self._extracted(frame, has_moved, engine, glass)
         sample = found if isinstance(found, Sample) else None
         if self.flow.state is State.WAITING:
-            self._arrival = Arrival()
+            self._arrival = SlideInGlass()
         if sample and not self.flow.captured:
             self._arrival.see(engine, sample)
         self._meter(frame, found, has_moved and sample is not None)
-        if self.listener and (has_moved or self._is_in_doubt):
-            self.listener.confirm_finger(sample, self._rested_at, engine)
-        sighting = self._sight(frame, found, has_moved)
-        events += self._announced(self.flow.see(sighting))
-        if listener := self.listener:
-            events += listener.listen(stack.small_frames, self._feed.checks_pulse, self.is_drawn)
+        if self.pulse_wait and (has_moved or self._is_in_doubt):
+            self.pulse_wait.confirm_finger(sample, self._rested_at, engine)
+        observation = self._sight(frame, found, has_moved)
+        events += self._announced(self.flow.see(observation))
+        if pulse_wait := self.pulse_wait:
+            events += pulse_wait.listen(stack.small_frames, self._feed.checks_pulse, self.is_drawn)
         view = LiveView(
             frame=frame.image,
             sample=sample,
             state=self.flow.state,
-            placement=listener.placement.number if listener else None,
-            pulse=listener.pulse if listener else None,
-            liveness=listener.liveness if listener else None,
-            hint=self._hints.after(self._hint(frame, found, sighting), frame.time),
+            placement=pulse_wait.placement.number if pulse_wait else None,
+            pulse=pulse_wait.pulse if pulse_wait else None,
+            liveness=pulse_wait.liveness if pulse_wait else None,
+            hint=self._hints.after(self._hint(frame, found, observation), frame.time),
         )
         return view, events
 
@@ -105,7 +107,7 @@ class Watcher:
 
     @property
     def _is_in_doubt(self) -> bool:
-        return self.listener is not None and self.listener.is_in_doubt
+        return self.pulse_wait is not None and self.pulse_wait.is_in_doubt
 
     def _extracted(
         self, frame: TimedFrame, has_moved: bool, engine: Engine, glass: Glass
@@ -138,23 +140,23 @@ class Watcher:
             if isinstance(change, Placement):
                 is_compressed = self._feed.source.has_interframe_compression
                 rested_at = max(self._rested_at, self._looked_at - LONGEST_WAIT)
-                self.listener = Listener(change, rested_at, self._is_film, is_compressed)
+                self.pulse_wait = PulseWait(change, rested_at, self._is_film, is_compressed)
                 self._captured_scene = self._stack.small_frames[-1].pixels
-            elif self.listener:
-                events += self.listener.end()
-                self.listener = None
+            elif self.pulse_wait:
+                events += self.pulse_wait.end()
+                self.pulse_wait = None
             events.append(change)
         return events
 
-    def _sight(self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool) -> Sighting:
+    def _sight(self, frame: TimedFrame, found: Sample | Unusable, has_moved: bool) -> Observation:
         # On a noisy camera, a stack that has just started again shows too little to tell whose finger it is.
         is_deep_enough = self._stack.is_deep_enough or not self._is_film
         if isinstance(found, Unusable):
             # An empty sensor can be all white or all black, so only these hints prove a finger.
             is_misplaced = found.hint in _MISPLACED
             has_finger = is_misplaced or (not is_deep_enough and self._looks_as_captured())
-            return Sighting(frame.time, has_finger, is_other_finger=is_misplaced and is_deep_enough)
-        return Sighting(
+            return Observation(frame.time, has_finger, is_other_finger=is_misplaced and is_deep_enough)
+        return Observation(
             frame.time,
             has_finger=True,
             sample=found,
@@ -178,11 +180,11 @@ class Watcher:
             if value is not None:
                 self._feed.set_level(Control.EXPOSURE, value)
 
-    def _hint(self, frame: TimedFrame, found: Sample | Unusable, sighting: Sighting) -> str | None:
+    def _hint(self, frame: TimedFrame, found: Sample | Unusable, observation: Observation) -> str | None:
         if self.flow.captured:
             return None
         if self.flow.state is State.WAITING_FOR_LIFT:
-            return PLACE_AGAIN if sighting.has_finger else Hint.NO_FINGER
+            return PLACE_AGAIN if observation.has_finger else Hint.NO_FINGER
         if isinstance(found, Unusable):
             is_blank = self._feed.source.is_device and levels_of(frame.image).is_blank
             return BLANK if is_blank else found.hint

@@ -12,7 +12,7 @@ from fvgui.domain.verdict import Liveness
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE, PulseReader
 from fvgui.engine.small_frames import SmallFrame
-from fvgui.station.events import Listened
+from fvgui.station.events import PulseAnswer
 from fvgui.station.placements import Placement
 
 KEEP_STILL = "Keep still: feeling for a pulse"
@@ -21,7 +21,7 @@ _MOST_SHIFT = 0.08
 """In finger widths. Beyond it, the reader would take some of the finger for ground."""
 
 
-class Listener:
+class PulseWait:
     """Finds out whether one placement has a pulse, and answers once."""
 
     def __init__(self, placement: Placement, rested_at: float, is_film: bool, is_compressed: bool) -> None:
@@ -36,7 +36,7 @@ class Listener:
         self._rested_at = self._time = rested_at
         self._read_at = -math.inf
 
-    def listen(self, frames: Sequence[SmallFrame], is_wanted: bool, is_drawn: bool) -> list[Listened]:
+    def listen(self, frames: Sequence[SmallFrame], is_wanted: bool, is_drawn: bool) -> list[PulseAnswer]:
         """Reads the new frames, and gives the answer once it is known. A drawn pulse is read on."""
         self._time = frames[-1].time
         answers = [] if is_wanted and self._reader else self._answer(Liveness.UNCHECKED)
@@ -62,16 +62,16 @@ class Listener:
         if self._reader and (was_in_doubt or shift > _MOST_SHIFT):
             self._reader, self._read_sample = PulseReader(sample, rested_at), sample
 
-    def end(self) -> list[Listened]:
+    def end(self) -> list[PulseAnswer]:
         """Gives up, unless the answer is known already."""
         return self._answer(Liveness.NO_PULSE)
 
-    def _answer(self, liveness: Liveness) -> list[Listened]:
+    def _answer(self, liveness: Liveness) -> list[PulseAnswer]:
         if self.liveness:
             return []
         self.liveness = liveness
         obstacle = self.pulse.obstacle if self.pulse and liveness is Liveness.NO_PULSE else None
-        return [Listened(self.placement.number, liveness, self._time - self._rested_at, obstacle)]
+        return [PulseAnswer(self.placement.number, liveness, self._time - self._rested_at, obstacle)]
 
 
 def _middle(sample: Sample) -> Array:
