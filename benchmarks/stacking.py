@@ -3,8 +3,9 @@
     python benchmarks/stacking.py DIR [--fingers 40]
 
 The camera has a gain of 0.2, noise of 4 grey levels, fixed noise and a little tremor. Each finger is enrolled
-from a film of its first five images, and verified on a film of its sixth. That placement then claims to be
-every other finger. All share one vault. The check for a pulse is off: pulse.py measures it.
+from a film of its first five images, which come once more if a placement is asked for again. It is verified
+on a film of its sixth, which then claims to be every other finger. All share one vault.
+The check for a pulse is off: pulse.py measures it.
 """
 
 import argparse
@@ -49,12 +50,14 @@ def measure(people: People, folder: Path, count: int) -> None:
         Label(f"{n}", Finger.LEFT_INDEX): [each.read() for each in fingers[n].entries[:6]] for n in chosen
     }
     causes, strangers, waits, enrolled = Counter[str](), [], [], []
+    again = 0
     for label, (*first, _) in images.items():
         draft = Draft(label)
-        with station_for(people, first) as station:
+        with station_for(people, first * 2) as station:
             try:
                 station.enrol(draft, None, lambda _words: None)
                 enrolled.append(label)
+                again += station.feed.now() > PLACEMENTS * (EMPTY + RESTING)
             except FvguiError as error:
                 causes["not enrolled"] += 1
                 print(f"{fingers[int(label.person)].name}: {error}")
@@ -67,6 +70,7 @@ def measure(people: People, folder: Path, count: int) -> None:
             people.judge(verdict.probe, Claim.of(each), FROM_FILES) for each in enrolled if each != label
         ]
     print(f"Owners accepted: {causes['match']} of {len(images)}; {dict(causes)}")
+    print(f"Enrolments that took more than {PLACEMENTS} placements: {again}")
     print(f"Rest to capture: median {np.median(waits):.2f} s")
     best = max(each.score or 0 for each in strangers)
     passed = sum(each.accepted for each in strangers)

@@ -11,8 +11,8 @@ from fvgui.domain.sample import Sample
 from fvgui.engine.small_frames import SmallFrame, finger_and_ground, small_copy, small_step
 from fvgui.engine.stripes import without_stripes
 
-MOST_FRAMES = 45
-"""Older frames fade from the mean, and no capture waits for more."""
+MOST_FRAMES = 54
+"""Older frames fade from the mean, and no capture waits for more: a finger may lift after 60."""
 LONGEST_WAIT = 3.0
 """Seconds, for a camera that is slow as well as noisy."""
 _CLEAR = 6.0
