@@ -134,6 +134,13 @@ class Features(Brief):
 FEATURE_ARRAYS = [each.name for each in fields(Features) if each.name != "turned"]
 
 
+class Loss(StrEnum):
+    """What has taken an image's finer veins, in the words that the user reads."""
+
+    BLUR = "It is too blurred to tell. Check the focus, and clean the lens."
+    COMPRESSION = "It is too compressed to tell. Save it as PNG, or at a higher JPEG quality."
+
+
 @dataclass(frozen=True)
 class Quality:
     value: float
@@ -141,6 +148,10 @@ class Quality:
     hint: Hint | None
     is_good: bool
     """Good enough for a template to learn from."""
+    is_usable: bool = True
+    """Its veins stand out from the noise well enough for a comparison."""
+    loss: Loss | None = None
+    """Such an image may still match, but that it does not says little."""
 
 
 @dataclass(frozen=True, eq=False)

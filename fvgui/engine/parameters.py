@@ -194,7 +194,7 @@ class ScoreParameters(FeatureParameters):
     least_noise: float = 0.0008
     """A smoothed file is no better than a quiet sensor."""
     least_quality: float = 0.2
-    """Below this no decision is made."""
+    """Below this, before blur and compression are allowed for, no decision is made."""
     least_inside: float = 0.33
     """The share of the strip that must show finger for a decision: a piece about as long as it is wide."""
     saturated_level: float = 0.98
@@ -284,6 +284,12 @@ class Parameters(ScoreParameters, ShortlistParameters):
 
     good_quality: float = 0.5
     """What a template may learn from. Nearly all match errors lie below it."""
+    thin_vein: int = 5
+    thin_share: tuple[float, float] = (0.07, 0.15)
+    """The share of the veins' contrast that is finer than so many strip pixels: what blur leaves of any
+    finger, and what nearly every sharp one has. An image is called blurred below the middle of the two."""
+    block_vein: float = 3.0
+    """A vein's width in strip pixels. JPEG's blocks do less harm where they are smaller than that."""
     most_saturated: float = 0.25
     darkest: float = 0.06
     """As shares of white and of the finger: where the hints on exposure start."""

@@ -126,7 +126,7 @@ class Engine:
             return _refusal(outline, hint, "Too little of the finger is in view", parameters)
         quality = judge(image, strip, parameters)
         found = FoundFinger(image, outline, strip, quality)
-        return found if quality.value >= parameters.least_quality else _without_veins(found, parameters)
+        return found if quality.is_usable else _without_veins(found, parameters)
 
     def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
         found = self._found(image, frame)

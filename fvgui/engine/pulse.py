@@ -37,6 +37,8 @@ FINGER, GROUND, EXPOSURE = 0, 1, 2
 MOTION, ROW_BANDS, COLUMN_BANDS = slice(3, 6), slice(6, 6 + BANDS), slice(6 + BANDS, 6 + 2 * BANDS)
 """The columns of a trace. Motion is a shift down, a shift right and a turn. The others are logarithms."""
 
+_FEWEST_FRAMES, _FIRST_WAVE = 4, 0.3
+"""With fewer frames, or fewer seconds of them, there is no wave to show yet."""
 _CLIPPED = 0.97
 _USUAL_STEP = 3e-4
 """The change of log brightness from one point to the next, as a weak pulse drains."""
@@ -118,7 +120,7 @@ class PulseReader:
 
     def read(self) -> Pulse:
         seconds = self._times[-1] - self._times[0] if self._times else 0.0
-        if self._meter is None or len(self._times) < 4 or seconds < 0.3:
+        if self._meter is None or len(self._times) < _FEWEST_FRAMES or seconds < _FIRST_WAVE:
             return Pulse(np.zeros(0), -math.inf)
         inputs, blood = planes(*self.trace())
         alive, unsteady, noisy = judge(inputs)[:, -1].tolist()

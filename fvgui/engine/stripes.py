@@ -9,6 +9,8 @@ _FAINTEST = 0.005
 """As a share of the picture's mean. Fainter stripes change no result."""
 _BROADEST = 4.0
 """A sigma in pixels. What is broader in the mean of the columns is the finger's shading."""
+_FEWEST_LINES = 16
+"""Among fewer, stripes cannot be told from shading."""
 _SPREAD_PER_MEDIAN = 1.48
 
 
@@ -22,7 +24,7 @@ def without_stripes(picture: Array) -> Array:
 
 
 def _stripes_in(profile: Array) -> Array | None:
-    if len(profile) < 16:
+    if len(profile) < _FEWEST_LINES:
         return None
     # Neighbouring stripes are unrelated, so they alone are left in a fourth difference, √70 times as large.
     spread = _SPREAD_PER_MEDIAN * float(np.median(np.abs(np.diff(profile, 4)))) / np.sqrt(70)

@@ -18,11 +18,13 @@ def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusab
         return Verdict(Cause.of(probe), f"Second image: {probe.reason}", None, threshold, probe, now)
     matches = engine.matches([reference.features], probe.features)
     match = matches[0]
-    cause = cause_of_best(match.score, threshold, matches)
+    loss = reference.quality.loss or probe.quality.loss
+    cause = cause_of_best(match.score, threshold, matches, is_degraded=loss is not None)
     which = "Second" if matches.probe_is_print[0] else "First"
     reason = {
         Cause.MATCH: "The images show the same finger.",
         Cause.NO_MATCH: "The veins do not match.",
+        Cause.POOR_IMAGE: f"{'First' if reference.quality.loss else 'Second'} image: {loss}",
         Cause.MARKS: BEHIND_MARKS,
         Cause.PRINT: f"{which} image: It looks like the other's finger, printed on paper.",
     }[cause]

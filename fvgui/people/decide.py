@@ -56,13 +56,17 @@ def decide(
         if stored.changed_at != card.changed_at:
             ranking = Ranking(engine, [stored], probe.features)
             [(score, card)] = ranking.best_first
-        cause = cause_of_best(score, threshold, ranking.matches)
+        # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
+        loss = None if origin.is_live else probe.quality.loss
+        cause = cause_of_best(score, threshold, ranking.matches, is_degraded=loss is not None)
         if cause is Cause.PRINT:
             return replace(undecided, cause=cause, reason=print_objection(ranking.matches))
         match, warnings = ranking.match(card), tuple(map(str, damaged))
         verdict = replace(
             undecided, cause=cause, match=match, reference=reference_of(card).current, warnings=warnings
         )
+        if cause is Cause.POOR_IMAGE:
+            return replace(verdict, reason=str(loss))
         if cause is Cause.MARKS:
             return replace(verdict, reason=BEHIND_MARKS)
         return _decided(engine.calibration, verdict, card, score)

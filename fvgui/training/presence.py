@@ -26,7 +26,7 @@ def presence_examples(random: Random, finder: Finder, has_finger: bool) -> Itera
             strip = unwrap(frame, outline, DEFAULTS)
             if (
                 strip.inside.mean() < DEFAULTS.least_inside
-                or judge(scene.image, strip, DEFAULTS).value < DEFAULTS.least_quality
+                or not judge(scene.image, strip, DEFAULTS).is_usable
             ):
                 continue
             # An outline that has missed the finger teaches neither answer.

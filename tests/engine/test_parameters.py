@@ -20,7 +20,7 @@ GROUPS = {"features": FeatureParameters, "scores": ScoreParameters, "shortlist":
 LITERALS = {
     "duplicates": {4: 1},
     "features": {0.5: 1, 3: 1, 8: 3, 255: 2, 256: 1},
-    "quality": {0.5: 1},
+    "quality": {0.5: 1, 8: 1},
     "strip": {0.25: 1, 0.5: 2, 3: 3, 4: 2},
     "finder": {0.5: 3, 4: 1},
     "frame": {0.25: 2, 0.5: 15},
@@ -121,3 +121,11 @@ def nodes_of(path):
 def test_no_stage_keeps_a_tuning_number_to_itself():
     found = {path.stem: Counter(numbers(nodes_of(path))) for path in STAGES}
     assert {stage: counts for stage, counts in found.items() if counts} == LITERALS
+
+
+def test_every_threshold_has_a_name():
+    """Also in the pulse and the check for prints. Nothing stored depends on those, so they name their own."""
+    comparisons = (
+        node for path in ENGINE.rglob("*.py") for node in nodes_of(path) if isinstance(node, ast.Compare)
+    )
+    assert [ast.unparse(node) for node in comparisons if numbers([node.left, *node.comparators])] == []

@@ -6,7 +6,7 @@ import numpy as np
 
 from fvgui.baselines.method import DEGREES_PER_ROW, middle_shifts
 from fvgui.domain.match import Fusion, Match
-from fvgui.domain.sample import Hint, Sample
+from fvgui.domain.sample import Hint, Loss, Sample
 from fvgui.domain.verdict import Decision
 from fvgui.engine.matching.fusion import fuse
 from fvgui.engine.matching.patches import PatchGrid
@@ -16,11 +16,13 @@ _WORTH_TELLING = 0.05
 """As a share of the score."""
 _FAR_ROLLED = 10
 _PENALTIES = {"richness": "Plain pattern", "extent": "Little overlap", "glass": "Marks on the glass"}
-_FAULTS = {
+_FAULTS: dict[Hint | Loss | None, str] = {
     Hint.TOO_BRIGHT: "is burnt out",
     Hint.TOO_DARK: "is too dark",
     Hint.MOVE_IN: "shows only part of the finger",
     Hint.CENTRE: "shows only part of the finger",
+    Loss.BLUR: "is blurred",
+    Loss.COMPRESSION: "is heavily compressed",
 }
 
 
@@ -88,7 +90,7 @@ def _faults(inspection: Inspection) -> list[str]:
         found.append(f"Marks on the glass make {doubts.glass:.0%} of the agreement, which was taken off.")
     for name, sample in (("reference", inspection.reference.sample), ("probe", inspection.probe)):
         if sample and not sample.quality.is_good:
-            fault = _FAULTS.get(sample.quality.hint or Hint.NO_VEINS, "shows its veins faintly")
+            fault = _FAULTS.get(sample.quality.hint or sample.quality.loss, "shows its veins faintly")
             found.append(f"The {name} {fault}.")
     return found
 

@@ -80,6 +80,13 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
             distinct[index] = sample
     if not distinct:
         raise TryAgain("No image shows a usable finger.", left_out)
+    # Every image is one more chance for what shows no veins, such as a photo of skin, to pass for a finger.
+    if (unusable := sum(isinstance(sample, Unusable) for sample in offered)) > len(distinct):
+        raise TryAgain(
+            f"{unusable} of the {len(offered)} images show no usable finger, so the others cannot be "
+            "trusted. Check that the sensor shows veins in near-infrared light, and take them again.",
+            left_out,
+        )
 
     scores, is_print = _compared(engine, list(distinct.values()))
     # Prints are left out first, or enough of them would outvote the finger that they copy.

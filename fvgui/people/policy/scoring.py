@@ -42,20 +42,30 @@ def match_references(
     return scores, matches
 
 
-def cause_of(score: float, threshold: float, is_print: bool = False, is_behind_marks: bool = False) -> Cause:
-    """Decides between accept, reject and retry for a usable probe. No other code does."""
+def cause_of(
+    score: float,
+    threshold: float,
+    is_print: bool = False,
+    is_behind_marks: bool = False,
+    is_degraded: bool = False,
+) -> Cause:
+    """Decides between accept, reject and retry for a usable probe. No other code does.
+
+    `is_degraded` is for an image that has lost its finer veins to blur or compression.
+    """
     if is_print:
         return Cause.PRINT
     if score >= threshold:
         return Cause.MATCH
+    if is_degraded:
+        return Cause.POOR_IMAGE
     return Cause.MARKS if is_behind_marks else Cause.NO_MATCH
 
 
-def cause_of_best(score: float, threshold: float, matches: Matches) -> Cause:
+def cause_of_best(score: float, threshold: float, matches: Matches, is_degraded: bool = False) -> Cause:
     """Decides by the best score of some matches. A print or marks in any of them count."""
-    return cause_of(
-        score, threshold, bool(matches.is_print.any()), bool(behind_marks(matches, threshold).any())
-    )
+    is_behind_marks = bool(behind_marks(matches, threshold).any())
+    return cause_of(score, threshold, bool(matches.is_print.any()), is_behind_marks, is_degraded)
 
 
 def behind_marks(matches: Matches, threshold: float) -> Array:

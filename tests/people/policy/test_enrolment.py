@@ -70,3 +70,11 @@ def test_a_new_sample_is_checked_against_those_so_far(engine):
     assert objection_to(engine, third, so_far) is None
     assert objection_to(engine, so_far[0], so_far) == REPEATED
     assert objection_to(engine, engine.extract(image(2, 0)), so_far) == MISMATCHED
+
+
+@pytest.mark.parametrize("usable", [1, 2])
+def test_a_few_usable_images_among_many_that_are_not_enrol_nobody(engine, usable):
+    good, bad = samples(engine, 1, range(usable)), engine.extract(BLACK)
+    assert len(select_samples(engine, [*good, *[bad] * usable]).samples) == usable
+    with pytest.raises(EnrolmentRefused, match="of the 11 images show no usable finger"):
+        select_samples(engine, [*good, *[bad] * (11 - usable)])
