@@ -56,10 +56,15 @@ class Search:
 
 def halved(features: Features) -> Array:
     """Rows × columns × `COARSE_BITS` at half resolution: signs times confidence, summed over four cells."""
-    signs = _SIGNS.take(features.bits[:, :, : COARSE_BITS // 8], axis=0).reshape(*GRID_SHAPE, COARSE_BITS)
-    signs *= features.confidence[:, :, None]
-    rows = signs[::2] + signs[1::2]
-    return rows[:, ::2] + rows[:, 1::2]
+    return halved_cells(features.bits, features.confidence)
+
+
+def halved_cells(bits: Array, confidence: Array) -> Array:
+    """The same for any even number of rows and columns, and for many fingers along a first axis."""
+    signs = _SIGNS.take(bits[..., : COARSE_BITS // 8], axis=0).reshape(*confidence.shape, COARSE_BITS)
+    signs *= confidence.astype(np.float32)[..., None]
+    rows = signs[..., ::2, :, :] + signs[..., 1::2, :, :]
+    return rows[..., ::2, :] + rows[..., 1::2, :]
 
 
 class SearchPlan:

@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import pytest
+
+from fvgui.domain.record import Reference
+from fvgui.engine.parameters import DEFAULTS
+from fvgui.engine.pipeline import Engine
+from fvgui.people.search import MAX_RECENT, Index
+from tests.fingers import ANA, image
+
+
+@pytest.fixture
+def card_of(people):
+    card = people.record(ANA).card
+    return lambda features: replace(card, reference=Reference(features))
+
+
+def test_a_large_index_follows_additions_erasures_and_a_new_shortlist(engine, card_of):
+    owner, probe, *others = (
+        engine.extract(image(*each)).features for each in [(1, 0), (1, 1), (2, 0), (3, 0), (4, 0)]
+    )
+    crowd, more = ([card_of(each) for each in others * MAX_RECENT] for _ in range(2))
+    index, first, second = Index(), card_of(owner), card_of(owner)
+
+    def owners_found(cards, engine=engine):
+        shortlist = index.shortlist(engine, cards, probe)
+        assert set(shortlist) <= set(cards)
+        assert len(set(shortlist)) == len(shortlist) <= 2 * engine.parameters.shortlist
+        return {first, second} & set(shortlist)
+
+    assert owners_found([*crowd, first]) == {first}
+    assert owners_found([second, *crowd, first]) == {first, second}
+    assert owners_found([second, *crowd]) == {second}
+    assert owners_found([*crowd, *more[:200], first]) == {first}
+    assert owners_found([*crowd, second, *more]) == {second}
+    assert owners_found([*crowd, second, *more], Engine(parameters=replace(DEFAULTS, shortlist=3))) == {
+        second
+    }
+    assert owners_found(crowd[:5]) == set()
