@@ -194,6 +194,8 @@ def test_the_api_takes_frames_in_a_buffer_that_is_filled_again_and_shows_a_kiosk
         last = sensor.view
     assert (views[0].outline, views[0].pulse_progress, views[0].frame.shape) == (None, 0, (240, 320))
     assert (last.pulse_progress, last.outline.shape[1], len(last.pulse_wave) > 30) == (1, 2, True)
+    assert any(0 < view.pulse_progress < 1 for view in views)
+    assert (views[0].hint_code, views[-2].hint_code) == ("no-finger", "wait-for-pulse")
 
 
 def test_a_still_repeated_in_a_list_needs_a_pulse_like_any_sensor(people):

@@ -70,7 +70,8 @@ def test_a_crash_at_any_step_leaves_the_state_before_or_after(used, engine, tmp_
     with before_each_step(lambda: copies.append(shutil.copytree(used.path, tmp_path / str(len(copies))))):
         CHANGES[change](used)
     after = state(used.path, engine)
-    states = [state(copy, engine) for copy in copies]
+    # On Windows, which cannot sync a folder, the step that makes a change may be its last.
+    states = [*(state(copy, engine) for copy in copies), after]
     assert [key for key, _ in itertools.groupby(states)] == [before, after]
 
 
