@@ -34,6 +34,9 @@ def runtime_version() -> str:
 
 
 class Network:
+    cuda_may_load = True
+    """Until it has once failed to. Each try maps a library of 180 MB, which Wine never gives back."""
+
     def __init__(
         self,
         path: Path,
@@ -51,7 +54,7 @@ class Network:
         self.hash = hashlib.sha256(self.onnx).hexdigest()
         self._outputs, self._threads = list(outputs), threads
         try:
-            self._load(_wants_cuda())
+            self._load(Network.cuda_may_load and _wants_cuda())
             channels = [len(output) for output in self.run(np.zeros(shape, np.float32))]
         except MemoryError:
             raise
@@ -97,6 +100,8 @@ class Network:
             if not on_cuda:
                 raise
             self._load(on_cuda=False)
+        if on_cuda and self.device != "CUDA":
+            Network.cuda_may_load = False
         self._input = self._runner.get_inputs()[0].name
 
 

@@ -10,25 +10,26 @@ import pytest
 from fvgui.capture.images import read_image, write_image
 from fvgui.cli import main
 from tests.fingers import BLACK, image, samples
+from tests.names import MARKUP
 
 
 @pytest.fixture(autouse=True)
 def images(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, frame in {"a.png": image(1, 0), "<b>&.png": image(1, 1), "black.png": BLACK}.items():
+    for name, frame in {"a.png": image(1, 0), f"{MARKUP}.png": image(1, 1), "black.png": BLACK}.items():
         write_image(name, frame)
 
 
 def test_a_figure_needs_no_display():
     bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
-    command = [sys.executable, "-m", "fvgui", "compare", "a.png", "<b>&.png", "--figure", "f.SVG"]
+    command = [sys.executable, "-m", "fvgui", "compare", "a.png", f"{MARKUP}.png", "--figure", "f.SVG"]
     assert subprocess.run(command, env=bare, check=False).returncode == 0
     text = "".join(ElementTree.parse("f.SVG").getroot().itertext())
-    assert all(part in text for part in ("<b>&.png", "ACCEPT", "Patch score", "The veins agree"))
+    assert all(part in text for part in (f"{MARKUP}.png", "ACCEPT", "Patch score", "The veins agree"))
 
 
 def test_the_png_and_the_patch_scores(engine, qapp):
-    assert main(["compare", "a.png", "<b>&.png", "--figure", "f.png", "--patches", "p.csv"]) == 0
+    assert main(["compare", "a.png", f"{MARKUP}.png", "--figure", "f.png", "--patches", "p.csv"]) == 0
     assert read_image("f.png").std() > 30
     patches = engine.match(*(sample.features for sample in samples(engine, 1, (0, 1)))).patches
     rows = list(csv.DictReader(Path("p.csv").read_text().splitlines()))
@@ -48,6 +49,6 @@ def test_a_retry_writes_nothing():
 )
 def test_a_bad_destination_names_its_cause(figure, cause, capsys, qapp):
     before = Path("a.png").read_bytes()
-    assert main(["compare", "a.png", "<b>&.png", "--figure", figure]) == 2
+    assert main(["compare", "a.png", f"{MARKUP}.png", "--figure", figure]) == 2
     assert cause in capsys.readouterr().err
     assert Path("a.png").read_bytes() == before

@@ -4,8 +4,14 @@ import onnxruntime
 import pytest
 
 from fvgui.domain.errors import FvguiError
+from fvgui.engine.networks import Network
 from fvgui.engine.pipeline import Engine
 from tests.fingers import image
+
+
+@pytest.fixture(autouse=True)
+def untried_cuda(monkeypatch):
+    monkeypatch.setattr(Network, "cuda_may_load", True)
 
 
 def test_the_vein_map_lies_on_the_dark_lines(engine):
@@ -73,4 +79,5 @@ def test_a_gpu_is_asked_for_full_precision_and_no_timed_search(monkeypatch):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     monkeypatch.delenv("FVGUI_DEVICE", raising=False)
     Engine()
-    assert asked == [("CUDAExecutionProvider", {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"})] * 5
+    assert asked[0] == ("CUDAExecutionProvider", {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"})
+    assert set(asked[1:]) == {"CPUExecutionProvider"}, "CUDA did not load, so it is not tried again"

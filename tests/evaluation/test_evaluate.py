@@ -2,6 +2,7 @@ import csv
 import multiprocessing
 from collections import Counter
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from fvgui.people.compare import compare
 from fvgui.people.people import People
 from tests.data_sets import collection, named
 from tests.fingers import BLACK, image, marked
+from tests.names import MARKUP
 
 PAIRS, TEMPLATES, IMPROVEMENT = Options(), Options(Protocol.TEMPLATES), Options(Protocol.IMPROVEMENT)
 FINGER = "p0/left-index"
@@ -201,13 +203,13 @@ def test_cancelling_leaves_no_process(run, processes):
 
 @pytest.mark.parametrize("options", [Options(), replace(IMPROVEMENT, features="vein-maps")])
 def test_the_report_stands_alone_and_keeps_names_as_text(engine, folder, run, tmp_path, options):
-    (folder / "p0").rename(folder / "<script>&")
+    (folder / "p0").rename(folder / f"p{MARKUP}")
     write_report(side_by_side([run(options)]), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert engine.model_hash in page
-    assert "&lt;script&gt;&amp;" in page
+    assert escape(f"p{MARKUP}") in page
     assert page.count("<svg") >= 3
-    assert not any(text in page for text in ("<script", "http", "nan,", ",nan", str(tmp_path)))
+    assert not any(text in page for text in (f"p{MARKUP}", "<script", "http", "nan,", ",nan", str(tmp_path)))
 
 
 def test_a_set_with_nothing_usable_still_gets_its_report(folder, run, tmp_path):
