@@ -2,11 +2,12 @@
 
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/open_day.py --minutes 60
 
-Linux only, for /proc.
+Ctrl-C ends it after the present visitor, with the report. Linux only, for /proc.
 """
 
 import argparse
 import random
+import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -33,6 +34,7 @@ class OpenDay:
         self.verify = window.pages.built["verify"]
         self.left_at: Counter[str] = Counter()
         self.returns: list[float] = []
+        self.is_stopped = False
         self.stuck: list[str] = []
         self.memory: list[tuple[float, float]] = []
         self._loop, self._tick = QEventLoop(), QTimer(interval=50)
@@ -87,7 +89,7 @@ class OpenDay:
 
     def run(self, seconds: float) -> None:
         start = time.monotonic()
-        while time.monotonic() - start < seconds:
+        while time.monotonic() - start < seconds and not self.is_stopped:
             self.window.menus.explain.setChecked(self.random.random() < 0.15)
             self.sensor.repeats = self.sensor.is_placed = False
             for step in self.visit():  # noqa: B007
@@ -98,12 +100,13 @@ class OpenDay:
             if not self.wait(LONGEST_RETURN_SECONDS, self.verify.invitation.isVisible):
                 self.stuck.append(step)
             self.returns.append(time.monotonic() - left)
-            self.memory.append(((time.monotonic() - start) / seconds, resident_megabytes()))
+            self.memory.append((time.monotonic() - start, resident_megabytes()))
 
     def report(self) -> None:
-        shares, megabytes = np.array(self.memory).T
+        seconds, megabytes = np.array(self.memory).T
+        shares = seconds / seconds[-1]
         quarters = [np.median(megabytes[np.minimum(4 * shares // 1, 3) == each]) for each in range(4)]
-        print(f"Visitors {len(self.returns)}, who left {dict(self.left_at)}")
+        print(f"{seconds[-1] / 60:.0f} minutes, {len(self.returns)} visitors, who left {dict(self.left_at)}")
         print(f"Never back at the invitation: {len(self.stuck)} {self.stuck}")
         print(f"Seconds until it: median {np.median(self.returns):.0f}, longest {max(self.returns):.0f}")
         print(f"Memory by quarter, MB: {', '.join(f'{each:.0f}' for each in quarters)}")
@@ -127,6 +130,7 @@ def main() -> None:
         day = OpenDay(window, sensor)
         day.wait(120, lambda: window.context.live.view.frame is not None)
         window.menus.present.trigger()
+        signal.signal(signal.SIGINT, lambda *_: setattr(day, "is_stopped", True))
         try:
             day.run(60 * args.minutes)
         finally:
