@@ -3,11 +3,12 @@
     python benchmarks/shortlist.py DIR
 
 The set's other fingers, each image also mirrored, stand in for the rest of the vault. A rank among
-them is scaled up to its size.
+them is scaled up to its size, and so is the number that the first pass keeps.
 """
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,15 +43,20 @@ def main() -> None:
     templates = [generate(images[: max(1, len(images) // 2)], [], DEFAULTS).features for images in own]
     gallery, threshold = Gallery([*templates, *strangers], DEFAULTS), accept_threshold(engine, VAULT_SIZE)
 
-    ranks = []
+    fewest, share = DEFAULTS.second_pass
+    scaled = replace(DEFAULTS, shortlist=round(DEFAULTS.shortlist * len(strangers) / VAULT_SIZE) or 1)
+    scaled = replace(scaled, second_pass=(0, max(fewest / VAULT_SIZE, share)))
+    ranks, missed = [], 0
     for number, (template, images) in enumerate(zip(templates, own, strict=True)):
+        others = [each for each, owner in zip(strangers, owners, strict=True) if owner != number]
+        crowd = Gallery([template, *others], scaled)
         for probe in images[len(images) // 2 :]:
             if engine.scores([template], probe)[0] >= threshold:
                 likeness = gallery.likeness(probe)
                 rivals = likeness[len(templates) :][np.array(owners) != number]
                 ranks.append(np.mean(rivals >= likeness[number]) * VAULT_SIZE)
-    lost = np.count_nonzero(np.array(ranks) >= DEFAULTS.shortlist)
-    print(f"{len(ranks):,} correct answers among {len(strangers):,} strangers' images: {lost} lost")
+                missed += 0 not in crowd.shortlist(probe)
+    print(f"{len(ranks):,} correct answers among {len(strangers):,} strangers' images: {missed} lost")
     print(f"The worst had {max(ranks):.0f} fingers ahead of it, and the shortlist holds {DEFAULTS.shortlist}")
 
     vault = [strangers[index % len(strangers)] for index in range(VAULT_SIZE)]

@@ -272,6 +272,10 @@ class ShortlistParameters(FeatureParameters):
     shortlist_shifts: int = 7
     shortlist_stretches: tuple[float, ...] = (-0.12, 0.0, 0.12)
     """The shortlist tries so many steps of roll and of slide either way, at each of these stretches."""
+    first_pass_step: int = 2
+    second_pass: tuple[int, float] = (1000, 0.1)
+    """A large gallery is first tried at every second slide. So many fingers, or this share if that is more,
+    then get all slides. Every fourth slide is quicker, but lost 2 of 7,700 real owners."""
     shortlist_stride: int = 4
     """Veins run lengthwise, so every fourth column is enough. Every row is needed."""
     shortlist_spread: float = 40

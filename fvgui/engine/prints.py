@@ -81,7 +81,9 @@ def _profile(brightness: Array, shown: Array) -> Array:
 
     def level(*parts: slice) -> float:
         values = np.concatenate([brightness[rows][shown[rows]] for rows in parts])
-        return float(np.median(values if len(values) else brightness[_MIDDLE]))
+        # The median, several times quicker than NumPy's own on so few values.
+        ordered = np.sort(values if len(values) else brightness[_MIDDLE], axis=None)
+        return float((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
 
     return np.array([level(*_RIMS), *sorted(map(level, _RIMS)), level(*_SHOULDERS)]) - level(_MIDDLE)
 

@@ -20,11 +20,12 @@ PROBES = {
 @pytest.mark.parametrize("change", PROBES.values(), ids=PROBES)
 def test_the_right_finger_heads_the_shortlist(engine, change):
     strangers = [engine.extract(image(finger)).features for finger in range(2, 22)] * 10
-    gallery = Gallery([*strangers[:150], engine.extract(image(1)).features, *strangers[150:]], DEFAULTS)
+    two_passes = replace(DEFAULTS, shortlist=5, second_pass=(20, 0))
+    gallery = Gallery([*strangers[:150], engine.extract(image(1)).features, *strangers[150:]], two_passes)
     probe = engine.extract(change(image(1, 1))).features
     assert gallery.likeness(probe).argmax() == 150
     assert 150 in gallery.shortlist(probe)
-    assert len(gallery.shortlist(probe)) == DEFAULTS.shortlist
+    assert len(gallery.shortlist(probe)) == two_passes.shortlist
 
 
 def test_a_small_gallery_is_searched_whole(engine):

@@ -133,7 +133,7 @@ def _packed_planes(bits: Array) -> Array:
 
 
 def unpack(packed: Array) -> Array:
-    return np.unpackbits(packed, axis=2).astype(bool)
+    return np.unpackbits(packed).view(bool).reshape(*packed.shape[:2], -1)
 
 
 def _cells_shown(strip: Strip, parameters: FeatureParameters) -> Array:

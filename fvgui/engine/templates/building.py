@@ -18,9 +18,9 @@ from fvgui.engine.templates import weighting
 
 def similarity(a: Features, b: Features, parameters: ScoreParameters) -> float:
     """The share of equal bits in the overlap, at the best alignment."""
-    moved = _warped_onto(a, b, parameters)
-    overlap = (a.confidence > 0) & (moved.confidence > 0)
-    return weighting.share_of_equal_bits(unpack(a.bits), unpack(moved.bits), overlap)
+    moving, sources, _ = laid_together(a, b, parameters)
+    overlap = (a.confidence > 0) & (_moved(moving.confidence, sources) > 0)
+    return weighting.share_of_equal_bits(unpack(a.bits), unpack(_moved(moving.bits, sources)), overlap)
 
 
 def generate(
@@ -124,11 +124,15 @@ def _warped_onto(fixed: Features, other: Features, parameters: ScoreParameters) 
     pixel_sources = CELL * sources.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
     return replace(
         fixed,
-        bits=cv2.remap(moving.bits, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST),
-        confidence=cv2.remap(moving.confidence, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST),
+        bits=_moved(moving.bits, sources),
+        confidence=_moved(moving.confidence, sources),
         veins=cv2.remap(moving.veins, pixel_sources[..., 0], pixel_sources[..., 1], cv2.INTER_LINEAR),
         turned=None,
     )
+
+
+def _moved(cells: Array, sources: Array) -> Array:
+    return cv2.remap(cells, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST)
 
 
 def _by_cell(pixels: Array) -> Array:
