@@ -115,16 +115,17 @@ def time_window(vault: Path) -> None:
     page = window.pages.built["study"]
     gallery, in_view, whole, watch.longest = page.panel.gallery, [], [], 0.0
     for row in range(1, LOOKED_AT):
-        rows_in_view = gallery.viewport().height() // gallery.rowHeight(0) + 1
-        shown = rows_in_view * PLAN.placements
         in_view.append(
-            watch.seconds(lambda r=row: page.grid.selectRow(r), lambda n=shown: len(gallery.thumbnails) >= n)
+            watch.seconds(
+                lambda r=row: page.grid.selectRow(r),
+                lambda: all(each.id in gallery.thumbnails for each in gallery.in_view),
+            )
         )
         whole.append(
             in_view[-1]
             + watch.seconds(lambda: None, lambda: len(gallery.thumbnails) == len(gallery.captures))
         )
-    for name, times in (("thumbnails of the rows in view", in_view), ("all 60 thumbnails", whole)):
+    for name, times in (("the thumbnails in view", in_view), ("all 60 thumbnails", whole)):
         print(f"  {name}: median {statistics.median(times):.2f} s, most {max(times):.2f} s")
     print(f"  longest stall meanwhile: {1000 * watch.longest:.0f} ms")
     step("search", lambda: page.search.setText("son 9"))

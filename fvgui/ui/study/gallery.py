@@ -35,7 +35,7 @@ _AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _TILE_WIDTH, _TILE_HEIGHT, _PICTURE_HEIGHT, _LINE = 98, 118, 64, 14
 _THUMBNAIL_SIDE = 200
-_BATCH = 5
+_BATCH = 8
 _BADGES = {
     Concern.OTHER_FINGER: "Other finger",
     Concern.NO_MATCH: "No match",
@@ -183,6 +183,16 @@ class Gallery(QTableView):
         return [capture for group in self._model.groups for capture in group]
 
     @property
+    def in_view(self) -> list[Capture]:
+        top, left, area = max(0, self.rowAt(0)), max(0, self.columnAt(0)), self.viewport().size()
+        rows, columns = area.height() // _TILE_HEIGHT + 1, area.width() // _TILE_WIDTH + 1
+        return [
+            capture
+            for group in self._model.groups[top : top + rows]
+            for capture in group[left : left + columns]
+        ]
+
+    @property
     def selected(self) -> list[Capture]:
         return list(filter(None, map(self._model.capture, sorted(self.selectedIndexes()))))
 
@@ -218,11 +228,9 @@ class Gallery(QTableView):
         self.chosen.emit()
 
     def _load(self, people: People) -> None:
-        """A few at a time, from the first row in view, so that another person never waits for these."""
-        top, groups = max(0, self.rowAt(0)), self._model.groups
-        lacking = [
-            each for group in groups[top:] + groups[:top] for each in group if each.id not in self.thumbnails
-        ]
+        """A few at a time, those in view first, so that another person never waits for these."""
+        wanted = dict.fromkeys([*self.in_view, *self.captures])
+        lacking = [each for each in wanted if each.id not in self.thumbnails]
 
         def show(found: dict[str, QImage]) -> None:
             self.thumbnails |= found
