@@ -110,7 +110,11 @@ def photograph(window: MainWindow, home: Path) -> None:
             walk.keep_anyway()
     window.show_page("study")
     page = window.pages.built["study"]
-    wait_for(lambda: len(page.panel.gallery.thumbnails) == 10)
+    wait_for(
+        lambda: (
+            len(page.panel.gallery.thumbnails) == 10 and not (page.comparer.is_busy or page.reader.is_busy)
+        )
+    )
     page.panel.select(page.snapshot.to_review[0].captures)
     save(window, "study")
     page.grid.selectRow(len(names) - 1)

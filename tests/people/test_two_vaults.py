@@ -7,7 +7,7 @@ import shutil
 from contextlib import contextmanager, suppress
 from datetime import date
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -265,4 +265,5 @@ def test_a_no_holds_and_nobody_else_loses_an_image(tmp_path, engine):
 
     sequences = int(os.environ.get("FVGUI_SEQUENCES", 4))
     chosen = settings(max_examples=sequences, stateful_step_count=30, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(machine, settings=chosen)
+    # Shrinking would take many minutes.
+    run_state_machine_as_test(machine, settings=settings(chosen, phases=[Phase.generate]))
