@@ -286,7 +286,7 @@ def killed(name, when, *words):
         (None, None),
         ("replace", "str(given[1]).endswith('plan')"),
         ("replace", "str(given[1]).endswith('changes.log')"),
-        ("replace", "str(given[1]).endswith('v/vault.h5')"),
+        ("replace", "str(given[1]).endswith(os.path.join('v', 'vault.h5'))"),
         ("unlink", "str(given[0]).endswith('plan')"),
     ],
 )

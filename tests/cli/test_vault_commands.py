@@ -164,10 +164,12 @@ def test_an_exported_folder_enrols_again(fvgui, enrolled):
 
 
 def test_plain_output_is_for_people(enrolled, capsys):
-    shutil.copy("a3.png", "odd\x1b[2J\n.png")
-    assert main(["verify", "--person", "Ana", "odd\x1b[2J\n.png"]) == main(["list"]) == 0
+    # Windows allows no ASCII control character in a name, but others that steer a terminal.
+    name = "odd\x9b2J\u2028.png" if sys.platform == "win32" else "odd\x1b[2J\n.png"
+    shutil.copy("a3.png", name)
+    assert main(["verify", "--person", "Ana", name]) == main(["list"]) == 0
     verdict, heading, row = capsys.readouterr().out.splitlines()
-    assert verdict.startswith(r"odd\x1b[2J\n.png: ACCEPT")
+    assert verdict.startswith(f"{ascii(name)[1:-1]}: ACCEPT")
     assert (heading.split()[:2], row.split()[:2]) == (["person", "finger"], ["Ana", "left-index"])
 
 
@@ -211,11 +213,10 @@ def test_no_output_replaces_a_file_of_another_kind_or_lands_in_a_vault(fvgui, li
     assert contents(Path()) == before
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_an_error_that_cannot_be_told_is_still_no_reject(enrolled):
-    with Path("/dev/full").open("w") as full:
+    with Path("a0.png").open("rb") as unwritable:
         line = [sys.executable, "-m", "fvgui", "verify", "--person", "Ana", "gone.png"]
-        assert subprocess.run(line, stderr=full).returncode == 2
+        assert subprocess.run(line, stderr=unwritable).returncode == 2
 
 
 @pytest.mark.parametrize("line", ["verify --person Ana", "compare a0.png", "list --vault", "list", "backup"])

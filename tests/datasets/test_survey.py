@@ -1,3 +1,4 @@
+from contextlib import suppress
 from itertools import product
 
 import pytest
@@ -53,16 +54,27 @@ def test_stray_files_change_nothing_and_are_named(tmp_path):
     clean = survey_folder(named(tmp_path, *SETS["SDUMLA-HMT"].split()))
     strays = ["002/left/Thumbs.db", "002/left/._index_1.bmp", "002/left/index_1 - Copy.bmp"]
     named(tmp_path, *strays, "__MACOSX/002/left/index_1.bmp")
-    (tmp_path / "002" / "again").symlink_to(tmp_path)
     survey = survey_folder(tmp_path)
     assert survey.fingers == clean.fingers
-    assert set(survey.skipped) == {*strays, "__MACOSX", "002/again"}
+    assert set(survey.skipped) == {*strays, "__MACOSX"}
     assert survey.skipped["002/left/Thumbs.db"] == "not an image"
 
 
+def test_a_link_back_to_the_top_is_named_and_not_followed(tmp_path):
+    clean, link = survey_folder(named(tmp_path, *SETS["SDUMLA-HMT"].split())), tmp_path / "002" / "again"
+    with suppress(OSError):
+        link.symlink_to(tmp_path)
+    if not link.is_symlink():
+        pytest.skip("Wine makes no symbolic links, and Windows only with a privilege")
+    survey = survey_folder(tmp_path)
+    assert (survey.fingers, list(survey.skipped)) == (clean.fingers, ["002/again"])
+
+
 def test_anything_else_is_one_folder_per_finger_in_natural_order(tmp_path):
-    survey = survey_folder(named(tmp_path, "a/10.png", "a/2.png", "A/x.png", "b/a/x.png", "cover.png"))
-    assert sorted(grouping(survey)) == [["A/x.png"], ["a/2.png", "a/10.png"], ["b/a/x.png"]]
+    named(tmp_path, "a/10.png", "a/2.png")
+    other = "B1/x.png" if (tmp_path / "A").exists() else "A/x.png"  # Not every system tells A from a.
+    survey = survey_folder(named(tmp_path, other, "b/a/x.png", "cover.png"))
+    assert sorted(grouping(survey)) == [[other], ["a/2.png", "a/10.png"], ["b/a/x.png"]]
     assert survey.people is None
     assert list(survey.skipped) == ["cover.png"]
 
