@@ -111,7 +111,6 @@ def logits(engine: Engine, trial: Trial) -> np.ndarray:
     reader.follow(frames)
     course = pulse.judge(pulse.planes(*reader.trace())[0])[0]
     answers[1 : len(course) + 1] = course
-    answers[: round(10 * pulse.SHORTEST)] = -np.inf
     return answers
 
 
@@ -129,7 +128,7 @@ def thresholds(args: argparse.Namespace) -> None:
         for alive in (True, False)
     )
     print("SURE  attacks passed  living refused  median seconds")
-    for sure in np.arange(0, 6, 0.5):
+    for sure in np.arange(-1, 3, 0.25):
         passed, found = attacks >= sure, living >= sure
         seconds = np.median(np.where(found.any(1), found.argmax(1) / 10, np.inf))
         print(f"{sure:4}{passed.any(1).mean():16.1%}{1 - found.any(1).mean():16.1%}{seconds:16.2f}")

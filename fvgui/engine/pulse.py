@@ -28,8 +28,10 @@ STRIDE = 3
 """The network answers after each so many points."""
 SHORTEST, LONGEST = 1.3, 8.0
 """Seconds of trace. In less, not even a quick heart beats twice."""
-SURE = 2.5
-"""The network's logit for a pulse. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
+HELD = 3
+"""So many answers in a row must show a pulse. Chance dips in a print's trace lift only one or two."""
+SURE = 0.75
+"""The logit that they must reach. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
 
 BANDS = 6
 """Of the finger, by the frame's rows and again by its columns, since the picture may have been turned."""
@@ -126,13 +128,17 @@ class PulseReader:
         alive, unsteady, noisy = judge(inputs)[:, -1].tolist()
         obstacle = Obstacle.UNSTEADY_LIGHT if unsteady > 0 else Obstacle.NOISE if noisy > 0 else None
         # Time alone takes it half the way, so that it is seen to rise before any evidence can.
-        progress = (min(1, seconds / SHORTEST) + (1 + math.tanh(alive / 4)) / 2 * (seconds >= SHORTEST)) / 2
-        return Pulse(-_wave(blood), alive if seconds >= SHORTEST else -math.inf, obstacle, progress)
+        progress = (min(1, seconds / SHORTEST) + (1 + math.tanh(alive / 4)) / 2) / 2
+        return Pulse(-_wave(blood), alive, obstacle, progress)
 
 
 def judge(inputs: Array) -> Array:
-    """3 × strides: the logits of a pulse so far, of unsteady light, and of noise."""
-    return _network().run(inputs)[0]
+    """3 × strides: the lowest of the last `HELD` logits of a pulse, and those of unsteady light and noise."""
+    logits = _network().run(inputs)[0]
+    logits[0, : round(SHORTEST * RATE) // STRIDE - 1] = -np.inf
+    padded = np.pad(logits[0], (HELD - 1, 0), constant_values=-np.inf)
+    logits[0] = np.lib.stride_tricks.sliding_window_view(padded, HELD).min(axis=1)
+    return logits
 
 
 def planes(times: Array, trace: Array, ground_level: float) -> tuple[Array, Array]:

@@ -124,6 +124,14 @@ def test_an_exposure_that_steps_back_against_rising_light_is_no_pulse_in_a_cut_r
     assert verdict.cause == "no-pulse"
 
 
+def test_a_dim_camera_decides_on_the_stack_and_a_nudge_gives_no_second_verdict(filmed):
+    def scene(time):
+        return shifted(with_pulse(image(1, 3), time, size=0.02), 7 * (time > 2), 5 * (time > 2))
+
+    [verdict] = filmed(scene, 7, **vars(DIM))
+    assert (verdict.cause, verdict.probe.image.dtype) == ("match", np.uint16)
+
+
 def test_on_a_dim_camera_another_finger_lends_no_pulse_between_two_showings_of_a_print(filmed):
     def scene(time):
         is_lent = 1.8 < time < 5
