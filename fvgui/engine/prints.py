@@ -64,7 +64,13 @@ def pair_measures(fixed: Features, moving: Features, sources: Array, parameters:
 
 def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
     """Per cell, up to a constant. Features keep it less its blur, and a cosine transform undoes that."""
-    strip = cv2.idct(cv2.dct(decoded_contrast(features.contrast)) * _unblurring(parameters.lighting_sigma))
+    contrast = decoded_contrast(features.contrast)
+    # Beside something black the contrast was clipped, and what is missing there would spread over the strip.
+    is_clipped = features.contrast == -np.iinfo(np.int8).max
+    if is_clipped.any():
+        side = 2 * round(parameters.blur_reach * parameters.lighting_sigma) + 1
+        contrast[cv2.dilate(is_clipped.view(np.uint8), np.ones((side, side), np.uint8)) > 0] = 0
+    strip = cv2.idct(cv2.dct(contrast) * _unblurring(parameters.lighting_sigma))
     return cv2.resize(strip, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
 
 
