@@ -7,6 +7,7 @@ import fvgui
 from fvgui.datasets.survey import survey_folder
 from fvgui.domain.sample import Sample
 from fvgui.evaluation.evaluate import evaluate
+from fvgui.evaluation.failures import Failures
 from fvgui.evaluation.options import Options
 
 
@@ -21,8 +22,9 @@ def test_no_error_on_a_sensor_that_the_model_never_saw(engine, real_data, folder
 def test_on_vera_only_the_misfiled_images_err(engine, real_data):
     result = evaluate(engine, survey_folder(real_data / "vera"), Options(impostors=10_000, searches=0))
     assert (result.intake.unusable, result.eer <= 0.01) == ({}, True)
-    accepted = [pair for pair in result.worst_impostor if pair.score >= result.threshold]
-    assert all("099_" in pair.reference_name + pair.probe.name for pair in accepted)
+    failures = Failures(result)
+    accepted = map(failures.pair, np.flatnonzero(failures.is_error & ~failures.table.is_genuine))
+    assert all("099_" in pair.reference.name + pair.probe.name for pair in accepted)
 
 
 @pytest.mark.parametrize("name", ["one-edge-out", "reversed", "small-in-frame", "turned-45"])
