@@ -23,9 +23,12 @@ class Comparer:
     def sample_of(self, capture: Capture) -> Sample | Unusable:
         return self._workspace.extract(from_png(self._workspace.disk.image(capture.id).read()))
 
-    def is_outdated(self, capture: Capture, own: Card | None, searched: int) -> bool:
-        comparison = capture.comparison
-        return comparison is None or comparison.basis != self._basis(own, comparison.matches, searched)
+    def outdated(self, captures: Sequence[Capture], own: Card | None, searched: int) -> list[Capture]:
+        """Those of one finger's captures that were never compared, or not with what is on file now."""
+        bases = {matches: self._basis(own, matches, searched) for matches in (True, False)}
+        return [
+            c for c in captures if c.comparison is None or c.comparison.basis != bases[c.comparison.matches]
+        ]
 
     def compared(
         self, capture: Capture, sample: Sample | Unusable, own: Card | None, cards: Sequence[Card]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import StrEnum
 
-from fvgui.domain.person import FingerId, Label, Person
+from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Card
 from fvgui.domain.study import NO_MATCH, Capture, Participation, Plan
 from fvgui.domain.wording import counted
@@ -54,10 +54,10 @@ class Review:
 
     def items(self) -> list[ReviewItem]:
         """Of the whole study, from the comparisons on file. `compare` brings those up to date."""
-        plan, items = self._study.plan(), []
+        plan, good_quality, items = self._study.plan(), self._good_quality(), []
         for each in self._study.everyone():
             groups: dict[tuple[object, ...], tuple[Flag, list[Capture]]] = {}
-            for capture, flag in self._flagged(each, plan):
+            for capture, flag in self._flagged(each, plan, good_quality):
                 finger = None if flag.concern is Concern.VISIT else capture.finger
                 groups.setdefault((capture.visit, finger, flag), (flag, []))[1].append(capture)
             items += [ReviewItem(each.person, flag, tuple(captures)) for flag, captures in groups.values()]
@@ -65,7 +65,8 @@ class Review:
 
     def flags(self, participation: Participation) -> dict[str, Flag]:
         """Of one person, by the capture's id."""
-        return {capture.id: flag for capture, flag in self._flagged(participation, self._study.plan())}
+        flagged = self._flagged(participation, self._study.plan(), self._good_quality())
+        return {capture.id: flag for capture, flag in flagged}
 
     def outdated(self) -> list[str]:
         """The ids of the people who have a capture to compare, as after a merge or a change of template."""
@@ -92,20 +93,27 @@ class Review:
                 self._disk.commit(Edit(captures={person_id: captures}))
         return bool(found)
 
+    def _good_quality(self) -> float:
+        return self._workspace.engine.parameters.good_quality
+
     def _cards(self) -> dict[FingerId, Card]:
         listing = self._upkeep.brought_up_to_date(self._disk.all_fingers(quick=True), self._workspace.engine)
         return {card.finger_id: card for card in listing.cards}
 
-    def _flagged(self, participation: Participation, plan: Plan) -> Iterator[tuple[Capture, Flag]]:
+    def _flagged(
+        self, participation: Participation, plan: Plan, good_quality: float
+    ) -> Iterator[tuple[Capture, Flag]]:
         days = participation.visit_days()
         if not participation.person.is_participant:
             plan = replace(plan, gap_days=0)
         early = {visit: words for visit in days if (words := _too_early(visit, days, plan))}
         for capture in participation.captures:
-            if not capture.is_approved and (flag := self._flag(capture, days, early)):
+            if not capture.is_approved and (flag := self._flag(capture, days, early, good_quality)):
                 yield capture, flag
 
-    def _flag(self, capture: Capture, days: Mapping[int, date], early: Mapping[int, str]) -> Flag | None:
+    def _flag(
+        self, capture: Capture, days: Mapping[int, date], early: Mapping[int, str], good_quality: float
+    ) -> Flag | None:
         if capture.resembles and (other := self._disk.person_with(capture.resembles.person_id)):
             label = Label(other.name, capture.resembles.finger)
             return Flag(Concern.OTHER_FINGER, f"It matches {label}.", label)
@@ -118,7 +126,7 @@ class Review:
         if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
             for visit in (number for number, other_day in days.items() if other_day == day):
                 return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
-        if capture.flaw or capture.quality < self._workspace.engine.parameters.good_quality:
+        if capture.flaw or capture.quality < good_quality:
             return Flag(Concern.POOR, f"The image is poor: {capture.flaw.lower() or 'low quality'}.")
         return None
 
@@ -126,8 +134,12 @@ class Review:
 def _outdated(
     comparer: Comparer, person_id: str, captures: tuple[Capture, ...], cards: Mapping[FingerId, Card]
 ) -> Iterator[tuple[Capture, Card | None]]:
-    own = {finger: cards.get(FingerId(person_id, finger)) for finger in {each.finger for each in captures}}
-    return ((c, own[c.finger]) for c in captures if comparer.is_outdated(c, own[c.finger], len(cards)))
+    by_finger: dict[Finger, list[Capture]] = {}
+    for capture in captures:
+        by_finger.setdefault(capture.finger, []).append(capture)
+    for finger, some in by_finger.items():
+        own = cards.get(FingerId(person_id, finger))
+        yield from ((capture, own) for capture in comparer.outdated(some, own, len(cards)))
 
 
 def _too_early(visit: int, days: Mapping[int, date], plan: Plan) -> str | None:
