@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -28,6 +29,8 @@ def user_settings() -> QSettings:
 def new_window(vault: Path | None, source: Source | None) -> MainWindow:
     """The one window of this process."""
     limit_thread_pools()
+    # Painting lets go of Python's lock dozens of times, and would wait 5 ms for a busy worker at each.
+    sys.setswitchinterval(0.0005)
     window = MainWindow(user_settings(), vault, source)
     # A full collection would hold every thread for 50 ms, to walk libraries that are never freed.
     gc.freeze()

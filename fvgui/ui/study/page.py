@@ -1,6 +1,5 @@
 """A study's participants against its plan, their captures, and what is to be reviewed."""
 
-import gc
 import time
 from pathlib import Path
 
@@ -185,8 +184,6 @@ class StudyPage(Page):
     # Showing
 
     def _show(self, snapshot: Snapshot) -> None:
-        if snapshot.rows and not self.snapshot.rows:
-            gc.freeze()  # Or each full collection would hold the window, to walk a large study's captures.
         has_other_columns = snapshot.columns != self.snapshot.columns or self.grid.model().columnCount() == 1
         self.snapshot, self._read_at = snapshot, time.monotonic()
         self._by_id = {each.participation.person.id: each.participation for each in snapshot.rows}
