@@ -8,7 +8,7 @@ from fvgui.cli.options import add_command, open_people
 from fvgui.cli.output import Status, local_time, print_change, print_rows, tell
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger
-from fvgui.domain.study import Capture
+from fvgui.domain.study import Capture, in_filing_order
 from fvgui.domain.wording import counted
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def _list(people: "People", args: argparse.Namespace) -> None:
     rows = []
     for each in [people.study.get(args.person)] if only else people.study.everyone():
         flags = people.review.flags(each)
-        captures = sorted(each.captures, key=lambda c: (list(Finger).index(c.finger), c.visit, c.time))
+        captures = in_filing_order(each.captures)
         shown = (capture for capture in captures if capture.id in flags or not args.review)
         rows += [_row(each.person.name, capture, flags.get(capture.id), args.json) for capture in shown]
     print_rows(args.json, rows)

@@ -10,8 +10,9 @@ from fvgui.people.people import People
 
 def survey_study(people: People) -> Survey:
     """Of everyone who passes the gate, since results show their images and can be saved."""
-    allowed = [each for each in people.study.everyone() if not gate.objection_to(each.person)]
-    barred = {each.person.id for each in people.study.everyone()} - {each.person.id for each in allowed}
+    everyone = people.study.everyone()
+    barred = {each.person.id for each in everyone if gate.objection_to(each.person)}
+    allowed = [each for each in everyone if each.person.id not in barred]
     fingers = (_finger_images(people, each, finger, barred) for each in allowed for finger in Finger)
     found = tuple(each for each in fingers if each.entries)
     if len(found) < 2:

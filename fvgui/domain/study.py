@@ -1,7 +1,7 @@
 """A lab's study: what is planned, and what has been captured of each person. Field names are stored."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -103,6 +103,11 @@ class Capture:
 
 
 Captures = tuple[Capture, ...]
+
+
+def in_filing_order(captures: Iterable[Capture]) -> list[Capture]:
+    """By finger, then visit, then time."""
+    return sorted(captures, key=lambda each: (list(Finger).index(each.finger), each.visit, each.time))
 
 
 @dataclass(frozen=True)

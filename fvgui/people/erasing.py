@@ -7,14 +7,13 @@ from datetime import UTC, datetime
 from functools import cache
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import Card
 from fvgui.domain.study import Capture, Captures
 from fvgui.people.comparing import Comparer
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import from_png
+from fvgui.people.templates import image_digests
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
 from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
@@ -113,10 +112,7 @@ class Erasing:
     def _digests(self, cards: Iterable[Card]) -> Iterator[str]:
         for card in cards:
             with suppress(DamagedRecord):
-                record = self._store.load(card.finger_id)
-                yield from (
-                    digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images
-                )
+                yield from image_digests(self._store.load(card.finger_id)).values()
 
     def _person(self, name: str, finger: Finger | None = None) -> Person:
         if person := self._store.person_to_erase(name := clean_name(name)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from fvgui.domain.image import Image, digest_of
+from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Record, StoredImage
 from fvgui.domain.sample import Sample, Unusable
@@ -13,7 +13,7 @@ from fvgui.people.comparing import Comparer, card_of
 from fvgui.people.enrol import Enrolling, after
 from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import from_png, to_png
+from fvgui.people.templates import image_digests, to_png
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
 from fvgui.vault.store import Edit
@@ -134,9 +134,7 @@ class Refiling:
         if not (gone or arrivals) or not self._disk.fingers_of(person, finger.finger).cards:
             return
         record = self._templates.load(finger)
-        digests = {
-            image: digest_of(from_png(image.png)) for image in record.enrolled_images + record.learned_images
-        }
+        digests = image_digests(record)
         self._vouch_for(set(digests.values()))
         enrolled, learned = (
             tuple(image for image in images if digests[image] not in gone)

@@ -77,8 +77,8 @@ class Review:
             if any(_outdated(comparer, person_id, captures, cards))
         ]
 
-    def compare(self, person_id: str) -> bool:
-        """Brings one person's comparisons up to date, and tells whether there was any to make."""
+    def compare(self, person_id: str) -> None:
+        """Brings one person's comparisons up to date."""
         comparer, cards, found = Comparer(self._workspace), self._cards(), dict[Capture, Capture]()
         for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), cards):
             with suppress(DamagedFile):
@@ -91,7 +91,6 @@ class Review:
                 # A capture that was changed meanwhile is no key of `found`, and stays as it is now.
                 captures = tuple(found.get(each, each) for each in self._disk.captures(person_id))
                 self._disk.commit(Edit(captures={person_id: captures}))
-        return bool(found)
 
     def _good_quality(self) -> float:
         return self._workspace.engine.parameters.good_quality

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Image
+from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, FingerId, Person
 from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
@@ -141,6 +141,11 @@ def to_png(image: Image) -> bytes:
 
 def from_png(png: bytes) -> Image:
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
+
+
+def image_digests(record: Record) -> dict[StoredImage, str]:
+    """The digest of each enrolled and learned image, as a capture of the same pixels has it."""
+    return {each: digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images}
 
 
 def store_image(image: Image, sensor: str) -> StoredImage:

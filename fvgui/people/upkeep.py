@@ -123,10 +123,10 @@ class Upkeep:
     def brought_up_to_date(self, listing: Listing, engine: Engine) -> Listing:
         """Rebuilds and saves each template that another engine made."""
         cards, damaged = [], list(listing.damaged)
+        is_current = self._workspace.templates(self._workspace.disk, engine).is_current
         for card in listing.cards:
             try:
-                is_current = card.reference is not None and card.fingerprint == engine.fingerprints.features
-                cards.append(card if is_current else self._renewed(card, engine))
+                cards.append(card if is_current(card) else self._renewed(card, engine))
             except DamagedRecord as error:
                 damaged.append(error.damage)
             except NotEnrolled:

@@ -20,8 +20,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.person import Finger
-from fvgui.domain.study import Capture
+from fvgui.domain.study import Capture, in_filing_order
 from fvgui.engine.pictures import frame_picture
 from fvgui.people.people import People
 from fvgui.people.review import Concern, Flag
@@ -200,7 +199,7 @@ class Gallery(QTableView):
         """What was selected stays so, if it is still there."""
         selected, scrolled = {each.id for each in self.selected}, self.verticalScrollBar().value()
         is_same_person = any(each.id in self.thumbnails for each in captures)
-        ordered = sorted(captures, key=lambda each: (list(Finger).index(each.finger), each.visit, each.time))
+        ordered = in_filing_order(captures)
         self._model.beginResetModel()
         self._model.groups = [
             list(group) for _, group in groupby(ordered, lambda each: (each.finger, each.visit))

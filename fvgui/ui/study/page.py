@@ -34,7 +34,8 @@ from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.worker import Worker
 
-PARTICIPANTS, TO_REVIEW = range(2)
+TO_REVIEW = 1
+"""The index of that tab."""
 _SECONDS_BETWEEN_READINGS = 5
 """While captures are compared in the background."""
 
