@@ -99,8 +99,11 @@ def measure_vault(
 ) -> None:
     engine = people.engine
     for finger in owners + strangers:
-        image, cards = read(finger.probes[0]), people.listing().cards
-        probe, others = people.extract(image), [card for card in cards if card.label.person != finger.name]
+        image, summaries = read(finger.probes[0]), people.listing().cards
+        probe, others = (
+            people.extract(image),
+            [summary for summary in summaries if summary.label.person != finger.name],
+        )
         ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
         tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
         if finger in owners:

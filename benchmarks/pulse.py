@@ -64,7 +64,7 @@ def trials(args: argparse.Namespace, fault: str, has_ground: bool, is_alive: boo
 def decided(people: People, trial: Trial) -> tuple[str, float]:
     """The verdict's cause, and the seconds of video that it took."""
     label = Label(trial.subject.enrolled.parent.name + trial.subject.enrolled.stem, Finger.LEFT_INDEX)
-    if label not in (card.label for card in people.listing().cards):
+    if label not in (summary.label for summary in people.listing().cards):
         people.enrol(label, [people.extract(read_image(trial.subject.enrolled))], allow_duplicate=True)
     with Station(people, trial.source()) as station:
         verdict = station.verify(VerifyRequest(Claim.of(label), learn=False), None, lambda _words: None)

@@ -14,8 +14,8 @@ import numpy as np
 from fvgui.capture.images import has_image_name, read_image
 from fvgui.domain.sample import Sample
 from fvgui.engine.pipeline import Engine
-from fvgui.station.checkup.findings import of_veins
-from fvgui.station.checkup.meter import clarity_of
+from fvgui.station.sensor_check.findings import of_veins
+from fvgui.station.sensor_check.meter import clarity_of
 
 NOISE = 0.5
 """In grey levels."""

@@ -22,7 +22,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import FROM_FILES, Claim
 from fvgui.people.people import People
-from fvgui.station.draft import PLACEMENTS, Draft
+from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
 from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station, limit_thread_pools
 
@@ -52,7 +52,7 @@ def measure(people: People, folder: Path, count: int) -> None:
     causes, strangers, waits, enrolled = Counter[str](), [], [], []
     again = 0
     for label, (*first, _) in images.items():
-        draft = Draft(label)
+        draft = EnrolmentDraft(label)
         with station_for(people, first * 2) as station:
             try:
                 station.enrol(draft, None, lambda _words: None)

@@ -143,24 +143,26 @@ class Staff:
 
     def walk(self) -> int:
         """Keeps whatever is doubted, as hurried staff would, and gives how often that was."""
-        panel, doubts, live = self.page.walk_panel, 0, self.window.context.live
-        wait_for(lambda: panel.walk)
-        walk = panel.walk
-        while panel.walk:
-            standing = walk.standing
-            if standing.is_held:
+        panel, doubts, live = self.page.visit_panel, 0, self.window.context.live
+        wait_for(lambda: panel.visit_capture)
+        walk = panel.visit_capture
+        while panel.visit_capture:
+            progress = walk.progress
+            if progress.is_held:
                 wait_for(panel.keep.isVisible)
-                self.look("recognised" if standing.recognised else "doubted")
+                self.look("recognised" if progress.recognised else "doubted")
                 panel.keep.click()
                 doubts += 1
-            elif live.view.has_ended and standing.finger:
+            elif live.view.has_ended and progress.finger:
                 self.settle()
                 panel.stop.click()
-            elif standing.has_changed and standing.finger:
+            elif progress.has_changed and progress.finger:
                 self.look("change-of-finger")
             wait_for(
-                lambda s=standing: (
-                    walk.standing is not s or not panel.walk or (live.view.has_ended and not s.is_held)
+                lambda s=progress: (
+                    walk.progress is not s
+                    or not panel.visit_capture
+                    or (live.view.has_ended and not s.is_held)
                 )
             )
         self.settle()

@@ -25,7 +25,7 @@ from fvgui.datasets.survey import survey_folder
 from fvgui.domain.person import Finger, Label, new_id
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import Claim
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
 from fvgui.people.templates import to_png
@@ -49,7 +49,7 @@ def fill(people: People, count: int) -> None:
         synthetic_image(0, 9, Rig(640, 480)),
     )
     model = people.captures.keep(
-        everyone[0].person.id, Shot.of(large, people.extract(large), Finger.LEFT_INDEX, 1, "")
+        everyone[0].person.id, NewCapture.of(large, people.extract(large), Finger.LEFT_INDEX, 1, "")
     )
     record, pngs = people.record(label(0)), (to_png(large), to_png(large[::16, ::16]))
     places = [
@@ -161,7 +161,7 @@ def main() -> None:
         owner = people.study.get(label(args.people - 1).person)
         print(f"{args.people:,} people, {len(owner.captures) * args.people:,} captures")
         print(f"  verify: {milliseconds(verify, 41):.1f} ms")
-        shots = (Shot.of(probe.image, probe, Finger.LEFT_INDEX, 3, "") for _ in range(9))
+        shots = (NewCapture.of(probe.image, probe, Finger.LEFT_INDEX, 3, "") for _ in range(9))
         saving = milliseconds(lambda: people.captures.keep(owner.person.id, next(shots)))
         print(f"  save a capture: {saving:.0f} ms")
         time_window(home / "vault")

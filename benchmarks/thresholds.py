@@ -8,10 +8,10 @@ tail of impostor scores, which a few misfiled images do not move. The rates coun
 
 import argparse
 import math
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import survey_folder
@@ -69,10 +69,10 @@ def main() -> None:
         threshold = math.ceil(100 * (threshold + MARGIN_DECADES * decade)) / 100
         fitted = fit_calibration(pooled, patches, DEFAULT_FALSE_MATCH_RATE)
         save_calibration(
-            replace(
+            structs.replace(
                 fitted,
                 threshold=threshold,
-                decade=decade,
+                score_per_decade=decade,
                 supported_rate=DEFAULT_FALSE_MATCH_RATE,
                 fingerprint=engine.fingerprints.scores,
             ),

@@ -30,7 +30,7 @@ from fvgui.capture.images import decode_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
@@ -66,7 +66,7 @@ def change(people: People, action: str, label: Label, other: Label, samples: lis
     elif action == "add samples":
         people.enrolling.add_samples(label, samples[:1])
     elif action == "capture":
-        shot = Shot.of(samples[0].image, samples[0], label.finger, 2, "")
+        shot = NewCapture.of(samples[0].image, samples[0], label.finger, 2, "")
         people.captures.keep(people.study.get(label.person).person.id, shot)
     elif action == "merge":
         people.merging.merge(people.path.with_name("other.zip"))
@@ -87,7 +87,7 @@ def prepare_merge(people: People, new: Label, samples: list, leaving: str) -> No
     with tempfile.TemporaryDirectory(dir=people.path.parent) as scratch:
         other = People(Path(scratch, "vault"), people.engine)
         other.captures.bring_in(
-            new.person, [Shot.of(each.image, each, new.finger, 1, "") for each in samples]
+            new.person, [NewCapture.of(each.image, each, new.finger, 1, "") for each in samples]
         )
         other.study.add([ListedPerson(leaving)])
         other.delete(Claim(leaving))
@@ -105,7 +105,7 @@ def prepare_migration(folder: Path) -> None:
 
 def check_migration(folder: Path) -> None:
     store = DiskStore(folder, OLD_KEY)
-    records = [store.load(card.finger_id) for card in store.all_fingers().cards]
+    records = [store.load(summary.finger_id) for summary in store.all_fingers().cards]
     images = [store.image(each.id).read() for captures in store.all_captures().values() for each in captures]
     found = store.people(), records, images, store.imprints(None), list(filter(None, store.attempts()))
     assert tuple(map(len, found)) == OLD_COUNTS, "the migration lost something"
@@ -182,12 +182,12 @@ def checked_state(people: People) -> State:
     """It reads every record and every capture."""
     listing, state = people.listing(), {}
     assert not listing.damaged and not people.study.damage(), listing.damaged
-    for card in listing.cards:
-        record, found = people.record(card.label), people.study.find(card.label.person)
+    for summary in listing.cards:
+        record, found = people.record(summary.label), people.study.find(summary.label.person)
         captures = [people.captures.file(each).read() for each in (found.captures if found else ())]
         pixels = zlib.crc32(record.enrolled_images[0].png)
-        state[card.label.person] = [
-            SIDES.index(card.label.finger),
+        state[summary.label.person] = [
+            SIDES.index(summary.label.finger),
             pixels,
             len(record.enrolled_images),
             len(record.learned_images),

@@ -53,12 +53,12 @@ def seconds_until_ready(vault: Path) -> float:
 
 
 def time_pages(people: People, fingers: int) -> None:
-    [card] = people.listing().cards
+    [summary] = people.listing().cards
     others = [
-        replace(card, label=Label(f"Person {number}", Finger.LEFT_INDEX)) for number in range(1, fingers)
+        replace(summary, label=Label(f"Person {number}", Finger.LEFT_INDEX)) for number in range(1, fingers)
     ]
     window = open_window(people.path)
-    window.context.people.listing = lambda: Listing((card, *others))
+    window.context.people.listing = lambda: Listing((summary, *others))
     window.sources.use_stills()
     settle(window)
     steps: dict[str, Callable[[], object]] = {

@@ -21,7 +21,7 @@ from fvgui.domain.person import Finger
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.participant_file import ListedPerson
-from fvgui.station.walk import Walk
+from fvgui.station.visit_capture import VisitCapture
 from fvgui.synthetic.frames import synthetic_image
 from fvgui.ui.analyse.gallery import KINDS
 from fvgui.ui.analyse.results import ERRORS
@@ -100,7 +100,7 @@ def photograph(window: MainWindow, home: Path) -> None:
         [ListedPerson(name, name != "Demo 07", notes={"Age": "34", "Hand": "right"}) for name in names]
     )
     for number, name in enumerate(names[:4]):
-        walk = Walk(people, name, 1)
+        walk = VisitCapture(people, name, 1)
         for finger, placement in ((10 + 2 * number + side, n) for side in (0, 1) for n in range(5)):
             # One placement is of the wrong finger, and is kept.
             is_slip = (number, finger % 2, placement) == (0, 1, 3)
@@ -119,9 +119,9 @@ def photograph(window: MainWindow, home: Path) -> None:
     save(window, "study")
     page.grid.selectRow(len(names) - 1)
     page.panel.start.click()
-    wait_for(lambda: page.walk_panel.count.text().startswith("2 of"))
+    wait_for(lambda: page.visit_panel.count.text().startswith("2 of"))
     save(window, "visit")
-    page.walk_panel.stop.click()
+    page.visit_panel.stop.click()
 
     window.menus.themes["dark"].trigger()
     pair = [home / "simulated" / "Demo Bob" / name for name in ("first.png", "second.png")]

@@ -7,10 +7,10 @@ from functools import cache
 from fvgui.domain.person import Finger
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import FROM_FILES
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.templates import from_png
-from fvgui.station.walk import Walk
+from fvgui.station.visit_capture import VisitCapture
 from fvgui.vault.sealed_file import read_all
 from fvgui.vault.sealed_values import SealedBytes
 from tests.fingers import image, store_of
@@ -36,7 +36,7 @@ def study_of(folder, engine, *names, fingers=(INDEX,)):
 
 def visit(people, name, number, *placed, keep=True):
     """Each of `placed` is a finger's number and its placement. A doubted one is kept anyway."""
-    walk = Walk(people, name, number)
+    walk = VisitCapture(people, name, number)
     for finger, placement in placed:
         walk.place(sample(people.engine, finger, placement), FROM_FILES)
         if keep:
@@ -47,7 +47,7 @@ def visit(people, name, number, *placed, keep=True):
 def file_unchecked(people, name, finger, placement, which=INDEX, visit=1, **facts):
     """Keeps a capture as no walk would."""
     found = sample(people.engine, finger, placement)
-    shot = Shot.of(found.image, found, which, visit, "camera")
+    shot = NewCapture.of(found.image, found, which, visit, "camera")
     return people.captures.keep(
         people.study.get(name).person.id, replace(shot, capture=replace(shot.capture, **facts))
     )

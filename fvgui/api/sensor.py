@@ -19,7 +19,7 @@ from fvgui.domain.person import Label, clean_name
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.station.draft import Draft
+from fvgui.station.draft import EnrolmentDraft
 from fvgui.station.events import LiveView, VerifyRequest
 from fvgui.station.hints import hint_code
 from fvgui.station.station import Say, Station
@@ -133,7 +133,7 @@ class Sensor:
         """Takes five placements."""
         with noting_creation(self._station.people):
             return self._station.enrol(
-                Draft(Label.parse(person, finger), replace, allow_duplicate), timeout, self._say
+                EnrolmentDraft(Label.parse(person, finger), replace, allow_duplicate), timeout, self._say
             )
 
 

@@ -65,13 +65,13 @@ def run_list(args: argparse.Namespace) -> int:
     listing = people.listing()
     rows = [
         {
-            **label_fields(card.label),
-            "samples": card.samples,
-            "improvements": card.improvements,
-            "enrolled": local_time(card.enrolled_at),
-            "sensors": card.sensors,
+            **label_fields(summary.label),
+            "samples": summary.samples,
+            "improvements": summary.improvements,
+            "enrolled": local_time(summary.enrolled_at),
+            "sensors": summary.sensors,
         }
-        for card in listing.cards
+        for summary in listing.cards
     ]
     print_rows(args.json, rows)
     tell(*listing.damaged, *people.logs.stray_copies())
@@ -178,13 +178,17 @@ def run_history(args: argparse.Namespace) -> int:
 
 def run_undo(args: argparse.Namespace) -> int:
     people = open_people(args)
-    card = people.upkeep.undo(Label.parse(args.person, args.finger), None if args.all else 1)
-    state = f"has learned images left: {card.improvements}" if card.improvements else "is as it was enrolled"
+    summary = people.upkeep.undo(Label.parse(args.person, args.finger), None if args.all else 1)
+    state = (
+        f"has learned images left: {summary.improvements}"
+        if summary.improvements
+        else "is as it was enrolled"
+    )
     print_change(
         args.json,
         people.path,
-        {**label_fields(card.label), "improvements": card.improvements},
-        f"{card.label} {state}.",
+        {**label_fields(summary.label), "improvements": summary.improvements},
+        f"{summary.label} {state}.",
     )
     return Status.DONE
 

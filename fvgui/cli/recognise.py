@@ -63,9 +63,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def run_enroll(args: argparse.Namespace) -> int:
     from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused, TryAgain
-    from fvgui.station.draft import PLACEMENTS, Draft
+    from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
 
-    draft = Draft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate)
+    draft = EnrolmentDraft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate)
     people = open_people(args)
     try:
         if _has_images(args):
@@ -92,13 +92,13 @@ def run_enroll(args: argparse.Namespace) -> int:
         announce_new_vault(people)
     _name_left_out(names, done.left_out)
     fields = {
-        **label_fields(done.card.label),
-        "samples": done.card.samples,
+        **label_fields(done.summary.label),
+        "samples": done.summary.samples,
         "images": [names[index] for index in done.kept],
         "weights": list(map(float, done.template.weights[-len(done.kept) :])),
         "left_out": [{"image": names[index], "reason": reason} for index, reason in done.left_out.items()],
     }
-    text = f"Enrolled {done.card.label} from {len(done.kept)} of {len(names)} images."
+    text = f"Enrolled {done.summary.label} from {len(done.kept)} of {len(names)} images."
     print_change(args.json, people.path, fields, text)
     return Status.DONE
 

@@ -20,7 +20,7 @@ from fvgui.domain.study import OTHER_FINGER, Capture, CaptureKind, Participation
 from fvgui.domain.wording import counted
 from fvgui.files import write_csv
 from fvgui.people import gate
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.templates import from_png
 
@@ -196,7 +196,9 @@ class _Export:
             )
             for kind, stored in ((kind, each) for kind, images in kinds for each in images):
                 if digest_of(image := from_png(stored.png)) not in seen:
-                    shot = Shot.of(image, people.extract(image), record.card.label.finger, 1, stored.sensor)
+                    shot = NewCapture.of(
+                        image, people.extract(image), record.summary.label.finger, 1, stored.sensor
+                    )
                     yield replace(shot.capture, time=stored.time, kind=kind), stored.png
 
     def _shown_name(self, person: Person) -> str:

@@ -13,7 +13,7 @@ from fvgui.domain.study import MOST_VISITS, OTHER_FINGER
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.domain.wording import counted
 from fvgui.files import FileError
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import REPEATED
 from fvgui.vault.errors import VaultError
@@ -123,9 +123,9 @@ class _Import:
                 self.done.left_out[entry.name] = REPEATED
         return images
 
-    def _shot(self, entry: ImageFile, image: Image, finger: Finger) -> Shot:
+    def _shot(self, entry: ImageFile, image: Image, finger: Finger) -> NewCapture:
         visit, sensor = self._visits[entry.visit], entry.sensor or FILE_SENSOR
-        shot = Shot.of(image, self._people.extract(image), finger, visit, sensor)
+        shot = NewCapture.of(image, self._people.extract(image), finger, visit, sensor)
         capture = replace(
             shot.capture, time=entry.time or shot.capture.time, kind=entry.kind, doubt=entry.doubt
         )

@@ -64,7 +64,7 @@ def digest_of(image: Image) -> str:
     return hashlib.sha256(image.tobytes()).hexdigest()[:16]
 
 
-class Brief:
+class BriefRepr:
     """Gives a dataclass a repr of one line, with each array as its shape."""
 
     def __repr__(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fvgui.domain.image import Array, Brief
+from fvgui.domain.image import Array, BriefRepr
 
 MINIMUM_SCORE = 0.0
 """No pair scores lower. A pair with an unusable image scores this."""
@@ -42,7 +42,7 @@ class MatchSettings:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Alignment(Brief):
+class Alignment(BriefRepr):
     """Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's."""
 
     coarse: Array
@@ -57,7 +57,7 @@ class Alignment(Brief):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Patches(Brief):
+class Patches(BriefRepr):
     """The patch pairs that lie inside both fingers, one row of each array per pair."""
 
     probe_boxes: Array
@@ -78,7 +78,7 @@ class Patches(Brief):
 
 
 @dataclass(frozen=True)
-class Doubts:
+class ScorePenalties:
     """What else could make the patches agree. Allowing for it makes one score mean one risk."""
 
     glass: float
@@ -96,7 +96,7 @@ class Match:
     patches: Patches
     fused: Mapping[Fusion, float]
     """The score under each rule, from 0 to 1."""
-    doubts: Doubts
+    penalties: ScorePenalties
     is_print: bool = False
     """One of the two shows the other's veins in paper, so every score is the lowest."""
 

@@ -21,7 +21,7 @@ class Reference:
 
 
 @dataclass(frozen=True, eq=False)
-class Card:
+class RecordSummary:
     """The part of a record that listing and searching need."""
 
     label: Label
@@ -77,17 +77,17 @@ class Change:
 class Record:
     """The images are the truth. The templates follow from them, and are rebuilt when the model changes."""
 
-    card: Card
+    summary: RecordSummary
     enrolled_images: tuple[StoredImage, ...]
     learned_images: tuple[StoredImage, ...]
     retired: tuple[str, ...]
     """Digests of the learned pictures that made room for newer ones."""
     history: tuple[Change, ...]
     enrolment: Template | None
-    """None where `card.reference` is."""
+    """None where `summary.reference` is."""
 
     def relabelled(self, label: Label, person_id: str) -> "Record":
-        return replace(self, card=replace(self.card, label=label, person_id=person_id))
+        return replace(self, summary=replace(self.summary, label=label, person_id=person_id))
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Damage:
 
 @dataclass(frozen=True)
 class Listing:
-    cards: tuple[Card, ...] = ()
+    cards: tuple[RecordSummary, ...] = ()
     damaged: tuple[Damage, ...] = ()
 
     @property

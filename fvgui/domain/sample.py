@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from fvgui.domain.image import Array, Brief, Image
+from fvgui.domain.image import Array, BriefRepr, Image
 
 STRIP_SHAPE = (64, 128)
 """Pixels around and along the finger, once it is unwrapped."""
@@ -41,7 +41,7 @@ class Unusable:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outline(Brief):
+class Outline(BriefRepr):
     """The finger's two long edges, each as (x, y) frame pixels, point facing point."""
 
     first_edge: Array
@@ -57,7 +57,7 @@ class Outline(Brief):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Strip(Brief):
+class Strip(BriefRepr):
     """The finger's surface, unwrapped. Every array but the last has `STRIP_SHAPE`."""
 
     brightness: Array
@@ -72,7 +72,7 @@ class Strip(Brief):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pattern(Brief):
+class Pattern(BriefRepr):
     """A sensor's marks, as they lie in one frame."""
 
     shading: Array
@@ -100,7 +100,7 @@ class Deferred(Generic[Value]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Features(Brief):
+class Features(BriefRepr):
     """All that matching needs of an image or a template. Every field but the last is a small array."""
 
     bits: Array
@@ -185,7 +185,7 @@ class Obstacle(StrEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pulse(Brief):
+class Pulse(BriefRepr):
     """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
 
     wave: Array

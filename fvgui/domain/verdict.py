@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from fvgui.domain.match import Match
 from fvgui.domain.person import Finger, Label, LabelError, clean_name
-from fvgui.domain.record import Card
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
 
 FILE_SENSOR = "image files"
@@ -131,9 +131,9 @@ class Verdict:
     """The estimated chance that a stranger reaches this score in such a search."""
     claim: Claim = ANYONE
     origin: Origin = FROM_FILES
-    searched: tuple[Card, ...] = ()
+    searched: tuple[RecordSummary, ...] = ()
     """The enrolled fingers that the probe was tried against."""
-    found: Card | None = None
+    found: RecordSummary | None = None
     """The best of them. None where a search finds nobody."""
     liveness: Liveness = Liveness.UNCHECKED
     improved: bool = False

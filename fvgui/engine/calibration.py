@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec import structs
 
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE, RULE_OF_THREE, Calibration
 from fvgui.domain.errors import FvguiError
@@ -29,7 +29,7 @@ def load_calibration(path: Path) -> Calibration:
         calibration = msgspec.json.decode(path.read_bytes(), type=Calibration)
         numbers = (
             calibration.threshold,
-            calibration.decade,
+            calibration.score_per_decade,
             calibration.false_match_rate,
             calibration.supported_rate,
         )
@@ -63,7 +63,12 @@ def at_default_rate(calibration: Calibration, before: Calibration) -> Calibratio
 def _stricter(first: Calibration, second: Calibration, rate: float) -> Calibration:
     """The first, made at least as strict as both at `rate` and at every smaller one."""
     threshold = max(each.threshold_for(rate) for each in (first, second))
-    return replace(first, threshold=threshold, false_match_rate=rate, decade=max(first.decade, second.decade))
+    return structs.replace(
+        first,
+        threshold=threshold,
+        false_match_rate=rate,
+        score_per_decade=max(first.score_per_decade, second.score_per_decade),
+    )
 
 
 def fit_calibration(
@@ -80,13 +85,13 @@ def fit_calibration(
             f"fingers, and there are {count:,}. Add fingers, or choose a higher rate."
         )
     # The fitted tail steadies a threshold that rests on few pairs, but may never pass more than were seen.
-    fitted, decade = fit_tail(impostor_scores, false_match_rate)
+    fitted, score_per_decade = fit_tail(impostor_scores, false_match_rate)
     observed = np.sort(impostor_scores)[-int(false_match_rate * count)]
     all_scores = np.concatenate([patches.scores for patches in impostor_patches])
     return Calibration(
         threshold=math.ceil(1e4 * max(fitted, observed) + 1e-6) / 1e4,
         false_match_rate=false_match_rate,
-        decade=round(decade, 4),
+        score_per_decade=round(score_per_decade, 4),
         supported_rate=RULE_OF_THREE / count,
         vote_threshold=round(float(np.quantile(all_scores, 1 - _VOTE_FAR)), 4),
         patch_thresholds=fit_patch_thresholds(impostor_patches, patch_far),
@@ -100,8 +105,10 @@ def fit_tail(impostor_scores: Array, false_match_rate: float) -> tuple[float, fl
     """
     descending = np.sort(impostor_scores)[::-1]
     tail = max(_FEWEST_IN_TAIL, len(descending) // 300)
-    decade = max(float(descending[tail // 10] - descending[tail]), 1e-3)
-    return float(descending[tail]) + decade * math.log10(tail / len(descending) / false_match_rate), decade
+    score_per_decade = max(float(descending[tail // 10] - descending[tail]), 1e-3)
+    return float(descending[tail]) + score_per_decade * math.log10(
+        tail / len(descending) / false_match_rate
+    ), score_per_decade
 
 
 def fit_patch_thresholds(

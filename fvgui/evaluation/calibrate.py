@@ -1,8 +1,9 @@
 """Fits what a score means to the user's own sensor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from fvgui.datasets.layouts import DataSetError
 from fvgui.datasets.progress import SILENT, Progress
@@ -65,10 +66,12 @@ def calibrate(
         patches = comparer.patches(seeded_choice(impostor, PATCH_PAIRS, seed))
     scores = Scores(*np.split(all_scores, [len(genuine)]))
     calibration = fit_calibration(scores.impostor, patches, false_match_rate, patch_far)
-    calibration = replace(calibration, fingerprint=engine.fingerprints.scores)
+    calibration = structs.replace(calibration, fingerprint=engine.fingerprints.scores)
     is_accepted = all_scores >= engine.strict.threshold
-    fitted, decade = fit_tail(scores.impostor, false_match_rate)
-    if (twins := twin_fingers(survey, space, keys, is_accepted)) and calibration.threshold > fitted + decade:
+    fitted, score_per_decade = fit_tail(scores.impostor, false_match_rate)
+    if (
+        twins := twin_fingers(survey, space, keys, is_accepted)
+    ) and calibration.threshold > fitted + score_per_decade:
         first = " ".join(next(iter(twin_reasons(twins).items())))
         raise DataSetError(
             f"The scores contradict the labels: {first}. That would raise the "

@@ -33,7 +33,7 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     outcomes, strict = comparer.outcomes(keys, _STAGE), workers.engine.strict
     scores, retries = outcomes["score"], outcomes["retry"].astype(bool)
     alike = scores >= strict.threshold
-    unlike = ~retries & (scores < strict.threshold - DOUBT_DECADES * strict.decade)
+    unlike = ~retries & (scores < strict.threshold - DOUBT_DECADES * strict.score_per_decade)
     pairs, fingers = np.column_stack(space.sides(keys)), np.column_stack(space.fingers(keys))
     is_genuine = fingers[:, 0] == fingers[:, 1]
 

@@ -1,10 +1,11 @@
 """Changes one matching setting at a time, and measures each value on the same pairs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 
 from fvgui.datasets.layouts import DataSetError
 from fvgui.datasets.progress import SILENT, Progress
@@ -110,7 +111,7 @@ def _score(
         return comparer.scores(keys, stage, partial(score_with_settings, trial.settings, calibration))
     scores = np.empty(len(keys))
     for half in (0, 1):
-        fitted = replace(
+        fitted = structs.replace(
             calibration, patch_thresholds=fit_patch_thresholds(patches[1 - half], trial.patch_far)
         )
         scorer = partial(score_with_settings, trial.settings, fitted)

@@ -27,7 +27,7 @@ class VisitTaken(FvguiError):
 
 
 @dataclass(frozen=True)
-class Shot:
+class NewCapture:
     """A capture that is not saved yet."""
 
     capture: Capture
@@ -35,7 +35,9 @@ class Shot:
     sample: Sample | Unusable
 
     @classmethod
-    def of(cls, image: Image, sample: Sample | Unusable, finger: Finger, visit: int, sensor: str) -> "Shot":
+    def of(
+        cls, image: Image, sample: Sample | Unusable, finger: Finger, visit: int, sensor: str
+    ) -> "NewCapture":
         quality, flaw = (
             (sample.quality.value, sample.quality.hint) if isinstance(sample, Sample) else (0, sample.hint)
         )
@@ -73,7 +75,7 @@ class CaptureFiling:
             located[found[0][1].id] = person, found[0][1]
         return list(located.values())
 
-    def keep(self, person_id: str, shot: Shot, instead_of: Capture | None = None) -> Capture:
+    def keep(self, person_id: str, shot: NewCapture, instead_of: Capture | None = None) -> Capture:
         """Saves a placement of a visit. It enrols nothing, since more placements may follow."""
         with self._refiling() as refiling:
             person = gate.check(self._person(person_id))
@@ -91,7 +93,7 @@ class CaptureFiling:
             refiling.enrol(gate.check(self._person(person_id)), finger, has_pulse=has_pulse)
             return refiling.commit()
 
-    def bring_in(self, name: str, shots: Sequence[Shot]) -> Refiled:
+    def bring_in(self, name: str, shots: Sequence[NewCapture]) -> Refiled:
         """Keeps one finger's imported images, and enrols it if need be. If that is refused, none is kept."""
         gate.admit(self._disk, name)
         self._disk.create()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fvgui.domain.person import FingerId
-from fvgui.domain.record import Card
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.study import Capture, Comparison
 from fvgui.people.policy.scoring import accept_threshold, print_objection
@@ -23,7 +23,9 @@ class Comparer:
     def sample_of(self, capture: Capture) -> Sample | Unusable:
         return self._workspace.extract(from_png(self._workspace.disk.image(capture.id).read()))
 
-    def outdated(self, captures: Sequence[Capture], own: Card | None, searched: int) -> list[Capture]:
+    def outdated(
+        self, captures: Sequence[Capture], own: RecordSummary | None, searched: int
+    ) -> list[Capture]:
         """Those of one finger's captures that were never compared, or not with what is on file now."""
         bases = {matches: self._basis(own, matches, searched) for matches in (True, False)}
         return [
@@ -31,7 +33,11 @@ class Comparer:
         ]
 
     def compared(
-        self, capture: Capture, sample: Sample | Unusable, own: Card | None, cards: Sequence[Card]
+        self,
+        capture: Capture,
+        sample: Sample | Unusable,
+        own: RecordSummary | None,
+        summaries: Sequence[RecordSummary],
     ) -> Capture:
         """The capture with its score against its own finger, and with any other finger that it matches."""
         score, matches, resembles = None, False, None
@@ -40,41 +46,41 @@ class Comparer:
                 ranking = Ranking(self.engine, [own], sample.features)
                 [(score, _)] = ranking.best_first
                 matches = score >= accept_threshold(self.engine) and not print_objection(ranking.matches)
-            if not matches and (found := self.search(sample.features, cards)) and found is not own:
+            if not matches and (found := self.search(sample.features, summaries)) and found is not own:
                 resembles = found.finger_id
         # The finger that it once matched may have been deleted since, while its owner is still on file.
         resembles = resembles or (None if matches else capture.resembles)
         comparison = Comparison(
-            self._basis(own, matches, len(cards)), score and round(score, 3), matches, resembles
+            self._basis(own, matches, len(summaries)), score and round(score, 3), matches, resembles
         )
         return replace(capture, comparison=comparison, needs_pulse=capture.needs_pulse and not matches)
 
-    def search(self, probe: Features, cards: Sequence[Card]) -> Card | None:
+    def search(self, probe: Features, summaries: Sequence[RecordSummary]) -> RecordSummary | None:
         """The finger that a search among these would accept."""
-        if not cards:
+        if not summaries:
             return None
-        shortlist = self._workspace.index.shortlist(self.engine, cards, probe)
-        score, card = Ranking(self.engine, shortlist, probe).best_first[0]
-        return card if score >= accept_threshold(self.engine, len(cards), anyone=True) else None
+        shortlist = self._workspace.index.shortlist(self.engine, summaries, probe)
+        score, summary = Ranking(self.engine, shortlist, probe).best_first[0]
+        return summary if score >= accept_threshold(self.engine, len(summaries), anyone=True) else None
 
-    def matches_any(self, capture: Capture, cards: Sequence[Card]) -> bool:
+    def matches_any(self, capture: Capture, summaries: Sequence[RecordSummary]) -> bool:
         """Whether it shows one of a person's few fingers, as surely as a search of a whole vault must."""
         try:
-            sample = self.sample_of(capture) if cards else None
+            sample = self.sample_of(capture) if summaries else None
         except DamagedFile:
             return False
         if not isinstance(sample, Sample):
             return False
-        score, _ = Ranking(self.engine, cards, sample.features).best_first[0]
-        return score >= accept_threshold(self.engine, len(cards), anyone=True)
+        score, _ = Ranking(self.engine, summaries, sample.features).best_first[0]
+        return score >= accept_threshold(self.engine, len(summaries), anyone=True)
 
-    def _basis(self, own: Card | None, matches: bool, searched: int) -> str:
+    def _basis(self, own: RecordSummary | None, matches: bool, searched: int) -> str:
         """Changes with the engine and the enrolment; for no match, also with each finger that is added."""
         enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
         return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else searched}"
 
 
-def card_of(finger: FingerId, cards: Sequence[Card]) -> Card | None:
+def summary_of(finger: FingerId, summaries: Sequence[RecordSummary]) -> RecordSummary | None:
     return next(
-        (c for c in cards if c.person_id == finger.person_id and c.label.finger is finger.finger), None
+        (c for c in summaries if c.person_id == finger.person_id and c.label.finger is finger.finger), None
     )

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.match import MINIMUM_SCORE
-from fvgui.domain.record import Card, Listing
+from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
@@ -19,75 +19,77 @@ def decide(
     engine: Engine,
     index: Index,
     candidates: Listing,
-    reload: Callable[[Card], Card],
+    reload: Callable[[RecordSummary], RecordSummary],
     probe: Sample | Unusable,
     claim: Claim,
     origin: Origin,
 ) -> Verdict:
     """Gives the verdict on a probe. It rests on the best candidate, as `reload` reads that from the vault."""
-    cards, damaged = candidates.cards, list(candidates.damaged)
-    if damaged and not cards:
+    summaries, damaged = candidates.cards, list(candidates.damaged)
+    if damaged and not summaries:
         raise DamagedRecord(damaged[0])
     if claim.person:
-        claim = replace(claim, person=cards[0].label.person)
-    threshold = float(accept_threshold(engine, max(1, len(cards)), anyone=claim.person is None))
+        claim = replace(claim, person=summaries[0].label.person)
+    threshold = float(accept_threshold(engine, max(1, len(summaries)), anyone=claim.person is None))
     cause, reason = Cause.TIMEOUT, "The enrolled fingers changed during the search."
     if isinstance(probe, Unusable):
         cause, reason = Cause.of(probe), probe.reason
     undecided = Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=claim, origin=origin)
-    undecided = replace(undecided, searched=cards, warnings=tuple(map(str, damaged)))
+    undecided = replace(undecided, searched=summaries, warnings=tuple(map(str, damaged)))
     if isinstance(probe, Unusable):
         return undecided
-    if not cards:
+    if not summaries:
         rejected = replace(undecided, cause=Cause.NO_MATCH, reason="Nobody is enrolled.")
         return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
     ranking = Ranking(
-        engine, cards if claim.person else index.shortlist(engine, cards, probe.features), probe.features
+        engine,
+        summaries if claim.person else index.shortlist(engine, summaries, probe.features),
+        probe.features,
     )
-    for score, card in ranking.best_first:
+    for score, summary in ranking.best_first:
         try:
-            stored = reload(card)
+            stored = reload(summary)
         except DamagedRecord as error:
             damaged.append(error.damage)
             continue
         except NotEnrolled:
             continue
-        if stored.changed_at != card.changed_at:
+        if stored.changed_at != summary.changed_at:
             ranking = Ranking(engine, [stored], probe.features)
-            [(score, card)] = ranking.best_first
+            [(score, summary)] = ranking.best_first
         # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
         loss = None if origin.is_live else probe.quality.loss
         cause = cause_of_best(score, threshold, ranking.matches, is_degraded=loss is not None)
         if cause is Cause.PRINT:
             return replace(undecided, cause=cause, reason=print_objection(ranking.matches))
-        match, warnings = ranking.match(card), tuple(map(str, damaged))
+        match, warnings = ranking.match(summary), tuple(map(str, damaged))
         verdict = replace(
-            undecided, cause=cause, match=match, reference=reference_of(card).current, warnings=warnings
+            undecided, cause=cause, match=match, reference=reference_of(summary).current, warnings=warnings
         )
         if cause is Cause.POOR_IMAGE:
             return replace(verdict, reason=str(loss))
         if cause is Cause.MARKS:
             return replace(verdict, reason=BEHIND_MARKS)
-        return _decided(engine.calibration, verdict, card, score)
+        return _decided(engine.calibration, verdict, summary, score)
     if damaged:
         raise DamagedRecord(damaged[-1])
     return undecided
 
 
-def _decided(calibration: Calibration, verdict: Verdict, card: Card, score: float) -> Verdict:
+def _decided(calibration: Calibration, verdict: Verdict, summary: RecordSummary, score: float) -> Verdict:
     """An accept or a reject, with its score and its words."""
     accepted, searched = verdict.accepted, len(verdict.searched)
     if accepted:
-        reason = f"It matches {card.label}."
+        reason = f"It matches {summary.label}."
     elif verdict.claim.person is None:
         reason = "It matches nobody who is enrolled."
     else:
-        reason = f"It does not match {card.label if searched == 1 else card.label.person}."
+        reason = f"It does not match {summary.label if searched == 1 else summary.label.person}."
     return replace(
         verdict,
         reason=reason,
         score=score,
         false_match_rate=min(1.0, searched * calibration.rate_at(score)),
-        found=card if accepted or verdict.claim.person else None,
+        found=summary if accepted or verdict.claim.person else None,
     )

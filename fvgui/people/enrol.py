@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Card, Record
+from fvgui.domain.record import Record, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.template import Template
 from fvgui.domain.verdict import FILE_SENSOR, FROM_FILES, Origin
@@ -32,14 +32,14 @@ SAMPLES_SEARCHED = 3
 
 @dataclass(frozen=True)
 class Enrolment:
-    card: Card
+    summary: RecordSummary
     template: Template
     kept: tuple[int, ...]
     """Which of the offered samples `template.weights` belong to."""
     left_out: Mapping[int, str]
 
     def __repr__(self) -> str:
-        return f"<Enrolment of {self.card.label}, kept {list(self.kept)}, left out {dict(self.left_out)}>"
+        return f"<Enrolment of {self.summary.label}, kept {list(self.kept)}, left out {dict(self.left_out)}>"
 
 
 class Enrolling:
@@ -83,9 +83,9 @@ class Enrolling:
                 edit, templates, person, label.finger, selection.samples, origin.sensor, allow_duplicate
             )
             store.commit(edit)
-        self._upkeep.note_samples(store, selection.samples[:1], record.card.finger_id)
+        self._upkeep.note_samples(store, selection.samples[:1], record.summary.finger_id)
         assert record.enrolment
-        return Enrolment(record.card, record.enrolment, selection.kept, selection.left_out)
+        return Enrolment(record.summary, record.enrolment, selection.kept, selection.left_out)
 
     def add_samples(self, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
         """Each must pass as a further placement of the first enrolment would, so no other finger can join."""
@@ -107,7 +107,7 @@ class Enrolling:
                 elif isinstance(sample, Sample):
                     added[index] = sample
             if not added:
-                raise EnrolmentRefused(f"No image could be added to {record.card.label}.", left_out)
+                raise EnrolmentRefused(f"No image could be added to {record.summary.label}.", left_out)
             images = (
                 *record.enrolled_images,
                 *(store_image(each.image, FILE_SENSOR) for each in added.values()),
@@ -118,7 +118,7 @@ class Enrolling:
             edit.note("added samples", person.id, label.finger)
             store.commit(edit)
         assert record.enrolment
-        return Enrolment(record.card, record.enrolment, tuple(added), left_out)
+        return Enrolment(record.summary, record.enrolment, tuple(added), left_out)
 
     def select(self, store: Store, offered: Sequence[Sample | Unusable]) -> Selection:
         """The samples that an enrolment keeps."""
@@ -146,8 +146,10 @@ class Enrolling:
         """Adds a new enrolment to an edit, in place of any that the finger has."""
         own = FingerId(person.id, finger)
         if not allow_duplicate:
-            cards = after(edit, self._upkeep.all_fingers(templates.engine).cards)
-            self._refuse_duplicate(templates, [card for card in cards if card.finger_id != own], samples)
+            summaries = after(edit, self._upkeep.all_fingers(templates.engine).cards)
+            self._refuse_duplicate(
+                templates, [summary for summary in summaries if summary.finger_id != own], samples
+            )
         if templates.store.fingers_of(person, finger).labels:
             edit.unenrolled.add(own)
         edit.save(record := templates.new_record(person, finger, samples, sensor))
@@ -155,22 +157,22 @@ class Enrolling:
         return record
 
     def _refuse_duplicate(
-        self, templates: Templates, cards: Sequence[Card], samples: Sequence[Sample]
+        self, templates: Templates, summaries: Sequence[RecordSummary], samples: Sequence[Sample]
     ) -> None:
         engine, index = templates.engine, self._workspace.index
         probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
-        for probe in probes if cards else ():
-            threshold = accept_threshold(engine, len(cards) * len(probes), anyone=True)
-            ranking = Ranking(engine, index.shortlist(engine, cards, probe.features), probe.features)
+        for probe in probes if summaries else ():
+            threshold = accept_threshold(engine, len(summaries) * len(probes), anyone=True)
+            ranking = Ranking(engine, index.shortlist(engine, summaries, probe.features), probe.features)
             if ranking.matches.probe_is_print.any():
                 raise TryAgain(A_PRINT)
-            score, card = ranking.best_first[0]
+            score, summary = ranking.best_first[0]
             if score >= threshold:
-                raise DuplicateFinger(card.label)
+                raise DuplicateFinger(summary.label)
 
 
-def after(edit: Edit, cards: Sequence[Card]) -> list[Card]:
-    """The cards as they will be once the edit is committed."""
+def after(edit: Edit, summaries: Sequence[RecordSummary]) -> list[RecordSummary]:
+    """The summaries as they will be once the edit is committed."""
     changed = edit.fingers_gone | edit.moved.keys() | edit.records.keys()
-    staying = [card for card in cards if card.finger_id not in changed] if changed else cards
-    return [*staying, *(record.card for record in edit.records.values())]
+    staying = [summary for summary in summaries if summary.finger_id not in changed] if changed else summaries
+    return [*staying, *(record.summary for record in edit.records.values())]

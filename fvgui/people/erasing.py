@@ -9,7 +9,7 @@ from functools import cache
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
 from fvgui.domain.receipt import Receipt
-from fvgui.domain.record import Card
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.study import Capture, Captures
 from fvgui.people.comparing import Comparer
 from fvgui.people.register import is_left_empty
@@ -87,7 +87,7 @@ class Erasing:
         store, found = self._store, []
 
         @cache
-        def fingers() -> tuple[Comparer, tuple[Card, ...]]:
+        def fingers() -> tuple[Comparer, tuple[RecordSummary, ...]]:
             """Only if they are needed, since most erasures can do without the model."""
             comparer = Comparer(self._workspace)
             return comparer, self._upkeep.brought_up_to_date(store.fingers_of(person), comparer.engine).cards
@@ -98,8 +98,8 @@ class Erasing:
             if not capture.is_suspect:
                 return False
             # They may have been enrolled only after it was captured.
-            comparer, cards = fingers()
-            return comparer.matches_any(capture, cards)
+            comparer, summaries = fingers()
+            return comparer.matches_any(capture, summaries)
 
         for other, captures in (store.all_captures() | edit.captures).items():
             if other not in edit.erased_people:
@@ -109,10 +109,10 @@ class Erasing:
                     found += [each for each in captures if each not in staying]
         return found
 
-    def _digests(self, cards: Iterable[Card]) -> Iterator[str]:
-        for card in cards:
+    def _digests(self, summaries: Iterable[RecordSummary]) -> Iterator[str]:
+        for summary in summaries:
             with suppress(DamagedRecord):
-                yield from image_digests(self._store.load(card.finger_id)).values()
+                yield from image_digests(self._store.load(summary.finger_id)).values()
 
     def _person(self, name: str, finger: Finger | None = None) -> Person:
         if person := self._store.person_to_erase(name := clean_name(name)):

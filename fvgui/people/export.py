@@ -9,7 +9,7 @@ from fvgui.domain.record import Record
 from fvgui.domain.verdict import Attempt
 from fvgui.files import to_json, write_csv
 from fvgui.people.templates import to_png
-from fvgui.vault.codec import card_facts
+from fvgui.vault.codec import summary_facts
 
 LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source", "liveness")
 
@@ -29,13 +29,13 @@ def export_record(record: Record, folder: Path) -> None:
             name = f"{kind}-{number}.png"
             (folder / name).write_bytes(image.png)
             images.append({"file": name, "sensor": image.sensor, "time": image.time.isoformat()})
-    if record.card.reference and record.enrolment:
-        current = record.card.reference.current
+    if record.summary.reference and record.enrolment:
+        current = record.summary.reference.current
         enrolled = {"shares": record.enrolment.shares, **record.enrolment.features.arrays}
         for name, arrays in (("current", current.arrays), ("enrolled", enrolled)):
             np.savez(folder / "template" / f"{name}.npz", allow_pickle=False, **arrays)
         (folder / "template" / "veins.png").write_bytes(to_png(current.veins))
-    facts = {"person": record.card.label.person, **card_facts(record.card)}
+    facts = {"person": record.summary.label.person, **summary_facts(record.summary)}
     del facts["person_id"]  # It is the key to their pseudonyms.
     facts |= {"images": images, "history": record.history}
     text = to_json(facts, indent=2, ensure_ascii=False)

@@ -78,7 +78,7 @@ class Logs:
 def _still_holding(store: Store, verdict: Verdict) -> Verdict:
     if verdict.person is not None:
         # A finger erased since the decision must neither be accepted nor come back in the log.
-        cards = enrolled(store, verdict.person, verdict.finger)[1].cards
-        if verdict.found and verdict.found.enrolled_at not in (card.enrolled_at for card in cards):
+        summaries = enrolled(store, verdict.person, verdict.finger)[1].cards
+        if verdict.found and verdict.found.enrolled_at not in (summary.enrolled_at for summary in summaries):
             verdict = verdict.withheld(Cause.TIMEOUT, "The enrolled finger changed meanwhile.")
     return unless_locked_out(store, verdict)

@@ -7,7 +7,7 @@ from fvgui.domain.audit import ORIGIN, AuditEntry
 from fvgui.domain.consent import joined_history
 from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.receipt import Receipt
-from fvgui.domain.record import Card, Listing
+from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.study import Capture
 from fvgui.domain.wording import counted
 from fvgui.people import gate
@@ -72,7 +72,7 @@ class _Pairing:
     """As the merge leaves the record."""
     barred: set[Finger] = field(default_factory=set)
     """Their fingers that are in conflict."""
-    cards: list[Card] = field(default_factory=list)
+    summaries: list[RecordSummary] = field(default_factory=list)
     """Their templates that this vault lacks."""
 
 
@@ -86,9 +86,9 @@ class MergePlan:
         self._erasing, self._upkeep = Erasing(workspace, upkeep, workspace.disk), upkeep
         self.edit, self.report, self.new_images = Edit(), MergeReport(), list[str]()
         self.report.left_out += map(str, [*their_fingers.damaged, *theirs.damaged_files()])
-        self._their_cards: dict[str, list[Card]] = {}
-        for card in their_fingers.cards:
-            self._their_cards.setdefault(card.person_id, []).append(card)
+        self._their_summaries: dict[str, list[RecordSummary]] = {}
+        for summary in their_fingers.cards:
+            self._their_summaries.setdefault(summary.person_id, []).append(summary)
         self._erasures = self._ours.erasures().joined(theirs.erasures())
         self._pairings: dict[str, _Pairing] = {}
         """By the id that they have there."""
@@ -141,10 +141,10 @@ class MergePlan:
         self._by_id = {key: each.id for each in self._people.values() for key in each.ids}
         self._by_name = {name_key(each.name): each.id for each in self._people.values()}
         listing = self._upkeep.brought_up_to_date(self._ours.all_fingers(), self._comparer.engine)
-        self._cards = [card for card in listing.cards if card.person_id not in gone]
-        self._by_finger = {card.finger_id: card for card in self._cards}
-        self._by_enrolment = {card.enrolment_id: card for card in self._cards}
-        self._with_fingers = {card.person_id for card in self._cards}
+        self._summaries = [summary for summary in listing.cards if summary.person_id not in gone]
+        self._by_finger = {summary.finger_id: summary for summary in self._summaries}
+        self._by_enrolment = {summary.enrolment_id: summary for summary in self._summaries}
+        self._with_fingers = {summary.person_id for summary in self._summaries}
 
     def _pair(self, theirs: Person) -> None:
         if withdrawals := self._erasures.against(theirs):
@@ -166,17 +166,17 @@ class MergePlan:
     def _compare(self, theirs: Person, ours: Person | None, *, is_confirmed: bool) -> None:
         """Pairs two records, unless their fingers tell against it. `is_confirmed` is for a shared id."""
         pairing, conflicts = _Pairing(theirs, ours or theirs), []
-        for card in self._their_cards.get(theirs.id, ()):
-            own = self._by_finger.get(FingerId(pairing.ours.id, card.label.finger))
-            if card.enrolment_id in self._erasures.ids and card.enrolment_id not in self._by_enrolment:
-                self.report.left_out.append(f"The template of {card.label} was erased here.")
-            elif conflict := self._conflict(card, own):
+        for summary in self._their_summaries.get(theirs.id, ()):
+            own = self._by_finger.get(FingerId(pairing.ours.id, summary.label.finger))
+            if summary.enrolment_id in self._erasures.ids and summary.enrolment_id not in self._by_enrolment:
+                self.report.left_out.append(f"The template of {summary.label} was erased here.")
+            elif conflict := self._conflict(summary, own):
                 conflicts.append(conflict)
-                pairing.barred.add(card.label.finger)
+                pairing.barred.add(summary.label.finger)
             elif own:
                 is_confirmed = True
             else:
-                pairing.cards.append(card)
+                pairing.summaries.append(summary)
         if ours and not is_confirmed and (doubt := self._doubt_of_name(pairing, conflicts)):
             self._leave_out(theirs, {ours.id}, doubt)
             return
@@ -188,14 +188,16 @@ class MergePlan:
         self._paired.add(pairing.ours.id)
         self._people.setdefault(pairing.ours.id, theirs)
 
-    def _conflict(self, card: Card, own: Card | None) -> str | None:
-        probe, engine = reference_of(card).current, self._comparer.engine
-        if own and own.enrolment_id == card.enrolment_id:
+    def _conflict(self, summary: RecordSummary, own: RecordSummary | None) -> str | None:
+        probe, engine = reference_of(summary).current, self._comparer.engine
+        if own and own.enrolment_id == summary.enrolment_id:
             return None
         if own and Ranking(engine, [own], probe).best_first[0][0] >= accept_threshold(engine):
             return None
-        if same := self._by_enrolment.get(card.enrolment_id) or self._comparer.search(probe, self._cards):
-            return f"One finger has two names: {same.label} here, and {card.label} there."
+        if same := self._by_enrolment.get(summary.enrolment_id) or self._comparer.search(
+            probe, self._summaries
+        ):
+            return f"One finger has two names: {same.label} here, and {summary.label} there."
         return f"One name has two fingers: {own.label} here does not match the one there." if own else None
 
     def _doubt_of_name(self, pairing: _Pairing, conflicts: Sequence[str]) -> str | None:
@@ -205,7 +207,7 @@ class MergePlan:
             return " ".join(conflicts)
         # A study gives each person one name. Elsewhere, each of two people would verify as the other.
         if (
-            pairing.cards
+            pairing.summaries
             and ours.id in self._with_fingers
             and not (ours.is_participant or theirs.is_participant)
         ):
@@ -238,7 +240,7 @@ class MergePlan:
                 for each in self._theirs.captures(pairing.theirs.id)
                 if each.id not in here and each.digest not in digests and each.finger not in pairing.barred
             ]
-            if (objection := gate.objection_to(person)) and (new or pairing.cards):
+            if (objection := gate.objection_to(person)) and (new or pairing.summaries):
                 self.report.left_out.append(f"{objection} Their images are left out.")
                 continue
             if kept := self._admitted(person, new):
@@ -246,18 +248,22 @@ class MergePlan:
                 self.new_images += [each.id for each in kept]
             # Such a template would bring back an image that was erased.
             tainted = {each.finger for each in new if self._was_erased(each, person)}
-            cards = [card for card in pairing.cards if card.label.finger not in tainted]
-            records += [(card, person) for card in cards]
+            summaries = [summary for summary in pairing.summaries if summary.label.finger not in tainted]
+            records += [(summary, person) for summary in summaries]
             counts = [
-                counted(len(some), kind) for some, kind in ((cards, "template"), (kept, "capture")) if some
+                counted(len(some), kind)
+                for some, kind in ((summaries, "template"), (kept, "capture"))
+                if some
             ]
             if counts:
                 self.report.gains[person.name] = " and ".join(counts)
         self.report.captures, self.report.fingers = len(self.new_images), len(records)
         self._gaining = {person.id for _, person in records} | self.edit.captures.keys()
         self.edit.merged_records = (
-            self._theirs.load(card.finger_id).relabelled(Label(person.name, card.label.finger), person.id)
-            for card, person in records
+            self._theirs.load(summary.finger_id).relabelled(
+                Label(person.name, summary.label.finger), person.id
+            )
+            for summary, person in records
         )
 
     def _admitted(self, person: Person, captures: Sequence[Capture]) -> list[Capture]:

@@ -94,7 +94,7 @@ class People:
 
     def reference(self, label: Label) -> Features:
         store = self._workspace.store_of(label)
-        return reference_of(self._workspace.templates(store).load(finger_id(store, label)).card).current
+        return reference_of(self._workspace.templates(store).load(finger_id(store, label)).summary).current
 
     def register_of(self, label: Label) -> Register:
         return Register(self._workspace, self._workspace.store_of(label))

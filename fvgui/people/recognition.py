@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fvgui.domain.record import Card, Listing
+from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import ANYONE, FROM_FILES, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
@@ -31,8 +31,10 @@ class Recognition:
         """Decides by the best record as it is stored now, authenticated in full."""
         workspace = self._workspace
 
-        def reload(card: Card) -> Card:
-            return workspace.templates(workspace.store_of(card.label), engine).load(card.finger_id).card
+        def reload(summary: RecordSummary) -> RecordSummary:
+            return (
+                workspace.templates(workspace.store_of(summary.label), engine).load(summary.finger_id).summary
+            )
 
         probe = workspace.templates(workspace.disk, engine).fresh(probe)
         verdict = decide(engine, workspace.index, candidates, reload, probe, claim, origin)
@@ -45,16 +47,16 @@ class Recognition:
         try:
             found = self.candidates(claim)
             if claim.person is None:
-                cards = tuple(filter(templates.is_current, found.cards))
+                summaries = tuple(filter(templates.is_current, found.cards))
             else:
-                cards = tuple(
-                    c if templates.is_current(c) else templates.load(c.finger_id).card for c in found.cards
+                summaries = tuple(
+                    c if templates.is_current(c) else templates.load(c.finger_id).summary for c in found.cards
                 )
         except (NotEnrolled, DamagedRecord):
             return None
-        if not cards:
+        if not summaries:
             return None
-        found, probe = replace(found, cards=cards, damaged=()), templates.fresh(sample)
+        found, probe = replace(found, cards=summaries, damaged=()), templates.fresh(sample)
         return decide(
-            templates.engine, self._workspace.index, found, lambda card: card, probe, claim, FROM_FILES
+            templates.engine, self._workspace.index, found, lambda summary: summary, probe, claim, FROM_FILES
         )

@@ -9,7 +9,7 @@ from fvgui.domain.record import Record, StoredImage
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import OTHER_FINGER, Capture, CaptureKind
 from fvgui.people import gate
-from fvgui.people.comparing import Comparer, card_of
+from fvgui.people.comparing import Comparer, summary_of
 from fvgui.people.enrol import Enrolling, after
 from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
@@ -158,7 +158,7 @@ class Refiling:
             )
 
     def _rebuild(self, record: Record, joining: Sequence[Capture], has_lost: bool) -> None:
-        finger, images = record.card.finger_id, list(record.enrolled_images)
+        finger, images = record.summary.finger_id, list(record.enrolled_images)
         samples = list(self._templates.enrolled_samples(record))
         for capture in () if gate.objection_to(self._people[finger.person_id]) else joining:
             sample = self._sample(capture)
@@ -185,8 +185,8 @@ class Refiling:
         record = self._enrolling.add_to(
             edit, self._templates, person, finger.finger, selection.samples, offered[0].sensor
         )
-        self._done.enrolled.append(record.card.label)
-        self._done.remarks.append(f"{record.card.label} is enrolled from its captures.")
+        self._done.enrolled.append(record.summary.label)
+        self._done.remarks.append(f"{record.summary.label} is enrolled from its captures.")
         self._done.not_in_template |= {
             offered[index].id: reason for index, reason in selection.left_out.items()
         }
@@ -197,11 +197,11 @@ class Refiling:
     def _compare_arrivals(self, is_import: bool) -> None:
         if not self._arrived:
             return
-        cards = after(self.edit, self._upkeep.all_fingers(self._comparer.engine).cards)
+        summaries = after(self.edit, self._upkeep.all_fingers(self._comparer.engine).cards)
         for finger, ids in self._arrived.items():
-            captures, own = self._lists[finger.person_id], card_of(finger, cards)
+            captures, own = self._lists[finger.person_id], summary_of(finger, summaries)
             compared = [
-                self._comparer.compared(captures[each], self._sample(captures[each]), own, cards)
+                self._comparer.compared(captures[each], self._sample(captures[each]), own, summaries)
                 for each in ids
             ]
             undoubted = [each for each in compared if not each.doubt]

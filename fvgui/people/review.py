@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from enum import StrEnum
 
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Card
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.study import NO_MATCH, Capture, Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.files import FileError
@@ -70,20 +70,20 @@ class Review:
 
     def outdated(self) -> list[str]:
         """The ids of the people who have a capture to compare, as after a merge or a change of template."""
-        comparer, cards = Comparer(self._workspace), self._cards()
+        comparer, summaries = Comparer(self._workspace), self._summaries()
         return [
             person_id
             for person_id, captures in self._disk.all_captures().items()
-            if any(_outdated(comparer, person_id, captures, cards))
+            if any(_outdated(comparer, person_id, captures, summaries))
         ]
 
     def compare(self, person_id: str) -> None:
         """Brings one person's comparisons up to date."""
-        comparer, cards, found = Comparer(self._workspace), self._cards(), dict[Capture, Capture]()
-        for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), cards):
+        comparer, summaries, found = Comparer(self._workspace), self._summaries(), dict[Capture, Capture]()
+        for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), summaries):
             with suppress(DamagedFile):
                 found[capture] = comparer.compared(
-                    capture, comparer.sample_of(capture), own, list(cards.values())
+                    capture, comparer.sample_of(capture), own, list(summaries.values())
                 )
         if found:
             # A vault that cannot be written to still shows the comparisons that it has.
@@ -95,9 +95,9 @@ class Review:
     def _good_quality(self) -> float:
         return self._workspace.engine.parameters.good_quality
 
-    def _cards(self) -> dict[FingerId, Card]:
+    def _summaries(self) -> dict[FingerId, RecordSummary]:
         listing = self._upkeep.brought_up_to_date(self._disk.all_fingers(quick=True), self._workspace.engine)
-        return {card.finger_id: card for card in listing.cards}
+        return {summary.finger_id: summary for summary in listing.cards}
 
     def _flagged(
         self, participation: Participation, plan: Plan, good_quality: float
@@ -131,14 +131,17 @@ class Review:
 
 
 def _outdated(
-    comparer: Comparer, person_id: str, captures: tuple[Capture, ...], cards: Mapping[FingerId, Card]
-) -> Iterator[tuple[Capture, Card | None]]:
+    comparer: Comparer,
+    person_id: str,
+    captures: tuple[Capture, ...],
+    summaries: Mapping[FingerId, RecordSummary],
+) -> Iterator[tuple[Capture, RecordSummary | None]]:
     by_finger: dict[Finger, list[Capture]] = {}
     for capture in captures:
         by_finger.setdefault(capture.finger, []).append(capture)
     for finger, some in by_finger.items():
-        own = cards.get(FingerId(person_id, finger))
-        yield from ((capture, own) for capture in comparer.outdated(some, own, len(cards)))
+        own = summaries.get(FingerId(person_id, finger))
+        yield from ((capture, own) for capture in comparer.outdated(some, own, len(summaries)))
 
 
 def _too_early(visit: int, days: Mapping[int, date], plan: Plan) -> str | None:

@@ -85,7 +85,7 @@ class Study:
 
     def roll(self) -> list[Participation]:
         """Everyone but those who are only enrolled, whom the list of fingers shows."""
-        with_fingers = {card.person_id for card in self._store.all_fingers(quick=True).cards}
+        with_fingers = {summary.person_id for summary in self._store.all_fingers(quick=True).cards}
         return [
             each
             for each in self.everyone()

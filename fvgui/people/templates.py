@@ -9,7 +9,7 @@ import numpy as np
 
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, FingerId, Person
-from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record, StoredImage
+from fvgui.domain.record import Change, ChangeKind, Damage, Record, RecordSummary, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
@@ -30,13 +30,13 @@ class Templates:
         self.engine = engine
         self.glass = glass
 
-    def is_current(self, card: Card) -> bool:
-        return card.reference is not None and card.fingerprint == self.engine.fingerprints.features
+    def is_current(self, summary: RecordSummary) -> bool:
+        return summary.reference is not None and summary.fingerprint == self.engine.fingerprints.features
 
     def load(self, finger: FingerId) -> Record:
         """The stored record. One that another engine made is rebuilt, in memory alone."""
         record = self.store.load(finger)
-        return record if self.is_current(record.card) else self.rebuilt(record)
+        return record if self.is_current(record.summary) else self.rebuilt(record)
 
     def extract(self, image: Image) -> Sample | Unusable:
         return self.engine.extract(image, self.glass(size_of(image)))
@@ -53,15 +53,15 @@ class Templates:
     def new_record(self, person: Person, finger: Finger, samples: Sequence[Sample], sensor: str) -> Record:
         now, images = datetime.now(UTC), tuple(store_image(sample.image, sensor) for sample in samples)
         label = self.store.label(person, finger)
-        card = Card(
+        summary = RecordSummary(
             label, person.id, len(images), 0, (sensor,), now, now, self.engine.fingerprints.features, None
         )
-        learner = enrol_finger(samples, self._others(card), self.engine.parameters)
-        return self._changed(Record(card, images, (), (), (), None), learner, ChangeKind.ENROLLED)
+        learner = enrol_finger(samples, self._others(summary), self.engine.parameters)
+        return self._changed(Record(summary, images, (), (), (), None), learner, ChangeKind.ENROLLED)
 
     def rebuilt(self, record: Record, samples: Sequence[Sample] = ()) -> Record:
         """Makes the templates again from the images. `samples` are of the enrolled ones, if at hand."""
-        others, learned = self._others(record.card), self._samples(record, record.learned_images)
+        others, learned = self._others(record.summary), self._samples(record, record.learned_images)
         learner = with_learned(
             enrol_finger(samples or self.enrolled_samples(record), others, self.engine.parameters),
             learned,
@@ -70,8 +70,8 @@ class Templates:
         return self._changed(record, replace(learner, retired=record.retired), ChangeKind.REBUILT)
 
     def learner(self, record: Record) -> TemplateWithSamples:
-        assert record.enrolment and record.card.reference
-        template = replace(record.enrolment, features=record.card.reference.current)
+        assert record.enrolment and record.summary.reference
+        template = replace(record.enrolment, features=record.summary.reference.current)
         samples, learned = self.enrolled_samples(record), self._samples(record, record.learned_images)
         return TemplateWithSamples(
             samples, record.enrolment, template, self.engine.parameters, learned, record.retired
@@ -82,7 +82,7 @@ class Templates:
     ) -> Record:
         """The record after it has learned from the probe."""
         images = (*record.learned_images, store_image(probe.image, sensor))[-MAX_LEARNED:]
-        learner = learn(learner, probe, self._others(record.card))
+        learner = learn(learner, probe, self._others(record.summary))
         return self._changed(replace(record, learned_images=images), learner, ChangeKind.LEARNED, score)
 
     def undone(self, record: Record, steps: int | None) -> Record:
@@ -90,23 +90,27 @@ class Templates:
         images = record.learned_images[:-steps] if steps else ()
         record = replace(record, learned_images=images, retired=record.retired if images else ())
         learner = self.learner(record)
-        learner = with_learned(learner, learner.learned, self._others(record.card))
+        learner = with_learned(learner, learner.learned, self._others(record.summary))
         return self._changed(record, learner, ChangeKind.UNDONE)
 
     def enrolled_samples(self, record: Record) -> tuple[Sample, ...]:
         if samples := self._samples(record, record.enrolled_images):
             return samples
         cause = "has no image in which the present model finds a finger"
-        raise DamagedRecord(Damage(record.card.label, None, cause))
+        raise DamagedRecord(Damage(record.summary.label, None, cause))
 
-    def _others(self, own: Card) -> list[Features]:
+    def _others(self, own: RecordSummary) -> list[Features]:
         """Other fingers, for the weights."""
-        cards = self.store.some(self.engine.parameters.others_sampled + 1)
-        usable = [card for card in cards if self.is_current(card) and card.finger_id != own.finger_id]
+        summaries = self.store.some(self.engine.parameters.others_sampled + 1)
+        usable = [
+            summary
+            for summary in summaries
+            if self.is_current(summary) and summary.finger_id != own.finger_id
+        ]
         return [
-            card.reference.current
-            for card in usable[: self.engine.parameters.others_sampled]
-            if card.reference
+            summary.reference.current
+            for summary in usable[: self.engine.parameters.others_sampled]
+            if summary.reference
         ]
 
     def _changed(
@@ -114,8 +118,8 @@ class Templates:
     ) -> Record:
         """`record` already has the images that `learner` was made from."""
         now, count, weights = datetime.now(UTC), len(record.learned_images), learner.template.weights
-        card = replace(
-            record.card,
+        summary = replace(
+            record.summary,
             samples=len(record.enrolled_images),
             improvements=count,
             changed_at=now,
@@ -124,12 +128,12 @@ class Templates:
         )
         history = (*record.history, Change(kind, now, tuple(map(float, weights)), count, score))
         return replace(
-            record, card=card, retired=learner.retired, history=history, enrolment=learner.enrolment
+            record, summary=summary, retired=learner.retired, history=history, enrolment=learner.enrolment
         )
 
     def _samples(self, record: Record, images: Sequence[StoredImage]) -> tuple[Sample, ...]:
         frames = [from_png(image.png) for image in images]
-        glass = {size: without(self.glass(size), record.card.finger_id) for size in map(size_of, frames)}
+        glass = {size: without(self.glass(size), record.summary.finger_id) for size in map(size_of, frames)}
         extracted = (self.engine.extract(frame, glass[size_of(frame)]) for frame in frames)
         return tuple(sample for sample in extracted if isinstance(sample, Sample))
 

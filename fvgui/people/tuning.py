@@ -1,9 +1,10 @@
 """The engine that a vault asks for: the shipped one, or its own model and calibration."""
 
 import threading
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+
+from msgspec import structs
 
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
@@ -34,7 +35,7 @@ class Tuning:
                 engine = self._uncalibrated(settings.model)
                 if own := settings.calibration_for(engine.fingerprints.scores):
                     engine = engine.with_calibration(
-                        replace(own.calibration, fingerprint=engine.fingerprints.scores)
+                        structs.replace(own.calibration, fingerprint=engine.fingerprints.scores)
                     )
                 elif settings.calibrations:
                     stale = settings.calibrations[-1].calibration

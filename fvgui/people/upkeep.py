@@ -9,7 +9,7 @@ from functools import cache, partial
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import FingerId, Label
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import size_of
@@ -76,7 +76,7 @@ class Upkeep:
         self._workspace.recent.revise(verdict, told)
         return told
 
-    def undo(self, label: Label, steps: int | None = 1) -> Card:
+    def undo(self, label: Label, steps: int | None = 1) -> RecordSummary:
         """Erases the newest learned probes; with None, all of them."""
         if steps is not None and steps < 1:
             raise FvguiError("The number of changes to undo must be at least 1.")
@@ -85,12 +85,12 @@ class Upkeep:
         with store.writing():
             record = templates.load(finger_id(store, label))
             if not record.learned_images:
-                raise FvguiError(f"{record.card.label} is as it was enrolled. There is nothing to undo.")
+                raise FvguiError(f"{record.summary.label} is as it was enrolled. There is nothing to undo.")
             edit = Edit()
             edit.save(record := templates.undone(record, steps))
-            edit.note("undid learning", record.card.person_id, label.finger)
+            edit.note("undid learning", record.summary.person_id, label.finger)
             store.commit(edit)
-        return record.card
+        return record.summary
 
     def _learn(self, label: Label, verdict: Verdict) -> str | None:
         """Why the probe was not learned, or None if it was. It asks the record as it is now."""
@@ -107,7 +107,7 @@ class Upkeep:
                 return "A search teaches nothing."
             record = templates.load(FingerId(person.id, label.finger))
             assert record.enrolment is not None
-            if verdict.origin.sensor not in record.card.sensors:
+            if verdict.origin.sensor not in record.summary.sensors:
                 return "A template learns only from the sensor that enrolled it."
             learner, enrolment = cache(partial(templates.learner, record)), record.enrolment.features
             searched = len(verdict.searched)
@@ -122,29 +122,29 @@ class Upkeep:
 
     def brought_up_to_date(self, listing: Listing, engine: Engine) -> Listing:
         """Rebuilds and saves each template that another engine made."""
-        cards, damaged = [], list(listing.damaged)
+        summaries, damaged = [], list(listing.damaged)
         is_current = self._workspace.templates(self._workspace.disk, engine).is_current
-        for card in listing.cards:
+        for summary in listing.cards:
             try:
-                cards.append(card if is_current(card) else self._renewed(card, engine))
+                summaries.append(summary if is_current(summary) else self._renewed(summary, engine))
             except DamagedRecord as error:
                 damaged.append(error.damage)
             except NotEnrolled:
                 continue
-        return Listing(tuple(cards), tuple(damaged))
+        return Listing(tuple(summaries), tuple(damaged))
 
     def all_fingers(self, engine: Engine) -> Listing:
         return self.brought_up_to_date(self._workspace.all_fingers(), engine)
 
-    def _renewed(self, card: Card, engine: Engine) -> Card:
-        templates = self._workspace.templates(store := self._workspace.store_of(card.label), engine)
+    def _renewed(self, summary: RecordSummary, engine: Engine) -> RecordSummary:
+        templates = self._workspace.templates(store := self._workspace.store_of(summary.label), engine)
         with store.writing():
-            record = store.load(card.finger_id)
-            if not templates.is_current(record.card):
+            record = store.load(summary.finger_id)
+            if not templates.is_current(record.summary):
                 samples = templates.enrolled_samples(record)
                 _save(store, record := templates.rebuilt(record, samples))
-                self._imprint(templates, samples[0], card.finger_id)
-        return record.card
+                self._imprint(templates, samples[0], summary.finger_id)
+        return record.summary
 
     # The sensor's glass
 
@@ -205,7 +205,7 @@ class Upkeep:
                     templates.rebuilt(record, samples) if any(each.pattern for each in samples) else None
                 )
                 with store.writing():
-                    if store.load(finger).card.changed_at == record.card.changed_at:
+                    if store.load(finger).summary.changed_at == record.summary.changed_at:
                         if rebuilt:
                             _save(store, rebuilt)
                         self._imprint(templates, samples[0], finger)
@@ -213,4 +213,4 @@ class Upkeep:
 
 def _save(store: Store, record: Record) -> None:
     """With no audit entry, since a record's own history has what upkeep does to it."""
-    store.commit(Edit(records={record.card.finger_id: record}))
+    store.commit(Edit(records={record.summary.finger_id: record}))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
-from fvgui.domain.record import Card, Listing
+from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
@@ -48,9 +48,9 @@ class RecentVerdicts:
         with self._guard:
             self._verdicts = deque((each for each in self._verdicts if each.person), RECENT_VERDICTS)
 
-    def drop_orphans(self, among: Sequence[Verdict], cards: Sequence[Card]) -> None:
-        """Drops those of `among` that were tried on a finger which `cards` no longer has."""
-        present = {(card.label, card.enrolled_at) for card in cards}
+    def drop_orphans(self, among: Sequence[Verdict], summaries: Sequence[RecordSummary]) -> None:
+        """Drops those of `among` that were tried on a finger which `summaries` no longer has."""
+        present = {(summary.label, summary.enrolled_at) for summary in summaries}
         gone = {c for verdict in among for c in verdict.searched if (c.label, c.enrolled_at) not in present}
         with self._guard:
             self._verdicts = deque(
@@ -99,9 +99,9 @@ class Workspace:
     def listing(self) -> Listing:
         """Every finger as it is stored now, by name."""
         earlier, stored = self.recent.newest_first(), self.disk.all_fingers()
-        cards = sorted(stored.cards + self.guests.all_fingers().cards, key=_by_name)
-        self.recent.drop_orphans(earlier, cards)
-        return Listing(tuple(cards), stored.damaged)
+        summaries = sorted(stored.cards + self.guests.all_fingers().cards, key=_by_name)
+        self.recent.drop_orphans(earlier, summaries)
+        return Listing(tuple(summaries), stored.damaged)
 
     def forget(self) -> None:
         """Drops what memory holds of fingers that have gone."""
@@ -125,6 +125,6 @@ def finger_id(store: Store, label: Label) -> FingerId:
     return FingerId(enrolled(store, label.person, label.finger)[0].id, label.finger)
 
 
-def _by_name(card: Card) -> tuple[str, bool, int]:
-    name, finger, is_guest = card.label.key
+def _by_name(summary: RecordSummary) -> tuple[str, bool, int]:
+    name, finger, is_guest = summary.label.key
     return name, is_guest, list(Finger).index(finger)

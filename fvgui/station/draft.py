@@ -30,7 +30,7 @@ class Remark(StrEnum):
 
 
 @dataclass(eq=False)
-class Draft:
+class EnrolmentDraft:
     """An enrolment that is not saved yet. Its samples can be saved under its own label alone."""
 
     label: Label

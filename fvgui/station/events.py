@@ -8,9 +8,9 @@ from fvgui.domain.match import Match
 from fvgui.domain.sample import Features, Obstacle, Pulse, Sample
 from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
 from fvgui.people.enrol import Enrolment
-from fvgui.station.draft import Draft, Remark
+from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.station.placements import Lifted, Placement, State
-from fvgui.station.walk import Walk
+from fvgui.station.visit_capture import VisitCapture
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class VerifyRequest:
     learn: bool = True
 
 
-Request = VerifyRequest | Draft | Walk | None
+Request = VerifyRequest | EnrolmentDraft | VisitCapture | None
 """What a station is asked to do. With None, frames are only shown."""
 
 
@@ -52,7 +52,7 @@ class Decided:
 class DraftChanged:
     """What became of a placement that was offered to an enrolment."""
 
-    draft: Draft
+    draft: EnrolmentDraft
     number: int
     remark: Remark
 
@@ -61,14 +61,14 @@ class DraftChanged:
 class VisitChanged:
     """A study's visit has moved on."""
 
-    walk: Walk
+    visit_capture: VisitCapture
 
 
 @dataclass(frozen=True, eq=False)
 class Enrolled:
     """An enrolment was saved."""
 
-    draft: Draft
+    draft: EnrolmentDraft
     enrolment: Enrolment
 
 

@@ -22,9 +22,8 @@ from fvgui.domain.verdict import Cause, Origin, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
-from fvgui.station.checkup import INSTRUCTION, Checkup
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import PLACEMENTS, Draft
+from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
 from fvgui.station.events import (
     Decided,
     DraftChanged,
@@ -43,6 +42,7 @@ from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
 from fvgui.station.frame_processor import FrameProcessor
 from fvgui.station.placements import Placement, State
 from fvgui.station.pulse_wait import KEEP_STILL
+from fvgui.station.sensor_check import INSTRUCTION, SensorCheck
 from fvgui.station.tasks import AfterPulse, SensorTool, Task, TaskContext, task_for
 
 _PREVIEW_SECONDS = 0.3
@@ -136,7 +136,7 @@ class Station:
         if self.feed.has_ended:
             say(f"{self.source.name} has ended.")
 
-    def enrol(self, draft: Draft, timeout: float | None, say: Say) -> Enrolment:
+    def enrol(self, draft: EnrolmentDraft, timeout: float | None, say: Say) -> Enrolment:
         """Fills the draft from the next placements, and saves it."""
         self.people.enrolling.check_free(draft.label, draft.replace)
         for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
@@ -149,7 +149,7 @@ class Station:
 
     def check_sensor(self, say: Say) -> list[Finding]:
         """Runs the sensor check to its end."""
-        self.tool = Checkup(self._engine, say)
+        self.tool = SensorCheck(self._engine, say)
         say(f"{INSTRUCTION}.")
         events = self._events_of(None, None, say, is_patient=False)
         return next(event.findings for event in events if isinstance(event, SensorFindings))

@@ -7,7 +7,7 @@ from typing import Protocol
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
 from fvgui.people.people import People
-from fvgui.station.draft import Draft, Remark
+from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.station.events import (
     Decided,
     DraftChanged,
@@ -23,7 +23,7 @@ from fvgui.station.events import (
 )
 from fvgui.station.feed import Feed, TimedFrame
 from fvgui.station.placements import Placement
-from fvgui.station.walk import Walk
+from fvgui.station.visit_capture import VisitCapture
 
 NO_PULSE = "The veins match, but there is no pulse."
 FOR_A_PULSE = "Keep still for longer, press less, or warm the hand."
@@ -71,19 +71,21 @@ class Task:
         """Finds a `reference` for a finger that a window shows, and that has no verdict yet."""
 
 
-def task_for(request: VerifyRequest | Draft | Walk | SensorTool | None, context: TaskContext) -> Task:
+def task_for(
+    request: VerifyRequest | EnrolmentDraft | VisitCapture | SensorTool | None, context: TaskContext
+) -> Task:
     """The task that carries out a request."""
     match request:
         case None:
             return Task()
         case VerifyRequest():
             return Verification(request, context)
-        case Draft():
+        case EnrolmentDraft():
             return Enrolling(request, context)
-        case Walk():
+        case VisitCapture():
             return Visit(request, context)
         case _:
-            return SensorCheck(request, context)
+            return SensorToolTask(request, context)
 
 
 @dataclass(eq=False)
@@ -117,7 +119,7 @@ class Verification(Task):
 class Enrolling(Task):
     """Adds each placement to a draft, and saves that once it is full and has shown a pulse."""
 
-    draft: Draft
+    draft: EnrolmentDraft
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
@@ -145,21 +147,21 @@ class Enrolling(Task):
 class Visit(Task):
     """Hands each placement to a study's visit."""
 
-    walk: Walk
+    visit_capture: VisitCapture
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
         def after_pulse(answer: PulseAnswer) -> None:
-            self.walk.note_liveness(placement.sample, answer.liveness)
-            self.context.tell(VisitChanged(self.walk))
+            self.visit_capture.note_liveness(placement.sample, answer.liveness)
+            self.context.tell(VisitChanged(self.visit_capture))
 
-        needs_pulse = self.walk.place(placement.sample, self.context.origin)
-        self.context.tell(VisitChanged(self.walk))
+        needs_pulse = self.visit_capture.place(placement.sample, self.context.origin)
+        self.context.tell(VisitChanged(self.visit_capture))
         return after_pulse if needs_pulse else None
 
 
 @dataclass(eq=False)
-class SensorCheck(Task):
+class SensorToolTask(Task):
     """Runs the sensor check or another tool, until it has findings."""
 
     tool: SensorTool

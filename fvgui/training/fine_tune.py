@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from msgspec import structs
 
 from fvgui.datasets.layouts import DataSetError
 from fvgui.datasets.progress import Progress
@@ -80,7 +81,9 @@ def fine_tune(
         save_model(model, trial)
         tuned = Engine(trial, engine.calibration)
         after = evaluate(tuned, testing, options, progress, processes).scores
-    calibration = replace(_raised(engine.calibration, before, after), fingerprint=tuned.fingerprints.scores)
+    calibration = structs.replace(
+        _raised(engine.calibration, before, after), fingerprint=tuned.fingerprints.scores
+    )
     save_calibration(calibration, output.with_suffix(".json"))
     save_model(model, output)
     return FineTuning(len(fingers), len(testing.fingers), before, after, calibration)
@@ -89,6 +92,6 @@ def fine_tune(
 def _raised(calibration: Calibration, before: Scores, after: Scores) -> Calibration:
     """The threshold rises as far as the impostors did. It never falls: that takes `fvgui calibrate`."""
     earlier, later = (float(np.quantile(scores.impostor, _TAIL)) for scores in (before, after))
-    return replace(
+    return structs.replace(
         calibration, threshold=round(calibration.threshold * max(1, later / max(earlier, 1e-9)), 4)
     )

@@ -32,7 +32,7 @@ class Contents:
     """By `name_key`, and whether that is a guest's."""
     people: list[Claim] = field(default_factory=list)
     search_texts: list[str] = field(default_factory=list)
-    """One for each card."""
+    """One for each summary."""
     exists: bool = False
     engine: Engine | None = None
     """None until the vault has been read."""
@@ -61,10 +61,10 @@ def _read(people: People, must_exist: bool) -> Contents:
     listing = people.listing()
     fingers: dict[tuple[str, bool], list[Finger]] = {}
     claims, texts = [], []
-    for card in listing.cards:
-        key, finger, is_guest = card.label.key
+    for summary in listing.cards:
+        key, finger, is_guest = summary.label.key
         if (key, is_guest) not in fingers:
-            claims.append(Claim(card.label.person, None, is_guest))
+            claims.append(Claim(summary.label.person, None, is_guest))
         fingers.setdefault((key, is_guest), []).append(finger)
         texts.append(f"{key} {finger.words}")
     return Contents(

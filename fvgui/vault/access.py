@@ -129,8 +129,8 @@ def _sealed_anew(old: VaultFiles, new: VaultFiles, entry: AuditEntry) -> Iterato
     for person in old.people.records.read_all()[0].values():
         yield from new.people.sealed(person)
     yield new.people.sealed_erasures(old.people.erasures())
-    for card in old.fingers.everyone().cards:
-        yield new.fingers.sealed(old.fingers.load(card.finger_id))
+    for summary in old.fingers.everyone().cards:
+        yield new.fingers.sealed(old.fingers.load(summary.finger_id))
     yield new.attempts.rewritten(old.attempts.newest_first())
     yield new.audit.rewritten([entry, *old.audit.newest_first()])
     yield from old.settings.under(new.settings).items()

@@ -13,16 +13,16 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label
-from fvgui.domain.record import Card, Change, Record, Reference, StoredImage
+from fvgui.domain.record import Change, Record, RecordSummary, Reference, StoredImage
 from fvgui.domain.sample import FEATURE_ARRAYS, Features
 from fvgui.domain.template import Template
 from fvgui.files import to_json
 
-CARD = "card"
+SUMMARY = "card"
 
 
-class _CardFacts(msgspec.Struct):
-    """The fields of a `Card` that are stored as they are."""
+class _SummaryFacts(msgspec.Struct):
+    """The fields of a `RecordSummary` that are stored as they are."""
 
     person_id: str
     samples: int
@@ -68,7 +68,7 @@ def _fields(facts: Mapping[str, Any], kind: type[msgspec.Struct]) -> dict[str, A
 
 def encode_record(record: Record) -> dict[str, bytes]:
     """Gives the content of each of a finger's datasets."""
-    datasets = {CARD: _encode_card(record.card)}
+    datasets = {SUMMARY: _encode_summary(record.summary)}
     if (template := record.enrolment) is not None:
         packed = pack(_facts_of(template, _EnrolmentFacts), {"shares": template.shares})
         datasets["enrolment"] = zlib.compress(packed, 1)
@@ -80,7 +80,10 @@ def encode_record(record: Record) -> dict[str, bytes]:
 
 
 def decode_record(datasets: Mapping[str, bytes]) -> Record:
-    card, details = decode_card(datasets[CARD]), msgspec.convert(json.loads(datasets["details"]), _Details)
+    summary, details = (
+        decode_summary(datasets[SUMMARY]),
+        msgspec.convert(json.loads(datasets["details"]), _Details),
+    )
     enrolled, learned = (
         tuple(
             StoredImage(datasets[f"{kind}-{n}"], each.sensor, each.time) for n, each in enumerate(images, 1)
@@ -88,33 +91,35 @@ def decode_record(datasets: Mapping[str, bytes]) -> Record:
         for kind, images in (("enrolled", details.enrolled), ("learned", details.learned))
     )
     enrolment = None
-    if card.reference is not None:
+    if summary.reference is not None:
         facts, arrays = unpack(zlib.decompress(datasets["enrolment"]))
-        features = card.reference.enrolled or card.reference.current
+        features = summary.reference.enrolled or summary.reference.current
         enrolment = Template(features, arrays["shares"], **_fields(facts, _EnrolmentFacts))
-    return Record(card, enrolled, learned, details.retired, details.history, enrolment)
+    return Record(summary, enrolled, learned, details.retired, details.history, enrolment)
 
 
-def card_facts(card: Card) -> dict[str, Any]:
-    """All that a card says, but for its person's name and its arrays."""
-    return {"finger": card.label.finger, **_facts_of(card, _CardFacts)}
+def summary_facts(summary: RecordSummary) -> dict[str, Any]:
+    """All that a summary says, but for its person's name and its arrays."""
+    return {"finger": summary.label.finger, **_facts_of(summary, _SummaryFacts)}
 
 
-def _encode_card(card: Card) -> bytes:
+def _encode_summary(summary: RecordSummary) -> bytes:
     arrays: dict[str, Array] = {}
-    if card.reference is not None:
-        arrays |= _feature_arrays("current", card.reference.current)
-        if card.reference.enrolled is not None:
-            arrays |= _feature_arrays("enrolled", card.reference.enrolled)
-    return pack(card_facts(card), arrays)
+    if summary.reference is not None:
+        arrays |= _feature_arrays("current", summary.reference.current)
+        if summary.reference.enrolled is not None:
+            arrays |= _feature_arrays("enrolled", summary.reference.enrolled)
+    return pack(summary_facts(summary), arrays)
 
 
-def decode_card(data: bytes) -> Card:
-    """The card's label has no name yet, since only the person's record holds that."""
+def decode_summary(data: bytes) -> RecordSummary:
+    """The summary's label has no name yet, since only the person's record holds that."""
     facts, arrays = unpack(data)
     current = _features("current", arrays)
     reference = Reference(current, _features("enrolled", arrays)) if current else None
-    return Card(Label("", Finger(facts["finger"])), reference=reference, **_fields(facts, _CardFacts))
+    return RecordSummary(
+        Label("", Finger(facts["finger"])), reference=reference, **_fields(facts, _SummaryFacts)
+    )
 
 
 def encode_imprint(imprint: Imprint) -> bytes:

@@ -14,7 +14,7 @@ from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
 from fvgui.files import MANIFEST, file_errors, is_vacant
@@ -123,7 +123,7 @@ class DiskStore:
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing:
         return self.files.fingers.of_person(person, finger) if self.exists else Listing()
 
-    def some(self, count: int) -> tuple[Card, ...]:
+    def some(self, count: int) -> tuple[RecordSummary, ...]:
         return self.files.fingers.some(count) if self.exists else ()
 
     def load(self, finger: FingerId) -> Record:

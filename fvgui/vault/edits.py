@@ -88,5 +88,5 @@ def _lost_enrolments(files: VaultFiles, edit: Edit) -> set[str]:
     before: set[str] = set()
     for finger in edit.fingers_gone:
         with suppress(NotEnrolled, DamagedRecord):
-            before.add(files.fingers.load(finger).card.enrolment_id)
-    return before - {record.card.enrolment_id for record in edit.records.values()}
+            before.add(files.fingers.load(finger).summary.enrolment_id)
+    return before - {record.summary.enrolment_id for record in edit.records.values()}

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Card, Damage, Listing, Record
-from fvgui.vault.codec import CARD, decode_card, decode_record, encode_record
+from fvgui.domain.record import Damage, Listing, Record, RecordSummary
+from fvgui.vault.codec import SUMMARY, decode_record, decode_summary, encode_record
 from fvgui.vault.errors import DamagedRecord, NotEnrolled, Unreadable
 from fvgui.vault.key import Key
 from fvgui.vault.person_files import PersonFiles
@@ -37,7 +37,7 @@ class FingerFiles:
         self.folder = vault_folder / FINGERS
         self._key, self._people = key, people
         self._guard = threading.RLock()
-        self._known: dict[str, tuple[Signature | None, Card | Damage]] = {}
+        self._known: dict[str, tuple[Signature | None, RecordSummary | Damage]] = {}
         self._listing = Listing()
         self._listed: list[Signature | None] | None = None
 
@@ -45,7 +45,7 @@ class FingerFiles:
         return self.folder / self._file_name(finger)
 
     def sealed(self, record: Record) -> tuple[Path, Content]:
-        path = self.path(record.card.finger_id)
+        path = self.path(record.summary.finger_id)
         return path, seal_file(self._key, path.name, encode_record(record))
 
     def load(self, finger: FingerId) -> Record:
@@ -65,14 +65,14 @@ class FingerFiles:
 
     def of_person(self, person: Person, finger: Finger | None = None) -> Listing:
         """Opens no other person's file, so it costs the same in any vault."""
-        found: list[Card | Damage | None] = []
+        found: list[RecordSummary | Damage | None] = []
         for each in [finger] if finger else Finger:
             item = self._look_at(self._file_name(FingerId(person.id, each)), {person.id: person})
             found.append(replace(item, label=Label(person.name, each)) if isinstance(item, Damage) else item)
         return _listing(found)
 
-    def some(self, count: int) -> tuple[Card, ...]:
-        """A fixed, arbitrary sample, since the files' names are random. The cards may lack names."""
+    def some(self, count: int) -> tuple[RecordSummary, ...]:
+        """A fixed, arbitrary sample, since the files' names are random. The summaries may lack names."""
         return _listing(self._look_at(name) for name in sorted(self._file_names())[:count]).cards
 
     def everyone(self, *, quick: bool = False) -> Listing:
@@ -102,11 +102,11 @@ class FingerFiles:
     def _file_names(self) -> list[str]:
         return list(filter(is_record_name, names_in(self.folder)))
 
-    def _look_at(self, name: str, people: dict[str, Person] | None = None) -> Card | Damage | None:
-        """With `people`, a card gets its person's present name."""
+    def _look_at(self, name: str, people: dict[str, Person] | None = None) -> RecordSummary | Damage | None:
+        """With `people`, a summary gets its person's present name."""
         with self._guard:
             found = self._read(name)
-            if isinstance(found, Card) and people is not None:
+            if isinstance(found, RecordSummary) and people is not None:
                 if (person := people.get(found.person_id) or self._people.with_id(found.person_id)) is None:
                     return Damage(None, self.folder / name, _OWNERLESS)
                 if found.label.person != person.name:
@@ -114,15 +114,15 @@ class FingerFiles:
                     self._known[name] = self._known[name][0], found
             return found
 
-    def _read(self, name: str) -> Card | Damage | None:
-        found: Card | Damage
+    def _read(self, name: str) -> RecordSummary | Damage | None:
+        found: RecordSummary | Damage
         seen = None
         try:
             if (seen := signature(f"{self.folder}{os.sep}{name}")) is None:
                 return None
             if (known := self._known.get(name)) and known[0] == seen:
                 return known[1]
-            found = decode_card(read_first(self._key, self.folder / name, CARD))
+            found = decode_summary(read_first(self._key, self.folder / name, SUMMARY))
         except FileNotFoundError:
             return None
         except (Unreadable, OSError) as error:
@@ -158,7 +158,7 @@ def _damage(path: Path, error: Unreadable | OSError) -> Damage:
     return Damage(None, path, cause)
 
 
-def _listing(found: Iterable[Card | Damage | None]) -> Listing:
+def _listing(found: Iterable[RecordSummary | Damage | None]) -> Listing:
     items = list(found)
-    cards = tuple(item for item in items if isinstance(item, Card))
-    return Listing(cards, tuple(item for item in items if isinstance(item, Damage)))
+    summaries = tuple(item for item in items if isinstance(item, RecordSummary))
+    return Listing(summaries, tuple(item for item in items if isinstance(item, Damage)))

@@ -19,7 +19,7 @@ from fvgui.domain.person import Finger, FingerId, Person, name_key
 from fvgui.domain.study import NO_MATCH, OTHER_FINGER, Capture, Captures, Comparison
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.files import FileError
-from fvgui.vault.codec import CARD, decode_imprint, pack, unpack
+from fvgui.vault.codec import SUMMARY, decode_imprint, pack, unpack
 from fvgui.vault.errors import DamagedFile, Unreadable
 from fvgui.vault.finger_files import is_record_name, tag_of
 from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS
@@ -108,10 +108,10 @@ class _Migration:
                 if (owner := owners.get(path.name)) and path.is_file():
                     yield self._new_path(path, owner), Content(path.read_bytes())
                 continue
-            facts, arrays = unpack(datasets.pop(CARD))
+            facts, arrays = unpack(datasets.pop(SUMMARY))
             new = self._new_path(path, facts)
             facts["person_id"] = self._id(facts.pop("person"))
-            yield new, seal_file(self._key, new.name, {CARD: pack(facts, arrays), **datasets})
+            yield new, seal_file(self._key, new.name, {SUMMARY: pack(facts, arrays), **datasets})
 
     def _new_path(self, old: Path, owner: Line) -> Path:
         finger = FingerId(self._id(owner["person"]), Finger(owner["finger"]))

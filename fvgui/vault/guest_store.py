@@ -8,7 +8,7 @@ from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures
 from fvgui.domain.verdict import Attempt
 from fvgui.vault.errors import NotEnrolled
@@ -67,13 +67,13 @@ class GuestStore:
         return Label(person.name, finger, is_guest=True)
 
     def all_fingers(self, *, quick: bool = False) -> Listing:
-        return Listing(tuple(record.card for record in self._records.values()))
+        return Listing(tuple(record.summary for record in self._records.values()))
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing:
         wanted = {FingerId(person.id, each) for each in Finger if finger in (None, each)}
-        return Listing(tuple(card for card in self.all_fingers().cards if card.finger_id in wanted))
+        return Listing(tuple(summary for summary in self.all_fingers().cards if summary.finger_id in wanted))
 
-    def some(self, count: int) -> tuple[Card, ...]:
+    def some(self, count: int) -> tuple[RecordSummary, ...]:
         return self.all_fingers().cards[:count]
 
     def load(self, finger: FingerId) -> Record:

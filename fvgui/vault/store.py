@@ -9,7 +9,7 @@ from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Card, Listing, Record
+from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
 
@@ -52,7 +52,7 @@ class Edit:
         self.people[person.id] = person
 
     def save(self, record: Record) -> None:
-        self.records[record.card.finger_id] = record
+        self.records[record.summary.finger_id] = record
 
     @property
     def fingers_gone(self) -> set[FingerId]:
@@ -92,7 +92,7 @@ class Store(Protocol):
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing: ...
 
-    def some(self, count: int) -> tuple[Card, ...]:
+    def some(self, count: int) -> tuple[RecordSummary, ...]:
         """A fixed, arbitrary sample of the fingers."""
 
     def load(self, finger: FingerId) -> Record: ...

@@ -176,8 +176,8 @@ def test_plain_output_is_for_people(enrolled, capsys):
 def test_the_demo_option_means_the_demo_vault_wherever_it_stands(fvgui):
     assert main(["enroll", "--person", "Demo Bob", "--finger", "left-index", "a0.png"]) == 0
     assert main(["--demo", "delete", "--person", "Demo Bob", "--yes"]) == 0
-    assert [card.label.person for card in People().listing().cards] == ["Demo Bob"]
-    assert "Demo Bob" not in [card.label.person for card in People(demo_vault_path()).listing().cards]
+    assert [summary.label.person for summary in People().listing().cards] == ["Demo Bob"]
+    assert "Demo Bob" not in [summary.label.person for summary in People(demo_vault_path()).listing().cards]
 
 
 @pytest.mark.parametrize("line", ["--source a0.png list", "--vault v devices", "--demo list --vault v"])

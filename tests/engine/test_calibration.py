@@ -25,7 +25,7 @@ def test_a_known_tail_is_recovered():
     scores = 0.1 + np.random.default_rng(0).exponential(0.04 / np.log(10), 400_000)
     calibration = fit_calibration(scores, PATCHES, 1e-4)
     assert calibration.threshold == pytest.approx(0.26, abs=0.006)
-    assert calibration.decade == pytest.approx(0.04, rel=0.15)
+    assert calibration.score_per_decade == pytest.approx(0.04, rel=0.15)
     assert np.mean(scores >= calibration.threshold) <= 1e-4
     assert calibration.rate_at(0.22) == pytest.approx(1e-3, rel=0.4)
     assert calibration.rate_at(1) == 3 / 400_000
@@ -34,7 +34,7 @@ def test_a_known_tail_is_recovered():
 def test_a_few_wrong_labels_do_not_bend_the_tail():
     scores = 0.1 + np.random.default_rng(0).exponential(0.04 / np.log(10), 200_000)
     scores[:5] = 0.8
-    assert fit_calibration(scores, PATCHES, 1e-4).decade == pytest.approx(0.04, rel=0.2)
+    assert fit_calibration(scores, PATCHES, 1e-4).score_per_decade == pytest.approx(0.04, rel=0.2)
 
 
 def test_too_few_pairs_are_refused():

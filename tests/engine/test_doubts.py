@@ -39,7 +39,7 @@ def test_shared_dust_and_scratches_make_no_match(engine):
 def test_a_plain_pattern_is_less_evidence_than_a_rich_one(engine):
     rich = engine.extract(image(1)).features
     plain = replace(rich, bits=rich.bits[::4, ::16].repeat(4, axis=0).repeat(16, axis=1))
-    assert engine.match(plain, plain).doubts.richness < 0.6 * engine.match(rich, rich).doubts.richness
+    assert engine.match(plain, plain).penalties.richness < 0.6 * engine.match(rich, rich).penalties.richness
 
 
 def test_a_burnt_out_area_counts_for_nothing(engine):

@@ -137,11 +137,11 @@ def test_every_fusion_rule_separates_fingers(engine, rule):
 
 def test_the_fused_scores_follow_from_the_patches(engine):
     match = engine.match(*(s.features for s in samples(engine, 1, (0, 1))))
-    patches, doubts = match.patches, match.doubts
+    patches, penalties = match.patches, match.penalties
     for rule, contributions in ((Fusion.MEAN, patches.scores), (Fusion.VOTE, patches.votes)):
         mean = np.average(contributions, weights=patches.weights)
-        odds_against = (1 - mean) / (mean * doubts.richness**0.5)
-        expected = (1 - doubts.glass) * doubts.extent**0.5 / (1 + odds_against)
+        odds_against = (1 - mean) / (mean * penalties.richness**0.5)
+        expected = (1 - penalties.glass) * penalties.extent**0.5 / (1 + odds_against)
         assert match.fused[rule] == pytest.approx(expected, 1e-4)
 
 

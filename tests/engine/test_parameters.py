@@ -6,6 +6,7 @@ from dataclasses import asdict, fields, make_dataclass, replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 import fvgui.engine
 from fvgui.engine import fingerprints
@@ -90,7 +91,9 @@ def test_engines_in_one_program_keep_to_their_own_numbers(engine):
 
 def test_a_recipe_gives_the_same_engine_in_another_process(engine):
     tuned = Engine(parameters=replace(DEFAULTS, shift_cost=0.02))
-    lenient = tuned.with_calibration(replace(engine.calibration, threshold=0.16, false_match_rate=1e-3))
+    lenient = tuned.with_calibration(
+        structs.replace(engine.calibration, threshold=0.16, false_match_rate=1e-3)
+    )
     twin = pickle.loads(pickle.dumps(lenient.recipe())).build()
     assert (twin.calibration.threshold, twin.strict.threshold) == (0.16, engine.calibration.threshold)
     assert (twin.fingerprints, twin.parameters) == (tuned.fingerprints, tuned.parameters)

@@ -211,7 +211,7 @@ def test_an_export_and_an_import_keep_what_was_learned_and_what_was_doubted(lab,
     imported(other := People(tmp_path / "other", engine), tmp_path / "out")
     assert sorted(each.kind for each in captures_of(other, PIA.person)) == ["captured"] * 3 + ["learned"]
     assert [bool(each.doubt) for each in captures_of(other, QUINN.person)] == [False, True]
-    assert [other.record(label).card.samples for label in (PIA, QUINN)] == [2, 1]
+    assert [other.record(label).summary.samples for label in (PIA, QUINN)] == [2, 1]
 
 
 def test_the_receipt_says_when_by_whom_what_and_which_copies(lab, tmp_path):

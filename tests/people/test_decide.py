@@ -117,7 +117,7 @@ def test_a_verdict_registers_each_finger_once(people, monkeypatch, person):
 
 def test_a_search_teaches_nothing(people):
     verdict = present(people, None, 1)
-    assert (verdict.accepted, verdict.improved, people.record(ANA).card.improvements) == (True, False, 0)
+    assert (verdict.accepted, verdict.improved, people.record(ANA).summary.improvements) == (True, False, 0)
 
 
 def test_a_finger_that_is_erased_while_it_is_judged_gets_no_verdict(people, engine):
@@ -138,7 +138,7 @@ def test_a_passing_read_error_is_no_damage(people, engine, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", flaky)
-        assert [card.label for card in reopened.listing().cards] == [BEN]
+        assert [summary.label for summary in reopened.listing().cards] == [BEN]
     assert present(reopened, None, 1).label == ANA
 
 

@@ -50,7 +50,7 @@ def test_a_finger_on_file_under_another_label_is_an_explicit_choice(people, labe
 
 
 def test_a_finger_is_no_duplicate_of_the_record_that_it_replaces(people):
-    assert people.enrol(ANA, samples(people, 1, [5, 6]), replace=True).card.samples == 2
+    assert people.enrol(ANA, samples(people, 1, [5, 6]), replace=True).summary.samples == 2
 
 
 def test_a_guest_is_recognised_and_learns_and_never_touches_the_disk(people):

@@ -99,7 +99,7 @@ def test_a_finger_can_be_enrolled_in_both_directions(people):
 
 
 def owners(people):
-    labels = {card.finger_id: card.label for card in people.listing().cards}
+    labels = {summary.finger_id: summary.label for summary in people.listing().cards}
     return [each.owner and labels[each.owner] for each in People(people.path, people.engine).glass().imprints]
 
 

@@ -61,4 +61,4 @@ def test_the_vault_gives_the_score_that_the_rules_give_in_memory(people, engine)
         assert present(people, "Ana", 1, placement).improved == is_learned
     [expected] = match_references(engine, [finger.reference], engine.extract(image(1, 9)).features)[0]
     assert score(people) == pytest.approx(expected, abs=1e-3)
-    assert people.record(ANA).card.improvements == learning.MAX_LEARNED
+    assert people.record(ANA).summary.improvements == learning.MAX_LEARNED

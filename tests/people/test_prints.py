@@ -13,7 +13,7 @@ from fvgui.domain.verdict import ANYONE, Claim
 from fvgui.people.compare import compare
 from fvgui.people.policy.enrolment import TryAgain, select_samples
 from fvgui.people.policy.scoring import A_PRINT
-from fvgui.station.draft import Draft, Remark
+from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.synthetic.fields import smooth_noise
 from tests.fingers import ANA, BEN, BLACK, contents, image, marked, samples
 
@@ -53,7 +53,7 @@ def test_a_print_of_an_enrolled_finger_is_not_enrolled_as_another(people):
 
 
 def test_a_live_enrolment_drops_prints_whichever_comes_first(engine):
-    draft, finger, copy = Draft(ANA), engine.extract(image(1)), engine.extract(paper(1))
+    draft, finger, copy = EnrolmentDraft(ANA), engine.extract(image(1)), engine.extract(paper(1))
     remarks = [draft.add(engine, each) for each in (copy, finger, copy)]
     assert (remarks, draft.samples) == ([Remark.KEPT, Remark.PRINTS_LEFT_OUT, Remark.PRINT], (finger,))
 

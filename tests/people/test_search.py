@@ -10,21 +10,21 @@ from tests.fingers import ANA, image
 
 
 @pytest.fixture
-def card_of(people):
-    card = people.record(ANA).card
-    return lambda features: replace(card, reference=Reference(features))
+def summary_of(people):
+    summary = people.record(ANA).summary
+    return lambda features: replace(summary, reference=Reference(features))
 
 
-def test_a_large_index_follows_additions_erasures_and_a_new_shortlist(engine, card_of):
+def test_a_large_index_follows_additions_erasures_and_a_new_shortlist(engine, summary_of):
     owner, probe, *others = (
         engine.extract(image(*each)).features for each in [(1, 0), (1, 1), (2, 0), (3, 0), (4, 0)]
     )
-    crowd, more = ([card_of(each) for each in others * MAX_RECENT] for _ in range(2))
-    index, first, second = Index(), card_of(owner), card_of(owner)
+    crowd, more = ([summary_of(each) for each in others * MAX_RECENT] for _ in range(2))
+    index, first, second = Index(), summary_of(owner), summary_of(owner)
 
-    def owners_found(cards, engine=engine):
-        shortlist = index.shortlist(engine, cards, probe)
-        assert set(shortlist) <= set(cards)
+    def owners_found(summaries, engine=engine):
+        shortlist = index.shortlist(engine, summaries, probe)
+        assert set(shortlist) <= set(summaries)
         assert len(set(shortlist)) == len(shortlist) <= 2 * engine.parameters.shortlist
         return {first, second} & set(shortlist)
 

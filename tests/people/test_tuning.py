@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import onnx
 import pytest
+from msgspec import structs
 from onnx import numpy_helper
 
 from fvgui.domain.errors import FvguiError
@@ -40,7 +41,7 @@ def test_a_release_with_another_model_rebuilds_templates_from_the_images(people,
     assert not np.array_equal(updated.reference(ANA).bits, old_bits)
     record = updated.record(ANA)
     assert [change.kind for change in record.history] == ["enrolled", "learned", "rebuilt"]
-    assert (record.card.samples, record.card.improvements) == (3, 1)
+    assert (record.summary.samples, record.summary.improvements) == (3, 1)
 
 
 def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_model, tmp_path):
@@ -82,12 +83,14 @@ def test_a_file_that_is_no_model_changes_nothing(people, second_model):
 
 def test_calibrations_are_stored_and_undone_one_by_one(people, engine):
     for threshold in (0.7, 0.999):
-        people.tuning.set_calibration(replace(engine.calibration, threshold=threshold), f"at {threshold}")
+        people.tuning.set_calibration(
+            structs.replace(engine.calibration, threshold=threshold), f"at {threshold}"
+        )
     reopened = People(people.path, engine)
     assert not present(reopened, "Ana", 1).accepted
     people.tuning.undo_calibration()
     assert reopened.tuning.calibration().note == "at 0.7"
-    assert reopened.engine.calibration == replace(
+    assert reopened.engine.calibration == structs.replace(
         engine.calibration, threshold=0.7, fingerprint=engine.fingerprints.scores
     )
     people.tuning.undo_calibration()
@@ -98,23 +101,29 @@ def test_calibrations_are_stored_and_undone_one_by_one(people, engine):
 
 @pytest.mark.parametrize("threshold", [0.2, 0.999])
 def test_under_another_model_a_calibration_keeps_only_its_strictness(people, engine, second_model, threshold):
-    people.tuning.set_calibration(replace(engine.calibration, threshold=threshold, decade=0.5))
+    people.tuning.set_calibration(
+        structs.replace(engine.calibration, threshold=threshold, score_per_decade=0.5)
+    )
     people.switch_model(second_model)
     stricter = max(threshold, engine.calibration.threshold)
-    assert people.engine.calibration == replace(engine.calibration, threshold=stricter, decade=0.5)
+    assert people.engine.calibration == structs.replace(
+        engine.calibration, threshold=stricter, score_per_decade=0.5
+    )
     people.switch_model(None)
     assert people.engine.calibration.threshold == threshold
 
 
 def test_a_stale_calibration_keeps_the_rate_that_it_aimed_at(people, engine, second_model):
-    people.tuning.set_calibration(replace(engine.calibration, threshold=0.25, false_match_rate=1e-8))
+    people.tuning.set_calibration(structs.replace(engine.calibration, threshold=0.25, false_match_rate=1e-8))
     people.switch_model(second_model)
     shipped = engine.calibration
-    assert people.engine.calibration.threshold == pytest.approx(shipped.threshold + 3 * shipped.decade)
+    assert people.engine.calibration.threshold == pytest.approx(
+        shipped.threshold + 3 * shipped.score_per_decade
+    )
 
 
 def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(people, second_model):
-    people.tuning.set_calibration(replace(people.engine.calibration, threshold=0.999))
+    people.tuning.set_calibration(structs.replace(people.engine.calibration, threshold=0.999))
     assert not present(people, "Ana", 1).warnings
     updated = People(people.path, Engine(second_model))
     assert "calibrated with another model" in present(updated, "Ana", 1).warnings[0]
@@ -127,7 +136,7 @@ def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(p
     [({"shortlist": 1}, False, False), ({"shift_cost": 0.02}, True, False), ({"half_angle": 64}, True, True)],
 )
 def test_a_changed_number_renews_only_what_it_must(people, engine, change, lapses, rebuilds):
-    people.tuning.set_calibration(replace(engine.calibration, threshold=0.35, decade=0.04))
+    people.tuning.set_calibration(structs.replace(engine.calibration, threshold=0.35, score_per_decade=0.04))
 
     def thresholds(engine):
         return accept_threshold(engine), accept_threshold(engine, 1000, anyone=True), learning_gate(engine)

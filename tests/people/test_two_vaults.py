@@ -59,7 +59,7 @@ class Station:
             self.people.record(label) for label in self.people.listing().labels if not label.is_guest
         ):
             stored = record.enrolled_images + record.learned_images
-            found[record.card.label.person] |= {digest_of(from_png(each.png)) for each in stored}
+            found[record.summary.label.person] |= {digest_of(from_png(each.png)) for each in stored}
         return found
 
     def barred(self):

@@ -1,6 +1,6 @@
 import pytest
 
-from fvgui.station.draft import Draft, Remark
+from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.synthetic.frames import synthetic_image
 from tests.fingers import ANA
 
@@ -8,7 +8,7 @@ from tests.fingers import ANA
 @pytest.fixture
 def enrol(engine):
     def enrol(*fingers):
-        draft = Draft(ANA)
+        draft = EnrolmentDraft(ANA)
         samples = [engine.extract(synthetic_image(finger, index)) for index, finger in enumerate(fingers)]
         outcomes = [draft.add(engine, sample) for sample in samples]
         return outcomes, [samples.index(sample) for sample in draft.samples]
@@ -31,5 +31,5 @@ def test_the_next_person_cannot_take_over_an_enrolment(enrol):
 
 
 def test_the_same_picture_counts_once(engine):
-    draft, sample = Draft(ANA), engine.extract(synthetic_image(1))
+    draft, sample = EnrolmentDraft(ANA), engine.extract(synthetic_image(1))
     assert [draft.add(engine, sample), draft.add(engine, sample)] == [Remark.KEPT, Remark.REPEATED]

@@ -208,7 +208,7 @@ def test_an_enrolment_needs_one_pulse_of_its_own(tmp_path):
         sensor.enrol("Ana", "left-index")
     assert vault.fingers().cards == ()
     with vault.open_source(video(tmp_path / "b.mkv", *prints[:5], resting(1, 7))) as sensor:
-        assert sensor.enrol("Ana", "left-index").card.label == ANA
+        assert sensor.enrol("Ana", "left-index").summary.label == ANA
 
 
 def test_the_check_is_turned_off_for_one_sensor_alone(watch, people, tmp_path):

@@ -6,7 +6,7 @@ from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.capture.source import SourceError, SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import Draft, Remark
+from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.station.events import Decided, DraftChanged, Enrolled, Failed
 from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
@@ -51,7 +51,7 @@ def place(user, sensor, finger, **effects):
     sensor.scene, sensor.is_placed = Cue(finger, **effects), True
     with user.qtbot.waitSignal(user.context.live.happened, timeout=60_000, check_params_cb=is_outcome):
         pass
-    if isinstance(task := user.context.live.station.task, Draft) and not task.is_alive:
+    if isinstance(task := user.context.live.station.task, EnrolmentDraft) and not task.is_alive:
         user.until(lambda: task.is_alive)
     user.settle()
 
@@ -109,8 +109,8 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
         place(user, sensor, ALICE)
         assert page.progress.text() == f"{done} of 5"
     assert page.step is Step.DONE
-    [card] = user.context.contents.listing.cards
-    assert (card.label.person, card.samples, card.sensors) == ("Ana", 5, (sensor.id,))
+    [summary] = user.context.contents.listing.cards
+    assert (summary.label.person, summary.samples, summary.sensors) == ("Ana", 5, (sensor.id,))
     assert page.form.name.selectedText() == "Ana"
     user.answer("Done")
     assert page.view.hint == "Enrolled"
@@ -128,10 +128,10 @@ def test_replacing_is_asked_before_the_placements_and_only_once(open_window, ana
     assert page.step is Step.PREPARING
     user.name_and_enter(ANA.person)
     user.answer("Replace")
-    assert ana_and_ben.record(ANA).card.samples == 3
+    assert ana_and_ben.record(ANA).summary.samples == 3
     for _ in range(5):
         place(user, sensor, ALICE)
-    assert (page.step, user.dialog, ana_and_ben.record(ANA).card.samples) == (Step.DONE, None, 5)
+    assert (page.step, user.dialog, ana_and_ben.record(ANA).summary.samples) == (Step.DONE, None, 5)
 
 
 def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_window, sensor):
@@ -212,7 +212,7 @@ def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, 
     user.name_and_enter("Ana")
     user.until(lambda: len(user.page.slots) == 2)
     user.click(user.page.form.submit)
-    assert [card.samples for card in user.context.contents.listing.cards] == [2]
+    assert [summary.samples for summary in user.context.contents.listing.cards] == [2]
 
 
 def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, sensor):

@@ -33,7 +33,7 @@ def check_the_story(open_window, enrolment, same_finger, other_finger):
     user.window.close()
 
     user = open_window()
-    assert [card.label for card in user.go_to("vault").fingers.table.rows] == [ANA]
+    assert [summary.label for summary in user.go_to("vault").fingers.table.rows] == [ANA]
     assert user.verify(same_finger) == "ACCEPT"
 
 
@@ -157,7 +157,7 @@ def test_closing_during_a_save_loses_nothing(open_window, files, tmp_path, engin
     user.page.form.name.setText("Ana")
     user.page.form.submit.click()
     user.window.close()
-    assert [card.label.person for card in People(tmp_path / "vault", engine).listing().cards] == ["Ana"]
+    assert [summary.label.person for summary in People(tmp_path / "vault", engine).listing().cards] == ["Ana"]
 
 
 def test_closing_at_any_moment_ends_every_thread(open_window, qtbot):

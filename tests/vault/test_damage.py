@@ -52,7 +52,7 @@ def test_a_harmed_record_is_named_and_never_matched_and_the_rest_verify(people, 
     harmed = path.read_bytes()
     for each in (People(people.path, engine), people):
         listing = each.listing()
-        assert [card.label for card in listing.cards] == [BEN]
+        assert [summary.label for summary in listing.cards] == [BEN]
         assert [damage.label for damage in listing.damaged] == [ANA]
         with pytest.raises(DamagedRecord, match=r"Ana \(left index\)"):
             present(each, "Ana", 1)

@@ -38,7 +38,7 @@ def old(tmp_path, engine):
 
 def test_a_vault_of_format_1_opens(old):
     listing = old.listing()
-    assert [(card.label, card.samples, card.improvements) for card in listing.cards] == [
+    assert [(summary.label, summary.samples, summary.improvements) for summary in listing.cards] == [
         (ZOE, 2, 1),
         (LI, 1, 0),
     ]
@@ -63,7 +63,7 @@ def test_its_fingers_verify_with_the_present_model(old):
 def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own_model, least_threshold):
     vault = People(tmp_path / name, engine)
     vault.copies.restore(Path(__file__).with_name(f"0.1.0-{name}.zip"), code)
-    assert [(card.label, card.samples, card.improvements) for card in vault.listing().cards] == [
+    assert [(summary.label, summary.samples, summary.improvements) for summary in vault.listing().cards] == [
         (ANA, 2, 1),
         (BEN, 1, 0),
     ]
@@ -107,7 +107,7 @@ def test_a_record_can_be_read_from_the_documentation_alone(people):
     )
     with h5py.File(path) as file:
         sealed = file["card"][()].tobytes()
-    card = cipher.decrypt(sealed[:12], sealed[12:], f"{path.name}/card".encode())
-    place = "people/" + json.loads(card.partition(b"\n")[0])["person_id"]
+    summary = cipher.decrypt(sealed[:12], sealed[12:], f"{path.name}/card".encode())
+    place = "people/" + json.loads(summary.partition(b"\n")[0])["person_id"]
     sealed = (people.path / place).read_bytes()
     assert json.loads(cipher.decrypt(sealed[:12], sealed[12:], place.encode()))["name"] == "Ana"

@@ -62,7 +62,7 @@ def test_no_name_image_template_or_key_lies_in_the_open(people):
     ]
     secrets += [
         record.enrolled_images[0].png[500:532],
-        record.card.reference.current.bits[16, 28:36].tobytes(),
+        record.summary.reference.current.bits[16, 28:36].tobytes(),
     ]
     for path, content in contents(people.path).items():
         assert not any(secret in content or secret in bytes(path) for secret in secrets)

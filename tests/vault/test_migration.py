@@ -60,7 +60,7 @@ def opened(folder):
     """Everything that a vault holds, counted."""
     store = DiskStore(folder, Key.from_code(CODE))
     images = [store.image(each.id).read() for captures in store.all_captures().values() for each in captures]
-    records = [store.load(card.finger_id) for card in store.all_fingers().cards]
+    records = [store.load(summary.finger_id) for summary in store.all_fingers().cards]
     logs = list(filter(None, store.attempts())), [e for e in store.audit() if e.action.startswith("migrated")]
     return tuple(map(len, (store.people(), records, images, store.imprints(None), *logs)))
 

@@ -36,14 +36,14 @@ _CONTRIBUTIONS: dict[Fusion, Callable[[Array, Array], Array]] = {
 }
 
 
-def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, doubts: Array) -> Array:
+def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, penalties: Array) -> Array:
     """For each pair, the weighted mean of what the patches contribute, less what chance or the sensor could.
 
     Chance agreement grows as the evidence shrinks, by its square root. Richness scales the odds, so that a
     picture still scores 1 against itself. Extent scales the score, so that a sliver cannot pass however well
-    it agrees. `doubts` is pairs × the fields of `Doubts`.
+    it agrees. `penalties` is pairs × the fields of `ScorePenalties`.
     """
-    glass, richness, extent = doubts.T
+    glass, richness, extent = penalties.T
     total = (grid.weights * _CONTRIBUTIONS[rule](grid.scores, thresholds)).sum(axis=1, dtype=float)
     mean = (total / np.maximum(grid.weights.sum(axis=1, dtype=float), 1e-9)).clip(MINIMUM_SCORE, 1)
     lowered = mean * np.sqrt(richness)

@@ -14,12 +14,12 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import (
     MINIMUM_SCORE,
     Alignment,
-    Doubts,
     Fusion,
     Match,
     MatchSettings,
     Patches,
     Registration,
+    ScorePenalties,
 )
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
@@ -144,13 +144,13 @@ class Matches:
         )
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         glass = np.zeros(len(references))
-        self._doubts = np.column_stack(
+        self._penalties = np.column_stack(
             [glass, richness(fixed, moving, parameters), extent(fixed, moving, found.grid, parameters)]
         )
         self.unchecked = self._fused(Fusion.MEAN, slice(None))
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])
-            self._doubts[i, 0] = check(fixed[i], moving[i], sources)
+            self._penalties[i, 0] = check(fixed[i], moving[i], sources)
             prints = which_is_print(fixed[i], moving[i], sources, parameters)
             self.reference_is_print[i], self.probe_is_print[i] = (
                 prints[::-1] if found.pairings[i].probe_is_fixed else prints
@@ -163,13 +163,13 @@ class Matches:
 
     def __getitem__(self, index: int) -> Match:
         fused = {rule: float(self._fused(rule, slice(index, index + 1))[0]) for rule in Fusion}
-        doubts = Doubts(*self._doubts[index].tolist())
+        penalties = ScorePenalties(*self._penalties[index].tolist())
         is_print = bool(self.is_print[index])
-        return Match(self._settings, self._alignment(index), self._patches(index), fused, doubts, is_print)
+        return Match(self._settings, self._alignment(index), self._patches(index), fused, penalties, is_print)
 
     def _fused(self, rule: Fusion, pairs: slice) -> Array:
         thresholds = patch_thresholds(rule, self._layout.centres, self._calibration)
-        scores = fuse(rule, self.registered.grid[pairs], thresholds, self._doubts[pairs])
+        scores = fuse(rule, self.registered.grid[pairs], thresholds, self._penalties[pairs])
         return np.where(self.is_print[pairs], MINIMUM_SCORE, scores)
 
     def _alignment(self, index: int) -> Alignment:

@@ -34,13 +34,13 @@ def score_sum(match: Match) -> list[tuple[str, str]]:
     """Lists the steps from the patches' mean to the score, as (name, figure). The rounded figures add up."""
     patches, rule = match.patches, match.settings.fusion
     grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
-    doubts = replace(match.doubts, glass=0, richness=1, extent=1)
+    penalties = replace(match.penalties, glass=0, richness=1, extent=1)
     name = "Weighted mean of the patches" if rule is Fusion.MEAN else "Weighted share of the votes"
-    so_far = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
+    so_far = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(penalties)]))[0]), 3)
     rows = [(name, f"{so_far:.3f}")]
     for field, name in _PENALTIES.items():
-        doubts = replace(doubts, **{field: getattr(match.doubts, field)})
-        lowered = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(doubts)]))[0]), 3)
+        penalties = replace(penalties, **{field: getattr(match.penalties, field)})
+        lowered = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(penalties)]))[0]), 3)
         if lowered < so_far:
             rows.append((name, f"−{so_far - lowered:.3f}"))
         so_far = lowered
@@ -85,9 +85,9 @@ def _causes(inspection: Inspection) -> str:
 
 
 def _faults(inspection: Inspection) -> list[str]:
-    doubts, found = inspection.match.doubts, []
-    if doubts.glass >= _WORTH_TELLING:
-        found.append(f"Marks on the glass make {doubts.glass:.0%} of the agreement, which was taken off.")
+    penalties, found = inspection.match.penalties, []
+    if penalties.glass >= _WORTH_TELLING:
+        found.append(f"Marks on the glass make {penalties.glass:.0%} of the agreement, which was taken off.")
     for name, sample in (("reference", inspection.reference.sample), ("probe", inspection.probe)):
         if sample and not sample.quality.is_good:
             fault = _FAULTS.get(sample.quality.hint or sample.quality.loss, "shows its veins faintly")
@@ -96,9 +96,9 @@ def _faults(inspection: Inspection) -> list[str]:
 
 
 def _handicaps(inspection: Inspection) -> list[str]:
-    doubts, found = inspection.match.doubts, _faults(inspection)
-    if (1 - doubts.extent) / 2 >= _WORTH_TELLING:
+    penalties, found = inspection.match.penalties, _faults(inspection)
+    if (1 - penalties.extent) / 2 >= _WORTH_TELLING:
         found.append("There is little overlap of clear finger, which lowers the score.")
-    if (1 - doubts.richness) / 4 >= _WORTH_TELLING:
+    if (1 - penalties.richness) / 4 >= _WORTH_TELLING:
         found.append("The patterns are plain and could agree by chance, which lowers the score.")
     return found

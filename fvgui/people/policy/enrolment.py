@@ -147,7 +147,7 @@ def _agrees(scores: Array, calibration: Calibration) -> bool:
     """Matching one member is not enough, or a picture that resembles two fingers would link them."""
     threshold = calibration.threshold
     matches_half = 2 * np.count_nonzero(scores >= threshold) >= len(scores)
-    return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.decade)
+    return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.score_per_decade)
 
 
 def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bool:

@@ -38,7 +38,9 @@ def match_references(
     matches = engine.matches([*(reference.current for reference in references), *enrolments.values()], probe)
     scores, anchors = np.split(matches.scores.copy(), [len(references)])
     rows = list(enrolments)
-    scores[rows] = np.clip(scores[rows], anchors, anchors + DOUBT_DECADES * engine.calibration.decade)
+    scores[rows] = np.clip(
+        scores[rows], anchors, anchors + DOUBT_DECADES * engine.calibration.score_per_decade
+    )
     return scores, matches
 
 
@@ -91,5 +93,6 @@ def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False)
 def learning_gate(engine: Engine, searched: int = 1) -> float:
     """The score against the original enrolment that learning needs."""
     return (
-        max(accept_threshold(engine, searched), engine.strict.threshold) + GATE_DECADES * engine.strict.decade
+        max(accept_threshold(engine, searched), engine.strict.threshold)
+        + GATE_DECADES * engine.strict.score_per_decade
     )

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QScrollArea, QWidget
 
 from fvgui.engine.pictures import frame_picture
-from fvgui.station.checkup import Checkup
-from fvgui.station.checkup.meter import LEAST_CONTRAST, LEAST_SHARPNESS, ClarityMeter
 from fvgui.station.events import Finding, LiveView
+from fvgui.station.sensor_check import SensorCheck
+from fvgui.station.sensor_check.meter import LEAST_CONTRAST, LEAST_SHARPNESS, ClarityMeter
 from fvgui.station.station import Station
 from fvgui.ui.capture.live_dialog import LiveDialog
 from fvgui.ui.theme import colours
@@ -92,7 +92,7 @@ class CheckDialog(LiveDialog):
         self.view.set_placeholder(view.fault or "No frames")
         self.focus.show_value(clarity.sharpness if clarity else None)
         self.contrast.show_value(clarity.contrast if clarity else None)
-        if isinstance(self._tool, Checkup):
+        if isinstance(self._tool, SensorCheck):
             self.view.show_hint(self._tool.prompt)
         else:
             self.view.show_hint(f"{self.station.source.name} has ended" if view.has_ended else "")
@@ -118,10 +118,10 @@ class CheckDialog(LiveDialog):
             )
         self._use(ClarityMeter(self.station.people.engine))
 
-    def _use(self, tool: ClarityMeter | Checkup) -> None:
+    def _use(self, tool: ClarityMeter | SensorCheck) -> None:
         self._tool = self.station.tool = tool
         self.copy.setVisible(bool(self.report))
-        if isinstance(tool, Checkup):
+        if isinstance(tool, SensorCheck):
             self.instruction.setText("Do what the words in the picture ask.")
             self.start.setText("Finish now")
         else:
@@ -131,13 +131,13 @@ class CheckDialog(LiveDialog):
         self.show_view(self.station.view)
 
     def _start_or_finish(self) -> None:
-        if isinstance(self._tool, Checkup):
+        if isinstance(self._tool, SensorCheck):
             self._tool.is_cut_short = True
         else:
-            self._use(Checkup(self.station.people.engine))
+            self._use(SensorCheck(self.station.people.engine))
 
     def _leave(self) -> None:
-        if isinstance(self._tool, Checkup) and not self._tool.findings:
+        if isinstance(self._tool, SensorCheck) and not self._tool.findings:
             self._tool.is_cut_short = True  # It ends by itself, once it has put the exposure back.
         else:
             self.station.tool = None

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Label
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
-from fvgui.station.draft import PLACEMENTS, Draft, Remark
+from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, Remark
 from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
 from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.context import Context
@@ -42,7 +42,7 @@ class GuestPage(Page):
         super().__init__(context)
         self._context = context
         self.step = Step.PREPARING
-        self._draft: Draft | None = None
+        self._draft: EnrolmentDraft | None = None
         self._is_in_front = False
         self.view = FingerView("Your finger", "No picture from the sensor")
         self.headline, self.detail, self.dots = Text(wrap=True), Text(wrap=True), Text(role="good")
@@ -114,11 +114,16 @@ class GuestPage(Page):
             self._prepare(*_TAKEN, "warning")
         else:
             self._show(
-                Step.PLACING, Draft(label), "", f"We need your {label.finger.words} {PLACEMENTS} times."
+                Step.PLACING,
+                EnrolmentDraft(label),
+                "",
+                f"We need your {label.finger.words} {PLACEMENTS} times.",
             )
             self.setFocus()
 
-    def _show(self, step: Step, draft: Draft | None, headline: str, detail: str, tone: str = "") -> None:
+    def _show(
+        self, step: Step, draft: EnrolmentDraft | None, headline: str, detail: str, tone: str = ""
+    ) -> None:
         self.step, self._draft = step, draft
         self._context.live.ask(draft)
         self._note_presence()

@@ -14,7 +14,7 @@ from fvgui.domain.wording import counted
 from fvgui.engine.pictures import veins_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
-from fvgui.station.draft import PLACEMENTS, Draft, Remark
+from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, Remark
 from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
 from fvgui.ui.context import Contents, Context
 from fvgui.ui.enrol.form import EnrolForm
@@ -37,7 +37,7 @@ class EnrolPage(Page):
         self._was_presenting = context.is_presenting
         self.step = Step.PREPARING
         self.slots: list[Slot] = []
-        self._draft: Draft | None = None
+        self._draft: EnrolmentDraft | None = None
         """While placements are taken or samples are saved. The form is then locked to its label."""
         self._takes_more = False
         """Whether one more file joins the images on show."""
@@ -183,14 +183,16 @@ class EnrolPage(Page):
         if self._draft:
             self._save(self._draft)
         elif self._has_samples():
-            self._save(Draft(label, samples=tuple(slot.sample for slot in self.slots if slot.sample)))
+            self._save(
+                EnrolmentDraft(label, samples=tuple(slot.sample for slot in self.slots if slot.sample))
+            )
         elif label.finger in context.contents.fingers_of(label.person, label.is_guest):
             # Asked now, and not after five placements that may then be for nothing.
-            self._confirm_replacing(label, lambda: self._start_placing(Draft(label, replace=True)))
+            self._confirm_replacing(label, lambda: self._start_placing(EnrolmentDraft(label, replace=True)))
         else:
-            self._start_placing(Draft(label))
+            self._start_placing(EnrolmentDraft(label))
 
-    def _start_placing(self, draft: Draft) -> None:
+    def _start_placing(self, draft: EnrolmentDraft) -> None:
         self._start_over()
         self._context.replay()
         self.step, self._draft = Step.PLACING, draft
@@ -206,7 +208,7 @@ class EnrolPage(Page):
             self._show()
         elif isinstance(event, Enrolled):
             self._saved(event.draft, event.enrolment)
-        elif isinstance(event, Failed) and isinstance(event.task, Draft):
+        elif isinstance(event, Failed) and isinstance(event.task, EnrolmentDraft):
             self._not_saved(event.task, event.error)
 
     def _remove(self, index: int) -> None:
@@ -216,7 +218,7 @@ class EnrolPage(Page):
         self.notice.say(left_out_text(self.slots), "warning")
         self._show()
 
-    def _save(self, draft: Draft) -> None:
+    def _save(self, draft: EnrolmentDraft) -> None:
         people = self._context.people
         self.step, self._draft, self._takes_more = Step.SAVING, draft, False
         self.slots = self.slots or placed_slots(draft)
@@ -226,12 +228,12 @@ class EnrolPage(Page):
             lambda: draft.save(people), partial(self._saved, draft), partial(self._not_saved, draft)
         )
 
-    def _saved(self, draft: Draft, enrolment: Enrolment) -> None:
+    def _saved(self, draft: EnrolmentDraft, enrolment: Enrolment) -> None:
         self._context.vault_changed.emit()
         if draft is self._draft:
             self.step, self.slots, self._draft = Step.DONE, with_outcome(self.slots, enrolment), None
             self.template.show_picture(veins_picture(enrolment.template.features))
-            done = f"Enrolled {enrolment.card.label} from {counted(len(enrolment.kept), 'sample')}."
+            done = f"Enrolled {enrolment.summary.label} from {counted(len(enrolment.kept), 'sample')}."
             problems = left_out_text(self.slots)
             self.notice.say(f"{done}\n{problems}".strip(), "warning" if problems else "good")
             # The next person must not become a guest by oversight, and be lost on closing.
@@ -240,7 +242,7 @@ class EnrolPage(Page):
             self.form.await_name()
             self.enrolled.emit()
 
-    def _not_saved(self, draft: Draft, error: Exception) -> None:
+    def _not_saved(self, draft: EnrolmentDraft, error: Exception) -> None:
         context = self._context
         context.vault_changed.emit()
         if draft is self._draft:

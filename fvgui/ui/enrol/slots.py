@@ -9,7 +9,7 @@ from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import Picture, frame_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.station.draft import Draft
+from fvgui.station.draft import EnrolmentDraft
 from fvgui.ui.wording import shares
 
 _PROBLEMS_NAMED = 3
@@ -37,7 +37,7 @@ def read_slots(people: People, paths: list[Path]) -> list[Slot]:
     ]
 
 
-def placed_slots(draft: Draft) -> list[Slot]:
+def placed_slots(draft: EnrolmentDraft) -> list[Slot]:
     samples = (sample for sample in draft.samples if isinstance(sample, Sample))
     return [
         Slot(f"Placement {number}", frame_picture(sample.image), sample)

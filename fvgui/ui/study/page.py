@@ -17,7 +17,7 @@ from fvgui.ui.study.data_actions import DataActions
 from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.person_panel import PersonPanel
 from fvgui.ui.study.snapshot import Row, Snapshot, read_snapshot
-from fvgui.ui.study.walk_panel import WalkPanel
+from fvgui.ui.study.visit_panel import VisitPanel
 from fvgui.ui.widgets.basics import (
     STRETCH,
     ElidedText,
@@ -62,7 +62,7 @@ class StudyPage(Page):
         self.capture_actions = CaptureActions(context, self, self.notice)
         self.data_actions = DataActions(context, self, self.notice)
         self.panel = PersonPanel(context, self.people_actions, self.capture_actions)
-        self.walk_panel = WalkPanel(context)
+        self.visit_panel = VisitPanel(context)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Parts of the study")
         self.tabs.addTab("Participants")
@@ -99,7 +99,7 @@ class StudyPage(Page):
 
     def left(self) -> None:
         self._is_in_front = False
-        self.walk_panel.end()
+        self.visit_panel.end()
         self.context.live.ask(None, is_paused=True)
         self.comparer.drop("compare")
 
@@ -128,7 +128,7 @@ class StudyPage(Page):
         self._empty = EmptyState("study", "No participants yet", advice)
         self._both = boxed(split_row({listing: 9, self.panel: 11}, needs_height=True))
         self._stack = QStackedWidget()
-        for part in (self._empty, self._both, self.walk_panel):
+        for part in (self._empty, self._both, self.visit_panel):
             self._stack.addWidget(part)
         self._tools = boxed(row(self.tabs, STRETCH, self.change_plan, self.add, self.data))
         layout = column(self._tools, self.notice, self._stack)
@@ -144,16 +144,16 @@ class StudyPage(Page):
         self.review.chosen.connect(self._show_chosen)
         self.grid.activated.connect(self.panel.start.click)
         self.review.activated.connect(self.panel.gallery.setFocus)
-        self.panel.walk_requested.connect(self.walk_panel.begin)
-        self.walk_panel.began.connect(self._show_walk)
-        self.walk_panel.ended.connect(self._leave_walk)
+        self.panel.visit_requested.connect(self.visit_panel.begin)
+        self.visit_panel.began.connect(self._show_visit)
+        self.visit_panel.ended.connect(self._leave_visit)
         self.context.contents_changed.connect(self._read)
         self.context.source_changed.connect(self.notice.clear)
 
     # Reading
 
     def _read(self) -> None:
-        if self._is_in_front and not self.walk_panel.walk:
+        if self._is_in_front and not self.visit_panel.visit_capture:
             people = self.context.people
             self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
             self.comparer.submit(people.review.outdated, self._compare, lambda _: None, "compare")
@@ -165,7 +165,7 @@ class StudyPage(Page):
             f"Still comparing the captures of {counted(len(person_ids), 'person', 'people')}…"
         )
         self.comparing.setVisible(bool(person_ids))
-        if not person_ids or self.walk_panel.walk:
+        if not person_ids or self.visit_panel.visit_capture:
             return
         first = self._chosen_id if self._chosen_id in person_ids else person_ids[0]
         rest = [each for each in person_ids if each != first]
@@ -200,7 +200,7 @@ class StudyPage(Page):
         # The same place in the list, so that the next item follows one that was mended.
         self.review.show_rows(snapshot.to_review, max(0, min(self._chosen_item, len(snapshot.to_review) - 1)))
         self._filter()
-        if not self.walk_panel.walk:
+        if not self.visit_panel.visit_capture:
             had_nobody = self._stack.currentWidget() is self._empty
             self._stack.setCurrentWidget(self._both if snapshot.rows else self._empty)
             if had_nobody and snapshot.rows:
@@ -246,14 +246,14 @@ class StudyPage(Page):
         if item:
             self.panel.select(item.captures)
 
-    def _show_walk(self) -> None:
+    def _show_visit(self) -> None:
         self.comparer.drop("compare")
         self.notice.clear()
         self._tools.hide()
-        self._stack.setCurrentWidget(self.walk_panel)
-        self.walk_panel.setFocus()
+        self._stack.setCurrentWidget(self.visit_panel)
+        self.visit_panel.setFocus()
 
-    def _leave_walk(self, message: str, tone: str) -> None:
+    def _leave_visit(self, message: str, tone: str) -> None:
         self._tools.show()
         self._stack.setCurrentWidget(self._both)
         self.notice.say(message, tone)

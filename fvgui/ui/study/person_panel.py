@@ -31,7 +31,7 @@ from fvgui.ui.widgets.messages import EmptyState
 
 
 class PersonPanel(Panel):
-    walk_requested = Signal(str, int, object)
+    visit_requested = Signal(str, int, object)
     """With the person's name, the visit, and any capture that is to be replaced."""
 
     def __init__(
@@ -182,15 +182,15 @@ class PersonPanel(Panel):
         elif visit not in days and today in days.values():
             reason = f"{name} has had a visit today."
         else:
-            self.walk_requested.emit(name, visit, None)
+            self.visit_requested.emit(name, visit, None)
             return
         confirm(
             self,
             f"Start visit {visit} already?",
             reason,
             "Start",
-            lambda: self.walk_requested.emit(name, visit, None),
+            lambda: self.visit_requested.emit(name, visit, None),
         )
 
     def _retake(self) -> None:
-        self.walk_requested.emit(self._participation.person.name, self._first.visit, self._first)
+        self.visit_requested.emit(self._participation.person.name, self._first.visit, self._first)

@@ -1,7 +1,7 @@
 """One enrolled finger: its template, its history, and what can be done to it."""
 
 from fvgui.domain.person import Label
-from fvgui.domain.record import Card, Change, ChangeKind, Damage, Record
+from fvgui.domain.record import Change, ChangeKind, Damage, Record, RecordSummary
 from fvgui.domain.wording import counted
 from fvgui.engine.pictures import Picture, frame_picture, veins_picture
 from fvgui.people.people import People
@@ -64,32 +64,34 @@ class Details(Panel):
             row(self.rename, self.relabel, self.export, self.more, self.swap, STRETCH, self.delete, spacing=6)
         )
 
-    def show_finger(self, chosen: Card | Damage, selected: int = 1) -> None:
+    def show_finger(self, chosen: RecordSummary | Damage, selected: int = 1) -> None:
         """With several selected, the first is shown, and only Swap and Delete apply."""
-        card, label = chosen if isinstance(chosen, Card) else None, chosen.label
+        summary, label = chosen if isinstance(chosen, RecordSummary) else None, chosen.label
         self.name.setText(label.person if label else "Stray or unreadable file")
         self.finger.setText(label.finger.words.capitalize() if label else "")
-        self.problem.say("" if card else str(chosen), "bad")
-        self.facts.setText(f"{counted(card.samples, 'sample')}, {card.improvements} learned" if card else "")
-        self.sensors.setText(f"From {', '.join(map(sensor_words, card.sensors))}" if card else "")
+        self.problem.say("" if summary else str(chosen), "bad")
+        self.facts.setText(
+            f"{counted(summary.samples, 'sample')}, {summary.improvements} learned" if summary else ""
+        )
+        self.sensors.setText(f"From {', '.join(map(sensor_words, summary.sensors))}" if summary else "")
         self.template.show_picture(None)
-        self.template.setVisible(card is not None)
+        self.template.setVisible(summary is not None)
         self.history.show_rows(())
         for action in (self.undo, self.undo_all):
-            action.setEnabled(bool(card and card.improvements))
+            action.setEnabled(bool(summary and summary.improvements))
         for action in (self.rename, self.relabel, self.export, self.more):
-            action.setEnabled(card is not None)
+            action.setEnabled(summary is not None)
             action.setVisible(selected == 1)
-        self.export.setEnabled(bool(card and not card.label.is_guest))
+        self.export.setEnabled(bool(summary and not summary.label.is_guest))
         self.swap.setVisible(selected == 2)
         self.delete.setText(" Delete…" if selected == 1 else f" Delete {selected}…")
         self.images.show_slots([], 0, is_editable=False)
         self.delete.setEnabled(label is not None)
         people, worker = self._context.people, self._context.worker
         worker.drop("record")
-        if card:
+        if summary:
             worker.submit(
-                lambda: _read(people, card.label),
+                lambda: _read(people, summary.label),
                 self._show_record,
                 self.problem.show_error,
                 key="record",

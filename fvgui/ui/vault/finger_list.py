@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from fvgui.domain.person import Label, name_key
-from fvgui.domain.record import Card, Damage
+from fvgui.domain.record import Damage, RecordSummary
 from fvgui.domain.wording import counted
 from fvgui.ui.context import Contents
 from fvgui.ui.theme import icon
@@ -16,7 +16,7 @@ from fvgui.ui.wording import local_time
 _COLUMNS = {"Person": 0, "Finger": 110, "Samples": 80, "Learned": 80, "Enrolled": 0}
 
 
-def _cells(entry: Card | Damage) -> tuple[str, ...]:
+def _cells(entry: RecordSummary | Damage) -> tuple[str, ...]:
     label = entry.label
     names = (label.person, label.finger.words.capitalize()) if label else ("Stray or unreadable file", "–")
     if isinstance(entry, Damage):
@@ -55,7 +55,7 @@ class FingerList(Panel):
         for word in words:
             found = [pair for pair in found if word in pair[1]]
         # Damaged records stay in view whatever the search, so that none goes unnoticed.
-        rows: list[Card | Damage] = [*contents.listing.damaged, *(card for card, _ in found)]
+        rows: list[RecordSummary | Damage] = [*contents.listing.damaged, *(summary for summary, _ in found)]
         kept = (index for index, entry in enumerate(rows) if select and entry.label == select)
         self.table.show_rows(rows, next(kept, 0))
         self._stack.setCurrentIndex(bool(rows))

@@ -73,7 +73,7 @@ class Panel(QFrame):
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
-        self.setObjectName("card")
+        self.setObjectName("summary")
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(14, 12, 14, 14)
         self.body.setSpacing(10)

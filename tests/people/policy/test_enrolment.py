@@ -47,13 +47,13 @@ def test_pictures_that_match_two_fingers_do_not_join_them(engine, links):
 
 def test_a_sample_that_just_misses_one_of_the_others_stays(engine):
     scores = np.ones((4, 4))
-    scores[0, 3] = scores[3, 0] = engine.calibration.threshold - engine.calibration.decade / 2
+    scores[0, 3] = scores[3, 0] = engine.calibration.threshold - engine.calibration.score_per_decade / 2
     assert largest_agreeing_group(scores, engine.calibration) == [0, 1, 2, 3]
 
 
 def test_a_sample_that_just_misses_all_the_others_is_left_out(engine):
     scores = np.ones((4, 4))
-    scores[:3, 3] = scores[3, :3] = engine.calibration.threshold - engine.calibration.decade / 2
+    scores[:3, 3] = scores[3, :3] = engine.calibration.threshold - engine.calibration.score_per_decade / 2
     assert largest_agreeing_group(scores, engine.calibration) == [0, 1, 2]
 
 

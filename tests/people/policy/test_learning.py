@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from fvgui.domain.sample import Sample
 from fvgui.engine.parameters import DEFAULTS
@@ -49,7 +50,7 @@ def test_even_a_template_overrun_by_another_finger_stays_its_owners(engine):
 def test_an_accept_alone_does_not_pass_the_gate(engine):
     finger, probe = enrol_finger(samples(engine, 1), [], DEFAULTS), engine.extract(image(1, 3))
     score = match_references(engine, [finger.reference], probe.features)[0][0]
-    barely = engine.with_calibration(replace(engine.calibration, threshold=score - 0.001))
+    barely = engine.with_calibration(structs.replace(engine.calibration, threshold=score - 0.001))
     assert is_accepted(barely, finger, probe)
     assert "not strong enough" in objection_to_learning(
         barely, finger.enrolment.features, probe, finger.has_seen

@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec import structs
 
 from fvgui.domain.calibration import Calibration
 from fvgui.people.policy.scoring import accept_threshold, learning_gate
@@ -22,6 +21,8 @@ def test_the_threshold_rises_with_the_fingers_searched(round_numbers, searched, 
 
 def test_a_loose_calibration_loosens_neither_a_search_nor_learning(people):
     search, gate = present(people, None, 9).threshold, learning_gate(people.engine)
-    people.tuning.set_calibration(replace(people.engine.calibration, threshold=0.01, false_match_rate=1e-2))
+    people.tuning.set_calibration(
+        structs.replace(people.engine.calibration, threshold=0.01, false_match_rate=1e-2)
+    )
     assert present(people, "Ana", 1).threshold == 0.01
     assert (present(people, None, 9).threshold, learning_gate(people.engine)) == (search, gate)

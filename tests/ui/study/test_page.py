@@ -59,7 +59,7 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     user.click(page.panel.record_consent)
     user.answer("Save")
     enter(user, page)
-    walk = page.walk_panel
+    walk = page.visit_panel
     user.until(lambda: "This is Ben" in walk.notice.text())
     assert (walk.count.text(), walk.main.text(), page.grid.isVisible()) == (
         "1 of 2 taken",
@@ -69,7 +69,7 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     user.click(walk.keep)
     user.until(lambda: cells(page)[0][2].endswith("✓"))
     enter(user, page)
-    assert (user.dialog.title.text(), user.dialog.cancel.isDefault(), walk.walk) == (
+    assert (user.dialog.title.text(), user.dialog.cancel.isDefault(), walk.visit_capture) == (
         "Start visit 2 already?",
         True,
         None,
@@ -88,10 +88,10 @@ def test_the_main_button_files_a_recognised_finger_there(open_window, lab, files
     user = open_window(source_for(str(files(2, 4)[0].parent)))
     page = user.go_to("study")
     enter(user, page)
-    user.until(lambda: page.walk_panel.main.isVisible())
-    assert page.walk_panel.main.text() == "File as left ring"
-    user.click(page.walk_panel.main)
-    assert (captures_of(lab, "Pia")[-1].finger, page.walk_panel.instruction.text()) == (RING, "Left index")
+    user.until(lambda: page.visit_panel.main.isVisible())
+    assert page.visit_panel.main.text() == "File as left ring"
+    user.click(page.visit_panel.main)
+    assert (captures_of(lab, "Pia")[-1].finger, page.visit_panel.instruction.text()) == (RING, "Left index")
 
 
 def test_mistakes_are_mended_from_to_review(open_window, lab):
@@ -234,7 +234,7 @@ def test_sorting_swapping_and_searching_the_logs(open_window, ana_and_ben, files
     user.verify(*files(1, 3)), user.verify(*files(9, 0))
     page = user.go_to("vault")
     page.fingers.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
-    assert [card.label.person for card in page.fingers.table.rows] == ["Ben", "Ana"]
+    assert [summary.label.person for summary in page.fingers.table.rows] == ["Ben", "Ana"]
     user.settle()
     assert [tile.caption.text() for tile in page.details.images.tiles] == [
         "Enrolled 1",

@@ -1,4 +1,4 @@
-"""The live walk through one person's fingers. It fills the page, so that only one name is on the screen."""
+"""The live capture of one visit. It fills the page, so that only one name is on the screen."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QProgressBar
 from fvgui.domain.study import Capture
 from fvgui.station.events import Event, Failed, LiveView, VisitChanged
 from fvgui.station.frame_processor import PLACE_AGAIN
-from fvgui.station.walk import Standing, Walk
+from fvgui.station.visit_capture import VisitCapture, VisitProgress
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, boxed, button, column, row, set_style
@@ -18,7 +18,7 @@ from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.wording import RECORDING_ENDED
 
 
-class WalkPanel(Panel):
+class VisitPanel(Panel):
     began = Signal()
     ended = Signal(str, str)
     """With what to say of it, and in which tone."""
@@ -26,8 +26,8 @@ class WalkPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.walk: Walk | None = None
-        self._standing: Standing | None = None
+        self.visit_capture: VisitCapture | None = None
+        self._progress: VisitProgress | None = None
         self.name, self.place = Text(role="title", wrap=True), Text(role="muted")
         self.change, self.instruction = Text(role="heading"), Text(role="figure")
         self.count, self.bar = Text(role="heading"), QProgressBar()
@@ -38,12 +38,17 @@ class WalkPanel(Panel):
         self.view = FingerView("Finger to capture", "Waiting for the sensor")
         self.main = button("Place again", self._main, role="primary", tip="Enter")
         self.keep = button(
-            "Keep anyway", lambda: self._ask(Walk.keep_anyway), tip="It will be listed in To review (K)"
+            "Keep anyway",
+            lambda: self._ask(VisitCapture.keep_anyway),
+            tip="It will be listed in To review (K)",
         )
         self.retake = button(
-            "Retake", lambda: self._ask(Walk.retake), "undo", tip="Discard the last placement (Backspace)"
+            "Retake",
+            lambda: self._ask(VisitCapture.retake),
+            "undo",
+            tip="Discard the last placement (Backspace)",
         )
-        self.skip = button("Skip finger", lambda: self._ask(Walk.skip), tip="S")
+        self.skip = button("Skip finger", lambda: self._ask(VisitCapture.skip), tip="S")
         self.stop = button("Stop", self.end, tip="What is captured stays (Q)")
         self._lay_out()
         keys = {
@@ -61,28 +66,28 @@ class WalkPanel(Panel):
         context.source_changed.connect(self.end)
 
     def begin(self, person: str, visit: int, instead_of: Capture | None) -> None:
-        def show(walk: Walk) -> None:
-            if walk.standing.finger is None:
+        def show(visit_capture: VisitCapture) -> None:
+            if visit_capture.progress.finger is None:
                 self.ended.emit(f"Visit {visit} of {person} is complete already.", "info")
                 return
-            self.walk, self._standing = walk, None
+            self.visit_capture, self._progress = visit_capture, None
             self._context.replay()
-            self._context.live.ask(walk)
-            self._walked()
+            self._context.live.ask(visit_capture)
+            self._show_progress()
             self.began.emit()
 
         people = self._context.people
         self._context.worker.submit(
-            lambda: Walk(people, person, visit, instead_of),
+            lambda: VisitCapture(people, person, visit, instead_of),
             show,
             lambda error: self.ended.emit(str(error), "bad"),
-            "walk",
+            "visit",
         )
 
     def end(self, message: str = "", tone: str = "info") -> None:
-        self._context.worker.drop("walk")
-        if self.walk:
-            self.walk = None
+        self._context.worker.drop("visit")
+        if self.visit_capture:
+            self.visit_capture = None
             self._context.live.ask(None)
             self.view.show_picture(None)
             self.ended.emit(message, tone)
@@ -106,57 +111,67 @@ class WalkPanel(Panel):
 
     def _main(self) -> None:
         self._ask(
-            Walk.file_as_recognised if self._standing and self._standing.recognised else Walk.place_again
+            VisitCapture.file_as_recognised
+            if self._progress and self._progress.recognised
+            else VisitCapture.place_again
         )
 
-    def _ask(self, step: Callable[[Walk], None]) -> None:
-        if walk := self.walk:
-            self._context.worker.submit(lambda: step(walk), lambda _: self._walked(), self.notice.show_error)
+    def _ask(self, step: Callable[[VisitCapture], None]) -> None:
+        if visit_capture := self.visit_capture:
+            self._context.worker.submit(
+                lambda: step(visit_capture), lambda _: self._show_progress(), self.notice.show_error
+            )
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, VisitChanged) and event.walk is self.walk:
-            self._walked()
-        elif isinstance(event, Failed) and self.walk and event.task is self.walk:
+        if isinstance(event, VisitChanged) and event.visit_capture is self.visit_capture:
+            self._show_progress()
+        elif isinstance(event, Failed) and self.visit_capture and event.task is self.visit_capture:
             self.notice.say(f"Not captured. {event.error}", "bad")
 
-    def _walked(self) -> None:
-        if (walk := self.walk) is None or (standing := walk.standing) is self._standing:
+    def _show_progress(self) -> None:
+        if (visit_capture := self.visit_capture) is None or (
+            progress := visit_capture.progress
+        ) is self._progress:
             return
-        self._standing = standing
-        if (finger := standing.finger) is None:
+        self._progress = progress
+        if (finger := progress.finger) is None:
             done = (
                 "The capture is replaced."
-                if walk.instead_of
-                else f"Visit {walk.visit} of {walk.person} is over."
+                if visit_capture.instead_of
+                else f"Visit {visit_capture.visit} of {visit_capture.person} is over."
             )
-            self.end(f"{done} {standing.remark}".strip(), "warning" if standing.remark else "good")
+            self.end(f"{done} {progress.remark}".strip(), "warning" if progress.remark else "good")
             return
-        self.name.setText(walk.person)
-        self.place.setText(f"Visit {walk.visit}" + (", one capture again" if walk.instead_of else ""))
-        self.change.setText("Change finger! Now the" if standing.has_changed else "Place the")
+        self.name.setText(visit_capture.person)
+        self.place.setText(
+            f"Visit {visit_capture.visit}" + (", one capture again" if visit_capture.instead_of else "")
+        )
+        self.change.setText("Change finger! Now the" if progress.has_changed else "Place the")
         self.instruction.setText(finger.words.capitalize())
-        set_style(self._banner, "tone", "warning" if standing.has_changed else "")
-        if standing.has_changed:
+        set_style(self._banner, "tone", "warning" if progress.has_changed else "")
+        if progress.has_changed:
             QApplication.beep()
         self.hands.choose(finger)
-        self.hands.mark_enrolled(standing.complete)
-        taken, wanted = (0, 1) if walk.instead_of else (standing.taken, walk.plan.placements)
+        self.hands.mark_enrolled(progress.complete)
+        taken, wanted = (
+            (0, 1) if visit_capture.instead_of else (progress.taken, visit_capture.plan.placements)
+        )
         self.count.setText(f"{taken} of {wanted} taken")
         self.bar.setRange(0, wanted)
         self.bar.setValue(taken)
-        advice = f" Nothing is saved. The {finger.words} finger is wanted." if standing.is_held else ""
-        self.notice.say(standing.remark + advice, "warning")
-        self.main.setText(f"File as {standing.recognised.words}" if standing.recognised else "Place again")
+        advice = f" Nothing is saved. The {finger.words} finger is wanted." if progress.is_held else ""
+        self.notice.say(progress.remark + advice, "warning")
+        self.main.setText(f"File as {progress.recognised.words}" if progress.recognised else "Place again")
         self.main.setAccessibleName(self.main.text())
         for action in (self.main, self.keep):
-            action.setVisible(standing.is_held)
-        self.retake.setVisible(not walk.instead_of)
-        self.skip.setVisible(not walk.instead_of)
+            action.setVisible(progress.is_held)
+        self.retake.setVisible(not visit_capture.instead_of)
+        self.skip.setVisible(not visit_capture.instead_of)
 
     def _show_view(self, view: LiveView) -> None:
-        if self.walk and (standing := self._standing):
+        if self.visit_capture and (progress := self._progress):
             self.view.show_picture(view.drawing.frame if view.drawing else None)
             hint = RECORDING_ENDED if view.has_ended else view.hint or PLACE_AGAIN
-            if standing.has_changed and standing.finger and view.placement and not view.has_ended:
-                hint = f"Change to the {standing.finger.words} finger"
+            if progress.has_changed and progress.finger and view.placement and not view.has_ended:
+                hint = f"Change to the {progress.finger.words} finger"
             self.view.show_hint(view.fault or hint)

@@ -16,7 +16,7 @@ from tests.videos import RATE, lifted, noisy, on_paper, resting, video, write_vi
 
 @pytest.fixture
 def check(capsys, monkeypatch):
-    monkeypatch.setattr("fvgui.station.checkup.NEXT_PLACEMENT_SECONDS", 1.5)
+    monkeypatch.setattr("fvgui.station.sensor_check.NEXT_PLACEMENT_SECONDS", 1.5)
 
     def check(source):
         assert main(["doctor", "--source", str(source), "--json"]) == 0

@@ -10,18 +10,18 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.study import MOST_PLACEMENTS, NO_MATCH, OTHER_FINGER, Capture, check_visit
 from fvgui.domain.verdict import ANYONE, FROM_FILES, Claim, Decision, Liveness, Origin
 from fvgui.people import gate
-from fvgui.people.captures import Shot
+from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import objection_to
 from fvgui.vault.errors import NotEnrolled
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where a walk is, as a page shows it."""
+class VisitProgress:
+    """Where a visit stands, as a page shows it."""
 
     finger: Finger | None
-    """The one to place. None once the walk is over."""
+    """The one to place. None once the visit is over."""
     taken: int = 0
     remark: str = ""
     is_held: bool = False
@@ -34,7 +34,7 @@ class Standing:
     """The fingers that this visit has all its placements of."""
 
 
-class Walk:
+class VisitCapture:
     """Safe to share between threads. A capture is on disk when its call returns."""
 
     def __init__(self, people: People, person: str, visit: int, instead_of: Capture | None = None) -> None:
@@ -46,12 +46,12 @@ class Walk:
             raise FvguiError(f"{person} is not a participant. Record their consent first.")
         self.person = self._owner.person.name
         self._guard = threading.RLock()
-        self._held: Shot | None = None
+        self._held: NewCapture | None = None
         self._samples: dict[str, Sample] = {}
         """Of the captures of fingers that are not enrolled yet, by id."""
         self._with_pulse: set[Finger] = set()
         self._finger = instead_of.finger if instead_of else self._next_finger()
-        self.standing = self._stand()
+        self.progress = self._progress_now()
 
     def place(self, sample: Sample, origin: Origin) -> bool:
         """Keeps a placement, or holds it if it is doubted. It tells whether to wait for its pulse."""
@@ -60,14 +60,14 @@ class Walk:
                 return False
             is_enrolled = self._is_enrolled(finger)
             doubt, found = self._doubt(Label(self.person, finger), sample, is_enrolled)
-            shot = Shot.of(sample.image, sample, finger, self.visit, origin.sensor)
+            shot = NewCapture.of(sample.image, sample, finger, self.visit, origin.sensor)
             needs_pulse = origin.is_live and bool(doubt or not is_enrolled)
             shot = replace(shot, capture=replace(shot.capture, doubt=doubt, needs_pulse=needs_pulse))
             if doubt:
                 is_own = found and found.key == Label(self.person, found.finger).key
                 self._held = shot
-                self.standing = self._stand(f"This is {found}." if found else doubt)
-                self.standing = replace(self.standing, recognised=found.finger if found and is_own else None)
+                self.progress = self._progress_now(f"This is {found}." if found else doubt)
+                self.progress = replace(self.progress, recognised=found.finger if found and is_own else None)
                 return False
             self._keep(shot)
             if not is_enrolled:
@@ -93,7 +93,7 @@ class Walk:
     def file_as_recognised(self) -> None:
         """Keeps the held placement under the finger that it matches. The one asked for is still due."""
         with self._guard:
-            if (held := self._held) and (finger := self.standing.recognised):
+            if (held := self._held) and (finger := self.progress.recognised):
                 capture = replace(held.capture, finger=finger, doubt="", needs_pulse=False)
                 self._people.captures.keep(self._owner.person.id, replace(held, capture=capture))
                 self._read_again(f"Filed as the {finger.words} finger.")
@@ -155,13 +155,13 @@ class Walk:
             return all(each.id != self.instead_of.id for each in self._owner.captures)
         return (finger, self.visit) not in self._owner.missing(self.plan)
 
-    def _keep(self, shot: Shot) -> None:
+    def _keep(self, shot: NewCapture) -> None:
         self._people.captures.keep(self._owner.person.id, shot, self.instead_of)
         self._read_again()
 
     def _read_again(self, remark: str = "") -> None:
         self._held, self._owner = None, self._people.study.get(self.person)
-        self.standing = self._stand(remark)
+        self.progress = self._progress_now(remark)
 
     def _go_on(self) -> None:
         if (finger := self._finger) and self._is_complete(finger):
@@ -179,7 +179,7 @@ class Walk:
 
     def _turn_to(self, finger: Finger | None, remark: str = "") -> None:
         self._held, self._finger, has_changed = None, finger, finger is not self._finger
-        self.standing = replace(self._stand(remark), has_changed=has_changed)
+        self.progress = replace(self._progress_now(remark), has_changed=has_changed)
 
     def _next_finger(self, after: Finger | None = None) -> Finger | None:
         if self.instead_of:
@@ -188,8 +188,8 @@ class Walk:
         later = order[order.index(after) + 1 :] if after else order
         return next((finger for finger in later if (finger, self.visit) in missing), None)
 
-    def _stand(self, remark: str = "") -> Standing:
+    def _progress_now(self, remark: str = "") -> VisitProgress:
         taken = self._owner.counts()[self._finger, self.visit] if self._finger else 0
         missing = self._owner.missing(self.plan)
         complete = tuple(each for each in self.plan.fingers if (each, self.visit) not in missing)
-        return Standing(self._finger, taken, remark, self._held is not None, complete=complete)
+        return VisitProgress(self._finger, taken, remark, self._held is not None, complete=complete)

@@ -7,7 +7,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import FROM_FILES, Liveness, Origin
 from fvgui.people.participant_file import ListedPerson
-from fvgui.station.walk import Walk
+from fvgui.station.visit_capture import VisitCapture
 from tests.fingers import ANA, fingers_of, image
 from tests.studies import holds_image, visit
 
@@ -23,13 +23,13 @@ def study(people):
 
 def place(walk, people, finger, placement, origin=FROM_FILES):
     sample = people.extract(image(finger, placement))
-    return sample if walk.place(sample, origin) else walk.standing
+    return sample if walk.place(sample, origin) else walk.progress
 
 
 def test_nothing_is_captured_without_consent(people, study):
     with pytest.raises(FvguiError, match="has not given consent"):
-        Walk(people, "Di", 1)
-    walk = Walk(people, "Cy", 1)
+        VisitCapture(people, "Di", 1)
+    walk = VisitCapture(people, "Cy", 1)
     study.refuse_consent("Cy")
     with pytest.raises(FvguiError, match="took back"):
         place(walk, people, 3, 0)
@@ -37,7 +37,7 @@ def test_nothing_is_captured_without_consent(people, study):
 
 
 def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, study):
-    walk = Walk(people, "cy", 1)
+    walk = VisitCapture(people, "cy", 1)
     assert place(walk, people, 2, 4).remark == "This is Ben (right middle)."
     assert [place(walk, people, *each).finger for each in ((3, 0), (3, 1), (4, 0), (4, 1))] == [
         ANA.finger,
@@ -46,13 +46,13 @@ def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, stud
         None,
     ]
     assert fingers_of(people, "Cy") == [Label("Cy", ANA.finger), Label("Cy", RING)]
-    walk = Walk(people, "Cy", 2)
+    walk = VisitCapture(people, "Cy", 2)
     assert place(walk, people, 4, 2).remark == "This is Cy (left ring)."
     assert "does not match" in place(walk, people, 9, 0).remark
     walk.keep_anyway()
     assert place(walk, people, 3, 2).finger is RING
     walk.retake()
-    assert (walk.standing.finger, walk.standing.taken) == (ANA.finger, 1)
+    assert (walk.progress.finger, walk.progress.taken) == (ANA.finger, 1)
     found = study.find("Cy")
     assert found.missing(study.plan()) == {(ANA.finger, 2): 1, (RING, 2): 2}
     assert [bool(each.doubt) for each in found.captures] == [False] * 4 + [True]
@@ -62,38 +62,38 @@ def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, stud
 
 @pytest.mark.parametrize(("liveness", "enrolled"), [(Liveness.PULSE, 1), (Liveness.NO_PULSE, 0)])
 def test_on_a_sensor_only_a_living_finger_is_enrolled(people, study, liveness, enrolled):
-    walk, live = Walk(people, "Cy", 1), Origin("camera:0", is_live=True)
+    walk, live = VisitCapture(people, "Cy", 1), Origin("camera:0", is_live=True)
     walk.note_liveness(place(walk, people, 3, 0, live), Liveness.NO_PULSE)
     walk.note_liveness(place(walk, people, 3, 1, live), liveness)
-    assert (walk.standing.finger, len(fingers_of(people, "Cy"))) == (RING, enrolled)
+    assert (walk.progress.finger, len(fingers_of(people, "Cy"))) == (RING, enrolled)
 
 
 def test_a_retaken_placement_leaves_the_template_even_if_the_walk_stops(people, study):
     visit(people, "Cy", 1, (3, 0), (3, 1)).retake()
-    assert (people.record(Label("Cy", ANA.finger)).card.samples, holds_image(people, 3, 1)) == (1, False)
+    assert (people.record(Label("Cy", ANA.finger)).summary.samples, holds_image(people, 3, 1)) == (1, False)
     visit(people, "Cy", 1, (3, 2))
-    assert people.record(Label("Cy", ANA.finger)).card.samples == 2
+    assert people.record(Label("Cy", ANA.finger)).summary.samples == 2
 
 
 def test_a_placement_of_an_earlier_walk_can_be_retaken(people, study):
     visit(people, "Cy", 1, (3, 0))
-    Walk(people, "Cy", 1).retake()
+    VisitCapture(people, "Cy", 1).retake()
     assert study.get("Cy").captures == ()
 
 
 def test_a_finger_that_is_recognised_is_filed_there_and_the_other_is_still_asked_for(people, study):
     visit(people, "Cy", 1, (3, 0), (3, 1), (4, 0), (4, 1))
     walk = visit(people, "Cy", 2, (4, 2), keep=False)
-    assert walk.standing.recognised is RING
+    assert walk.progress.recognised is RING
     walk.file_as_recognised()
     newest = study.get("Cy").captures[-1]
-    assert (newest.finger, newest.visit, newest.doubt, walk.standing.finger) == (RING, 2, "", ANA.finger)
+    assert (newest.finger, newest.visit, newest.doubt, walk.progress.finger) == (RING, 2, "", ANA.finger)
     assert place(walk, people, 2, 4).recognised is None
 
 
 def test_one_capture_is_replaced_only_by_a_placement_that_is_kept(people, study):
     visit(people, "Cy", 1, (3, 0), (3, 1))
-    walk = Walk(people, "Cy", 1, study.get("Cy").captures[0])
+    walk = VisitCapture(people, "Cy", 1, study.get("Cy").captures[0])
     assert (place(walk, people, 9, 0).is_held, holds_image(people, 3, 0)) == (True, True)
     assert (place(walk, people, 3, 2).finger, holds_image(people, 3, 0)) == (None, False)
-    assert (len(study.get("Cy").captures), people.record(Label("Cy", ANA.finger)).card.samples) == (2, 2)
+    assert (len(study.get("Cy").captures), people.record(Label("Cy", ANA.finger)).summary.samples) == (2, 2)

@@ -8,8 +8,8 @@ from fvgui.domain.wording import glass_words
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST
-from fvgui.station.checkup.meter import LEAST_CONTRAST, LEAST_SHARPNESS, LEAST_THINNESS, Clarity
 from fvgui.station.events import Finding
+from fvgui.station.sensor_check.meter import LEAST_CONTRAST, LEAST_SHARPNESS, LEAST_THINNESS, Clarity
 
 SAME_PLACEMENTS = 3
 """Of one finger. One of another finger follows them."""

@@ -13,11 +13,11 @@ from fvgui.domain.verdict import Liveness
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE
 from fvgui.station.brightness import pixels_under
-from fvgui.station.checkup import findings
-from fvgui.station.checkup.findings import SAME_PLACEMENTS
-from fvgui.station.checkup.meter import Clarity, ClarityMeter
 from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
+from fvgui.station.sensor_check import findings
+from fvgui.station.sensor_check.findings import SAME_PLACEMENTS
+from fvgui.station.sensor_check.meter import Clarity, ClarityMeter
 
 INSTRUCTION = "Place a finger, and keep it still for ten seconds"
 _NEXT_PLACEMENTS = {
@@ -42,7 +42,7 @@ class _ExposureTrial:
     """The finger's, before the exposure was changed."""
 
 
-class Checkup:
+class SensorCheck:
     """A station's tool. It studies a resting finger, tries the exposure, and then collects placements."""
 
     title = ClarityMeter.title
