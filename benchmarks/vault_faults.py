@@ -86,7 +86,7 @@ def prepare_merge(people: People, new: Label, samples: list, leaving: str) -> No
     """Writes the backup of another station, which has a new person and at which one of ours has withdrawn."""
     with tempfile.TemporaryDirectory(dir=people.path.parent) as scratch:
         other = People(Path(scratch, "vault"), people.engine)
-        other.captures.bring_in(
+        other.captures.import_finger(
             new.person, [NewCapture.of(each.image, each, new.finger, 1, "") for each in samples]
         )
         other.study.add([ListedPerson(leaving)])

@@ -49,6 +49,7 @@ def _is_writable_file(path: Path) -> bool:
 
 
 def sync(descriptor: int) -> None:
+    """Forces an open file's data onto the disk."""
     os.fsync(descriptor)
     if sys.platform == "darwin":  # There, fsync leaves the data in the drive's own cache.
         import fcntl
@@ -58,8 +59,12 @@ def sync(descriptor: int) -> None:
 
 
 def patiently(change: Callable[..., object], *arguments: object, seconds: float = _FILE_SECONDS) -> None:
-    """Windows neither replaces nor removes a file while a reader, or a virus scanner, has it open."""
-    for _ in range(round(seconds / _PAUSE_SECONDS) if sys.platform == "win32" else 0):
+    """Calls `change(*arguments)`, and on Windows tries again for `seconds` while that is refused.
+
+    Windows neither replaces nor removes a file while a reader, or a virus scanner, has it open.
+    """
+    tries = round(seconds / _PAUSE_SECONDS) if sys.platform == "win32" else 0
+    for _ in range(tries):
         with suppress(PermissionError):
             change(*arguments)
             return
@@ -81,12 +86,12 @@ def sync_folder(folder: Path) -> None:
 
 
 def owner_only(path: str, flags: int) -> int:
-    """An opener for `open`."""
+    """An `opener` for `open` that creates a file which only its owner can read."""
     return os.open(path, flags, 0o600)
 
 
 def is_vacant(folder: Path) -> bool:
-    """New, or empty but for locks, unfinished writes and what file managers leave."""
+    """Whether a folder is missing, or empty but for locks, unfinished writes and file managers' litter."""
     with file_errors("read", folder):
         if not folder.is_dir():
             return not folder.exists()
@@ -95,6 +100,7 @@ def is_vacant(folder: Path) -> bool:
 
 
 def check_outside_vaults(path: Path) -> None:
+    """Raises `FileError` if the path lies inside a vault's folder."""
     place = path.resolve()
     for folder in (place, *place.parents):
         if os.access(folder / MANIFEST, os.F_OK):
@@ -102,29 +108,35 @@ def check_outside_vaults(path: Path) -> None:
 
 
 def check_output(path: Path, suffix: str, opening: str = "") -> None:
-    """A result may replace an earlier one of its kind, known by its name's suffix or by how it opens."""
+    """Raises `FileError` if writing here would replace a file of another kind, or go into a vault.
+
+    An earlier result may be replaced. It is known by its `suffix`, or by starting with the text `opening`.
+    """
     check_outside_vaults(path)
     with file_errors("write", path):
         if path.is_file() and path.suffix.lower() != suffix.lower():
             with path.open(encoding="utf-8-sig", errors="replace") as file:
-                if file.read(len(opening) + 1)[: len(opening) or 1] not in ("", opening):
+                start = file.read(max(1, len(opening)))
+                if start and start != opening:
                     raise FileError(f"{path} exists and is not a {suffix} file. Choose another name.")
 
 
 def partial_in(folder: Path) -> Path:
+    """A new hidden name in the folder, for something that is still being written."""
     return folder / f".{secrets.token_hex(8)}{PARTIAL}"
 
 
 @contextmanager
 def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well. `private` makes it owner-only."""
+    """Yields a file that replaces `path` only if the block ends well. `private` makes it owner-only."""
     partial = partial_in(path.parent)
     try:
         with file_errors("write", path):
             if path.exists() and not path.is_file():
                 raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
-            # A file that its owner kept from others must not be opened to them by writing it anew.
-            mode = 0o600 if private else path.stat().st_mode & 0o666 if path.exists() else 0o666
+            mode = 0o600 if private else 0o666
+            if path.exists() and not private:
+                mode &= path.stat().st_mode  # A file that its owner kept from others stays so.
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
                 file.flush()
@@ -138,7 +150,10 @@ def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
 
 @contextmanager
 def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _partial: None) -> Iterator[Path]:
-    """An owner-only folder whose content appears in `path`, which must be vacant, if the block ends well."""
+    """Yields an owner-only folder whose content appears in `path` only if the block ends well.
+
+    `path` must be vacant. `announce` is told the folder's temporary name before that exists.
+    """
 
     def check() -> None:
         if not is_vacant(path):
@@ -166,17 +181,21 @@ def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _parti
 
 
 def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Writes a file whole or not at all."""
     with atomic_file(path, private=private) as file:
         file.write(content)
 
 
 def to_json(value: object, **layout: Any) -> str:
-    """Dataclasses become objects. Unlike msgspec's own encoder, it bears file names that are not text."""
+    """Encodes a value as JSON, with dataclasses as objects. `layout` goes to `json.dumps`.
+
+    Unlike msgspec's own encoder, it accepts file names that are not valid text.
+    """
     plain = msgspec.to_builtins(value, builtin_types=[datetime], enc_hook=float)
     return json.dumps(plain, default=datetime.isoformat, **layout)
 
 
-def _as_text(cell: object) -> object:
+def _without_formula(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     text = cell.replace("\r", "\\r")  # Not every Python quotes it, and a reader would start a row there.
@@ -191,11 +210,14 @@ def write_csv(
     encoding: str = "utf-8",
     private: bool = False,
 ) -> None:
-    """Streams `rows`. Text that a spreadsheet would run gets a leading apostrophe; numbers do not."""
+    """Writes a CSV file whole or not at all, reading `rows` one by one.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers do not.
+    """
     check_output(path, ".csv", f"{header[0]},")
     with atomic_file(path, private=private) as file:
         text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
         writer = csv.writer(text, lineterminator="\n")  # So that awk and cut get a clean last column.
         writer.writerow(header)
-        writer.writerows(map(_as_text, row) for row in rows)
+        writer.writerows(map(_without_formula, row) for row in rows)
         text.detach()

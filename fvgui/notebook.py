@@ -32,10 +32,10 @@ class Answer(Verdict):
     """A verdict that draws its match in Jupyter, and cannot be mistaken for true."""
 
     first: Sample | None = None
-    """The other picture of a comparison."""
+    """The first picture of a `compare`, to draw beside the probe."""
 
     def __bool__(self) -> bool:
-        """Any object counts as true, so `if vault.verify(...):` would otherwise let everyone in."""
+        """Refuses to be true or false. Otherwise `if vault.verify(...):` would let everyone in."""
         raise TypeError("A verdict has no truth value. Test its `accepted`.")
 
     def _repr_png_(self) -> bytes | None:
@@ -47,14 +47,14 @@ class Answer(Verdict):
 
 
 class Results:
-    """Results side by side."""
+    """Several results side by side, with the differences between them."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
 
     def __repr__(self) -> str:
-        told = (f"{each.name}, EER {percent(each.eer)}" for each in self._comparison.results)
-        return f"<Results: {'; '.join(told)}>"
+        rates = (f"{each.name}, EER {percent(each.eer)}" for each in self._comparison.results)
+        return f"<Results: {'; '.join(rates)}>"
 
     def _repr_html_(self) -> str:
         sections = "".join(overview(self._comparison))
@@ -62,14 +62,17 @@ class Results:
 
     @property
     def differences(self) -> tuple[Difference, ...]:
+        """For pairs of results, how far their rates differ and how sure that is."""
         return self._comparison.differences
 
     @property
     def table(self) -> Table:
+        """One row of figures for each result."""
         return result_table(self._comparison)
 
     @property
     def difference_table(self) -> Table:
+        """One row for each of the `differences`."""
         return difference_table(self._comparison)
 
     @property
@@ -78,7 +81,7 @@ class Results:
         return error_table(self._comparison.results)
 
     def plots(self) -> dict[str, "Figure"]:
-        """Draws matplotlib figures, under the words that `save_plots` ends its files with."""
+        """Draws the plots as matplotlib figures, by the names that `save_plots` gives its files."""
         return {name: figure_of(chart) for name, chart in charts_of(self._comparison.results).items()}
 
     def save_tables(self, path: str | PathLike[str]) -> list[Path]:
@@ -86,6 +89,7 @@ class Results:
         return write_tables(self._comparison, Path(path).expanduser())
 
     def save_report(self, path: str | PathLike[str]) -> None:
+        """Writes one HTML page with the figures and the curves."""
         write_report(self._comparison, Path(path).expanduser())
 
     def save_plots(self, path: str | PathLike[str]) -> list[Path]:
@@ -94,7 +98,11 @@ class Results:
 
 
 class Result(Results):
-    """One result. Each key of `fvgui evaluate --json` is an attribute, but `genuine` holds the scores."""
+    """The error rates of one evaluation.
+
+    Each key of `fvgui evaluate --json` is an attribute, except that `genuine` and `impostor` are arrays with
+    one score for each pair.
+    """
 
     def __init__(self, found: result.Result) -> None:
         super().__init__(Comparison((found,), ()))
@@ -116,6 +124,7 @@ class Result(Results):
         return f"<Result {self.name}: EER {percent(self.eer)}, d′ {summary.decimal(self.d_prime)}, {pairs}>"
 
     def beside(self, *others: "Result", seed: int = 0) -> Results:
+        """Compares this result with others."""
         return Results(side_by_side([each._comparison.results[0] for each in (self, *others)], seed))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -123,4 +132,5 @@ class Result(Results):
         save_run(self._comparison.results[0], Path(path).expanduser())
 
     def save_scores(self, path: str | PathLike[str]) -> None:
+        """Writes every pair's score to a CSV file."""
         write_scores(self._comparison.results[0], Path(path).expanduser())

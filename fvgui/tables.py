@@ -36,16 +36,20 @@ _RIVAL = 0.2
 _LINES_ABOVE_HEADER = 20
 _SNIFFED_BYTES = 1 << 22
 Rows = Iterator[tuple[int, list[str]]]
-"""Each with its line's number."""
+"""Rows of cells, each with its line's number."""
 HeadingScore = Callable[[list[str]], int]
 """How well a row's `heading_key`s fit as the headings. 0 if they cannot be."""
 
 
 class TableError(FvguiError):
+    """A table that cannot be read."""
+
     pass
 
 
 class NoHeadings(TableError):
+    """No row near the table's top can be its headings."""
+
     def __init__(self, path: Path, first_row: Sequence[str]) -> None:
         super().__init__(f"{path} has no row of headings that fits.")
         self.first_row = list(first_row)
@@ -53,23 +57,29 @@ class NoHeadings(TableError):
 
 @dataclass
 class Table:
+    """An open table, whose rows are read as they are asked for."""
+
     headings: list[str]
     rows: Rows
-    """Those below the headings that are not empty."""
+    """The rows below the headings, without the empty ones."""
     sheet: str | None = None
     other_sheets: list[str] = field(default_factory=list)
-    """The visible ones that would do too."""
+    """The workbook's other visible sheets whose headings fit too."""
     readings: dict[str, str] = field(default_factory=dict)
-    """For CSV: the encoding in use, then any other that may be right, each with a word as it reads it."""
+    """For CSV: the encoding in use, then any other that may be right.
+
+    Each has a sample word, as that encoding reads it.
+    """
 
 
 def heading_key(text: str) -> str:
+    """Folds a heading for comparing: "Participant ID" becomes "participant_id"."""
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
 
 
 @contextmanager
 def open_table(path: Path, needed: Collection[str]) -> Iterator[tuple[list[str], Rows]]:
-    """The first row that has all the `needed` headings, and the rows below it that are not empty."""
+    """Yields a table's headings and rows. The headings are the first row that has all the `needed` keys."""
     try:
         with read_table(path, lambda keys: int(set(needed) <= set(keys))) as table:
             yield table.headings, table.rows
@@ -83,7 +93,10 @@ def open_table(path: Path, needed: Collection[str]) -> Iterator[tuple[list[str],
 def read_table(
     path: Path, score: HeadingScore, encoding: str | None = None, sheet: str | None = None
 ) -> Iterator[Table]:
-    """Without `sheet`, a workbook's is the one that it shows when it is opened."""
+    """Opens a CSV or XLSX file. Its headings are the row near the top with the highest `score`.
+
+    Without `encoding`, it is detected. Without `sheet`, a workbook's active sheet is preferred.
+    """
     with file_errors("read", path), ExitStack() as files:
         file = files.enter_context(path.open("rb"))
         if (start := file.read(_SNIFFED_BYTES)).startswith(b"PK"):
@@ -113,7 +126,7 @@ def read_table(
 
 
 def _likely_encodings(start: bytes) -> dict[str, str]:
-    """The likeliest first, each with the first word that they read differently."""
+    """The encodings that a file may be in, the likeliest first, each with a word that tells them apart."""
     import chardet
 
     allowed = [*_UNICODE, *CODE_PAGES]
@@ -126,16 +139,23 @@ def _likely_encodings(start: bytes) -> dict[str, str]:
     if names[0] in _UNICODE:
         return {names[0].replace("ascii", "utf-8"): ""}
     words = re.findall(rb'[^,;\t|"\r\n]*[\x80-\xff][^,;\t|"\r\n]*', start[: 1 << 18])
-    texts = {tuple(word.decode(name, "replace") for word in words): name for name in reversed(names)}
-    telling = next((index for index in range(len(words)) if len({text[index] for text in texts}) > 1), None)
-    by_name = {name: "" if telling is None else text[telling] for text, name in texts.items()}
-    return {name: by_name[name] for name in names if name in by_name}
+    # Encodings that read all these words alike count as one.
+    readings: dict[tuple[str, ...], str] = {}
+    for name in names:
+        readings.setdefault(tuple(word.decode(name, "replace") for word in words), name)
+    for spellings in zip(*readings, strict=True):
+        if len(set(spellings)) > 1:
+            return dict(zip(readings.values(), spellings, strict=True))
+    return {names[0]: ""}
 
 
 def _best_headings(
     path: Path, tops: dict[str, list[tuple[int, list[str]]]], score: HeadingScore
 ) -> tuple[str, int, list[str]]:
-    """Picks among readings of a table's top. It gives that one's name, its headings' row, and those."""
+    """Finds the headings in `tops`, which has the first rows of each sheet or for each separator.
+
+    It returns that sheet or separator, the number of the headings' row, and the headings.
+    """
     rows = [(name, count, cells) for name, top in tops.items() for count, (_, cells) in enumerate(top, 1)]
     ranked = [(score(list(map(heading_key, cells))), -count, len(cells)) for _, count, cells in rows]
     if not ranked or max(ranked)[0] == 0:
@@ -182,8 +202,10 @@ def _from_workbook(path: Path, file: Any, score: HeadingScore, name: str | None)
             raise TableError(f"{path} shows no sheet called {name!r}. It has: {', '.join(tops)}.")
     elif book.active is not None and book.active.title in fitting:
         chosen = [book.active.title]
-    elif len(chosen := fitting or list(tops)) > 1 and fitting:
+    elif len(fitting) > 1:
         raise TableError(f"{path} has several sheets that would do: {', '.join(fitting)}. Choose the sheet.")
+    else:
+        chosen = fitting or list(tops)
     title, count, headings = _best_headings(path, {each: tops[each] for each in chosen}, score)
     rows = _filled(islice(_sheet_rows(path, book[title]), count, None))
     return Table(headings, rows, title, [each for each in fitting if each != title])
@@ -203,6 +225,7 @@ def _sheet_rows(path: Path, sheet: Any) -> Rows:
 
 
 def _as_shown(cell: Any) -> str:
+    """A cell's value as the text that the spreadsheet shows."""
     value = cell.value
     if isinstance(value, datetime):
         return value.date().isoformat()

@@ -22,16 +22,16 @@ from fvgui.evaluation.run_file import open_result
 from fvgui.evaluation.score_file import result_of_scores
 from fvgui.notebook import Result
 
-Place = str | PathLike[str]
+AnyPath = str | PathLike[str]
 
 
 def evaluate(
-    source: Place | ArrayLike,
+    source: AnyPath | ArrayLike,
     impostor: ArrayLike | None = None,
     *,
     protocol: str | None = None,
     features: MethodChoice = SHIPPED,
-    lists: Place | None = None,
+    lists: AnyPath | None = None,
     model: Model = None,
     pattern: str = "",
     impostors: int | Literal["all"] = DEFAULT_IMPOSTORS,
@@ -41,9 +41,9 @@ def evaluate(
     name: str = "",
     processes: int = 1,
 ) -> Result:
-    """The error rates of a folder of labelled images, a score file or a saved run.
+    """Measures the error rates of a folder of labelled images, or reads a score file or a saved run.
 
-    Two arrays are taken as the genuine and the impostor scores.
+    Two arrays are taken as the genuine and the impostor scores. The options are those of `fvgui evaluate`.
     """
     if isinstance(source, str | PathLike) == (impostor is not None):
         raise FvguiError("Give a folder, a file, or two arrays: the genuine scores and the impostor scores.")
@@ -52,7 +52,8 @@ def evaluate(
     for given, choices in ((template, TemplateKind), (gate, Gate)):
         if given not in list(choices):
             raise FvguiError(f"There is no choice {given!r}. Choose from: {', '.join(choices)}.")
-    count, protocol = EVERY if impostors == "all" else impostors, LISTS if lists else protocol or "pairs"
+    count = EVERY if impostors == "all" else impostors
+    protocol = LISTS if lists else (protocol or "pairs")
     options = Options(protocol, count, None, seed, features, TemplateKind(template), Gate(gate))
     if not isinstance(source, str | PathLike):
         assert impostor is not None
@@ -62,12 +63,13 @@ def evaluate(
     else:
         survey = survey_lists(path, Path(lists).expanduser()) if lists else survey_folder(path, pattern)
         found = evaluate_folder(engine_for(model), survey, options, processes=processes)
-        name = name or ", ".join([found.name, *options.departures, *([Path(model).name] if model else [])])
+        model_name = [Path(model).name] if model else []
+        name = name or ", ".join([found.name, *options.departures, *model_name])
     return Result(replace(found, name=name or found.name))
 
 
 def region(picture: Picture, size: extraction.Size = extraction.DEFAULT_SIZE) -> Image:
-    """The unwrapped finger at (width, height), in the picture's own grey levels."""
+    """Unwraps the finger to an image of `size`, as (width, height), in the picture's own grey levels."""
     sample = picture if isinstance(picture, Sample) else extract(picture)
     if isinstance(sample, Unusable):
         raise FvguiError(sample.reason)
@@ -75,15 +77,18 @@ def region(picture: Picture, size: extraction.Size = extraction.DEFAULT_SIZE) ->
 
 
 def save_stages(
-    folder: Place,
-    destination: Place,
+    folder: AnyPath,
+    destination: AnyPath,
     *,
     size: extraction.Size = extraction.DEFAULT_SIZE,
     features: Sequence[MethodChoice] | MethodChoice = (),
     model: Model = None,
     processes: int = 1,
 ) -> dict[str, str]:
-    """What `fvgui extract` writes. Returns the reason for each image that was unusable."""
+    """Writes each image's mask, region, vein map and features, as `fvgui extract` does.
+
+    It returns the reason for each image that was unusable.
+    """
     source, target = Path(folder).expanduser(), Path(destination).expanduser()
     methods = features if isinstance(features, list | tuple) else [features]
     return extraction.extract_folder(

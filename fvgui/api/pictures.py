@@ -23,12 +23,12 @@ Model = str | PathLike[str] | None
 
 
 def load(path: str | PathLike[str]) -> Image:
-    """An image file as one grey channel of 8 or 16 bits."""
+    """Reads an image file as rows × columns of uint8 or uint16."""
     return read_image(Path(path).expanduser())
 
 
 def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
-    """The finger's outline, strip and features, or the reason why the picture has none."""
+    """Finds and describes the finger. It returns a `Sample`, or `Unusable` with the reason."""
     engine = engine_for(model)
     if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprints.features:
         picture = picture.image
@@ -36,17 +36,19 @@ def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
 
 
 def compare(a: Picture, b: Picture, *, model: Model = None) -> Verdict:
-    """Whether two pictures show the same finger."""
+    """Decides whether two pictures show the same finger."""
     first, second = extract(a, model=model), extract(b, model=model)
     verdict = compare_samples(engine_for(model), first, second)
     return Answer(**vars(verdict), first=first if isinstance(first, Sample) else None)
 
 
 def answer_of(verdict: Verdict) -> Verdict:
+    """Wraps a verdict so that it draws itself in Jupyter."""
     return Answer(**vars(verdict))
 
 
 def engine_for(model: Model = None) -> Engine:
+    """The engine of a model, which is loaded once for as long as its file is unchanged."""
     path = SHIPPED_MODEL if model is None else Path(model).expanduser().absolute()
     with file_errors("read", path):
         return _loaded(path, path.stat().st_mtime_ns)
@@ -54,16 +56,18 @@ def engine_for(model: Model = None) -> Engine:
 
 @lru_cache(4)
 def _loaded(model: Path, _changed: int) -> Engine:
-    """A notebook may train a model again under the same name."""
+    """Loads a model. The file's time is part of the cache's key, since a notebook may train it again."""
     return Engine(model)
 
 
 def image_of(picture: str | PathLike[str] | Image) -> Image:
+    """Reads a file, or converts an array, to one grey channel."""
     return load(picture) if isinstance(picture, str | PathLike) else image_from_array(picture)
 
 
 def as_list(pictures: Iterable[Picture] | Picture) -> list[Picture]:
+    """Turns one picture, several, or an array of pictures × rows × columns into a list."""
     if isinstance(pictures, np.ndarray):
-        is_stack = pictures.ndim > 2 and pictures.shape[2] > 4
+        is_stack = pictures.ndim > 2 and pictures.shape[2] > 4  # Up to 4 are one image's colours.
         return list(pictures) if is_stack else [pictures]
     return [pictures] if isinstance(pictures, str | PathLike | Sample | Unusable) else list(pictures)

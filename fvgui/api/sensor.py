@@ -32,7 +32,7 @@ class View:
     """What a kiosk draws: the newest frame, and what was made of it."""
 
     frame: Image | None
-    """Grey, cropped and turned as set. None before the first frame and during a fault."""
+    """Rows × columns of grey, cropped and turned as set. None before the first frame and during a fault."""
     outline: Array | None
     """A closed polygon round the finger, as N × 2 points of (x, y) in the frame. None without a finger."""
     hint: str | None
@@ -46,6 +46,7 @@ class View:
 
     @staticmethod
     def of(live: LiveView) -> "View":
+        """The part of the station's view that the API shows."""
         edges = live.sample.outline if live.sample else None
         hint = live.fault or live.hint
         return View(
@@ -59,6 +60,7 @@ class View:
 
 
 def source_of(given: AnySource, frame_rate: float | None) -> Source:
+    """Turns anything that `open_source` takes into a `Source`."""
     if isinstance(given, str | PathLike):
         return source_for(fspath(given), frame_rate)
     if isinstance(given, Source):
@@ -94,32 +96,33 @@ class Sensor:
 
     @property
     def view(self) -> View:
-        """The newest one. Another thread may read it while a method waits."""
+        """The newest view. Another thread may read it while a method waits."""
         return View.of(self._station.view)
 
     def close(self) -> None:
+        """Lets go of the source."""
         self._station.close()
 
     def verify(
         self, person: str, *, finger: str | None = None, improve: bool = True, timeout: float | None = None
     ) -> Verdict:
-        """Waits for one placement. A timeout, or the source's end, gives a retry."""
-        return answer_of(
-            self._station.verify(
-                VerifyRequest(Claim.parse(clean_name(person), finger), improve), timeout, self._say
-            )
-        )
+        """Waits for one placement, and checks it against a person.
+
+        A timeout, or the source's end, gives a retry.
+        """
+        request = VerifyRequest(Claim.parse(clean_name(person), finger), improve)
+        return answer_of(self._station.verify(request, timeout, self._say))
 
     def identify(self, *, timeout: float | None = None) -> Verdict:
+        """Waits for one placement, and searches everyone for it."""
         return answer_of(self._station.verify(VerifyRequest(), timeout, self._say))
 
     def verdicts(
         self, person: str | None = None, *, finger: str | None = None, improve: bool = True
     ) -> Iterator[Verdict]:
-        """One for each placement, until the source ends. With no person, each is a search."""
-        return map(
-            answer_of, self._station.verdicts(VerifyRequest(Claim.parse(person, finger), improve), self._say)
-        )
+        """Yields a verdict for each placement, until the source ends. With no person, each is a search."""
+        request = VerifyRequest(Claim.parse(person, finger), improve)
+        return map(answer_of, self._station.verdicts(request, self._say))
 
     def enrol(
         self,
@@ -130,15 +133,15 @@ class Sensor:
         allow_duplicate: bool = False,
         timeout: float | None = None,
     ) -> Enrolment:
-        """Takes five placements."""
+        """Takes five placements, and enrols the finger from them."""
+        draft = EnrolmentDraft(Label.parse(person, finger), replace, allow_duplicate)
         with noting_creation(self._station.people):
-            return self._station.enrol(
-                EnrolmentDraft(Label.parse(person, finger), replace, allow_duplicate), timeout, self._say
-            )
+            return self._station.enrol(draft, timeout, self._say)
 
 
 @contextmanager
 def noting_creation(people: People) -> Iterator[None]:
+    """Logs a warning about the recovery code if the block creates the vault."""
     existed = people.exists
     try:
         yield

@@ -24,7 +24,7 @@ def open_vault(
     passphrase: str | None = None,
     operator: str = "",
 ) -> "Vault":
-    """The vault in a folder, by default the window's. The first enrolment creates it."""
+    """Opens the vault in a folder, by default the window's. The first enrolment creates it."""
     people = People(None if path is None else Path(path).expanduser(), engine_for())
     if recovery_code is not None:
         people.access.use_code(recovery_code)
@@ -37,7 +37,7 @@ def open_vault(
 
 
 class Vault:
-    """Every change is on disk when its call returns, so there is nothing to close."""
+    """An open vault. Every change is on disk when its call returns, so there is nothing to close."""
 
     def __init__(self, people: People) -> None:
         self._people = people
@@ -47,7 +47,7 @@ class Vault:
 
     @property
     def recovery_code(self) -> str:
-        """Opens the vault on another machine. Keep it safe, apart from the vault."""
+        """The code that opens the vault on another machine. Keep it safe, apart from the vault."""
         self._people.access.acknowledge_code()
         return self._people.access.recovery_code()
 
@@ -74,11 +74,11 @@ class Vault:
         return self._decide(picture, Claim.parse(clean_name(person), finger), learn=improve)
 
     def identify(self, picture: Picture) -> Verdict:
-        """Searches everyone."""
+        """Searches everyone for the finger in a picture. No template learns from a search."""
         return self._decide(picture, ANYONE, learn=False)
 
     def fingers(self) -> Listing:
-        """The enrolled fingers as `cards`, and the records that cannot be trusted as `damaged`."""
+        """Lists the enrolled fingers as `cards`, and the records that cannot be trusted as `damaged`."""
         return self._people.listing()
 
     def delete(self, person: str, finger: str | None = None) -> None:

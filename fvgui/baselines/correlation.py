@@ -23,9 +23,12 @@ class Correlator:
         self._along = waves.astype(np.complex64).view(np.float32).T
 
     def spectrum(self, image: Array) -> Array:
-        """Transforms an image, or a stack of them, after padding it with zeros to `shape`."""
+        """Pads an image, or a stack of them, to `shape`, and returns its real 2-D FFT."""
         return np.fft.rfft2(image.astype(np.float32), self.shape)
 
     def sums(self, references: Array, probe: Array) -> Array:
-        """Sums reference[y, x] · probe[y + down, x + along] from two spectra, as … × downs × alongs."""
+        """Correlates spectra: the sum of reference[y, x] · probe[y + down, x + along] at each shift.
+
+        Either may be a stack. The result is … × `downs` × `alongs`.
+        """
         return (self._down @ (references.conj() * probe)).view(np.float32) @ self._along

@@ -12,11 +12,14 @@ from fvgui.baselines.filters import above_median, gaussian_derivative
 from fvgui.domain.image import Array
 
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
-"""Of the profiles, as steps down and along."""
+"""The directions of the profiles, as steps down and along."""
 
 
 def maximum_curvature(image: Array, mask: Array, sigma: float) -> Array:
-    """The veins' centre lines, as a boolean image. `sigma` smooths the profiles, in pixels."""
+    """Finds the veins' centre lines, as a boolean image. `image` and `mask` are rows × columns.
+
+    `sigma` smooths the profiles, in pixels.
+    """
     dx, dy, dxx, dxy, dyy = (
         gaussian_derivative(image, sigma, *orders) for orders in ((0, 1), (1, 0), (0, 2), (1, 1), (2, 0))
     )
@@ -30,7 +33,7 @@ def maximum_curvature(image: Array, mask: Array, sigma: float) -> Array:
 
 
 def _valley_centres(curvature: Array, direction: tuple[int, int]) -> Array:
-    """At the peak of each run of positive curvature along `direction`: that peak times the run's width."""
+    """Scores each run of positive curvature along `direction` at its peak: the peak times the run's width."""
     padded = np.pad(curvature, 1)
     order = _profile_order(padded.shape, direction)
     profiles = padded.ravel()[order]

@@ -14,10 +14,13 @@ from fvgui.engine.parameters import DEFAULTS
 
 DEGREES_PER_ROW = 2 * DEFAULTS.half_angle / STRIP_SHAPE[0]
 STRIP_MIDDLE = (np.array(STRIP_SHAPE[::-1]) - 1) / 2
-"""As (x, y)."""
+"""The strip's middle, as (x, y)."""
 OUTCOME = np.dtype([("score", "f8"), ("retry", "u1"), ("roll", "f2"), ("overlap", "f2"), ("turned", "?")])
-"""Of one pair. The roll in degrees, the share of the strip in both, and whether one finger was laid end for
-end describe the best alignment. A method that aligns nothing leaves the first two NaN."""
+"""The result of one pair.
+
+`roll` (degrees), `overlap` (the share of the strip in both) and `turned` (one finger lay end for end)
+describe the best alignment. A method that aligns nothing leaves the first two NaN.
+"""
 
 
 class Retry(IntEnum):
@@ -42,18 +45,21 @@ class Method(ABC):
 
     @abstractmethod
     def extract(self, sample: Sample) -> Any:
-        """One image's features."""
+        """Computes one image's features."""
 
     @abstractmethod
     def compare(self, references: Sequence[Any], probe: Any) -> Array:
-        """An `OUTCOME` for each reference, which comes from `extract` or `enrol`. Higher is more alike."""
+        """Scores a probe against references, as one `OUTCOME` each. A higher score is more alike.
+
+        Each reference comes from `extract` or `enrol`.
+        """
 
     def enrol(
         self, samples: Sequence[Sample], learned: Sequence[Sample], others: Sequence[Any], kind: TemplateKind
     ) -> list[Any]:
-        """The references whose mean score stands for a finger. `others` are other fingers' features.
+        """Makes the references of one finger. A probe's score is its mean score against them.
 
-        A method that has no way to fuse samples keeps them all.
+        `others` are other fingers' features. A method that has no way to fuse samples keeps them all.
         """
         enrolled = samples[:1] if kind is TemplateKind.SINGLE else samples
         return [self.extract(sample) for sample in (*enrolled, *learned)]
@@ -75,5 +81,5 @@ def outcomes(
 
 
 def middle_shifts(transforms: Array) -> Array:
-    """How far each 2×3 affine map moves the strip's middle, as (x, y)."""
+    """How far each of pairs × 2 × 3 affine maps moves the strip's middle, as pairs × (x, y)."""
     return transforms @ (*STRIP_MIDDLE, 1) - STRIP_MIDDLE

@@ -18,7 +18,7 @@ from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import FoundFinger
 
 Extractor = Callable[[Array, Array], Array]
-"""From an image and the finger's mask to a boolean image of the veins."""
+"""Takes an image and the finger's mask, both rows × columns, and gives a boolean image of the veins."""
 
 # Lengths are in strip pixels, of which a vein is three to five wide, so they hold for any sensor.
 EXTRACTORS: dict[str, Extractor] = {
@@ -37,7 +37,7 @@ class VeinImage:
 
     veins: Array
     centre: tuple[Array, int] | None = field(default=None, repr=False)
-    """The spectrum and the vein pixels of the part that is matched, once it has served as a reference."""
+    """The spectrum of its central part and the vein pixels in that, once it has served as a reference."""
 
 
 class MiuraMatcher:
@@ -53,7 +53,7 @@ class MiuraMatcher:
         self._window = self._correlator.spectrum(self._centre)
 
     def __call__(self, references: Sequence[VeinImage], probe: VeinImage) -> tuple[Array, Array]:
-        """Each reference's score, and its shift as (x, y)."""
+        """Returns one score for each reference, and the shifts as references × (x, y)."""
         correlator, spectrum = self._correlator, self._correlator.spectrum(probe.veins)
         spectra, counts = zip(*map(self._centre_of, references), strict=True)
         in_window = correlator.sums(self._window, spectrum).round()

@@ -56,7 +56,7 @@ class OwnMethod(Method):
 
 
 def classes_in(path: Path) -> dict[str, type]:
-    """Runs a Python file anew, and gives the classes that it defines or imports, by name."""
+    """Runs a Python file anew, and returns the classes that it defines or imports, by name."""
     with file_errors("read", path):
         source, path = path.read_bytes(), path.resolve()
     # Pickle finds a class by its module's name, so that is the same in every process.
@@ -77,15 +77,17 @@ def method_names_in(path: Path) -> list[str]:
 
 
 def class_from_file(path: Path, name: str) -> type:
+    """Runs a Python file, and returns its class of that name."""
     if found := classes_in(path).get(name):
         return found
     raise MethodError(f"Name a class of {path.name}, as in {path}:{method_names_in(path)[0]}")
 
 
 def _attempt(what: str, call: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls the analyst's code, and turns a failure into a `MethodError` with their part of the traceback."""
     try:
         return call(*arguments)
     except (Exception, SystemExit) as error:
-        told = traceback.TracebackException.from_exception(error)
-        told.stack[:] = [frame for frame in told.stack if frame.filename != __file__]
-        raise MethodError(f"{what} failed.\n{''.join(told.format()).rstrip()}") from error
+        trace = traceback.TracebackException.from_exception(error)
+        trace.stack[:] = [frame for frame in trace.stack if frame.filename != __file__]
+        raise MethodError(f"{what} failed.\n{''.join(trace.format()).rstrip()}") from error

@@ -11,7 +11,10 @@ from fvgui.domain.image import Array
 
 
 def principal_curvature(image: Array, mask: Array, sigma: float, least_gradient: float) -> Array:
-    """The veins, as a boolean image. A gradient under `least_gradient` of the steepest counts as noise."""
+    """Finds the veins, as a boolean image. `image` and `mask` are rows × columns.
+
+    A gradient under `least_gradient` of the steepest counts as noise.
+    """
     dx, dy = gaussian_derivative(image, sigma, 0, 1), gaussian_derivative(image, sigma, 1, 0)
     steepness = np.sqrt(dx**2 + dy**2)
     scale = (steepness > least_gradient * steepness.max()) / (steepness + np.float32(1e-12))

@@ -18,14 +18,16 @@ _ALONG_SHARE, _ACROSS_SHARE = 0.5, 0.25
 
 
 def repeated_lines(image: Array, mask: Array, profile_width: int, walkers: int) -> Array:
-    """The veins, as a boolean image. A valley's depth is taken across `profile_width` pixels.
+    """Finds the veins, as a boolean image. `image` and `mask` are rows × columns.
 
-    All walkers move at once. Their draws are seeded, so an image always gives the same result.
+    A valley's depth is taken across `profile_width` pixels. All walkers move at once. Their draws are seeded,
+    so an image always gives the same result.
     """
     depths = _valley_depths(image, mask, profile_width // 2)
     moves = _STEPS @ (image.shape[1] + 2, 1)
     random = np.random.default_rng(0)
     places = random.choice(np.flatnonzero(np.pad(mask, 1)), walkers)
+    # Rows of `_ALLOWED`: each walker keeps to left or right, and to up or down.
     along, across = random.integers(2, size=(2, walkers)) + np.array([[0], [2]])
     visited = np.zeros((walkers, len(depths)), bool)
     walking, trodden = np.arange(walkers), []
@@ -45,7 +47,10 @@ def repeated_lines(image: Array, mask: Array, profile_width: int, walkers: int) 
 
 
 def _valley_depths(image: Array, mask: Array, reach: int) -> Array:
-    """Pixels × steps, for the image in a border of one: the depth of the valley that each step enters."""
+    """The depth of the valley that each step enters, as pixels × 8 steps.
+
+    The pixels include a border of one.
+    """
     padded, (rows, columns) = np.pad(image, reach, mode="edge"), image.shape
     depths = []
     for down, along in _STEPS.tolist():

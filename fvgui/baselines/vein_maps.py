@@ -32,7 +32,7 @@ _BENDS = np.array(
         *([[1, 0], [twist, 1]] for twist in (-0.07, 0.07)),
     ]
 )
-"""Tried beside the shifts, because two regions of one finger are seldom cut alike."""
+"""Bends × 2 × 2: the stretches and twists that are tried, since two regions are seldom cut alike."""
 _LENGTHWISE_WINDOW, _LENGTHWISE_SHARE = (61, 1), 0.5
 """What stays the same along the finger for so many pixels counts by half, since all fingers have some."""
 
@@ -42,7 +42,10 @@ _OVERLAPS = np.outer(1 - abs(_CORRELATOR.downs) / GRID_SHAPE[0], 1 - abs(_CORREL
 _GAINS = np.multiply.outer(
     1 - DEFAULTS.bend_cost * abs(_BENDS - np.eye(2)).sum(axis=(1, 2)), _OVERLAPS**-0.5
 ).astype("f")
-"""A bend is one more chance for a stranger, and a small overlap agrees by chance more easily."""
+"""Bends × downs × alongs: the factor for each correlation.
+
+A bend is one more chance for a stranger, and a small overlap agrees by chance more easily.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,10 @@ class VeinMaps(Method):
 
 
 def align(references: Sequence[VeinMap], probe: VeinMap) -> tuple[Array, Array]:
-    """For each reference, the best correlation, and its 2×3 map from that one's pixels to the probe's."""
+    """Aligns the probe with each reference.
+
+    It returns the best correlations, and references × 2 × 3 maps from each one's pixels to the probe's.
+    """
     centred = probe.centred()
     bent = np.array([_spectrum(_warped(centred, transform)) for transform in _TRANSFORMS])
     peaks, places = np.empty(len(references)), np.empty(len(references), int)
@@ -115,14 +121,14 @@ def align(references: Sequence[VeinMap], probe: VeinMap) -> tuple[Array, Array]:
 
 
 def _similarities(members: Sequence[VeinMap], others: Sequence[VeinMap]) -> Array:
-    """Members × others, as the paper's share of equal pixels."""
+    """Compares maps as the paper does, by their share of equal pixels. The result is members × others."""
     return np.array([(1 + align(others, member)[0]) / 2 for member in members])
 
 
 def _fused(
     members: Sequence[VeinMap], values: Sequence[Array], weights: Array, anchor: int
 ) -> tuple[VeinMap, Array]:
-    """The weighted mean of the members' `values`, laid on the anchor: binarised, and as it is."""
+    """Lays the members' `values` on the anchor, and returns their weighted mean: binarised, and as it is."""
     base = members[anchor]
     transforms = [_TRANSFORMS[0] if each is base else align([base], each)[1][0] for each in members]
     laid = np.array([_warped(*each) for each in zip(values, transforms, strict=True)])

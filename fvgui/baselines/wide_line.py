@@ -11,7 +11,10 @@ from fvgui.domain.image import Array
 
 
 def wide_line(image: Array, mask: Array, radius: int, contrast: float) -> Array:
-    """The veins, as a boolean image. A neighbour is brighter if it is so by more than `contrast`."""
+    """Finds the veins, as a boolean image. `image` and `mask` are rows × columns.
+
+    A neighbour within `radius` counts as brighter if it is so by more than `contrast`.
+    """
     rows, columns = image.shape
     padded = cv2.copyMakeBorder(image, radius, radius, radius, radius, cv2.BORDER_REPLICATE)
     offsets = np.arange(-radius, radius + 1)

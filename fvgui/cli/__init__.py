@@ -12,20 +12,21 @@ from fvgui.domain.errors import FvguiError
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _OUT_OF_MEMORY = "MemoryError", "Insufficient memory", "bad_alloc", "Failed to allocate"
-"""As Python, OpenCV and ONNX Runtime put it."""
+"""How Python, OpenCV and ONNX Runtime each say that memory has run out."""
 _NEEDS_VISUAL_CPP = (
     "On Windows, fvgui needs the Microsoft Visual C++ runtime: `winget install Microsoft.VCRedist.2015+.x64`."
 )
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command, or opens the window, and returns the exit status."""
     if getattr(sys, "frozen", False):
         # A bundle starts its worker processes through this same entry point.
         from multiprocessing import freeze_support
 
         freeze_support()
     prepare_streams()
-    # So that a kill, too, lets go of the sensor and clears unfinished files.
+    # A kill acts as Ctrl+C does, so that it too lets go of the sensor and clears unfinished files.
     kills = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
     before = {
         kill: signal.signal(kill, signal.default_int_handler)

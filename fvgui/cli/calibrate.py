@@ -126,7 +126,7 @@ def _fit_vault(args: argparse.Namespace, people: "People") -> tuple[dict[str, ob
 
 
 def _fit(args: argparse.Namespace, engine: "Engine") -> tuple["Fit", str]:
-    """With a note of what it was fitted on."""
+    """Fits a calibration, and returns it with a note of what it was fitted on."""
     from fvgui.evaluation.calibrate import calibrate
     from fvgui.evaluation.report.summary import describe_survey
 

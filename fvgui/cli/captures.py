@@ -39,10 +39,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    is_renumbering, has_target = (
-        args.renumber is not None,
-        args.to or args.to_finger or args.to_visit is not None,
-    )
+    is_renumbering = args.renumber is not None
+    has_target = args.to or args.to_finger or args.to_visit is not None
     if is_renumbering and not (args.person and args.to_visit is not None and not (args.to or args.to_finger)):
         raise FvguiError("A visit is renumbered with --person NAME --renumber VISIT --to-visit N.")
     if not is_renumbering and bool(args.move) != bool(has_target):
@@ -66,9 +64,9 @@ def _list(people: "People", args: argparse.Namespace) -> None:
         people.review.compare(person_id)
         if not only:
             progress.report("Comparing people's captures", count, len(outdated))
-    rows = []
-    for each in [people.study.get(args.person)] if only else people.study.everyone():
-        flags = people.review.flags(each)
+    listed = [people.study.get(args.person)] if only else people.study.everyone()
+    flags, rows = people.review.flags(listed), []
+    for each in listed:
         captures = in_filing_order(each.captures)
         shown = (capture for capture in captures if capture.id in flags or not args.review)
         rows += [_row(each.person.name, capture, flags.get(capture.id), args.json) for capture in shown]

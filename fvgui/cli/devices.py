@@ -100,10 +100,12 @@ def run_doctor(args: argparse.Namespace) -> int:
         ]
     width = max(map(len, facts))
     lines = [f"{name:<{width}}  {value}" for name, value in facts.items()]
-    lines += ["", f"Check of {source.name}:", *map(str, findings)] if source else []
-    lines += (
-        ["", "Problems:", *(f"- {each}" for each in problems)] if problems else ["", "No problems found."]
-    )
+    if source:
+        lines += ["", f"Check of {source.name}:", *map(str, findings)]
+    if problems:
+        lines += ["", "Problems:", *(f"- {each}" for each in problems)]
+    else:
+        lines += ["", "No problems found."]
     print_result(
         args.json, {**facts, "sensor_check": list(map(vars, findings)), "problems": problems}, *lines
     )

@@ -120,7 +120,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
-    """Each folder under each model, protocol and method, and each file. What can fail quickly does here."""
+    """Makes a job for each file, and for each folder under each model, protocol and method.
+
+    Whatever can fail quickly fails here, before any job runs.
+    """
     from fvgui.datasets.short_names import short_names
     from fvgui.evaluation.comparison import check_result_count
     from fvgui.evaluation.evaluate import evaluate
@@ -130,10 +133,8 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
     from fvgui.evaluation.score_file import check_score_headings, read_scores
 
     chosen = (args.protocol or []) + ([LISTS] if args.lists else [])
-    protocols, methods = (
-        list(dict.fromkeys(chosen or ["pairs"])),
-        list(dict.fromkeys(args.features or [SHIPPED])),
-    )
+    protocols = list(dict.fromkeys(chosen or ["pairs"]))
+    methods = list(dict.fromkeys(args.features or [SHIPPED]))
     models = list(dict.fromkeys(args.model or [None]))
     model_names = short_names([model or Path("shipped") for model in models])
     options = {protocol: _options(args, protocol, protocols) for protocol in protocols}
@@ -177,7 +178,7 @@ def _jobs(args: argparse.Namespace) -> list[Callable[[], "Result"]]:
 
 
 def _options(args: argparse.Namespace, protocol: str, protocols: list[str]) -> Options:
-    """An option goes to those protocols that have it. One that none of them has is refused."""
+    """The options for one protocol. Each goes to the protocols that have it; if none does, it is refused."""
 
     def applies(among: Sequence[str]) -> bool:
         return protocol in among or not set(among) & set(protocols)

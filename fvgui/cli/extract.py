@@ -25,11 +25,8 @@ def run(args: argparse.Namespace) -> int:
     from fvgui.domain.wording import counted
     from fvgui.evaluation.extraction import DEFAULT_SIZE, extract_folder
 
-    engine, size, progress = (
-        chosen_engine(args, args.model),
-        args.size or DEFAULT_SIZE,
-        measuring.terminal_progress(),
-    )
+    engine, size = chosen_engine(args, args.model), args.size or DEFAULT_SIZE
+    progress = measuring.terminal_progress()
     intake = extract_folder(
         engine, args.folder, args.destination, size, args.features or (), progress, args.processes
     )

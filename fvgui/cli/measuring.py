@@ -36,6 +36,7 @@ def _process_count(text: str) -> int:
 
 
 def add_set_options(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of every command that reads a data set."""
     parser.add_argument(
         "--pattern", default="", help="for an unknown layout, as in '{person}/{finger}_{image}'"
     )
@@ -57,6 +58,7 @@ def add_method_option(parser: argparse.ArgumentParser, summary: str) -> None:
 def announce_survey(
     folder: Path, pattern: str, *, may_be_one: bool = False, lists: Path | None = None
 ) -> "Survey":
+    """Surveys a folder, and prints what it holds and what was skipped."""
     from fvgui.datasets.lists import survey_lists
     from fvgui.datasets.survey import survey_folder
     from fvgui.evaluation.report.summary import describe_survey
@@ -68,7 +70,7 @@ def announce_survey(
 
 
 def report_failure(error: FvguiError) -> None:
-    """Only the traceback of an analyst's own code may take several lines."""
+    """Prints an error on one line, or with its traceback if it arose in an analyst's own code."""
     from fvgui.baselines.own import MethodError
 
     if isinstance(error, MethodError):
@@ -78,6 +80,8 @@ def report_failure(error: FvguiError) -> None:
 
 
 def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
+    """Decorates a command that runs an analyst's code, so that `report_failure` prints its errors."""
+
     def guarded(args: argparse.Namespace) -> int:
         try:
             return run(args)
@@ -89,6 +93,7 @@ def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argp
 
 
 def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
+    """Prints why files were left out, grouped by reason."""
     from fvgui.evaluation.report.summary import by_reason
 
     lines = by_reason(reasons)
@@ -97,11 +102,12 @@ def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
 
 
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+    """Prints names and values in two columns."""
     show(*(f"{name:<22}{value}" for name, value in rows))
 
 
 def terminal_progress() -> Progress:
-    """One line that counts up on a terminal; elsewhere, a line every ten seconds."""
+    """Reports progress as one line that counts up on a terminal, and elsewhere every ten seconds."""
     interactive, last = sys.stderr.isatty(), time.monotonic()
 
     def report(stage: str, done: int, total: int) -> None:

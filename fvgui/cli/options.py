@@ -26,6 +26,7 @@ CODE_IS_ASKED = "without CODE it is asked for, which keeps it out of the shell's
 
 
 def user_path(text: str) -> Path:
+    """Reads a path from an argument, with `~/` expanded even where the shell did not."""
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(text).expanduser() if text.startswith(("~/", f"~{os.sep}")) else Path(text)
@@ -39,7 +40,7 @@ def add_command(
     *,
     vault: bool = True,
 ) -> argparse.ArgumentParser:
-    """A command with `--json` and, unless it has no use for one, `--vault`."""
+    """Adds a command with `--json` and, if it has `vault`, the options that choose and open one."""
     parser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
     parser.set_defaults(run=run)
     parser.add_argument("--json", action="store_true", help="print one JSON object per line")
@@ -73,7 +74,11 @@ def add_access_options(parser: argparse.ArgumentParser) -> None:
 
 
 def ask_secret(prompt: str, file: Path | None = None, is_input_taken: bool = False) -> str:
-    """Never from an argument, which other users and the shell's history can see."""
+    """Reads a secret from `file`, from the terminal or from standard input.
+
+    It never comes from an argument, which other users and the shell's history can see. `is_input_taken` means
+    that standard input carries a stream of frames.
+    """
     if file:
         return _first_line(file)
     if is_input_taken:
@@ -87,7 +92,7 @@ def ask_secret(prompt: str, file: Path | None = None, is_input_taken: bool = Fal
 
 
 def _first_line(file: Path) -> str:
-    """Of UTF-8, or of UTF-16 with its mark, which Windows PowerShell writes. Nothing else is guessed at."""
+    """Reads a file's first line, as UTF-8 or as the UTF-16 that Windows PowerShell writes."""
     with file_errors("read", file), file.open("rb") as opened:
         is_wide = opened.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         text = io.TextIOWrapper(opened, "utf-16" if is_wide else "utf-8-sig", errors="replace")
@@ -98,7 +103,7 @@ def _first_line(file: Path) -> str:
 
 
 def _ask_at_terminal(prompt: str) -> str:
-    """For when standard input carries a stream, to which `getpass` would turn if there is no terminal."""
+    """Asks at the terminal alone. With no terminal, `getpass` would read the stream on standard input."""
     if sys.stderr.isatty():
         with warnings.catch_warnings(action="error"), suppress(getpass.GetPassWarning, EOFError, OSError):
             return getpass.getpass(f"{prompt}: ")
@@ -115,8 +120,10 @@ def add_source_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
-    """For the commands that need no vault."""
-    summary = "use this ONNX model, or 'shipped'" + "; may be repeated" * several
+    """Adds `--model`, and `--vault` as the source of a model, for commands that change no vault."""
+    summary = "use this ONNX model, or 'shipped'"
+    if several:
+        summary += "; may be repeated"
     parser.add_argument(
         "--model", type=user_path, action="append" if several else "store", metavar="FILE", help=summary
     )
@@ -125,6 +132,7 @@ def add_engine_options(parser: argparse.ArgumentParser, *, several: bool = False
 
 
 def chosen_source(args: argparse.Namespace) -> "Source | None":
+    """The source that `--source` or `--demo` names. None if neither is given."""
     frame_rate = getattr(args, "fps", None)
     if frame_rate is not None and args.source is None:
         raise FvguiError("--fps needs --source.")
@@ -137,6 +145,7 @@ def chosen_source(args: argparse.Namespace) -> "Source | None":
 
 
 def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":
+    """The engine of `--vault` or `--demo`, or else that of `model`."""
     from fvgui.engine.pipeline import Engine
 
     if not (args.vault or args.demo):
@@ -148,7 +157,7 @@ def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":
 
 
 def check_destinations(*paths: Path | None) -> None:
-    """Before the work, so that a slip in a name does not cost minutes."""
+    """Raises `FvguiError` if an output cannot be written. Call it first, so that a slip costs no work."""
     given = [path for path in paths if path]
     for path in given:
         check_outside_vaults(path)
@@ -166,6 +175,7 @@ def check_destinations(*paths: Path | None) -> None:
 
 
 def check_not_inputs(outputs: Iterable[Path | None], inputs: Sequence[Path], inputs_name: str) -> None:
+    """Raises `FvguiError` if an output would replace an input."""
     for output in filter(None, outputs):
         if output.exists() and any(map(output.samefile, inputs)):
             raise FvguiError(f"Cannot write {output}: it is one of {inputs_name}.")
@@ -177,6 +187,7 @@ def add_person_options(parser: argparse.ArgumentParser, *, needs_finger: bool) -
 
 
 def open_people(args: argparse.Namespace, *, stays_locked: bool = False) -> "People":
+    """Opens the vault that the arguments name, and asks for its passphrase unless it `stays_locked`."""
     from fvgui.people.people import People
 
     if args.demo:
@@ -192,7 +203,10 @@ def open_people(args: argparse.Namespace, *, stays_locked: bool = False) -> "Peo
 
 
 def announce_new_vault(people: "People") -> None:
-    """To be called after any step that may have created the vault."""
+    """Prints the recovery code if nobody has seen it yet.
+
+    Call it after any step that may create the vault.
+    """
     if people.access.acknowledge_code():
         tell(
             f"Created a vault in {people.path}",
@@ -203,4 +217,5 @@ def announce_new_vault(people: "People") -> None:
 
 
 def label_fields(label: Label) -> dict[str, object]:
+    """A label as the keys of a JSON result."""
     return {"person": label.person, "finger": label.finger}

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Status(IntEnum):
+    """A command's exit status."""
+
     DONE = 0
     REJECT = 1
     ERROR = 2
@@ -26,11 +28,13 @@ class Status(IntEnum):
 
 
 def worst(statuses: Iterable[Status]) -> Status:
+    """The one status for several results: an error before a reject, and that before a retry."""
     order = [Status.DONE, Status.RETRY, Status.REJECT, Status.ERROR]
     return max(statuses, key=order.index, default=Status.DONE)
 
 
 def prepare_streams() -> None:
+    """Makes the standard streams able to carry any name."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal cannot show must not turn a finished change into an error.
@@ -43,12 +47,15 @@ def prepare_streams() -> None:
 
 
 def _abandon(stream: TextIO) -> None:
-    """Or Python would fail to flush it once more, and change the exit status."""
+    """Points a broken stream at nothing.
+
+    Otherwise Python would fail to flush it, and change the exit status.
+    """
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _write(stream: TextIO, lines: Iterable[object]) -> None:
-    """A name must neither steer the terminal, nor start what looks like another result."""
+    """Writes lines with control characters escaped, so that no name steers the terminal or fakes a result."""
     unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
     try:
         stream.writelines(
@@ -61,11 +68,12 @@ def _write(stream: TextIO, lines: Iterable[object]) -> None:
 
 
 def show(*lines: object) -> None:
+    """Prints lines of a result on standard output."""
     _write(sys.stdout, lines)
 
 
 def tell(*lines: object) -> None:
-    """A message that cannot be written changes no result."""
+    """Prints lines of a message on standard error. A failure to write them is ignored."""
     with suppress(OSError):
         _write(sys.stderr, lines)
 
@@ -79,6 +87,7 @@ def print_json(fields: Mapping[str, object]) -> None:
 
 
 def print_result(as_json: bool, fields: Mapping[str, object], *lines: str) -> None:
+    """Prints `fields` as one JSON line, or else `lines`."""
     if as_json:
         print_json(fields)
     else:
@@ -86,11 +95,12 @@ def print_result(as_json: bool, fields: Mapping[str, object], *lines: str) -> No
 
 
 def print_change(as_json: bool, vault: Path, fields: Mapping[str, object], text: str) -> None:
-    """It names the vault, which may not be the one that the window shows."""
+    """Prints the result of a change. It names the vault, which may not be the one that the window shows."""
     print_result(as_json, {**fields, "vault": str(vault)}, f"{text} Vault: {vault}")
 
 
 def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object], prefix: str = "") -> Status:
+    """Prints a verdict, with `more` as further JSON keys, and returns its exit status."""
     from fvgui.domain.wording import liveness_words
 
     fields = {
@@ -107,7 +117,8 @@ def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object],
     numbers = (
         "" if verdict.score is None else f"score {verdict.score:.3f}, threshold {verdict.threshold:.3f}. "
     )
-    sentences = verdict.reason, verdict.learning * verdict.improved, liveness_words(verdict)
+    learning = verdict.learning if verdict.improved else ""
+    sentences = verdict.reason, learning, liveness_words(verdict)
     text = f"{prefix}{verdict.decision.upper()}  {numbers}{' '.join(filter(None, sentences))}"
     print_result(as_json, {**fields, **more}, text)
     return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
@@ -118,7 +129,7 @@ def local_time(time: datetime) -> str:
 
 
 def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
-    """One JSON object a line, or a table headed by the keys."""
+    """Prints one JSON object a line, or else a table headed by the keys."""
     if as_json:
         for row in rows:
             print_json(row)
@@ -129,6 +140,7 @@ def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def _width(text: str) -> int:
+    """The columns that a text takes in a terminal, where East Asian characters take two."""
     return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in text if not c.isascii())
 
 

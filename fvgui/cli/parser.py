@@ -40,6 +40,7 @@ class _ShowVersion(argparse.Action):
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Reads the arguments. The result's `run` is the function that carries them out."""
     parser = _Parser(
         prog="fvgui",
         description="Enrol and verify people by the veins in a finger. With no command, opens the window.",
@@ -79,7 +80,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         for name in given:
             if name not in commands.choices[args.command]._option_string_actions:
                 parser.error(f"{args.command} does not take {name}")
-        rivals = [name for name in given if name != "--source"] + ["--model"] * bool(vars(args).get("model"))
+        rivals = [name for name in given if name != "--source"]
+        if getattr(args, "model", None):
+            rivals.append("--model")
         if len(rivals) > 1:
             parser.error(f"{rivals[0]} cannot be given with {rivals[1]}")
     if args.demo and args.source is not None:

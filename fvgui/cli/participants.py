@@ -55,13 +55,15 @@ def run_participants(args: argparse.Namespace) -> int:
         if args.preview:
             return Status.DONE
     if args.note:
-        study.set_notes(
-            args.person, study.get(args.person).person.notes | dict(e.split("=", 1) for e in args.note)
-        )
-    found, plan = (
-        [study.get(args.person)] if args.person else study.everyone() if args.all else study.roll(),
-        study.plan(),
-    )
+        notes = dict(each.split("=", 1) for each in args.note)
+        study.set_notes(args.person, study.get(args.person).person.notes | notes)
+    if args.person:
+        found = [study.get(args.person)]
+    elif args.all:
+        found = study.everyone()
+    else:
+        found = study.roster()
+    plan = study.plan()
     print_rows(args.json, [_row(each, plan, args.json) for each in found])
     tell(*study.damage())
     if not found:
@@ -116,7 +118,8 @@ def run_consent(args: argparse.Namespace) -> int:
     from fvgui.people.participant_file import read_answer
     from fvgui.people.study import NotOnFile
 
-    name, answer = clean_name(args.person), None if args.answer is None else read_answer(args.answer.strip())
+    name = clean_name(args.person)
+    answer = None if args.answer is None else read_answer(args.answer.strip())
     people = open_people(args)
     if answer is None:
         rows = [
@@ -129,7 +132,8 @@ def run_consent(args: argparse.Namespace) -> int:
             for each in people.study.get(name).person.consents
         ]
         print_rows(args.json, rows)
-        tell(*([] if rows else [f"{name} has not been asked."]))
+        if not rows:
+            tell(f"{name} has not been asked.")
         return Status.DONE
     if answer is False and people.study.has_withdrawn(name):
         fields = {"person": name, "state": "withdrawn", "consent": None}

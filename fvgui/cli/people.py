@@ -130,9 +130,8 @@ def run_relabel(args: argparse.Namespace) -> int:
 
 
 def _two_labels(args: argparse.Namespace) -> tuple[Label, Label]:
-    return Label.parse(args.person, args.finger), Label.parse(
-        args.to or args.person, args.to_finger or args.finger
-    )
+    first = Label.parse(args.person, args.finger)
+    return first, Label.parse(args.to or args.person, args.to_finger or args.finger)
 
 
 def run_move(args: argparse.Namespace) -> int:
@@ -164,13 +163,13 @@ def run_history(args: argparse.Namespace) -> int:
     history = open_people(args).record(Label.parse(args.person, args.finger)).history
     rows = [
         {
-            "time": local_time(c.time),
-            "change": c.kind,
-            "improvements": c.improvements,
-            "score": c.score,
-            "weights": c.weights,
+            "time": local_time(change.time),
+            "change": change.kind,
+            "improvements": change.improvements,
+            "score": change.score,
+            "weights": change.weights,
         }
-        for c in history
+        for change in history
     ]
     print_rows(args.json, rows)
     return Status.DONE

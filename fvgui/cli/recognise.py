@@ -15,7 +15,16 @@ from fvgui.cli.options import (
     label_fields,
     open_people,
 )
-from fvgui.cli.output import Status, print_change, print_json, print_verdict, report_error, tell, worst
+from fvgui.cli.output import (
+    Status,
+    local_time,
+    print_change,
+    print_json,
+    print_verdict,
+    report_error,
+    tell,
+    worst,
+)
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
 from fvgui.domain.person import Label
@@ -79,7 +88,7 @@ def run_enroll(args: argparse.Namespace) -> int:
         else:
             names = [f"placement {number + 1}" for number in range(PLACEMENTS)]
             with _station(args, people) as station:
-                done = station.enrol(draft, args.timeout, _teller(args, station))
+                done = station.enrol(draft, args.timeout, _hint_printer(args, station))
     except AlreadyEnrolled as refusal:
         raise FvguiError(f"{refusal} Add --replace to overwrite it.") from None
     except DuplicateFinger as refusal:
@@ -105,13 +114,13 @@ def run_enroll(args: argparse.Namespace) -> int:
 
 def run_verify(args: argparse.Namespace) -> int:
     claim, people = Claim.parse(args.person, args.finger), open_people(args)
-    told: set[str] = set()
+    warned: set[str] = set()
     if not _has_images(args):
         from fvgui.station.events import VerifyRequest
 
         with _station(args, people) as station:
-            check = VerifyRequest(claim, not args.no_improve)
-            return _print(args, station.verify(check, args.timeout, _teller(args, station)), told)
+            request = VerifyRequest(claim, not args.no_improve)
+            return _print(args, station.verify(request, args.timeout, _hint_printer(args, station)), warned)
     statuses = []
     for name, image in _each_image(args.images):
         if isinstance(image, FvguiError):
@@ -121,7 +130,7 @@ def run_verify(args: argparse.Namespace) -> int:
             verdict = people.decide(
                 people.extract(image), claim, Origin(detail=name), learn=not args.no_improve
             )
-            statuses.append(_print(args, verdict, told, name))
+            statuses.append(_print(args, verdict, warned, name))
             people.upkeep.finish()  # So that the next image's score does not depend on the machine's speed.
     return worst(statuses)
 
@@ -130,10 +139,13 @@ def run_watch(args: argparse.Namespace) -> int:
     with suppress(KeyboardInterrupt):
         from fvgui.station.events import VerifyRequest
 
-        check, told = VerifyRequest(Claim.parse(args.person, args.finger), not args.no_improve), set[str]()
+        request, warned = (
+            VerifyRequest(Claim.parse(args.person, args.finger), not args.no_improve),
+            set[str](),
+        )
         with _station(args, open_people(args)) as station:
-            for verdict in station.verdicts(check, _teller(args, station)):
-                _print(args, verdict, told)
+            for verdict in station.verdicts(request, _hint_printer(args, station)):
+                _print(args, verdict, warned)
     return Status.DONE
 
 
@@ -155,10 +167,11 @@ def _station(args: argparse.Namespace, people: "People") -> "Station":
         if args.require_pulse:
             station.feed.require_pulse()
         return station
-    raise FvguiError(f"Give {'images or ' * ('images' in args)}--source. `fvgui devices` lists the sensors.")
+    wanted = "images or --source" if "images" in args else "--source"
+    raise FvguiError(f"Give {wanted}. `fvgui devices` lists the sensors.")
 
 
-def _teller(args: argparse.Namespace, station: "Station") -> Callable[[str], None]:
+def _hint_printer(args: argparse.Namespace, station: "Station") -> Callable[[str], None]:
     from fvgui.station.hints import hint_code
 
     def say(words: str) -> None:
@@ -169,16 +182,16 @@ def _teller(args: argparse.Namespace, station: "Station") -> Callable[[str], Non
     return say
 
 
-def _print(args: argparse.Namespace, verdict: Verdict, told: set[str], image: str | None = None) -> Status:
-    tell(*(warning for warning in verdict.warnings if warning not in told))
-    told.update(verdict.warnings)
+def _print(args: argparse.Namespace, verdict: Verdict, warned: set[str], image: str | None = None) -> Status:
+    tell(*(warning for warning in verdict.warnings if warning not in warned))
+    warned.update(verdict.warnings)
     more = {"image": image, "person": verdict.person, "finger": verdict.finger, "improved": verdict.improved}
-    more["time"] = verdict.time.astimezone().isoformat(timespec="seconds")
+    more["time"] = local_time(verdict.time)
     return print_verdict(args.json, verdict, more, prefix=f"{image}: " if image else "")
 
 
 def _each_image(arguments: Sequence[str]) -> Iterator[tuple[str, Image | FvguiError]]:
-    """One bad argument does not keep the others from being decided."""
+    """Yields each image with its name, or the error in its place, so that one bad file stops nothing."""
     from fvgui.capture.images import read_image
 
     for given in arguments:
@@ -195,7 +208,7 @@ def _each_image(arguments: Sequence[str]) -> Iterator[tuple[str, Image | FvguiEr
 
 
 def _image_names(given: str) -> list[str]:
-    """A file keeps the name that it was given by."""
+    """The image that an argument names, spelled as it was given, or the images in that folder."""
     from fvgui.capture.images import image_paths
 
     if not given:

@@ -56,8 +56,8 @@ def _train(args: argparse.Namespace) -> int:
             "fnmr": float(scores.fnmr(threshold)),
         }
         fields |= {key + suffix: value for key, value in (rates | {"threshold": threshold}).items()}
-        told = ", ".join(f"{key.upper()} {percent(value)}" for key, value in rates.items())
-        lines.append(f"{name}: {told}, at a threshold of {threshold:.3f}")
+        figures = ", ".join(f"{key.upper()} {percent(value)}" for key, value in rates.items())
+        lines.append(f"{name}: {figures}, at a threshold of {threshold:.3f}")
     lines.append(f"Wrote {args.output}, and its calibration beside it. `fvgui model` switches a vault to it.")
     print_result(args.json, fields, *lines)
     return Status.DONE

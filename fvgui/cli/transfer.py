@@ -65,16 +65,11 @@ def run_import(args: argparse.Namespace) -> int:
         done = import_set(people, survey, measuring.terminal_progress())
     finally:
         announce_new_vault(people)
-    tell(
-        *(
-            f"Left out {name}: {reason}"
-            for name, reason in done.left_out.items()
-            if name not in survey.skipped
-        )
-    )
-    tell(
-        *(f"Kept {name}, but not in the template: {reason}" for name, reason in done.not_in_template.items())
-    )
+    for name, reason in done.left_out.items():
+        if name not in survey.skipped:
+            tell(f"Left out {name}: {reason}")
+    for name, reason in done.not_in_template.items():
+        tell(f"Kept {name}, but not in the template: {reason}")
     if done.guessed:
         tell(f"{len(done.guessed):,} fingers have unknown names, and got their person's first free label.")
     fields = {
@@ -148,7 +143,8 @@ def run_merge(args: argparse.Namespace) -> int:
         "left_out": report.left_out,
         "conflicts": report.conflicts,
     }
-    (tell if args.json else show)(*(f"{kind}: {text}" for kind, text in report.lines))
+    print_lines = tell if args.json else show
+    print_lines(*(f"{kind}: {text}" for kind, text in report.lines))
     print_change(
         args.json, people.path, fields, f"{'It would add' if args.preview else 'Added'} {report.summary}."
     )

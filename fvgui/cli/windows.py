@@ -46,7 +46,7 @@ def expand_wildcards(words: Sequence[str], options_with_value: Container[str]) -
 
 
 def start_without_terminal() -> int:
-    """The launcher's entry point. What would be printed about a failure is shown in a message box."""
+    """Runs fvgui for the Windows launcher. A failure is shown in a message box, as there is no terminal."""
     from fvgui.cli import main
 
     if sys.platform != "win32":

@@ -171,13 +171,11 @@ class _Export:
         return [self._without_fingers_of(absent, each) for each in allowed.values()]
 
     def _without_fingers_of(self, absent: set[str], participation: Participation) -> Participation:
-        kept = tuple(
-            c for c in participation.captures if not (c.resembles and c.resembles.person_id in absent)
-        )
-        if count := len(participation.captures) - len(kept):
+        kept = participation.without_fingers_of(absent)
+        if count := len(participation.captures) - len(kept.captures):
             whose = f"{counted(count, 'capture')} of {participation.person.name}"
             self.done.left_out.append(f"{whose}, where the finger is that of someone who is not exported.")
-        return replace(participation, captures=kept)
+        return kept
 
     def _is_chosen(self, visit: int) -> bool:
         return self._choice.visits is None or visit in self._choice.visits

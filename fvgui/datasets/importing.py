@@ -99,7 +99,7 @@ class _Import:
                 shots[entry.name] = self._shot(entry, image, which)
         if not shots:
             return
-        refiled = people.captures.bring_in(owner.person.name, list(shots.values()))
+        refiled = people.captures.import_finger(owner.person.name, list(shots.values()))
         done.images += len(shots) - len(refiled.not_kept)
         done.enrolled += refiled.enrolled
         for name, shot in shots.items():

@@ -9,11 +9,14 @@ from fvgui.people.people import People
 
 
 def survey_study(people: People) -> Survey:
-    """Of everyone who passes the gate, since results show their images and can be saved."""
+    """Surveys the captures of everyone who passes the gate.
+
+    The others are left out, since results show images and can be saved.
+    """
     everyone = people.study.everyone()
     barred = {each.person.id for each in everyone if gate.objection_to(each.person)}
-    allowed = [each for each in everyone if each.person.id not in barred]
-    fingers = (_finger_images(people, each, finger, barred) for each in allowed for finger in Finger)
+    allowed = [each.without_fingers_of(barred) for each in everyone if each.person.id not in barred]
+    fingers = (_finger_images(people, each, finger) for each in allowed for finger in Finger)
     found = tuple(each for each in fingers if each.entries)
     if len(found) < 2:
         raise DataSetError("The study has captures of fewer than two fingers. Error rates need two or more.")
@@ -21,17 +24,14 @@ def survey_study(people: People) -> Survey:
 
 
 def image_file(people: People, capture: Capture, name: str) -> ImageFile:
+    """A capture as an image of a data set."""
     file = people.captures.file(capture)
     return ImageFile(file.path, name, str(capture.visit), capture.sensor, capture.time, file)
 
 
-def _finger_images(people: People, owner: Participation, finger: Finger, barred: set[str]) -> FingerImages:
+def _finger_images(people: People, owner: Participation, finger: Finger) -> FingerImages:
     person, entries = owner.person.name, []
-    own = (
-        c
-        for c in owner.captures
-        if c.finger is finger and not (c.resembles and c.resembles.person_id in barred)
-    )
+    own = (capture for capture in owner.captures if capture.finger is finger)
     for number, capture in enumerate(sorted(own, key=lambda each: each.visit), 1):
         entries.append(image_file(people, capture, f"{person}/{finger}/visit-{capture.visit}/{number}"))
     return FingerImages(f"{person}/{finger}", person, tuple(entries), person, finger)

@@ -23,12 +23,13 @@ class Calibration(msgspec.Struct, frozen=True, omit_defaults=True):
     patch_thresholds: tuple[tuple[float, ...], ...]
     """The fixed-FAR thresholds, as a coarse map that is stretched over the strip."""
     fingerprint: str = ""
-    """Of the engine that it was fitted with, where that is known."""
+    """Identifies the engine that it was fitted with. Empty if that is not known."""
 
     def threshold_for(self, false_match_rate: float) -> float:
+        """The score that different fingers reach at this rate."""
         return self.threshold + self.score_per_decade * math.log10(self.false_match_rate / false_match_rate)
 
     def rate_at(self, score: float) -> float:
-        """The estimated false-match rate, never smaller than the pairs support."""
+        """Estimates the false-match rate at a score. It is never below `supported_rate`."""
         exponent = math.log10(self.false_match_rate) + (self.threshold - score) / self.score_per_decade
         return max(self.supported_rate, 10 ** min(0.0, exponent))

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 
 class ConsentState(StrEnum):
+    """Where a person's consent stands."""
+
     NOT_ASKED = "not-asked"
     GIVEN = "given"
     REFUSED = "refused"
@@ -17,6 +19,8 @@ class ConsentState(StrEnum):
 
 
 class ConsentSource(StrEnum):
+    """How a decision reached the vault: typed in by staff, or read from a participant list."""
+
     STAFF = "staff"
     LIST = "list"
     UNDATED_LIST = "undated-list"
@@ -25,6 +29,8 @@ class ConsentSource(StrEnum):
 
 @dataclass(frozen=True)
 class ConsentDecision:
+    """One yes or no of a person, and who recorded it."""
+
     state: ConsentState
     day: date
     """When the person decided."""
@@ -41,7 +47,7 @@ class ConsentDecision:
 
 
 History = tuple[ConsentDecision, ...]
-"""The last decision is the one that stands."""
+"""A person's decisions in order. The last one is the one that stands."""
 
 
 def list_overturns(yes: ConsentDecision, no: ConsentDecision) -> bool:
@@ -54,12 +60,13 @@ def list_overturns(yes: ConsentDecision, no: ConsentDecision) -> bool:
 
 
 def joined_history(first: History, second: History) -> History:
-    """Both histories as one, which ends in the later decision."""
+    """Joins two histories of one person. The result ends in the decision that stands."""
     if not (first and second):
         return first or second
     ours, theirs = first[-1], second[-1]
     if (ours in second) != (theirs in first):
-        standing = theirs if ours in second else ours  # It was made in knowledge of the other.
+        # One history goes on from where the other ends, so its last decision is the newer one.
+        standing = theirs if ours in second else ours
     else:
         standing = _later(ours, theirs)
     earlier = sorted({*first, *second} - {standing}, key=lambda each: (each.recorded_at, each.state))

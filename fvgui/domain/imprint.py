@@ -11,18 +11,24 @@ OFF_FINGER = -128
 
 @dataclass(frozen=True, eq=False)
 class Imprint:
-    """One finger's shading on the sensor's own pixels. What many of them share is the sensor's."""
+    """One frame's fine shading, on the sensor's own pixels.
+
+    What the imprints of many different fingers share comes from the sensor, such as dirt on its glass.
+    """
 
     size: tuple[int, int]
     """The frame's shorter and longer side. Frames of one size may come from one sensor."""
     detail: Array
-    """int8 contrast, coded as in `Features`, of the frame laid on its side. `OFF_FINGER` elsewhere."""
+    """Rows × columns of int8 contrast, coded as in `Features`, with the frame's longer side across.
+
+    It is `OFF_FINGER` where there is no finger.
+    """
     sketch: Array
-    """float16: a small copy of that, by which imprints behind the same marks are found."""
+    """A small float16 copy of `detail`, for quickly finding imprints with the same marks."""
     features: Features | None
-    """They tell whether two imprints show one finger. None if stored in a shape that is not used now."""
+    """Tells whether two imprints show one finger. None if stored in a shape that is no longer used."""
     fingerprint: str
-    """Of the engine that made `features`."""
+    """Identifies the engine that made `features`."""
     owner: FingerId | None = None
     """The finger that was enrolled from this frame. None for a probe, which may be anybody's."""
     peers: int = 0

@@ -11,6 +11,8 @@ MINIMUM_SCORE = 0.0
 
 
 class Fusion(StrEnum):
+    """The rule that turns the patches' scores into one score."""
+
     MEAN = "mean"
     VOTE = "vote"
     FIXED_FAR = "fixed-far"
@@ -26,7 +28,10 @@ class Registration(StrEnum):
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """Lengths are in cells. Thresholds hold for the defaults only."""
+    """How two fingers are aligned and compared.
+
+    Lengths are in cells of the descriptor grid. The thresholds hold for the defaults only.
+    """
 
     patch_height: int = 8
     patch_width: int = 16
@@ -43,14 +48,17 @@ class MatchSettings:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment(BriefRepr):
-    """Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's."""
+    """How the probe was laid onto the reference.
+
+    Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's.
+    """
 
     coarse: Array
-    """From the outlines alone."""
+    """The transform that follows from the outlines alone."""
     transform: Array
-    """The one that the patches were cut with."""
+    """The final transform, which the patches were cut with."""
     shift_scores: Array
-    """The global score at each roll (rows) and slide (columns)."""
+    """Rolls × slides: the global score at each shift that was tried."""
     rolls: Array
     slides: Array
     """The shift of each row and each column of `shift_scores`, in strip pixels."""
@@ -62,9 +70,9 @@ class Patches(BriefRepr):
 
     probe_boxes: Array
     reference_boxes: Array
-    """x, y, width and height in strip pixels."""
+    """Pairs × 4, as `probe_boxes` is: x, y, width and height in strip pixels."""
     positions: Array
-    """Row and column of the cell at the patch's centre, which selects its fixed-FAR threshold."""
+    """Pairs × 2: row and column of the cell at the patch's centre, which selects its fixed-FAR threshold."""
     scores: Array
     """From −1 to 1. Unrelated patches score a little above 0."""
     weights: Array
@@ -74,12 +82,13 @@ class Patches(BriefRepr):
 
     @property
     def votes(self) -> Array:
+        """For each pair, whether its score exceeds its threshold."""
         return self.scores > self.thresholds
 
 
 @dataclass(frozen=True)
 class ScorePenalties:
-    """What else could make the patches agree. Allowing for it makes one score mean one risk."""
+    """What lowers a score, because patches can agree for other reasons than the same veins."""
 
     glass: float
     """The share of the agreement that is put down to marks. Only a would-be accept is checked for them."""
@@ -91,6 +100,8 @@ class ScorePenalties:
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """One probe against one reference, with every step that led to the score."""
+
     settings: MatchSettings
     alignment: Alignment
     patches: Patches
@@ -98,7 +109,7 @@ class Match:
     """The score under each rule, from 0 to 1."""
     penalties: ScorePenalties
     is_print: bool = False
-    """One of the two shows the other's veins in paper, so every score is the lowest."""
+    """One of the two is a paper print of the other, so every score is the lowest."""
 
     @property
     def score(self) -> float:

@@ -33,6 +33,7 @@ class Finger(StrEnum):
 
     @classmethod
     def parse(cls, text: str) -> "Finger":
+        """Reads a finger's name, in any letter case, with spaces, hyphens or underscores."""
         try:
             return cls(re.sub(r"[\s_-]+", "-", text.strip().lower()))
         except ValueError:
@@ -44,7 +45,7 @@ class Finger(StrEnum):
 
 
 def clean_name(text: str) -> str:
-    """The name as it is stored and shown."""
+    """Normalises a typed name for storing and showing, or raises `LabelError`."""
     if len(text) > MAX_NAME_LENGTH:
         raise LabelError(f"A name can have at most {MAX_NAME_LENGTH} characters.")
     name = " ".join(unicodedata.normalize("NFC", text).split())
@@ -56,7 +57,10 @@ def clean_name(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for all spellings of one name. File names in a vault derive from it, so it must not change."""
+    """Folds a name so that all spellings of it are equal, whatever their case or Unicode form.
+
+    File names in a vault derive from it, so it must not change.
+    """
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold())
     visible = "".join(c for c in folded if unicodedata.category(c) != "Cf")
     return " ".join(visible.replace("’", "'").split())
@@ -69,7 +73,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class Handover:
-    """A recipient of exports knows a person by this pseudonym."""
+    """Records that a person was exported to a recipient, and under which pseudonym."""
 
     recipient: str
     pseudonym: str
@@ -88,19 +92,23 @@ class Person:
     notes: dict[str, str] = field(default_factory=dict)
     handovers: tuple[Handover, ...] = ()
     other_ids: tuple[str, ...] = ()
-    """Of the records that were joined with this one, such as another station's."""
+    """The ids of the records that were joined with this one, such as another station's."""
     readmitted_after: datetime | None = None
-    """Withdrawals under this name until then are ended, since they were admitted again."""
+    """When they were admitted again. Withdrawals under this name up to then no longer bar them."""
 
     @property
     def ids(self) -> tuple[str, ...]:
         return self.id, *self.other_ids
 
     def with_handovers(self, more: Iterable[Handover]) -> "Person":
+        """The person with these handovers added, each once."""
         return replace(self, handovers=tuple(dict.fromkeys([*self.handovers, *more])))
 
     def with_images_of(self, giver: "Person") -> "Person":
-        """After a move: recipients may have this person's images under the giver's pseudonyms."""
+        """The person after taking over images from `giver`.
+
+        Recipients may have those images under the giver's pseudonyms, so these are noted as misfiled.
+        """
         return self.with_handovers(replace(each, is_misfiled=True) for each in giver.handovers)
 
     @property
@@ -132,11 +140,14 @@ class Label:
 
     @classmethod
     def parse(cls, person: str, finger: str, is_guest: bool = False) -> "Label":
+        """Makes a label from typed text, or raises `LabelError`."""
         return cls(clean_name(person), Finger.parse(finger), is_guest)
 
     @property
     def key(self) -> tuple[str, Finger, bool]:
+        """A value that is equal for all spellings of one label."""
         return name_key(self.person), self.finger, self.is_guest
 
     def __str__(self) -> str:
-        return f"{self.person} ({self.finger.words}{', guest' * self.is_guest})"
+        guest = ", guest" if self.is_guest else ""
+        return f"{self.person} ({self.finger.words}{guest})"

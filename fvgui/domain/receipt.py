@@ -13,6 +13,8 @@ RECEIPT_TITLE = "fvgui: receipt of an erasure"
 
 @dataclass(frozen=True)
 class Receipt:
+    """What erasing a person or a finger removed, and which copies still hold them."""
+
     person: Person
     time: datetime
     operator: str
@@ -25,23 +27,25 @@ class Receipt:
     misfiled: int = 0
     """How many more captures showed their fingers, but were filed under other people."""
     digests: frozenset[str] = frozenset()
-    """Of all the images that a withdrawal erased."""
+    """The digests of all the images that a withdrawal erased."""
     finger: Finger | None = None
-    """The one that was erased. None for a withdrawal."""
+    """The finger that was erased. None if the whole person withdrew."""
 
     @property
     def warnings(self) -> list[str]:
-        """What is left to do."""
-        copies = [f"Still holds them: {each.copy_words}." for each in self.copies]
+        """What staff still have to do: erase each copy, and write to each recipient."""
+        warnings = [f"Still holds them: {each.copy_description}." for each in self.copies]
         part = f"the {self.finger.words} finger of " if self.finger else ""
-        return copies + [
-            f"Ask {each.recipient} to delete {part}{each.pseudonym}"
-            + (", under which some of their images were filed by mistake." if each.is_misfiled else ".")
-            for each in self.person.handovers
-        ]
+        for handover in self.person.handovers:
+            request = f"Ask {handover.recipient} to delete {part}{handover.pseudonym}"
+            if handover.is_misfiled:
+                request += ", under which some of their images were filed by mistake"
+            warnings.append(f"{request}.")
+        return warnings
 
     @property
     def erased(self) -> list[str]:
+        """What was erased, in words."""
         fingers = ", ".join(label.finger.words for label in self.labels)
         items = [f"{counted(len(self.labels), 'enrolled finger')} ({fingers})"] if self.labels else []
         if self.captures:
@@ -54,7 +58,7 @@ class Receipt:
 
     @property
     def text(self) -> str:
-        """For the ethics file."""
+        """The receipt as plain text, for the study's ethics file."""
         lines = [
             RECEIPT_TITLE,
             "",

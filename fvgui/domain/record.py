@@ -33,7 +33,7 @@ class RecordSummary:
     enrolled_at: datetime
     changed_at: datetime
     fingerprint: str
-    """Of the engine that made `reference`."""
+    """Identifies the engine that made `reference`."""
     reference: Reference | None
     """None if another release stored it in a shape that this one does not use."""
 
@@ -43,12 +43,14 @@ class RecordSummary:
 
     @property
     def enrolment_id(self) -> str:
-        """The same for this enrolment under any label and in any vault."""
+        """An id that this enrolment keeps under any label and in any vault."""
         return hashlib.sha256(self.enrolled_at.isoformat().encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class StoredImage:
+    """An enrolled or learned image, with where and when it was taken."""
+
     png: bytes
     sensor: str
     time: datetime
@@ -63,6 +65,8 @@ class ChangeKind(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
+    """One entry in a template's history."""
+
     kind: ChangeKind
     time: datetime
     weights: tuple[float, ...]
@@ -70,12 +74,16 @@ class Change:
     improvements: int
     """How many learned probes it held after the change."""
     score: float | None = None
-    """Of the learned probe."""
+    """The score of the probe that was learned."""
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """The images are the truth. The templates follow from them, and are rebuilt when the model changes."""
+    """An enrolled finger: its images, its templates and their history.
+
+    The images are the source of truth. The templates follow from them, and are rebuilt when the model
+    changes.
+    """
 
     summary: RecordSummary
     enrolled_images: tuple[StoredImage, ...]
@@ -84,9 +92,10 @@ class Record:
     """Digests of the learned pictures that made room for newer ones."""
     history: tuple[Change, ...]
     enrolment: Template | None
-    """None where `summary.reference` is."""
+    """The template before any learning. None if `summary.reference` is None."""
 
     def relabelled(self, label: Label, person_id: str) -> "Record":
+        """The same record under another label."""
         return replace(self, summary=replace(self.summary, label=label, person_id=person_id))
 
 
@@ -111,10 +120,12 @@ class Damage:
 
 @dataclass(frozen=True)
 class Listing:
+    """Some enrolled fingers: a summary of each sound record in `cards`, and the `damaged` records."""
+
     cards: tuple[RecordSummary, ...] = ()
     damaged: tuple[Damage, ...] = ()
 
     @property
     def labels(self) -> list[Label]:
-        """Of the damaged records too, where they are known."""
+        """The label of each finger, including the damaged ones whose label is known."""
         return [item.label for item in self.cards + self.damaged if item.label is not None]

@@ -42,23 +42,27 @@ class Unusable:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outline(BriefRepr):
-    """The finger's two long edges, each as (x, y) frame pixels, point facing point."""
+    """The finger's two long edges in the frame.
+
+    Each edge is points × 2, as (x, y) frame pixels. Point i of one edge faces point i of the other.
+    """
 
     first_edge: Array
     second_edge: Array
     has_edges: bool
-    """False where neither is in view, as in an image already cut to a region. They are then a guess."""
+    """False if neither edge is in view, as in an image already cut to a region. Both are then a guess."""
     presence: float
     """The finder's logit that this shape is a finger."""
 
     @cached_property
     def width(self) -> float:
+        """The finger's mean width, in frame pixels."""
         return float(np.hypot(*(self.second_edge - self.first_edge).T).mean())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Strip(BriefRepr):
-    """The finger's surface, unwrapped. Every array but the last has `STRIP_SHAPE`."""
+    """The finger's surface, unwrapped. Every array but `radius` has `STRIP_SHAPE`."""
 
     brightness: Array
     """float32, where 1 is the brightest part of the finger."""
@@ -80,7 +84,7 @@ class Pattern(BriefRepr):
     share: float
     """From 0 to 1: how much of the detail on a finger is the marks'."""
     imprints: int
-    """How many it was learned from."""
+    """How many imprints it was learned from."""
     needs_cleaning: bool
 
 
@@ -101,18 +105,18 @@ class Deferred(Generic[Value]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Features(BriefRepr):
-    """All that matching needs of an image or a template. Every field but the last is a small array."""
+    """All that matching needs of an image or a template."""
 
     bits: Array
     """A binary descriptor per cell, packed: `GRID_SHAPE` × bytes."""
     confidence: Array
-    """uint8 per cell: how much its descriptor counts. 0 outside the finger."""
+    """`GRID_SHAPE` of uint8: how much each cell's descriptor counts. 0 outside the finger."""
     veins: Array
-    """uint8 per strip pixel: the probability of vein, 255 for certain."""
+    """`STRIP_SHAPE` of uint8: the probability of vein, 255 for certain."""
     radius: Array
-    """As in the strip."""
+    """One float32 per column, as `Strip.radius`."""
     contrast: Array
-    """int8 per strip pixel: log brightness less its local mean, on a scale that is finest near 0."""
+    """`STRIP_SHAPE` of int8: log brightness less its local mean, on a scale that is finest near 0."""
     imprints: Array
     """One uint8: how many imprints gave the pattern that was divided out, or 0 if none was."""
     turned: "Deferred[Features] | None" = field(default=None, repr=False)
@@ -125,9 +129,11 @@ class Features(BriefRepr):
 
     @property
     def arrays(self) -> dict[str, Array]:
+        """Every array, by its field's name."""
         return {name: getattr(self, name) for name in FEATURE_ARRAYS}
 
     def one_way(self) -> "Features":
+        """The features without `turned`, so that only this direction is matched."""
         return replace(self, turned=None) if self.turned else self
 
 
@@ -143,6 +149,8 @@ class Loss(StrEnum):
 
 @dataclass(frozen=True)
 class Quality:
+    """How good an image is for matching, and what would make it better."""
+
     value: float
     """From 0 to 1. Better images make fewer match errors."""
     hint: Hint | None
@@ -151,7 +159,7 @@ class Quality:
     is_usable: bool = True
     """Its veins stand out from the noise well enough for a comparison."""
     loss: Loss | None = None
-    """Such an image may still match, but that it does not says little."""
+    """Such an image may still match. If it does not, that says little about the finger."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +172,7 @@ class Sample:
     features: Features
     quality: Quality
     fingerprint: str
-    """Of the engine that made it. Its features mean nothing to any other."""
+    """Identifies the engine that made it. Its features mean nothing to any other engine."""
     pattern: Pattern | None = None
     """The sensor's marks that were divided out of the strip. `image` still has them."""
 
@@ -189,7 +197,7 @@ class Pulse(BriefRepr):
     """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
 
     wave: Array
-    """The blood in the finger, as a share of the light, 30 times a second."""
+    """One value for each 1/30 s: the share of the light that the blood in the finger takes."""
     logit: float
     """The log odds of a living finger."""
     obstacle: Obstacle | None = None

@@ -1,7 +1,7 @@
 """A lab's study: what is planned, and what has been captured of each person. Field names are stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -9,17 +9,22 @@ from enum import StrEnum
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, FingerId, Person
 
-MOST_VISITS, MOST_PLACEMENTS, LONGEST_GAP = 20, 50, 3650
-OTHER_FINGER, NO_MATCH = "It matched another finger.", "It does not match the enrolled finger."
-"""Two of a capture's doubts. They are stored and exported, so their words stay."""
+MOST_VISITS = 20
+MOST_PLACEMENTS = 50
+LONGEST_GAP = 3650
+# Two values of `Capture.doubt`. They are stored and exported, so their words must stay.
+OTHER_FINGER = "It matched another finger."
+NO_MATCH = "It does not match the enrolled finger."
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What a study wants of each participant: which fingers, how many visits, how many placements."""
+
     fingers: tuple[Finger, ...] = (Finger.LEFT_INDEX, Finger.RIGHT_INDEX)
     visits: int = 2
     placements: int = 5
-    """Of each finger, at each visit."""
+    """How often each finger is placed at each visit."""
     gap_days: int = 0
     """The least time from one visit to the next."""
 
@@ -33,12 +38,13 @@ class Plan:
 
 
 def check_visit(visit: int) -> None:
+    """Raises `FvguiError` if this cannot be a visit's number."""
     if not 1 <= visit <= MOST_VISITS:
         raise FvguiError(f"A visit's number must be 1 to {MOST_VISITS}, not {visit}.")
 
 
 class CaptureKind(StrEnum):
-    """The last two come from an export, in which they were a template's images."""
+    """How a capture came about. `ENROLLED` and `LEARNED` were a template's images in an imported export."""
 
     CAPTURED = "captured"
     ENROLLED = "enrolled"
@@ -60,6 +66,8 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class Capture:
+    """The facts about one image of a study. The image itself is a file in the vault."""
+
     id: str
     """The name of its image's file."""
     finger: Finger
@@ -68,14 +76,14 @@ class Capture:
     sensor: str
     quality: float
     digest: str
-    """Of its pixels, so that an import knows what it has."""
+    """A hash of its pixels, by which an import skips images that are already here."""
     doubt: str = ""
     """What was pointed out when it was kept. It names nobody. A doubted capture never joins a template."""
     flaw: str = ""
     """What was wrong with the image itself, such as "Too dark"."""
     kind: CaptureKind = CaptureKind.CAPTURED
     needs_pulse: bool = False
-    """Taken on a sensor, and neither a pulse nor a match has shown that it may enrol its finger."""
+    """It was taken live, and may not enrol its finger until a pulse or a match vouches for it."""
     comparison: Comparison | None = None
     is_approved: bool = False
     """Staff have looked at it, and found it rightly filed."""
@@ -86,6 +94,7 @@ class Capture:
 
     @property
     def resembles(self) -> FingerId | None:
+        """Another enrolled finger that it matches in place of its own, if any."""
         return self.comparison.resembles if self.comparison else None
 
     @property
@@ -93,8 +102,8 @@ class Capture:
         """Whether it may show another finger than the one that it is filed under."""
         return not self.comparison.matches if self.comparison else bool(self.doubt)
 
-    def following(self, moves: Mapping[FingerId, FingerId]) -> "Capture":
-        """The same capture, after the finger that it resembles may have got another label."""
+    def after_moves(self, moves: Mapping[FingerId, FingerId]) -> "Capture":
+        """The capture with `resembles` updated, after fingers got other labels. `moves` maps old to new."""
         if self.comparison and self.comparison.resembles and self.comparison.resembles in moves:
             return replace(
                 self, comparison=replace(self.comparison, resembles=moves[self.comparison.resembles])
@@ -106,7 +115,7 @@ Captures = tuple[Capture, ...]
 
 
 def in_filing_order(captures: Iterable[Capture]) -> list[Capture]:
-    """By finger, then visit, then time."""
+    """Sorts captures by finger, then visit, then time."""
     return sorted(captures, key=lambda each: (list(Finger).index(each.finger), each.visit, each.time))
 
 
@@ -122,17 +131,27 @@ class Participation:
         """The captures that count towards the plan. Learned images do not, as the matcher chose them."""
         return [each for each in self.captures if each.kind is not CaptureKind.LEARNED]
 
+    def without_fingers_of(self, person_ids: Container[str]) -> "Participation":
+        """Leaves out the misfiled captures that show a finger of one of these people."""
+        kept = (c for c in self.captures if not (c.resembles and c.resembles.person_id in person_ids))
+        return replace(self, captures=tuple(kept))
+
     def counts(self) -> Counter[tuple[Finger, int]]:
+        """How many placements there are of each (finger, visit)."""
         return Counter((each.finger, each.visit) for each in self.placements)
 
     def missing(self, plan: Plan) -> dict[tuple[Finger, int], int]:
         """The placements that each finger lacks at each visit, in the order in which they are taken."""
         counts = self.counts()
-        places = ((finger, visit) for visit in range(1, plan.visits + 1) for finger in plan.fingers)
-        return {place: plan.placements - counts[place] for place in places if counts[place] < plan.placements}
+        return {
+            (finger, visit): plan.placements - counts[finger, visit]
+            for visit in range(1, plan.visits + 1)
+            for finger in plan.fingers
+            if counts[finger, visit] < plan.placements
+        }
 
     def visit_days(self) -> dict[int, date]:
-        """The day of each visit: that of its middle capture, which a stray one cannot move."""
+        """The day of each visit. It is that of the visit's middle capture, so a stray one cannot move it."""
         times: dict[int, list[datetime]] = {}
         for capture in self.placements:
             times.setdefault(capture.visit, []).append(capture.time)
@@ -141,11 +160,17 @@ class Participation:
         }
 
     def next_visit(self, plan: Plan, today: date) -> int | None:
-        """The first that lacks something, unless it began so long ago that the one after it is due."""
+        """The visit to capture today, or None if all are complete.
+
+        It is the first incomplete one, unless that began so long ago that the one after it is due.
+        """
         days, gap = self.visit_days(), timedelta(plan.gap_days)
-        lacking = list(dict.fromkeys(visit for _, visit in self.missing(plan)))
-        current = (visit for visit in lacking if not (gap and visit in days and days[visit] + gap <= today))
-        return next(current, lacking[-1] if lacking else None)
+        incomplete = list(dict.fromkeys(visit for _, visit in self.missing(plan)))
+        for visit in incomplete:
+            is_over = gap and visit in days and days[visit] + gap <= today
+            if not is_over:
+                return visit
+        return incomplete[-1] if incomplete else None
 
     def due_on(self, plan: Plan, visit: int) -> date | None:
         """The first day for a visit that has not begun. None if nothing makes it wait."""

@@ -8,7 +8,7 @@ from fvgui.domain.sample import Features
 
 
 class TemplateKind(StrEnum):
-    """The product enrols weighted templates. The others exist to be measured against them."""
+    """How samples become a template. Enrolments are `WEIGHTED`; the others are there for comparison."""
 
     SINGLE = "single"
     PROTOTYPE = "prototype"
@@ -18,11 +18,13 @@ class TemplateKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Template:
+    """The features of one finger, merged from several samples, and the weight of each sample."""
+
     features: Features
-    """Binarised, for matching."""
+    """The merged features, with binary descriptors for matching."""
     shares: Array
-    """Before binarising: per cell and bit, the weighted share of the samples that have it set."""
+    """For each cell and bit, the weighted share of the samples that have the bit set."""
     weights: tuple[float, ...]
-    """After generation, one per sample. After improvement, the enrolment's, then one per kept probe."""
+    """One per enrolled sample. After learning: one for the enrolment, then one per learned probe."""
     sample_count: int
     """How many samples the enrolment had."""

@@ -34,14 +34,18 @@ class Cause(StrEnum):
 
     @property
     def decision(self) -> Decision:
+        """Accept for a match, reject for no match, and retry for every other cause."""
         return {Cause.MATCH: Decision.ACCEPT, Cause.NO_MATCH: Decision.REJECT}.get(self, Decision.RETRY)
 
     @classmethod
     def of(cls, unusable: Unusable) -> "Cause":
+        """The cause of the retry that an unusable image gets."""
         return cls.NO_FINGER if unusable.hint is Hint.NO_FINGER else cls.POOR_IMAGE
 
 
 class Liveness(StrEnum):
+    """What the pulse check found."""
+
     PULSE = "pulse"
     NO_PULSE = "no-pulse"
     UNCHECKED = "unchecked"
@@ -73,6 +77,7 @@ class Claim:
 
     @classmethod
     def parse(cls, person: str | None, finger: str | None = None) -> "Claim":
+        """Makes a claim from typed text, or raises `LabelError`."""
         if person is None and finger is not None:
             raise LabelError("A finger can be claimed only together with a person.")
         return cls(
@@ -81,6 +86,7 @@ class Claim:
 
     @classmethod
     def of(cls, label: Label) -> "Claim":
+        """The claim to be exactly this finger."""
         return cls(label.person, label.finger, label.is_guest)
 
 
@@ -89,7 +95,7 @@ ANYONE = Claim()
 
 @dataclass(frozen=True)
 class Attempt:
-    """One entry of the log."""
+    """One entry in the log of attempts."""
 
     time: datetime
     claimed: str | None
@@ -108,7 +114,7 @@ class Attempts(list[Attempt]):
     """The log or its newest part, newest first."""
 
     damaged = 0
-    """How many more entries that part has, which cannot be trusted."""
+    """How many entries were left out because they are damaged."""
 
     @property
     def warnings(self) -> list[str]:
@@ -117,6 +123,8 @@ class Attempts(list[Attempt]):
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """The answer to a probe: accept, reject or retry, with its reason and all that led to it."""
+
     cause: Cause
     reason: str
     score: float | None
@@ -134,7 +142,7 @@ class Verdict:
     searched: tuple[RecordSummary, ...] = ()
     """The enrolled fingers that the probe was tried against."""
     found: RecordSummary | None = None
-    """The best of them. None where a search finds nobody."""
+    """The best of the fingers searched. None if a search finds nobody."""
     liveness: Liveness = Liveness.UNCHECKED
     improved: bool = False
     learning: str = ""
@@ -150,7 +158,7 @@ class Verdict:
 
     @property
     def quality(self) -> float | None:
-        """The probe's, from 0 to 1. None if it was of no use."""
+        """The probe's quality, from 0 to 1. None if the probe was unusable."""
         return self.probe.quality.value if isinstance(self.probe, Sample) else None
 
     @property
@@ -176,9 +184,19 @@ class Verdict:
 
     @property
     def attempt(self) -> Attempt:
-        who = self.claim.person, self.person, self.finger
-        where = self.origin.detail or self.origin.sensor, self.origin.is_live
-        return Attempt(self.time, *who, self.score, self.threshold, self.decision, *where, self.liveness)
+        """The verdict as an entry for the log."""
+        return Attempt(
+            time=self.time,
+            claimed=self.claim.person,
+            person=self.person,
+            finger=self.finger,
+            score=self.score,
+            threshold=self.threshold,
+            decision=self.decision,
+            source=self.origin.detail or self.origin.sensor,
+            live=self.origin.is_live,
+            liveness=self.liveness,
+        )
 
     def withheld(self, cause: Cause, reason: str, retry_after: float | None = None) -> "Verdict":
         """A retry in this verdict's place, which tells nothing of how well the probe matched."""

@@ -10,11 +10,13 @@ DIRTY_GLASS = "The sensor's glass has marks. They are allowed for, but clean it 
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+    """A count with its noun, such as "1 finger" or "1,200 fingers"."""
+    noun = singular if count == 1 else (plural or f"{singular}s")
+    return f"{count:,} {noun}"
 
 
 def percent(rate: float | Array) -> str:
-    """Three digits that count, measured from whichever of 0 and 100% is nearer."""
+    """A rate as a percentage with three significant digits, counted from 0 or 100%, whichever is nearer."""
     value = 100 * float(rate)
     gap = min(value, 100 - value)
     decimals = int(np.clip(2 - np.floor(np.log10(gap)), 1, 6)) if gap > 0 else 0
@@ -22,6 +24,7 @@ def percent(rate: float | Array) -> str:
 
 
 def glass_words(pattern: Pattern | None) -> str:
+    """Says how marked the sensor's glass is, and whether to clean it."""
     if pattern is None:
         return "No marks are known"
     found = f"Marks make {pattern.share:.0%} of the detail"
@@ -29,7 +32,7 @@ def glass_words(pattern: Pattern | None) -> str:
 
 
 def liveness_words(verdict: Verdict) -> str:
-    """For an accept, which must never look safer than it is."""
+    """Says whether an accept was checked for a pulse, so that it never looks safer than it is."""
     if not verdict.accepted:
         return ""
     if verdict.liveness is Liveness.PULSE:

@@ -23,7 +23,7 @@ SHORTEST_ID = 6
 
 
 class VisitTaken(FvguiError):
-    """Two visits can exchange their numbers. To join them, their captures are moved."""
+    """The new number of a visit is in use. The two can exchange numbers, or captures can be moved."""
 
 
 @dataclass(frozen=True)
@@ -38,51 +38,59 @@ class NewCapture:
     def of(
         cls, image: Image, sample: Sample | Unusable, finger: Finger, visit: int, sensor: str
     ) -> "NewCapture":
-        quality, flaw = (
-            (sample.quality.value, sample.quality.hint) if isinstance(sample, Sample) else (0, sample.hint)
-        )
+        """Makes a capture of an image, with a new id and the present time."""
+        if isinstance(sample, Sample):
+            quality, flaw = round(float(sample.quality.value), 3), sample.quality.hint
+        else:
+            quality, flaw = 0.0, sample.hint
         # A folder's name, which is then the sensor's, may hold bytes that are not text.
         sensor = sensor.encode(errors="backslashreplace").decode()
-        facts = datetime.now(UTC), sensor, round(float(quality), 3), digest_of(image)
-        capture = Capture(new_id(), finger, visit, *facts, flaw=str(flaw or ""))
+        now, digest = datetime.now(UTC), digest_of(image)
+        capture = Capture(new_id(), finger, visit, now, sensor, quality, digest, flaw=str(flaw or ""))
         return cls(capture, image, sample)
 
 
 class CaptureFiling:
-    """Each method that changes something is one commit."""
+    """Reads and changes a study's captures. Each change is saved whole or not at all."""
 
     def __init__(self, workspace: Workspace, enrolling: Enrolling, upkeep: Upkeep) -> None:
         self._workspace, self._enrolling, self._upkeep = workspace, enrolling, upkeep
         self._disk, self._study = workspace.disk, Study(workspace.disk)
 
     def file(self, capture: Capture) -> SealedBytes:
+        """The capture's encrypted PNG file."""
         return self._disk.image(capture.id)
 
     def image(self, capture: Capture) -> Image:
+        """Reads the capture's image."""
         return from_png(self.file(capture).read())
 
     def locate(self, ids: Collection[str]) -> list[tuple[Person, Capture]]:
-        """Each capture with its person. The start of an id will do."""
+        """Finds each capture, with its person. The start of an id will do."""
         everyone, located = self._disk.all_captures(), {}
         for start in (each.strip().lower() for each in ids):
             found = [
-                (key, c) for key, captures in everyone.items() for c in captures if c.id.startswith(start)
+                (person_id, capture)
+                for person_id, captures in everyone.items()
+                for capture in captures
+                if capture.id.startswith(start)
             ]
             if len(start) < SHORTEST_ID or len(found) > 1:
                 raise FvguiError(f"{start!r} is too short to name one capture.")
-            if not (found and (person := self._disk.person_with(found[0][0]))):
+            person_id, capture = found[0] if found else ("", None)
+            if not (capture and (person := self._disk.person_with(person_id))):
                 raise FvguiError(f"No capture has the id {start!r}. It may have been erased.")
-            located[found[0][1].id] = person, found[0][1]
+            located[capture.id] = person, capture
         return list(located.values())
 
-    def keep(self, person_id: str, shot: NewCapture, instead_of: Capture | None = None) -> Capture:
+    def keep(self, person_id: str, new: NewCapture, instead_of: Capture | None = None) -> Capture:
         """Saves a placement of a visit. It enrols nothing, since more placements may follow."""
         with self._refiling() as refiling:
             person = gate.check(self._person(person_id))
             if instead_of:
                 refiling.remove(person, instead_of, "discarded a capture")
-            refiling.add(person, shot.capture, "captured", shot.sample, shot.image)
-            return refiling.commit().captures[shot.capture.id]
+            refiling.add(person, new.capture, "captured", new.sample, new.image)
+            return refiling.commit().captures[new.capture.id]
 
     def enrol(
         self, person_id: str, finger: Finger, samples: Mapping[str, Sample], has_pulse: bool
@@ -93,22 +101,23 @@ class CaptureFiling:
             refiling.enrol(gate.check(self._person(person_id)), finger, has_pulse=has_pulse)
             return refiling.commit()
 
-    def bring_in(self, name: str, shots: Sequence[NewCapture]) -> Refiled:
+    def import_finger(self, name: str, images: Sequence[NewCapture]) -> Refiled:
         """Keeps one finger's imported images, and enrols it if need be. If that is refused, none is kept."""
         gate.admit(self._disk, name)
         self._disk.create()
         with self._refiling() as refiling:
             person = gate.admit(self._disk, name)
-            for shot in shots:
-                if objection := gate.objection_to_image(self._disk, shot.capture.digest, person):
-                    refiling.refuse(shot.capture, objection)
+            for new in images:
+                if objection := gate.objection_to_image(self._disk, new.capture.digest, person):
+                    refiling.refuse(new.capture, objection)
                     continue
-                refiling.add(person, shot.capture, "imported", shot.sample, shot.image)
-            refiling.enrol(person, shots[0].capture.finger)
+                refiling.add(person, new.capture, "imported", new.sample, new.image)
+            refiling.enrol(person, images[0].capture.finger)
             return refiling.commit(is_import=True)
 
     def delete(self, ids: Collection[str]) -> Refiled:
-        self.locate(ids)
+        """Erases captures, and takes their images out of any template."""
+        self.locate(ids)  # Refuses a wrong id before the lock is taken.
         self._upkeep.finish()
         with self._refiling() as refiling:
             for person, capture in self.locate(ids):
@@ -125,7 +134,7 @@ class CaptureFiling:
         """Files captures under another person, finger or visit. What is not given stays."""
         if visit is not None:
             check_visit(visit)
-        self.locate(ids)
+        self.locate(ids)  # Refuses a wrong id before the lock is taken.
         self._upkeep.finish()
         with self._refiling() as refiling:
             for giver, capture in self.locate(ids):
@@ -147,7 +156,7 @@ class CaptureFiling:
             return refiling.commit()
 
     def renumber(self, name: str, visit: int, new_number: int, *, exchange: bool = False) -> None:
-        """With `exchange`, a visit that has the new number gets the old one."""
+        """Gives a visit another number. With `exchange`, a visit that has that number gets the old one."""
         check_visit(new_number)
         self._study.get(name)
         with self._refiling() as refiling:
@@ -166,7 +175,7 @@ class CaptureFiling:
 
     def approve(self, ids: Collection[str]) -> None:
         """Takes captures off the list to review. Their doubts stay on record."""
-        self.locate(ids)
+        self.locate(ids)  # Refuses a wrong id before the lock is taken.
         with self._refiling() as refiling:
             for person, capture in self.locate(ids):
                 refiling.revise(person, replace(capture, is_approved=True))

@@ -10,7 +10,7 @@ from fvgui.people.policy.scoring import BEHIND_MARKS, cause_of_best
 
 
 def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusable) -> Verdict:
-    """Whether two pictures show the same finger."""
+    """Decides whether two pictures show the same finger."""
     threshold, now = engine.calibration.threshold, datetime.now(UTC)
     if isinstance(reference, Unusable):
         return Verdict(Cause.of(reference), f"First image: {reference.reason}", None, threshold, probe, now)

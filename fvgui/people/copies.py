@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fvgui.domain.audit import ORIGIN, AuditEntry
 from fvgui.domain.person import FingerId, Handover, Label, Person, name_key
-from fvgui.domain.verdict import Attempts
+from fvgui.domain.verdict import Attempt, Attempts
 from fvgui.files import FileError, atomic_file, atomic_folder, check_output
 from fvgui.people import export, gate
 from fvgui.people.logs import Logs
@@ -18,16 +18,21 @@ from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import EXPORT, noted_as_unfinished
 
 Handovers = Sequence[tuple[str, Handover]]
-"""Each with its person's id."""
+"""Pairs of a person's id and the pseudonym that an export gives them."""
 UNLOGGED_BACKUP = "The vault cannot be written to, so a later withdrawal will not list this backup."
 
 
 class Copies:
+    """Makes and restores copies of the vault."""
+
     def __init__(self, workspace: Workspace, logs: Logs) -> None:
         self._disk, self._logs = workspace.disk, logs
 
     def backup(self, file: Path) -> list[str]:
-        """Writes the vault to one encrypted file, and gives any warning. It works on a full disk too."""
+        """Writes the vault to one encrypted file, and returns any warnings.
+
+        It works even if the vault's own disk is full.
+        """
         disk, files = self._disk, self._disk.files
         check_output(file, ".zip", "PK")
         with ExitStack() as held:
@@ -44,6 +49,7 @@ class Copies:
         return []
 
     def restore(self, file: Path, code: str | None = None) -> None:
+        """Makes the vault from a backup. `code` is the backup's recovery code."""
         disk = self._disk
         restore_backup(file, disk.folder, code)
         # The backup may have been moved. Under a passphrase, only the place where it was written is known.
@@ -64,7 +70,7 @@ class Copies:
 
     @contextmanager
     def exporting(self, folder: Path, people: Sequence[Person], handovers: Handovers = ()) -> Iterator[Path]:
-        """A folder to fill with these people's images. It appears only once it is logged."""
+        """Yields a folder to fill with these people's images. It gets its name only once it is logged."""
         disk, key = self._disk, self._disk.files.key
         with ExitStack() as held:
 
@@ -80,7 +86,7 @@ class Copies:
                     self._log_export(folder, people, handovers)
 
     def export_log(self, file: Path, limit: int | None = None) -> tuple[Attempts, list[str]]:
-        """Writes the attempts as CSV. It gives them, and the reason for each person who was left out."""
+        """Writes the newest attempts as CSV. It returns them, and why each person was left out."""
         disk = self._disk
         if not disk.exists:
             export.export_attempts([], file)
@@ -91,13 +97,19 @@ class Copies:
                 held.enter_context(disk.writing())
             people = {name_key(each.name): each for each in disk.people()}
             barred = {key: reason for key, each in people.items() if (reason := gate.objection_to(each))}
-            named = {name_key(each.person) for each in self._logs.attempts(limit) if each.person}
-            attempts = self._logs.attempts(limit, lambda each: name_key(each.person or "") not in barred)
+            left_out = set()
+
+            def is_allowed(attempt: Attempt) -> bool:
+                if (key := name_key(attempt.person or "")) in barred:
+                    left_out.add(key)
+                return key not in barred
+
+            attempts = self._logs.attempts(limit, is_allowed)
             holds = {people[key].id for each in attempts if (key := name_key(each.person or "")) in people}
             with _logged_or_refused():
                 disk.commit(Edit(copies=[self._entry("export of the log", file, holds)]))
             export.export_attempts(attempts[::-1], file)
-        return attempts, [reason for key, reason in barred.items() if key in named]
+        return attempts, [reason for key, reason in barred.items() if key in left_out]
 
     def _log_export(self, folder: Path, people: Sequence[Person], handovers: Handovers) -> None:
         edit = Edit(copies=[self._entry("export", folder, [each.id for each in people])])
@@ -117,6 +129,7 @@ class Copies:
 
 @contextmanager
 def _logged_or_refused() -> Iterator[None]:
+    """Turns a failure to write the vault's log into a refusal of the export."""
     try:
         yield
     except FileError as error:

@@ -21,7 +21,7 @@ from fvgui.vault.store import Edit, Store
 
 
 class Erasing:
-    """In one store."""
+    """Erases people and fingers from one store."""
 
     def __init__(self, workspace: Workspace, upkeep: Upkeep, store: Store) -> None:
         self._workspace, self._upkeep, self._store = workspace, upkeep, store
@@ -40,7 +40,10 @@ class Erasing:
         return receipt
 
     def delete_finger(self, name: str, finger: Finger) -> Receipt:
-        """Erases one finger with its captures. Someone who is not in the study goes with their last one."""
+        """Erases one finger with its captures.
+
+        Someone who is not in the study is erased with their last finger.
+        """
         store = self._store
         self._person(name, finger)
         self._upkeep.finish()
@@ -61,7 +64,7 @@ class Erasing:
         return replace(receipt, finger=finger)
 
     def erase_everyone(self) -> None:
-        """For guests, of whom nothing is remembered."""
+        """Erases everyone, and remembers no withdrawal. It is meant for guests."""
         if people := self._store.people():
             self._upkeep.finish()
             self._store.commit(Edit(erased_people={each.id: each for each in people}))
@@ -84,11 +87,12 @@ class Erasing:
         return receipts
 
     def _add_misfiled(self, edit: Edit, person: Person) -> list[Capture]:
+        """Adds the erasure of this person's images that are filed under others, and returns them."""
         store, found = self._store, []
 
         @cache
         def fingers() -> tuple[Comparer, tuple[RecordSummary, ...]]:
-            """Only if they are needed, since most erasures can do without the model."""
+            """Loads the model and the templates, which most erasures can do without."""
             comparer = Comparer(self._workspace)
             return comparer, self._upkeep.brought_up_to_date(store.fingers_of(person), comparer.engine).cards
 
@@ -120,12 +124,12 @@ class Erasing:
         raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {self._store.place}.")
 
     def _is_logged(self, person: Person, finger: Finger) -> bool:
-        """As it still is after the finger's file was removed by hand."""
+        """Whether the log of changes names the finger, as it does after its file was removed by hand."""
         entries = filter(None, self._store.audit())
         return any((each.person_id, each.finger) == (person.id, finger) for each in entries)
 
     def _copies(self) -> list[AuditEntry]:
-        """Newest first. A restored vault's log names the vault that it came from, which may be itself."""
+        """The logged backups and exports, newest first, without any entry that names this vault itself."""
         entries = filter(None, self._store.audit())
         return [each for each in entries if each.holds and each.path != str(self._workspace.path)]
 

@@ -15,12 +15,14 @@ LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "dec
 
 
 def export_attempts(attempts: Sequence[Attempt], path: Path) -> None:
+    """Writes attempts to a CSV file, in the order given."""
     rows = ([each.time.isoformat(), *(getattr(each, name) for name in LOG_COLUMNS[1:])] for each in attempts)
     # Without the byte-order mark, Excel garbles names outside ASCII.
     write_csv(path, LOG_COLUMNS, rows, encoding="utf-8-sig", private=True)
 
 
 def export_record(record: Record, folder: Path) -> None:
+    """Writes one enrolled finger to a new folder: its images, its templates and `record.json`."""
     folder.mkdir(mode=0o700)
     (folder / "template").mkdir()
     images = []

@@ -10,10 +10,12 @@ from fvgui.vault.store import Store
 
 
 class NotAllowed(FvguiError):
-    """The gate refused."""
+    """This person's images may not be stored, learned from or exported."""
 
 
 class Withdrawn(NotAllowed):
+    """Someone of this name withdrew, and has not been readmitted."""
+
     def __init__(self, name: str, withdrawal: Withdrawal) -> None:
         way_back = "Only recording their consent" if withdrawal.was_participant else "Enrolling them again"
         super().__init__(
@@ -32,14 +34,14 @@ def objection_to(person: Person) -> str | None:
 
 
 def check(person: Person) -> Person:
-    """Gives the person back, or raises `NotAllowed`."""
+    """Returns the person if they pass the gate, and raises `NotAllowed` if not."""
     if objection := objection_to(person):
         raise NotAllowed(objection)
     return person
 
 
 def objection_to_image(store: Store, digest: str, filed_under: Person) -> str | None:
-    """For an image that comes from a file, and not from someone at the sensor."""
+    """Why an imported image may not be stored. None if it may."""
     is_barred = store.erasures().bars_image(digest, filed_under)
     return "It is an image of a participant who withdrew." if is_barred else None
 
@@ -50,10 +52,10 @@ def admit(store: Store, name: str, *, in_person: bool = False) -> Person:
 
 
 def newcomer(store: Store, name: str, *, in_person: bool = False) -> Person:
-    """A new record, unless someone of that name withdrew.
+    """Makes a record for a new name, or raises `Withdrawn` if someone of that name withdrew.
 
-    `in_person` is for what staff do to one named person, unlike a list or an import. It readmits someone who
-    was never in the study.
+    `in_person` means that staff named this one person, as opposed to a list or an import. That readmits
+    someone who was never in the study.
     """
     person = Person(new_id(), clean_name(name))
     withdrawals = store.erasures().against(person)

@@ -9,8 +9,10 @@ from fvgui.domain.verdict import Attempt, Cause, Decision, Verdict
 from fvgui.vault.store import Store
 
 FREE_REJECTS = 5
-FIRST_WAIT, LONGEST_WAIT, REMEMBERED = 30, 900, 3600
-"""Seconds. Each further reject doubles the wait. An hour without one starts the count anew."""
+FIRST_WAIT, LONGEST_WAIT = 30, 900
+"""Seconds. Each further reject doubles the wait."""
+REMEMBERED = 3600
+"""After this many seconds without a reject, the count starts anew."""
 
 
 def unless_locked_out(store: Store, verdict: Verdict) -> Verdict:
@@ -22,17 +24,24 @@ def unless_locked_out(store: Store, verdict: Verdict) -> Verdict:
 
 
 def seconds_to_wait(newest_first: Iterable[Attempt | None], person: str, now: datetime) -> float:
-    """From the log, so that it holds across processes. Only live rejects since the last live accept count."""
-    ages, wanted = [0.0], name_key(person)
+    """How long a person must wait, from the live rejects since their last live accept.
+
+    It reads the log, so that the wait holds across processes.
+    """
+    reject_ages: list[float] = []
+    wanted = name_key(person)
     for attempt in filter(None, newest_first):
         age = (now - attempt.time).total_seconds()
-        if age - ages[-1] > REMEMBERED:
+        next_reject_age = reject_ages[-1] if reject_ages else 0.0
+        if age - next_reject_age > REMEMBERED:
             break
         # An entry from the future was written before the clock was set back.
         if attempt.live and age >= 0 and name_key(attempt.person or "") == wanted:
             if attempt.decision is Decision.ACCEPT:
                 break
             if attempt.decision is Decision.REJECT:
-                ages.append(age)
-    excess = len(ages) - 1 - FREE_REJECTS
-    return 0.0 if excess < 0 else max(0.0, min(FIRST_WAIT * 2**excess, LONGEST_WAIT) - ages[1])
+                reject_ages.append(age)
+    if len(reject_ages) < FREE_REJECTS:
+        return 0.0
+    wait = min(FIRST_WAIT * 2 ** (len(reject_ages) - FREE_REJECTS), LONGEST_WAIT)
+    return max(0.0, wait - reject_ages[0])

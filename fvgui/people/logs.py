@@ -18,17 +18,24 @@ from fvgui.vault.store import Store
 
 
 class LoggedChange(NamedTuple):
+    """An entry in the log of changes, with its person's name."""
+
     entry: AuditEntry
     person: str | None
-    """Their present name."""
+    """The name that they have now. None if the entry is about nobody, or they were erased."""
 
 
 class Logs:
+    """Logs verdicts, and reads both logs."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
     def conclude(self, verdict: Verdict) -> Verdict:
-        """Logs the verdict, and gives it as it holds now. There is no verdict without its entry."""
+        """Logs a verdict, and returns it. If it cannot be logged, there is no verdict.
+
+        It becomes a retry if the finger has changed or its person was locked out since it was judged.
+        """
         workspace = self._workspace
         has_no_vault = verdict.person is None and not workspace.disk.exists
         store = workspace.guests if has_no_vault else workspace.store_of(verdict.subject)
@@ -46,12 +53,16 @@ class Logs:
         return verdict
 
     def recent(self) -> list[Verdict]:
-        """Newest first, from memory. A verdict goes once a finger that it was tried on is missed."""
+        """The newest verdicts with their pictures, newest first, from memory.
+
+        A verdict is dropped once a finger that it was tried on is gone.
+        """
         return self._workspace.recent.newest_first()
 
     def attempts(
         self, limit: int | None = None, wanted: Callable[[Attempt], bool] = lambda _: True
     ) -> Attempts:
+        """The newest `limit` attempts that are `wanted`, newest first."""
         attempts = Attempts()
         for attempt in self._workspace.disk.attempts():
             if len(attempts) == limit:
@@ -63,7 +74,7 @@ class Logs:
         return attempts
 
     def changes(self, limit: int | None = None) -> list[LoggedChange]:
-        """Newest first."""
+        """The newest `limit` entries in the log of changes, newest first."""
         disk = self._workspace.disk
         name_of = cache(lambda person_id: disk.files.people.name_of(person_id))
         # By time, since a merge adds the other station's older exports and backups.
@@ -71,6 +82,7 @@ class Logs:
         return [LoggedChange(each, each.person_id and name_of(each.person_id)) for each in entries]
 
     def stray_copies(self) -> list[str]:
+        """A warning for each stray copy of a log in the vault's folder."""
         paths = self._workspace.disk.stray_logs()
         return [f"{path} is a stray copy of a log. The next erasure removes it." for path in paths]
 

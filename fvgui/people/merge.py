@@ -18,6 +18,8 @@ from fvgui.vault.unfinished import MERGE, noted_as_unfinished
 
 
 class Merging:
+    """Merges backups into the vault."""
+
     def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
         self._workspace, self._upkeep, self._disk = workspace, upkeep, workspace.disk
 
@@ -29,7 +31,11 @@ class Merging:
         preview: bool = False,
         on_progress: Callable[[int, int], object] = lambda _done, _total: None,
     ) -> MergeReport:
-        """With `preview`, it only tells what it would do. The other station's key is not kept."""
+        """Adds the people, fingers and captures of a backup.
+
+        With `preview`, it only reports what it would do. `code` is the other station's recovery code, which
+        is not kept.
+        """
         disk, engine = self._disk, self._workspace.engine
         with open_backup(file) as backup:
             is_own_key = disk.exists and not code and backup.key_id == disk.files.key.id

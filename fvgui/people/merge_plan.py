@@ -24,6 +24,8 @@ from fvgui.vault.store import Edit
 
 @dataclass
 class MergeReport:
+    """What a merge did, or in a preview would do."""
+
     added: list[str] = field(default_factory=list)
     """The names of the people who are new here."""
     captures: int = 0
@@ -33,34 +35,34 @@ class MergeReport:
     updated: list[str] = field(default_factory=list)
     """In words, each change to the consent or the notes of someone who was here."""
     erased: list[Receipt] = field(default_factory=list)
-    """Of those who withdrew at the other station."""
+    """A receipt for each person who is erased here because they withdrew at the other station."""
     left_out: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     changes_something: bool = False
 
     @property
     def summary(self) -> str:
+        """What is added, such as "2 new people, 4 templates and 20 captures"."""
         counts = (
             (len(self.added), "new person", "new people"),
             (self.fingers, "template"),
             (self.captures, "capture"),
         )
         parts = [counted(*each) for each in counts if each[0]] or ["no person and no image"]
-        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        *others, last = parts
+        return f"{', '.join(others)} and {last}" if others else last
 
     @property
     def lines(self) -> list[tuple[str, str]]:
         """All that staff must know, each line with its kind."""
-        withdrawals = [
-            ("Withdrawal", text)
-            for each in self.erased
-            for text in (
-                f"{each.person.name} withdrew at the other station, which erases them here.",
-                *each.warnings,
-            )
-        ]
-        kinds = ("Conflict", self.conflicts), ("Left out", self.left_out), ("Change", self.updated)
-        return withdrawals + [(kind, text) for kind, texts in kinds for text in texts]
+        lines = []
+        for receipt in self.erased:
+            erased = f"{receipt.person.name} withdrew at the other station, which erases them here."
+            lines += [("Withdrawal", text) for text in (erased, *receipt.warnings)]
+        lines += [("Conflict", text) for text in self.conflicts]
+        lines += [("Left out", text) for text in self.left_out]
+        lines += [("Change", text) for text in self.updated]
+        return lines
 
 
 @dataclass
@@ -69,7 +71,7 @@ class _Pairing:
 
     theirs: Person
     ours: Person
-    """As the merge leaves the record."""
+    """Their record here, or the other vault's if they are new."""
     barred: set[Finger] = field(default_factory=set)
     """Their fingers that are in conflict."""
     summaries: list[RecordSummary] = field(default_factory=list)
@@ -77,7 +79,10 @@ class _Pairing:
 
 
 class MergePlan:
-    """`make` fills `edit`, `new_images` and `report`. It writes nothing."""
+    """Works out a merge, and writes nothing. `make` fills `edit`, `new_images` and `report`.
+
+    "Ours" and "here" mean this vault. "Theirs" and "there" mean the backup.
+    """
 
     def __init__(
         self, workspace: Workspace, upkeep: Upkeep, theirs: DiskStore, their_fingers: Listing
@@ -96,7 +101,7 @@ class MergePlan:
         """The ids that those people have here."""
 
     def make(self, backup: AuditEntry, on_progress: Callable[[int, int], object]) -> None:
-        """`backup` is the entry for the file that is merged."""
+        """Plans the whole merge. `backup` is the audit entry for the file that is merged."""
         edit = self.edit
         self._withdraw()
         self._index_ours()
@@ -123,6 +128,7 @@ class MergePlan:
         edit.note("merged a backup")
 
     def _withdraw(self) -> None:
+        """Erases here everyone who withdrew there."""
         leaving = [
             (each, found[-1]) for each in self._ours.people() if (found := self._erasures.against(each))
         ]
@@ -147,6 +153,7 @@ class MergePlan:
         self._with_fingers = {summary.person_id for summary in self._summaries}
 
     def _pair(self, theirs: Person) -> None:
+        """Finds who one of their people is here, by id or else by name."""
         if withdrawals := self._erasures.against(theirs):
             day = withdrawals[-1].time.astimezone().date()
             self.report.left_out.append(f"{theirs.name} withdrew on {day}. The backup still holds them.")
@@ -159,9 +166,8 @@ class MergePlan:
         elif not known and namesake in self._paired:
             self._leave_out(theirs, set(), f"The {theirs.name} who is here has another name there.")
         else:
-            self._compare(
-                theirs, self._people.get(next(iter(known), namesake or "")), is_confirmed=bool(known)
-            )
+            our_id = next(iter(known)) if known else namesake
+            self._compare(theirs, self._people[our_id] if our_id else None, is_confirmed=bool(known))
 
     def _compare(self, theirs: Person, ours: Person | None, *, is_confirmed: bool) -> None:
         """Pairs two records, unless their fingers tell against it. `is_confirmed` is for a shared id."""
@@ -189,14 +195,14 @@ class MergePlan:
         self._people.setdefault(pairing.ours.id, theirs)
 
     def _conflict(self, summary: RecordSummary, own: RecordSummary | None) -> str | None:
+        """Why their template cannot be added, if it cannot. `own` is ours under the same label."""
         probe, engine = reference_of(summary).current, self._comparer.engine
         if own and own.enrolment_id == summary.enrolment_id:
             return None
         if own and Ranking(engine, [own], probe).best_first[0][0] >= accept_threshold(engine):
             return None
-        if same := self._by_enrolment.get(summary.enrolment_id) or self._comparer.search(
-            probe, self._summaries
-        ):
+        same = self._by_enrolment.get(summary.enrolment_id) or self._comparer.search(probe, self._summaries)
+        if same:
             return f"One finger has two names: {same.label} here, and {summary.label} there."
         return f"One name has two fingers: {own.label} here does not match the one there." if own else None
 
@@ -215,9 +221,10 @@ class MergePlan:
         return None
 
     def _leave_out(self, theirs: Person, maybe: set[str], conflict: str) -> None:
-        """Their no holds all the same, for whoever they may be."""
+        """Reports one of their people as left out. If they said no, that holds for everyone in `maybe`."""
         self.report.conflicts.append(f"{conflict} Their {theirs.name} is left out.")
-        for ours in map(self._people.__getitem__, maybe):
+        for person_id in maybe:
+            ours = self._people[person_id]
             consents = joined_history(ours.consents, theirs.consents)
             if consents and not consents[-1].is_given:
                 self._people[ours.id] = replace(ours, is_participant=True, consents=consents)
@@ -267,6 +274,7 @@ class MergePlan:
         )
 
     def _admitted(self, person: Person, captures: Sequence[Capture]) -> list[Capture]:
+        """Those of a person's new captures that were not erased, and show nobody who is barred."""
         kept, erased = [], 0
         for capture in captures:
             other = capture.resembles
@@ -277,7 +285,7 @@ class MergePlan:
             elif (pairing := self._pairings.get(other.person_id)) and not gate.objection_to(
                 self._people[pairing.ours.id]
             ):
-                kept.append(capture.following({other: replace(other, person_id=pairing.ours.id)}))
+                kept.append(capture.after_moves({other: replace(other, person_id=pairing.ours.id)}))
             else:
                 self.report.left_out.append(
                     f"A capture of {person.name} shows the finger of someone who is left out."
@@ -307,7 +315,7 @@ class MergePlan:
                 self.report.updated.append(f"{person.name}: new notes on {', '.join(sorted(notes))}.")
 
     def _add_copies(self, entries: Sequence[AuditEntry]) -> None:
-        """Their exports and backups, so that a withdrawal here lists those too."""
+        """Logs their exports and backups, so that a withdrawal here lists those too."""
         known = {(each.path, held) for each in self._ours.audit() if each for held in each.holds}
         ids = {key: each.ours.id for key, each in self._pairings.items()}
         ids = {key: own for key, own in ids.items() if own in self.edit.people or self._ours.person_with(own)}

@@ -23,7 +23,7 @@ _ID_HEADINGS = (
     },
     {*_WHO, "pid", "study_id", "record_id", "identifier"},
 )
-"""The surest first."""
+"""Sets of headings that can mean the id, the surest first."""
 _CONSENT_HEADING = re.compile(
     r"(has_|informed_|written_|date_of_|date_)*consent(ed)?_?"
     r"(given|signed|obtained|status|date|day|on|given_on|signed_on|y_n|yes_no)?"
@@ -40,17 +40,19 @@ _MONTHS = {
 
 @dataclass(frozen=True)
 class ListedPerson:
+    """One row of a participant list."""
+
     name: str
     consents: bool | None = None
     """None where the list does not say."""
     day: date | None = None
-    """Of a yes, where the list has it."""
+    """The day on which they consented, if the list has it."""
     notes: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ListOptions:
-    """Each settles what the file leaves open. None lets the file decide."""
+    """The user's choices for reading a list. What is None is worked out from the file."""
 
     encoding: str | None = None
     sheet: str | None = None
@@ -74,6 +76,7 @@ class ParticipantList:
 
     @property
     def how_read(self) -> str:
+        """Says which sheet or encoding was used, and what each column was taken for."""
         source = f"the sheet {self.sheet!r}" if self.sheet else f"it as {self.encoding}"
         others = f" Not read: {', '.join(map(repr, self.other_sheets))}." if self.other_sheets else ""
         consent = " and ".join(map(repr, self.consent_columns)) or "in no column"
@@ -85,7 +88,7 @@ class ParticipantList:
 
 
 class Undecided(TableError):
-    """The file leaves open what one of the `ListOptions` settles."""
+    """The file is ambiguous. The user must set `option` of the `ListOptions` to one of `choices`."""
 
     def __init__(self, message: str, option: str, choices: Sequence[str]) -> None:
         super().__init__(message)
@@ -93,15 +96,21 @@ class Undecided(TableError):
 
 
 def read_participants(path: Path, options: ListOptions | None = None) -> ParticipantList:
-    """Reads all of the file or nothing. Columns other than the id and the consent become notes."""
+    """Reads a participant list. One bad row refuses the whole file.
+
+    Columns other than the id and the consent become notes.
+    """
     options = options or ListOptions()
     id_headings = ({heading_key(options.id_column)},) if options.id_column else _ID_HEADINGS
 
     def score(keys: list[str]) -> int:
-        sureness = max(
-            (len(id_headings) - i for i, each in enumerate(id_headings) if each.intersection(keys)), default=0
-        )
-        return sureness and sureness + len(id_headings) * any(map(_CONSENT_HEADING.fullmatch, keys))
+        """How likely a row is the headings: 0 with no id, and highest with both an id and a consent."""
+        for rank, headings in enumerate(id_headings):
+            if headings.intersection(keys):
+                sureness = len(id_headings) - rank
+                has_consent = any(map(_CONSENT_HEADING.fullmatch, keys))
+                return sureness + len(id_headings) if has_consent else sureness
+        return 0
 
     try:
         with read_table(path, score, options.encoding, options.sheet) as table:
@@ -131,7 +140,8 @@ def _check_encoding(path: Path, table: Table) -> None:
 
 def _id_index(path: Path, headings: Sequence[str], kinds: Sequence[Collection[str]]) -> int:
     keys = list(map(heading_key, headings))
-    found = next(filter(None, ([i for i, key in enumerate(keys) if key in kind] for kind in kinds)))
+    surest = next(kind for kind in kinds if any(key in kind for key in keys))
+    found = [index for index, key in enumerate(keys) if key in surest]
     if len(found) > 1:
         both = " and ".join(repr(headings[i]) for i in found)
         raise Undecided(
@@ -141,7 +151,7 @@ def _id_index(path: Path, headings: Sequence[str], kinds: Sequence[Collection[st
 
 
 def _consent_indices(path: Path, headings: Sequence[str], chosen: str | None) -> list[int]:
-    """There can be two, such as a yes or no and its date."""
+    """Finds the columns of consent. There can be two, such as a yes or no and its date."""
     keys = list(map(heading_key, headings))
     if chosen is not None:
         if heading_key(chosen) not in keys:
@@ -190,20 +200,22 @@ def _read_rows(path: Path, table: Table, id_index: int, consent_indices: Sequenc
 
 
 def _says_yes(cells: Sequence[str]) -> bool:
-    """A sum's own cell may be 1."""
+    """Whether a row gives consent. A 1 does not count, since a row of totals may hold one."""
     return any(cell.casefold() in _YES - {"1"} or _dates(cell) for cell in cells)
 
 
 def _consent(cells: Sequence[str]) -> tuple[bool | None, date | None]:
-    """A no in any cell holds."""
+    """Reads a row's cells of consent as (answer, day). A no in any cell holds."""
     answers = [read_answer(cell) for cell in cells if cell not in _NOT_ASKED]
-    if False in answers or not answers:
-        return (False if answers else None), None
+    if not answers:
+        return None, None
+    if False in answers:
+        return False, None
     return True, min((each for each in answers if isinstance(each, date)), default=None)
 
 
 def read_answer(text: str) -> bool | date:
-    """A yes, a no, or the day of a yes."""
+    """Reads one cell of consent: True, False, or the day of a yes."""
     if text.casefold() in _YES | _NO:
         return text.casefold() in _YES
     readings = _dates(text)
@@ -227,7 +239,6 @@ def _dates(text: str) -> set[date]:
     readings = set()
     for year, month, day in orders:
         with suppress(ValueError):
-            readings.add(
-                date(int(year) + 2000 * (int(year) < 100), _MONTHS.get(month) or int(month), int(day))
-            )
+            century = 2000 if int(year) < 100 else 0
+            readings.add(date(century + int(year), _MONTHS.get(month) or int(month), int(day)))
     return readings

@@ -33,16 +33,22 @@ from fvgui.vault.key_store import default_vault_path
 
 
 class People:
-    """Holds the parts, each of which has one job, and takes a probe through them: judge, conclude, learn.
+    """Everything that can be done with one vault.
 
-    Thread-safe. Making one touches no file; any method may wait for the disk or for another writer.
+    It holds one part for each job, and takes a probe through three steps: `judge`, `conclude` and `learn`. It
+    is thread-safe. Making one touches no file; any method may wait for the disk or for another writer.
     """
 
     def __init__(self, path: Path | None = None, engine: Engine | None = None) -> None:
         self.path = (path or default_vault_path()).absolute()
-        self._workspace = workspace = Workspace(disk := DiskStore(self.path), engine)
-        self.access, self.tuning, self.study = Access(disk), workspace.tuning, Study(disk)
-        self.recognition, self.upkeep, self.logs = Recognition(workspace), Upkeep(workspace), Logs(workspace)
+        disk = DiskStore(self.path)
+        self._workspace = workspace = Workspace(disk, engine)
+        self.access = Access(disk)
+        self.tuning = workspace.tuning
+        self.study = Study(disk)
+        self.recognition = Recognition(workspace)
+        self.upkeep = Upkeep(workspace)
+        self.logs = Logs(workspace)
         self.enrolling = Enrolling(workspace, self.upkeep)
         self.register = Register(workspace, disk)
         self.captures = CaptureFiling(workspace, self.enrolling, self.upkeep)
@@ -53,24 +59,30 @@ class People:
 
     @property
     def exists(self) -> bool:
+        """Whether the vault has been made. The first change makes it."""
         return self._workspace.disk.exists
 
     @property
     def engine(self) -> Engine:
+        """The engine with this vault's model and calibration."""
         return self._workspace.engine
 
     def set_operator(self, name: str) -> None:
-        """Names who makes the changes, for their log. Without a name, it is the login's."""
+        """Sets the name that the log of changes records. With an empty name, it is the login's."""
         self._workspace.disk.operator = clean_name(name) if name.strip() else ""
 
     def switch_model(self, path: Path | None) -> Listing:
-        """None returns to the shipped model. If it is cut short, the rest is rebuilt when needed."""
+        """Switches to another model, or with None to the shipped one, and rebuilds every template.
+
+        If that is cut short, the remaining templates are rebuilt when they are needed.
+        """
         self.tuning.set_model(path)
         return self.upkeep.all_fingers(self.engine)
 
     # Images
 
     def glass(self, size: tuple[int, int] | None = None) -> Glass:
+        """What the vault knows of the marks on sensors with frames of this size, or on all sensors."""
         return self._workspace.glass(size)
 
     def extract(self, image: Image) -> Sample | Unusable:
@@ -79,35 +91,41 @@ class People:
         return self._workspace.extract(image)
 
     def read_samples(self, paths: Sequence[Path]) -> list[tuple[Image, Sample | Unusable]]:
-        """For an enrolment. A file that cannot be read stops it, since that may be the one that mattered."""
+        """Reads and extracts an enrolment's image files.
+
+        A file that cannot be read is an error, since it may be the one that mattered.
+        """
         check_sample_count(len(paths))
         return [(image, self.extract(image)) for image in map(read_image, paths)]
 
     # Fingers, of guests too
 
     def listing(self) -> Listing:
+        """Every enrolled finger, sorted by name."""
         return self._workspace.listing()
 
     def record(self, label: Label) -> Record:
+        """Loads an enrolled finger with its images and history."""
         store = self._workspace.store_of(label)
         return store.load(finger_id(store, label))
 
     def reference(self, label: Label) -> Features:
+        """The finger's template, as the present model makes it."""
         store = self._workspace.store_of(label)
         return reference_of(self._workspace.templates(store).load(finger_id(store, label)).summary).current
 
     def register_of(self, label: Label) -> Register:
+        """The register that can rename or relabel this finger: the vault's, or the guests'."""
         return Register(self._workspace, self._workspace.store_of(label))
 
     def delete(self, whose: Claim) -> Receipt:
-        """Erases the finger that is named. Where none is, the person withdraws."""
-        erasing, name = (
-            Erasing(self._workspace, self.upkeep, self._workspace.store_of(whose)),
-            whose.person or "",
-        )
+        """Erases the finger that is named. With no finger, it withdraws the whole person."""
+        erasing = Erasing(self._workspace, self.upkeep, self._workspace.store_of(whose))
+        name = whose.person or ""
         return erasing.delete_finger(name, whose.finger) if whose.finger else erasing.withdraw(name)
 
     def forget_guests(self) -> None:
+        """Erases every guest from memory."""
         Erasing(self._workspace, self.upkeep, self._workspace.guests).erase_everyone()
 
     # From a probe to a verdict
@@ -120,6 +138,7 @@ class People:
         *,
         learn: bool = True,
     ) -> Verdict:
+        """Judges a probe, logs the verdict, and learns from it if allowed."""
         self.upkeep.wait_for_imprints()
         verdict = self.conclude(self.judge(probe, claim, origin))
         return self.learn(verdict) if learn else verdict
@@ -128,24 +147,26 @@ class People:
         """The fingers that a claim names, each with a template by the present model."""
         found = self.upkeep.brought_up_to_date(self.recognition.candidates(claim), engine or self.engine)
         if claim.person and not found.cards:
-            raise (
-                DamagedRecord(found.damaged[0])
-                if found.damaged
-                else NotEnrolled(f"{claim.person} is not enrolled.")
-            )
+            if found.damaged:
+                raise DamagedRecord(found.damaged[0])
+            raise NotEnrolled(f"{claim.person} is not enrolled.")
         return found
 
     def judge(self, probe: Sample | Unusable, claim: Claim, origin: Origin) -> Verdict:
-        """A verdict that counts only once it is concluded."""
+        """Scores a probe against the claimed fingers. The verdict counts only after `conclude`."""
         engine = self.engine
         return self.recognition.judge(engine, self.candidates(claim, engine), probe, claim, origin)
 
     def conclude(self, verdict: Verdict) -> Verdict:
-        """Logs the verdict. What a refused probe shows of the sensor's glass is learned afterwards."""
+        """Logs the verdict, and returns the one that counts.
+
+        A refused probe is then used, in the background, to learn the marks on the sensor's glass.
+        """
         verdict = self.logs.conclude(verdict)
         if verdict.cause in (Cause.NO_MATCH, Cause.MARKS) and isinstance(verdict.probe, Sample):
             self.upkeep.note_refused_probe(verdict.probe, verdict.claim)
         return verdict
 
     def learn(self, verdict: Verdict) -> Verdict:
+        """Lets the template learn from an accepted probe. The returned verdict says whether it did."""
         return self.upkeep.learn(verdict)

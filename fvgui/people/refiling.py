@@ -23,10 +23,10 @@ NO_PULSE = "None of its placements has shown a pulse."
 
 @dataclass
 class Refiled:
-    """What a change did."""
+    """What a change to captures did."""
 
     captures: dict[str, Capture] = field(default_factory=dict)
-    """Those that were added or moved, as they are now, by id."""
+    """The captures that were added or moved, as they are now, by id."""
     enrolled: list[Label] = field(default_factory=list)
     not_in_template: dict[str, str] = field(default_factory=dict)
     """The reason for each capture that an enrolment did without, by id."""
@@ -52,7 +52,7 @@ class Refiling:
         self._left: dict[FingerId, set[str]] = {}
         """The digests of the captures that each finger gives up."""
         self._to_enrol: dict[FingerId, bool] = {}
-        """Whether each has shown a pulse."""
+        """The fingers to enrol, and whether each has shown a pulse."""
         self._first_samples: dict[FingerId, Sample] = {}
 
     def add(
@@ -63,7 +63,10 @@ class Refiling:
         sample: Sample | Unusable | None = None,
         image: Image | None = None,
     ) -> None:
-        """A capture that is new to the vault comes with its sample and its image."""
+        """Files a capture under a person.
+
+        One that is new to the vault comes with its sample and its image.
+        """
         self.revise(person, capture)
         self._arrived.setdefault(FingerId(person.id, capture.finger), []).append(capture.id)
         if sample is not None and image is not None:
@@ -71,34 +74,42 @@ class Refiling:
         self.note(action, person, capture.finger)
 
     def remove(self, person: Person, capture: Capture, action: str) -> None:
-        if stored := self._list(person).pop(capture.id, None):
+        """Takes a capture from a person. Unless it is added elsewhere, its image is erased."""
+        if stored := self._captures_by_id(person).pop(capture.id, None):
             self._left.setdefault(FingerId(person.id, stored.finger), set()).add(stored.digest)
             self.note(action, person, stored.finger)
 
     def refuse(self, capture: Capture, reason: str) -> None:
+        """Reports an imported image as not kept."""
         self._done.not_kept[capture.id] = reason
 
     def revise(self, person: Person, capture: Capture) -> None:
-        self._list(person)[capture.id] = capture
+        """Stores a capture's new facts, and leaves the templates as they are."""
+        self._captures_by_id(person)[capture.id] = capture
 
     def transfer(self, giver: Person, taker: Person) -> None:
+        """Records that images go from one person to another."""
         self.edit.transfers.add((giver.id, taker.id))
         self.edit.put(self.edit.people.get(taker.id, taker).with_images_of(giver))
 
     def enrol(self, person: Person, finger: Finger, *, has_pulse: bool = False) -> None:
         """Enrols the finger from its captures, unless it is enrolled."""
-        self._list(person)
+        self._captures_by_id(person)
         self._to_enrol[FingerId(person.id, finger)] = has_pulse
 
     def note(self, action: str, person: Person, finger: Finger) -> None:
+        """Adds an action for the log of changes, once."""
         if (action, person.id, finger) not in self.edit.actions:
             self.edit.note(action, person.id, finger)
 
     def commit(self, *, is_import: bool = False) -> Refiled:
-        """An import is refused where its finger is. Anything else is kept all the same, with a remark."""
+        """Updates the templates and comparisons, and saves the whole change.
+
+        If an enrolment is refused, an import fails. Any other change is saved all the same, with a remark.
+        """
         # All templates give up their images first, or a moved finger would be refused as its own duplicate.
         for finger in self._left.keys() | self._arrived.keys():
-            self._follow(finger)
+            self._update_template(finger)
         for finger, has_pulse in self._to_enrol.items():
             try:
                 self._enrol(finger, has_pulse)
@@ -112,9 +123,10 @@ class Refiling:
         edit.captures = {person_id: tuple(captures.values()) for person_id, captures in self._lists.items()}
         for person in self._people.values():
             is_new = self._disk.person_with(person.id) is None
-            if not is_left_empty(self._disk, edit, person):
-                edit.people |= {person.id: person} if is_new else {}
-            elif not is_new:
+            is_empty = is_left_empty(self._disk, edit, person)
+            if is_new and not is_empty:
+                edit.put(person)
+            elif is_empty and not is_new:
                 edit.erased_people[person.id] = person
         if is_import and not self._images:
             return self._done
@@ -125,7 +137,7 @@ class Refiling:
             self._upkeep.note_samples(self._disk, [sample], finger)
         return self._done
 
-    def _follow(self, finger: FingerId) -> None:
+    def _update_template(self, finger: FingerId) -> None:
         """Takes out of a template the captures that left, and adds those that joined its visit."""
         captures = self._captures_of(finger)
         gone = self._left.get(finger, set()) - {each.digest for each in captures}
@@ -160,7 +172,9 @@ class Refiling:
     def _rebuild(self, record: Record, joining: Sequence[Capture], has_lost: bool) -> None:
         finger, images = record.summary.finger_id, list(record.enrolled_images)
         samples = list(self._templates.enrolled_samples(record))
-        for capture in () if gate.objection_to(self._people[finger.person_id]) else joining:
+        if gate.objection_to(self._people[finger.person_id]):
+            joining = ()
+        for capture in joining:
             sample = self._sample(capture)
             is_welcome = len(samples) < MAX_SAMPLES and not objection_to(
                 self._templates.engine, sample, samples
@@ -217,16 +231,13 @@ class Refiling:
                     raise gate.NotAllowed(objection)
 
     def _objection_of_resembled(self, capture: Capture, place: FingerId, is_import: bool) -> str | None:
-        """A new image that shows someone else's finger needs that person's consent too."""
+        """Why a new image cannot be kept, if it shows the finger of someone who has not consented."""
         if capture.id not in self._images or not capture.is_suspect:
             return None
         if capture.resembles is None:
-            is_of_unknown = is_import and capture.doubt == OTHER_FINGER
-            return (
-                "It was found to be someone else's finger, and they are not in this vault."
-                if is_of_unknown
-                else None
-            )
+            if is_import and capture.doubt == OTHER_FINGER:
+                return "It was found to be someone else's finger, and they are not in this vault."
+            return None
         if capture.resembles.person_id == place.person_id:
             return None
         if self._workspace.guests.person_with(capture.resembles.person_id):
@@ -236,13 +247,13 @@ class Refiling:
         return f"This is someone else's finger, and cannot be kept. {objection}" if objection else None
 
     def _vouch_for(self, digests: set[str]) -> None:
-        """An image that was in a template has passed the pulse check, wherever it is filed now."""
+        """Clears `needs_pulse` on these images. They were in a template, so they have passed the check."""
         for captures in self._lists.values():
             captures |= {
                 key: replace(c, needs_pulse=False) for key, c in captures.items() if c.digest in digests
             }
 
-    def _list(self, person: Person) -> dict[str, Capture]:
+    def _captures_by_id(self, person: Person) -> dict[str, Capture]:
         if person.id not in self._lists:
             self._people[person.id] = person
             self._lists[person.id] = {each.id: each for each in self._disk.captures(person.id)}

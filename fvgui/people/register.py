@@ -16,28 +16,32 @@ from fvgui.vault.store import Edit, Store
 
 
 class NameTaken(FvguiError):
-    """Joining is a choice of its own, because each person's fingers would then verify as the other."""
+    """Someone else has the new name.
+
+    Joining the two must be asked for, because each one's fingers would then verify as the other.
+    """
 
 
 class Register:
-    """Of one store."""
+    """Renames people and relabels fingers, in one store."""
 
     def __init__(self, workspace: Workspace, store: Store) -> None:
         self._workspace, self._store = workspace, store
 
     def names(self) -> list[str]:
+        """Everyone's name, sorted."""
         return sorted((each.name for each in self._store.people()), key=name_order)
 
     def is_on_file(self, name: str) -> bool:
         return self._store.person(name) is not None
 
     def similar_names(self, name: str) -> list[str]:
-        """Those on file of which this one may be a mistyping."""
+        """The names on file of which this one may be a mistyping."""
         names = {name_key(each): each for each in self.names()}
         return [names[key] for key in difflib.get_close_matches(name_key(name), names)]
 
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
-        """With `merge`, the person joins someone who already has the new name."""
+        """Renames a person. With `merge`, they are joined with someone who already has the new name."""
         store, new_name = self._store, clean_name(new_name)
         on_file(store, name)
         with store.writing():
@@ -74,6 +78,7 @@ class Register:
         return store.label(taker, finger)
 
     def swap(self, first: Label, second: Label) -> None:
+        """Exchanges the labels of two enrolled fingers, with their captures."""
         if first.key == second.key or first.is_guest != second.is_guest:
             raise FvguiError("A swap needs two different fingers, both in the vault or both of guests.")
         store = self._store
@@ -126,19 +131,19 @@ class Register:
             for capture in captures:
                 place = moves.get(old := FingerId(person_id, capture.finger), old)
                 moved = capture if place == old else replace(capture, finger=place.finger)
-                lists[place.person_id].append(moved.following(moves))
+                lists[place.person_id].append(moved.after_moves(moves))
         edit.captures |= {each: tuple(new) for each, new in lists.items() if tuple(new) != before[each]}
 
 
 def on_file(store: Store, name: str) -> Person:
-    """The person's record. Finding none is an error."""
+    """Finds a person by name, or raises `NotEnrolled`."""
     if person := store.person(name := clean_name(name)):
         return person
     raise NotEnrolled(f"{name} is not enrolled {store.place}.")
 
 
 def joined(person: Person, other: Person) -> Person:
-    """Two records of one person as one. Where their notes differ, the first one's stay."""
+    """Joins two records of one person. Where their notes differ, the first one's stay."""
     return replace(
         person.with_handovers(other.handovers),
         is_participant=person.is_participant or other.is_participant,

@@ -1,6 +1,6 @@
 """Finds the captures that staff should look at: the doubted, the poor and the seemingly misfiled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -20,7 +20,7 @@ from fvgui.vault.store import Edit
 
 
 class Concern(StrEnum):
-    """The gravest first."""
+    """The kinds of reason to review a capture, the gravest first."""
 
     OTHER_FINGER = "other-finger"
     NO_MATCH = "no-match"
@@ -48,25 +48,37 @@ class ReviewItem:
 
 
 class Review:
+    """Lists the captures to review, and keeps their comparisons with the enrolled fingers up to date."""
+
     def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
         self._workspace, self._upkeep, self._disk = workspace, upkeep, workspace.disk
         self._study = Study(workspace.disk)
 
     def items(self) -> list[ReviewItem]:
-        """Of the whole study, from the comparisons on file. `compare` brings those up to date."""
-        plan, good_quality, items = self._study.plan(), self._good_quality(), []
-        for each in self._study.everyone():
-            groups: dict[tuple[object, ...], tuple[Flag, list[Capture]]] = {}
-            for capture, flag in self._flagged(each, plan, good_quality):
-                finger = None if flag.concern is Concern.VISIT else capture.finger
-                groups.setdefault((capture.visit, finger, flag), (flag, []))[1].append(capture)
-            items += [ReviewItem(each.person, flag, tuple(captures)) for flag, captures in groups.values()]
+        """The captures to review, in groups, the gravest first.
+
+        It uses the comparisons on file. `compare` brings those up to date.
+        """
+        everyone, items = self._study.everyone(), []
+        flags = self.flags(everyone)
+        for each in everyone:
+            groups: dict[tuple[int, Finger | None, Flag], list[Capture]] = {}
+            for capture in each.captures:
+                if flag := flags.get(capture.id):
+                    # A wrong date is about the whole visit, and not about one of its fingers.
+                    finger = None if flag.concern is Concern.VISIT else capture.finger
+                    groups.setdefault((capture.visit, finger, flag), []).append(capture)
+            items += [ReviewItem(each.person, flag, tuple(group)) for (_, _, flag), group in groups.items()]
         return sorted(items, key=lambda item: list(Concern).index(item.flag.concern))
 
-    def flags(self, participation: Participation) -> dict[str, Flag]:
-        """Of one person, by the capture's id."""
-        flagged = self._flagged(participation, self._study.plan(), self._good_quality())
-        return {capture.id: flag for capture, flag in flagged}
+    def flags(self, participations: Iterable[Participation]) -> dict[str, Flag]:
+        """The flag of each of these people's captures that has one, by the capture's id."""
+        plan, good_quality = self._study.plan(), self._workspace.engine.parameters.good_quality
+        return {
+            capture.id: flag
+            for each in participations
+            for capture, flag in self._flagged(each, plan, good_quality)
+        }
 
     def outdated(self) -> list[str]:
         """The ids of the people who have a capture to compare, as after a merge or a change of template."""
@@ -79,7 +91,8 @@ class Review:
 
     def compare(self, person_id: str) -> None:
         """Brings one person's comparisons up to date."""
-        comparer, summaries, found = Comparer(self._workspace), self._summaries(), dict[Capture, Capture]()
+        comparer, summaries = Comparer(self._workspace), self._summaries()
+        found: dict[Capture, Capture] = {}
         for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), summaries):
             with suppress(DamagedFile):
                 found[capture] = comparer.compared(
@@ -91,9 +104,6 @@ class Review:
                 # A capture that was changed meanwhile is no key of `found`, and stays as it is now.
                 captures = tuple(found.get(each, each) for each in self._disk.captures(person_id))
                 self._disk.commit(Edit(captures={person_id: captures}))
-
-    def _good_quality(self) -> float:
-        return self._workspace.engine.parameters.good_quality
 
     def _summaries(self) -> dict[FingerId, RecordSummary]:
         listing = self._upkeep.brought_up_to_date(self._disk.all_fingers(quick=True), self._workspace.engine)
@@ -123,8 +133,9 @@ class Review:
         if capture.visit in early:
             return Flag(Concern.VISIT, early[capture.visit])
         if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
-            for visit in (number for number, other_day in days.items() if other_day == day):
-                return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
+            for visit, visit_day in days.items():
+                if visit_day == day:
+                    return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
         if capture.flaw or capture.quality < good_quality:
             return Flag(Concern.POOR, f"The image is poor: {capture.flaw.lower() or 'low quality'}.")
         return None
@@ -136,6 +147,7 @@ def _outdated(
     captures: tuple[Capture, ...],
     summaries: Mapping[FingerId, RecordSummary],
 ) -> Iterator[tuple[Capture, RecordSummary | None]]:
+    """Each capture that must be compared again, with the enrolled finger that it is filed under."""
     by_finger: dict[Finger, list[Capture]] = {}
     for capture in captures:
         by_finger.setdefault(capture.finger, []).append(capture)
@@ -145,6 +157,7 @@ def _outdated(
 
 
 def _too_early(visit: int, days: Mapping[int, date], plan: Plan) -> str | None:
+    """Says that a visit came sooner after the one before than the plan allows. None if it did not."""
     before = max((number for number in days if number < visit), default=None)
     if before is None or (gap := days[visit] - days[before]) >= timedelta(plan.gap_days):
         return None

@@ -19,6 +19,8 @@ from fvgui.vault.store import Edit
 
 
 class NotOnFile(FvguiError):
+    """The vault has nobody of that name."""
+
     pass
 
 
@@ -35,6 +37,8 @@ class ListEffect(Enum):
 
 @dataclass(frozen=True)
 class ListOutcome:
+    """What a participant list does, or would do, to one person."""
+
     name: str
     effect: ListEffect
     person: Person | None
@@ -43,15 +47,18 @@ class ListOutcome:
 
     @property
     def must_be_told(self) -> bool:
-        """Whether staff might otherwise believe something else."""
+        """Whether the outcome differs from what staff would expect of the list."""
         return self.effect in (ListEffect.TAKEN_BACK, ListEffect.KEPT_NO, ListEffect.LEFT_OUT)
 
 
 class Study:
+    """Reads and changes a vault's plan, participants and consent."""
+
     def __init__(self, store: DiskStore) -> None:
         self._store = store
 
     def plan(self) -> Plan:
+        """The vault's plan, or the default one."""
         return self._store.plan() or Plan()
 
     def set_plan(self, plan: Plan) -> None:
@@ -59,18 +66,19 @@ class Study:
         self._store.commit(Edit([("changed the plan", None, None)], plan=plan))
 
     def find(self, name: str) -> Participation | None:
+        """A person with their captures, or None if nobody has that name."""
         person = self._store.person(name)
         return Participation(person, self._store.captures(person.id)) if person else None
 
     def get(self, name: str) -> Participation:
-        """As `find`, but finding nobody is an error."""
+        """A person with their captures. It raises `Withdrawn` or `NotOnFile` if nobody has that name."""
         if found := self.find(name := clean_name(name)):
             return found
-        gate.newcomer(self._store, name)
+        gate.newcomer(self._store, name)  # It raises if they withdrew, which is the better message.
         raise NotOnFile(f"Nobody called {name} is on file {self._store.place}.")
 
     def admit(self, name: str) -> Participation:
-        """For an import: someone who passes the gate, and who need not be on file."""
+        """The person under whom imported images may be filed. They need not be on file yet."""
         person = gate.admit(self._store, name)
         return Participation(person, self._store.captures(person.id))
 
@@ -78,13 +86,13 @@ class Study:
         return {label.finger for label in self._store.fingers_of(person).labels}
 
     def everyone(self) -> list[Participation]:
-        """All of whom the vault holds anything, by name."""
+        """Everyone of whom the vault holds anything, sorted by name."""
         captures = self._store.all_captures()
         people = sorted(self._store.people(), key=lambda each: name_order(each.name))
         return [Participation(person, captures.get(person.id, ())) for person in people]
 
-    def roll(self) -> list[Participation]:
-        """Everyone but those who are only enrolled, whom the list of fingers shows."""
+    def roster(self) -> list[Participation]:
+        """The people of the study's table: everyone but those who have only enrolled fingers."""
         with_fingers = {summary.person_id for summary in self._store.all_fingers(quick=True).cards}
         return [
             each
@@ -93,6 +101,7 @@ class Study:
         ]
 
     def damage(self) -> list[str]:
+        """A warning for each damaged file of people or captures."""
         return self._store.damaged_files()
 
     def preview(self, listed: Sequence[ListedPerson]) -> list[ListOutcome]:
@@ -141,17 +150,15 @@ class Study:
             return self._record(Edit(), person, state, date.today(), action)
 
     def has_withdrawn(self, name: str) -> bool:
+        """Whether someone of this name withdrew and has not come back."""
         return self._store.person(name) is None and bool(self._store.erasures().against(Person("", name)))
 
     def set_notes(self, name: str, notes: Mapping[str, str]) -> None:
-        """Replaces them all. An empty one goes."""
+        """Replaces all of a person's notes. Empty ones are dropped."""
         with self._store.writing():
             edit, person = Edit(), self.get(name).person
-            edit.put(
-                replace(
-                    person, notes={k.strip(): v.strip() for k, v in notes.items() if k.strip() and v.strip()}
-                )
-            )
+            stripped = {heading.strip(): note.strip() for heading, note in notes.items()}
+            edit.put(replace(person, notes={key: note for key, note in stripped.items() if key and note}))
             edit.note("changed notes", person.id)
             self._store.commit(edit)
 
@@ -193,7 +200,7 @@ class Study:
 
 
 def name_order(name: str) -> tuple[str, str]:
-    """Sorts P2 before P10."""
+    """A sort key for names, which puts P2 before P10."""
     return natural_order(Path(name_key(name).replace("/", " ")))
 
 

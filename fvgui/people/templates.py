@@ -23,7 +23,10 @@ GlassOf = Callable[[tuple[int, int]], Glass]
 
 
 class Templates:
-    """One store's records as one engine sees them. No template made by another engine gets past it."""
+    """Builds and rebuilds the templates of one store, with one engine.
+
+    It never returns a template that another engine made.
+    """
 
     def __init__(self, store: Store, engine: Engine, glass: GlassOf) -> None:
         self.store = store
@@ -31,14 +34,16 @@ class Templates:
         self.glass = glass
 
     def is_current(self, summary: RecordSummary) -> bool:
+        """Whether this engine made the stored template."""
         return summary.reference is not None and summary.fingerprint == self.engine.fingerprints.features
 
     def load(self, finger: FingerId) -> Record:
-        """The stored record. One that another engine made is rebuilt, in memory alone."""
+        """Loads a record. If another engine made its templates, they are rebuilt in memory and not saved."""
         record = self.store.load(finger)
         return record if self.is_current(record.summary) else self.rebuilt(record)
 
     def extract(self, image: Image) -> Sample | Unusable:
+        """Finds and describes the finger, with the sensor's known marks divided out."""
         return self.engine.extract(image, self.glass(size_of(image)))
 
     def fresh(self, sample: Sample | Unusable) -> Sample | Unusable:
@@ -51,25 +56,38 @@ class Templates:
         return self.extract(sample.image) if is_marked or is_stale else sample
 
     def new_record(self, person: Person, finger: Finger, samples: Sequence[Sample], sensor: str) -> Record:
+        """Builds the record of a new enrolment from its samples."""
         now, images = datetime.now(UTC), tuple(store_image(sample.image, sensor) for sample in samples)
-        label = self.store.label(person, finger)
         summary = RecordSummary(
-            label, person.id, len(images), 0, (sensor,), now, now, self.engine.fingerprints.features, None
+            label=self.store.label(person, finger),
+            person_id=person.id,
+            samples=len(images),
+            improvements=0,
+            sensors=(sensor,),
+            enrolled_at=now,
+            changed_at=now,
+            fingerprint=self.engine.fingerprints.features,
+            reference=None,
         )
-        learner = enrol_finger(samples, self._others(summary), self.engine.parameters)
-        return self._changed(Record(summary, images, (), (), (), None), learner, ChangeKind.ENROLLED)
+        built = enrol_finger(samples, self._others(summary), self.engine.parameters)
+        record = Record(summary, images, learned_images=(), retired=(), history=(), enrolment=None)
+        return self._changed(record, built, ChangeKind.ENROLLED)
 
     def rebuilt(self, record: Record, samples: Sequence[Sample] = ()) -> Record:
-        """Makes the templates again from the images. `samples` are of the enrolled ones, if at hand."""
+        """The record with its templates made again from its images.
+
+        `samples` saves extracting the enrolled images again, if the caller has done that already.
+        """
         others, learned = self._others(record.summary), self._samples(record, record.learned_images)
-        learner = with_learned(
+        built = with_learned(
             enrol_finger(samples or self.enrolled_samples(record), others, self.engine.parameters),
             learned,
             others,
         )
-        return self._changed(record, replace(learner, retired=record.retired), ChangeKind.REBUILT)
+        return self._changed(record, replace(built, retired=record.retired), ChangeKind.REBUILT)
 
-    def learner(self, record: Record) -> TemplateWithSamples:
+    def with_samples(self, record: Record) -> TemplateWithSamples:
+        """The record's templates together with the samples that they were made from."""
         assert record.enrolment and record.summary.reference
         template = replace(record.enrolment, features=record.summary.reference.current)
         samples, learned = self.enrolled_samples(record), self._samples(record, record.learned_images)
@@ -78,29 +96,30 @@ class Templates:
         )
 
     def with_probe(
-        self, record: Record, learner: TemplateWithSamples, probe: Sample, sensor: str, score: float | None
+        self, record: Record, built: TemplateWithSamples, probe: Sample, sensor: str, score: float | None
     ) -> Record:
         """The record after it has learned from the probe."""
         images = (*record.learned_images, store_image(probe.image, sensor))[-MAX_LEARNED:]
-        learner = learn(learner, probe, self._others(record.summary))
-        return self._changed(replace(record, learned_images=images), learner, ChangeKind.LEARNED, score)
+        built = learn(built, probe, self._others(record.summary))
+        return self._changed(replace(record, learned_images=images), built, ChangeKind.LEARNED, score)
 
     def undone(self, record: Record, steps: int | None) -> Record:
         """The record without its newest learned probes; with None, without any."""
         images = record.learned_images[:-steps] if steps else ()
         record = replace(record, learned_images=images, retired=record.retired if images else ())
-        learner = self.learner(record)
-        learner = with_learned(learner, learner.learned, self._others(record.summary))
-        return self._changed(record, learner, ChangeKind.UNDONE)
+        built = self.with_samples(record)
+        built = with_learned(built, built.learned, self._others(record.summary))
+        return self._changed(record, built, ChangeKind.UNDONE)
 
     def enrolled_samples(self, record: Record) -> tuple[Sample, ...]:
+        """Extracts the record's enrolled images. It raises `DamagedRecord` if none shows a finger."""
         if samples := self._samples(record, record.enrolled_images):
             return samples
         cause = "has no image in which the present model finds a finger"
         raise DamagedRecord(Damage(record.summary.label, None, cause))
 
     def _others(self, own: RecordSummary) -> list[Features]:
-        """Other fingers, for the weights."""
+        """The templates of some other fingers, against which samples are weighted."""
         summaries = self.store.some(self.engine.parameters.others_sampled + 1)
         usable = [
             summary
@@ -114,21 +133,24 @@ class Templates:
         ]
 
     def _changed(
-        self, record: Record, learner: TemplateWithSamples, kind: ChangeKind, score: float | None = None
+        self, record: Record, built: TemplateWithSamples, kind: ChangeKind, score: float | None = None
     ) -> Record:
-        """`record` already has the images that `learner` was made from."""
-        now, count, weights = datetime.now(UTC), len(record.learned_images), learner.template.weights
+        """The record with the new template and an entry in its history.
+
+        It must already hold the new images.
+        """
+        now, count, weights = datetime.now(UTC), len(record.learned_images), built.template.weights
         summary = replace(
             record.summary,
             samples=len(record.enrolled_images),
             improvements=count,
             changed_at=now,
             fingerprint=self.engine.fingerprints.features,
-            reference=learner.reference,
+            reference=built.reference,
         )
         history = (*record.history, Change(kind, now, tuple(map(float, weights)), count, score))
         return replace(
-            record, summary=summary, retired=learner.retired, history=history, enrolment=learner.enrolment
+            record, summary=summary, retired=built.retired, history=history, enrolment=built.enrolment
         )
 
     def _samples(self, record: Record, images: Sequence[StoredImage]) -> tuple[Sample, ...]:
@@ -139,18 +161,20 @@ class Templates:
 
 
 def to_png(image: Image) -> bytes:
-    """As a vault keeps an image: PNG loses nothing at 8 or 16 bits."""
+    """Encodes an image as a vault keeps it. PNG loses nothing at 8 or 16 bits."""
     return cv2.imencode(".png", image)[1].tobytes()
 
 
 def from_png(png: bytes) -> Image:
+    """Decodes a stored image, at its own bit depth."""
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
 
 
 def image_digests(record: Record) -> dict[StoredImage, str]:
-    """The digest of each enrolled and learned image, as a capture of the same pixels has it."""
+    """The digest of each enrolled and learned image. A capture of the same pixels has the same one."""
     return {each: digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images}
 
 
 def store_image(image: Image, sensor: str) -> StoredImage:
+    """Encodes an image for a record, and dates it now."""
     return StoredImage(to_png(image), sensor, datetime.now(UTC))

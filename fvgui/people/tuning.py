@@ -21,6 +21,8 @@ LAPSED = (
 
 
 class Tuning:
+    """Builds the vault's engine, and changes its model and calibration."""
+
     def __init__(self, store: DiskStore, shipped: Engine | None) -> None:
         self._store = store
         self._shipped = shipped
@@ -28,7 +30,7 @@ class Tuning:
         self._built: tuple[Settings, Engine] | None = None
 
     def engine(self) -> Engine:
-        """Follows what other programs set, too."""
+        """The engine for the vault's present settings, which another program may have changed."""
         settings = self._store.settings()
         with self._guard:
             if self._built is None or self._built[0] != settings:
@@ -44,7 +46,7 @@ class Tuning:
             return self._built[1]
 
     def calibration(self) -> VaultCalibration | None:
-        """None while the model's own holds."""
+        """The vault's own calibration for its engine. None if it has none."""
         return self._store.settings().calibration_for(self.engine().fingerprints.scores)
 
     def has_lapsed(self) -> bool:
@@ -52,7 +54,7 @@ class Tuning:
         return bool(self._store.settings().calibrations) and self.calibration() is None
 
     def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:
-        """`engine` is the one that it was fitted with; by default, the vault's."""
+        """Stores a calibration. `engine` is the one that it was fitted with; by default, the vault's."""
         own = VaultCalibration(
             (engine or self.engine()).fingerprints.scores, calibration, note, datetime.now(UTC)
         )
@@ -62,19 +64,20 @@ class Tuning:
             self._store.files.settings.set_calibrations(calibrations, self._store.entry("calibrated"))
 
     def undo_calibration(self) -> None:
-        """Returns to the calibration before, and in the end to the model's own. Then it drops the lapsed."""
+        """Drops the newest calibration for the present engine. If there is none, it drops all lapsed ones."""
         with self._store.writing():
             calibrations, latest = self._store.settings().calibrations, self.calibration()
             if not calibrations:
                 raise FvguiError("This vault has no calibration of its own to undo.")
-            kept = tuple(own for own in calibrations if latest and own != latest)
+            kept = tuple(own for own in calibrations if own != latest) if latest else ()
             self._store.files.settings.set_calibrations(kept, self._store.entry("undid a calibration"))
 
     def model(self) -> VaultModel | None:
-        """None for the shipped one."""
+        """The vault's own model. None if it uses the shipped one."""
         return self._store.settings().model
 
     def set_model(self, path: Path | None) -> None:
+        """Copies a model into the vault and uses it. None returns to the shipped one."""
         if path is not None:
             engine = Engine(path)
             self._store.create()

@@ -47,12 +47,15 @@ class _Background:
 
 
 class Upkeep:
+    """Every change to a template that no user asked for, and the undoing of what was learned."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # Two, so that the next probe can wait for an imprint without waiting for the rebuilds that follow it.
         self._imprinting, self._rebuilding = _Background("fvgui-imprint"), _Background("fvgui-rebuild")
 
     def wait_for_imprints(self) -> None:
+        """Waits until the glass has been learned from every refused probe so far."""
         self._imprinting.wait()
 
     def finish(self) -> None:
@@ -63,18 +66,21 @@ class Upkeep:
     # Learning
 
     def learn(self, verdict: Verdict) -> Verdict:
-        """The verdict with what became of its probe. A failure to learn does not void an accept."""
+        """Lets the template learn from an accepted probe, and returns the verdict with the outcome.
+
+        A failure to learn does not void the accept.
+        """
         if not verdict.accepted or verdict.label is None:
             return verdict
         try:
             objection = self._learn(verdict.label, verdict)
             learning = objection or "The template learned from this image."
-            told = replace(verdict, improved=objection is None, learning=learning)
+            updated = replace(verdict, improved=objection is None, learning=learning)
         except FvguiError as error:
             learning = f"The template could not learn. {error}"
-            told = replace(verdict, learning=learning, warnings=(*verdict.warnings, learning))
-        self._workspace.recent.revise(verdict, told)
-        return told
+            updated = replace(verdict, learning=learning, warnings=(*verdict.warnings, learning))
+        self._workspace.recent.revise(verdict, updated)
+        return updated
 
     def undo(self, label: Label, steps: int | None = 1) -> RecordSummary:
         """Erases the newest learned probes; with None, all of them."""
@@ -93,7 +99,7 @@ class Upkeep:
         return record.summary
 
     def _learn(self, label: Label, verdict: Verdict) -> str | None:
-        """Why the probe was not learned, or None if it was. It asks the record as it is now."""
+        """Learns the probe and returns None, or returns the reason not to. It reads the record afresh."""
         templates = self._workspace.templates(store := self._workspace.store_of(label))
         if not isinstance(probe := templates.fresh(verdict.probe), Sample):
             return probe.reason
@@ -109,13 +115,19 @@ class Upkeep:
             assert record.enrolment is not None
             if verdict.origin.sensor not in record.summary.sensors:
                 return "A template learns only from the sensor that enrolled it."
-            learner, enrolment = cache(partial(templates.learner, record)), record.enrolment.features
-            searched = len(verdict.searched)
-            if objection := objection_to_learning(
-                templates.engine, enrolment, probe, lambda each: learner().has_seen(each), searched
-            ):
+            # Decoding the finger's images is slow, so it waits until the quick checks have passed.
+            with_samples = cache(partial(templates.with_samples, record))
+            objection = objection_to_learning(
+                templates.engine,
+                record.enrolment.features,
+                probe,
+                has_seen=lambda each: with_samples().has_seen(each),
+                searched=len(verdict.searched),
+            )
+            if objection:
                 return objection
-            _save(store, templates.with_probe(record, learner(), probe, verdict.origin.sensor, verdict.score))
+            sensor = verdict.origin.sensor
+            _save(store, templates.with_probe(record, with_samples(), probe, sensor, verdict.score))
         return None
 
     # Another model
@@ -134,6 +146,7 @@ class Upkeep:
         return Listing(tuple(summaries), tuple(damaged))
 
     def all_fingers(self, engine: Engine) -> Listing:
+        """The fingers of both stores, each with a template by this engine."""
         return self.brought_up_to_date(self._workspace.all_fingers(), engine)
 
     def _renewed(self, summary: RecordSummary, engine: Engine) -> RecordSummary:
@@ -180,10 +193,10 @@ class Upkeep:
         """
         store, size = templates.store, size_of(sample.image)
         with suppress(FileError):
-            if owner and not (
-                (person := store.person_with(owner.person_id)) and not gate.objection_to(person)
-            ):
-                return []
+            if owner:
+                person = store.person_with(owner.person_id)
+                if person is None or gate.objection_to(person):
+                    return []
             if admission := admit(templates.engine, templates.glass(size), sample, owner):
                 store.add_imprint(admission.imprint, admission.instead_of, MOST_IMPRINTS)
                 return outdated(templates.engine, templates.glass(size), admission.alike)
@@ -194,7 +207,7 @@ class Upkeep:
             self._rebuilding.start(partial(self._rebuild, fingers))
 
     def _rebuild(self, fingers: Sequence[FingerId]) -> None:
-        """Builds outside the lock, so that no verdict waits for it."""
+        """Rebuilds these templates. The slow part is outside the lock, so that no verdict waits for it."""
         workspace = self._workspace
         for finger in fingers:
             with suppress(FvguiError):
@@ -212,5 +225,5 @@ class Upkeep:
 
 
 def _save(store: Store, record: Record) -> None:
-    """With no audit entry, since a record's own history has what upkeep does to it."""
+    """Saves a record with no audit entry, since its own history already has the change."""
     store.commit(Edit(records={record.summary.finger_id: record}))

@@ -39,6 +39,7 @@ class RecentVerdicts:
             self._verdicts.appendleft(verdict)
 
     def revise(self, old: Verdict, new: Verdict) -> None:
+        """Replaces a verdict, if it is still among the newest."""
         with self._guard:
             if old in self._verdicts:
                 self._verdicts[self._verdicts.index(old)] = new
@@ -49,9 +50,10 @@ class RecentVerdicts:
             self._verdicts = deque((each for each in self._verdicts if each.person), RECENT_VERDICTS)
 
     def drop_orphans(self, among: Sequence[Verdict], summaries: Sequence[RecordSummary]) -> None:
-        """Drops those of `among` that were tried on a finger which `summaries` no longer has."""
+        """Drops those verdicts of `among` that were tried on a finger which is no longer in `summaries`."""
         present = {(summary.label, summary.enrolled_at) for summary in summaries}
-        gone = {c for verdict in among for c in verdict.searched if (c.label, c.enrolled_at) not in present}
+        searched = {summary for verdict in among for summary in verdict.searched}
+        gone = {summary for summary in searched if (summary.label, summary.enrolled_at) not in present}
         with self._guard:
             self._verdicts = deque(
                 (v for v in self._verdicts if gone.isdisjoint(v.searched)), RECENT_VERDICTS
@@ -59,6 +61,8 @@ class RecentVerdicts:
 
 
 class Workspace:
+    """The state that the parts of `People` share."""
+
     def __init__(self, disk: DiskStore, engine: Engine | None) -> None:
         self.disk, self.guests = disk, GuestStore()
         self.tuning = Tuning(disk, engine)
@@ -74,14 +78,18 @@ class Workspace:
         return self.tuning.engine()
 
     def store_of(self, whose: Label | Claim) -> Store:
-        """The one place where a guest is told from anyone else. All other code treats both stores alike."""
+        """The store that holds this person: the guests' or the vault's.
+
+        Only here is a guest told from anyone else. All other code treats both stores alike.
+        """
         return self.guests if whose.is_guest else self.disk
 
     def templates(self, store: Store, engine: Engine | None = None) -> Templates:
+        """The store's templates as this engine makes them; by default, the vault's engine."""
         return Templates(store, engine or self.engine, self.glass)
 
     def glass(self, size: tuple[int, int] | None = None) -> Glass:
-        """What is known of the sensors that give frames of that size, or of all."""
+        """What is known of the marks on sensors with frames of this size, or on all sensors."""
         imprints, glass = self.disk.imprints(size) + self.guests.imprints(size), self._glass
         if imprints != glass.imprints:
             self._glass = glass = Glass(imprints)
@@ -92,12 +100,12 @@ class Workspace:
         return self.engine.extract(image, self.glass(size_of(image)))
 
     def all_fingers(self) -> Listing:
-        """Of both stores, in no order, and as quickly as a search needs them."""
+        """The fingers of both stores, for a search: in no order, and from memory if nothing changed."""
         stored = self.disk.all_fingers(quick=True)
         return Listing(stored.cards + self.guests.all_fingers().cards, stored.damaged)
 
     def listing(self) -> Listing:
-        """Every finger as it is stored now, by name."""
+        """Every finger as it is stored now, sorted by name."""
         earlier, stored = self.recent.newest_first(), self.disk.all_fingers()
         summaries = sorted(stored.cards + self.guests.all_fingers().cards, key=_by_name)
         self.recent.drop_orphans(earlier, summaries)
@@ -109,11 +117,14 @@ class Workspace:
         self._glass = Glass()
         self.recent.drop_nameless()
         if self.recent.newest_first():
-            self.listing()
+            self.listing()  # It drops the verdicts on fingers that have gone.
 
 
 def enrolled(store: Store, name: str, finger: Finger | None = None) -> tuple[Person, Listing]:
-    """A person and their enrolled fingers, or that one finger. Finding none is an error."""
+    """A person with their enrolled fingers, or with that one finger.
+
+    It raises `NotEnrolled` if there is none.
+    """
     person = store.person(name := clean_name(name))
     if person is None or not (found := store.fingers_of(person, finger)).labels:
         raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {store.place}.")
@@ -121,7 +132,7 @@ def enrolled(store: Store, name: str, finger: Finger | None = None) -> tuple[Per
 
 
 def finger_id(store: Store, label: Label) -> FingerId:
-    """Of a finger that is enrolled."""
+    """The id of the finger with this label. It raises `NotEnrolled` if there is none."""
     return FingerId(enrolled(store, label.person, label.finger)[0].id, label.finger)
 
 

@@ -60,18 +60,18 @@ class VisitCapture:
                 return False
             is_enrolled = self._is_enrolled(finger)
             doubt, found = self._doubt(Label(self.person, finger), sample, is_enrolled)
-            shot = NewCapture.of(sample.image, sample, finger, self.visit, origin.sensor)
+            new = NewCapture.of(sample.image, sample, finger, self.visit, origin.sensor)
             needs_pulse = origin.is_live and bool(doubt or not is_enrolled)
-            shot = replace(shot, capture=replace(shot.capture, doubt=doubt, needs_pulse=needs_pulse))
+            new = replace(new, capture=replace(new.capture, doubt=doubt, needs_pulse=needs_pulse))
             if doubt:
                 is_own = found and found.key == Label(self.person, found.finger).key
-                self._held = shot
+                self._held = new
                 self.progress = self._progress_now(f"This is {found}." if found else doubt)
                 self.progress = replace(self.progress, recognised=found.finger if found and is_own else None)
                 return False
-            self._keep(shot)
+            self._keep(new)
             if not is_enrolled:
-                self._samples[shot.capture.id] = sample
+                self._samples[new.capture.id] = sample
             if not (waits := needs_pulse and finger not in self._with_pulse):
                 self._go_on()
             return waits
@@ -155,8 +155,8 @@ class VisitCapture:
             return all(each.id != self.instead_of.id for each in self._owner.captures)
         return (finger, self.visit) not in self._owner.missing(self.plan)
 
-    def _keep(self, shot: NewCapture) -> None:
-        self._people.captures.keep(self._owner.person.id, shot, self.instead_of)
+    def _keep(self, new: NewCapture) -> None:
+        self._people.captures.keep(self._owner.person.id, new, self.instead_of)
         self._read_again()
 
     def _read_again(self, remark: str = "") -> None:

@@ -29,12 +29,16 @@ class EnrolmentRefused(FvguiError):
 
 
 class AlreadyEnrolled(EnrolmentRefused):
+    """This label is taken."""
+
     def __init__(self, label: Label) -> None:
         super().__init__(f"{label} is already enrolled.")
         self.label = label
 
 
 class DuplicateFinger(EnrolmentRefused):
+    """This finger is enrolled under another label."""
+
     def __init__(self, label: Label) -> None:
         super().__init__(f"This finger is already enrolled as {label}.")
         self.label = label
@@ -46,8 +50,6 @@ class TryAgain(EnrolmentRefused):
 
 class BehindMarks(TryAgain):
     """Marks on the glass hide whether the images show one finger."""
-
-    pass
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,16 @@ class Selection:
 
 
 def check_sample_count(count: int) -> None:
+    """Raises `EnrolmentRefused` for too few or too many images."""
     if not 1 <= count <= MAX_SAMPLES:
         raise EnrolmentRefused(f"An enrolment takes 1 to {MAX_SAMPLES} images, not {count}.")
 
 
 def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Selection:
-    """The samples that agree with each other, if they are most of the distinct, usable ones."""
+    """Chooses the samples to enrol: the largest group that match each other.
+
+    It raises `EnrolmentRefused` unless they are a majority of the distinct, usable samples.
+    """
     check_sample_count(len(offered))
     distinct: dict[int, Sample] = {}
     left_out: dict[int, str] = {}
@@ -130,7 +136,7 @@ def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sam
 
 
 def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]:
-    """The places of the most samples that match each other, from their n×n scores."""
+    """The indices of the largest group of samples that match each other, from their n×n scores."""
     orders = [np.arange(len(scores)), *np.argsort(-scores, axis=1, kind="stable")]
     # One group grows in the order given, as a live enrolment does, and one around each sample.
     groups = []
@@ -144,14 +150,17 @@ def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]
 
 
 def _agrees(scores: Array, calibration: Calibration) -> bool:
-    """Matching one member is not enough, or a picture that resembles two fingers would link them."""
+    """Whether a sample may join a group, given its score against each member.
+
+    Matching one member is not enough, or a picture that resembles two fingers would link them.
+    """
     threshold = calibration.threshold
     matches_half = 2 * np.count_nonzero(scores >= threshold) >= len(scores)
     return bool(matches_half and scores.min() >= threshold - DOUBT_DECADES * calibration.score_per_decade)
 
 
 def _share_marks(engine: Engine, sample: Sample, others: Sequence[Sample]) -> bool:
-    """They match only but for the check, or they do not match and yet look alike at the same pixels."""
+    """Whether marks on the glass may be why the samples neither clearly match nor clearly differ."""
     matches = engine.matches([other.features for other in others], sample.features)
     threshold = engine.strict.threshold
     differing = (other for other, score in zip(others, matches.scores, strict=True) if score < threshold)
@@ -168,7 +177,7 @@ def _repeats(engine: Engine, sample: Sample, earlier: Iterable[Sample]) -> bool:
 
 
 def _compared(engine: Engine, samples: Sequence[Sample]) -> tuple[Array, Array]:
-    """Every pair's score, and for each sample whether it is a print of another."""
+    """Returns the n×n scores, and for each sample whether it is a print of another."""
     features = [sample.features for sample in samples]
     scores, is_print = np.eye(len(features)), np.zeros(len(features), bool)
     for i in range(1, len(features)):

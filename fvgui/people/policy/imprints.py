@@ -10,10 +10,11 @@ from fvgui.engine.glass.pattern import Glass, imprint_of
 from fvgui.engine.pipeline import Engine
 
 MOST_ENROLLED = 32
+"""Imprints of enrolments, for each frame size. They remember the glass as it was then."""
 MOST_UNNAMED = 24
-"""For each frame size. The first remember the glass as it was at enrolments, and the others follow it."""
+"""Imprints of probes, for each frame size. They follow the glass as it changes."""
 MOST_IMPRINTS = 160
-"""In one vault, which may hold files of any number of sizes."""
+"""The limit for a whole vault, which may hold frames of any number of sizes."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,14 @@ class Admission:
     imprint: Imprint
     instead_of: tuple[Imprint, ...]
     alike: tuple[Imprint, ...]
-    """Those of other fingers that show the same marks."""
+    """The imprints of other fingers that show the same marks."""
 
 
 def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Admission | None:
-    """The sample's imprint, or None if this finger has one already. `owner` is for an enrolment's sample."""
+    """Makes the sample's imprint, and chooses the ones that it replaces. None if this finger has one already.
+
+    `owner` is the finger that is being enrolled, and None for a probe.
+    """
     imprint = imprint_of(sample, engine.parameters)
     own = [each for each in glass.imprints if owner and each.owner == owner]
     alike = [each for each in glass.alike(imprint, engine.parameters) if each not in own]
@@ -43,12 +47,12 @@ def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None =
     if any(owner is None or each.owner for each in same):
         return None
     alike = [each for each in alike if each not in same]
-    kin = [
+    same_kind = [
         each
         for each in glass.imprints
         if each.size == imprint.size and bool(each.owner) == bool(owner) and each not in own
     ]
-    oldest = kin[: max(0, len(kin) + 1 - (MOST_ENROLLED if owner else MOST_UNNAMED))]
+    oldest = same_kind[: max(0, len(same_kind) + 1 - (MOST_ENROLLED if owner else MOST_UNNAMED))]
     return Admission(replace(imprint, owner=owner, peers=len(alike)), (*own, *same, *oldest), tuple(alike))
 
 
@@ -67,10 +71,14 @@ def without(glass: Glass, owner: FingerId) -> Glass:
 
 def outdated(engine: Engine, glass: Glass, imprints: Sequence[Imprint]) -> list[FingerId]:
     """The fingers among these whose marks are now known twice as well as when their templates were made."""
-    return [
-        each.owner
-        for each in imprints
-        if each.owner
-        and max(engine.parameters.fewest_peers, 2 * each.peers) <= len(imprints)
-        and max(engine.parameters.fewest_peers, 2 * each.peers) <= len(glass.alike(each, engine.parameters))
-    ]
+    fingers = []
+    for imprint in imprints:
+        needed = max(engine.parameters.fewest_peers, 2 * imprint.peers)
+        # The first count is only a quick bound on the second.
+        if (
+            imprint.owner
+            and len(imprints) >= needed
+            and len(glass.alike(imprint, engine.parameters)) >= needed
+        ):
+            fingers.append(imprint.owner)
+    return fingers

@@ -28,13 +28,14 @@ class TemplateWithSamples:
     parameters: Parameters
     learned: tuple[Sample, ...] = ()
     retired: tuple[str, ...] = ()
-    """Digests of the learned pictures that made room."""
+    """Digests of the learned pictures that made room for newer ones."""
 
     @property
     def reference(self) -> Reference:
         return Reference(self.template.features, self.enrolment.features if self.learned else None)
 
     def has_seen(self, probe: Sample) -> bool:
+        """Whether the template was ever made from this very picture."""
         known = self.samples + self.learned
         return digest_of(probe.image) in self.retired or any(
             is_same_picture(probe, each, self.parameters) for each in known

@@ -49,7 +49,7 @@ class Snapshot:
 
 def read_snapshot(people: People) -> Snapshot:
     plan, today = people.study.plan(), date.today()
-    rows = [_row(each, plan, today) for each in people.study.roll()]
+    rows = [_row(each, plan, today) for each in people.study.roster()]
     return Snapshot(plan, rows, people.review.items(), people.study.damage())
 
 

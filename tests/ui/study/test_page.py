@@ -52,7 +52,10 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     user = open_window(source_for(str(folder)))
     page = user.go_to("study")
     user.drop(tmp_path / "people.csv")
-    assert (user.dialog.fields["id_column"].currentText(), ana_and_ben.study.roll()) == ("Participant ID", [])
+    assert (user.dialog.fields["id_column"].currentText(), ana_and_ben.study.roster()) == (
+        "Participant ID",
+        [],
+    )
     user.answer("Add")
     user.until(lambda: cells(page) == [("Ana", "Consent refused", "–", "–")])
     assert not page.panel.start.isVisible()
@@ -80,7 +83,7 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     file_answers.append(tmp_path / "receipt.txt")
     user.answer("Save…")
     assert "2 captures" in (tmp_path / "receipt.txt").read_text("utf-8")
-    assert (ana_and_ben.study.roll(), fingers_of(ana_and_ben, "Ana")) == ([], [])
+    assert (ana_and_ben.study.roster(), fingers_of(ana_and_ben, "Ana")) == ([], [])
 
 
 def test_the_main_button_files_a_recognised_finger_there(open_window, lab, files):
