@@ -44,8 +44,6 @@ HeadingScore = Callable[[list[str]], int]
 class TableError(FvguiError):
     """A table that cannot be read."""
 
-    pass
-
 
 class NoHeadings(TableError):
     """No row near the table's top can be its headings."""

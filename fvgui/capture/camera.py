@@ -36,7 +36,10 @@ os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "2")
 
 _BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 _EXPOSURE_MODES = {cv2.CAP_V4L2: (1, None), cv2.CAP_DSHOW: (0, 1)}
-"""Manual, and the mode to give back. With None it is read first, which DirectShow does not allow."""
+"""For each backend: the value for manual exposure, and the one to restore on closing.
+
+With None, that one is read from the camera first. DirectShow does not allow reading it.
+"""
 _FOURCCS = {
     "GREY": Encoding.GREY,
     "Y10 ": Encoding.GREY_10,
@@ -69,6 +72,8 @@ _SLOW_SECONDS = 0.5
 
 
 class Camera(Source):
+    """A camera under V4L2, DirectShow or AVFoundation. `listed` is what the system says of it."""
+
     kind = SourceKind.CAMERA
 
     def __init__(self, index: int, listed: CameraInfo | None = None) -> None:
@@ -82,25 +87,23 @@ class Camera(Source):
         self.name = listed.name if listed else f"Camera {index}"
         self.usb_ids = (listed.vid, listed.pid) if listed else None
         self.place = self.node.serial or self.node.port or (listed and listed.path) or ""
-        """Of the device, which may have several cameras."""
+        """Identifies the physical device, which may have several cameras."""
         self._undo = contextlib.ExitStack()
 
     @property
     def model(self) -> str:
-        listed = self.listed
-        return (
-            f"camera:{listed.vid or 0:04x}:{listed.pid or 0:04x}:{listed.name}"
-            if listed
-            else f"camera:{self.index}"
-        )
+        if listed := self.listed:
+            return f"camera:{listed.vid or 0:04x}:{listed.pid or 0:04x}:{listed.name}"
+        return f"camera:{self.index}"
 
     @property
     def is_pi_connector(self) -> bool:
-        """The node behind a Raspberry Pi's camera connector, which only `PiCamera` can read."""
+        """Whether this is the node of a Raspberry Pi's camera connector, which only `PiCamera` can read."""
         return self.node.driver.startswith(_PI_RECEIVERS)
 
     @property
     def problem(self) -> str | None:
+        """Why the camera cannot be opened, if that is known without trying."""
         path = self.listed.path if self.listed and _BACKEND == cv2.CAP_V4L2 else None
         if path and Path(path).exists() and not os.access(path, os.R_OK | os.W_OK):
             return f"No permission to open {path}. Add your user to the group `video`, and log in again."
@@ -151,7 +154,9 @@ class Camera(Source):
             # It takes whole doublings, so a clear wish must not be rounded to none.
             now = self._capture.get(cv2.CAP_PROP_EXPOSURE)
             steps = math.log2(max(value, 1) / _UNITS_PER_SECOND) - now
-            raw = round(now + (round(steps) or (abs(steps) > 0.2) * math.copysign(1, steps)))
+            if 0.2 < abs(steps) < 1:
+                steps = math.copysign(1, steps)
+            raw = round(now + round(steps))
         self._capture.set(_PROPERTIES[control], raw)
         return self._level(control)
 
@@ -159,7 +164,7 @@ class Camera(Source):
         self._undo.close()
 
     def _find_again(self) -> None:
-        """After an unplug its number may belong to another camera, such as the one above the screen."""
+        """Looks the camera up again. After an unplug, its number may belong to another camera."""
         if self.listed:
             alike = [each for each in list_cameras() if each.model == self.model]
             same = [each for each in alike if each.id == self.id]
@@ -169,15 +174,11 @@ class Camera(Source):
             if not same:
                 raise SourceError(f"{self.name} is unplugged. Plug it in again.")
             found = same[0]
-            self.index, self.listed, self.node, self.place = (
-                found.index,
-                found.listed,
-                found.node,
-                found.place,
-            )
+            self.index, self.listed = found.index, found.listed
+            self.node, self.place = found.node, found.place
 
     def _opencv_index(self) -> int:
-        """On macOS OpenCV numbers another list of devices than the one that names them."""
+        """OpenCV's number for the camera. On macOS it differs from the number in the list of names."""
         if _BACKEND != cv2.CAP_AVFOUNDATION or not self.listed:
             return self.index
         av_foundation = importlib.import_module("AVFoundation")
@@ -207,7 +208,10 @@ class Camera(Source):
         return Mode(width, height, encoding)
 
     def _take_over_controls(self) -> dict[Control, Level]:
-        """A control counts as present if the camera takes back the value that it reports."""
+        """Turns off the camera's automatic exposure, and returns the controls that it has.
+
+        A control counts as present if the camera accepts the value that it reports.
+        """
         capture, key = self._capture, cv2.CAP_PROP_AUTO_EXPOSURE
         if _BACKEND not in _EXPOSURE_MODES:
             return {}
@@ -228,7 +232,10 @@ class Camera(Source):
 
 
 def list_cameras() -> list[Camera]:
-    """Cameras of one model and name are told apart by their devices, and within a device by their order."""
+    """Lists the system's cameras.
+
+    Those of one model and name get a suffix that tells them apart: their device, and their order within it.
+    """
     cameras = [
         Camera(each.index, each) for each in sorted(enumerate_cameras(_BACKEND), key=lambda each: each.index)
     ]
@@ -248,5 +255,8 @@ def list_cameras() -> list[Camera]:
 
 
 def _short(place: str) -> str:
-    """Windows and macOS give long paths, which mean nothing to a reader."""
+    """Shortens a device's path to a checksum.
+
+    Windows and macOS give long ones, which mean nothing to a reader.
+    """
     return place if len(place) <= 24 and "#" not in place else f"{zlib.crc32(place.encode()):08x}"

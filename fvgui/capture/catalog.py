@@ -22,6 +22,8 @@ _PIPE_IT_IN = (
 
 @dataclass(frozen=True)
 class Device:
+    """One entry in the list of sensors."""
+
     address: str
     """What `--source` takes."""
     name: str
@@ -37,6 +39,8 @@ class Device:
 
 @dataclass(frozen=True)
 class Devices:
+    """The sensors that were found, and why USB could not be searched if it could not."""
+
     devices: tuple[Device, ...]
     usb_problem: str | None
 
@@ -46,6 +50,7 @@ class Devices:
 
 
 def find_devices() -> Devices:
+    """Lists the Pi cameras, the system's cameras, the installed drivers and the USB devices."""
     cameras = list_cameras()
     devices = _pi_entries(cameras)
     devices += [
@@ -76,12 +81,13 @@ def source_for(address: str, frame_rate: float | None = None) -> Source:
 
 
 def check_frame_rate(frame_rate: float | None) -> None:
+    """Raises `SourceError` for a frame rate that no video has."""
     if frame_rate is not None and not 1 <= frame_rate <= 1000:
         raise SourceError("A frame rate must lie between 1 and 1,000 a second.")
 
 
 def _sensor(address: str) -> Source | None:
-    """None for an address that names no sensor."""
+    """The sensor that an address names. None if it is not a sensor's address."""
     if found := re.fullmatch(r"(?:camera:|/dev/video)(\d{1,2})", address, re.IGNORECASE | re.ASCII):
         camera = next((each for each in list_cameras() if each.index == int(found[1])), Camera(int(found[1])))
         return _pi_camera(0) if camera.is_pi_connector else camera
@@ -128,7 +134,7 @@ def _pi_camera(number: int) -> PiCamera:
 
 
 def _pi_entries(cameras: list[Camera]) -> list[Device]:
-    """Without Picamera2, a camera on the connector is listed all the same, to say what it needs."""
+    """Lists the Pi cameras. Without Picamera2, one on the connector is listed to say what it needs."""
     entries = [Device(f"pi:{each.number}", each.name, each) for each in list_pi_cameras()]
     if not entries and any(each.is_pi_connector for each in cameras):
         return [Device("pi:0", PiCamera(0).name, PiCamera(0), NEEDS_PICAMERA2)]

@@ -24,15 +24,17 @@ _BEAT_SIZE, _BEATS_A_SECOND = 0.008, 1.2
 _NORMAL_EXPOSURE = 100
 _LAMP = 1.9
 _AGE = 0.5
-"""A finger that has changed much more often gets a retry from the check for marks."""
+"""How much an aged finger has changed. With much more, the check for marks often gives a retry."""
 _GLARE = 3.8
-"""More than the shortest exposure can make up for, or automatic exposure would hide the effect."""
+"""How much too bright an overexposed finger is. It is more than automatic exposure can make up for."""
 
 _anatomy = functools.cache(grow_finger)
 
 
 @dataclass(frozen=True)
 class DemoFinger:
+    """One of the demo's synthetic fingers. `is_enrolled` tells whether the demo's vault starts with it."""
+
     person: str
     finger: Finger
     seed: int
@@ -61,11 +63,12 @@ class Cue:
 
     @property
     def still_seconds(self) -> float:
+        """How long the finger rests before it rolls and lifts."""
         return _PRINT_STILL if self.is_print else _STILL
 
 
 class DemoSensor(Source):
-    """Any thread may assign `scene`, `repeats` and `is_placed`."""
+    """The simulated sensor. Any thread may assign `scene`, `repeats` and `is_placed`."""
 
     kind = SourceKind.DEMO
     id = "demo"
@@ -73,9 +76,9 @@ class DemoSensor(Source):
 
     def __init__(self, seed: int | None = None) -> None:
         self.scene = Cue()
-        """A change lifts the finger, and places it anew."""
+        """What is shown. A change lifts the finger, and places it anew."""
         self.repeats = True
-        """Places and lifts by itself. Otherwise `is_placed` rules."""
+        """Whether it places and lifts the finger by itself. If not, `is_placed` decides."""
         self.is_placed = True
         self.settled_at = math.inf
         """When the finger now on the sensor comes to rest, by `time.monotonic`."""
@@ -86,7 +89,7 @@ class DemoSensor(Source):
         self.frames_per_second = 30
         self._rig = RIG
         self._shown: Cue | None = None
-        self._seat = Pose()
+        self._resting_pose = Pose()
         self._lifted_at = -math.inf
 
     def open(self, mode: Mode | None = None) -> Capabilities:
@@ -107,10 +110,11 @@ class DemoSensor(Source):
         if (scene := self._shown) is None:
             return picture(None, rig=self._rig, light=_LAMP)
         light = _LAMP * (_GLARE if scene.is_overexposed else 1)
-        blood = beat(now * _BEATS_A_SECOND + 0.05 * math.sin(now)) * (not scene.is_print)
+        blood = 0 if scene.is_print else beat(now * _BEATS_A_SECOND + 0.05 * math.sin(now))
         passed = 1 + _BEAT_SIZE * float(blood)
         finger = _anatomy(scene.finger.seed)
-        return picture(finger, self._pose(now, scene), self._rig, light, _AGE * scene.is_aged, passed)
+        age = _AGE if scene.is_aged else 0.0
+        return picture(finger, self._pose(now, scene), self._rig, light, age, passed)
 
     def set_level(self, control: Control, value: float) -> Level:
         level = self._levels[control]
@@ -121,39 +125,41 @@ class DemoSensor(Source):
         """There is no device to give back."""
 
     def _advance(self, now: float) -> None:
+        """Starts or ends a placement when it is time."""
         if self._shown is None:
             if (self.repeats or self.is_placed) and now >= self._lifted_at + _LIFTING + _EMPTY:
                 self._shown = self.scene
-                self._seat = _random_seat(self._random, self._shown.is_crooked)
+                self._resting_pose = _random_pose(self._random, self._shown.is_crooked)
                 self.settled_at, self._lifted_at = now + _SLIDING, math.inf
         elif now >= self._lifted_at + _LIFTING:
             self._shown, self.settled_at = None, math.inf
-        elif self._shown != self.scene or (
-            now >= self.settled_at + self.scene.still_seconds + _ROLLING
-            if self.repeats
-            else not self.is_placed
-        ):
+        elif self._shown != self.scene or self._is_due_to_lift(now):
             self._lifted_at = min(self._lifted_at, now)
+
+    def _is_due_to_lift(self, now: float) -> bool:
+        if self.repeats:
+            return now >= self.settled_at + self.scene.still_seconds + _ROLLING
+        return not self.is_placed
 
     def _pose(self, now: float, scene: Cue) -> Pose:
         arriving = max(0.0, self.settled_at - now) / _SLIDING
         leaving = max(0.0, now - self._lifted_at) / _LIFTING
         rolling = max(0.0, now - self.settled_at - scene.still_seconds) / _ROLLING
         return replace(
-            self._seat,
-            slide=self._seat.slide - min(1.0, arriving**1.5 + leaving**1.5),
-            roll=self._seat.roll + 10 * math.sin(math.pi * rolling) * math.sin(2 * math.pi * rolling),
+            self._resting_pose,
+            slide=self._resting_pose.slide - min(1.0, arriving**1.5 + leaving**1.5),
+            roll=self._resting_pose.roll + 10 * math.sin(math.pi * rolling) * math.sin(2 * math.pi * rolling),
         )
 
 
 def enrolment_frames(finger: DemoFinger, count: int) -> list[Image]:
-    """Separate placements as the sensor would show them, the same each time."""
+    """Renders separate placements of a finger, the same ones each time."""
     random = np.random.default_rng(finger.seed)
     return [
-        render(_anatomy(finger.seed), _random_seat(random), RIG, _LAMP, seed=each) for each in range(count)
+        render(_anatomy(finger.seed), _random_pose(random), RIG, _LAMP, seed=each) for each in range(count)
     ]
 
 
-def _random_seat(random: np.random.Generator, is_crooked: bool = False) -> Pose:
+def _random_pose(random: np.random.Generator, is_crooked: bool = False) -> Pose:
     roll, slide, offset, angle, lift = random.uniform(-1, 1, 5) * (7, 0.03, 0.02, 2.5, 0.02)
     return Pose(roll, slide, offset, math.copysign(16, angle) if is_crooked else angle, lift)

@@ -13,7 +13,7 @@ ENTRY_POINT_GROUP = "fvgui.sources"
 
 
 class ThirdPartySource(Source):
-    """Stands before someone's own `Source`, so that its frames are checked, grey, and fvgui's to keep."""
+    """Wraps someone's own `Source`, and checks and copies each of its frames as one grey channel."""
 
     def __init__(self, driver: Source, default_name: str = "") -> None:
         self._driver = driver
@@ -46,6 +46,8 @@ class ThirdPartySource(Source):
 
 @dataclass(frozen=True)
 class InstalledDriver:
+    """A source that an installed package offers."""
+
     entry_point: EntryPoint
 
     @property
@@ -67,5 +69,5 @@ class InstalledDriver:
 
 @cache
 def installed_drivers() -> tuple[InstalledDriver, ...]:
-    """Looked up once, since that reads every installed package's metadata."""
+    """Lists the installed drivers. It looks only once, since it reads every package's metadata."""
     return tuple(InstalledDriver(each) for each in entry_points(group=ENTRY_POINT_GROUP))

@@ -35,7 +35,7 @@ class StreamHealth:
         self._sound_since: float | None = None
 
     def admits(self, frame: Image | None, now: float) -> bool:
-        """True for a new, sound frame."""
+        """Whether the frame is new and sound. Call it after each read, also with None."""
         name = self._source.name
         if frame is None:
             if now - self._fresh_at > (RESTART_SECONDS if self._format else FIRST_FRAME_SECONDS):
@@ -54,12 +54,14 @@ class StreamHealth:
         return True
 
     def count_broken(self, error: BrokenFrameError, now: float) -> None:
+        """Notes a broken frame, and raises `SourceError` if several come close together."""
         self._sound_since = None
         self._broken_at.append(now)
         if len(self._broken_at) == _BROKEN_FRAMES and now - self._broken_at[0] <= _BROKEN_SECONDS:
             raise SourceError(f"{self._source.name} sends broken frames: {error}")
 
     def sound_for(self, now: float) -> float:
+        """For how many seconds all frames have been sound."""
         return 0.0 if self._sound_since is None else now - self._sound_since
 
     def _check_format(self, frame: Image) -> None:
@@ -69,7 +71,10 @@ class StreamHealth:
             raise SourceError(f"{self._source.name} changed its frame size or depth, to {width} × {height}.")
 
     def _is_repeat(self, frame: Image) -> bool:
-        """A live sensor's noise makes every frame differ, unless it is clipped to black or white."""
+        """Whether the very same frame came before.
+
+        Noise makes live frames differ, unless they are all clipped.
+        """
         checksum = zlib.crc32(np.ascontiguousarray(frame).data)
         if checksum in self._checksums:
             levels = levels_of(frame)
@@ -78,7 +83,7 @@ class StreamHealth:
         return False
 
     def _is_torn(self, frame: Image) -> bool:
-        """A short frame leaves the end of the driver's buffer as it was several frames ago, noise and all."""
+        """Whether the frame ends in the rows of an older one, as a short frame leaves the driver's buffer."""
         sparse = frame[::-4]
         is_noisy = np.count_nonzero(sparse[:, 1:] != sparse[:, :-1], axis=1) > frame.shape[1] / 4
         row = sparse[is_noisy.argmax()].tobytes() if is_noisy.any() else b""
@@ -89,12 +94,13 @@ class StreamHealth:
 
 
 class Strobe:
-    """Some infrared cameras light only every other frame. The unlit ones show nothing of the veins."""
+    """Follows an infrared camera that lights only every other frame. The unlit ones show no veins."""
 
     def __init__(self) -> None:
         self._means: deque[float] = deque(maxlen=7)
 
     def is_unlit(self, frame: Image) -> bool:
+        """Whether the light is strobing and this frame is a dark one. Call it with every frame."""
         self._means.append(math.log(float(frame[::8, ::8].mean()) + 1))
         steps = np.diff(self._means)
         flips = np.sign(steps[np.abs(steps) > _STROBE_STEP])

@@ -34,6 +34,8 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 class ImageFileError(FvguiError):
+    """An image file or a folder that cannot be read or written."""
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(path, cause)
         self.path = path
@@ -44,7 +46,7 @@ class ImageFileError(FvguiError):
 
 
 def read_image(path: Path | str) -> Image:
-    """Goes by the file's content, whatever its name."""
+    """Reads an image file as rows × columns of uint8 or uint16. It goes by the content, not the name."""
     path = Path(path)
     try:
         with path.open("rb") as file:
@@ -61,7 +63,7 @@ def read_image(path: Path | str) -> Image:
 
 
 def write_image(path: Path | str, image: Image) -> None:
-    """Writes the type that the suffix names. PNG, TIFF and PGM keep every bit."""
+    """Writes an image in the type that the suffix names. PNG, TIFF and PGM keep every bit."""
     path = Path(path)
     if path.suffix.lower() not in _WRITTEN_SUFFIXES:
         raise ImageFileError(path, "the name must end in a type for grey images, such as .png")
@@ -72,12 +74,15 @@ def write_image(path: Path | str, image: Image) -> None:
 
 
 def has_image_name(path: Path) -> bool:
-    """False for hidden files, such as the `._x.png` that macOS leaves beside `x.png`."""
+    """Whether the name is an image's. Hidden files, such as macOS's `._x.png`, do not count."""
     return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
 
 
 def is_image_file(path: Path) -> bool:
-    """Not a folder, nor a pipe, which would never end. A broken link counts, so that it gets named."""
+    """Whether the path is a file with an image's name.
+
+    A pipe does not count, since it would never end. A broken link does, so that it gets reported.
+    """
     return has_image_name(path) and (path.is_file() or not path.exists())
 
 
@@ -91,7 +96,7 @@ def list_images(folder: Path | str) -> list[Path]:
 
 
 def image_paths(given: Iterable[Path]) -> list[Path]:
-    """The files themselves, and the images directly in each folder."""
+    """Replaces each folder by the images directly in it."""
     found = []
     for path in given:
         with file_errors("read", path):
@@ -103,11 +108,12 @@ def image_paths(given: Iterable[Path]) -> list[Path]:
 
 
 def natural_order(path: Path) -> tuple[str, str]:
+    """A sort key that ignores letter case, and puts `2.png` before `10.png`."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold()), str(path)
 
 
 def decode_image(file: BinaryIO) -> Image:
-    """Raises ValueError with the cause."""
+    """Decodes an open image file to one grey channel, or raises `ValueError` with the cause."""
     kind = _check_header(file)
     file.seek(0)
     try:
@@ -148,7 +154,7 @@ def _is_misread_by_opencv(tiff: TiffImageFile) -> bool:
 
 
 def has_lost_data(decoded_jpeg: Image) -> bool:
-    """Where a JPEG's data runs out early, its decoder quietly fills the remaining blocks with mid-grey."""
+    """Whether a decoded JPEG was cut short. Its decoder then fills the last blocks with mid-grey."""
     rows, columns = (max(1, side // 8) for side in decoded_jpeg.shape)
     corners = decoded_jpeg[:8, :8], decoded_jpeg[8 * rows - 8 :, 8 * columns - 8 :]
     first, last = (bool((corner == 128).all()) for corner in corners)
@@ -156,7 +162,7 @@ def has_lost_data(decoded_jpeg: Image) -> bool:
 
 
 def image_from_array(pixels: Array) -> Image:
-    """A grey copy, because a camera loop may fill the same array again."""
+    """Checks an array, and returns a grey copy. A camera loop may fill the same array again."""
     pixels = np.asarray(pixels)
     is_image = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)
     if not is_image or pixels.size == 0 or pixels.dtype.kind not in "uif":
@@ -167,6 +173,7 @@ def image_from_array(pixels: Array) -> Image:
 
 
 def to_grey(pixels: Array) -> Image:
+    """Converts rows × columns, or rows × columns × BGR(A), to rows × columns of uint8 or uint16."""
     if pixels.ndim == 3:
         if pixels.shape[2] < 3:
             pixels = pixels[..., 0]
@@ -181,6 +188,5 @@ def to_grey(pixels: Array) -> Image:
     is_known = np.isfinite(values)
     darkest, brightest = (values[is_known].min(), values[is_known].max()) if is_known.any() else (0, 0)
     black = min(0, darkest)
-    return (
-        (np.where(is_known, values - black, 0) * (65535 / (brightest - black or 1))).round().astype(np.uint16)
-    )
+    scale = 65535 / (brightest - black or 1)
+    return (np.where(is_known, values - black, 0) * scale).round().astype(np.uint16)

@@ -46,6 +46,8 @@ _READ_SECONDS = 1.0
 
 
 class PiCamera(Source):
+    """One camera module on a Raspberry Pi's connector."""
+
     def __init__(self, number: int, chip: str = "", port: str = "") -> None:
         """`number` is its place in Picamera2's list. `chip` is such as imx708_noir."""
         self.number, self._chip = number, chip
@@ -116,7 +118,7 @@ class PiCamera(Source):
         self._undo.close()
 
     def _limits(self) -> dict[Control, Level]:
-        """They depend on the configuration. Only a module with a focus motor has a lens position."""
+        """The range of each control in the present configuration. Only a module with a motor has a focus."""
         levels = {}
         for control, (name, scale) in _CONTROLS.items():
             if limits := self._camera.camera_controls.get(name):
@@ -128,7 +130,7 @@ class PiCamera(Source):
 
 
 def list_pi_cameras() -> list[PiCamera]:
-    """Empty without Picamera2. It lists USB cameras too, which are left to OpenCV."""
+    """Lists the camera modules, or none without Picamera2. USB cameras are left to OpenCV."""
     picamera2 = _picamera2()
     listed = picamera2.Picamera2.global_camera_info() if picamera2 else []
     cameras = [
@@ -143,7 +145,7 @@ def list_pi_cameras() -> list[PiCamera]:
 
 
 def _picamera2() -> Any:
-    """The module, or None. The system's copy may fail in any way beside another NumPy than its own."""
+    """Imports Picamera2, or returns None. Beside another NumPy than its own, it may fail in any way."""
     if "picamera2" not in sys.modules and importlib.util.find_spec("picamera2"):
         os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "ERROR")  # It would report each start at length.
         with contextlib.suppress(Exception):

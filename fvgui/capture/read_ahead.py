@@ -32,11 +32,13 @@ _LONGEST_WAIT_SECONDS = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
+    """A stream's frame, with when it was filmed and when it came."""
+
     frame: VideoFrame
     seconds: float
-    """From the stream's start. It always rises."""
+    """Its time from the stream's start. It always rises."""
     arrived_at: float
-    """By `perf_counter`."""
+    """When it came, by `time.perf_counter`."""
 
     @property
     def size(self) -> int:
@@ -54,7 +56,10 @@ class FrameClock:
         self._has_started = False
 
     def advance(self, own: float | None, interval: float = 1 / DEFAULT_FRAME_RATE) -> float:
-        """`interval` is the step for a frame whose own time is missing or does not rise."""
+        """Returns the next frame's time, given the time that the video has for it, if any.
+
+        `interval` is the step for a frame whose own time is missing or does not rise.
+        """
         if self._frame_rate:
             own, interval = None, 1 / self._frame_rate
         if own is not None and self._origin is not None and own - self._origin > self.seconds:
@@ -67,18 +72,20 @@ class FrameClock:
 
 
 class Pace:
-    """How long the newest second of a stream took to come."""
+    """Measures how long the newest second of a stream took to come."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[float, float, float]] = deque()
         """For each frame: its time in the stream, how long it took to come, and how much of that was idle."""
 
     def note(self, seconds: float, took: float, idle: float) -> None:
+        """Adds a frame: its time in the stream, how long it took to come, and how much of that was idle."""
         self._recent.append((seconds, min(took, _LONGEST_WAIT_SECONDS), min(idle, _LONGEST_WAIT_SECONDS)))
         while len(self._recent) > 2 and seconds - self._recent[1][0] >= _PACE_SECONDS:
             self._recent.popleft()
 
     def is_live(self, has_times: bool) -> bool:
+        """Whether frames come no faster than they were filmed."""
         span = self._recent[-1][0] - self._recent[0][0]
         if span < _PACE_SECONDS:
             return False
@@ -95,7 +102,7 @@ class Pace:
 
 
 class ReadAhead:
-    """Its thread starts at once, and is the only one that touches `frames`."""
+    """Reads `frames` into a buffer, on a thread that starts at once and is the only one to touch them."""
 
     def __init__(
         self, frames: Generator[VideoFrame, None, None], name: str, frame_rate: float | None
@@ -122,7 +129,10 @@ class ReadAhead:
         return len(self._unread)
 
     def take(self, timeout: float) -> Arrival | None:
-        """The oldest unread frame. After the last one, it raises the SourceError that ended the stream."""
+        """Returns the oldest unread frame, or None after `timeout`.
+
+        After the last frame, it raises the `SourceError` that ended the stream, if one did.
+        """
         with self._guard:
             self._drop_stale()
             self._asked_at = math.inf
@@ -170,7 +180,7 @@ class ReadAhead:
             started, worked = time.perf_counter() if was_held_up else now, time.thread_time()
 
     def _put(self, arrival: Arrival) -> bool:
-        """Returns whether it had to wait for room."""
+        """Adds a frame to the buffer, and returns whether it had to wait for room."""
 
         def has_room() -> bool:
             return not self._unread or (

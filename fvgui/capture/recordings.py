@@ -21,7 +21,7 @@ _SHOWN_FRAMES, _EMPTY_FRAMES = 16, 6
 
 
 class ImagePlayer(Recording):
-    """Each image is one placement, with an empty sensor before the next."""
+    """Plays each image as one placement, with an empty sensor before the next."""
 
     kind = SourceKind.IMAGES
 
@@ -51,7 +51,7 @@ class ImagePlayer(Recording):
 
 
 class VideoPlayer(Recording):
-    """Plays once: a loop would decide, and log, the same placements again and again."""
+    """Plays a video file once. A loop would decide, and log, the same placements again and again."""
 
     kind = SourceKind.VIDEO
 
@@ -90,7 +90,7 @@ class VideoPlayer(Recording):
 
 
 def is_video(path: Path) -> bool:
-    """By its name or, if that says nothing, by whether it holds a second frame."""
+    """Whether a file is a video: by its name or, if that says nothing, by whether it has a second frame."""
     suffix = path.suffix.lower()
     if suffix in IMAGE_SUFFIXES or not path.is_file():
         return False

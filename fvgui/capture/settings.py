@@ -28,15 +28,16 @@ class Crop:
 
     @staticmethod
     def from_margins(left: float, top: float, right: float, bottom: float) -> "Crop":
-        """From the percentages that are cut off at each side. Raises ValueError."""
+        """Makes a crop from the percentages that are cut off at each side, or raises `ValueError`."""
         return Crop(left / 100, top / 100, 1 - right / 100, 1 - bottom / 100)
 
     @property
     def margins(self) -> tuple[float, float, float, float]:
+        """The percentages that are cut off at the left, top, right and bottom."""
         return 100 * self.left, 100 * self.top, 100 * (1 - self.right), 100 * (1 - self.bottom)
 
     def cut(self, frame: Image) -> Image:
-        """At least one pixel."""
+        """Cuts the rectangle out of a frame. At least one pixel is left."""
         height, width = frame.shape
         top, left = min(round(self.top * height), height - 1), min(round(self.left * width), width - 1)
         return frame[
@@ -51,11 +52,14 @@ class Crop:
         return crop
 
     def mirrored(self) -> "Crop":
+        """Where it lies once the frame has been mirrored left to right."""
         return Crop(1 - self.right, self.top, 1 - self.left, self.bottom)
 
 
 @dataclass(frozen=True)
 class DeviceSettings:
+    """How one device is set. Field names are stored."""
+
     mode: Mode | None = None
     levels: dict[Control, float] = field(default_factory=dict)
     auto_exposure: bool = True
@@ -65,7 +69,7 @@ class DeviceSettings:
     mark_saturation: bool = False
     check_pulse: bool = True
     crop: Crop = Crop()
-    """Of the frame as the sensor gives it, before it is turned."""
+    """In the frame as the sensor gives it, before it is turned."""
 
     def changes_since(self, earlier: "DeviceSettings") -> dict[str, object]:
         """The fields that differ from `earlier`, with their values here."""
@@ -81,13 +85,13 @@ class DeviceSettings:
         return (shown.mirrored() if self.flip else shown).turned(-self.quarter_turns)
 
     def orient(self, frame: Image) -> Image:
-        """Crops, turns and mirrors."""
+        """Crops, turns and mirrors a frame."""
         turned = np.rot90(self.crop.cut(frame), -self.quarter_turns)
         return np.ascontiguousarray(turned[:, ::-1] if self.flip else turned)
 
 
 def load_settings(source: Source) -> DeviceSettings:
-    """The defaults for a new device, and for one whose file cannot be understood."""
+    """Reads a device's settings. A new device, or one whose file is unreadable, gets the defaults."""
     try:
         return msgspec.json.decode(_path(source).read_bytes(), type=DeviceSettings)
     except (OSError, ValueError, msgspec.DecodeError):

@@ -44,7 +44,10 @@ class Control(StrEnum):
 
 @dataclass(frozen=True)
 class Level:
-    """A control's value as the device reports it. Exposure counts in 100 µs, others as the device likes."""
+    """A control's value and range, as the device reports them.
+
+    Exposure is in units of 100 µs. Other controls are in the device's own units.
+    """
 
     value: float
     minimum: float
@@ -53,6 +56,8 @@ class Level:
 
 @dataclass(frozen=True)
 class Mode:
+    """A frame size with its encoding."""
+
     width: int
     height: int
     encoding: Encoding
@@ -62,13 +67,17 @@ class Mode:
 
     @staticmethod
     def of(frame: Image) -> "Mode":
-        """For a source that shows its mode only by its frames."""
+        """The mode that a frame shows, for a source that does not report its own."""
         height, width = frame.shape
         return Mode(width, height, Encoding.GREY if frame.itemsize == 1 else Encoding.GREY_16)
 
 
 def best_mode(modes: Iterable[Mode], wanted: Mode | None) -> Mode:
-    """Without a wish: uncompressed, then the size that shows veins well at full speed, then the depth."""
+    """Chooses the `wanted` mode if it is offered.
+
+    Otherwise it prefers an uncompressed one, then the size nearest to the wanted one or to 640×480, and then
+    the greatest depth.
+    """
     by_depth = (
         Encoding.GREY_16,
         Encoding.GREY_12,
@@ -96,11 +105,14 @@ class Capabilities:
 
 
 class Source(ABC):
-    """Creating one touches no device. All its methods are called from one thread."""
+    """Anything that gives frames: a camera, a USB sensor, a stream, a recording or the demo.
+
+    Creating one touches no device. All its methods are called from one thread.
+    """
 
     kind = SourceKind.CAMERA
     id: str
-    """The same whenever this device is plugged in. Settings remember it."""
+    """Identifies the device, and is the same each time that it is plugged in. Settings are kept under it."""
     name: str
     seconds: float | None = None
     """When the frame last read was taken, on any steady clock. With None, it is timed as it arrives."""
@@ -111,11 +123,12 @@ class Source(ABC):
 
     @property
     def model(self) -> str:
-        """The same for devices whose pictures are alike. Enrolments remember it."""
+        """Identifies devices whose pictures are alike. Enrolments remember it."""
         return self.id
 
     @property
     def is_device(self) -> bool:
+        """Whether it is a physical sensor."""
         return self.kind in (SourceKind.CAMERA, SourceKind.USB)
 
     @abstractmethod
@@ -124,14 +137,17 @@ class Source(ABC):
 
     @abstractmethod
     def read(self) -> Image | None:
-        """Waits for the next frame, for about a second at most. None if none came. Raises SourceError."""
+        """Waits about a second at most for the next frame, and returns None if none came.
+
+        A frame is rows × columns of uint8 or uint16. A fault raises `SourceError`.
+        """
 
     @abstractmethod
     def close(self) -> None:
-        """Safe at any time, also twice and after a failed `open`."""
+        """Lets go of the device. It is safe at any time, also twice and after a failed `open`."""
 
     def set_level(self, control: Control, value: float) -> Level:
-        """Returns what the device then reports. Only for the controls in its capabilities."""
+        """Sets one of the controls in its capabilities, and returns what the device then reports."""
         raise SourceError(f"{self.name} has no {control} control.")
 
 
@@ -142,4 +158,4 @@ class Recording(Source):
     frame_rate: float | None = None
     """Given by the user, in place of the recording's own times."""
     seconds: float = 0.0
-    """Counted from the start."""
+    """The time of the frame last read, counted from the start."""

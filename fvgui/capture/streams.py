@@ -26,7 +26,10 @@ _PIPE_BYTES = 1 << 20
 
 
 class Stream(Source):
-    """Like a recording it has its own times and may end. Like a sensor it may be live, and may stall."""
+    """A source of frames that another program sends.
+
+    Like a recording, it has its own times and may end. Like a sensor, it may be live and may stall.
+    """
 
     kind = SourceKind.STREAM
     seconds: float = 0.0
@@ -38,7 +41,7 @@ class Stream(Source):
 
     @abstractmethod
     def _frames(self) -> Generator[VideoFrame, None, None]:
-        """Runs on the reader's thread."""
+        """Yields the stream's frames. It runs on the reader's thread."""
 
     @property
     def reader(self) -> ReadAhead:
@@ -66,7 +69,11 @@ class Stream(Source):
 
 
 class StandardInput(Stream):
-    """It cannot be opened twice, so one reader serves the whole process, and closing leaves it running."""
+    """Video that is piped into the program.
+
+    Standard input cannot be opened twice, so one reader serves the whole process, and closing leaves it
+    running.
+    """
 
     id = "stream:-"
     name = "Standard input"
@@ -90,6 +97,8 @@ class StandardInput(Stream):
 
 
 class NamedPipe(Stream):
+    """Video that another program writes to a named pipe."""
+
     def __init__(self, path: Path, frame_rate: float | None = None) -> None:
         super().__init__(frame_rate)
         self.path = path.absolute()
@@ -120,6 +129,8 @@ class NamedPipe(Stream):
 
 
 class IterableFrames(Stream):
+    """Frames from a Python iterable."""
+
     id = "stream:iterable"
     name = "The iterable of frames"
 
@@ -136,7 +147,7 @@ class IterableFrames(Stream):
 
 
 def sensor_frame(pixels: Array) -> Image:
-    """A grey copy of a driver's frame. Raises FvguiError for what is not one."""
+    """Checks a driver's frame, and returns a grey copy. It must be uint8 or uint16."""
     image = image_from_array(pixels)
     dtype = np.asarray(pixels).dtype
     if dtype.kind != "u" or dtype.itemsize > 2:
@@ -151,7 +162,7 @@ def is_named_pipe(path: Path) -> bool:
 
 
 class _Pipe:
-    """Gives what has arrived, without waiting for a buffer to fill."""
+    """A file for FFmpeg, whose `read` returns what has arrived without waiting for a buffer to fill."""
 
     def __init__(self, descriptor: int, closing: threading.Event) -> None:
         self.has_sent = False

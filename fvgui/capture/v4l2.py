@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from fvgui.capture.source import Control, Encoding, Mode
 
+# Each request's ioctl number, and its `struct` layout.
 _CAPABILITY = 0x80685600, "16s32x32s24x"
 _FORMAT = 0xC0405602, "II36x4s16x"
 _SIZE = 0xC02C564A, "I4sIII24x"
@@ -19,6 +20,8 @@ _CAPTURE = _DISCRETE = 1
 
 @dataclass(frozen=True)
 class Node:
+    """What one /dev/video node says of itself."""
+
     driver: str = ""
     port: str = ""
     serial: str = ""
@@ -27,7 +30,10 @@ class Node:
 
 
 def describe(path: Path, fourccs: Mapping[str, Encoding]) -> Node:
-    """Asking does not disturb a program that is streaming. What cannot be asked stays empty."""
+    """Asks a video node, which does not disturb a program that is streaming.
+
+    What it does not answer stays empty.
+    """
     try:
         with path.open("rb", buffering=0) as node:
             driver, port = _ask(node, _CAPABILITY, b"", b"") or (b"", b"")
@@ -58,6 +64,7 @@ def _modes(node: BinaryIO, fourccs: Mapping[str, Encoding]) -> Iterator[Mode]:
 
 
 def _ask(node: BinaryIO, request: tuple[int, str], *fields: object) -> tuple[Any, ...] | None:
+    """Makes one ioctl request, and returns the answer's fields. None if it is refused."""
     import fcntl  # Windows has none.
 
     code, layout = request

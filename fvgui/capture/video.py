@@ -11,7 +11,7 @@ from av.video.reformatter import VideoReformatter
 
 from fvgui.capture.images import MAX_PIXELS
 from fvgui.capture.source import BrokenFrameError, SourceError
-from fvgui.domain.image import Image
+from fvgui.domain.image import Array, Image
 
 DEFAULT_FRAME_RATE = 30.0
 """For video that carries no times."""
@@ -38,6 +38,8 @@ class Readable(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class VideoFrame:
+    """One decoded frame of a video."""
+
     image: Image | None
     """None for a frame that is damaged."""
     seconds: float | None = None
@@ -77,7 +79,7 @@ def decode_video(file: Readable, name: str) -> Generator[VideoFrame, None, None]
 
 
 def decode_jpeg_frame(jpeg: bytes) -> Image:
-    """One frame of a camera's MJPEG. Raises BrokenFrameError."""
+    """Decodes one frame of a camera's MJPEG to grey, or raises `BrokenFrameError`."""
     decoder = av.CodecContext.create("mjpeg", "r")
     decoder.options, decoder.thread_count = dict(_DECODER_OPTIONS), 1
     try:
@@ -135,19 +137,23 @@ def _grey(frame: av.VideoFrame, reformatter: VideoReformatter) -> Image:
     return reformatter.reformat(frame, format=_GREY_FORMATS[depth], threads=1).to_ndarray()
 
 
-def _orientation(frame: av.VideoFrame) -> Image:
+def _orientation(frame: av.VideoFrame) -> Array:
     """The display matrix's upper left 2 × 2, which maps a stored (x, y) to a shown one."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     return np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2] if matrix else np.eye(2)
 
 
-def _oriented(image: Image, orientation: Image) -> Image:
+def _oriented(image: Image, orientation: Array) -> Image:
     (x_to_x, x_to_y), (y_to_x, y_to_y) = orientation.tolist()
     if abs(x_to_y) > abs(x_to_x):
         image, to_x, to_y = image.T, y_to_x, x_to_y
     else:
         to_x, to_y = x_to_x, y_to_y
-    return np.ascontiguousarray(image[:: -1 if to_y < 0 else 1, :: -1 if to_x < 0 else 1])
+    if to_y < 0:
+        image = np.flipud(image)
+    if to_x < 0:
+        image = np.fliplr(image)
+    return np.ascontiguousarray(image)
 
 
 class LosslessWriter:

@@ -139,10 +139,8 @@ def run_watch(args: argparse.Namespace) -> int:
     with suppress(KeyboardInterrupt):
         from fvgui.station.events import VerifyRequest
 
-        request, warned = (
-            VerifyRequest(Claim.parse(args.person, args.finger), not args.no_improve),
-            set[str](),
-        )
+        request = VerifyRequest(Claim.parse(args.person, args.finger), not args.no_improve)
+        warned: set[str] = set()
         with _station(args, open_people(args)) as station:
             for verdict in station.verdicts(request, _hint_printer(args, station)):
                 _print(args, verdict, warned)

@@ -29,6 +29,8 @@ doubt    Empty, or why fvgui doubts that the image is right."""
 
 @dataclass(frozen=True)
 class ExportedImage:
+    """One image that an export has written."""
+
     file: str
     person: str
     capture: Capture
@@ -39,9 +41,9 @@ class ExportedImage:
     def of(cls, file: str, person: str, capture: Capture, png: bytes, is_simulated: bool) -> "ExportedImage":
         header = PIL.Image.open(io.BytesIO(png))
         form = f"{header.width}×{header.height}, {8 if header.mode == 'L' else 16}-bit grey"
-        return cls(
-            file, person, capture, form + (", simulated, of synthetic fingers" if is_simulated else "")
-        )
+        if is_simulated:
+            form += ", simulated, of synthetic fingers"
+        return cls(file, person, capture, form)
 
 
 def describe(
@@ -51,7 +53,7 @@ def describe(
     pseudonyms: bool,
     recipient: str | None,
 ) -> str:
-    """As plain text, in which no name or note can be taken for markup."""
+    """Writes the README as plain text, in which no name or note can be taken for markup."""
     sections = {
         "Finger-vein images": [
             f"Exported on {date.today()} by fvgui {version('fvgui')}"
@@ -98,10 +100,8 @@ def _plan(plan: Plan | None) -> list[str]:
 
 def _counts(images: Sequence[ExportedImage]) -> list[str]:
     def words(some: Sequence[ExportedImage]) -> str:
-        people, fingers = (
-            {each.person for each in some},
-            {(each.person, each.capture.finger) for each in some},
-        )
+        people = {each.person for each in some}
+        fingers = {(each.person, each.capture.finger) for each in some}
         counts = (
             counted(len(people), "person", "people"),
             counted(len(fingers), "finger"),

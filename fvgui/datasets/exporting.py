@@ -35,6 +35,8 @@ _LONGEST_FOLDER = 60
 
 @dataclass(frozen=True)
 class ExportChoice:
+    """What an export of a data set holds, and how it names people."""
+
     people: Collection[str] | None = None
     """Their names. None stands for everyone."""
     visits: Collection[int] | None = None
@@ -47,6 +49,8 @@ class ExportChoice:
 
 @dataclass
 class Exported:
+    """What an export wrote, and what it left out."""
+
     people: int = 0
     images: int = 0
     left_out: list[str] = field(default_factory=list)
@@ -57,13 +61,14 @@ class Exported:
 
 
 def note_headings(everyone: Sequence[Participation]) -> list[str]:
+    """The headings of all these people's notes."""
     return list(dict.fromkeys(key for each in everyone for key in each.person.notes))
 
 
 def export_set(
     people: People, folder: Path, choice: ExportChoice | None = None, progress: Progress = SILENT
 ) -> Exported:
-    """Writes each chosen image once, unencrypted."""
+    """Writes each chosen image once, unencrypted, with a manifest and a README."""
     job = _Export(people, choice or ExportChoice())
     with people.copies.exporting(folder, [each.person for each in job.chosen], job.handovers()) as partial:
         for number, each in enumerate(job.chosen, 1):
@@ -97,6 +102,7 @@ class _Export:
         self._sensors: dict[str, str] = {}
 
     def handovers(self) -> list[tuple[str, Handover]]:
+        """The pseudonyms to record, by person id, so that a withdrawal can name them."""
         found = []
         for each in self.chosen if self._recipient else ():
             own = Handover(self._recipient or "", self._shown[each.person.id])
@@ -124,21 +130,7 @@ class _Export:
 
     def write_tables(self, folder: Path) -> None:
         self.done.people, self.done.images = len(self.chosen), len(self._images)
-        rows = (
-            (
-                each.file,
-                each.person,
-                c.finger,
-                c.visit,
-                c.time.isoformat(),
-                c.sensor,
-                c.quality,
-                c.kind,
-                c.doubt,
-            )
-            for each in self._images
-            for c in [each.capture]
-        )
+        rows = map(_manifest_row, self._images)
         # Without the byte-order mark, Excel garbles names outside ASCII.
         write_csv(folder / DATA_SET_MANIFEST, MANIFEST_COLUMNS, rows, encoding="utf-8-sig", private=True)
         if self._notes:
@@ -181,6 +173,7 @@ class _Export:
         return self._choice.visits is None or visit in self._choice.visits
 
     def _images_of(self, participation: Participation) -> Iterator[tuple[Capture, bytes]]:
+        """Yields a person's captures with their PNGs, and then any other images of their templates."""
         people, name = self._people, participation.person.name
         for capture in participation.captures:
             if capture.resembles and not capture.is_approved:
@@ -194,10 +187,10 @@ class _Export:
             )
             for kind, stored in ((kind, each) for kind, images in kinds for each in images):
                 if digest_of(image := from_png(stored.png)) not in seen:
-                    shot = NewCapture.of(
+                    new = NewCapture.of(
                         image, people.extract(image), record.summary.label.finger, 1, stored.sensor
                     )
-                    yield replace(shot.capture, time=stored.time, kind=kind), stored.png
+                    yield replace(new.capture, time=stored.time, kind=kind), stored.png
 
     def _shown_name(self, person: Person) -> str:
         if not self._choice.pseudonyms:
@@ -215,6 +208,13 @@ class _Export:
         )
 
 
+def _manifest_row(image: ExportedImage) -> tuple[object, ...]:
+    """The image's cells under `MANIFEST_COLUMNS`."""
+    capture = image.capture
+    place = image.file, image.person, capture.finger, capture.visit
+    return *place, capture.time.isoformat(), capture.sensor, capture.quality, capture.kind, capture.doubt
+
+
 def _headings_named(asked: Sequence[str], headings: Sequence[str]) -> list[str]:
     found = []
     for text in asked:
@@ -227,6 +227,7 @@ def _headings_named(asked: Sequence[str], headings: Sequence[str]) -> list[str]:
 
 
 def _folder_name(person: str) -> str:
+    """Turns a name into one that every file system takes, with `%` escapes."""
     name = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", person)
     if name.casefold() in _OWN_FILES:
         name = name.replace(".", "%2E")

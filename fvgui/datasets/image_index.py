@@ -21,6 +21,7 @@ class PathEndings:
                 self._places[parts[start:]].append(place)
 
     def places_of(self, ending: str) -> list[int]:
+        """The indices of the paths that end so."""
         return self._places.get(_parts(ending), [])
 
 
@@ -32,6 +33,7 @@ class ImageIndex:
         self._endings = PathEndings(path.as_posix() for path in self._paths)
 
     def find(self, name: str) -> ImageFile | None:
+        """The image of that name, or None. It raises `DataSetError` if several fit."""
         places = self._endings.places_of(f"{self.root.as_posix()}/{name}") or self._endings.places_of(name)
         paths = [self._paths[place] for place in places]
         if len(paths) > 1 and self.root / name not in paths:

@@ -15,7 +15,7 @@ from fvgui.domain.person import Finger
 
 FIELDS = ("person", "hand", "finger", "visit", "sensor", "image")
 FINGER_FIELDS = {1: ["finger"], 2: ["person", "finger"], 3: ["person", "hand", "finger"]}
-"""By the number of words that name a finger."""
+"""The fields that name a finger, by how many words do."""
 _MAX_PATTERN_PARTS = 12
 _MOST_VISITS_GUESSED = 3
 _PARTS = ("train(?:ing)?", "val(?:id(?:ation)?)?|dev", "test(?:ing)?|eval")
@@ -38,7 +38,10 @@ class Identity:
     image: str
     sensor: str = ""
     part: int = 0
-    """The place in `_PARTS` of a folder that it lies under. Each part may number its images anew."""
+    """Whether it lies under a training, validation or test folder, as an index into `_PARTS`.
+
+    Each of those may number its images anew.
+    """
     spelling: str = field(default="", compare=False)
     """The person's name as the path has it."""
 
@@ -49,11 +52,14 @@ class Layout:
 
     name: str
     expression: str
-    """Matches the end of a path without its suffix, so the folder given may lie above or below the set's."""
+    """A regular expression for the end of a path, without its suffix.
+
+    So the folder that the user gives may lie above or below the set's own.
+    """
     copies: str = ""
-    """Found in the paths of files that repeat the set's captures in another form."""
+    """A regular expression for the files that repeat the set's captures in another form."""
     attacks: str = ""
-    """Found in the paths of files that show a forgery of the finger."""
+    """A regular expression for the files that show a forgery of the finger."""
     fingers: str = ""
     """What its fingers are, as in `1=left-index`, where their names do not say."""
 
@@ -62,6 +68,7 @@ class Layout:
         return re.search(f"(?:^|/)(?:{self.expression})$", text, re.IGNORECASE)
 
     def identify(self, path: Path) -> Identity | None:
+        """Reads whose finger a path shows. None if it does not fit this layout."""
         if not (found := self.search(path)):
             return None
         fields = {name: value.lower() for name, value in found.groupdict().items() if value}
@@ -190,12 +197,12 @@ def pattern_layout(pattern: str) -> Layout:
 
 
 def split_names(names: Sequence[str]) -> list[list[str]]:
-    """Each path without its suffix, as words with their separators between them."""
+    """Splits each path, without its suffix, into words at the even places and separators at the odd."""
     return [re.split(r"([/_ .-])", name.rpartition(".")[0]) for name in names]
 
 
 def guess_pattern(names: Sequence[str]) -> str | None:
-    """A pattern that fits most of these paths, judging by their words alone.
+    """Guesses a pattern that fits most of these paths, from their words alone.
 
     The last word that varies numbers the images, and a few folders at the top are visits. The other words
     that vary name the finger.

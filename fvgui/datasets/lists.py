@@ -33,7 +33,7 @@ class SampleSet:
 
 @dataclass(frozen=True)
 class Group:
-    """A protocol's `dev` or `eval`."""
+    """One part of a protocol, `dev` or `eval`: its references, its probes and their pairs."""
 
     references: Sequence[SampleSet]
     probes: Sequence[SampleSet]
@@ -79,7 +79,10 @@ class _ListReader:
         return tuple(fingers)
 
     def _side(self, home: Path, name: str) -> dict[str, SampleSet]:
-        """By template id. One image goes by its own name, as under every other protocol."""
+        """Reads one list, by template id.
+
+        A set of one image takes that image's name, as in other protocols.
+        """
         path = _child(home, name) or home / name
         templates: dict[str, tuple[str, list[ImageFile]]] = {}
         for line, row in _rows(path, ("subject_id", "template_id")):
@@ -130,6 +133,6 @@ def _rows(path: Path, needed: Sequence[str]) -> Iterator[tuple[int, dict[str, st
 
 
 def _child(folder: Path, name: str) -> Path | None:
-    """In any letter case."""
+    """Finds a file or folder of this name in any letter case."""
     with file_errors("read", folder):
         return next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)

@@ -31,7 +31,7 @@ from fvgui.vault.sealed_values import SealedBytes
 MAX_FILES = 200_000
 DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README = "manifest.csv", "people.csv", "README.txt"
 CUT_NAME = re.compile("~[0-9a-f]{8}$")
-"""Ends the folder of a name that was too long for one."""
+"""The ending that an export gives a person's folder when their name is too long for one."""
 _VISIT = re.compile(
     r"(?:session|visit)[ _-]?(\d+)|(\d+)(?:st|nd|rd|th)[ _-]?(?:session|visit)", re.IGNORECASE
 )
@@ -52,7 +52,7 @@ class ImageFile:
     """For a capture in a vault, which has no plain file."""
     kind: CaptureKind = CaptureKind.CAPTURED
     doubt: str = ""
-    """These two are known from an export's manifest."""
+    """As `kind`, it is known only from an export's manifest."""
 
     def read(self) -> Image:
         return decode_image(io.BytesIO(self.sealed.read())) if self.sealed else read_image(self.path)
@@ -65,10 +65,11 @@ class FingerImages:
     name: str
     person: str | None
     entries: tuple[ImageFile, ...]
-    """By visit, then by number."""
+    """Its images, sorted by visit and then by number."""
     spelling: str = ""
+    """The person's name as a vault would have it."""
     finger: Finger | None = None
-    """Whose it is and which, as a vault would have them."""
+    """Which of the ten fingers it is, if the layout says."""
     attacks: tuple[ImageFile, ...] = ()
     """Forgeries of it, which take no part in the error rates."""
 
@@ -89,10 +90,12 @@ class Survey:
 
     @property
     def people(self) -> int | None:
+        """How many people it has. None if the layout does not say."""
         return len({finger.person for finger in self.fingers} - {None}) or None
 
     @property
     def visits(self) -> int:
+        """How many visits it has."""
         return len({entry.visit for entry in self.entries})
 
 
@@ -141,7 +144,7 @@ def list_image_files(folder: Path, progress: Progress = SILENT) -> tuple[Path, l
 
 
 def _advice(root: Path, images: Collection[Path]) -> str:
-    """Names a pattern only if it reads this folder as several fingers, with no capture twice."""
+    """Says what to try. It suggests a pattern only if that gives several fingers and no capture twice."""
     with suppress(DataSetError):
         if pattern := guess_pattern([_name(root, path) for path in images]):
             found = list(_identify(pattern_layout(pattern), images).values())
@@ -190,7 +193,7 @@ def _identify(layout: Layout, images: Iterable[Path]) -> dict[Path, Identity]:
 
 
 def _by_folder(root: Path, images: Iterable[Path]) -> dict[Path, Identity]:
-    """A folder that is named as a visit is one, above the finger's or below it."""
+    """Takes each folder for a finger. A folder that is named like a visit, above it or below, is one."""
     found = {}
     for path in images:
         folders = path.parent.relative_to(root).parts
@@ -203,7 +206,7 @@ def _by_folder(root: Path, images: Iterable[Path]) -> dict[Path, Identity]:
 
 
 def _recognise(root: Path, images: list[Path]) -> Layout | None:
-    """None stands for one folder per finger."""
+    """The known layout that the images have, or None for one folder per finger."""
     fitting = {layout: found for layout in KNOWN_LAYOUTS if (found := _identify(layout, images))}
     if len(fitting) > 1:
         sets = ", ".join(f"{layout.name} ({len(found):,} images)" for layout, found in fitting.items())
@@ -228,7 +231,7 @@ def _recognise(root: Path, images: list[Path]) -> Layout | None:
 
 
 def _remove_attacks(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, Identity]:
-    """A folder that holds nothing else is a set of its own."""
+    """Takes the forgeries out of `found`, and returns them. If all are forgeries, they stay."""
     paths = [path for path in found if layout.is_attack(Path("/", _name(root, path)))]
     return {path: found.pop(path) for path in paths} if len(paths) < len(found) else {}
 
@@ -247,7 +250,7 @@ def _with_attacks(
 
 
 def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> dict[Path, str]:
-    """One capture in two forms would be a genuine pair that cannot fail."""
+    """Takes out of `found` the other forms of a capture, which would be genuine pairs that cannot fail."""
     cut = {path for path in found if layout.is_copy(Path("/", _name(root, path)))}
     originals = {identity for path, identity in found.items() if path not in cut}
     copies = [path for path in cut if found[path] in originals]
@@ -275,15 +278,15 @@ def _group(
         paths = list(group)
         first, entries = found[paths[0]], []
         for path in paths:
-            told = manifest.get(_name(root, path), {})
-            sensor, time = told.get("sensor", found[path].sensor), None
+            row = manifest.get(_name(root, path), {})
+            sensor, time = row.get("sensor", found[path].sensor), None
             with suppress(ValueError):
-                time = datetime.fromisoformat(told.get("time", "")).astimezone(UTC)
-            kind = next((each for each in CaptureKind if each == told.get("kind")), CaptureKind.CAPTURED)
-            name_and_visit, doubt = (_name(root, path), found[path].visit), told.get("doubt", "")
-            entries.append(ImageFile(path, *name_and_visit, sensor, time, kind=kind, doubt=doubt))
+                time = datetime.fromisoformat(row.get("time", "")).astimezone(UTC)
+            kind = next((each for each in CaptureKind if each == row.get("kind")), CaptureKind.CAPTURED)
+            visit, doubt = found[path].visit, row.get("doubt", "")
+            entries.append(ImageFile(path, _name(root, path), visit, sensor, time, kind=kind, doubt=doubt))
         # A spreadsheet may have turned 007 into 7, so the manifest names only whom the path cannot.
-        spelling = told.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling
+        spelling = row.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling
         fingers.append(
             FingerImages(name, first.person, tuple(entries), spelling or name, layout.finger_of(name))
         )
@@ -295,8 +298,8 @@ def _manifest(root: Path, skipped: dict[Path, str]) -> dict[str, dict[str, str]]
     if not (root / DATA_SET_MANIFEST).is_file():
         return {}
     with suppress(TableError), open_table(root / DATA_SET_MANIFEST, ["file", "sensor"]) as (headings, rows):
-        told = [dict(zip(map(heading_key, headings), cells, strict=False)) for _, cells in rows]
+        entries = [dict(zip(map(heading_key, headings), cells, strict=False)) for _, cells in rows]
         for name in (DATA_SET_MANIFEST, DATA_SET_PEOPLE, DATA_SET_README):
             skipped.pop(root / name, None)
-        return {row["file"]: row for row in told if "file" in row}
+        return {row["file"]: row for row in entries if "file" in row}
     return {}

@@ -24,6 +24,8 @@ LIVING = "live", "bonafide", "real", "genuine"
 
 @dataclass(frozen=True)
 class Presentation:
+    """One video, and whether it showed a pulse. `species` is the kind of attack."""
+
     name: str
     species: str | None
     """None for a living finger."""
@@ -34,44 +36,51 @@ class Presentation:
 
 @dataclass(frozen=True)
 class AttackRates:
+    """The error rates of the pulse check on some videos."""
+
     presentations: tuple[Presentation, ...]
 
     def of(self, species: str | None) -> list[Presentation]:
+        """The presentations of one kind of attack, or with None the living ones."""
         return [each for each in self.presentations if each.species == species]
 
     @property
     def apcer_by_species(self) -> dict[str, float]:
+        """For each kind of attack, the share that passed."""
         names = sorted({each.species for each in self.presentations if each.species})
         return {name: statistics.mean(each.seconds is not None for each in self.of(name)) for name in names}
 
     @property
     def apcer(self) -> float | None:
-        """Of the species that passes most."""
+        """The share that passed, of the kind of attack that passes most."""
         return max(self.apcer_by_species.values(), default=None)
 
     @property
     def bpcer(self) -> float | None:
-        """A video in which no finger came to rest counts as refused."""
+        """The share of living fingers refused. A video in which none came to rest counts as refused."""
         return statistics.mean(each.seconds is None for each in self.of(None)) if self.of(None) else None
 
     @property
     def median_seconds(self) -> float | None:
+        """The median time from a living finger at rest to its pulse."""
         times = [each.seconds for each in self.of(None) if each.seconds is not None]
         return statistics.median(times) if times else None
 
     @property
     def errors(self) -> list[Presentation]:
+        """The attacks that passed, and the living fingers that did not."""
         return [each for each in self.presentations if (each.seconds is None) == (each.species is None)]
 
 
 def videos_in(folder: Path) -> list[Path]:
-    """Empty unless most of its pictures are videos, since either kind may be a stray."""
+    """Lists a folder's videos, at any depth. If it has more images than videos, they count as strays."""
     files = [path for path in folder.rglob("[!.]*") if path.is_file()]
     videos = [path for path in files if path.suffix.lower() in VIDEO_SUFFIXES]
     return sorted(videos, key=natural_order) if len(videos) > sum(map(has_image_name, files)) else []
 
 
 def measure_attacks(engine: Engine, folder: Path, progress: Progress) -> AttackRates:
+    """Plays every video of a folder through the pulse check."""
     videos, found = videos_in(folder), []
     species = [_species(path.relative_to(folder)) for path in videos]
     if None not in species:
@@ -92,6 +101,7 @@ def _species(path: Path) -> str | None:
 
 
 def play(engine: Engine, path: Path, presentation: Presentation) -> Presentation:
+    """Plays one video until it shows a pulse or ends, and returns the presentation with the outcome."""
     with closing(Playback(VideoPlayer(path), lambda _warning: None, is_paced=False)) as feed:
         feed.use_defaults()
         watcher = FrameProcessor(feed)

@@ -89,6 +89,7 @@ def check_result_count(count: int) -> None:
 
 
 def unused_name(name: str, results: Sequence[Result]) -> str:
+    """The name, with a number if one of these results has it already."""
     taken = {result.name for result in results}
     names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
     return next(each for each in names if each not in taken)

@@ -13,6 +13,7 @@ from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
 
 
 def owner_of(finger: str) -> FingerId:
+    """An id that stands for a data set's finger, as the owner of its imprint."""
     return FingerId(finger, Finger.LEFT_INDEX)
 
 

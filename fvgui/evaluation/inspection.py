@@ -49,6 +49,8 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Side:
+    """The reference of an inspection: an image or a template."""
+
     name: str
     features: Features
     sample: Sample | None = None
@@ -69,6 +71,7 @@ class Inspection:
 
     @property
     def is_trial(self) -> bool:
+        """Whether it was matched with other settings than the product's."""
         return self.match.settings != MatchSettings()
 
     @property
@@ -77,6 +80,7 @@ class Inspection:
         return None if self.is_trial else self.decided
 
     def with_settings(self, engine: Engine, settings: MatchSettings) -> "Inspection":
+        """The same pair, matched again with other settings."""
         if settings == self.match.settings:
             return self
         return replace(self, match=engine.match(self.reference.features, self.probe.features, settings))

@@ -43,15 +43,19 @@ class Scores:
         self.impostor = np.sort(impostor)
 
     def false_matches(self, threshold: Array | float) -> Array:
+        """Counts the impostor scores at or above each threshold."""
         return len(self.impostor) - np.asarray(self.impostor.searchsorted(threshold))
 
     def false_non_matches(self, threshold: Array | float) -> Array:
+        """Counts the genuine scores below each threshold."""
         return np.asarray(self.genuine.searchsorted(threshold))
 
     def fmr(self, threshold: Array | float) -> Array:
+        """The false-match rate at each threshold."""
         return self.false_matches(threshold) / len(self.impostor)
 
     def fnmr(self, threshold: Array | float) -> Array:
+        """The false-non-match rate at each threshold."""
         return self.false_non_matches(threshold) / len(self.genuine)
 
     @cached_property
@@ -71,9 +75,11 @@ class Scores:
         return min(candidates, key=lambda threshold: (abs(gap(threshold)), threshold > end, -threshold))
 
     def eer(self) -> float:
+        """The equal error rate: the mean of the two rates where they are closest."""
         return self.hter(self.eer_threshold)
 
     def hter(self, threshold: float) -> float:
+        """The half total error rate: the mean of the two rates at a threshold."""
         return float(self.fmr(threshold) + self.fnmr(threshold)) / 2
 
     def auc(self) -> float:

@@ -28,6 +28,7 @@ class PairSpace:
 
     @classmethod
     def of_images(cls, survey: Survey) -> "PairSpace":
+        """All pairs of a survey's images."""
         fingers = _repeat_index([len(finger.entries) for finger in survey.fingers])
         return cls(fingers, fingers, _people(survey), unordered=True)
 
@@ -35,6 +36,7 @@ class PairSpace:
     def of_sides(
         cls, survey: Survey, references: Sequence[SampleSet], probes: Sequence[SampleSet]
     ) -> "PairSpace":
+        """All pairs of one of these references and one of these probes."""
         numbers = {finger.name: number for number, finger in enumerate(survey.fingers)}
         first, second = (
             np.array([numbers[each.finger] for each in side], int) for side in (references, probes)
@@ -42,6 +44,7 @@ class PairSpace:
         return cls(first, second, _people(survey), unordered=False)
 
     def keys(self, references: Array, probes: Array) -> Array:
+        """Turns two equally long arrays of indices, of references and of probes, into the pairs' keys."""
         if self.unordered:
             references, probes = np.minimum(references, probes), np.maximum(references, probes)
         return probes.astype(np.int64) * len(self.reference_fingers) + references
@@ -52,10 +55,12 @@ class PairSpace:
         return references, probes
 
     def fingers(self, keys: Array) -> tuple[Array, Array]:
+        """For each key, the index of its reference's finger, and of its probe's."""
         references, probes = self.sides(keys)
         return self.reference_fingers[references], self.probe_fingers[probes]
 
     def owners(self, keys: Array) -> tuple[Array, Array]:
+        """For each key, the index of its reference's person, and of its probe's."""
         first, second = self.fingers(keys)
         return self.people[first], self.people[second]
 
@@ -75,6 +80,7 @@ class PairSpace:
         return int(self._impostors_per_probe.sum())
 
     def genuine(self) -> Array:
+        """The keys of all genuine pairs."""
         start, end = self._own
         counts = (np.arange(len(start)) if self.unordered else end) - start
         probes, offsets = _locate(counts, _all_of(int(counts.sum())))

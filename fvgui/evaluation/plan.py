@@ -81,6 +81,7 @@ def plan_for(survey: Survey, options: Options) -> Plan:
 
 
 def image_sets(survey: Survey) -> list[SampleSet]:
+    """Every image of a survey, each as one side of a pair."""
     return [SampleSet.of_image(image, finger.name) for finger in survey.fingers for image in finger.entries]
 
 
@@ -102,6 +103,7 @@ def assign_roles(survey: Survey, protocol: str) -> list[Roles]:
 
 
 def genuine_pairs(survey: Survey, space: PairSpace, protocol: str = Protocol.PAIRS) -> Array:
+    """The keys of all genuine pairs. It raises `DataSetError` if there is none."""
     genuine = space.genuine()
     if not len(genuine):
         needs_visits = protocol == Protocol.ACROSS_VISITS or (protocol in ENROLLING and survey.visits > 1)

@@ -26,7 +26,7 @@ class PrintCounts:
 
 
 def count_prints(workers: Workers, survey: Survey) -> PrintCounts | None:
-    """None for a set with no attacks."""
+    """Compares each attack with the live images of its finger. None for a set with no attacks."""
     jobs = [(finger, len(finger.attacks)) for finger in survey.fingers if finger.attacks]
     if not jobs:
         return None

@@ -54,6 +54,7 @@ class Intake:
         return max((self.qualities.get(image.name, 0.0) for image in side.images), default=0.0)
 
     def note(self, entry: ImageFile, sample: Sample | FoundFinger | Unusable) -> None:
+        """Records how one image fared."""
         if isinstance(sample, Unusable):
             self.unusable[entry.name] = sample.reason
             return
@@ -63,6 +64,7 @@ class Intake:
             self.poor.add(entry.name)
 
     def add(self, part: "Intake") -> None:
+        """Adds another intake's records and counts to this one."""
         for name in (each.name for each in fields(self)):
             mine, theirs = getattr(self, name), getattr(part, name)
             if isinstance(mine, int):

@@ -21,8 +21,6 @@ from fvgui.vault.store import Edit
 class NotOnFile(FvguiError):
     """The vault has nobody of that name."""
 
-    pass
-
 
 class ListEffect(Enum):
     """What a participant list does to one person."""

@@ -68,7 +68,7 @@ class Backup:
         return self.passphrase_name in self.archive.namelist()
 
     def image(self, key: Key, capture_id: str) -> bytes:
-        """A capture's PNG."""
+        """Decrypts a capture's PNG."""
         name = f"{CAPTURES}/{capture_id}"
         try:
             return key.unseal(self.archive.read(name), name)
@@ -83,7 +83,7 @@ class Backup:
         )
 
     def key(self, code: str | None, passphrase: str | None = None) -> Key:
-        """From the recovery code, or else from this machine or the passphrase."""
+        """Finds the backup's key: from the recovery code, on this machine, or by the passphrase."""
         key = Key.from_code(code) if code else find_key(self.key_id)
         if key is None and passphrase and self.has_passphrase:
             key = key_in(self.archive.read(self.passphrase_name), passphrase)
@@ -95,6 +95,7 @@ class Backup:
 
 @contextmanager
 def open_backup(path: Path) -> Iterator[Backup]:
+    """Opens a backup, and turns any damage that shows in the block into a `VaultError`."""
     try:
         with file_errors("read", path), zipfile.ZipFile(path) as archive:
             yield Backup(archive, path)
@@ -103,6 +104,7 @@ def open_backup(path: Path) -> Iterator[Backup]:
 
 
 def restore_backup(path: Path, folder: Path, code: str | None) -> None:
+    """Unpacks a backup into a vacant folder, and stores its key on this machine if it needs that."""
     check_outside_vaults(folder.parent)
     if not is_vacant(folder):
         raise VaultError(f"{folder} is not empty, and a restore overwrites nothing. Choose a new folder.")
@@ -127,7 +129,7 @@ def finish_restore(folder: Path) -> None:
 
 
 def _unpack(archive: zipfile.ZipFile, names: list[str], folder: Path) -> None:
-    """The folder stays vacant until one rename makes the whole backup count as restored."""
+    """Unpacks these members. The folder stays vacant until one rename makes the whole backup count."""
     partial, is_new = partial_in(folder), not folder.exists()
     try:
         with file_errors("write", folder):

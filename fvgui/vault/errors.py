@@ -7,11 +7,11 @@ from fvgui.domain.record import Damage
 
 
 class VaultError(FvguiError):
-    pass
+    """A vault cannot do what was asked."""
 
 
 class NoVault(VaultError):
-    pass
+    """The folder holds no vault yet."""
 
 
 class MissingKey(VaultError):
@@ -23,17 +23,19 @@ class Locked(MissingKey):
 
 
 class NotEnrolled(VaultError):
-    pass
+    """There is no such person or finger."""
 
 
 class Unreadable(VaultError):
-    """The message continues a sentence whose subject is the file."""
+    """A file fails its check. The message continues a sentence whose subject is the file."""
 
     def __init__(self, cause: str = "is damaged or was altered") -> None:
         super().__init__(cause)
 
 
 class DamagedRecord(VaultError):
+    """An enrolled finger's record cannot be trusted."""
+
     def __init__(self, damage: Damage) -> None:
         super().__init__(str(damage))
         self.damage = damage

@@ -45,6 +45,7 @@ class _Participant:
 
 
 def migrate(files: VaultFiles, entry: AuditEntry) -> None:
+    """Brings a vault of format 1 to the present format, whole or not at all."""
     try:
         with files.changes.writing():
             if read_manifest(files.folder).version < FORMAT:  # Another program may have been quicker.

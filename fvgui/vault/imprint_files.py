@@ -27,6 +27,8 @@ IMPRINT_NAME = re.compile(rf"[0-9a-f]{{16}}-(?P<size>\d+x\d+)-(?P<owner>[0-9a-f]
 
 
 class ImprintFiles:
+    """Reads and adds imprints, and keeps those that it has read in memory."""
+
     def __init__(self, vault_folder: Path, key: Key) -> None:
         self._folder = vault_folder / IMPRINTS
         self._key = key
@@ -34,7 +36,7 @@ class ImprintFiles:
         self._known: dict[str, Imprint] = {}
 
     def read(self, size: tuple[int, int] | None = None) -> tuple[Imprint, ...]:
-        """Oldest first. A file never changes, so each is read once."""
+        """The imprints of one frame size, or all, oldest first. Files never change, so each is read once."""
         with self._guard:
             names = self._names()
             self._known = {name: self._known[name] for name in names if name in self._known}
@@ -47,7 +49,10 @@ class ImprintFiles:
             return tuple(self._known[name] for name in wanted if name in self._known)
 
     def add(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
-        """The caller holds the vault's lock. Past `most` files in all, the oldest make room."""
+        """Writes an imprint, and removes those that it replaces and the oldest past `most`.
+
+        The caller holds the vault's lock.
+        """
         path, content = self.sealed(imprint)
         with self._guard, file_errors("write to", self._folder):
             self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -86,7 +91,7 @@ class ImprintFiles:
             yield other.sealed(imprint, name)
 
     def sealed(self, imprint: Imprint, earlier_name: str = "") -> tuple[Path, Content]:
-        """Its file, which keeps the time of `earlier_name`."""
+        """An imprint's file, with its content. With `earlier_name`, it keeps that file's time."""
         stamp = earlier_name.partition("-")[0] or f"{time.time_ns():016x}"
         owner = tag_of(self._key, imprint.owner) if imprint.owner else _UNNAMED
         name = f"{stamp}-{imprint.size[0]}x{imprint.size[1]}-{owner}"

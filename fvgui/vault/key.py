@@ -19,6 +19,8 @@ _LOOKALIKES = str.maketrans("018", "OIB")
 
 
 class Key:
+    """A vault's secret, with the cipher, the key for naming files and the id that derive from it."""
+
     def __init__(self, secret: bytes) -> None:
         def derive(purpose: bytes) -> bytes:
             return HKDF(SHA256(), 32, salt=None, info=b"fvgui vault " + purpose).derive(secret)
@@ -38,6 +40,7 @@ class Key:
 
     @classmethod
     def from_code(cls, code: str) -> "Key":
+        """Reads a recovery code. It forgives letter case, separators, and 0, 1 and 8 for O, I and B."""
         letters = re.sub(r"\W", "", code).upper().translate(_LOOKALIKES)
         if not re.fullmatch("[A-Z2-7]{32}", letters):
             raise VaultError("That is not a recovery code, which has eight groups of four characters.")
@@ -45,18 +48,20 @@ class Key:
 
     @property
     def code(self) -> str:
+        """The secret as a recovery code: eight groups of four characters."""
         return "-".join(re.findall("....", base64.b32encode(self._secret).decode()))
 
     def tag(self, text: str) -> str:
-        """Stands for `text` in a file's name, and tells nothing without the key."""
+        """A keyed hash that stands for `text` in a file's name, and tells nothing without the key."""
         return hmac.digest(self._naming, text.encode(), "sha256")[:16].hex()
 
     def seal(self, plain: bytes, place: str) -> bytes:
-        """`place` is authenticated too, so that sealed bytes are void anywhere else."""
+        """Encrypts and authenticates. `place` is authenticated too, so the result is void anywhere else."""
         nonce = secrets.token_bytes(NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, plain, place.encode())
 
     def unseal(self, sealed: bytes, place: str) -> bytes:
+        """Decrypts what `seal` gave for this `place`, or raises `Unreadable`."""
         try:
             return self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], place.encode())
         except (InvalidTag, ValueError):

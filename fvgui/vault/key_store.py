@@ -24,6 +24,7 @@ def default_vault_path() -> Path:
 
 
 def key_file(key_id: str) -> Path:
+    """Where a key is kept on a machine with no keyring."""
     return platformdirs.user_config_path("fvgui", appauthor=False) / "keys" / f"{key_id}.key"
 
 
@@ -33,6 +34,7 @@ def unseen_mark(key_id: str) -> Path:
 
 
 def store_key(key: Key, vault: Path, *, is_new: bool = False) -> None:
+    """Keeps a key on this machine, for a vault. `is_new` marks its recovery code as not yet shown."""
     import keyring  # Imported late: it is slow to load, and a machine with a key file does not need it.
 
     path = key_file(key.id)
@@ -56,6 +58,7 @@ def store_key(key: Key, vault: Path, *, is_new: bool = False) -> None:
 
 
 def find_key(key_id: str) -> Key | None:
+    """Looks for a key in its file, and then in the keyring."""
     path = key_file(key_id)
     with file_errors("read", path):
         key = _parse(path.read_text("ascii", "replace"), key_id) if path.exists() else None
@@ -85,7 +88,7 @@ def is_needed_elsewhere(key_id: str, vault: Path) -> bool:
 
 
 def note_replacement(old_id: str, new_id: str) -> None:
-    """So that the old key goes even if the change of key is cut short just before that."""
+    """Notes which key a new one replaces, so that the old one is removed even after a crash."""
     path = key_file(new_id).with_suffix(".replaces")
     with file_errors("create", path.parent):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -93,6 +96,7 @@ def note_replacement(old_id: str, new_id: str) -> None:
 
 
 def release_replaced_key(key_id: str, vault: Path) -> None:
+    """Removes the key that this one replaced, if that is still due."""
     path = key_file(key_id).with_suffix(".replaces")
     with file_errors("read", path):
         if path.exists():
@@ -138,7 +142,7 @@ def _keyring_code(key_id: str) -> str | None:
 
 @contextmanager
 def _keyring_errors() -> Iterator[None]:
-    """A machine without a keyring is no error. Any other failure is, or the key would go to a plain file."""
+    """Ignores a missing keyring, and raises any other failure, which must not send the key to a file."""
     from keyring.errors import InitError, KeyringError, NoKeyringError
 
     try:

@@ -15,12 +15,13 @@ from fvgui.vault.store import Edit
 
 
 def attempt_line(attempt: Attempt, person_id: str | None) -> Line:
-    """The attempt with an id in place of the names."""
+    """An attempt as it is stored, with the person's id in place of their name."""
     fields = {name: value for name, value in vars(attempt).items() if name not in ("claimed", "person")}
     return fields | {"person_id": person_id, "is_claimed": attempt.claimed is not None}
 
 
 def read_attempts(log: SealedLines, name_of: Callable[[str], str]) -> Iterator[Attempt | None]:
+    """Yields the attempts, newest first, with present names. None stands for a damaged entry."""
     name_of = cache(name_of)
     for line in log.newest_first():
         if line is None:
@@ -33,11 +34,12 @@ def read_attempts(log: SealedLines, name_of: Callable[[str], str]) -> Iterator[A
 
 
 def read_audit(log: SealedLines) -> Iterator[AuditEntry | None]:
+    """Yields the log of changes, newest first. None stands for a damaged entry."""
     return (None if line is None else msgspec.convert(line, AuditEntry) for line in log.newest_first())
 
 
 class LogRevision:
-    """Makes log entries follow an edit. A damaged entry, which is None, stays one."""
+    """Rewrites log entries for an edit that erases or moves something. A damaged entry stays None."""
 
     def __init__(self, edit: Edit) -> None:
         self._edit = edit
@@ -47,10 +49,12 @@ class LogRevision:
 
     @property
     def is_needed(self) -> bool:
+        """Whether the edit can affect any entry."""
         edit = self._edit
         return bool(edit.erased_people or edit.erased_fingers or edit.moved or edit.transfers or edit.joined)
 
     def attempts(self, lines: Iterator[Line | None]) -> Iterator[Line | None]:
+        """Drops the attempts of what is erased, and relabels those of what is moved."""
         for line in lines:
             if line is None:
                 yield None
@@ -62,9 +66,11 @@ class LogRevision:
             person_id, finger = self._followed(person_id, finger)
             # An image's path often names whose it is, also where it was tried against somebody else.
             is_named = self._erased_name and self._erased_name.search(name_key(line["source"]))
-            yield line | {"person_id": person_id, "finger": finger} | ({"source": ""} if is_named else {})
+            source = "" if is_named else line["source"]
+            yield line | {"person_id": person_id, "finger": finger, "source": source}
 
     def audit(self, entries: Iterator[AuditEntry | None]) -> Iterator[AuditEntry | None]:
+        """Keeps every change, but without the ids of what is erased, and relabels what is moved."""
         return (entry and self._revised(entry) for entry in entries)
 
     def _revised(self, entry: AuditEntry) -> AuditEntry:

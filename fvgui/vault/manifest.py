@@ -18,6 +18,8 @@ _MARK = "fvgui vault"
 
 
 class Manifest(NamedTuple):
+    """What vault.h5 holds."""
+
     key_id: str
     version: int = FORMAT
 
@@ -33,6 +35,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Reads a folder's manifest, or raises an error that says what the folder is instead."""
     path = folder / MANIFEST
     if is_vacant(folder):
         raise NoVault(f"There is no vault in {folder} yet. The first enrolment creates it.")
@@ -48,7 +51,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def parse_manifest(content: bytes, name: str) -> Manifest:
-    """Looks at three attributes only, so it follows no link and reads no dataset."""
+    """Parses a manifest, which may be anyone's file. It follows no link and reads no dataset."""
     foreign = VaultError(
         f"{name} is not the header of an fvgui vault, or it is damaged. It was left untouched. "
         "If this is your vault, move that file away and run `fvgui recovery --use`."

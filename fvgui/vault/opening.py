@@ -18,6 +18,7 @@ from fvgui.vault.sealed_file import read_all
 
 
 def key_of(folder: Path, key_id: str, passphrase: str | None) -> Key:
+    """Finds a vault's key, by its passphrase if it has one, and otherwise on this machine."""
     if (path := passphrase_file(folder, key_id)).exists():
         return unwrapped(path, passphrase)
     key = find_key(key_id)
@@ -32,6 +33,7 @@ def key_of(folder: Path, key_id: str, passphrase: str | None) -> Key:
 
 
 def create_if_vacant(folder: Path, lock: FileLock) -> None:
+    """Makes a new vault with a new key, unless the folder holds something."""
     if not is_vacant(folder):
         return
     with file_errors("create", folder):
@@ -50,7 +52,7 @@ def create_if_vacant(folder: Path, lock: FileLock) -> None:
 
 
 def unlock(folder: Path, code: str) -> Key:
-    """Puts the key on this machine. It writes a lost manifest again."""
+    """Checks a recovery code, and stores its key on this machine. It also writes a lost manifest again."""
     key = Key.from_code(code)
     if not (folder / MANIFEST).exists() and _opens_a_record(folder, key):
         write_manifest(folder, Manifest(key.id, FORMAT if (folder / PEOPLE).exists() else 1))
@@ -66,6 +68,7 @@ def unlock(folder: Path, code: str) -> Key:
 
 
 def check_key(key: Key, key_id: str) -> None:
+    """Raises `VaultError` unless the key has this id."""
     if key.id != key_id:
         raise VaultError("That is not this vault's recovery code. Check it for a typing mistake.")
 

@@ -15,11 +15,12 @@ _SALT_BYTES = 16
 
 
 def passphrase_file(folder: Path, key_id: str) -> Path:
-    """Named after the key, so that a new key's file can lie ready beside the old one's."""
+    """The file with the wrapped key. Its name has the key's id, so a new key's file can lie beside it."""
     return folder / f"passphrase-{key_id}"
 
 
 def wrapped(key: Key, passphrase: str) -> bytes:
+    """Encrypts a key under a passphrase."""
     if not SHORTEST <= len(passphrase) <= LONGEST:
         raise VaultError(f"A passphrase needs {SHORTEST} to {LONGEST:,} characters. Several words are best.")
     salt = secrets.token_bytes(_SALT_BYTES)
@@ -27,6 +28,7 @@ def wrapped(key: Key, passphrase: str) -> bytes:
 
 
 def unwrapped(path: Path, passphrase: str | None) -> Key:
+    """Reads the key in a passphrase file, or raises `Locked`."""
     if passphrase is None:
         raise Locked(f"The vault in {path.parent} needs its passphrase.")
     with file_errors("read", path):
@@ -46,7 +48,7 @@ def key_in(content: bytes, passphrase: str) -> Key | None:
 
 
 def _hashed(passphrase: str, salt: bytes) -> Key:
-    """With the second choice of RFC 9106, which takes 64 MiB."""
+    """Derives a key from a passphrase with Argon2id, set to RFC 9106's second choice, which takes 64 MiB."""
     text = unicodedata.normalize("NFKC", passphrase).encode(errors="backslashreplace")
     return Key(
         Argon2id(salt=salt, length=SECRET_BYTES, iterations=3, lanes=4, memory_cost=64 * 1024).derive(text)

@@ -17,6 +17,8 @@ UNREADABLE = "(unreadable)"
 
 
 class PersonFiles:
+    """Reads people's files. For a change, it gives their new content, which the caller commits."""
+
     def __init__(self, vault_folder: Path, key: Key) -> None:
         self._key = key
         self.records = SealedValues[Person](vault_folder / PEOPLE, key, Person)
@@ -24,7 +26,7 @@ class PersonFiles:
         self._erasures = SealedValues[Erasures](vault_folder / PEOPLE, key, Erasures)
 
     def id_of(self, name: str) -> str | None:
-        """Opens one file, so it costs the same in any vault."""
+        """Looks up a person's id by name. It opens one file, so it costs the same in any vault."""
         try:
             return self._ids.read(self._tag(name))
         except DamagedFile:
@@ -33,6 +35,7 @@ class PersonFiles:
             raise
 
     def named(self, name: str) -> Person | None:
+        """Reads a person's record by name. It raises `DamagedFile` if that is damaged or missing."""
         if (person_id := self.id_of(name)) is None:
             return None
         if person := self.records.read(person_id):
@@ -40,12 +43,12 @@ class PersonFiles:
         raise DamagedFile(self.records.folder / person_id, "is missing")
 
     def search(self, name: str) -> Person | None:
-        """Reads every record, for a name that the index has lost."""
+        """Finds a person by reading every record, for when the index has lost their name."""
         people = self.records.read_all()[0].values()
         return next((each for each in people if name_key(each.name) == name_key(name)), None)
 
     def with_id(self, person_id: str) -> Person | None:
-        """None also where the record is damaged."""
+        """Reads a person's record by id. None if it is missing or damaged."""
         with suppress(DamagedFile):
             return self.records.read(person_id)
         return None
@@ -63,6 +66,7 @@ class PersonFiles:
             ) from None
 
     def sealed(self, person: Person) -> Iterator[tuple[Path, Content]]:
+        """The two files of a person, with their content: the record, and its entry in the index."""
         yield self.records.sealed(person.id, person)
         yield self._ids.sealed(self._tag(person.name), person.id)
 
@@ -70,7 +74,7 @@ class PersonFiles:
         return self._erasures.sealed(ERASURES, erasures)
 
     def paths(self, person: Person) -> list[Path]:
-        """Of the record, and of its entry in the index."""
+        """The two files of a person, for removing them. It drops the record from memory too."""
         self.records.forget(person.id)
         return [self.records.folder / person.id, self._ids.folder / self._tag(person.name)]
 

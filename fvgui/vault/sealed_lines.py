@@ -19,12 +19,14 @@ _MOST_BLOCKS = 1024
 
 
 class SealedLines:
+    """One encrypted log."""
+
     def __init__(self, path: Path, key: Key) -> None:
         self.path = path
         self._key = key
 
     def append(self, *entries: object) -> None:
-        """The caller holds the vault's lock."""
+        """Adds entries, and forces them onto the disk. The caller holds the vault's lock."""
         with file_errors("write", self.path):
             if self.path.is_symlink() or (self.path.exists() and not self.path.is_file()):
                 raise VaultError(f"{self.path} is not a regular file. Remove it.")
@@ -40,7 +42,7 @@ class SealedLines:
                     raise
 
     def newest_first(self) -> Iterator[Line | None]:
-        """None stands for a line that was damaged, altered or repeated."""
+        """Yields the entries. None stands for a line that was damaged, altered or repeated."""
         nonces: set[bytes] = set()
         for line in filter(None, map(bytes.strip, self._lines_backwards())):
             try:
@@ -52,11 +54,15 @@ class SealedLines:
                 yield None
 
     def rewritten(self, newest_first: Iterable[object]) -> tuple[Path, Content]:
-        """A damaged line leaves only a mark, since the key might still read an erased name in it."""
+        """The whole file's new content, with these entries.
+
+        A damaged line leaves only a mark, since the key might still read an erased name in it.
+        """
         lines = [b"\n-" if entry is None else self.lines(entry) for entry in newest_first]
         return self.path, Content(b"".join(reversed(lines)))
 
     def lines(self, *entries: object) -> bytes:
+        """Encrypts entries, as lines to add to the file."""
         sealed = (self._key.seal(to_json(entry).encode(), self.path.name) for entry in entries)
         # The line break comes first, so that a line cut short cannot spoil the next one.
         return b"".join(b"\n" + base64.b64encode(each) for each in sealed)

@@ -23,6 +23,8 @@ MODELS = "models"
 
 @dataclass(frozen=True)
 class VaultModel:
+    """A model that a vault uses in place of the shipped one."""
+
     name: str
     digest: str
     calibration: Calibration
@@ -31,8 +33,10 @@ class VaultModel:
 
 @dataclass(frozen=True)
 class VaultCalibration:
+    """A calibration that was fitted for this vault."""
+
     fingerprint: str
-    """Of the engine that it was fitted with. It means nothing for another."""
+    """Identifies the engine that it was fitted with. It means nothing for another."""
     calibration: Calibration
     note: str
     time: datetime
@@ -40,15 +44,20 @@ class VaultCalibration:
 
 @dataclass(frozen=True)
 class Settings:
+    """A vault's own model and calibrations."""
+
     model: VaultModel | None = None
     calibrations: tuple[VaultCalibration, ...] = ()
     """Oldest first."""
 
     def calibration_for(self, fingerprint: str) -> VaultCalibration | None:
+        """The newest calibration that was fitted with this engine."""
         return next((own for own in reversed(self.calibrations) if own.fingerprint == fingerprint), None)
 
 
 class SettingsFile:
+    """Reads and changes settings.h5, and the copy of the model beside it."""
+
     def __init__(self, folder: Path, key: Key, changes: Changes) -> None:
         self._path = folder / SETTINGS
         self._models = folder / MODELS
@@ -57,6 +66,7 @@ class SettingsFile:
         self._cached: tuple[Signature | None, Settings] = None, Settings()
 
     def read(self) -> Settings:
+        """Reads the settings, from memory while the file is unchanged."""
         self._changes.settle()
         cached, settings = self._cached
         with file_errors("read", self._path):
@@ -78,15 +88,16 @@ class SettingsFile:
             self._changes.commit(writes.items(), entries=[entry])
 
     def set_model(self, name: str, onnx: bytes, calibration: Calibration, entry: AuditEntry) -> None:
-        """The vault keeps a copy, so that a backup carries it."""
+        """Switches to a model. The vault keeps a copy, so that a backup carries it."""
         model = VaultModel(name, hashlib.sha256(onnx).hexdigest(), calibration)
         self._commit_model(model, {self._model_path(model): Content(onnx)}, entry)
 
     def reset_model(self, entry: AuditEntry) -> None:
+        """Returns to the shipped model, and removes the copy."""
         self._commit_model(None, {}, entry)
 
     def model_file(self, model: VaultModel) -> tuple[Path, bytes]:
-        """The bytes that were checked. The file may be another by the time that it is read again."""
+        """Returns the model's path and its checked bytes. Use those, since the file may change."""
         path = self._model_path(model)
         with file_errors("read", path):
             if path.is_file() and hashlib.sha256(onnx := path.read_bytes()).hexdigest() == model.digest:

@@ -11,6 +11,8 @@ STUDY, CAPTURES, PLAN = "study", "captures", "plan"
 
 
 class StudyFiles:
+    """Reads a study's files. For a change, it gives their new content, which the caller commits."""
+
     def __init__(self, vault_folder: Path, key: Key) -> None:
         self._images, self._key = vault_folder / CAPTURES, key
         self.lists = SealedValues[Captures](vault_folder / STUDY, key, Captures)
@@ -23,7 +25,7 @@ class StudyFiles:
         return self._plan.sealed(PLAN, plan)
 
     def image(self, capture_id: str) -> SealedBytes:
-        """The capture's PNG."""
+        """The capture's encrypted PNG file."""
         return SealedBytes(self._key, self._images / capture_id)
 
     def unlisted_images(self) -> set[str]:

@@ -19,7 +19,7 @@ EXPORT, MERGE = ("exporting", "export.lock"), ("merging", "merge.lock")
 
 @contextmanager
 def noted_as_unfinished(vault: Path, key: Key, work: tuple[str, str], folder: Path) -> Iterator[None]:
-    """If the program dies within the block, the next use of the vault removes `folder`."""
+    """Notes `folder` during the block, so that the vault's next use removes it if the program dies."""
     mark, lock = work
     clear_unfinished(vault, key)
     with locked(FileLock(vault / lock), vault):
@@ -31,7 +31,7 @@ def noted_as_unfinished(vault: Path, key: Key, work: tuple[str, str], folder: Pa
 
 
 def clear_unfinished(vault: Path, key: Key) -> None:
-    """Work that still runs holds its lock, and is left alone."""
+    """Removes the folders of exports and merges that died. One that still runs holds its lock, and stays."""
     for mark, lock in (EXPORT, MERGE):
         if (vault / mark).is_file():
             with suppress(OSError, Unreadable), FileLock(vault / lock, timeout=0):

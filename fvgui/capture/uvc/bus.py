@@ -25,6 +25,8 @@ _DRIVER_REMEDY = (
 
 @dataclass(frozen=True)
 class UsbDevice:
+    """A device on the USB bus. `video` is None if it is not a video class device."""
+
     vendor: int
     product: int
     name: str
@@ -53,7 +55,7 @@ def find_device(vendor: int, product: int) -> usb.core.Device | None:
 
 
 def list_usb_devices() -> list[UsbDevice]:
-    """Everything but hubs. Only video devices are opened, to ask their names."""
+    """Lists every USB device but hubs. Only video devices are opened, to ask their names."""
     try:
         devices = list(usb.core.find(find_all=True, backend=load_backend()))
     except usb.core.USBError as error:
@@ -62,6 +64,7 @@ def list_usb_devices() -> list[UsbDevice]:
 
 
 def explain(error: usb.core.USBError | NotImplementedError, name: str) -> str:
+    """Turns a USB error into its cause and its remedy, in words for the user."""
     if isinstance(error, NotImplementedError) or (sys.platform == "win32" and error.errno == errno.ENOENT):
         return f"{name} has no driver that allows direct access. {_DRIVER_REMEDY}"
     if error.errno == errno.EACCES:

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import usb.core
 import usb.util
@@ -38,17 +39,19 @@ class Stream:
 
 @dataclass(frozen=True)
 class VideoFunction:
+    """A device's camera: its control interface, the units behind its controls, and its streams."""
+
     version: int
     control_interface: int
     camera_terminal: int | None
     processing_unit: int | None
     streams: tuple[Stream, ...]
-    """Those over a bulk endpoint, in an encoding that can be read."""
+    """Only those that come over a bulk endpoint, in an encoding that can be read."""
     is_isochronous: bool
 
 
 def describe(device: usb.core.Device) -> VideoFunction | None:
-    """None for a device of another class."""
+    """Parses a device's video descriptors. None for a device of another class."""
     video = [each for each in device[0] if each.bInterfaceClass == _VIDEO_CLASS]
     control = next((each for each in video if each.bInterfaceSubClass == _CONTROL), None)
     if control is None:
@@ -62,8 +65,8 @@ def describe(device: usb.core.Device) -> VideoFunction | None:
         elif block[2] == _PROCESSING_UNIT:
             processing = block[3]
     # A device may hold a second camera, whose interfaces follow its own control interface.
-    own = video[video.index(control) + 1 :]
-    own = own[: next((i for i, each in enumerate(own) if each.bInterfaceSubClass != _STREAMING), len(own))]
+    following = video[video.index(control) + 1 :]
+    own = list(takewhile(lambda each: each.bInterfaceSubClass == _STREAMING, following))
     streams = tuple(stream for each in own if each.bAlternateSetting == 0 for stream in _streams(each))
     is_isochronous = not streams and any(_endpoint(each, usb.util.ENDPOINT_TYPE_ISO) for each in own)
     return VideoFunction(version, control.bInterfaceNumber, camera, processing, streams, is_isochronous)
@@ -100,7 +103,7 @@ def _endpoint(interface: usb.core.Interface, transfer_type: int) -> usb.core.End
 
 
 def _blocks(interface: usb.core.Interface) -> Iterator[bytes]:
-    """The class's descriptors. Some devices put them after the endpoint, not the interface."""
+    """Yields the class's descriptors. Some devices put them after the endpoint, not the interface."""
     rest = b"".join(bytes(each.extra_descriptors) for each in (interface, *interface))
     while rest and 2 <= rest[0] <= len(rest):
         block, rest = rest[: rest[0]], rest[rest[0] :]

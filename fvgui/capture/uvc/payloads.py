@@ -12,6 +12,8 @@ _FRAME_ID, _END_OF_FRAME, _ERROR = 0x01, 0x02, 0x40
 
 
 class FrameAssembler:
+    """Takes payloads with `add`, and gives whole frames with `next_frame`."""
+
     def __init__(self, mode: Mode) -> None:
         self._mode = mode
         self._size = mode.width * mode.height * (1 if mode.encoding is Encoding.GREY else 2)
@@ -38,7 +40,7 @@ class FrameAssembler:
             self._finish()
 
     def next_frame(self) -> Image | None:
-        """Raises BrokenFrameError in the place of a frame that is not whole."""
+        """The oldest finished frame, or None. It raises `BrokenFrameError` for one that is not whole."""
         if not self._finished:
             return None
         data, damage = self._finished.popleft()

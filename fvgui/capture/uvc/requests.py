@@ -19,7 +19,10 @@ _TIMEOUT_MS = 1000
 
 
 def start_stream(device: usb.core.Device, function: VideoFunction, stream: Stream) -> int:
-    """Probes and commits. Returns the largest payload that the device will send."""
+    """Agrees on a stream with the device, by probe and commit.
+
+    Returns the largest payload that it will send.
+    """
     size = 26 if function.version < 0x0110 else 34 if function.version < 0x0150 else 48
     wish = (_KEEP_FRAME_INTERVAL, stream.format_index, stream.frame_index)
     block = struct.pack("<HBBI", *wish, stream.frame_interval).ljust(size, b"\0")
@@ -33,7 +36,7 @@ def start_stream(device: usb.core.Device, function: VideoFunction, stream: Strea
 
 
 class Controls:
-    """Exposure, in units of 100 µs, and gain. A device stalls the request for a control that it lacks."""
+    """Reads and sets exposure, in units of 100 µs, and gain. A device refuses a control that it lacks."""
 
     def __init__(self, device: usb.core.Device, function: VideoFunction) -> None:
         self._device = device
@@ -62,6 +65,7 @@ class Controls:
         return levels
 
     def give_back(self) -> None:
+        """Restores the exposure mode that the device had."""
         if self._camera is not None and self._own_exposure_mode is not None:
             self._set(self._own_exposure_mode, self._camera, _EXPOSURE_MODE, 1)
 

@@ -29,6 +29,8 @@ _READ_SECONDS = 0.3
 
 
 class UsbSensor(Source):
+    """A sensor that is streamed directly over USB, with no camera driver."""
+
     kind = SourceKind.USB
 
     def __init__(self, vendor: int, product: int, name: str) -> None:

@@ -32,6 +32,7 @@ svg, img { width: 100%; height: auto; display: block; }
 
 
 def check_page(path: Path) -> None:
+    """Raises an error if a report cannot be written under this name."""
     if "html" not in (mimetypes.guess_type(path.name)[0] or "html"):
         raise FvguiError(f"Cannot write {path}: a report is HTML, so give it a name that ends in .html.")
     check_output(path, ".html", "<!doctype html>")

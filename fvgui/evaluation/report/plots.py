@@ -63,6 +63,7 @@ def blank_figure(width: float, height: float) -> Iterator["Figure"]:
 
 
 def encoded(figure: "Figure", kind: str, dpi: int = 200, *, transparent: bool = False) -> bytes:
+    """The bytes of a figure as a pdf, svg or png file, with no date in it."""
     file = io.BytesIO()
     figure.savefig(
         file, format=kind, dpi=dpi, transparent=transparent, metadata=dict.fromkeys(_UNDATED[kind])

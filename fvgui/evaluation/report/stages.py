@@ -36,6 +36,8 @@ _SPOT_SCALE = 2
 
 
 class Stage(StrEnum):
+    """The pictures of an inspection, each with its title."""
+
     REFERENCE_OUTLINE = "Reference outline"
     REFERENCE_STRIP = "Reference, unwrapped"
     REFERENCE_VEINS = "Reference veins"
@@ -52,6 +54,8 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class StagePictures:
+    """An inspection, with a picture of each stage that it has."""
+
     inspection: Inspection
     pictures: dict[Stage, Picture]
     """A template has no outline and no strip."""

@@ -29,16 +29,19 @@ CHANCE_METHOD = "Each interval holds 95% of 400 draws of the people, the same dr
 
 
 def share(count: int | Array, total: int) -> str:
+    """A rate with its counts, such as "2% (1 of 50)"."""
     return f"{percent(count / total)} ({int(count):,} of {total:,})"
 
 
 def describe_survey(survey: Survey) -> str:
+    """Counts a survey's people, fingers, visits and images, in words."""
     people = [counted(survey.people, "person", "people")] if survey.people else []
     counts = [(len(survey.fingers), "finger"), (survey.visits, "visit"), (len(survey.entries), "image")]
     return ", ".join(people + [counted(*count) for count in counts])
 
 
 def describe(result: Result) -> str:
+    """Says what a result was measured on."""
     if isinstance(result, Evaluation):
         return describe_survey(result.survey)
     if not result.owned.are_named:
@@ -139,6 +142,7 @@ def _eer_doubt(result: Result) -> str:
 
 
 def decimal(value: float | None) -> str:
+    """A figure with two decimals, or a dash for None."""
     return "–" if value is None else f"{value:.2f}"
 
 

@@ -72,7 +72,7 @@ class Table:
         return "\n".join([start, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
 
     def save(self, path: str | PathLike[str]) -> None:
-        """As CSV or LaTeX, by the name's suffix."""
+        """Writes the table as CSV or LaTeX, by the name's suffix."""
         check_table_file(path := Path(path).expanduser())
         if path.suffix.lower() == ".csv":
             write_csv(path, self.columns, self.values)
