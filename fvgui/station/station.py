@@ -115,22 +115,22 @@ class Station:
 
     # Asking and waiting
 
-    def verify(self, check: VerifyRequest, timeout: float | None, say: Say) -> Verdict:
+    def verify(self, request: VerifyRequest, timeout: float | None, say: Say) -> Verdict:
         """The next placement's verdict. If none comes, a retry that is not logged."""
-        with closing(self.verdicts(check, say, timeout, is_patient=timeout is not None)) as verdicts:
+        with closing(self.verdicts(request, say, timeout, is_patient=timeout is not None)) as verdicts:
             if verdict := next(verdicts, None):
                 return verdict
         reason = f"{self._why_over()} Nothing was decided."
         threshold, probe = self._engine.calibration.threshold, Unusable(Hint.NO_FINGER, reason)
         cause = Cause.NO_FINGER if self.feed.has_ended else Cause.TIMEOUT
-        return Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=check.claim)
+        return Verdict(cause, reason, None, threshold, probe, datetime.now(UTC), claim=request.claim)
 
     def verdicts(
-        self, check: VerifyRequest, say: Say, timeout: float | None = None, is_patient: bool = True
+        self, request: VerifyRequest, say: Say, timeout: float | None = None, is_patient: bool = True
     ) -> Generator[Verdict, None, None]:
         """Gives a verdict for each placement until the source ends. `say` is told each hint and fault."""
-        self.people.candidates(check.claim)
-        for event in self._events_of(check, timeout, say, is_patient):
+        self.people.candidates(request.claim)
+        for event in self._events_of(request, timeout, say, is_patient):
             if isinstance(event, Decided) and event.is_last:
                 yield event.verdict
         if self.feed.has_ended:
