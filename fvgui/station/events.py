@@ -40,7 +40,7 @@ class PulseAnswer:
 class Decided:
     """A placement's verdict."""
 
-    check: VerifyRequest
+    request: VerifyRequest
     number: int
     """The placement's."""
     verdict: Verdict

@@ -92,11 +92,11 @@ def task_for(
 class Verification(Task):
     """Decides each placement. Only an accept waits for the pulse."""
 
-    check: VerifyRequest
+    request: VerifyRequest
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
-        verdict = self.context.people.judge(placement.sample, self.check.claim, self.context.origin)
+        verdict = self.context.people.judge(placement.sample, self.request.claim, self.context.origin)
         self.reference = verdict.reference
         if verdict.accepted:
             return lambda answer: self._conclude(placement.number, _with_liveness(verdict, answer))
@@ -104,15 +104,15 @@ class Verification(Task):
         return None
 
     def preview(self, sample: Sample) -> None:
-        found = self.context.people.recognition.preview(sample, self.check.claim)
+        found = self.context.people.recognition.preview(sample, self.request.claim)
         self.reference = found.reference if found else None
 
     def _conclude(self, number: int, verdict: Verdict) -> None:
         verdict = self.context.people.conclude(verdict)
-        if verdict.accepted and self.check.learn:
-            self.context.tell(Decided(self.check, number, verdict, is_last=False))
+        if verdict.accepted and self.request.learn:
+            self.context.tell(Decided(self.request, number, verdict, is_last=False))
             verdict = self.context.people.learn(verdict)
-        self.context.tell(Decided(self.check, number, verdict, is_last=True))
+        self.context.tell(Decided(self.request, number, verdict, is_last=True))
 
 
 @dataclass(eq=False)

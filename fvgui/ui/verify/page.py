@@ -292,7 +292,7 @@ class VerifyPage(Page):
             self.notice.clear()
             self.visitor_bar.reset()
             self.card.show_message("Checking…", "")
-        elif isinstance(event, Decided) and event.check.claim == self.claims.claim and self._is_in_front:
+        elif isinstance(event, Decided) and event.request.claim == self.claims.claim and self._is_in_front:
             is_lifted = self._context.live.view.placement is None
             if is_lifted and event.verdict.liveness is Liveness.NO_PULSE:
                 self._lingering.start()
