@@ -26,7 +26,7 @@ from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import Checker
-from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import SHIPPED_MODEL
 

@@ -217,7 +217,12 @@ class ScoreParameters(FeatureParameters):
     least_overlap: tuple[int, int] = (3, 8)
     """Steps around and along that two fingers must share, however wide a range is asked for."""
     sure_of_direction: float = 0.35
-    """A search that peaks this high is hardly ever bettered end for end, so that is not tried."""
+    """A rigid fit that peaks this high is hardly ever bettered end for end, so that is not tried."""
+    rigid_wavelength: float = 5
+    """That fit reads no shorter waves along the finger, in steps. Veins run lengthwise."""
+    clearly_turned: float = 0.02
+    """A pair that fits so much better end for end is searched only that way. No accepted real pair gained as
+    much the wrong way round."""
     worth_moving_patches: float = 0.19
     """Most different fingers peak lower in the search, and are settled sooner. No accepted pair was seen
     to."""

@@ -7,6 +7,7 @@ calibration depends on it, and it has no part in the engine's fingerprint.
 """
 
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ _SIGMAS = (0.8, 2.0, 5.0)
 
 
 def which_is_print(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
-    """Two booleans, in the order of the arguments."""
+    """Whether the fixed finger is a print of the moving one, and the other way round."""
     return print_logits(fixed, moving, sources, parameters) >= SURE
 
 
@@ -43,27 +44,36 @@ def print_logits(fixed: Features, moving: Features, sources: Array, parameters: 
 
 
 def pair_measures(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
-    """One row with each of the two fingers as the suspect."""
-    first, second = log_brightness(fixed, parameters), log_brightness(moving, parameters)
-    profiles = _profile(first, fixed.confidence > 0), _profile(second, moving.confidence > 0)
+    """The network's input, 2 × `MEASURES`: one row with each of the two fingers as the suspect."""
+    first, first_profile = _shading(fixed, parameters)
+    second, second_profile = _shading(moving, parameters)
     moved = cv2.remap(moving.confidence, sources, None, cv2.INTER_NEAREST)
-    shared = (cv2.min(fixed.confidence, moved) > 0).astype(np.float32)
     aligned = cv2.remap(second, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    ours, theirs = _bands(first, shared), _bands(aligned, shared)
-    energies = np.array([(ours * ours).sum(axis=1), (theirs * theirs).sum(axis=1)]) + 1e-9
+    bands = _bands(first, aligned, cv2.min(fixed.confidence, moved) > 0)
+    energies = np.vecdot(bands, bands) + 1e-9
     harshness = np.log(energies[0] / energies[1]) / 2
-    likeness = (ours * theirs).sum(axis=1) / np.sqrt(energies.prod(axis=0))
-    return np.array(
-        [
-            [*profiles[0], *(profiles[0] - profiles[1]), *harshness, *likeness],
-            [*profiles[1], *(profiles[1] - profiles[0]), *-harshness, *likeness],
-        ],
-        np.float32,
-    )
+    likeness = np.vecdot(*bands) / np.sqrt(energies[0] * energies[1])
+    gap = first_profile - second_profile
+    rows = [first_profile, gap, harshness, likeness, second_profile, -gap, -harshness, likeness]
+    return np.concatenate(rows, dtype=np.float32).reshape(INPUT)
+
+
+_shadings: WeakKeyDictionary[Features, tuple[Array, Array]] = WeakKeyDictionary()
+
+
+def _shading(features: Features, parameters: FeatureParameters) -> tuple[Array, Array]:
+    """The log brightness and its profile. They are kept as long as the features are."""
+    if features not in _shadings:
+        brightness = log_brightness(features, parameters)
+        _shadings[features] = brightness, _profile(brightness, features.confidence > 0)
+    return _shadings[features]
 
 
 def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
-    """Per cell, up to a constant. Features keep it less its blur, and a cosine transform undoes that."""
+    """The log brightness of each cell, up to a constant.
+
+    Features keep it less its blur, and a cosine transform undoes that.
+    """
     contrast = decoded_contrast(features.contrast)
     # Beside something black the contrast was clipped, and what is missing there would spread over the strip.
     is_clipped = features.contrast == -np.iinfo(np.int8).max
@@ -94,12 +104,22 @@ def _profile(brightness: Array, shown: Array) -> Array:
     return np.array([level(*_RIMS), *sorted(map(level, _RIMS)), level(*_SHOULDERS)]) - level(_MIDDLE)
 
 
-def _bands(brightness: Array, shared: Array) -> Array:
-    """Three rows, from fine to broad, with a value for each cell that both fingers show."""
-    weighted = cv2.merge([brightness * shared, shared])
-    blurs = (cv2.GaussianBlur(weighted, (0, 0), sigma)[shared > 0] for sigma in _SIGMAS)
-    fine, middle, broad = (blur[:, 0] / blur[:, 1] for blur in blurs)
-    return np.array([fine - middle, middle - broad, broad - broad.sum() / max(len(broad), 1)])
+def _bands(first: Array, second: Array, shared: Array) -> Array:
+    """The two fingers × three bands, from fine to broad × cells. It is 0 where either shows no finger."""
+    mask = shared.astype(np.float32)
+    down, along = map(_blurs, GRID_SHAPE)
+    blurred = down @ np.array([first * mask, second * mask, mask])[:, None] @ along.mT
+    bands = (blurred[:2] * (mask / np.maximum(blurred[2], 1e-9))).reshape(2, len(_SIGMAS), -1)
+    bands[:, :-1] -= bands[:, 1:]
+    bands[:, -1] -= bands[:, -1].sum(axis=1, keepdims=True) / max(mask.sum(), 1) * mask.ravel()
+    return bands
+
+
+@cache
+def _blurs(length: int) -> Array:
+    """For each sigma, the matrix that blurs a column. On so few cells that is quicker than a filter."""
+    unit = np.eye(length, dtype=np.float32)
+    return np.array([cv2.GaussianBlur(unit, (1, 0), sigma) for sigma in _SIGMAS])
 
 
 @cache

@@ -11,7 +11,7 @@ from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
 from fvgui.engine.describing.features import describe
 from fvgui.engine.describing.strip import without_specks
 from fvgui.engine.glass.check import pair_planes
-from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import Anatomy, training_finger

@@ -11,7 +11,7 @@ from torch.nn import functional
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
 from fvgui.engine.describing.features import describe
-from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.prints import MEASURES, pair_measures

@@ -11,7 +11,7 @@ from fvgui.datasets.survey import FingerImages
 from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
 from fvgui.engine.describing.features import network_input
-from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.reading import load

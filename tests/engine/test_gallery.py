@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.engine.matching.search import halved
+from fvgui.engine.matching.coarse import halved
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.templates.gallery import Gallery
 from tests.fingers import image

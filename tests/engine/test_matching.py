@@ -9,7 +9,7 @@ from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.engine import views
 from fvgui.engine.describing.features import pack
-from fvgui.engine.matching.search import outline_slide
+from fvgui.engine.matching.outlines import outline_slide
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import Pose, render

@@ -3,9 +3,7 @@
 A pair's score depends neither on which of the two is the probe, nor on the other pairs beside it.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,102 +16,18 @@ from fvgui.domain.match import (
     Match,
     MatchSettings,
     Patches,
-    Registration,
     ScorePenalties,
 )
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
-from fvgui.engine.matching.patches import (
-    PatchGrid,
-    matched_cells,
-    matched_middles,
-    patch_layout,
-    refined,
-    score_patches,
-)
-from fvgui.engine.matching.search import Search, outline_slide, search
+from fvgui.engine.matching.patches import matched_cells, matched_middles, patch_layout
+from fvgui.engine.matching.registration import Pairing, by_outline, register
 from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.prints import which_is_print
 
-_SEARCHED_TOGETHER = 32
-"""More would not fit the processor's cache."""
 _END_FOR_END = np.array([[-1, 0, STRIP_SHAPE[1] - 1], [0, -1, STRIP_SHAPE[0] - 1], [0, 0, 1]])
 MarkCheck = Callable[[Features, Features, Array], float]
 """Given a pair and where its cells face each other, the share of its agreement that is put down to marks."""
-
-
-@dataclass(eq=False)
-class Pairing:
-    """One way to lay two fingers on each other. The patches are cut on the fixed one."""
-
-    fixed: Features
-    moving: Features
-    probe_is_fixed: bool
-    fixed_is_turned: bool = False
-    moving_is_turned: bool = False
-
-    def turned(self) -> "Pairing | None":
-        """With one finger end for end. Only an image can be turned, so two templates have no other way."""
-        if self.moving.turned:
-            return Pairing(self.fixed, self.moving.turned(), self.probe_is_fixed, moving_is_turned=True)
-        if self.fixed.turned:
-            return Pairing(self.fixed.turned(), self.moving, self.probe_is_fixed, fixed_is_turned=True)
-        return None
-
-
-@dataclass(frozen=True, eq=False)
-class Registered:
-    """Every field has one entry for each pair."""
-
-    pairings: list[Pairing]
-    searches: list[tuple[Search, int]]
-    transforms: Array
-    """From the fixed strip's pixels to the moving one's."""
-    grid: PatchGrid
-
-
-def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters) -> Registered:
-    """Lays each finger on its partner: first the whole of it, then each patch."""
-    pairings, searches = list(pairings), _searches(pairings, settings, parameters)
-    unsure = (i for i, (found, row) in enumerate(searches) if found.peaks[row] < parameters.sure_of_direction)
-    others = {i: other for i in unsure if (other := pairings[i].turned())}
-    for (i, other), (found, row) in zip(
-        others.items(), _searches(list(others.values()), settings, parameters), strict=True
-    ):
-        first, first_row = searches[i]
-        if found.peaks[row] > first.peaks[first_row]:
-            pairings[i], searches[i] = other, (found, row)
-
-    if settings.registration is Registration.ICP:
-        transforms = np.array([_by_outline(pairing, parameters) for pairing in pairings])
-    else:
-        transforms = np.array([found.transforms[row] for found, row in searches])
-    layout = patch_layout(settings, parameters)
-    grid = PatchGrid.blank(len(pairings), layout)
-    is_local = np.array([found.peaks[row] >= parameters.worth_moving_patches for found, row in searches])
-    is_local &= settings.registration is Registration.LOCAL
-    for members, reach in ((np.flatnonzero(~is_local), 0), (np.flatnonzero(is_local), settings.local_range)):
-        if not len(members):
-            continue
-        fixed, moving = [pairings[i].fixed for i in members], [pairings[i].moving for i in members]
-        part, tried = score_patches(fixed, moving, transforms[members], layout, reach, parameters)
-        for n in np.flatnonzero(part.agreement > parameters.worth_refining[0]).tolist() if reach else ():
-            i, one = members[n], slice(n, n + 1)
-            transforms[i], part[one] = refined(
-                fixed[n], moving[n], transforms[i], part[one], tried[n], layout, reach, parameters
-            )
-        grid[members] = part
-    return Registered(pairings, searches, transforms, grid)
-
-
-def laid_together(
-    fixed: Features, moving: Features, parameters: ScoreParameters
-) -> tuple[Features, Array, float]:
-    """`moving`, turned if need be; the (x, y) of its cell that faces each of `fixed`; their agreement."""
-    settings = MatchSettings()
-    found = register([Pairing(fixed.one_way(), moving, probe_is_fixed=False)], settings, parameters)
-    sources = matched_cells(patch_layout(settings, parameters), found.grid.shifts[0], found.transforms[0])
-    return found.pairings[0].moving, sources, float(found.grid.agreement[0])
 
 
 class Matches:
@@ -140,7 +54,7 @@ class Matches:
         if not references:
             return
         self.registered = found = register(
-            [_pairing(each, probe) for each in references], settings, parameters
+            [Pairing.of(each, probe) for each in references], settings, parameters
         )
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         glass = np.zeros(len(references))
@@ -173,7 +87,7 @@ class Matches:
         return np.where(self.is_print[pairs], MINIMUM_SCORE, scores)
 
     def _alignment(self, index: int) -> Alignment:
-        pairing, (found, row) = self.registered.pairings[index], self.registered.searches[index]
+        pairing, found = self.registered.pairings[index], self.registered.search
 
         def from_probe(transform: Array) -> Array:
             whole = np.vstack([transform, (0, 0, 1)])
@@ -185,9 +99,9 @@ class Matches:
         reference_is_turned = pairing.moving_is_turned if pairing.probe_is_fixed else pairing.fixed_is_turned
         step = 1 if pairing.probe_is_fixed != reference_is_turned else -1
         return Alignment(
-            from_probe(_by_outline(pairing, self._parameters)),
+            from_probe(by_outline(pairing, self._parameters)),
             from_probe(self.registered.transforms[index]),
-            found.shift_scores[row, ::step, ::step],
+            found.shift_scores[index, ::step, ::step],
             found.rolls,
             found.slides,
         )
@@ -211,36 +125,3 @@ class Matches:
             grid.weights[index, shown],
             patch_thresholds(self._settings.fusion, positions, self._calibration),
         )
-
-
-def _pairing(reference: Features, probe: Features) -> Pairing:
-    """The one that shows more holds still, whichever it is, which makes the score symmetric."""
-    is_tie = probe.shown == reference.shown
-    if probe.bits.tobytes() >= reference.bits.tobytes() if is_tie else probe.shown > reference.shown:
-        return Pairing(probe, reference, probe_is_fixed=True)
-    return Pairing(reference, probe, probe_is_fixed=False)
-
-
-def _searches(
-    pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
-) -> list[tuple[Search, int]]:
-    """For each pairing, the search that it was part of and its row there."""
-    groups = defaultdict(list)
-    for i, each in enumerate(pairings):
-        groups[each.probe_is_fixed, each.fixed if each.probe_is_fixed else each.moving].append(i)
-    found: dict[int, tuple[Search, int]] = {}
-    for (probe_is_fixed, probe), members in groups.items():
-        for start in range(0, len(members), _SEARCHED_TOGETHER):
-            batch = members[start : start + _SEARCHED_TOGETHER]
-            if probe_is_fixed:
-                result = search([probe], [pairings[i].moving for i in batch], settings, parameters)
-            else:
-                result = search([pairings[i].fixed for i in batch], [probe], settings, parameters)
-            found |= {i: (result, row) for row, i in enumerate(batch)}
-    return [found[i] for i in range(len(pairings))]
-
-
-def _by_outline(pairing: Pairing, parameters: ScoreParameters) -> Array:
-    return np.array(
-        [[1, 0, outline_slide(pairing.fixed.radius, pairing.moving.radius, parameters)], [0, 1, 0]]
-    )

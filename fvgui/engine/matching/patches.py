@@ -9,14 +9,16 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings
-from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
-from fvgui.engine.matching.search import strided
+from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE
+from fvgui.engine.matching.search import Pair, strided
 from fvgui.engine.parameters import BITS, ScoreParameters
 
 _ROWS, _COLUMNS = GRID_SHAPE
 _CENTRE = (CELL - 1) / 2
 _FROM_MIDDLE = np.array([[2 / STRIP_SHAPE[1], 0, -1], [0, 2 / STRIP_SHAPE[0], -1], [0, 0, 1]])
 _NEAREST = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+_PLANES_TOGETHER = 27
+"""Pairs times shifts. More would not fit the processor's nearest caches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +84,7 @@ def patch_layout(settings: MatchSettings, parameters: ScoreParameters) -> PatchL
 
 
 def score_patches(
-    fixed: Sequence[Features],
-    moving: Sequence[Features],
+    pairs: Sequence[Pair],
     transforms: Array,
     layout: PatchLayout,
     reach: int,
@@ -93,7 +94,7 @@ def score_patches(
 
     The array is pairs × moves × patches: what each would score at every move that it could make.
     """
-    agreement, weights = _patch_sums(fixed, moving, transforms, layout, reach)
+    agreement, weights = _patch_sums(pairs, transforms, layout, reach)
     shifts, distances = _shifts(reach)
     costs = (parameters.shift_cost * distances).astype(np.float32)
     gains = (agreement - costs * weights).reshape(-1, len(layout.pooling)) @ layout.pooling
@@ -106,8 +107,7 @@ def score_patches(
 
 
 def refined(
-    fixed: Features,
-    moving: Features,
+    pair: Pair,
     transform: Array,
     grid: PatchGrid,
     tried: Array,
@@ -129,7 +129,7 @@ def refined(
         weighted = places.T * (grid.weights * np.maximum(grid.scores, 0))
         move = np.linalg.solve(weighted @ places + parameters.pull_stiffness * np.eye(3), weighted @ pulls).T
         fitted = transform + transform[:, :2] @ move @ _FROM_MIDDLE * (parameters.pull_stride * CELL)
-        trial, [tried] = score_patches([fixed], [moving], fitted[None], layout, reach, parameters)
+        trial, [tried] = score_patches([pair], fitted[None], layout, reach, parameters)
         if trial.agreement[0] <= grid.agreement[0]:
             break
         transform, grid = fitted, trial
@@ -150,35 +150,52 @@ def matched_cells(layout: PatchLayout, shifts: Array, transform: Array) -> Array
 
 
 def _patch_sums(
-    fixed: Sequence[Features], moving: Sequence[Features], transforms: Array, layout: PatchLayout, reach: int
+    pairs: Sequence[Pair], transforms: Array, layout: PatchLayout, reach: int
 ) -> tuple[Array, Array]:
     """Pairs × shifts × patches of weighted agreement, and of the weights alone."""
-    count, span = len(transforms), 2 * reach + 1
-    rows, columns = _ROWS + 2 * reach + 1, _COLUMNS + 2 * reach
+    shifts = (2 * reach + 1) ** 2
     # The same maps from cell to cell, for a grid that starts `reach` cells early.
     to_cells = transforms.copy()
     to_cells[:, :, 2] = (transforms @ (_CENTRE - reach * CELL, _CENTRE - reach * CELL, 1) - _CENTRE) / CELL
-    bits, weights = np.empty((rows, columns, BITS // 8), np.uint8), np.empty((rows, columns), np.float32)
-    # Each shift's window is one run of memory, if the fixed finger's rows are padded to the same length.
-    windows = (span, span, _ROWS * columns), (columns, 1, 1)
-    bits_at, weights_at = strided(bits.view(np.uint32), *windows), strided(weights, *windows)
-    own_bits, own_weights = np.zeros((_ROWS, columns), np.uint32), np.zeros((_ROWS, columns), np.float32)
-    differing, planes = np.empty(bits_at.shape, np.uint32), np.empty((2, *bits_at.shape), np.float32)
-    down = np.empty((count, 2 * span**2, len(layout.row_means), columns), np.float32)
-    # One pair's planes fit the processor's nearest caches, so a loop beats one large operation.
-    for first, second, transform, sums in zip(fixed, moving, to_cells, down, strict=True):
-        cv2.warpAffine(second.bits, transform, (columns, rows), bits, _NEAREST)
-        weights[:] = cv2.warpAffine(second.confidence, transform, (columns, rows), None, _NEAREST)
-        own_bits[:, :_COLUMNS] = first.bits.view(np.uint32)[..., 0]
-        own_weights[:, :_COLUMNS] = first.confidence
-        np.bitwise_xor(bits_at, own_bits.ravel(), out=differing)
-        np.multiply(weights_at, own_weights.ravel(), out=planes[1])
-        planes[0] = np.bitwise_count(differing)
-        planes[0] *= planes[1]
-        np.matmul(layout.row_means, planes.reshape(-1, _ROWS, columns), out=sums)
-    means = down.reshape(-1, columns)[:, :_COLUMNS] @ (layout.column_means / 255**2)
-    wrong, total = means.reshape(count, 2, span**2, -1).swapaxes(0, 1)
+    step = max(1, _PLANES_TOGETHER // shifts)
+    planes = (
+        _cell_planes(pairs[i : i + step], to_cells[i : i + step], reach) for i in range(0, len(pairs), step)
+    )
+    down = np.concatenate([layout.row_means @ each for each in planes], axis=1)
+    means = down.reshape(-1, down.shape[-1])[:, :_COLUMNS] @ (layout.column_means / 255**2)
+    wrong, total = means.reshape(2, len(pairs), shifts, -1)
     return total - wrong * np.float32(2 / BITS), total
+
+
+def _cell_planes(pairs: Sequence[Pair], to_cells: Array, reach: int) -> Array:
+    """Two planes: each cell's differing bits times its weight, and that weight.
+
+    The shape is 2 × (pairs × shifts) × rows × columns, and the columns beyond the grid's are padding.
+    """
+    count, span = len(pairs), 2 * reach + 1
+    rows, columns = _ROWS + span, _COLUMNS + 2 * reach
+    bits, confidence = (
+        np.empty((count, rows, columns, BITS // 8), np.uint8),
+        np.empty((count, rows, columns), np.uint8),
+    )
+    own_bits, own_weights = (
+        np.zeros((count, _ROWS, columns), np.uint32),
+        np.zeros((count, _ROWS, columns), np.float32),
+    )
+    for i, (fixed, moving) in enumerate(pairs):
+        cv2.warpAffine(moving.bits, to_cells[i], (columns, rows), bits[i], _NEAREST)
+        cv2.warpAffine(moving.confidence, to_cells[i], (columns, rows), confidence[i], _NEAREST)
+        own_bits[i, :, :_COLUMNS] = fixed.bits.view(np.uint32)[..., 0]
+        own_weights[i, :, :_COLUMNS] = fixed.confidence
+    # With both fingers' rows of one length, each shift's window is one run of memory.
+    windows = (count, span, span, _ROWS * columns), (rows * columns, columns, 1, 1)
+    planes = np.empty((2, *windows[0]), np.float32)
+    planes[0] = np.bitwise_count(strided(bits.view(np.uint32), *windows) ^ own_bits.reshape(count, 1, 1, -1))
+    np.multiply(
+        strided(confidence.astype(np.float32), *windows), own_weights.reshape(count, 1, 1, -1), out=planes[1]
+    )
+    planes[0] *= planes[1]
+    return planes.reshape(2, -1, _ROWS, columns)
 
 
 @cache

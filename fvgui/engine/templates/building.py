@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import CELL, GRID_SHAPE, Features
+from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.features import pack, unpack
-from fvgui.engine.matching.matcher import laid_together
+from fvgui.engine.matching.registration import all_laid_together
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.templates import weighting
 
-
-def similarity(a: Features, b: Features, parameters: ScoreParameters) -> float:
-    """The share of equal bits in the overlap, at the best alignment."""
-    moving, sources, _ = laid_together(a, b, parameters)
-    overlap = (a.confidence > 0) & (_moved(moving.confidence, sources) > 0)
-    return weighting.share_of_equal_bits(unpack(a.bits), unpack(_moved(moving.bits, sources)), overlap)
+Laid = tuple[Features, Array, float]
+"""One finger on another, as `laid_together` gives it."""
+_WITHIN_CELL = np.ascontiguousarray(np.indices(STRIP_SHAPE, np.float32)[::-1].transpose(1, 2, 0) % CELL)
 
 
 def generate(
@@ -29,13 +27,10 @@ def generate(
     parameters: ScoreParameters,
     kind: TemplateKind = TemplateKind.WEIGHTED,
 ) -> Template:
-    weights, anchor = sample_weights(
-        kind,
-        _similarities_among(samples, parameters),
-        _similarities_to(samples, others, parameters),
-        parameters,
-    )
-    return _fused(samples, weights, anchor, parameters)
+    """Builds a finger's first template. `others` are other fingers, for the weights."""
+    laid = _Alignments(samples, others, parameters)
+    weights, anchor = sample_weights(kind, laid.among, laid.to_others, parameters)
+    return _fused(laid.on(anchor), weights, anchor)
 
 
 def sample_weights(
@@ -54,47 +49,54 @@ def improve(
     """The template from the original enrolment and every probe kept since."""
     if not probes:
         return enrolled
-    members = [enrolled.features, *probes]
-    weights = weighting.improvement_weights(
-        _similarities_among(members, parameters),
-        _similarities_to(members, others, parameters),
-        enrolled.sample_count,
-        parameters,
-    )
-    return replace(
-        _fused(members, weights, 0, parameters, anchor_shares=enrolled.shares),
-        sample_count=enrolled.sample_count,
-    )
+    laid = _Alignments([enrolled.features, *probes], others, parameters)
+    weights = weighting.improvement_weights(laid.among, laid.to_others, enrolled.sample_count, parameters)
+    return replace(_fused(laid.on(0), weights, 0, enrolled.shares), sample_count=enrolled.sample_count)
 
 
-def _similarities_among(members: Sequence[Features], parameters: ScoreParameters) -> Array:
-    among = np.eye(len(members))
-    for i, j in combinations(range(len(members)), 2):
-        among[i, j] = among[j, i] = similarity(members[i], members[j], parameters)
-    return among
+class _Alignments:
+    """A template's members, laid on each other and on some other fingers."""
 
+    def __init__(
+        self, members: Sequence[Features], others: Sequence[Features], parameters: ScoreParameters
+    ) -> None:
+        self._members, self._parameters = members, parameters
+        self._laid: dict[Pair, Laid] = {}
+        others = others[: parameters.others_sampled]
+        self._lay([*combinations(members, 2), *product(members, others)])
+        self.among = np.eye(len(members))
+        """Members × members: their similarities."""
+        for i, j in combinations(range(len(members)), 2):
+            self.among[i, j] = self.among[j, i] = self._similarity(members[i], members[j])
+        self.to_others = np.array([[self._similarity(each, other) for other in others] for each in members])
+        """Members × other fingers."""
 
-def _similarities_to(
-    members: Sequence[Features], others: Sequence[Features], parameters: ScoreParameters
-) -> Array:
-    return np.array(
-        [
-            [similarity(member, other, parameters) for other in others[: parameters.others_sampled]]
-            for member in members
+    def on(self, anchor: int) -> list[Features]:
+        """Every member on the anchor's grid, so that they can be summed cell by cell."""
+        base = self._members[anchor]
+        self._lay([(base, each) for each in self._members[:anchor]])
+        return [
+            base if i == anchor else _warped(self._laid[base, each]) for i, each in enumerate(self._members)
         ]
-    )
+
+    def _lay(self, pairs: Sequence[Pair]) -> None:
+        self._laid |= zip(pairs, all_laid_together(pairs, self._parameters), strict=True)
+
+    def _similarity(self, fixed: Features, other: Features) -> float:
+        moving, sources, _ = self._laid[fixed, other]
+        overlap = (fixed.confidence > 0) & (_moved(moving.confidence, sources) > 0)
+        return weighting.share_of_equal_bits(
+            unpack(fixed.bits), unpack(_moved(moving.bits, sources)), overlap
+        )
 
 
 def _fused(
-    members: Sequence[Features],
-    weights: Array,
-    anchor: int,
-    parameters: ScoreParameters,
-    anchor_shares: Array | None = None,
+    members: Sequence[Features], weights: Array, anchor: int, anchor_shares: Array | None = None
 ) -> Template:
+    """The weighted mean of members that lie on the anchor's grid."""
     base = members[anchor]
     used = np.flatnonzero(weights).tolist()
-    aligned = [base if index == anchor else _warped_onto(base, members[index], parameters) for index in used]
+    aligned = [members[index] for index in used]
     bits = np.stack([unpack(member.bits) for member in aligned]).astype(np.float32)
     if anchor_shares is not None:
         bits[anchor] = anchor_shares
@@ -116,23 +118,24 @@ def _fused(
     return Template(features, shares.astype(np.float32), tuple(weights.tolist()), len(members))
 
 
-def _warped_onto(fixed: Features, other: Features, parameters: ScoreParameters) -> Features:
-    """The other's features on the fixed finger's grid, so that they can be summed cell by cell."""
-    moving, sources, _ = laid_together(fixed, other, parameters)
+def _warped(laid: Laid) -> Features:
+    """The moving finger's bits, confidence and veins on the fixed finger's grid."""
+    moving, sources, _ = laid
     # Each pixel moves as its cell does.
-    within_cell = np.indices(fixed.veins.shape, np.float32)[::-1].transpose(1, 2, 0) % CELL
-    pixel_sources = CELL * sources.repeat(CELL, axis=0).repeat(CELL, axis=1) + within_cell
+    pixel_sources = (
+        CELL * cv2.resize(sources, STRIP_SHAPE[::-1], interpolation=cv2.INTER_NEAREST) + _WITHIN_CELL
+    )
     return replace(
-        fixed,
+        moving,
         bits=_moved(moving.bits, sources),
         confidence=_moved(moving.confidence, sources),
-        veins=cv2.remap(moving.veins, pixel_sources[..., 0], pixel_sources[..., 1], cv2.INTER_LINEAR),
+        veins=cv2.remap(moving.veins, pixel_sources, None, cv2.INTER_LINEAR),
         turned=None,
     )
 
 
 def _moved(cells: Array, sources: Array) -> Array:
-    return cv2.remap(cells, sources[..., 0], sources[..., 1], cv2.INTER_NEAREST)
+    return cv2.remap(cells, sources, None, cv2.INTER_NEAREST)
 
 
 def _by_cell(pixels: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Features
-from fvgui.engine.matching.search import halved, halved_cells
+from fvgui.engine.matching.coarse import halved, halved_cells
 from fvgui.engine.parameters import COARSE_BITS, ShortlistParameters
 
 _CHUNK = 256

@@ -14,7 +14,8 @@ _CHANCE = 0.5
 
 def share_of_equal_bits(first: Array, second: Array, overlap: Array) -> float:
     """The paper's d, for aligned cells × bits."""
-    return float((first == second)[overlap].mean()) if overlap.any() else _CHANCE
+    equal = (first == second)[overlap]
+    return np.count_nonzero(equal) / equal.size if equal.size else _CHANCE
 
 
 def own_similarity(among: Array) -> Array:

@@ -1,0 +1,146 @@
+"""Lays one finger on another: which way round, then the whole finger, then each patch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.domain.match import MatchSettings, Registration
+from fvgui.domain.sample import Features
+from fvgui.engine.matching.outlines import outline_slide
+from fvgui.engine.matching.patches import PatchGrid, matched_cells, patch_layout, refined, score_patches
+from fvgui.engine.matching.search import Pair, Search, rigid_peaks, search
+from fvgui.engine.parameters import ScoreParameters
+
+
+@dataclass(eq=False)
+class Pairing:
+    """One way to lay two fingers on each other. The patches are cut on the fixed one."""
+
+    fixed: Features
+    moving: Features
+    probe_is_fixed: bool
+    fixed_is_turned: bool = False
+    moving_is_turned: bool = False
+
+    @classmethod
+    def of(cls, reference: Features, probe: Features) -> "Pairing":
+        """The one that shows more holds still, whichever it is, which makes the score symmetric."""
+        is_tie = probe.shown == reference.shown
+        if probe.bits.tobytes() >= reference.bits.tobytes() if is_tie else probe.shown > reference.shown:
+            return cls(probe, reference, probe_is_fixed=True)
+        return cls(reference, probe, probe_is_fixed=False)
+
+    @property
+    def pair(self) -> Pair:
+        return self.fixed, self.moving
+
+    def turned(self) -> "Pairing | None":
+        """With one finger end for end. Only an image can be turned, so two templates have no other way."""
+        if self.moving.turned:
+            return Pairing(self.fixed, self.moving.turned(), self.probe_is_fixed, moving_is_turned=True)
+        if self.fixed.turned:
+            return Pairing(self.fixed.turned(), self.moving, self.probe_is_fixed, fixed_is_turned=True)
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Registered:
+    """Every field has one entry for each pair."""
+
+    pairings: list[Pairing]
+    search: Search
+    transforms: Array
+    """From the fixed strip's pixels to the moving one's."""
+    grid: PatchGrid
+
+
+def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters) -> Registered:
+    """Lays each finger on its partner, as far as `settings.registration` asks."""
+    pairings, found = _searched_either_way(pairings, settings, parameters)
+    if settings.registration is Registration.ICP:
+        transforms = np.array([by_outline(pairing, parameters) for pairing in pairings])
+    else:
+        transforms = found.transforms.copy()
+    layout = patch_layout(settings, parameters)
+    grid = PatchGrid.blank(len(pairings), layout)
+    is_local = (found.peaks >= parameters.worth_moving_patches) & (
+        settings.registration is Registration.LOCAL
+    )
+    for is_member, reach in ((~is_local, 0), (is_local, settings.local_range)):
+        if not len(members := is_member.nonzero()[0]):
+            continue
+        pairs = [pairings[i].pair for i in members]
+        part, tried = score_patches(pairs, transforms[members], layout, reach, parameters)
+        least, most = parameters.worth_refining
+        is_in_doubt = (part.agreement > least) & (part.agreement <= most)
+        for n in is_in_doubt.nonzero()[0].tolist() if reach else ():
+            i, one = members[n], slice(n, n + 1)
+            transforms[i], part[one] = refined(
+                pairs[n], transforms[i], part[one], tried[n], layout, reach, parameters
+            )
+        grid[members] = part
+    return Registered(pairings, found, transforms, grid)
+
+
+def laid_together(
+    fixed: Features, moving: Features, parameters: ScoreParameters
+) -> tuple[Features, Array, float]:
+    """`moving`, turned if need be; the (x, y) of its cell that faces each of `fixed`; their agreement."""
+    return all_laid_together([(fixed, moving)], parameters)[0]
+
+
+def all_laid_together(
+    pairs: Sequence[Pair], parameters: ScoreParameters
+) -> list[tuple[Features, Array, float]]:
+    """`laid_together` for many pairs at once, which is quicker."""
+    if not pairs:
+        return []
+    settings, layout = MatchSettings(), patch_layout(MatchSettings(), parameters)
+    # Only the moving finger may turn. Where it can, `Pairing.turned` takes it anyway.
+    pairings = [
+        Pairing(fixed if moving.turned else fixed.one_way(), moving, False) for fixed, moving in pairs
+    ]
+    found = register(pairings, settings, parameters)
+    return [
+        (pairing.moving, matched_cells(layout, found.grid.shifts[i], found.transforms[i]), agreement)
+        for i, (pairing, agreement) in enumerate(
+            zip(found.pairings, found.grid.agreement.tolist(), strict=True)
+        )
+    ]
+
+
+def by_outline(pairing: Pairing, parameters: ScoreParameters) -> Array:
+    """The 2×3 transform that the two outlines alone give."""
+    slide = outline_slide(pairing.fixed.radius, pairing.moving.radius, parameters)
+    return np.array([[1, 0, slide], [0, 1, 0]])
+
+
+def _searched_either_way(
+    pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
+) -> tuple[list[Pairing], Search]:
+    """Each pair the way round that fits best, with its search. Only the likely ways are searched."""
+    ways = _likely_ways(pairings, settings, parameters)
+    found = search([pairing.pair for _, pairing in ways], settings, parameters)
+    # Of one pair's two rows, the one with the higher peak comes later, and replaces the other.
+    best = {ways[row][0]: row for row in found.peaks.argsort(kind="stable").tolist()}
+    rows = [best[index] for index in range(len(pairings))]
+    return [ways[row][1] for row in rows], found[np.array(rows)]
+
+
+def _likely_ways(
+    pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
+) -> list[tuple[int, Pairing]]:
+    """Each pair end for end, as it lies, or both, with its place among the pairs."""
+    as_they_lie = rigid_peaks([each.pair for each in pairings], settings, parameters)
+    unsure = (as_they_lie < parameters.sure_of_direction).nonzero()[0].tolist()
+    turned = {index: other for index in unsure if (other := pairings[index].turned())}
+    gains = np.zeros(len(pairings))
+    if turned:
+        end_for_end = rigid_peaks([each.pair for each in turned.values()], settings, parameters)
+        gains[list(turned)] = end_for_end - as_they_lie[list(turned)]
+    return [
+        *((index, each) for index, each in turned.items() if gains[index] > 0),
+        *((index, each) for index, each in enumerate(pairings) if gains[index] < parameters.clearly_turned),
+    ]
