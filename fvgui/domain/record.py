@@ -1,7 +1,7 @@
 """What is kept of an enrolled finger."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -35,7 +35,13 @@ class RecordSummary:
     fingerprint: str
     """Identifies the engine that made `reference`."""
     reference: Reference | None
-    """None if another release stored it in a shape that this one does not use."""
+    """None if `sketch` stands in for it, or if another release stored it in an unknown shape."""
+    sketch: bytes = field(default=b"", repr=False)
+    """What a search's shortlist needs of the template. Only a summary from the vault's index has one."""
+
+    def is_made_by(self, fingerprint: str) -> bool:
+        """Whether the engine with this fingerprint can use the stored template."""
+        return self.fingerprint == fingerprint and bool(self.reference or self.sketch)
 
     @property
     def finger_id(self) -> FingerId:

@@ -275,16 +275,20 @@ class ShortlistParameters(FeatureParameters):
     shortlist: int = 90
     """So many fingers get the full comparison."""
     shortlist_shifts: int = 7
-    shortlist_stretches: tuple[float, ...] = (-0.12, 0.0, 0.12)
-    """The shortlist tries so many steps of roll and of slide either way, at each of these stretches."""
-    first_pass_step: int = 2
-    second_pass: tuple[int, float] = (1000, 0.1)
-    """A large gallery is first tried at every second slide. So many fingers, or this share if that is more,
-    then get all slides. Every fourth slide is quicker, but lost 2 of 7,700 real owners."""
+    """The shortlist tries so many steps of roll and of slide either way."""
+    first_pass: tuple[int, tuple[float, ...]] = (4, (-0.12, 0.0, 0.12))
+    second_pass: tuple[int, tuple[float, ...]] = (2, (-0.24, -0.12, 0.0, 0.12, 0.24))
+    """The step between the slides that each pass tries, and its stretches."""
+    second_pass_size: tuple[int, float] = (1000, 0.1)
+    """So many fingers get the second pass, or this share if that is more."""
+    shortlist_blur: int = 3
+    """Columns that are averaged first. With that, every fourth slide finds as many owners as all without."""
+    shortlist_frequencies: int = 8
+    """Of the 12 around the finger. The others hold mostly noise."""
     shortlist_stride: int = 4
-    """Veins run lengthwise, so every fourth column is enough. Every row is needed."""
-    shortlist_spread: float = 40
-    """The root mean square of a sketch's bytes, which leaves room for three times that."""
+    """Veins run lengthwise, so every fourth column is enough."""
+    shortlist_spread: float = 25
+    """The root mean square of a sketch's bytes, which leaves room for five times that."""
 
 
 @dataclass(frozen=True)

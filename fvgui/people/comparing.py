@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import FingerId
 from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.study import Capture, Comparison
-from fvgui.people.policy.scoring import accept_threshold, print_objection
-from fvgui.people.search import Ranking
+from fvgui.people.policy.scoring import accept_threshold
 from fvgui.people.templates import from_png
 from fvgui.people.workspace import Workspace
 from fvgui.vault.errors import DamagedFile
@@ -19,6 +19,7 @@ class Comparer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.engine = workspace, workspace.engine
+        self._searcher = workspace.searcher(self.engine)
 
     def sample_of(self, capture: Capture) -> Sample | Unusable:
         return self._workspace.extract(from_png(self._workspace.disk.image(capture.id).read()))
@@ -43,10 +44,10 @@ class Comparer:
         score, matches, resembles = None, False, None
         if isinstance(sample, Sample):
             if own:
-                ranking = Ranking(self.engine, [own], sample.features)
-                [(score, _)] = ranking.best_first
-                matches = score >= accept_threshold(self.engine) and not print_objection(ranking.matches)
-            if not matches and (found := self.search(sample.features, summaries)) and found is not own:
+                score, is_print = self.score(sample.features, own)
+                matches = score >= accept_threshold(self.engine) and not is_print
+            found = None if matches else self.search(sample.features, summaries)
+            if found and not (own and found.finger_id == own.finger_id):
                 resembles = found.finger_id
         # The finger that it once matched may have been deleted since, while its owner is still on file.
         resembles = resembles or (None if matches else capture.resembles)
@@ -55,13 +56,15 @@ class Comparer:
         )
         return replace(capture, comparison=comparison, needs_pulse=capture.needs_pulse and not matches)
 
+    def score(self, probe: Features, finger: RecordSummary) -> tuple[float, bool]:
+        """The score against one finger, and whether either is a print of the other."""
+        ranking = self._searcher.rank([finger], probe)
+        score = ranking.best_first[0][0] if ranking.best_first else MINIMUM_SCORE
+        return score, bool(ranking.matches.is_print.any())
+
     def search(self, probe: Features, summaries: Sequence[RecordSummary]) -> RecordSummary | None:
         """The finger that a search among these would accept."""
-        if not summaries:
-            return None
-        shortlist = self._workspace.index.shortlist(self.engine, summaries, probe)
-        score, summary = Ranking(self.engine, shortlist, probe).best_first[0]
-        return summary if score >= accept_threshold(self.engine, len(summaries), anyone=True) else None
+        return self._searcher.rank(summaries, probe).found()
 
     def matches_any(self, capture: Capture, summaries: Sequence[RecordSummary]) -> bool:
         """Whether it shows one of a person's few fingers, as surely as a search of a whole vault must."""
@@ -69,10 +72,7 @@ class Comparer:
             sample = self.sample_of(capture) if summaries else None
         except DamagedFile:
             return False
-        if not isinstance(sample, Sample):
-            return False
-        score, _ = Ranking(self.engine, summaries, sample.features).best_first[0]
-        return score >= accept_threshold(self.engine, len(summaries), anyone=True)
+        return isinstance(sample, Sample) and self.search(sample.features, summaries) is not None
 
     def _basis(self, own: RecordSummary | None, matches: bool, searched: int) -> str:
         """Changes with the engine and the enrolment; for no match, also with each finger that is added."""

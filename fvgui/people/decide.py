@@ -9,15 +9,13 @@ from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
-from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, cause_of_best, print_objection
-from fvgui.people.search import Index, Ranking, reference_of
+from fvgui.people.search import Searcher, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
 
 def decide(
-    engine: Engine,
-    index: Index,
+    searcher: Searcher,
     candidates: Listing,
     reload: Callable[[RecordSummary], RecordSummary],
     probe: Sample | Unusable,
@@ -25,7 +23,7 @@ def decide(
     origin: Origin,
 ) -> Verdict:
     """Gives the verdict on a probe. It rests on the best candidate, as `reload` reads that from the vault."""
-    summaries, damaged = candidates.cards, list(candidates.damaged)
+    engine, summaries, damaged = searcher.engine, candidates.cards, list(candidates.damaged)
     if damaged and not summaries:
         raise DamagedRecord(damaged[0])
     if claim.person:
@@ -42,11 +40,8 @@ def decide(
         rejected = replace(undecided, cause=Cause.NO_MATCH, reason="Nobody is enrolled.")
         return replace(rejected, score=MINIMUM_SCORE, false_match_rate=1.0)
 
-    ranking = Ranking(
-        engine,
-        summaries if claim.person else index.shortlist(engine, summaries, probe.features),
-        probe.features,
-    )
+    ranking = searcher.rank(summaries, probe.features)
+    damaged += ranking.damaged
     for score, summary in ranking.best_first:
         try:
             stored = reload(summary)
@@ -56,7 +51,7 @@ def decide(
         except NotEnrolled:
             continue
         if stored.changed_at != summary.changed_at:
-            ranking = Ranking(engine, [stored], probe.features)
+            ranking = searcher.rank([stored], probe.features)
             [(score, summary)] = ranking.best_first
         # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
         loss = None if origin.is_live else probe.quality.loss

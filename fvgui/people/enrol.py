@@ -20,8 +20,7 @@ from fvgui.people.policy.enrolment import (
     objection_to,
     select_samples,
 )
-from fvgui.people.policy.scoring import A_PRINT, accept_threshold
-from fvgui.people.search import Ranking
+from fvgui.people.policy.scoring import A_PRINT
 from fvgui.people.templates import Templates, store_image
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace, enrolled
@@ -159,16 +158,14 @@ class Enrolling:
     def _refuse_duplicate(
         self, templates: Templates, summaries: Sequence[RecordSummary], samples: Sequence[Sample]
     ) -> None:
-        engine, index = templates.engine, self._workspace.index
+        searcher = self._workspace.searcher(templates.engine)
         probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
-        for probe in probes if summaries else ():
-            threshold = accept_threshold(engine, len(summaries) * len(probes), anyone=True)
-            ranking = Ranking(engine, index.shortlist(engine, summaries, probe.features), probe.features)
+        for probe in probes:
+            ranking = searcher.rank(summaries, probe.features)
             if ranking.matches.probe_is_print.any():
                 raise TryAgain(A_PRINT)
-            score, summary = ranking.best_first[0]
-            if score >= threshold:
-                raise DuplicateFinger(summary.label)
+            if duplicate := ranking.found(len(probes)):
+                raise DuplicateFinger(duplicate.label)
 
 
 def after(edit: Edit, summaries: Sequence[RecordSummary]) -> list[RecordSummary]:

@@ -43,7 +43,9 @@ class Merging:
             if not preview:
                 disk.create()
             with self._unpacked(backup, key) as theirs:
-                their_fingers = Upkeep(Workspace(theirs, engine)).all_fingers(engine)
+                their_fingers = Upkeep(Workspace(theirs, engine)).brought_up_to_date(
+                    theirs.all_fingers(), engine
+                )
                 self._upkeep.finish()
                 with nullcontext() if preview else disk.writing():
                     plan = MergePlan(self._workspace, self._upkeep, theirs, their_fingers)

@@ -15,7 +15,7 @@ from fvgui.people.comparing import Comparer
 from fvgui.people.erasing import Erasing
 from fvgui.people.policy.scoring import accept_threshold
 from fvgui.people.register import joined
-from fvgui.people.search import Ranking, reference_of
+from fvgui.people.search import reference_of
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
 from fvgui.vault.disk_store import DiskStore
@@ -199,7 +199,7 @@ class MergePlan:
         probe, engine = reference_of(summary).current, self._comparer.engine
         if own and own.enrolment_id == summary.enrolment_id:
             return None
-        if own and Ranking(engine, [own], probe).best_first[0][0] >= accept_threshold(engine):
+        if own and self._comparer.score(probe, own)[0] >= accept_threshold(engine):
             return None
         same = self._by_enrolment.get(summary.enrolment_id) or self._comparer.search(probe, self._summaries)
         if same:

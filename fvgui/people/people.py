@@ -145,7 +145,8 @@ class People:
 
     def candidates(self, claim: Claim, engine: Engine | None = None) -> Listing:
         """The fingers that a claim names, each with a template by the present model."""
-        found = self.upkeep.brought_up_to_date(self.recognition.candidates(claim), engine or self.engine)
+        engine = engine or self.engine
+        found = self.upkeep.brought_up_to_date(self.recognition.candidates(claim, engine), engine)
         if claim.person and not found.cards:
             if found.damaged:
                 raise DamagedRecord(found.damaged[0])

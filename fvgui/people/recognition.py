@@ -16,12 +16,12 @@ class Recognition:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def candidates(self, claim: Claim) -> Listing:
+    def candidates(self, claim: Claim, engine: Engine) -> Listing:
         """The fingers that a claim names. Only a search can have none, and only in a vault that exists."""
         workspace = self._workspace
         if claim.person is not None:
             return enrolled(workspace.store_of(claim), claim.person, claim.finger)[1]
-        if not (found := workspace.all_fingers()).cards and not workspace.disk.exists:
+        if not (found := workspace.all_fingers(engine)).cards and not workspace.disk.exists:
             raise NotEnrolled(f"No finger is enrolled in {workspace.path} yet.")
         return found
 
@@ -37,7 +37,7 @@ class Recognition:
             )
 
         probe = workspace.templates(workspace.disk, engine).fresh(probe)
-        verdict = decide(engine, workspace.index, candidates, reload, probe, claim, origin)
+        verdict = decide(workspace.searcher(engine), candidates, reload, probe, claim, origin)
         # Already now, or the wait for a pulse would tell a guesser which finger matches.
         return unless_locked_out(workspace.store_of(verdict.subject), verdict)
 
@@ -45,7 +45,7 @@ class Recognition:
         """The likeliest match, for drawing. Its decision must not be shown or acted on."""
         templates = self._workspace.templates(self._workspace.store_of(claim))
         try:
-            found = self.candidates(claim)
+            found = self.candidates(claim, templates.engine)
             if claim.person is None:
                 summaries = tuple(filter(templates.is_current, found.cards))
             else:
@@ -58,5 +58,10 @@ class Recognition:
             return None
         found, probe = replace(found, cards=summaries, damaged=()), templates.fresh(sample)
         return decide(
-            templates.engine, self._workspace.index, found, lambda summary: summary, probe, claim, FROM_FILES
+            self._workspace.searcher(templates.engine),
+            found,
+            lambda summary: summary,
+            probe,
+            claim,
+            FROM_FILES,
         )

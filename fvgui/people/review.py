@@ -106,7 +106,8 @@ class Review:
                 self._disk.commit(Edit(captures={person_id: captures}))
 
     def _summaries(self) -> dict[FingerId, RecordSummary]:
-        listing = self._upkeep.brought_up_to_date(self._disk.all_fingers(quick=True), self._workspace.engine)
+        engine = self._workspace.engine
+        listing = self._upkeep.brought_up_to_date(self._workspace.searcher(engine).stored(), engine)
         return {summary.finger_id: summary for summary in listing.cards}
 
     def _flagged(

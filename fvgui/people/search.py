@@ -1,68 +1,79 @@
 """Ranks enrolled fingers by their score against a probe."""
 
-import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from fvgui.domain.match import Match
-from fvgui.domain.record import RecordSummary, Reference
+from fvgui.domain.record import Listing, RecordSummary, Reference
 from fvgui.domain.sample import Features
 from fvgui.engine.pipeline import Engine
-from fvgui.engine.templates.gallery import Gallery
-from fvgui.people.policy.scoring import match_references
-
-MAX_RECENT = 256
+from fvgui.engine.templates.gallery import shortlist, sketch_of
+from fvgui.people.policy.scoring import accept_threshold, match_references
+from fvgui.vault.disk_store import DiskStore
 
 
 def reference_of(summary: RecordSummary) -> Reference:
-    assert summary.reference is not None, "the summary was not brought up to date"
+    assert summary.reference is not None, "the summary was not brought up to date, or not opened"
     return summary.reference
 
 
 class Ranking:
     """Some fingers against one probe. Each is registered once, for its score and for drawing alike."""
 
-    def __init__(self, engine: Engine, summaries: Sequence[RecordSummary], probe: Features) -> None:
-        self._summaries = list(summaries)
-        scores, self.matches = match_references(engine, list(map(reference_of, summaries)), probe)
-        self.best_first = sorted(zip(scores.tolist(), summaries, strict=True), key=lambda pair: -pair[0])
+    def __init__(self, engine: Engine, fingers: Listing, probe: Features, searched: int = 1) -> None:
+        """`fingers` are the likeliest of the `searched` ones."""
+        self._engine, self._summaries, self._searched = engine, fingers.cards, searched
+        self.damaged = fingers.damaged
+        scores, self.matches = match_references(engine, list(map(reference_of, fingers.cards)), probe)
+        self.best_first = sorted(zip(scores.tolist(), fingers.cards, strict=True), key=lambda pair: -pair[0])
 
     def match(self, summary: RecordSummary) -> Match:
         return self.matches[self._summaries.index(summary)]
 
+    def found(self, probes: int = 1) -> RecordSummary | None:
+        """The finger that a search accepts. Each of several probes is one more chance for a stranger."""
+        if not self.best_first:
+            return None
+        score, summary = self.best_first[0]
+        threshold = accept_threshold(self._engine, self._searched * probes, anyone=True)
+        return summary if score >= threshold else None
 
-class _Shelf:
-    def __init__(self, engine: Engine, summaries: Sequence[RecordSummary]) -> None:
-        self.summaries, self.members = summaries, frozenset(summaries)
-        self._gallery = Gallery([reference_of(summary).current for summary in summaries], engine.parameters)
 
-    def shortlist(self, probe: Features) -> list[RecordSummary]:
-        return [self.summaries[i] for i in self._gallery.shortlist(probe)]
+@dataclass(frozen=True)
+class Searcher:
+    """Searches one vault's fingers with one engine. Of many, it opens only the shortlist's records."""
+
+    disk: DiskStore
+    engine: Engine
+
+    def stored(self) -> Listing:
+        """The vault's fingers, in no order. Those of this engine have sketches in place of templates."""
+        return self.disk.sketched_fingers(self.engine.fingerprints.shortlist, self._sketch_if_current)
+
+    def rank(self, summaries: Sequence[RecordSummary], probe: Features) -> Ranking:
+        """Scores the likeliest of these fingers. One that has gone since it was listed is left out."""
+        parameters, chosen = self.engine.parameters, summaries
+        if len(summaries) > parameters.shortlist:
+            sketches = [each.sketch or self._sketch(reference_of(each)) for each in summaries]
+            chosen = [summaries[i] for i in shortlist(sketches, probe, parameters).tolist()]
+        opened = self.disk.opened([each for each in chosen if each.sketch])
+        # Another program may have rebuilt one meanwhile, with its own engine.
+        current = [each for each in opened.cards if each.is_made_by(self.engine.fingerprints.features)]
+        fingers = Listing((*current, *(each for each in chosen if not each.sketch)), opened.damaged)
+        return Ranking(self.engine, fingers, probe, len(summaries))
+
+    def _sketch_if_current(self, summary: RecordSummary) -> bytes:
+        if not summary.is_made_by(self.engine.fingerprints.features):
+            return b""
+        return sketch_of(reference_of(summary).current, self.engine.parameters)
+
+    def _sketch(self, reference: Reference) -> bytes:
+        """Of a template that no index has: a guest's, say. It is kept as long as the template is."""
+        known, fingerprint = _sketches.setdefault(reference, {}), self.engine.fingerprints.shortlist
+        if fingerprint not in known:
+            known[fingerprint] = sketch_of(reference.current, self.engine.parameters)
+        return known[fingerprint]
 
 
-class Index:
-    """Keeps galleries between searches. Changes go to a small one, to spare rebuilding the large."""
-
-    def __init__(self) -> None:
-        self._guard = threading.Lock()
-        self._shelves: dict[str, tuple[_Shelf, _Shelf]] = {}
-        """The large and the small one, under the fingerprint of the one shortlist that they serve."""
-
-    def clear(self) -> None:
-        with self._guard:
-            self._shelves = {}
-
-    def shortlist(
-        self, engine: Engine, summaries: Sequence[RecordSummary], probe: Features
-    ) -> list[RecordSummary]:
-        present, fingerprint = frozenset(summaries), engine.fingerprints.shortlist
-        with self._guard:
-            settled, recent = self._shelves.get(fingerprint) or (_Shelf(engine, []),) * 2
-            added = present - settled.members
-            if len(added) + len(settled.members - present) > MAX_RECENT:
-                settled, recent = _Shelf(engine, summaries), _Shelf(engine, [])
-            elif added != recent.members:
-                recent = _Shelf(engine, [summary for summary in summaries if summary in added])
-            self._shelves = {fingerprint: (settled, recent)}
-        return [
-            summary for shelf in (settled, recent) for summary in shelf.shortlist(probe) if summary in present
-        ]
+_sketches: WeakKeyDictionary[Reference, dict[str, bytes]] = WeakKeyDictionary()

@@ -35,7 +35,7 @@ class Templates:
 
     def is_current(self, summary: RecordSummary) -> bool:
         """Whether this engine made the stored template."""
-        return summary.reference is not None and summary.fingerprint == self.engine.fingerprints.features
+        return summary.is_made_by(self.engine.fingerprints.features)
 
     def load(self, finger: FingerId) -> Record:
         """Loads a record. If another engine made its templates, they are rebuilt in memory and not saved."""

@@ -146,8 +146,8 @@ class Upkeep:
         return Listing(tuple(summaries), tuple(damaged))
 
     def all_fingers(self, engine: Engine) -> Listing:
-        """The fingers of both stores, each with a template by this engine."""
-        return self.brought_up_to_date(self._workspace.all_fingers(), engine)
+        """The fingers of both stores for a search, each made by this engine."""
+        return self.brought_up_to_date(self._workspace.all_fingers(engine), engine)
 
     def _renewed(self, summary: RecordSummary, engine: Engine) -> RecordSummary:
         templates = self._workspace.templates(store := self._workspace.store_of(summary.label), engine)

@@ -12,7 +12,7 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
-from fvgui.people.search import Index
+from fvgui.people.search import Searcher
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import Tuning
 from fvgui.vault.disk_store import DiskStore
@@ -66,7 +66,7 @@ class Workspace:
     def __init__(self, disk: DiskStore, engine: Engine | None) -> None:
         self.disk, self.guests = disk, GuestStore()
         self.tuning = Tuning(disk, engine)
-        self.index, self.recent = Index(), RecentVerdicts()
+        self.recent = RecentVerdicts()
         self._glass = Glass()
 
     @property
@@ -99,9 +99,12 @@ class Workspace:
         """Finds and describes the finger, with the sensor's known marks divided out."""
         return self.engine.extract(image, self.glass(size_of(image)))
 
-    def all_fingers(self) -> Listing:
-        """The fingers of both stores, for a search: in no order, and from memory if nothing changed."""
-        stored = self.disk.all_fingers(quick=True)
+    def searcher(self, engine: Engine) -> Searcher:
+        return Searcher(self.disk, engine)
+
+    def all_fingers(self, engine: Engine) -> Listing:
+        """The fingers of both stores, in no order, for that engine's `searcher`."""
+        stored = self.searcher(engine).stored()
         return Listing(stored.cards + self.guests.all_fingers().cards, stored.damaged)
 
     def listing(self) -> Listing:
@@ -113,7 +116,6 @@ class Workspace:
 
     def forget(self) -> None:
         """Drops what memory holds of fingers that have gone."""
-        self.index.clear()
         self._glass = Glass()
         self.recent.drop_nameless()
         if self.recent.newest_first():

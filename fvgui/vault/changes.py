@@ -30,10 +30,10 @@ Step = tuple[str | None, str]
 
 
 @contextmanager
-def locked(lock: FileLock, folder: Path) -> Iterator[None]:
+def locked(lock: FileLock, folder: Path, wait: bool = True) -> Iterator[None]:
     with file_errors("lock the vault", folder):
         try:
-            lock.acquire(WAIT_SECONDS, poll_interval=0.01)
+            lock.acquire(WAIT_SECONDS if wait else 0, poll_interval=0.01)
         except Timeout:
             raise VaultError(f"Another program has kept the vault in {folder} busy for too long.") from None
     try:
@@ -53,9 +53,9 @@ class Changes:
         self._lock = lock
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, wait: bool = True) -> Iterator[None]:
         """Excludes other threads and processes. It can be nested."""
-        with locked(self._lock, self._folder):
+        with locked(self._lock, self._folder, wait):
             if self._lock.lock_counter == 1:
                 self._clear_pending()
             yield

@@ -2,7 +2,7 @@
 
 import getpass
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -28,6 +28,7 @@ from fvgui.vault.manifest import FORMAT, LOCK, read_manifest
 from fvgui.vault.opening import create_if_vacant, key_of
 from fvgui.vault.sealed_values import SealedBytes, Signature, signature
 from fvgui.vault.settings import Settings
+from fvgui.vault.sketch_index import Sketcher
 from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import clear_unfinished
 from fvgui.vault.vault_files import VaultFiles, stray_copies
@@ -119,6 +120,14 @@ class DiskStore:
 
     def all_fingers(self, *, quick: bool = False) -> Listing:
         return self.files.fingers.everyone(quick=quick) if self.exists else Listing()
+
+    def sketched_fingers(self, fingerprint: str, sketcher: Sketcher) -> Listing:
+        """Every finger as a search needs it: from the index, with a sketch in place of its template."""
+        return self.files.index.listing(fingerprint, sketcher) if self.exists else Listing()
+
+    def opened(self, summaries: Sequence[RecordSummary]) -> Listing:
+        """Some of those fingers, with their templates as they are stored now."""
+        return self.files.fingers.opened(summaries) if summaries and self.exists else Listing()
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing:
         return self.files.fingers.of_person(person, finger) if self.exists else Listing()

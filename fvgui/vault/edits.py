@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
+from fvgui.domain.person import Finger, FingerId
 from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
 from fvgui.vault.log_entries import LogRevision, read_audit
 from fvgui.vault.sealed_file import Content
@@ -34,11 +35,22 @@ def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) ->
     if lost_ids or revision.is_needed:
         rewritten = [files.fingers.path(finger) for finger in edit.records] + [path for path, _ in logs]
         removals += stray_copies(files.folder, removals + rewritten)
+    changed = {*edit.records, *edit.moved, *edit.fingers_gone, *_relabelled(files, edit)}
+    removals += files.index.drop(changed)
     try:
         writes = chain(_writes(files, edit, erasures), logs)
         files.changes.commit(writes, list(filter(os.path.lexists, removals)), entries)
     finally:
-        files.fingers.forget([*edit.records, *edit.moved, *edit.fingers_gone])
+        # Again, since another thread may have read them meanwhile.
+        files.index.drop(changed)
+        files.fingers.forget(changed)
+
+
+def _relabelled(files: VaultFiles, edit: Edit) -> Iterator[FingerId]:
+    """The fingers of those who lose their name."""
+    for person in filter(None, map(files.people.with_id, [*edit.people, *edit.joined])):
+        if person.id in edit.joined or person.name != edit.people[person.id].name:
+            yield from (FingerId(person.id, finger) for finger in Finger)
 
 
 def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterator[tuple[Path, Content]]:

@@ -1,9 +1,11 @@
 """Reads the folder that has one file per finger, and reads again only what has changed."""
 
+import heapq
 import os
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from fvgui.vault.sealed_file import Content, read_all, read_first, seal_file
 from fvgui.vault.sealed_values import ID, Signature, names_in, signature
 
 FINGERS = "fingers"
+Found = RecordSummary | Damage | None
+"""What reading one file gives. None if it is not there."""
 _CLOCK_GRAIN = 2.0
 """Seconds within which a file system may give two changes the same time."""
 _OWNERLESS = "belongs to someone whose own record is damaged or lost"
@@ -35,11 +39,14 @@ class FingerFiles:
 
     def __init__(self, vault_folder: Path, key: Key, people: PersonFiles) -> None:
         self.folder = vault_folder / FINGERS
+        self._prefix = f"{self.folder}{os.sep}"
+        """Joining text is far quicker than joining paths."""
         self._key, self._people = key, people
         self._guard = threading.RLock()
         self._known: dict[str, tuple[Signature | None, RecordSummary | Damage]] = {}
-        self._listing = Listing()
-        self._listed: list[Signature | None] | None = None
+        self._failures = 0
+        """Counts the reads that failed though no file had changed."""
+        self._last: tuple[object, Listing] = None, Listing()
 
     def path(self, finger: FingerId) -> Path:
         return self.folder / self._file_name(finger)
@@ -60,85 +67,124 @@ class FingerFiles:
             damage = _damage(path, error)
             with self._guard:
                 self._known[path.name] = seen if isinstance(error, Unreadable) else None, damage
-                self._listed = None
+                self._failures += 1
         raise DamagedRecord(replace(damage, label=label))
 
     def of_person(self, person: Person, finger: Finger | None = None) -> Listing:
-        """Opens no other person's file, so it costs the same in any vault."""
-        found: list[RecordSummary | Damage | None] = []
+        """A person's fingers. It opens no other person's file, so it costs the same in any vault."""
+        found: list[Found] = []
         for each in [finger] if finger else Finger:
-            item = self._look_at(self._file_name(FingerId(person.id, each)), {person.id: person})
+            name = self._file_name(FingerId(person.id, each))
+            item = self.with_name(name, self._read(name), person.name)
             found.append(replace(item, label=Label(person.name, each)) if isinstance(item, Damage) else item)
         return _listing(found)
 
+    def opened(self, summaries: Iterable[RecordSummary]) -> Listing:
+        """These fingers as they are stored now, with their templates."""
+        names = ((self._file_name(each.finger_id), each.label.person) for each in summaries)
+        return self.listing_of(self.with_name(name, self._read(name), person) for name, person in names)
+
     def some(self, count: int) -> tuple[RecordSummary, ...]:
         """A fixed, arbitrary sample, since the files' names are random. The summaries may lack names."""
-        return _listing(self._look_at(name) for name in sorted(self._file_names())[:count]).cards
+        return _listing(map(self._read, heapq.nsmallest(count, self.file_names()))).cards
 
     def everyone(self, *, quick: bool = False) -> Listing:
-        """`quick` trusts the last answer while no file was added, replaced or removed."""
+        """Every finger. `quick` trusts the last answer while no file was added, replaced or removed."""
         with self._guard:
-            now, seen = time.time(), [signature(self.folder), signature(self._people.records.folder)]
-            if quick and seen == self._listed:
-                return self._listing
-            names, people = self._file_names(), self._people.records.read_all()[0]
-            found = _listing(self._look_at(name, people) for name in names)
-            for name in self._known.keys() - names:
-                del self._known[name]
-            self._listing = Listing(found.cards, self._named(found.damaged, people.values()))
-            is_settled = all(each and now - each[-2] / 1e9 > _CLOCK_GRAIN for each in seen)
-            self._listed = seen if is_settled and all(read for read, _ in self._known.values()) else None
-            return self._listing
+            state = self.settled_state()
+            if not (quick and state and state == self._last[0]):
+                names = self.file_names()
+                self._last = state, self.listing_of(self.with_name(name, self._read(name)) for name in names)
+                self.forget_all_but(names)
+            return self._last[1]
 
     def forget(self, fingers: Iterable[FingerId]) -> None:
+        """Drops what memory holds of these fingers."""
         with self._guard:
             for finger in fingers:
                 self._known.pop(self._file_name(finger), None)
-                self._listing, self._listed = Listing(), None
+                self._last = None, Listing()
+
+    # The steps of a listing, which the index of sketches takes too
+
+    def settled_state(self) -> object:
+        """Differs once a finger or a person was added, replaced or removed. None if too soon to tell."""
+        now, seen = time.time(), [signature(self.folder), signature(self._people.records.folder)]
+        is_settled = all(each and now - each[-2] / 1e9 > _CLOCK_GRAIN for each in seen)
+        return (seen, self._failures) if is_settled else None
+
+    def file_names(self) -> list[str]:
+        return list(filter(is_record_name, names_in(self.folder)))
+
+    def signature(self, name: str) -> Signature | None:
+        """Of a file that may be sound. None for one that is missing or was last found damaged."""
+        if (known := self._known.get(name)) is None or isinstance(known[1], RecordSummary):
+            with suppress(OSError):
+                return signature(self._prefix + name)
+        return None
+
+    def read_once(self, name: str) -> Found:
+        """Reads a file without keeping its template in memory."""
+        with self._guard:
+            was_known, found = name in self._known, self._read(name)
+            if isinstance(found, RecordSummary) and not was_known:
+                del self._known[name]
+            return found
+
+    def with_name(self, name: str, found: Found, person: str = "") -> Found:
+        """What the file `name` gave, under its person's name; by default, the one on file."""
+        if not isinstance(found, RecordSummary):
+            return found
+        if not person:
+            if (owner := self._people.with_id(found.person_id)) is None:
+                return Damage(None, self.folder / name, _OWNERLESS)
+            person = owner.name
+        if found.label.person == person:
+            return found
+        named = replace(found, label=Label(person, found.label.finger))
+        with self._guard:
+            if (known := self._known.get(name)) and known[1] is found:
+                self._known[name] = known[0], named
+        return named
+
+    def listing_of(self, found: Iterable[Found]) -> Listing:
+        listing = _listing(found)
+        return replace(listing, damaged=self._labelled(listing.damaged))
+
+    def forget_all_but(self, names: Iterable[str]) -> None:
+        with self._guard:
+            for name in self._known.keys() - names:
+                del self._known[name]
 
     def _file_name(self, finger: FingerId) -> str:
         return f"{tag_of(self._key, finger)}.h5"
 
-    def _file_names(self) -> list[str]:
-        return list(filter(is_record_name, names_in(self.folder)))
-
-    def _look_at(self, name: str, people: dict[str, Person] | None = None) -> RecordSummary | Damage | None:
-        """With `people`, a summary gets its person's present name."""
-        with self._guard:
-            found = self._read(name)
-            if isinstance(found, RecordSummary) and people is not None:
-                if (person := people.get(found.person_id) or self._people.with_id(found.person_id)) is None:
-                    return Damage(None, self.folder / name, _OWNERLESS)
-                if found.label.person != person.name:
-                    found = replace(found, label=Label(person.name, found.label.finger))
-                    self._known[name] = self._known[name][0], found
-            return found
-
-    def _read(self, name: str) -> RecordSummary | Damage | None:
+    def _read(self, name: str) -> Found:
         found: RecordSummary | Damage
         seen = None
-        try:
-            if (seen := signature(f"{self.folder}{os.sep}{name}")) is None:
+        with self._guard:
+            try:
+                if (seen := signature(self._prefix + name)) is None:
+                    return None
+                if (known := self._known.get(name)) and known[0] == seen:
+                    return known[1]
+                found = decode_summary(read_first(self._key, self.folder / name, SUMMARY))
+            except FileNotFoundError:
                 return None
-            if (known := self._known.get(name)) and known[0] == seen:
-                return known[1]
-            found = decode_summary(read_first(self._key, self.folder / name, SUMMARY))
-        except FileNotFoundError:
-            return None
-        except (Unreadable, OSError) as error:
-            found = _damage(self.folder / name, error)
-            if isinstance(error, OSError):  # A failed read may work the next time.
-                seen = None
-        self._known[name] = seen, found
+            except (Unreadable, OSError) as error:
+                found = _damage(self.folder / name, error)
+                if isinstance(error, OSError):  # A failed read may work the next time.
+                    seen, self._failures = None, self._failures + 1
+            self._known[name] = seen, found
         return found
 
-    def _named(self, damaged: tuple[Damage, ...], people: Iterable[Person]) -> tuple[Damage, ...]:
+    def _labelled(self, damaged: tuple[Damage, ...]) -> tuple[Damage, ...]:
         """Finds whose each file is from its name, since the file itself can no longer tell."""
         if not damaged:
             return ()
         labels = {
             self._file_name(FingerId(person.id, finger)): Label(person.name, finger)
-            for person in people
+            for person in self._people.records.read_all()[0].values()
             for finger in Finger
         }
 
@@ -158,7 +204,7 @@ def _damage(path: Path, error: Unreadable | OSError) -> Damage:
     return Damage(None, path, cause)
 
 
-def _listing(found: Iterable[RecordSummary | Damage | None]) -> Listing:
+def _listing(found: Iterable[Found]) -> Listing:
     items = list(found)
     summaries = tuple(item for item in items if isinstance(item, RecordSummary))
     return Listing(summaries, tuple(item for item in items if isinstance(item, Damage)))

@@ -64,12 +64,16 @@ class SealedValues(Generic[Value]):
 
     def __init__(self, folder: Path, key: Key, kind: Any) -> None:
         self.folder, self._key = folder, key
+        self._prefix = f"{folder}{os.sep}"
         self._decoder = msgspec.json.Decoder(kind)
         self._known: dict[str, tuple[Signature, Value]] = {}
 
+    def signature(self, name: str) -> Signature | None:
+        return signature(self._prefix + name)
+
     def read(self, name: str) -> Value | None:
         with file_errors("read", self.folder):
-            seen = signature(f"{self.folder}{os.sep}{name}")
+            seen = self.signature(name)
         if seen is None:
             self.forget(name)
             return None

@@ -16,6 +16,7 @@ from fvgui.vault.person_files import ERASURES, NAMES, PEOPLE, PersonFiles
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT, SealedLines
 from fvgui.vault.sealed_values import ID
 from fvgui.vault.settings import MODELS, SETTINGS, SettingsFile
+from fvgui.vault.sketch_index import SketchIndex
 from fvgui.vault.study_files import CAPTURES, PLAN, STUDY, StudyFiles
 
 _NAMED_FILES = MANIFEST, SETTINGS, ATTEMPTS, AUDIT, f"{STUDY}/{PLAN}", f"{PEOPLE}/{ERASURES}"
@@ -30,7 +31,7 @@ MEMBER = re.compile(
         ]
     )
 )
-"""Every file of a vault, by its path."""
+"""Every file of a vault, by its path. The index is only a cache, and not among them."""
 
 
 class VaultFiles:
@@ -41,6 +42,7 @@ class VaultFiles:
         self.changes = Changes(folder, key, lock)
         self.people = PersonFiles(folder, key)
         self.fingers = FingerFiles(folder, key, self.people)
+        self.index = SketchIndex(folder, key, self.fingers, self.people, self.changes)
         self.attempts, self.audit = SealedLines(folder / ATTEMPTS, key), SealedLines(folder / AUDIT, key)
         self.imprints = ImprintFiles(folder, key)
         self.settings = SettingsFile(folder, key, self.changes)

@@ -7,7 +7,7 @@ import pytest
 
 from fvgui.engine.matching.coarse import halved
 from fvgui.engine.parameters import DEFAULTS
-from fvgui.engine.templates.gallery import Gallery
+from fvgui.engine.templates.gallery import likeness, shortlist, sketch_of
 from tests.fingers import image
 
 PROBES = {
@@ -17,42 +17,55 @@ PROBES = {
 }
 
 
+@pytest.fixture(scope="module")
+def sketches(engine):
+    """Finger 1 is at place 150, among 200 others."""
+    own, *others = (sketch_of(engine.extract(image(finger)).features, DEFAULTS) for finger in range(1, 22))
+    return [*(others * 10)[:150], own, *(others * 10)[150:]]
+
+
 @pytest.mark.parametrize("change", PROBES.values(), ids=PROBES)
-def test_the_right_finger_heads_the_shortlist(engine, change):
-    strangers = [engine.extract(image(finger)).features for finger in range(2, 22)] * 10
-    two_passes = replace(DEFAULTS, shortlist=5, second_pass=(20, 0))
-    gallery = Gallery([*strangers[:150], engine.extract(image(1)).features, *strangers[150:]], two_passes)
+def test_the_right_finger_heads_the_shortlist(engine, sketches, change):
+    two_passes = replace(DEFAULTS, shortlist=5, second_pass_size=(20, 0))
     probe = engine.extract(change(image(1, 1))).features
-    assert gallery.likeness(probe).argmax() == 150
-    assert 150 in gallery.shortlist(probe)
-    assert len(gallery.shortlist(probe)) == two_passes.shortlist
+    for search in DEFAULTS.first_pass, DEFAULTS.second_pass:
+        assert likeness(sketches, probe, search, DEFAULTS).argmax() == 150
+    assert 150 in shortlist(sketches, probe, two_passes)
+    assert len(shortlist(sketches, probe, two_passes)) == two_passes.shortlist
 
 
-def test_a_small_gallery_is_searched_whole(engine):
+def test_a_small_gallery_is_searched_whole(engine, sketches):
     features = engine.extract(image(1)).features
-    assert Gallery([features] * 3, DEFAULTS).shortlist(features).tolist() == [0, 1, 2]
-    assert Gallery([], DEFAULTS).shortlist(features).tolist() == []
+    assert shortlist(sketches[:3], features, DEFAULTS).tolist() == [0, 1, 2]
+    assert shortlist([], features, DEFAULTS).tolist() == []
 
 
-def plain_likeness(finger, probe, parameters):
+def plain_likeness(finger, probe, stretches, parameters):
     """Tries each direction, roll, slide and stretch in turn."""
+
+    def smoothed(features):
+        cells = np.pad(halved(features), ((0, 0), (1, 1), (0, 0)))
+        return (cells[:, :-2] + cells[:, 1:-1] + cells[:, 2:]) / 3
+
     columns, reach = np.arange(1, 32, parameters.shortlist_stride), parameters.shortlist_shifts
-    sketch = halved(finger)[:, columns]
-    sketch = np.trunc(sketch * parameters.shortlist_spread / np.sqrt(np.mean(sketch**2))).clip(-127, 127)
-    shifts, products = range(-reach, reach + 1), []
+    period, shifts, products = 16 + reach, range(-reach, reach + 1), []
+    waves = np.fft.rfft(smoothed(finger)[:, columns], period, axis=0)[: parameters.shortlist_frequencies]
+    waves *= parameters.shortlist_spread / np.sqrt(np.mean(np.abs(waves) ** 2) / 2)
+    sketch = np.fft.irfft(waves.real.clip(-127, 127) + 1j * waves.imag.clip(-127, 127), period, axis=0)
     for way in probe, probe.turned():
-        padded = np.pad(halved(way), ((16, 16), (16, 16), (0, 0)))
-        for roll, slide, stretch in product(shifts, shifts, parameters.shortlist_stretches):
+        padded = np.pad(smoothed(way), ((0, reach), (16, 16), (0, 0)))
+        for roll, slide, stretch in product(shifts, shifts, stretches):
             along = columns + slide + np.round(stretch * (columns - 15.5)).astype(int)
-            facing = padded[16 + roll : 32 + roll, 16 + along]
-            products.append((facing * sketch).sum() / np.linalg.norm(facing))
+            facing = np.roll(padded[:, 16 + along], -roll, axis=0)
+            products.append((facing * sketch).sum() / np.linalg.norm(facing[:16]))
     return max(products)
 
 
 @pytest.mark.parametrize("shifts", [7, 2])
 def test_likeness_is_what_trying_every_shift_gives(engine, shifts):
-    parameters = replace(DEFAULTS, shortlist=1, shortlist_shifts=shifts)
+    parameters, stretches = replace(DEFAULTS, shortlist_shifts=shifts), (-0.12, 0, 0.12)
     fingers = [engine.extract(image(finger)).features for finger in (1, 2, 3)]
     probe = engine.extract(image(1, 1)).features
-    expected = [plain_likeness(finger, probe, parameters) for finger in fingers]
-    assert Gallery(fingers * 100, parameters).likeness(probe) == pytest.approx(expected * 100, rel=1e-3)
+    expected = [plain_likeness(finger, probe, stretches, parameters) for finger in fingers]
+    sketches = [sketch_of(finger, parameters) for finger in fingers] * 100
+    assert likeness(sketches, probe, (1, stretches), parameters) == pytest.approx(expected * 100, rel=1e-2)

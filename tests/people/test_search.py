@@ -1,39 +1,144 @@
+"""A search opens only its shortlist, through an index that is never trusted when it is stale."""
+
+import shutil
+import zipfile
 from dataclasses import replace
 
 import pytest
 
-from fvgui.domain.record import Reference
+from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import Claim
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
-from fvgui.people.search import MAX_RECENT, Index
-from tests.fingers import ANA, image
+from fvgui.people.people import People
+from fvgui.vault import finger_files, sketch_index
+from tests.fingers import ANA, BEN, contents, enrol, file_of, image, present, store_of
+
+CAT = Label("Cat", Finger.LEFT_RING)
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return Engine(parameters=replace(DEFAULTS, shortlist=1))
 
 
 @pytest.fixture
-def summary_of(people):
-    summary = people.record(ANA).summary
-    return lambda features: replace(summary, reference=Reference(features))
+def indexed(people, monkeypatch):
+    monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 2)
+    assert found(people, 1) == ANA
+    return people
 
 
-def test_a_large_index_follows_additions_erasures_and_a_new_shortlist(engine, summary_of):
-    owner, probe, *others = (
-        engine.extract(image(*each)).features for each in [(1, 0), (1, 1), (2, 0), (3, 0), (4, 0)]
+def again(people):
+    """The same vault in another program."""
+    return People(people.path, people.engine)
+
+
+def found(people, finger):
+    return present(people, None, finger).label
+
+
+def index_files(people):
+    return contents(people.path / sketch_index.INDEX)
+
+
+def names_in_index(people):
+    index = store_of(people).files.index
+    index._fingerprint = people.engine.fingerprints.shortlist
+    parts = (index._read(path.name) for path in index_files(people))
+    return {entry.summary.label.person for part in parts for entry in part.values()}
+
+
+def test_a_small_vault_writes_no_index(people):
+    assert found(people, 2) == BEN
+    assert not index_files(people)
+
+
+def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
+    read, opened = finger_files.read_first, []
+    monkeypatch.setattr(finger_files, "read_first", lambda *given: opened.append(given[1]) or read(*given))
+    assert found(again(indexed), 2) == BEN
+    assert opened == [file_of(indexed, BEN)]
+    assert names_in_index(indexed) == {"Ana", "Ben"}
+    assert not any(b"Ana" in content or b"Ben" in content for content in index_files(indexed).values())
+
+
+def test_an_index_from_before_a_change_is_not_trusted(indexed):
+    before, other = index_files(indexed), again(indexed)
+    enrol(other, ANA, 3, replace=True)
+    enrol(other, CAT, 4)
+    other.register.rename("Ben", "Bo")
+    for path, content in before.items():
+        path.write_bytes(content)
+    for people in again(indexed), indexed:
+        assert [found(people, finger) for finger in (1, 2, 3, 4)] == [None, replace(BEN, person="Bo"), ANA, CAT]
+
+
+@pytest.mark.parametrize("harm", ["cut short", "removed", "another engine's"])
+def test_a_useless_index_is_made_again(indexed, harm):
+    if harm == "cut short":
+        for path, content in index_files(indexed).items():
+            path.write_bytes(content[:100])
+    elif harm == "removed":
+        shutil.rmtree(indexed.path / sketch_index.INDEX)
+    else:
+        other = Engine(parameters=replace(DEFAULTS, shortlist=1, shortlist_stride=8))
+        assert found(People(indexed.path, other), 1) == ANA
+    assert not names_in_index(indexed)
+    assert found(again(indexed), 1) == ANA
+    assert names_in_index(indexed) == {"Ana", "Ben"}
+
+
+ERASURES = {
+    "withdrawal": lambda people: people.delete(Claim("Ana")),
+    "finger": lambda people: people.delete(Claim.of(ANA)),
+    "rename": lambda people: people.register.rename("Ana", "Anna"),
+    "new key": lambda people: people.access.replace_code(),
+}
+
+
+@pytest.mark.parametrize("erase", ERASURES.values(), ids=ERASURES)
+def test_what_is_erased_leaves_the_index_at_once(indexed, erase):
+    part = indexed.path / sketch_index.INDEX / file_of(indexed, ANA).name[:2]
+    shutil.copy(part, stray := part.with_name(f"{part.name} (copy)"))
+    erase(again(indexed))
+    assert not part.exists()
+    assert not stray.exists()
+    assert found(indexed, 2) == BEN
+
+
+def test_a_search_cannot_write_back_someone_who_withdrew_meanwhile(people, monkeypatch):
+    monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 1)
+    save = sketch_index.SketchIndex._save
+    monkeypatch.setattr(
+        sketch_index.SketchIndex, "_save", lambda index: (again(people).delete(Claim("Ana")), save(index))
     )
-    crowd, more = ([summary_of(each) for each in others * MAX_RECENT] for _ in range(2))
-    index, first, second = Index(), summary_of(owner), summary_of(owner)
+    people.candidates(Claim())
+    assert names_in_index(people) == {"Ben"}
 
-    def owners_found(summaries, engine=engine):
-        shortlist = index.shortlist(engine, summaries, probe)
-        assert set(shortlist) <= set(summaries)
-        assert len(set(shortlist)) == len(shortlist) <= 2 * engine.parameters.shortlist
-        return {first, second} & set(shortlist)
 
-    assert owners_found([*crowd, first]) == {first}
-    assert owners_found([second, *crowd, first]) == {first, second}
-    assert owners_found([second, *crowd]) == {second}
-    assert owners_found([*crowd, *more[:200], first]) == {first}
-    assert owners_found([*crowd, second, *more]) == {second}
-    assert owners_found([*crowd, second, *more], Engine(parameters=replace(DEFAULTS, shortlist=3))) == {
-        second
-    }
-    assert owners_found(crowd[:5]) == set()
+def test_a_search_does_not_wait_for_a_writer_to_save_the_index(people, monkeypatch):
+    monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 1)
+    with store_of(people).writing():
+        assert len(people.candidates(Claim()).cards) == 2
+    assert not index_files(people)
+
+
+def test_a_damaged_record_is_named_though_the_index_has_it(indexed):
+    path = file_of(indexed, ANA)
+    path.write_bytes(path.read_bytes()[:-1])
+    verdict = present(again(indexed), None, 1)
+    assert not verdict.accepted
+    assert str(ANA) in verdict.warnings[0]
+
+
+def test_a_backup_has_no_index(indexed, tmp_path):
+    indexed.copies.backup(tmp_path / "backup.zip")
+    assert not any(sketch_index.INDEX in name for name in zipfile.ZipFile(tmp_path / "backup.zip").namelist())
+
+
+def test_a_guest_is_shortlisted_beside_the_vault(indexed):
+    enrol(indexed, guest := replace(CAT, is_guest=True), 3)
+    assert indexed.decide(indexed.extract(image(3, 3))).label == guest
+    assert found(indexed, 1) == ANA
+    assert names_in_index(indexed) == {"Ana", "Ben"}
