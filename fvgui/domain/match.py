@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from fvgui.domain.image import Array, BriefRepr
+from fvgui.domain.sample import Deferred
 
 MINIMUM_SCORE = 0.0
 """No pair scores lower. A pair with an unusable image scores this."""
@@ -99,21 +100,37 @@ class ScorePenalties:
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
-    """One probe against one reference, with every step that led to the score."""
+class MatchSteps:
+    """The steps that led to a score. Only drawing needs them."""
 
-    settings: MatchSettings
     alignment: Alignment
     patches: Patches
     fused: Mapping[Fusion, float]
     """The score under each rule, from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """One probe against one reference. Its steps are worked out when one is first asked for."""
+
+    settings: MatchSettings
+    score: float
+    steps: Deferred[MatchSteps]
     penalties: ScorePenalties
     is_print: bool = False
     """One of the two is a paper print of the other, so every score is the lowest."""
 
     @property
-    def score(self) -> float:
-        return self.fused[self.settings.fusion]
+    def alignment(self) -> Alignment:
+        return self.steps().alignment
+
+    @property
+    def patches(self) -> Patches:
+        return self.steps().patches
+
+    @property
+    def fused(self) -> Mapping[Fusion, float]:
+        return self.steps().fused
 
     def __repr__(self) -> str:
         return f"<Match with score {self.score:.3f}, from {len(self.patches.scores)} patches>"

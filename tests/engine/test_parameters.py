@@ -28,11 +28,11 @@ LITERALS = {
     "looks": {0.5: 2, 3: 4, 4: 1},
     "check": {3: 5, 4: 1, 8: 1},
     "pattern": {0.5: 5, 3: 4, 4: 1},
-    "matcher": {32: 1},
-    "patches": {0.5: 2, 3: 1, 8: 1, 32: 1, 255: 1},
-    "search": {0.5: 2, 3: 3, 8: 1, 32: 1, 256: 1},
+    "coarse": {8: 1, 256: 1},
+    "patches": {0.5: 2, 3: 1, 8: 1, 27: 1, 32: 1, 255: 1},
+    "search": {0.5: 2, 3: 2, 32: 2},
     "building": {3: 2},
-    "gallery": {0.5: 1, 3: 1, 8: 1, 256: 1},
+    "gallery": {0.5: 1, 3: 1, 128: 1},
     "weighting": {0.5: 1},
 }
 """How often each stage spells out a number but 0, 1 and 2: a pixel's middle, an axis, a byte, a cache's size.

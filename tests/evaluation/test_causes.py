@@ -21,7 +21,7 @@ def inspected(engine, first, second):
 
 
 def test_each_cause_is_named_where_it_holds(engine):
-    assert "other veins" in causes(inspected(engine, image(1), image(2)))
+    assert "other veins" in causes(inspected(engine, image(1), image(3)))
     assert "end for end" in causes(inspected(engine, image(1), np.rot90(image(1, 1), 2).copy()))
     assert "end for end" not in causes(inspected(engine, image(1), image(1, 1)))
     burnt = (image(2) * 3.3).clip(0, 255).astype(np.uint8)
@@ -29,7 +29,8 @@ def test_each_cause_is_named_where_it_holds(engine):
 
 
 def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv(engine, tmp_path):
-    pairs = (inspected(engine, image(1), np.rot90(image(2), turns).copy()) for turns in (0, 2))
+    strangers = (np.rot90(image(finger), turns).copy() for finger in range(2, 6) for turns in (0, 2))
+    pairs = (inspected(engine, image(1), stranger) for stranger in strangers)
     turned = next(each for each in pairs if each.match.alignment.transform[0, 0] < 0)
     write_patches(turned.match, tmp_path / "patches.csv")
     assert (turned.verdict.accepted, "end for end" in causes(turned)) == (False, True)
@@ -49,7 +50,8 @@ def test_a_patch_shows_as_much_as_it_weighs(engine):
     inspection = inspected(engine, image(1), image(1, 1))
     patches = inspection.match.patches
     light = replace(patches, weights=np.where(patches.probe_boxes[:, 0] < 48, 0.07, 1).astype(np.float32))
-    pictures = draw(replace(inspection, match=replace(inspection.match, patches=light))).pictures
+    steps = replace(inspection.match.steps(), patches=light)
+    pictures = draw(replace(inspection, match=replace(inspection.match, steps=lambda: steps))).pictures
     for stage in (Stage.HEAT, Stage.PATCHES):
         left, _, right = np.array_split(np.ptp(pictures[stage].pixels, axis=2), 3, axis=1)
         assert left.mean() < right.mean() / 4

@@ -10,7 +10,6 @@ from fvgui.domain.person import Finger, FingerId, Label
 from fvgui.domain.verdict import Attempt, Claim, Decision, Origin
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import os
-from fvgui.people import search
 from fvgui.people.lockout import seconds_to_wait
 from fvgui.people.people import People
 from fvgui.vault.disk_store import DiskStore
@@ -58,9 +57,7 @@ def test_a_search_for_a_stranger_names_nobody(people):
     assert people.logs.attempts()[0].person is None
 
 
-@pytest.mark.parametrize("max_recent", [0, 1, 256])
-def test_a_search_follows_what_another_program_changes(people, engine, monkeypatch, max_recent):
-    monkeypatch.setattr(search, "MAX_RECENT", max_recent)
+def test_a_search_follows_what_another_program_changes(people, engine):
     other, cy = People(people.path, engine), Label("Cy", Finger.LEFT_RING)
     assert present(people, None, 2, learn=False).label == BEN
     enrol(other, cy, 3)

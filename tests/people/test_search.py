@@ -71,7 +71,12 @@ def test_an_index_from_before_a_change_is_not_trusted(indexed):
     for path, content in before.items():
         path.write_bytes(content)
     for people in again(indexed), indexed:
-        assert [found(people, finger) for finger in (1, 2, 3, 4)] == [None, replace(BEN, person="Bo"), ANA, CAT]
+        assert [found(people, finger) for finger in (1, 2, 3, 4)] == [
+            None,
+            replace(BEN, person="Bo"),
+            ANA,
+            CAT,
+        ]
 
 
 @pytest.mark.parametrize("harm", ["cut short", "removed", "another engine's"])

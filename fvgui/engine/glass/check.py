@@ -11,6 +11,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
+from fvgui.engine.arithmetic import arcsinh
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import CONTRAST_UNIT, ScoreParameters
@@ -59,7 +60,7 @@ def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: S
     usual = cv2.norm(mean, cv2.NORM_L1) / max(cv2.norm(both, cv2.NORM_L1), 1)
     np.tanh(mean / parameters.plain_vein, out=planes[0])
     np.tanh(mean / (parameters.relative_vein * usual + 1e-6), out=planes[1])
-    np.arcsinh((first - second) * both / CONTRAST_UNIT, out=planes[2])
+    planes[2] = arcsinh((first - second) * both / CONTRAST_UNIT)
     planes[3] = both
     return planes
 

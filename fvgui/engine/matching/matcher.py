@@ -4,6 +4,7 @@ A pair's score depends neither on which of the two is the probe, nor on the othe
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from fvgui.domain.match import (
     Fusion,
     Match,
     MatchSettings,
+    MatchSteps,
     Patches,
     ScorePenalties,
 )
-from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
+from fvgui.domain.sample import CELL, STRIP_SHAPE, Deferred, Features
 from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
 from fvgui.engine.matching.patches import matched_cells, matched_middles, patch_layout
 from fvgui.engine.matching.registration import Pairing, by_outline, register
@@ -76,10 +78,14 @@ class Matches:
         return self.reference_is_print | self.probe_is_print
 
     def __getitem__(self, index: int) -> Match:
-        fused = {rule: float(self._fused(rule, slice(index, index + 1))[0]) for rule in Fusion}
         penalties = ScorePenalties(*self._penalties[index].tolist())
         is_print = bool(self.is_print[index])
-        return Match(self._settings, self._alignment(index), self._patches(index), fused, penalties, is_print)
+        steps = Deferred(partial(self._steps, index))
+        return Match(self._settings, float(self.scores[index]), steps, penalties, is_print)
+
+    def _steps(self, index: int) -> MatchSteps:
+        fused = {rule: float(self._fused(rule, slice(index, index + 1))[0]) for rule in Fusion}
+        return MatchSteps(self._alignment(index), self._patches(index), fused)
 
     def _fused(self, rule: Fusion, pairs: slice) -> Array:
         thresholds = patch_thresholds(rule, self._layout.centres, self._calibration)

@@ -10,7 +10,8 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE
-from fvgui.engine.matching.search import Pair, strided
+from fvgui.engine.arithmetic import strided
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import BITS, ScoreParameters
 
 _ROWS, _COLUMNS = GRID_SHAPE

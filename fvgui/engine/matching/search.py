@@ -19,6 +19,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
+from fvgui.engine.arithmetic import strided
 from fvgui.engine.matching.coarse import COLUMNS, ROWS, fourier, halved, real_inverse
 from fvgui.engine.parameters import COARSE_BITS, ScoreParameters
 
@@ -120,11 +121,6 @@ class Coarse:
         plane = (self._cells.transpose(0, 2, 1).reshape(-1, COLUMNS) @ _ALONG.T).reshape(ROWS, -1)
         power = np.square(np.abs(_AROUND @ plane)).reshape(ROWS, COARSE_BITS, -1).sum(axis=1).ravel()
         return power / max(float(power.sum()), 1e-9)
-
-
-def strided(array: Array, shape: tuple[int, ...], steps: tuple[int, ...]) -> Array:
-    """Overlapping windows on a contiguous array. Ten times quicker to set up than NumPy's own helpers."""
-    return np.ndarray(shape, array.dtype, array, 0, [step * array.itemsize for step in steps])
 
 
 def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Array:
