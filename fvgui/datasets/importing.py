@@ -1,5 +1,8 @@
 """Brings a labelled folder into a vault."""
 
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,6 +12,7 @@ from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import MOST_VISITS, OTHER_FINGER
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.domain.wording import counted
@@ -16,6 +20,7 @@ from fvgui.files import FileError
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import REPEATED
+from fvgui.people.templates import png_of
 from fvgui.vault.errors import VaultError
 
 
@@ -45,16 +50,22 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     # Images that matched another finger come last, when it can be told whose they are.
     parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
     parts = [each for each in parts if each.entries]
-    for count, finger in enumerate(parts):
-        if progress.is_cancelled():
-            return job.done
-        progress.report("Importing fingers", count, len(parts))
-        try:
-            job.add(finger)
-        except (FileError, VaultError):
-            raise
-        except FvguiError as error:
-            job.done.left_out[finger.name] = str(error)
+    # Reading, the networks and PNG run outside Python's lock, so the next finger is prepared on another core.
+    with ThreadPoolExecutor(1, "fvgui-import") as reader:
+        upcoming = deque(reader.submit(job.read, each, people.extractor()) for each in parts[:1])
+        for count, finger in enumerate(parts):
+            if progress.is_cancelled():
+                return job.done
+            progress.report("Importing fingers", count, len(parts))
+            upcoming += [
+                reader.submit(job.read, each, people.extractor()) for each in parts[count + 1 : count + 2]
+            ]
+            try:
+                job.add(finger, upcoming.popleft().result())
+            except (FileError, VaultError):
+                raise
+            except FvguiError as error:
+                job.done.left_out[finger.name] = str(error)
     progress.report("Importing fingers", len(parts), len(parts))
     job.done.is_complete = True
     return job.done
@@ -66,7 +77,20 @@ def _part(finger: FingerImages, is_other: bool) -> FingerImages:
     )
 
 
+@dataclass
+class _ReadFinger:
+    """One finger's files, once they are read."""
+
+    images: dict[str, tuple[ImageFile, Image]] = field(default_factory=dict)
+    """The distinct ones, by their digests."""
+    samples: dict[str, Sample | Unusable] = field(default_factory=dict)
+    """Of those that the vault does not have yet."""
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
 class _Import:
+    """One run of an import, finger by finger."""
+
     def __init__(self, people: People, survey: Survey) -> None:
         self._people, self.done = people, Imported(left_out=dict(survey.skipped))
         names = sorted({entry.visit for entry in survey.entries}, key=lambda name: natural_order(Path(name)))
@@ -76,57 +100,65 @@ class _Import:
             c.digest: each.person.name for each in people.study.everyone() for c in each.captures
         }
 
-    def add(self, finger: FingerImages) -> None:
+    def read(self, finger: FingerImages, extract: Callable[[Image], Sample | Unusable]) -> _ReadFinger:
+        """Reads and extracts one finger's images. It changes nothing, so another thread may run it."""
+        found = _ReadFinger()
+        for entry in finger.entries:
+            try:
+                image = entry.read()
+            except ImageFileError as error:
+                found.left_out[entry.name] = error.cause
+                continue
+            if found.images.setdefault(digest := digest_of(image), (entry, image))[0] is not entry:
+                found.left_out[entry.name] = REPEATED
+            elif digest not in self._holders:
+                found.samples[digest] = sample = extract(image)
+                if isinstance(sample, Sample):
+                    png_of(sample)  # It is kept for the vault.
+        return found
+
+    def add(self, finger: FingerImages, read: _ReadFinger) -> None:
+        """Keeps the images that the vault does not have, and enrols the finger if need be."""
         people, done = self._people, self.done
         owner = people.study.admit(clean_name(finger.spelling))
         known = {capture.digest: capture.finger for capture in owner.captures}
-        images, enrolled = self._distinct_images(finger), people.study.enrolled_fingers(owner.person)
+        done.left_out |= read.left_out
+        images, enrolled = read.images, people.study.enrolled_fingers(owner.person)
         free = (each for each in Finger if each not in enrolled and each not in known.values())
         which = next((known[digest] for digest in images if digest in known), finger.finger) or next(
             free, None
         )
         if which is None:
             raise FvguiError("Its name does not say which finger it is, and this person has ten already.")
-        shots = {}
+        captures = {}
         for digest, (entry, image) in images.items():
             if digest in known:
                 done.known += 1
-            elif (
-                which in enrolled and digest in self._holders
-            ):  # Staff have refiled it since an earlier import.
+            elif which in enrolled and digest in self._holders:
+                # Staff have refiled it since an earlier import.
                 done.left_out[entry.name] = f"The vault has this image under {self._holders[digest]}."
             else:
-                shots[entry.name] = self._shot(entry, image, which)
-        if not shots:
+                sample = read.samples.get(digest) or people.extract(image)
+                captures[entry.name] = self._capture(entry, image, sample, which)
+        if not captures:
             return
-        refiled = people.captures.import_finger(owner.person.name, list(shots.values()))
-        done.images += len(shots) - len(refiled.not_kept)
+        refiled = people.captures.import_finger(owner.person.name, list(captures.values()))
+        done.images += len(captures) - len(refiled.not_kept)
         done.enrolled += refiled.enrolled
-        for name, shot in shots.items():
-            if reason := refiled.not_kept.get(shot.capture.id):
+        for name, new in captures.items():
+            if reason := refiled.not_kept.get(new.capture.id):
                 done.left_out[name] = reason
-            elif reason := refiled.not_in_template.get(shot.capture.id):
+            elif reason := refiled.not_in_template.get(new.capture.id):
                 done.not_in_template[name] = reason
         if finger.finger is None:
             done.guessed[finger.name] = Label(owner.person.name, which)
 
-    def _distinct_images(self, finger: FingerImages) -> dict[str, tuple[ImageFile, Image]]:
-        """By their digests."""
-        images: dict[str, tuple[ImageFile, Image]] = {}
-        for entry in finger.entries:
-            try:
-                image = entry.read()
-            except ImageFileError as error:
-                self.done.left_out[entry.name] = error.cause
-                continue
-            if images.setdefault(digest_of(image), (entry, image))[0] is not entry:
-                self.done.left_out[entry.name] = REPEATED
-        return images
-
-    def _shot(self, entry: ImageFile, image: Image, finger: Finger) -> NewCapture:
+    def _capture(
+        self, entry: ImageFile, image: Image, sample: Sample | Unusable, finger: Finger
+    ) -> NewCapture:
         visit, sensor = self._visits[entry.visit], entry.sensor or FILE_SENSOR
-        shot = NewCapture.of(image, self._people.extract(image), finger, visit, sensor)
+        new = NewCapture.of(image, sample, finger, visit, sensor)
         capture = replace(
-            shot.capture, time=entry.time or shot.capture.time, kind=entry.kind, doubt=entry.doubt
+            new.capture, time=entry.time or new.capture.time, kind=entry.kind, doubt=entry.doubt
         )
-        return replace(shot, capture=capture)
+        return replace(new, capture=capture)

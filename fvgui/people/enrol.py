@@ -109,7 +109,7 @@ class Enrolling:
                 raise EnrolmentRefused(f"No image could be added to {record.summary.label}.", left_out)
             images = (
                 *record.enrolled_images,
-                *(store_image(each.image, FILE_SENSOR) for each in added.values()),
+                *(store_image(each, FILE_SENSOR) for each in added.values()),
             )
             record = templates.rebuilt(replace(record, enrolled_images=images), [*samples, *added.values()])
             edit = Edit()

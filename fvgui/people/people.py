@@ -1,6 +1,7 @@
 """One vault, as the station, the window, the commands and the Python API use it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from fvgui.capture.images import read_image
@@ -89,6 +90,11 @@ class People:
         """Finds and describes the finger, with the sensor's known marks divided out."""
         self.upkeep.wait_for_imprints()
         return self._workspace.extract(image)
+
+    def extractor(self) -> Callable[[Image], Sample | Unusable]:
+        """`extract` with the engine and the marks as they are now, whatever the vault learns meanwhile."""
+        self.upkeep.wait_for_imprints()
+        return partial(self.engine.extract, glass=self.glass())
 
     def read_samples(self, paths: Sequence[Path]) -> list[tuple[Image, Sample | Unusable]]:
         """Reads and extracts an enrolment's image files.

@@ -32,9 +32,9 @@ class Recognition:
         workspace = self._workspace
 
         def reload(summary: RecordSummary) -> RecordSummary:
-            return (
-                workspace.templates(workspace.store_of(summary.label), engine).load(summary.finger_id).summary
-            )
+            store = workspace.store_of(summary.label)
+            stored, templates = store.authenticated(summary.finger_id), workspace.templates(store, engine)
+            return stored if templates.is_current(stored) else templates.load(summary.finger_id).summary
 
         probe = workspace.templates(workspace.disk, engine).fresh(probe)
         verdict = decide(workspace.searcher(engine), candidates, reload, probe, claim, origin)

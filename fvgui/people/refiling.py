@@ -13,7 +13,7 @@ from fvgui.people.comparing import Comparer, summary_of
 from fvgui.people.enrol import Enrolling, after
 from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import image_digests, to_png
+from fvgui.people.templates import image_digests, png_of, to_png
 from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
 from fvgui.vault.store import Edit
@@ -70,7 +70,8 @@ class Refiling:
         self.revise(person, capture)
         self._arrived.setdefault(FingerId(person.id, capture.finger), []).append(capture.id)
         if sample is not None and image is not None:
-            self.samples[capture.id], self._images[capture.id] = self._templates.fresh(sample), to_png(image)
+            self.samples[capture.id] = sample = self._templates.fresh(sample)
+            self._images[capture.id] = png_of(sample) if isinstance(sample, Sample) else to_png(image)
         self.note(action, person, capture.finger)
 
     def remove(self, person: Person, capture: Capture, action: str) -> None:
@@ -181,7 +182,7 @@ class Refiling:
             )
             if is_welcome and isinstance(sample, Sample):
                 samples.append(sample)
-                images.append(StoredImage(to_png(sample.image), capture.sensor, capture.time))
+                images.append(StoredImage(png_of(sample), capture.sensor, capture.time))
         if has_lost or len(images) > len(record.enrolled_images):
             self.edit.save(self._templates.rebuilt(replace(record, enrolled_images=tuple(images)), samples))
             self._done.remarks.append(f"The template of {self._label(finger)} was made again.")

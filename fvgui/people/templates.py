@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -57,7 +58,7 @@ class Templates:
 
     def new_record(self, person: Person, finger: Finger, samples: Sequence[Sample], sensor: str) -> Record:
         """Builds the record of a new enrolment from its samples."""
-        now, images = datetime.now(UTC), tuple(store_image(sample.image, sensor) for sample in samples)
+        now, images = datetime.now(UTC), tuple(store_image(sample, sensor) for sample in samples)
         summary = RecordSummary(
             label=self.store.label(person, finger),
             person_id=person.id,
@@ -99,7 +100,7 @@ class Templates:
         self, record: Record, built: TemplateWithSamples, probe: Sample, sensor: str, score: float | None
     ) -> Record:
         """The record after it has learned from the probe."""
-        images = (*record.learned_images, store_image(probe.image, sensor))[-MAX_LEARNED:]
+        images = (*record.learned_images, store_image(probe, sensor))[-MAX_LEARNED:]
         built = learn(built, probe, self._others(record.summary))
         return self._changed(replace(record, learned_images=images), built, ChangeKind.LEARNED, score)
 
@@ -165,6 +166,16 @@ def to_png(image: Image) -> bytes:
     return cv2.imencode(".png", image)[1].tobytes()
 
 
+_pngs: WeakKeyDictionary[Sample, bytes] = WeakKeyDictionary()
+
+
+def png_of(sample: Sample) -> bytes:
+    """The sample's image as PNG. It is coded once, though a capture and a template may both keep it."""
+    if sample not in _pngs:
+        _pngs[sample] = to_png(sample.image)
+    return _pngs[sample]
+
+
 def from_png(png: bytes) -> Image:
     """Decodes a stored image, at its own bit depth."""
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
@@ -175,6 +186,6 @@ def image_digests(record: Record) -> dict[StoredImage, str]:
     return {each: digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images}
 
 
-def store_image(image: Image, sensor: str) -> StoredImage:
+def store_image(sample: Sample, sensor: str) -> StoredImage:
     """Encodes an image for a record, and dates it now."""
-    return StoredImage(to_png(image), sensor, datetime.now(UTC))
+    return StoredImage(png_of(sample), sensor, datetime.now(UTC))

@@ -1,6 +1,7 @@
 """The store in a vault's folder."""
 
 import getpass
+import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -40,6 +41,7 @@ class DiskStore:
     def __init__(self, folder: Path, key: Key | None = None) -> None:
         """Without `key`, it is found on this machine or under `passphrase`."""
         self.folder = folder
+        self._manifest = str(folder / MANIFEST)
         self.place = f"in {folder}"
         # One for life: after opening again, a second lock would wait for the first.
         self._lock = FileLock(folder / LOCK)
@@ -51,13 +53,13 @@ class DiskStore:
 
     @property
     def exists(self) -> bool:
-        return not is_vacant(self.folder)
+        return os.path.exists(self._manifest) or not is_vacant(self.folder)  # noqa: PTH110
 
     @property
     def files(self) -> VaultFiles:
         """Opens the vault, and migrates an older format. It opens again if another vault takes its place."""
         with self._opening, file_errors("open", self.folder):
-            seen = signature(self.folder / MANIFEST)
+            seen = signature(self._manifest)
             if self._opened is None or seen is None or self._opened[0] != seen:
                 finish_restore(self.folder)
                 manifest = read_manifest(self.folder)
@@ -137,6 +139,9 @@ class DiskStore:
 
     def load(self, finger: FingerId) -> Record:
         return self.files.fingers.load(finger)
+
+    def authenticated(self, finger: FingerId) -> RecordSummary:
+        return self.files.fingers.authenticated(finger)
 
     def plan(self) -> Plan | None:
         return self.files.study.plan() if self.exists else None

@@ -4,8 +4,8 @@ import heapq
 import os
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,11 +56,22 @@ class FingerFiles:
         return path, seal_file(self._key, path.name, encode_record(record))
 
     def load(self, finger: FingerId) -> Record:
-        """Authenticates every byte of the record."""
+        """Reads a whole record, and authenticates every byte of it."""
+        with self._reading(finger) as (path, label):
+            return decode_record(read_all(self._key, path)).relabelled(label, finger.person_id)
+
+    def authenticated(self, finger: FingerId) -> RecordSummary:
+        """As `load`, but it decodes only the summary, which is several times quicker."""
+        with self._reading(finger) as (path, label):
+            return replace(decode_summary(read_first(self._key, path, SUMMARY, check_all=True)), label=label)
+
+    @contextmanager
+    def _reading(self, finger: FingerId) -> Iterator[tuple[Path, Label]]:
+        """Turns a failure into `NotEnrolled` or `DamagedRecord`. Later listings know of the damage."""
         path = self.path(finger)
         label, seen = Label(self._people.name_of(finger.person_id), finger.finger), signature(path)
         try:
-            return decode_record(read_all(self._key, path)).relabelled(label, finger.person_id)
+            yield path, label
         except FileNotFoundError:
             raise NotEnrolled(f"{label} is not enrolled.") from None
         except (Unreadable, OSError) as error:
@@ -68,7 +79,7 @@ class FingerFiles:
             with self._guard:
                 self._known[path.name] = seen if isinstance(error, Unreadable) else None, damage
                 self._failures += 1
-        raise DamagedRecord(replace(damage, label=label))
+            raise DamagedRecord(replace(damage, label=label)) from None
 
     def of_person(self, person: Person, finger: Finger | None = None) -> Listing:
         """A person's fingers. It opens no other person's file, so it costs the same in any vault."""

@@ -81,6 +81,9 @@ class GuestStore:
             return record
         raise NotEnrolled(f"That {finger.finger.words} finger is no longer enrolled.")
 
+    def authenticated(self, finger: FingerId) -> RecordSummary:
+        return self.load(finger).summary
+
     def captures(self, person_id: str) -> Captures:
         return ()
 

@@ -45,6 +45,7 @@ class Content(NamedTuple):
 
 
 def seal_file(key: Key, name: str, datasets: Mapping[str, bytes]) -> Content:
+    """The bytes of a file of this name that holds these datasets."""
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", userblock_size=USER_BLOCK) as file:
         file.attrs["version"] = LAYOUT
@@ -59,18 +60,21 @@ def seal_file(key: Key, name: str, datasets: Mapping[str, bytes]) -> Content:
 
 
 def read_all(key: Key, path: Path) -> dict[str, bytes]:
+    """Reads every dataset, once every byte of the file is authenticated."""
     with _open(path) as file:
         content = _authentic_content(file, _read_header(key, path.name, file))
     with h5py.File(io.BytesIO(content), "r") as datasets:
         return {name: key.unseal(datasets[name][()].tobytes(), f"{path.name}/{name}") for name in datasets}
 
 
-def read_first(key: Key, path: Path, dataset: str) -> bytes:
-    """Checks the rest of the file only if it was touched since it was last known to be sound."""
+def read_first(key: Key, path: Path, dataset: str, *, check_all: bool = False) -> bytes:
+    """Reads the first dataset. Unless asked to, it checks the rest only if the file was touched."""
     with _open(path) as file:
         header = _read_header(key, path.name, file)
-        if os.fstat(file.fileno()).st_mtime != header.stamp:
+        is_touched = os.fstat(file.fileno()).st_mtime != header.stamp
+        if is_touched or check_all:
             _authentic_content(file, header)
+        if is_touched:
             with suppress(OSError):
                 os.utime(path, (header.stamp, header.stamp))
         file.seek(header.first_offset)

@@ -97,6 +97,9 @@ class Store(Protocol):
 
     def load(self, finger: FingerId) -> Record: ...
 
+    def authenticated(self, finger: FingerId) -> RecordSummary:
+        """The summary of the record as it is stored now, once all of the record is found sound."""
+
     def captures(self, person_id: str) -> Captures: ...
 
     def all_captures(self) -> dict[str, Captures]:

@@ -56,9 +56,13 @@ def test_a_small_vault_writes_no_index(people):
 
 def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
     read, opened = finger_files.read_first, []
-    monkeypatch.setattr(finger_files, "read_first", lambda *given: opened.append(given[1]) or read(*given))
+    monkeypatch.setattr(
+        finger_files,
+        "read_first",
+        lambda key, path, *rest, **named: opened.append(path) or read(key, path, *rest, **named),
+    )
     assert found(again(indexed), 2) == BEN
-    assert opened == [file_of(indexed, BEN)]
+    assert set(opened) == {file_of(indexed, BEN)}
     assert names_in_index(indexed) == {"Ana", "Ben"}
     assert not any(b"Ana" in content or b"Ben" in content for content in index_files(indexed).values())
 
