@@ -8,6 +8,8 @@ from fvgui.synthetic.pulses import beat
 from tests.fingers import image
 
 RATE = 15
+UNCOMPRESSED = "Y800"
+"""For 8-bit frames. It is written and read thirty times as fast as FFV1."""
 CLEAN = Camera(noise=1.5)
 DIM = Camera(gain=0.2, noise=4, pixel_noise=0.01, column_noise=0.4)
 
@@ -51,4 +53,5 @@ def on_paper(finger, placement=3, seconds=1.0):
 
 def video(path, *stays):
     """Each stay, with an empty sensor before and after it."""
-    return write_video(path, noisy(lifted() + [f for stay in stays for f in stay + lifted()]), rate=RATE)
+    pictures = lifted() + [picture for stay in stays for picture in stay + lifted()]
+    return write_video(path, noisy(pictures), UNCOMPRESSED, RATE)

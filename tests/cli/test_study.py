@@ -36,10 +36,10 @@ def fvgui(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def imported(fvgui):
+def imported(fvgui, build_once):
     (collection(Path("set"), visits=(2, 1)) / "p1").rename(f"set/{ZOE}")
     Path("set/p0/left-index/visit-1/3.png").write_text("not an image")
-    return fvgui("import", "set")[0][0]
+    return build_once("imported", Path("v"), lambda: fvgui("import", "set")[0][0])
 
 
 def manifest(folder):

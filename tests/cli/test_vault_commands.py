@@ -13,6 +13,7 @@ from fvgui.capture.images import write_image
 from fvgui.cli import main
 from fvgui.people.people import People
 from fvgui.station.demo import demo_vault_path
+from fvgui.vault.key_store import default_vault_path
 from tests.fingers import BLACK, contents, image
 
 ANA = "--person Ana --finger left-index"
@@ -44,8 +45,9 @@ def fvgui(capsys):
 
 
 @pytest.fixture
-def enrolled(fvgui):
-    return fvgui(f"enroll {ANA} a0.png b0.png a1.png black.png a2.png")
+def enrolled(fvgui, build_once):
+    line = f"enroll {ANA} a0.png b0.png a1.png black.png a2.png"
+    return build_once("enrolled", default_vault_path(), lambda: fvgui(line))
 
 
 @pytest.mark.parametrize(
@@ -187,7 +189,8 @@ def test_no_option_is_ignored(line, capsys):
     assert line.split()[0] in capsys.readouterr().err.splitlines()[-1]
 
 
-def test_a_command_names_the_vault_that_it_changed(fvgui, enrolled, capsys):
+def test_a_command_names_the_vault_that_it_changed(fvgui, capsys):
+    enrolled = fvgui(f"enroll {ANA} a0.png a1.png a2.png")
     for line in ("backup b.zip", "rename --person Ana --to Eva", "delete --person Eva --yes"):
         assert main(line.split()) == 0
         assert str(People().path) in capsys.readouterr().out

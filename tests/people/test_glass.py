@@ -33,8 +33,10 @@ def verify(people, finger, frame):
 
 
 @pytest.fixture
-def dirty(tmp_path, engine):
-    return filled(People(tmp_path / "dirty", engine), marked)
+def dirty(tmp_path, engine, build_once):
+    folder = tmp_path / "dirty"
+    build_once("dirty", folder, lambda: filled(People(folder, engine), marked))
+    return People(folder, engine)
 
 
 def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, engine):

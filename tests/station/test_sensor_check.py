@@ -11,7 +11,7 @@ from fvgui.cli import main
 from fvgui.people.people import People
 from tests.capture.scripted_usb import ADDRESS, ScriptedSensor
 from tests.fingers import image
-from tests.videos import RATE, lifted, noisy, on_paper, resting, video, write_video
+from tests.videos import RATE, UNCOMPRESSED, lifted, noisy, on_paper, resting, video, write_video
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def grainy(picture):
     ],
 )
 def test_each_fault_is_named_alone(check, tmp_path, topic, frames, rate):
-    assert list(check(write_video(tmp_path / "clip.mkv", noisy(frames()), rate=rate))[0]) == [topic]
+    assert list(check(write_video(tmp_path / "clip.mkv", noisy(frames()), UNCOMPRESSED, rate))[0]) == [topic]
 
 
 def without_veins(picture):
@@ -80,7 +80,7 @@ def without_veins(picture):
     ids=["blurred away", "black"],
 )
 def test_where_no_veins_show_the_likely_causes_are_named(check, tmp_path, frames, topics):
-    changes = check(write_video(tmp_path / "clip.mkv", noisy(frames()), rate=RATE))[0]
+    changes = check(write_video(tmp_path / "clip.mkv", noisy(frames()), UNCOMPRESSED, RATE))[0]
     assert topics <= set(changes) <= topics | {"Focus"}
     assert all(cause in changes["Veins"] for cause in ("infrared-cut filter", "room light", "850 nm"))
 

@@ -3,10 +3,13 @@ import threading
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from fvgui.capture import demo
 from fvgui.capture.images import write_image
+from fvgui.station.demo import demo_vault_path, open_demo_vault
 from fvgui.ui.application import user_settings
 from fvgui.ui.main_window import MainWindow
-from tests.fingers import image, two_people
+from tests.fingers import image
+from tests.ui.demo_sensor import Sensor
 from tests.ui.driver import Driver
 
 
@@ -45,9 +48,17 @@ def files(tmp_path):
 
 
 @pytest.fixture
-def ana_and_ben(tmp_path, engine):
+def ana_and_ben(people):
     """A second writer to the window's vault, which holds fingers 1 and 2."""
-    return two_people(tmp_path / "vault", engine)
+    return people
+
+
+@pytest.fixture
+def sensor(build_once, engine, monkeypatch):
+    """The demo sensor, with its vault ready."""
+    build_once("demo", demo_vault_path(), lambda: open_demo_vault(engine))
+    monkeypatch.setattr(demo, "_EMPTY", 0)  # A test waits until the lift has been seen, and no longer.
+    return Sensor()
 
 
 @pytest.fixture

@@ -1,64 +1,14 @@
-import pytest
 from PySide6.QtCore import Qt
 
 from fvgui.capture.catalog import source_for
-from fvgui.capture.demo import FINGERS, Cue, DemoSensor
-from fvgui.capture.source import SourceError, SourceKind
+from fvgui.capture.demo import Cue
+from fvgui.capture.source import SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.draft import EnrolmentDraft, Remark
-from fvgui.station.events import Decided, DraftChanged, Enrolled, Failed
 from fvgui.station.frame_processor import PLACE_AGAIN
 from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, contents
-
-ALICE, VISITOR = FINGERS[0], FINGERS[-1]
-
-
-class Sensor(DemoSensor):
-    """Placement by the test, and small, to be cheap."""
-
-    is_unplugged = False
-
-    def __init__(self, finger=ALICE):
-        super().__init__(seed=3)
-        self.scene, self.repeats = Cue(finger), False
-
-    def open(self, mode=None):
-        smallest = min(super().open().modes, key=lambda each: each.width)
-        self.frames_per_second = 20
-        return super().open(smallest)
-
-    def read(self):
-        if self.is_unplugged:
-            raise SourceError("The sensor was unplugged.")
-        return super().read()
-
-
-def lift(user, sensor):
-    sensor.is_placed = False
-    user.until(lambda: user.context.live.view.state == "waiting" and user.context.live.view.frame is not None)
-
-
-def is_outcome(event):
-    if isinstance(event, DraftChanged):
-        return event.remark is not Remark.COMPLETE
-    return isinstance(event, Enrolled | Failed) or (isinstance(event, Decided) and event.is_last)
-
-
-def place(user, sensor, finger, **effects):
-    lift(user, sensor)
-    sensor.scene, sensor.is_placed = Cue(finger, **effects), True
-    with user.qtbot.waitSignal(user.context.live.happened, timeout=60_000, check_params_cb=is_outcome):
-        pass
-    if isinstance(task := user.context.live.station.task, EnrolmentDraft) and not task.is_alive:
-        user.until(lambda: task.is_alive)
-    user.settle()
-
-
-@pytest.fixture
-def sensor():
-    return Sensor()
+from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
 
 
 def test_one_verdict_for_each_placement_and_none_after_a_lift_or_a_fault(

@@ -6,18 +6,12 @@ from PySide6.QtCore import Qt
 from fvgui.domain.person import Label
 from fvgui.ui.enrol import guest_page
 from fvgui.ui.enrol.steps import Step
-from tests.ui.test_live import ALICE, VISITOR, Sensor, lift, place
-
-
-@pytest.fixture
-def sensor():
-    sensor = Sensor()
-    sensor.is_placed = False
-    return sensor
+from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
 
 
 @pytest.fixture
 def user(open_window, sensor):
+    sensor.is_placed = False
     user = open_window(sensor)
     user.window.menus.present.trigger()
     user.until(user.window.isActiveWindow)
