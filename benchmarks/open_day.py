@@ -8,6 +8,8 @@ Ctrl-C ends it after the present visitor, with the report. Linux only, for /proc
 import argparse
 import random
 import signal
+import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -36,6 +38,7 @@ class OpenDay:
         self.returns: list[float] = []
         self.is_stopped = False
         self.stuck: list[str] = []
+        self.errors: list[str] = []
         self.memory: list[tuple[float, float]] = []
         self._loop, self._tick = QEventLoop(), QTimer(interval=50)
         self._tick.timeout.connect(self._loop.quit)
@@ -100,7 +103,9 @@ class OpenDay:
             if not self.wait(LONGEST_RETURN_SECONDS, self.verify.invitation.isVisible):
                 self.stuck.append(step)
             self.returns.append(time.monotonic() - left)
-            self.memory.append((time.monotonic() - start, resident_megabytes()))
+            elapsed, megabytes = time.monotonic() - start, resident_megabytes()
+            self.memory.append((elapsed, megabytes))
+            print(f"{elapsed:5.0f} s  {megabytes:.0f} MB  left {step}", file=sys.stderr)
 
     def report(self) -> None:
         seconds, megabytes = np.array(self.memory).T
@@ -108,6 +113,7 @@ class OpenDay:
         quarters = [np.median(megabytes[np.minimum(4 * shares // 1, 3) == each]) for each in range(4)]
         print(f"{seconds[-1] / 60:.0f} minutes, {len(self.returns)} visitors, who left {dict(self.left_at)}")
         print(f"Never back at the invitation: {len(self.stuck)} {self.stuck}")
+        print(f"Uncaught errors: {len(self.errors)} {set(self.errors) or ''}")
         print(f"Seconds until it: median {np.median(self.returns):.0f}, longest {max(self.returns):.0f}")
         print(f"Memory by quarter, MB: {', '.join(f'{each:.0f}' for each in quarters)}")
 
@@ -130,6 +136,9 @@ def main() -> None:
         day = OpenDay(window, sensor)
         day.wait(120, lambda: window.context.live.view.frame is not None)
         window.menus.present.trigger()
+        window.setGeometry(window.screen().geometry())  # Xvfb has no window manager to do this.
+        sys.excepthook = lambda _kind, error, _traceback: day.errors.append(repr(error))
+        threading.excepthook = lambda crash: day.errors.append(repr(crash.exc_value))
         signal.signal(signal.SIGINT, lambda *_: setattr(day, "is_stopped", True))
         try:
             day.run(60 * args.minutes)

@@ -17,17 +17,15 @@ from fvgui.ui.shell.error_report import ErrorReporter
 
 
 def user_settings() -> QSettings:
+    """Opens the file that keeps the window's size, theme, page and last vault."""
     path = user_config_path("fvgui", appauthor=False) / "window.ini"
-    settings = QSettings(str(path), QSettings.Format.IniFormat)
-    for group in ("files", "collection"):  # 0.1.0 left folders here, which may be named after people.
-        settings.remove(group)
     # Qt's file dialog would keep its own history of folders, in a file that all can read.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
-    return settings
+    return QSettings(str(path), QSettings.Format.IniFormat)
 
 
 def new_window(vault: Path | None, source: Source | None) -> MainWindow:
-    """The one window of this process."""
+    """Builds the window, and tunes this process to keep it responsive. Call it once."""
     limit_thread_pools()
     # Painting lets go of Python's lock dozens of times, and would wait 5 ms for a busy worker at each.
     sys.setswitchinterval(0.0005)
@@ -38,6 +36,7 @@ def new_window(vault: Path | None, source: Source | None) -> MainWindow:
 
 
 def run_window(vault: Path | None, source: Source | None) -> int:
+    """Shows the window until it closes, and returns the exit status."""
     application = QApplication.instance() or QApplication(["fvgui"])
     QApplication.setDesktopFileName("fvgui")
     window = new_window(vault, source)

@@ -24,15 +24,15 @@ _LAST_VAULT = "window/last_vault"
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class VaultContents:
     """What the vault held when it was last read."""
 
     listing: Listing = field(default_factory=Listing)
     fingers: dict[tuple[str, bool], list[Finger]] = field(default_factory=dict)
-    """By `name_key`, and whether that is a guest's."""
+    """Each person's enrolled fingers, by their `name_key` and whether they are a guest."""
     people: list[Claim] = field(default_factory=list)
     search_texts: list[str] = field(default_factory=list)
-    """One for each summary."""
+    """What a search looks through, for each finger of the listing."""
     exists: bool = False
     engine: Engine | None = None
     """None until the vault has been read."""
@@ -45,13 +45,14 @@ class Contents:
 
     @cached_property
     def names(self) -> list[str]:
-        return [f"{each.person}{' (guest)' * each.is_guest}" for each in self.people]
+        """The name to show for each of `people`."""
+        return [f"{each.person} (guest)" if each.is_guest else str(each.person) for each in self.people]
 
     def fingers_of(self, person: str, is_guest: bool = False) -> list[Finger]:
         return self.fingers.get((name_key(person), is_guest), [])
 
 
-def _read(people: People, must_exist: bool) -> Contents:
+def _read(people: People, must_exist: bool) -> VaultContents:
     if must_exist and not people.exists:
         # Or the next enrolment would start a second vault where a drive is merely unplugged.
         raise FvguiError(
@@ -67,12 +68,14 @@ def _read(people: People, must_exist: bool) -> Contents:
             claims.append(Claim(summary.label.person, None, is_guest))
         fingers.setdefault((key, is_guest), []).append(finger)
         texts.append(f"{key} {finger.words}")
-    return Contents(
+    return VaultContents(
         listing, fingers, claims, texts, people.exists, people.engine, people.access.unseen_code()
     )
 
 
 class Context(QObject):
+    """Holds the source, the vault and the presentation's options, and signals each change to the pages."""
+
     vault_changed = Signal()
     """Emit it after changing the vault's fingers, calibration or model. Also sent for another vault."""
     inspect_requested = Signal(object)
@@ -96,7 +99,7 @@ class Context(QObject):
         self._resumed = self.people if last else None
         self._chosen: People | None = None
         """Opened from the window, and to be remembered once it proves to be a vault."""
-        self.contents = Contents()
+        self.contents = VaultContents()
         self.source: Source | None = None
         self.is_ready = False
         """False while the demo's vault is being prepared, when `people` is not yet the source's."""
@@ -104,7 +107,7 @@ class Context(QObject):
         self.operator = ""
         self.is_presenting = False
         self.hides_names = False
-        self.explains = False
+        self.shows_tour = False
         self._demo_people: People | None = None
         self.vault_changed.connect(self.refresh)
         self._other_programs = QFileSystemWatcher(self)
@@ -115,7 +118,7 @@ class Context(QObject):
         return self.source is not None and self.source.kind is SourceKind.DEMO
 
     def use_source(self, source: Source | None) -> None:
-        """None stands for still images."""
+        """Switches to a source, and to the vault that goes with it. None stands for still images."""
         self.live.stop()
         self.worker.drop("demo vault")
         self.source = source
@@ -126,7 +129,7 @@ class Context(QObject):
         else:
             self.is_ready = False
             self.worker.drop("contents")
-            self._show(Contents())
+            self._show(VaultContents())
             self.worker.submit(open_demo_vault, self._demo_opened, self._failed, key="demo vault")
         self.source_changed.emit()
 
@@ -144,6 +147,7 @@ class Context(QObject):
             self.worker.submit(lambda: source_for(str(source.path), source.frame_rate), play, key="replay")
 
     def open_vault(self, people: People) -> None:
+        """Switches to another vault, and leaves the demo if it is running."""
         self._own_people = self._chosen = people
         if people.path == default_vault_path():
             self._chosen = None
@@ -155,21 +159,28 @@ class Context(QObject):
         self.operator = name.strip()
         self.contents_changed.emit()
 
-    def set_audience(self, is_presenting: bool, hides_names: bool, explains: bool) -> None:
-        self.explains = explains
-        self.is_presenting, self.hides_names = is_presenting, is_presenting and hides_names
+    def set_audience(self, is_presenting: bool, hides_names: bool, shows_tour: bool) -> None:
+        self.shows_tour = shows_tour
+        self.is_presenting = is_presenting
+        self.hides_names = is_presenting and hides_names
         self.audience_changed.emit()
 
     def refresh(self) -> None:
+        """Reads the vault again on the worker, and then emits `contents_changed`."""
         if self.is_ready:
-            people, must_exist = self.people, self.people is self._resumed
+            people = self.people
+            must_exist = self.people is self._resumed
             self.worker.submit(lambda: _read(people, must_exist), self._show, self._failed, key="contents")
 
     def recent(self) -> list[Verdict]:
-        """Empty while the vault cannot be read, since nothing then tells who has been erased."""
+        """The latest verdicts.
+
+        None are given while the vault is unreadable, since some may be of erased people.
+        """
         return [] if self.contents.problem else self.people.logs.recent()
 
     def close(self) -> None:
+        """Stops the source, and waits for every change to the vault to be written."""
         self.live.close()
         self.worker.close()
         for people in filter(None, (self._own_people, self._demo_people)):
@@ -184,13 +195,13 @@ class Context(QObject):
         people.set_operator(self.operator)
         if people is not self.people:
             self.people = people
-            self._show(Contents())
+            self._show(VaultContents())
         self.vault_changed.emit()
 
     def _failed(self, problem: Exception) -> None:
-        self._show(Contents(problem=problem))
+        self._show(VaultContents(problem=problem))
 
-    def _show(self, contents: Contents) -> None:
+    def _show(self, contents: VaultContents) -> None:
         self.contents = contents
         if contents.exists and self.people is self._chosen:
             self._chosen = None

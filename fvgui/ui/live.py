@@ -26,10 +26,12 @@ def _draw(view: LiveView) -> Drawing:
 
 
 class LiveLink(QObject):
+    """Runs a `Station` in the background, and emits its views and events as Qt signals."""
+
     station_changed = Signal(object)
-    happened = Signal(object)
+    event_arrived = Signal(object)
     """One of the station's events."""
-    viewed = Signal(object)
+    view_changed = Signal(object)
     """A new `LiveView`, whose `drawing` is a `Drawing` or None."""
 
     def __init__(self, parent: QObject) -> None:
@@ -45,6 +47,7 @@ class LiveLink(QObject):
         self._timer.timeout.connect(self._pull)
 
     def run(self, people: People, source: Source) -> None:
+        """Starts a station on this source, unless one is running on it already."""
         if source is not self._source:
             self.stop()
             self._source = source
@@ -53,27 +56,32 @@ class LiveLink(QObject):
             )
 
     def stop(self) -> None:
+        """Stops the station. Its device is closed in the background."""
         self._worker.drop("start")
         self._timer.stop()
-        station, self.station, self._source, self.view = self.station, None, None, LiveView()
+        station = self.station
+        self.station = None
+        self._source = None
+        self.view = LiveView()
         if station:
             station.is_paused = True
             self.station_changed.emit(None)
             self._worker.submit(station.close)
 
     def close(self) -> None:
+        """Stops the station, and waits until its device is free."""
         self.stop()
         self._worker.close()
 
-    def ask(self, task: Request, is_paused: bool = False) -> None:
-        """It holds for a station that starts later, too."""
+    def set_task(self, task: Request, is_paused: bool = False) -> None:
+        """Sets what is done with the next placements, on this station and on any that starts later."""
         self._task, self.is_paused = task, is_paused
         if self.station:
             self.station.task, self.station.is_paused = task, is_paused
 
     def _start(self, station: Station) -> None:
         self.station = station
-        self.ask(self._task, self.is_paused)
+        self.set_task(self._task, self.is_paused)
         station.start(_draw)
         self._timer.start()
         self.station_changed.emit(station)
@@ -81,10 +89,11 @@ class LiveLink(QObject):
     def _pull(self) -> None:
         if station := self.station:
             events, view = station.take_events(), station.view
-            is_new, self.view = view is not self.view, view
+            is_new = view is not self.view
+            self.view = view
             for event in events:
-                self.happened.emit(event)
+                self.event_arrived.emit(event)
                 if isinstance(event, Failed) and not isinstance(event.error, FvguiError):
                     sys.excepthook(type(event.error), event.error, event.error.__traceback__)
             if is_new:
-                self.viewed.emit(view)
+                self.view_changed.emit(view)

@@ -39,6 +39,8 @@ _GUEST_RESULT_MILLISECONDS = 2500
 
 
 class MainWindow(QMainWindow):
+    """Lays out the pages with their menus and bars, and switches the presentation on and off."""
+
     def __init__(self, settings: QSettings, vault: Path | None = None, source: Source | None = None) -> None:
         super().__init__()
         self._settings = settings
@@ -67,15 +69,20 @@ class MainWindow(QMainWindow):
             self.context.use_source(None)
 
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
+        """Opens a page, and then calls `then` with it.
+
+        If it lacks a source, the first screen shows instead.
+        """
         self._after_guest.stop()
         self.menus.pages[name].setChecked(True)
         if PAGES[name].uses_source and name != "study" and not self.sources.has_choice:
             self.pages.show_welcome(name)
         else:
             self.pages.show_page(name, then)
-        self._arrange()
+        self._show_what_applies()
 
     def open_paths(self, paths: list[Path]) -> None:
+        """Gives files or folders to the page in front. The Vault page passes them to Verify."""
         if paths:
             name = "verify" if self.pages.name == "vault" else self.pages.name
             if PAGES[name].uses_source and name != "study":
@@ -119,7 +126,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(boxed(row(self.side_bar, body, spacing=0)))
 
     def _connect(self) -> None:
-        menus, context, welcome, picker = self.menus, self.context, self.pages.welcome, self.header.picker
+        menus = self.menus
+        context = self.context
+        welcome = self.pages.welcome
+        picker = self.header.picker
         for signal in (menus.open_images.triggered, welcome.images_requested, picker.open_images_requested):
             signal.connect(lambda: self.open_paths(choose_files(self, "Open images")))
         menus.open_folder.triggered.connect(self._open_folder)
@@ -136,10 +146,10 @@ class MainWindow(QMainWindow):
         menus.demo.triggered.connect(self._start_demo)
         menus.forget_guests.triggered.connect(self._forget_guests)
         menus.quit.triggered.connect(self.close)
-        menus.sensor_settings.toggled.connect(self._arrange)
+        menus.sensor_settings.toggled.connect(self._show_what_applies)
         menus.present.toggled.connect(self._present)
-        menus.hide_names.toggled.connect(self._tell_audience)
-        menus.explain.toggled.connect(self._tell_audience)
+        menus.hide_names.toggled.connect(self._apply_audience_options)
+        menus.explain.toggled.connect(self._apply_audience_options)
         # The demo's next placement would cut each tour short.
         menus.explain.toggled.connect(lambda is_on: self.sources.demo_controls.repeats.setChecked(not is_on))
         menus.guest.triggered.connect(lambda: self.show_page("enrol", lambda page: page.invite_guest()))
@@ -157,14 +167,14 @@ class MainWindow(QMainWindow):
             failure.connect(lambda message: self.notice.say(message, "bad"))
         self.sources.panel.message.connect(self.notice.say)
         context.source_changed.connect(self._source_changed)
-        context.contents_changed.connect(self._arrange)
+        context.contents_changed.connect(self._show_what_applies)
         context.contents_changed.connect(self._show_unseen_code)
-        context.live.happened.connect(self._show_warning)
+        context.live.event_arrived.connect(self._show_warning)
         context.inspect_requested.connect(self._inspect)
         context.pair_requested.connect(
             lambda *pair: self.show_page("analyse", lambda page: page.inspect_pair(*pair))
         )
-        self.pages.enrolled.connect(lambda: context.is_presenting and self._after_guest.start())
+        self.pages.enrolled.connect(self._return_after_guest)
         for signal in (self._after_guest.timeout, self.pages.abandoned):
             signal.connect(menus.pages["verify"].trigger)
         context.guest_requested.connect(menus.guest.trigger)
@@ -178,7 +188,7 @@ class MainWindow(QMainWindow):
         menus.hide_names.setChecked(bool(settings.value("window/hide_names", False, bool)))
         menus.themes.get(str(settings.value("window/theme")), menus.themes["system"]).setChecked(True)
 
-    def _arrange(self) -> None:
+    def _show_what_applies(self) -> None:
         context, name = self.context, self.pages.name
         is_live = PAGES[name].uses_source and context.source is not None
         self.header.show_state(name, context)
@@ -198,7 +208,7 @@ class MainWindow(QMainWindow):
         self._vault_problem.say(str(problem or ""), "bad")
 
     def _show_unseen_code(self) -> None:
-        """At every start, until it is acknowledged. Never before an audience."""
+        """Shows a new vault's recovery code at each start until it is acknowledged, unless presenting."""
         code, people = self.context.contents.unseen_code, self.context.people
         if (
             code
@@ -219,7 +229,7 @@ class MainWindow(QMainWindow):
         self.show_page(self.pages.name)
 
     def _ask_passphrase(self) -> None:
-        """Once for each vault. The Vault page can ask again."""
+        """Asks for a locked vault's passphrase, once. The Vault page can ask again."""
         context = self.context
         if isinstance(context.contents.problem, Locked) and context.people is not self._asked_for:
             self._asked_for = context.people
@@ -243,28 +253,32 @@ class MainWindow(QMainWindow):
 
     def _present(self, is_on: bool) -> None:
         if is_on:
-            self._arrange_audience(True)
+            self._set_presenting(True)
         else:  # It stays on until whoever asked has been confirmed.
             with QSignalBlocker(self.menus.present):
                 self.menus.present.setChecked(True)
-            with_passphrase(
-                self.context, self, "leave the presentation", lambda: self._arrange_audience(False)
-            )
+            with_passphrase(self.context, self, "leave the presentation", lambda: self._set_presenting(False))
 
-    def _arrange_audience(self, is_on: bool) -> None:
+    def _set_presenting(self, is_on: bool) -> None:
         with QSignalBlocker(self.menus.present):
             self.menus.present.setChecked(is_on)
-        self._tell_audience()
+        self._apply_audience_options()
         self.notice.clear()
         self.show_page("verify")
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if is_on else state)
 
-    def _tell_audience(self) -> None:
+    def _apply_audience_options(self) -> None:
         menus = self.menus
         self.context.set_audience(
-            *(each.isChecked() for each in (menus.present, menus.hide_names, menus.explain))
+            is_presenting=menus.present.isChecked(),
+            hides_names=menus.hide_names.isChecked(),
+            shows_tour=menus.explain.isChecked(),
         )
+
+    def _return_after_guest(self) -> None:
+        if self.context.is_presenting:
+            self._after_guest.start()
 
     def _start_demo(self) -> None:
         self.sources.use_demo()

@@ -8,20 +8,21 @@ from fvgui.ui.context import Context
 
 
 class Page(QWidget):
-    """Built when it is first opened. The window draws its title and its margins."""
+    """The base of every page. It is built when first opened, and the window draws its title and margins."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
+        self.is_in_front = False
 
     def entered(self) -> None:
-        """The page has come to the front."""
+        """Called when the page has come to the front."""
 
     def left(self) -> None:
-        """Another page has come to the front."""
+        """Called when another page has come to the front."""
 
     def open_paths(self, paths: list[Path]) -> None:
-        """Files or folders were dropped on the page, or chosen with File > Open."""
+        """Called with files or folders that were dropped on the page, or chosen with File > Open."""
 
     def shut_down(self) -> None:
-        """The window is closing: end the page's own threads before returning."""
+        """Called when the window closes. It must end the page's own threads before it returns."""

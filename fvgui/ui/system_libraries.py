@@ -41,6 +41,7 @@ _FOR_WAYLAND = {
 
 
 def check_window_can_open() -> None:
+    """Raises `FvguiError` on a Linux that lacks a display, or a library that Qt needs."""
     if sys.platform != "linux":
         return
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"

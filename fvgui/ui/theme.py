@@ -12,13 +12,15 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from fvgui.assets import asset
 
-STAGE = "#0b0d11"
+BACKDROP = "#0b0d11"
 """What lies behind a finger image. It is dark in both themes, as the images are."""
-STAGE_TEXT = "#aab3c0"
+BACKDROP_TEXT = "#aab3c0"
 
 
 @dataclass(frozen=True)
 class Colours:
+    """A theme's colours, under the names that resources/style.qss uses."""
+
     window: str
     surface: str
     raised: str
@@ -86,18 +88,18 @@ THEMES = {
 }
 
 
-class _Look(QObject):
+class _ThemeState(QObject):
     changed = Signal()
     name = "light"
 
 
 @cache
-def _look() -> _Look:
-    return _Look()
+def _state() -> _ThemeState:
+    return _ThemeState()
 
 
 def theme_name() -> str:
-    return _look().name
+    return _state().name
 
 
 def colours() -> Colours:
@@ -107,14 +109,16 @@ def colours() -> Colours:
 
 def on_theme_change(method: Callable[[], None]) -> None:
     """Calls a widget's method after each change of theme, for as long as the widget lives."""
-    _look().changed.connect(method)
+    _state().changed.connect(method)
 
 
 def system_theme() -> str:
+    """The desktop's own theme: "light" or "dark"."""
     return "dark" if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
 
 
 def apply_theme(name: str) -> None:
+    """Gives the whole application the "light" or the "dark" look."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     if application.styleSheet() and name == theme_name():
@@ -125,14 +129,14 @@ def apply_theme(name: str) -> None:
         font.setStyleHint(QFont.StyleHint.SansSerif)
         font.setPixelSize(13)
         application.setFont(font)
-    _look().name = name
+    _state().name = name
     application.setPalette(_palette(colours()))
     style = Template(asset("resources/style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(style.substitute(asdict(colours()), icons=asset("resources/icons").as_posix()))
     for widget in application.allWidgets():
         if isinstance(widget, QAbstractButton) and widget.property("icon_name"):
             set_icon(widget, widget.property("icon_name"), widget.property("icon_colour"))
-    _look().changed.emit()
+    _state().changed.emit()
 
 
 def _palette(theme: Colours) -> QPalette:

@@ -35,7 +35,7 @@ def sensor_words(sensor: str) -> str:
 
 
 def shares(weights: tuple[float, ...]) -> list[str]:
-    """Each weight as its part of the template."""
+    """Words each weight as a percentage of their sum."""
     return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
 
 
@@ -45,9 +45,9 @@ def first_sentence(reason: str) -> str:
 
 
 def score_meaning(verdict: Verdict) -> str:
-    """What the score says or, for a retry, what to do: the reason after its first sentence.
+    """Says what a score means or, for a retry, what to do.
 
-    The rate is never below the smallest that was measured, so the words must tell strong from narrow.
+    The false match rate is never below the smallest that was measured, so words tell strong from narrow.
     """
     if verdict.score is None or verdict.false_match_rate is None:
         advice = verdict.reason.removeprefix(first_sentence(verdict.reason)).strip()

@@ -53,7 +53,10 @@ class Worker(QObject):
         failed: Callable[[Exception], object] | None = None,
         key: str | None = None,
     ) -> None:
-        """`failed` gets errors that name their cause. Any other is a bug, and goes to `sys.excepthook`."""
+        """Runs `work` on the thread, and then calls `done` with its result on the UI thread.
+
+        `failed` gets the errors that name their cause. Any other is a bug, and goes to `sys.excepthook`.
+        """
         if self.closing.is_set():
             return
         if key is not None:
@@ -65,14 +68,14 @@ class Worker(QObject):
             self.busy_changed.emit(True)
 
     def drop(self, key: str) -> None:
-        """Makes sure that no job submitted so far with this key answers."""
+        """Cancels the jobs with this key. One that is already running finishes, but does not answer."""
         for job in self._jobs.values():
             if job.key == key:
                 job.done, job.failed = None, lambda _error: None
                 job.future.cancel()
 
     def close(self) -> None:
-        """Returns once the thread has ended. Nothing answers afterwards."""
+        """Waits for the jobs that change something, and ends the thread. Nothing answers afterwards."""
         for job in self._jobs.values():
             if job.key is not None:
                 job.future.cancel()

@@ -42,7 +42,7 @@ def is_outcome(event):
 def place(user, sensor, finger, **effects):
     lift(user, sensor)
     sensor.scene, sensor.is_placed = Cue(finger, **effects), True
-    with user.qtbot.waitSignal(user.context.live.happened, timeout=60_000, check_params_cb=is_outcome):
+    with user.qtbot.waitSignal(user.context.live.event_arrived, timeout=60_000, check_params_cb=is_outcome):
         pass
     if isinstance(task := user.context.live.station.task, EnrolmentDraft) and not task.is_alive:
         user.until(lambda: task.is_alive)

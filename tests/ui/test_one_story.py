@@ -43,7 +43,7 @@ def by_window(vault, enrolment, visits, open_window):
         if isinstance(event, Decided) and event.is_last:
             shown.append(page.card.verdict)
 
-    user.context.live.happened.connect(note)
+    user.context.live.event_arrived.connect(note)
     user.window.sources.use(source_for(str(visits)))
     user.until(lambda: user.word == "The end" and shown)
     return [(each.decision, each.score, each.improved) for each in shown]

@@ -59,17 +59,21 @@ class ChartView(QWidget):
         return QSize(300, 180)
 
     def show_rule(self, x: float | None) -> None:
+        """Draws the threshold's line at this score, or none."""
         self._rule = x
         self.setCursor(Qt.CursorShape.ArrowCursor if x is None else Qt.CursorShape.SizeHorCursor)
         self.update()
 
     def show_point(self, x: float, y: float) -> None:
+        """Marks the point on the curve that the threshold gives."""
         self._point = x, y
         self.update()
 
     def position(self, x: float, y: float) -> QPointF:
         """Where these values of the chart lie in the widget."""
-        area, across, up = self._area(), float(self.chart.x.place(x)), float(self.chart.y.place(y))
+        area = self._area()
+        across = float(self.chart.x.place(x))
+        up = float(self.chart.y.place(y))
         return area.bottomLeft() + QPointF(across * area.width(), -up * area.height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -122,9 +126,8 @@ class ChartView(QWidget):
         area, theme = self._area(), colours()
         grid, taken = [], QRectF()
         painter.setPen(QColor(theme.muted))
-        ticks = [(False, *tick) for tick in chart.x.ticks.items()] + [
-            (True, *t) for t in chart.y.ticks.items()
-        ]
+        ticks = [(False, value, text) for value, text in chart.x.ticks.items()]
+        ticks += [(True, value, text) for value, text in chart.y.ticks.items()]
         for is_y, value, text in ticks:
             box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, 11)
             if is_y:
@@ -176,7 +179,7 @@ class ChartView(QWidget):
 
 
 class ChartGrid(QWidget):
-    """The four most telling charts. An export has the others too."""
+    """Shows the first four charts of a result. An export has the others too."""
 
     rule_moved = Signal(float)
     save_asked = Signal(object, str)
@@ -201,16 +204,21 @@ class ChartGrid(QWidget):
             view = self.views[name] = ChartView(replace(chart, series=bare) if in_a_row else chart)
             view.rule_moved.connect(self.rule_moved)
             view.save_asked.connect(partial(self._ask_saving, chart, name))
-            span = 2 if place == len(shown) - 1 == 2 else 1
-            self._grid.addWidget(view, *((0, place, 1, 1) if in_a_row else (*divmod(place, 2), 1, span)))
+            if in_a_row:
+                self._grid.addWidget(view, 0, place)
+            else:
+                is_alone_in_its_row = len(shown) == 3 and place == 2
+                self._grid.addWidget(view, place // 2, place % 2, 1, 2 if is_alone_in_its_row else 1)
 
     def _ask_saving(self, chart: Chart, name: str, kind: str) -> None:
         self.save_asked.emit(chart, f"{name}.{kind}")
 
 
 def swatch(number: int) -> QIcon:
-    """The look of a result's curves."""
-    look, (width, height), sharpness = Look.of(number), SWATCH, 3
+    """Draws an icon with the colour, line and marker of the curves of result `number`."""
+    look = Look.of(number)
+    (width, height) = SWATCH
+    sharpness = 3
     pixmap = QPixmap(sharpness * width, sharpness * height)
     pixmap.setDevicePixelRatio(sharpness)
     pixmap.fill(Qt.GlobalColor.transparent)

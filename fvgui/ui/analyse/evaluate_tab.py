@@ -31,7 +31,7 @@ from fvgui.evaluation.run_file import RUN_SUFFIX, open_result, open_run, save_ru
 from fvgui.evaluation.score_file import write_scores
 from fvgui.ui.analyse.exports import export_button
 from fvgui.ui.analyse.result_tabs import ResultTabs
-from fvgui.ui.analyse.results import Findings
+from fvgui.ui.analyse.results import PreparedResult
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
@@ -50,6 +50,8 @@ _START = (
 
 
 class EvaluateTab(QWidget):
+    """Surveys a folder, evaluates it on a worker of its own, and shows and exports the results."""
+
     pair_chosen = Signal(object, int)
     _progressed = Signal(str, int, int)
 
@@ -66,22 +68,15 @@ class EvaluateTab(QWidget):
         exports |= dict.fromkeys(("tables.csv", "tables.tex"), self.export_tables)
         exports |= {"errors.csv": self.export_errors, f"run{RUN_SUFFIX}": self.export_run}
         self.export, self._path = export_button(self, exports), ElidedText(role="muted")
+        self._export_entries = dict(zip(exports, self.export.menu().actions(), strict=True))
         self._choose = button("Choose folder…", self._ask_folder, "folder")
-        self.bar = boxed(
-            bar := row(
-                self._choose,
-                button("The study", self.open_study, "study", tip="The captures in this vault"),
-                button(
-                    "Open…",
-                    self._ask_scores,
-                    "import",
-                    tip="Add a saved run, or a score file such as bob.bio's",
-                ),
-                self._path,
-                self.export,
-            )
+        study = button("The study", self.open_study, "study", tip="The captures in this vault")
+        scores = button(
+            "Open…", self._ask_scores, "import", tip="Add a saved run, or a score file such as bob.bio's"
         )
+        bar = row(self._choose, study, scores, self._path, self.export)
         bar.setStretch(3, 1)
+        self.bar = boxed(bar)
         self.notice, self.setup = Notice(), SetupPanel()
         self._first_choice = button("Choose folder…", self._ask_folder, "folder", "primary")
         self.empty = EmptyState("analyse", "Measure a sensor", _START, self._first_choice)
@@ -108,11 +103,13 @@ class EvaluateTab(QWidget):
         self._open_history()
 
     def open_method(self, file: Path) -> None:
+        """Offers the classes in an analyst's Python file as methods."""
         self.worker.submit(
             partial(method_names_in, file), partial(self.setup.offer_methods, file), self._show_error
         )
 
     def open_scores(self, paths: list[Path]) -> None:
+        """Adds a result for each score file or saved run."""
         progress = Progress(is_cancelled=self._closing.is_set)
         for path in paths:
             self.notice.say(f"Reading {path.name}…")
@@ -123,6 +120,7 @@ class EvaluateTab(QWidget):
             )
 
     def open_folder(self, folder: Path) -> None:
+        """Finds the labelled images in a folder, ready for `start`."""
         if self.setup.cancel.isVisibleTo(self):
             self.notice.say(
                 "An evaluation is running. Cancel it, or wait, before choosing another folder.", "warning"
@@ -130,7 +128,9 @@ class EvaluateTab(QWidget):
             return
         if folder != self._folder:
             self.setup.forget_lists()
-        self._folder, self._pattern, self.survey = folder, self.setup.pattern.text(), None
+        self._folder = folder
+        self._pattern = self.setup.pattern.text()
+        self.survey = None
         self._path.setText(short_path(folder))
         set_tip(self._path, str(folder))
         self.setup.show()
@@ -144,6 +144,7 @@ class EvaluateTab(QWidget):
         self.worker.submit(partial(look, progress), self._surveyed, self._no_set, _JOB)
 
     def open_study(self) -> None:
+        """Takes the vault's captures as the data set, ready for `start`."""
         if not self.setup.cancel.isVisibleTo(self):
             self._folder, self.survey, people = None, None, self._context.people
             self.setup.forget_lists()
@@ -154,6 +155,7 @@ class EvaluateTab(QWidget):
             self.worker.submit(lambda: survey_study(people), self._surveyed, self._no_set, _JOB)
 
     def start(self) -> None:
+        """Evaluates the data set with the options that are chosen."""
         self._apply_pattern()
         survey, options, people = self.survey, self.setup.options, self._context.people
         if survey is None:
@@ -208,7 +210,7 @@ class EvaluateTab(QWidget):
         return self.results.shown[0]
 
     def _open_history(self) -> None:
-        """Once, and only when this tab is first seen."""
+        """Opens the results of earlier sessions, when this tab is first seen."""
         if not self._has_history:
             self._has_history = True
             for path in kept_runs():
@@ -216,12 +218,12 @@ class EvaluateTab(QWidget):
                     partial(_reopened, path), self.results.add, self.notice.show_error, str(path)
                 )
 
-    def _find(self, measure: Callable[[], Result]) -> Findings:
+    def _find(self, measure: Callable[[], Result]) -> PreparedResult:
         check_result_count(len(self.results.findings) + 1)
-        return Findings.of(measure())
+        return PreparedResult.of(measure())
 
     def _new_progress(self) -> Progress:
-        """For a new job, which ends the one before."""
+        """Cancels the running job, and returns the progress reporter for the next."""
         self.cancel()
         self._stop = threading.Event()
         return Progress(self._progressed.emit, self._stop.is_set)
@@ -238,11 +240,11 @@ class EvaluateTab(QWidget):
     def _no_set(self, error: Exception) -> None:
         self._say("This folder cannot be evaluated", str(error), "warning")
 
-    def _done(self, findings: Findings) -> None:
+    def _done(self, findings: PreparedResult) -> None:
         self._show_running(False)
         self._add(findings)
 
-    def _add(self, findings: Findings) -> None:
+    def _add(self, findings: PreparedResult) -> None:
         if self.notice.property("tone") != "bad":  # Another file's error, of several that were dropped.
             self.notice.clear()
         self.results.add(findings)
@@ -256,10 +258,10 @@ class EvaluateTab(QWidget):
         self.export.setEnabled(shown is not None)
         if shown:
             first, *others = shown[0].results
-            _, scores, *_, errors, run = self.export.menu().actions()
-            scores.setEnabled(isinstance(first, Evaluation) and not others)
-            errors.setEnabled(any(each.table for each in shown[0].results))
-            run.setEnabled(not others)
+            entries = self._export_entries
+            entries["scores.csv"].setEnabled(isinstance(first, Evaluation) and not others)
+            entries["errors.csv"].setEnabled(any(each.table for each in shown[0].results))
+            entries[f"run{RUN_SUFFIX}"].setEnabled(not others)
         if not has_results:
             self.empty.say("Measure a sensor", _START)
 
@@ -297,7 +299,7 @@ class EvaluateTab(QWidget):
     def _ask_images(self) -> None:
         old = self.results.findings[self.results.bar.currentIndex()]
 
-        def find(folder: Path) -> Findings:
+        def find(folder: Path) -> PreparedResult:
             new = replace(old, result=with_images(old.result, folder))
             return _kept(new) if new.kept else new
 
@@ -311,11 +313,12 @@ class EvaluateTab(QWidget):
         self._choose.setEnabled(not is_running)
 
     def _say(self, title: str, text: str = "", tone: str = "info") -> None:
-        """Earlier results stay in view."""
+        """Shows a message in place of the results or, if there are some, above them."""
         self.notice.clear()
         self.empty.say(title, text)
         if self.results.findings:
-            self.notice.say(f"{title if title.endswith('…') else f'{title}.'} {text}", tone)
+            sentence = title if title.endswith("…") else f"{title}."
+            self.notice.say(f"{sentence} {text}", tone)
 
     def _ask_scores(self) -> None:
         self.open_scores(choose_files(self, "Choose score files or saved runs", _FILES))
@@ -338,16 +341,16 @@ class EvaluateTab(QWidget):
         self.worker.submit(partial(write, path), tell, self.notice.show_error)
 
 
-def _kept(findings: Findings) -> Findings:
-    """A full disk must not cost the result itself."""
+def _kept(findings: PreparedResult) -> PreparedResult:
+    """Saves a result in the history. If that fails, the result is still shown, with a note."""
     try:
         return replace(findings, kept=keep(findings.result, findings.kept))
     except FvguiError as error:
         return replace(findings, notes=(f"This result will be lost on quitting. {error}",))
 
 
-def _reopened(path: Path) -> Findings:
-    return replace(Findings.of(open_run(path)), kept=path)
+def _reopened(path: Path) -> PreparedResult:
+    return replace(PreparedResult.of(open_run(path)), kept=path)
 
 
 def _first_line(error: Exception) -> str:

@@ -42,7 +42,9 @@ class _Found:
     lacks_images: bool
 
 
-class Gallery(QWidget):
+class ErrorGallery(QWidget):
+    """Shows the pairs that a result got wrong, filtered by kind, cause and name."""
+
     pair_chosen = Signal(object, int)
     """The pairs in view, and the place of one among them."""
     images_asked = Signal()
@@ -53,7 +55,8 @@ class Gallery(QWidget):
         self._result: Result | None = None
         self._others: list[tuple[Result, bool] | None] = [None]
         self._threshold = 0.0
-        self.kind, self.cause, self.other = boxes = QComboBox(), QComboBox(), QComboBox()
+        self.kind, self.cause, self.other = QComboBox(), QComboBox(), QComboBox()
+        boxes = self.kind, self.cause, self.other
         for box, name in zip(boxes, ("Kind of error", "Cause", "In another result"), strict=True):
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -75,16 +78,15 @@ class Gallery(QWidget):
         self.setLayout(column(filters, self._stack, row(hint, self.find_images), spacing=6))
 
     def show_result(self, result: Result, others: Sequence[Result]) -> None:
+        """Chooses the result. `others` are the results that its errors can be compared with."""
         self._result = result
-        self._others = [
-            None,
-            *((other, is_right) for other in others if other.table for is_right in (True, False)),
-        ]
+        self._others = [None]
         self.other.clear()
-        for each in self._others:
-            self.other.addItem(
-                f"{'Right' if each[1] else 'Wrong'} in {each[0].name}" if each else "Any other result"
-            )
+        self.other.addItem("Any other result")
+        for other in others:
+            if other.table:
+                self._others += [(other, True), (other, False)]
+                self.other.addItems([f"Right in {other.name}", f"Wrong in {other.name}"])
         self.other.setVisible(len(self._others) > 1)
         self.cause.clear()
         self.cards.show_pairs(None)
@@ -98,6 +100,7 @@ class Gallery(QWidget):
             self.refresh()
 
     def refresh(self) -> None:
+        """Applies the filters again, on the worker. A hidden gallery waits until it is shown."""
         if not (self._result and self._result.table and self.isVisible()):
             self._worker.drop("gallery")
             self.cards.show_pairs(None)

@@ -33,6 +33,8 @@ _START = (
 
 
 class InspectTab(QWidget):
+    """Shows every stage of one comparison, and lets other match settings be tried on it."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
@@ -49,8 +51,8 @@ class InspectTab(QWidget):
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
-        self._bench = row(spacing=10)
-        self._stack.addWidget(boxed(self._bench))
+        self._pair_row = row(spacing=10)
+        self._stack.addWidget(boxed(self._pair_row))
         self.steps = StepBar()
         self.steps.stepped.connect(self.show_scored)
         self.setLayout(column(self.notice, self.steps, self._stack))
@@ -63,15 +65,15 @@ class InspectTab(QWidget):
     # These two are built when first needed. With the rest of the page, they would hold up the window.
     @cached_property
     def grid(self) -> StageGrid:
-        grid = StageGrid(self._bench.parentWidget())
-        self._bench.insertWidget(0, grid)
+        grid = StageGrid(self._pair_row.parentWidget())
+        self._pair_row.insertWidget(0, grid)
         return grid
 
     @cached_property
     def trial(self) -> TrialPanel:
         trial = TrialPanel()
         trial.changed.connect(self._try_settings)
-        self._bench.addWidget(trial)
+        self._pair_row.addWidget(trial)
         return trial
 
     def open_images(self, paths: list[Path]) -> None:
@@ -79,12 +81,15 @@ class InspectTab(QWidget):
         choices = [Choice.of_file(path) for path in paths]
         if len(choices) > 1:
             self.show_pair(*choices[:2])
+        elif choices and self._reference:
+            self.show_pair(self._reference, choices[0])
         elif choices:
-            self.show_pair(*((self._reference, choices[0]) if self._reference else (choices[0], self._probe)))
+            self.show_pair(choices[0], self._probe)
         if len(choices) > 2:
             self.notice.say(f"Inspect compares two images, so it took the first two of {len(choices)}.")
 
     def show_pair(self, reference: Choice | None, probe: Choice | None) -> None:
+        """Compares two images or fingers. While one is missing, it asks for that one."""
         self._choose(reference, probe, None)
         if reference and probe:
             people = self._context.people
@@ -124,6 +129,7 @@ class InspectTab(QWidget):
             self.show_pair(*(_if_lasting(choice) for choice in (self._reference, self._probe)))
 
     def drop_erased_attempt(self) -> None:
+        """Clears the attempt on show if its person has been erased."""
         if self._attempt and self._attempt.time not in {each.time for each in self._context.recent()}:
             self.show_pair(None, None)
 
@@ -189,5 +195,5 @@ class InspectTab(QWidget):
 
 
 def _if_lasting(choice: Choice | None) -> Choice | None:
-    """Files and enrolled fingers can be read again. Anything else may be stale, or erased."""
+    """Keeps a choice only if it can be read again: a file or an enrolled finger."""
     return choice if choice and isinstance(choice.source, Path | Label) else None

@@ -19,6 +19,8 @@ _NOTE = (
 
 
 class MeanHeatmaps(QWidget):
+    """Shows the mean heatmap of genuine pairs, that of impostor pairs, and their difference."""
+
     def __init__(self) -> None:
         super().__init__()
         self.views = [
@@ -38,6 +40,7 @@ class MeanHeatmaps(QWidget):
         ZoomView.link(*self.views)
 
     def show_means(self, means: tuple[Array, Array] | None) -> None:
+        """Takes the genuine and the impostor map, each rows × columns, with NaN where no patch lay."""
         maps: list[Array | None] = [*means, self._stretched(means[0] - means[1])] if means else [None] * 3
         for view, bar, heat in zip(self.views, self._bars, maps, strict=True):
             view.show_picture(None if heat is None else heat_picture(heat), STRIP_EXTENT)

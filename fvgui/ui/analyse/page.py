@@ -21,6 +21,8 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".txt", "", RUN_SUFFIX)
 
 
 class AnalysePage(Page):
+    """Holds the Inspect and Evaluate tabs, and sends dropped files to the one that reads them."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.inspect_tab, self.evaluate_tab = InspectTab(context), EvaluateTab(context)

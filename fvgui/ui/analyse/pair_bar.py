@@ -21,6 +21,8 @@ _WIDTH_WITHOUT_NAMES = 530
 
 
 class PairBar(QWidget):
+    """The row of buttons that choose Inspect's reference and probe, or a recent attempt."""
+
     reference_chosen = Signal(object)
     probe_chosen = Signal(object)
     attempt_chosen = Signal(object)
@@ -110,5 +112,5 @@ def _describe(verdict: Verdict) -> str:
 
 
 def _literal(text: str) -> str:
-    """A button or a menu would take & for a shortcut."""
+    """Escapes &, which a button or a menu would take for a shortcut."""
     return text.replace("&", "&&")

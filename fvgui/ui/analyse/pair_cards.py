@@ -11,7 +11,7 @@ from fvgui.datasets.survey import ImageFile
 from fvgui.evaluation.failures import PairSeries
 from fvgui.evaluation.report.stages import thumbnail
 from fvgui.evaluation.report.tables import cause_words, error_words, score_text
-from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours
 from fvgui.ui.widgets.basics import plain_tip
 from fvgui.ui.widgets.finger_view import to_qimage
 from fvgui.ui.worker import Worker
@@ -53,7 +53,9 @@ class _Card(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _AnyIndex) -> None:
         assert self._view.pairs
-        pair, theme, font = self._view.pairs[index.row()], colours(), self._view.font()
+        pair = self._view.pairs[index.row()]
+        theme = colours()
+        font = self._view.font()
         card = option.rect.adjusted(1, 1, -_GAP, -_GAP)
         is_marked = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
         painter.save()
@@ -82,10 +84,10 @@ class _Card(QStyledItemDelegate):
         painter.restore()
 
     def _paint_side(self, painter: QPainter, stage: QRect, side: SampleSet) -> None:
-        painter.fillRect(stage, QColor(STAGE))
+        painter.fillRect(stage, QColor(BACKDROP))
         image = self._view.thumbnail(side.images[0]) if side.images else QImage()
         if image is not None and image.isNull():
-            painter.setPen(QColor(STAGE_TEXT))
+            painter.setPen(QColor(BACKDROP_TEXT))
             painter.drawText(stage, _Align.AlignCenter, "No image")
         elif image is not None:
             target = QRect(
@@ -99,6 +101,8 @@ class _Card(QStyledItemDelegate):
 
 
 class PairCards(QListView):
+    """A scrolling grid with one card for each pair. `chosen` gives the index of the one clicked."""
+
     chosen = Signal(int)
 
     def __init__(self, worker: Worker) -> None:

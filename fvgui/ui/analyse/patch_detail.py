@@ -17,6 +17,8 @@ _FIGURES = {
 
 
 class PatchDetail(QWidget):
+    """Shows one patch's crop from each finger, with its score, threshold, vote and weight."""
+
     def __init__(self) -> None:
         super().__init__()
         self.index: int | None = None

@@ -11,7 +11,7 @@ from fvgui.evaluation.comparison import Comparison, side_by_side, unused_name
 from fvgui.evaluation.history import forget
 from fvgui.evaluation.report.charts import Chart, Look
 from fvgui.ui.analyse.chart_view import SWATCH, swatch
-from fvgui.ui.analyse.results import Findings, Results
+from fvgui.ui.analyse.results import PreparedResult, ResultView
 from fvgui.ui.analyse.side_by_side import Overview, SideBySide
 from fvgui.ui.widgets.basics import button, column, plain_tip, row
 from fvgui.ui.widgets.messages import EmptyState
@@ -21,6 +21,8 @@ _NO_TAB_CHOSEN = "QTabBar::tab:selected { border-bottom-color: transparent; }"
 
 
 class ResultTabs(QWidget):
+    """Shows one result at a time under a row of tabs, or all of them side by side."""
+
     pair_chosen = Signal(object, int)
     images_asked = Signal()
     save_asked = Signal(object, str)
@@ -32,7 +34,7 @@ class ResultTabs(QWidget):
         self._worker = worker
         self.viewer = Worker(self)
         """For the gallery, which must not wait for an evaluation."""
-        self.findings: list[Findings] = []
+        self.findings: list[PreparedResult] = []
         self._overview: Overview | None = None
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("Results")
@@ -56,8 +58,8 @@ class ResultTabs(QWidget):
 
     # These two are built when first needed, so that opening the page does not hold up the window.
     @cached_property
-    def single(self) -> Results:
-        results = Results(self.viewer)
+    def single(self) -> ResultView:
+        results = ResultView(self.viewer)
         results.gallery.pair_chosen.connect(self.pair_chosen)
         results.gallery.images_asked.connect(self.images_asked)
         results.charts.save_asked.connect(self.save_asked)
@@ -73,7 +75,7 @@ class ResultTabs(QWidget):
 
     @property
     def shown(self) -> tuple[Comparison, dict[str, Chart]] | None:
-        """What an export writes. None while there is nothing to see."""
+        """The results and charts on show, which an export writes. None while there are none."""
         if self.compare.isChecked():
             return (self._overview.comparison, self._overview.charts) if self._overview else None
         if not self.findings:
@@ -81,15 +83,18 @@ class ResultTabs(QWidget):
         findings = self._as_drawn(self.bar.currentIndex())
         return Comparison((findings.result,), ()), findings.charts
 
-    def add(self, findings: Findings) -> None:
+    def add(self, findings: PreparedResult) -> None:
+        """Adds a result under a name that no other has, and shows it."""
         name = unused_name(findings.result.name, [each.result for each in self.findings])
         self.findings.append(replace(findings, result=replace(findings.result, name=name)))
-        self._list(len(self.findings) - 1)
+        self._fill_tabs(len(self.findings) - 1)
 
-    def exchange(self, old: Findings, new: Findings) -> None:
+    def exchange(self, old: PreparedResult, new: PreparedResult) -> None:
+        """Replaces a result, unless it has been deleted meanwhile."""
         if old in self.findings:
-            self.findings[index := self.findings.index(old)] = new
-            self._list(index)
+            index = self.findings.index(old)
+            self.findings[index] = new
+            self._fill_tabs(index)
 
     def forget_thumbnails(self) -> None:
         """Has the thumbnails read again, so that an erased capture leaves the screen too."""
@@ -97,18 +102,19 @@ class ResultTabs(QWidget):
             self.single.gallery.cards.forget_thumbnails()
 
     def _remove(self) -> None:
-        if kept := self.findings.pop(index := self.bar.currentIndex()).kept:
+        index = self.bar.currentIndex()
+        if kept := self.findings.pop(index).kept:
             self._worker.submit(partial(forget, kept), failed=self.failed.emit)
-        self._list(min(index, len(self.findings) - 1))
+        self._fill_tabs(min(index, len(self.findings) - 1))
 
-    def _as_drawn(self, index: int) -> Findings:
-        """With its curves in the colour of its tab."""
+    def _as_drawn(self, index: int) -> PreparedResult:
+        """Returns a result with its curves in the colour of its tab."""
         findings, colour = self.findings[index], Look.of(index).colour
         return replace(
             findings, charts={name: each.recoloured(colour) for name, each in findings.charts.items()}
         )
 
-    def _list(self, current: int) -> None:
+    def _fill_tabs(self, current: int) -> None:
         self._overview = None
         self._worker.drop("overview")
         self.bar.blockSignals(True)
@@ -139,10 +145,8 @@ class ResultTabs(QWidget):
         self._stack.setCurrentWidget(self.together if self._overview else self._waiting)
         self.changed.emit()
         if self._overview is None:
-            results, progress = (
-                [each.result for each in self.findings],
-                Progress(is_cancelled=self._worker.closing.is_set),
-            )
+            results = [each.result for each in self.findings]
+            progress = Progress(is_cancelled=self._worker.closing.is_set)
             self._worker.submit(
                 lambda: Overview.of(side_by_side(results, progress=progress)),
                 self._compared,

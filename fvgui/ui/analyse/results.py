@@ -12,7 +12,7 @@ from fvgui.evaluation.report import summary
 from fvgui.evaluation.report.charts import Chart, charts_of
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.ui.analyse.chart_view import ChartGrid
-from fvgui.ui.analyse.gallery import Gallery
+from fvgui.ui.analyse.gallery import ErrorGallery
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
 from fvgui.ui.widgets.table import Table
@@ -22,7 +22,7 @@ ERRORS, _BREAKDOWN, _HEATMAPS = range(1, 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class PreparedResult:
     """A result with all that takes time to derive from it, so that the window only has to draw."""
 
     result: Result
@@ -33,10 +33,11 @@ class Findings:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, result: Result) -> "Findings":
+    def of(cls, result: Result) -> "PreparedResult":
         rows = summary.result_rows(result) + summary.setting_rows(result)
-        for heading, reasons in summary.named_files(result).items() if isinstance(result, Evaluation) else ():
-            rows += [(heading, line) for line in summary.by_reason(reasons)]
+        if isinstance(result, Evaluation):
+            for heading, reasons in summary.named_files(result).items():
+                rows += [(heading, line) for line in summary.by_reason(reasons)]
         return cls(result, charts_of([result]), rows)
 
 
@@ -57,7 +58,9 @@ class _Figure(QVBoxLayout):
         self.note.setText(note)
 
 
-class Results(QWidget):
+class ResultView(QWidget):
+    """Shows one result: its headline figures at a threshold that can be moved, and tabs of details."""
+
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.result: Result | None = None
@@ -75,7 +78,7 @@ class Results(QWidget):
         set_tip(self.threshold, "Moves the rates shown here. It does not change how Verify decides.")
         self.reset = button("", self._reset_threshold, "undo", "flat", "Return to the first threshold")
         self.charts = ChartGrid()
-        self.gallery = Gallery(worker)
+        self.gallery = ErrorGallery(worker)
         self.grouping = QComboBox()
         self.grouping.setAccessibleName("Break the errors down")
         self.parts = Table(
@@ -91,7 +94,7 @@ class Results(QWidget):
         self.charts.rule_moved.connect(self.threshold.setValue)
         self.grouping.currentIndexChanged.connect(self._show_parts)
 
-    def show_findings(self, findings: Findings, others: Sequence[Result]) -> None:
+    def show_findings(self, findings: PreparedResult, others: Sequence[Result]) -> None:
         self.result = None  # Until the threshold's box has its new range.
         result, axis = findings.result, findings.charts["scores"].x
         self.threshold.setDecimals(max(0, 3 - int(np.floor(np.log10(axis.high - axis.low)))))
@@ -105,8 +108,10 @@ class Results(QWidget):
         self.gallery.show_result(result, others)
         if isinstance(result, Evaluation):
             self._show_folder(result)
-            note = note if result.eer_before is None else f"Before learning: {percent(result.eer_before)}"
-            note = note if result.hter is None else f"HTER from dev: {percent(result.hter)}"
+            if result.hter is not None:
+                note = f"HTER from dev: {percent(result.hter)}"
+            elif result.eer_before is not None:
+                note = f"Before learning: {percent(result.eer_before)}"
         self.eer.show_value(percent(result.eer), note)
         self.d_prime.show_value(summary.decimal(result.scores.d_prime), f"Margin {result.margin:.3f}")
         self.charts.show_charts(findings.charts)
@@ -156,7 +161,9 @@ class Results(QWidget):
     def _show_rates(self) -> None:
         if self.result is None:
             return
-        scores, usual, shown = self.result.scores, self.result.usual_threshold, self.threshold.value()
+        scores = self.result.scores
+        usual = self.result.usual_threshold
+        shown = self.threshold.value()
         # The box rounds, and the rates at the product's threshold must be the exact ones.
         threshold = usual if abs(shown - usual) < 0.51 / 10 ** self.threshold.decimals() else shown
         self.reset.setEnabled(threshold != usual)

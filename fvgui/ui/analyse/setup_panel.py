@@ -68,7 +68,7 @@ class _Choices(QComboBox):
         return {self.itemText(place): value for place, value in enumerate(self._values)}
 
     def offer(self, choices: Mapping[str, object]) -> None:
-        """The choice stays, if it is still among them."""
+        """Lists these choices. The present one stays chosen if it is among them."""
         chosen, self._values = self.currentText(), list(choices.values())
         with QSignalBlocker(self):
             self.clear()
@@ -79,6 +79,8 @@ class _Choices(QComboBox):
 
 
 class SetupPanel(Panel):
+    """Shows what a data set holds, takes the evaluation's options, and shows its progress."""
+
     method_file_chosen = Signal(Path)
     lists_changed = Signal()
 
@@ -123,6 +125,7 @@ class SetupPanel(Panel):
 
     @property
     def options(self) -> Options:
+        """The options that are chosen. One that the protocol does not use keeps its default."""
         protocol = self.protocol.value
         enrols = protocol in ENROLLING
         return Options(
@@ -150,6 +153,7 @@ class SetupPanel(Panel):
             self.protocol.offer(_GENERAL | {_words(name): name for name in own})
 
     def offer_methods(self, file: Path, classes: list[str]) -> None:
+        """Adds the classes of an analyst's file to the methods, and chooses the first."""
         known = {name: value for name, value in self.features.choices.items() if value}
         own = {f"{name} ({file.name})": f"{file}:{name}" for name in classes}
         self.features.offer(known | own | {_OWN: None})
@@ -225,11 +229,11 @@ class SetupPanel(Panel):
                 self.method_file_chosen.emit(path)
 
     def _ask_lists(self) -> None:
-        lists = (
-            choose_folder(self, "Choose the folder that holds dev/") if self.protocol.value == LISTS else None
-        )
-        if self.protocol.value == LISTS and not (lists := lists or self.lists):
-            self.protocol.setCurrentIndex(0)
+        lists = None
+        if self.protocol.value == LISTS:
+            lists = choose_folder(self, "Choose the folder that holds dev/") or self.lists
+            if not lists:
+                self.protocol.setCurrentIndex(0)
         if lists != self.lists:
             self.lists = lists
             self.lists_changed.emit()

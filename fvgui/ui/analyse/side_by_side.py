@@ -20,6 +20,8 @@ _LONGEST_NAME = 300
 
 @dataclass(frozen=True, eq=False)
 class Overview:
+    """A comparison of several results, with its charts ready to draw."""
+
     comparison: Comparison
     charts: dict[str, Chart]
 
@@ -61,6 +63,8 @@ class FigureTable(QTableWidget):
 
 
 class SideBySide(Panel):
+    """Shows several results in one table, above their curves and their differences."""
+
     def __init__(self) -> None:
         super().__init__()
         self.table, self.differences = FigureTable("Results side by side"), FigureTable("Differences")

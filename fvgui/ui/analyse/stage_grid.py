@@ -53,6 +53,8 @@ _PICKING = "Point at a patch, click to keep it, or use the arrow keys."
 
 
 class StageGrid(Panel):
+    """Shows each stage of a comparison in a view of its own. The views zoom and pan together."""
+
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__()
         self.setParent(parent)  # Now, or every view would be styled twice.
@@ -127,7 +129,7 @@ class StageGrid(Panel):
         return STRIP_EXTENT if stage in _ON_REFERENCE + _ON_PROBE else None
 
     def _describe_shift(self, point: QPointF | None) -> None:
-        """The shift under the pointer, or else the best."""
+        """Marks the shift under the pointer, or else the best one, and gives its score."""
         if self.stages is None:
             return
         match = self.stages.inspection.match

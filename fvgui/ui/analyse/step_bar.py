@@ -11,6 +11,8 @@ from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
 
 class StepBar(QWidget):
+    """Previous and next buttons for a gallery's pairs, with a line about the one on show."""
+
     stepped = Signal(object, int)
 
     def __init__(self) -> None:

@@ -40,6 +40,8 @@ _OVERLAP_STEP, _MOST_OVERLAP = 0.05, 0.75
 
 
 class TrialPanel(QWidget):
+    """Shows a pair's verdict and scores, with controls to try other match settings on it."""
+
     changed = Signal()
 
     def __init__(self) -> None:

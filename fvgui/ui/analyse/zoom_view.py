@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from fvgui.domain.image import Array
 from fvgui.engine.pictures import OUTLINE_COLOUR, Picture
-from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -22,7 +22,7 @@ _MAX_ZOOM = 16
 
 
 class ZoomView(pg.GraphicsView):
-    """The wheel or + and − zoom, a drag pans, and a double click or 0 shows the whole picture."""
+    """Shows a picture that the wheel or + and − zoom, a drag pans, and a double click or 0 resets."""
 
     hovered = Signal(object)
     """The point in the picture's own coordinates, or None on leaving."""
@@ -31,7 +31,7 @@ class ZoomView(pg.GraphicsView):
     """An arrow key, as (x, y)."""
 
     def __init__(self, name: str, smooth: bool = True) -> None:
-        super().__init__(background=STAGE)
+        super().__init__(background=BACKDROP)
         self.setAccessibleName(name)
         self.setMinimumSize(72, 40)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
@@ -53,11 +53,12 @@ class ZoomView(pg.GraphicsView):
         for item in (self._image, *self._edges, self.mark):
             self.box.addItem(item)
         self.show_mark(None)
-        self.box.sigRangeChangedManually.connect(self._lead)
+        self.box.sigRangeChangedManually.connect(self._sync_linked_views)
         self.scene().sigMouseClicked.connect(self._clicked)
 
     @staticmethod
     def link(*views: "ZoomView") -> None:
+        """Makes these views zoom and pan together."""
         for view in views:
             view._linked = views
 
@@ -70,8 +71,10 @@ class ZoomView(pg.GraphicsView):
         self.setCentralItem(layout)
         layout.addItem(self.box, 0, 1)
         for side, title, scale, place in (("left", up, scale_up, (0, 0)), ("bottom", across, 1, (1, 1))):
-            axis = pg.AxisItem(side, pen=STAGE_TEXT, textPen=STAGE_TEXT, linkView=self.box, maxTickLength=3)
-            axis.setLabel(title, color=STAGE_TEXT, **{"font-size": "10px"})
+            axis = pg.AxisItem(
+                side, pen=BACKDROP_TEXT, textPen=BACKDROP_TEXT, linkView=self.box, maxTickLength=3
+            )
+            axis.setLabel(title, color=BACKDROP_TEXT, **{"font-size": "10px"})
             axis.setTickFont(font)
             axis.setTicks([[(tick / scale, str(tick)) for tick in range(-60, 61, 30)]])
             layout.addItem(axis, *place)
@@ -88,7 +91,11 @@ class ZoomView(pg.GraphicsView):
         self.box.setMouseEnabled(picture is not None, picture is not None)
         edges = picture.edges if picture else ()
         for index, curve in enumerate(self._edges):
-            curve.setData(*((edges[index] + 0.5).T if edges else ([], [])))
+            if edges:
+                x, y = (edges[index] + 0.5).T  # To the centres of the pixels.
+                curve.setData(x, y)
+            else:
+                curve.setData([], [])
         if picture is None:
             self._image.clear()
             self.show_mark(None)
@@ -101,18 +108,20 @@ class ZoomView(pg.GraphicsView):
         self.viewport().update()
 
     def show_mark(self, box: Array | Sequence[float] | None) -> None:
+        """Draws a frame at (x, y, width, height) in the picture's coordinates, or none."""
         self.mark.setVisible(box is not None and self.picture is not None)
         if box is not None:
             self.mark.setRect(*map(float, box))
 
     def fit(self) -> None:
+        """Shows the whole picture, in every linked view."""
         for view in self._linked:
             view._show_part(QRectF(0, 0, 1, 1))
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         area = QRectF(self.rect())
         if self.picture is None:
-            painter.setPen(QColor(STAGE_TEXT))
+            painter.setPen(QColor(BACKDROP_TEXT))
             painter.setFont(self.font())
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
         if self.hasFocus():
@@ -138,7 +147,7 @@ class ZoomView(pg.GraphicsView):
         elif key in _ZOOM_KEYS and self.picture:
             centre = self.mark.rect().center() if self.mark.isVisible() else None
             self.box.scaleBy((_ZOOM_KEYS[key],) * 2, centre)
-            self._lead()
+            self._sync_linked_views()
         elif key == Qt.Key.Key_0:
             self.fit()
         else:
@@ -147,7 +156,7 @@ class ZoomView(pg.GraphicsView):
     def _clicked(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
         self.picked.emit(self.box.mapSceneToView(event.scenePos()))
 
-    def _lead(self) -> None:
+    def _sync_linked_views(self) -> None:
         """Brings the linked views to the same part of their pictures, and keeps that part on the picture."""
         seen, whole = self.box.viewRect(), self._extent
         if whole.isEmpty():
@@ -162,9 +171,12 @@ class ZoomView(pg.GraphicsView):
             view._show_part(QRectF(left, top, size, size))
 
     def _show_part(self, part: QRectF) -> None:
-        """`part` runs from 0 to 1 over the picture."""
+        """Zooms to a part of the picture, given in shares of its width and height."""
         whole = self._extent
-        x, y, width, height = whole.x(), whole.y(), whole.width(), whole.height()
+        x = whole.x()
+        y = whole.y()
+        width = whole.width()
+        height = whole.height()
         if width and height:
             rect = QRectF(
                 x + part.x() * width, y + part.y() * height, part.width() * width, part.height() * height

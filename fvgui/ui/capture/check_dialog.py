@@ -13,7 +13,7 @@ from fvgui.station.sensor_check.meter import LEAST_CONTRAST, LEAST_SHARPNESS, Cl
 from fvgui.station.station import Station
 from fvgui.ui.capture.live_dialog import LiveDialog
 from fvgui.ui.theme import colours
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, boxed, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, IconView, Text, boxed, button, column, row
 from fvgui.ui.widgets.finger_view import FingerView
 
 _SIGNS = {True: ("check", "good"), False: ("warning", "warning"), None: ("info", "muted")}
@@ -66,6 +66,8 @@ class Meter(QWidget):
 
 
 class CheckDialog(LiveDialog):
+    """Shows meters of focus and contrast to aim by, runs the sensor check, and lists its findings."""
+
     def __init__(self, parent: QWidget, station: Station) -> None:
         super().__init__(parent, station, ClarityMeter.title)
         self.report = ""
@@ -87,7 +89,8 @@ class CheckDialog(LiveDialog):
         self._use(ClarityMeter(station.people.engine))
 
     def show_view(self, view: LiveView) -> None:
-        outline, clarity = view.sample.outline if view.sample else None, self._tool.clarity
+        outline = view.sample.outline if view.sample else None
+        clarity = self._tool.clarity
         self.view.show_picture(None if view.frame is None else frame_picture(view.frame, outline))
         self.view.set_placeholder(view.fault or "No frames")
         self.focus.show_value(clarity.sharpness if clarity else None)
@@ -105,7 +108,7 @@ class CheckDialog(LiveDialog):
         grid.setRowStretch(len(findings), 1)
         for line, finding in enumerate(findings):
             sign, tone = _SIGNS[finding.is_good]
-            grid.addWidget(Glyph(sign, colour=tone), line, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(IconView(sign, colour=tone), line, 0, Qt.AlignmentFlag.AlignTop)
             grid.addWidget(Text(finding.topic, "heading"), line, 1, Qt.AlignmentFlag.AlignTop)
             grid.addWidget(Text(finding.words, wrap=True), line, 2)
         self._side.setWidget(boxed(grid))

@@ -19,6 +19,8 @@ _LEAST_PERCENT = 10
 
 
 class CropView(FingerView):
+    """Shows the whole frame with the cropped-off part dimmed. A drag draws a new crop."""
+
     dragged = Signal(object)
     """A new `Crop`, of the picture as it is shown."""
 
@@ -61,6 +63,8 @@ class CropView(FingerView):
 
 
 class CropDialog(LiveDialog):
+    """Asks for a crop on the live picture, and gives it to the sensor's feed once accepted."""
+
     def __init__(self, parent: QWidget, station: Station) -> None:
         super().__init__(parent, station, "Crop")
         self.instruction.setText(

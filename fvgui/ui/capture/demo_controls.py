@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QWidget
 
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, IconView, Text, button, row, set_tip
 
 _EFFECTS = {
     "is_crooked": ("Crooked", "Lay the finger at an angle"),
@@ -14,6 +14,8 @@ _EFFECTS = {
 
 
 class DemoControls(QFrame):
+    """The bar under the page that chooses what the demo sensor shows."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._sensor: DemoSensor | None = None
@@ -26,12 +28,12 @@ class DemoControls(QFrame):
                 f"{each.person}, {each.finger.words}{'' if each.is_enrolled else ' (visitor)'}"
             )
         set_tip(self.finger, "Whose finger is placed. Visitors are not enrolled at first.")
-        self.finger.currentIndexChanged.connect(self._direct)
+        self.finger.currentIndexChanged.connect(self._apply_to_sensor)
         self.effects = {field: self._check_box(*words) for field, words in _EFFECTS.items()}
         self.repeats = self._check_box("Keep placing", "Place and lift the finger again and again")
         self.place = button("Lift finger", self._place_or_lift)
         self.place.setMinimumWidth(104)
-        title = row(Glyph("finger", colour="warning"), Text("Simulated sensor", "heading"))
+        title = row(IconView("finger", colour="warning"), Text("Simulated sensor", "heading"))
         layout = row(
             title, self.finger, *self.effects.values(), STRETCH, self.repeats, self.place, spacing=12
         )
@@ -40,6 +42,7 @@ class DemoControls(QFrame):
         self.hide()
 
     def set_sensor(self, sensor: DemoSensor | None) -> None:
+        """Takes on a demo sensor's state, and directs it from now on. None hides the bar."""
         self._sensor = None  # While the controls take on its state.
         if sensor:
             self.finger.setCurrentIndex(FINGERS.index(sensor.scene.finger))
@@ -47,22 +50,22 @@ class DemoControls(QFrame):
                 box.setChecked(getattr(sensor.scene, field))
             self.repeats.setChecked(sensor.repeats)
         self._sensor = sensor
-        self._direct()
+        self._apply_to_sensor()
         self.setVisible(sensor is not None)
 
     def _check_box(self, text: str, tip: str) -> QCheckBox:
         box = QCheckBox(text)
         set_tip(box, tip)
-        box.toggled.connect(self._direct)
+        box.toggled.connect(self._apply_to_sensor)
         return box
 
     def _place_or_lift(self) -> None:
         if self._sensor:
             self._sensor.is_placed = not self._sensor.is_placed
             self.repeats.setChecked(False)
-            self._direct()
+            self._apply_to_sensor()
 
-    def _direct(self) -> None:
+    def _apply_to_sensor(self) -> None:
         if sensor := self._sensor:
             effects = {field: box.isChecked() for field, box in self.effects.items()}
             sensor.scene = Cue(FINGERS[self.finger.currentIndex()], **effects)

@@ -16,10 +16,13 @@ _MARK = (255, 40, 120)
 
 
 def mark_saturation(pixels: Array) -> Array:
+    """Colours the saturated pixels of a grey picture, given as rows × columns × 3 of uint8."""
     return np.where(pixels[..., :1] >= _SATURATED, np.array(_MARK, np.uint8), pixels)
 
 
 class Histogram(QWidget):
+    """Draws a histogram of brightness, whose last bar counts the saturated pixels."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shares: Array = np.zeros(_BINS)
@@ -31,6 +34,7 @@ class Histogram(QWidget):
         return float(self.shares[-1])
 
     def show_pixels(self, pixels: Array | None) -> None:
+        """Counts a grey picture, given as rows × columns × 3 of uint8. None clears it."""
         if pixels is None:
             self.shares = np.zeros(_BINS)
         else:

@@ -13,6 +13,8 @@ _EXPOSURE_UNITS_PER_MS = 10
 
 
 class LevelSlider(QWidget):
+    """A slider for exposure, gain or focus. `moved` gives the value in the device's own units."""
+
     moved = Signal(float)
 
     def __init__(self, control: Control) -> None:
@@ -28,7 +30,8 @@ class LevelSlider(QWidget):
 
     def show_level(self, level: Level | None, is_locked: bool = False) -> None:
         self.slider.setEnabled(level is not None and not is_locked)
-        is_new, self._level = level != self._level, level
+        is_new = level != self._level
+        self._level = level
         if level is None:
             self.reading.setText("not adjustable")
             return
@@ -41,7 +44,7 @@ class LevelSlider(QWidget):
             self.slider.blockSignals(False)
 
     def _scaled(self, value: float) -> float:
-        """Exposure spans several powers of ten."""
+        """Puts exposure on a logarithmic scale, since it spans several powers of ten."""
         return math.log1p(max(value, 0)) if self._is_exposure else value
 
     def _move(self, step: int) -> None:

@@ -11,7 +11,7 @@ _SIZE = 1080, 640
 
 
 class LiveDialog(QDialog):
-    """A heading, one instruction, the picture with a side column, and buttons. The panel feeds it views."""
+    """A dialog with a heading, one instruction, a live picture with a side column, and buttons."""
 
     def __init__(self, parent: QWidget, station: Station, title: str) -> None:
         super().__init__(parent)
@@ -34,4 +34,5 @@ class LiveDialog(QDialog):
         self.resize(min(_SIZE[0], screen.width() - 40), min(_SIZE[1], screen.height() - 80))
 
     def show_view(self, view: LiveView) -> None:
+        """Shows the newest frame. The capture panel calls it for as long as the dialog is open."""
         raise NotImplementedError

@@ -39,6 +39,8 @@ _PREVIEW_SIDE = 320
 
 
 class CapturePanel(QWidget):
+    """The sensor settings panel: a preview, the device's controls, the pulse and marks on the glass."""
+
     message = Signal(str)
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -80,6 +82,7 @@ class CapturePanel(QWidget):
         self.set_station(None)
 
     def set_station(self, station: Station | None) -> None:
+        """Follows another station, or none, and closes any dialog of the one before."""
         self._station = station
         if self.dialog:
             self.dialog.reject()
@@ -109,6 +112,7 @@ class CapturePanel(QWidget):
         self.show_view(self._view)
 
     def handle(self, event: Event) -> None:
+        """Passes the sensor check's findings to its dialog."""
         if isinstance(event, SensorFindings) and isinstance(self.dialog, CheckDialog):
             self.dialog.show_findings(event.findings)
 
@@ -168,7 +172,7 @@ class CapturePanel(QWidget):
             self.dialog.open()
 
     def _show_settings(self, settings: DeviceSettings) -> None:
-        """At each view, since another program may change them."""
+        """Sets the switches. It runs at each view, since another program may change the settings."""
         for field, switch in self.switches.items():
             switch.setChecked(getattr(settings, field))
         self.crop.setText(" Crop…" if settings.crop == Crop() else " Cropped…")
@@ -205,7 +209,10 @@ class CapturePanel(QWidget):
         self.preview.show_picture(None if pixels is None else Picture(pixels))
 
     def _show_glass(self, sample: Sample | None) -> None:
-        """Marks show only in the light of a finger, so the last one's stay on view."""
+        """Shows the marks that a sample revealed.
+
+        They show only in a finger's light, so they stay on view.
+        """
         pattern = sample.pattern if sample else None
         self.marks.setVisible(pattern is not None)
         self.marks.show_picture(Picture(grey_pixels(pattern_picture(pattern))) if pattern else None)

@@ -15,14 +15,14 @@ from fvgui.ui.widgets.basics import set_tip
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
 from fvgui.ui.worker import Worker
 
-_SURVEY_MS = 2000
+_LOOK_MILLISECONDS = 2000
 _IMAGES, _FOLDER, _VIDEO = "images", "folder", "video"
 _ICONS = {SourceKind.DEMO: "finger", SourceKind.IMAGES: "folder", SourceKind.VIDEO: "play"}
 _VIDEOS = f"Videos ({' '.join(f'*{suffix}' for suffix in sorted(VIDEO_SUFFIXES))})"
 
 
 class SourcePicker(QComboBox):
-    """It only asks for a source. The window answers with `show_source` once that one is in use."""
+    """The list of sources. It only asks for one: the window answers with `show_source` once it is in use."""
 
     source_chosen = Signal(object)
     open_images_requested = Signal()
@@ -43,10 +43,10 @@ class SourcePicker(QComboBox):
         on_theme_change(self._fill)
         self._fill()
         self._worker = Worker(self)
-        self._timer = QTimer(self, interval=_SURVEY_MS)
-        self._timer.timeout.connect(self._survey)
+        self._timer = QTimer(self, interval=_LOOK_MILLISECONDS)
+        self._timer.timeout.connect(self._look_for_sensors)
         self._timer.start()
-        self._survey()
+        self._look_for_sensors()
 
     def show_source(self, source: Source | None) -> None:
         self._source = source
@@ -60,7 +60,7 @@ class SourcePicker(QComboBox):
         self._worker.close()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """A closed list would start each source, and open each dialog, that the keys pass over."""
+        """Opens the list. A closed one would start each source that the arrow keys pass over."""
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_F4):
             self.showPopup()
         else:
@@ -69,9 +69,9 @@ class SourcePicker(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
-    def _survey(self) -> None:
+    def _look_for_sensors(self) -> None:
         if not self._worker.is_busy:
-            self._worker.submit(lambda: find_devices().sensors, self._show_sensors, key="survey")
+            self._worker.submit(lambda: find_devices().sensors, self._show_sensors, key="sensors")
 
     def _show_sensors(self, sensors: list[Source]) -> None:
         if [each.id for each in sensors] != [each.id for each in self.sensors]:
@@ -80,7 +80,7 @@ class SourcePicker(QComboBox):
             self.sensors_changed.emit()
 
     def _fill(self) -> None:
-        """The source in use stays listed while it is unplugged, since it will reconnect."""
+        """Lists the sources. The one in use stays listed while it is unplugged, since it will reconnect."""
         source = self._source
         self._listed = list(self.sensors)
         listed = [DemoSensor.id, *(each.id for each in self.sensors)]

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.wording import counted
 from fvgui.engine.pictures import frame_picture
 from fvgui.station.events import LiveView
 from fvgui.station.recorder import LIVING, Recorder
@@ -26,8 +27,10 @@ _COUNT_MILLISECONDS = 250
 
 
 class RecordDialog(LiveDialog):
+    """Saves each placement as a lossless video, in a folder named for what is presented."""
+
     def __init__(self, parent: QWidget, station: Station, worker: Worker) -> None:
-        """`worker` finishes the last video, and outlives the dialog."""
+        """Builds the dialog. `worker` finishes the last video, so it must outlive the dialog."""
         super().__init__(parent, station, "Record")
         self._worker = worker
         self._folder: Path | None = None
@@ -109,7 +112,7 @@ class RecordDialog(LiveDialog):
 
     def _show_state(self) -> None:
         saved = sum(len(each.saved) for each in self._recorders)
-        self.count.setText(f"{saved} video{'' if saved == 1 else 's'} saved" if self._recorders else "")
+        self.count.setText(f"{counted(saved, 'video')} saved" if self._recorders else "")
         self.start.setText("Stop" if self._recorder else "Record")
         self.start.setAccessibleName(self.start.text())
         for choice in (self.kind, self.choose):

@@ -5,17 +5,19 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from fvgui.domain.person import Label
-from fvgui.ui.context import Contents
+from fvgui.ui.context import VaultContents
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.widgets.basics import STRETCH, Panel, Text, button, row, set_tip
 
 
 class EnrolForm(Panel):
+    """Asks for the person's name, the finger, and whether they are a guest."""
+
     submitted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._contents = Contents()
+        self._contents = VaultContents()
         self._names = QStringListModel(self)
         self.name = QLineEdit(placeholderText="Name or ID")
         self.name.setAccessibleName("Person")
@@ -48,9 +50,10 @@ class EnrolForm(Panel):
         self._show_finger()
 
     def label(self) -> Label:
+        """Reads the form. It raises `FvguiError` if the name cannot be used."""
         return Label.parse(self.name.text(), self.hand.finger, self.guest.isChecked())
 
-    def show_contents(self, contents: Contents) -> None:
+    def show_contents(self, contents: VaultContents) -> None:
         if contents.people != self._contents.people:
             self._names.setStringList([each.person or "" for each in contents.people if not each.is_guest])
         self._contents = contents
@@ -61,7 +64,7 @@ class EnrolForm(Panel):
         self.hand.setDisabled(is_locked)
 
     def await_name(self) -> None:
-        """Typing now replaces the name, and Enter keeps it for another finger."""
+        """Selects the name, so that typing replaces it, and Enter keeps it for another finger."""
         self.name.setFocus()
         self.name.selectAll()
 

@@ -35,15 +35,15 @@ PATIENCE_MILLISECONDS = {Step.PREPARING: 30_000, Step.PLACING: 20_000}
 
 
 class GuestPage(Page):
+    """Enrols a visitor in memory only. It emits `abandoned` if they walk away."""
+
     enrolled = Signal()
     abandoned = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context = context
         self.step = Step.PREPARING
         self._draft: EnrolmentDraft | None = None
-        self._is_in_front = False
         self.view = FingerView("Your finger", "No picture from the sensor")
         self.headline, self.detail, self.dots = Text(wrap=True), Text(wrap=True), Text(role="good")
         self.name, self.hand = QLineEdit(), HandDiagram()
@@ -63,26 +63,26 @@ class GuestPage(Page):
             )
         )
         self.setLayout(split_row({self.view: 1, words: 1}))
-        self._patience = QTimer(self, singleShot=True)
-        self._patience.timeout.connect(self.abandoned)
+        self._walk_away_timer = QTimer(self, singleShot=True)
+        self._walk_away_timer.timeout.connect(self.abandoned)
         self.name.textEdited.connect(self._note_presence)
         self.hand.chosen.connect(self._note_presence)
-        context.live.happened.connect(self._handle)
-        context.live.viewed.connect(self._show_view)
+        context.live.event_arrived.connect(self._handle)
+        context.live.view_changed.connect(self._show_view)
 
     def entered(self) -> None:
-        self._is_in_front = True
         self.invite_guest()
 
     def left(self) -> None:
-        self._is_in_front, self._draft = False, None
-        self._context.live.ask(None, is_paused=True)
-        self._patience.stop()
+        self._draft = None
+        self.context.live.set_task(None, is_paused=True)
+        self._walk_away_timer.stop()
         self.name.clear()
         self.view.show_picture(None)
 
     def invite_guest(self) -> None:
-        self.name.setText(guest_name(self._context.contents))
+        """Starts from the form, with the first free guest's name filled in."""
+        self.name.setText(guest_name(self.context.contents))
         self._prepare("Try it yourself", "Pick a finger, and press Enter.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -110,7 +110,7 @@ class GuestPage(Page):
         except FvguiError as error:
             self._prepare("Type a name", str(error) if self.name.text() else "Then press Enter.", "warning")
             return
-        if label.finger in self._context.contents.fingers_of(label.person, True):
+        if label.finger in self.context.contents.fingers_of(label.person, True):
             self._prepare(*_TAKEN, "warning")
         else:
             self._show(
@@ -125,20 +125,20 @@ class GuestPage(Page):
         self, step: Step, draft: EnrolmentDraft | None, headline: str, detail: str, tone: str = ""
     ) -> None:
         self.step, self._draft = step, draft
-        self._context.live.ask(draft)
+        self.context.live.set_task(draft)
         self._note_presence()
         self._form.setVisible(step is Step.PREPARING)
         self.dots.setHidden(step is Step.PREPARING)
         self.headline.setText(headline)
         set_style(self.headline, "tone", tone)
         self._show_progress(PLACEMENTS if step is Step.DONE else 0, detail)
-        self._show_view(self._context.live.view)
+        self._show_view(self.context.live.view)
 
     def _note_presence(self) -> None:
-        if self._is_in_front and self.step in PATIENCE_MILLISECONDS:
-            self._patience.start(PATIENCE_MILLISECONDS[self.step])
+        if self.is_in_front and self.step in PATIENCE_MILLISECONDS:
+            self._walk_away_timer.start(PATIENCE_MILLISECONDS[self.step])
         else:
-            self._patience.stop()
+            self._walk_away_timer.stop()
 
     def _show_progress(self, done: int, detail: str) -> None:
         self.dots.setText(" ".join("●" * done + "○" * (PLACEMENTS - done)))
@@ -146,7 +146,7 @@ class GuestPage(Page):
         self.detail.setText(detail)
 
     def _show_view(self, view: LiveView) -> None:
-        if self._is_in_front:
+        if self.is_in_front:
             self.view.show_picture(view.drawing.frame if view.drawing else None)
             if self.step is Step.PLACING:
                 self.headline.setText(
@@ -157,14 +157,14 @@ class GuestPage(Page):
         if isinstance(event, DraftChanged) and event.draft is self._draft:
             if event.remark is Remark.STARTED_OVER:
                 # More likely the next visitor, who must not be enrolled under the last one's name.
-                self.name.setText(guest_name(self._context.contents))
+                self.name.setText(guest_name(self.context.contents))
                 self._prepare("That was another finger", "To start again, pick yours and press Enter.")
                 return
             if event.remark in (Remark.KEPT, Remark.COMPLETE):
                 self._note_presence()
             self._show_progress(len(event.draft.samples), _REMARKS.get(event.remark, f"{event.remark}."))
         elif isinstance(event, Enrolled) and event.draft is self._draft:
-            self._context.vault_changed.emit()
+            self.context.vault_changed.emit()
             self._show(
                 Step.DONE,
                 None,
@@ -178,7 +178,7 @@ class GuestPage(Page):
 
 
 def _next_step(error: Exception) -> tuple[str, str]:
-    """The audience is told neither whose finger it is, nor what is wrong with the vault."""
+    """Words a failed enrolment as a headline and advice, without naming anyone or a fault of the vault."""
     if isinstance(error, DuplicateFinger):
         return (
             "This finger is already enrolled",

@@ -31,8 +31,8 @@ _LEFT_HAND = {
 _MIRROR = QTransform(-1, 0, 0, 1, _WIDTH, 0)
 
 
-def _placements() -> dict[Finger, tuple[QTransform, float]]:
-    """From left to right, as the arrow keys go."""
+def _finger_positions() -> dict[Finger, tuple[QTransform, float]]:
+    """Gives each finger's position and length in the drawing, from left to right as the arrow keys go."""
     left, right = {}, {}
     for name, (x, y, lean, length) in _LEFT_HAND.items():
         place = QTransform().translate(x, y).rotate(lean)
@@ -48,6 +48,8 @@ def _rounded(x: float, y: float, width: float, height: float, radius: float) -> 
 
 
 class HandDiagram(QWidget):
+    """Two hands on which a click or the arrow keys choose a finger. Enrolled fingers have a tick."""
+
     chosen = Signal()
 
     def __init__(self) -> None:
@@ -55,7 +57,7 @@ class HandDiagram(QWidget):
         self.finger = Finger.RIGHT_INDEX
         self._enrolled: Collection[Finger] = ()
         half = _FINGER_WIDTH / 2
-        places = _placements()
+        places = _finger_positions()
         self.shapes = {
             finger: place.map(_rounded(-half, -length, _FINGER_WIDTH, length + 4, half))
             for finger, (place, length) in places.items()

@@ -16,10 +16,10 @@ from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, Remark
 from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
-from fvgui.ui.context import Contents, Context
+from fvgui.ui.context import Context, VaultContents
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
-from fvgui.ui.enrol.slots import Slot, left_out_text, placed_slots, read_slots, with_outcome
+from fvgui.ui.enrol.slots import SampleSlot, left_out_text, placed_slots, read_slots, with_outcome
 from fvgui.ui.enrol.steps import Step, advice, guest_name, live_hint, next_action
 from fvgui.ui.page import Page
 from fvgui.ui.widgets.basics import Panel, Text, column, row
@@ -29,20 +29,20 @@ from fvgui.ui.widgets.messages import Notice
 
 
 class EnrolPage(Page):
+    """Collects samples of one finger from files or a sensor, and saves them under the form's label."""
+
     enrolled = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context = context
         self._was_presenting = context.is_presenting
         self.step = Step.PREPARING
-        self.slots: list[Slot] = []
+        self.slots: list[SampleSlot] = []
         self._draft: EnrolmentDraft | None = None
         """While placements are taken or samples are saved. The form is then locked to its label."""
         self._takes_more = False
         """Whether one more file joins the images on show."""
         self._last_placement: int | None = None
-        self._is_in_front = False
         self.form = EnrolForm()
         self.notice, self.fault = Notice(), Notice(closable=False)
         self.view = FingerView("Finger to enrol")
@@ -53,39 +53,42 @@ class EnrolPage(Page):
         self.form.submitted.connect(self._submit)
         self.form.discard.clicked.connect(self._start_over)
         self.strip.remove_requested.connect(self._remove)
-        context.live.happened.connect(self._handle)
-        context.live.viewed.connect(self._show_view)
+        context.live.event_arrived.connect(self._handle)
+        context.live.view_changed.connect(self._show_view)
         context.source_changed.connect(self._start_over)
         context.contents_changed.connect(self._show_contents)
         context.audience_changed.connect(self._fit_audience)
         self._show_contents()
 
     def entered(self) -> None:
-        self._is_in_front = True
         self.form.name.setFocus()
         self._show()
 
     def left(self) -> None:
-        self._is_in_front = False
-        self._context.live.ask(None, is_paused=True)
+        self.context.live.set_task(None, is_paused=True)
 
     def open_paths(self, paths: list[Path]) -> None:
-        """Single files add up. Anything else starts anew, or two fingers could be joined."""
+        """Reads images as samples.
 
-        def add(slots: list[Slot]) -> None:
+        Single files add up. Several start anew, or two fingers could be joined.
+        """
+
+        def add(slots: list[SampleSlot]) -> None:
             self.slots, self._takes_more = self.slots + slots, is_one_file
             self.notice.say(left_out_text(slots), "warning")
             self._show()
 
-        is_one_file, people = len(paths) == 1 and not paths[0].is_dir(), self._context.people
+        is_one_file = len(paths) == 1 and not paths[0].is_dir()
+        people = self.context.people
         if not (is_one_file and self._takes_more):
             self._start_over()
         self.notice.say("Reading the images…")
-        self._context.worker.submit(lambda: read_slots(people, paths), add, self.notice.show_error, "slots")
+        self.context.worker.submit(lambda: read_slots(people, paths), add, self.notice.show_error, "slots")
 
     def invite_guest(self) -> None:
+        """Starts over, with the form filled in for the next guest."""
         self._start_over()
-        self.form.name.setText(guest_name(self._context.contents))
+        self.form.name.setText(guest_name(self.context.contents))
         self.form.guest.setChecked(True)
         self.form.await_name()
 
@@ -104,31 +107,35 @@ class EnrolPage(Page):
         self.setLayout(row(self.form, right, spacing=12))
 
     def _start_over(self) -> None:
-        self.step, self.slots, self._draft, self._takes_more = Step.PREPARING, [], None, False
-        self._context.worker.drop("slots")
+        self.step = Step.PREPARING
+        self.slots = []
+        self._draft = None
+        self._takes_more = False
+        self.context.worker.drop("slots")
         self.template.show_picture(None)
         self.notice.clear()
         self._show()
 
     def _show_contents(self) -> None:
-        context = self._context
-        self.form.show_contents(Contents() if context.is_presenting else context.contents)
+        context = self.context
+        self.form.show_contents(VaultContents() if context.is_presenting else context.contents)
         self._show()
 
     def _fit_audience(self) -> None:
-        if self._was_presenting != self._context.is_presenting:
-            self._was_presenting = self._context.is_presenting
+        if self._was_presenting != self.context.is_presenting:
+            self._was_presenting = self.context.is_presenting
             self.form.name.clear()
             self.form.guest.setChecked(False)
             self._start_over()
             self._show_contents()
 
     def _show(self) -> None:
-        context, form, step = self._context, self.form, self.step
+        context, form, step = self.context, self.form, self.step
         usable = sum(not slot.problem for slot in self.slots)
-        is_busy, is_open = step in (Step.PLACING, Step.SAVING), step in (Step.PREPARING, Step.PLACING)
-        if self._is_in_front:
-            context.live.ask(self._draft if step is Step.PLACING else None)
+        is_busy = step in (Step.PLACING, Step.SAVING)
+        is_open = step in (Step.PREPARING, Step.PLACING)
+        if self.is_in_front:
+            context.live.set_task(self._draft if step is Step.PLACING else None)
         form.lock(is_busy)
         form.guest.setChecked(form.guest.isChecked() or context.is_presenting)
         form.guest.setDisabled(is_busy or context.is_presenting)
@@ -153,13 +160,13 @@ class EnrolPage(Page):
             self._show_fault(None)
 
     def _has_samples(self) -> bool:
-        """Enough to save. Files and recordings cannot be asked for more than they hold."""
-        source = self._context.source
+        """Whether there are enough samples to save. Of files or a recording, one is enough."""
+        source = self.context.source
         needed = PLACEMENTS if source and not isinstance(source, Recording) else 1
         return self.step is not Step.DONE and sum(bool(slot.sample) for slot in self.slots) >= needed
 
     def _show_view(self, view: LiveView) -> None:
-        if not self._is_in_front:
+        if not self.is_in_front:
             return
         self.view.show_picture(view.drawing.frame if view.drawing else None)
         self.view.set_placeholder("No picture from the sensor")
@@ -168,12 +175,12 @@ class EnrolPage(Page):
 
     def _show_fault(self, fault: str | None) -> None:
         is_under_way = self.slots and self.step is Step.PLACING
-        self.fault.say(
-            f"{fault} The samples so far are kept." if fault and is_under_way else fault or "", "warning"
-        )
+        if fault and is_under_way:
+            fault += " The samples so far are kept."
+        self.fault.say(fault or "", "warning")
 
     def _submit(self) -> None:
-        context = self._context
+        context = self.context
         try:
             label = self.form.label()
         except FvguiError as error:
@@ -194,14 +201,15 @@ class EnrolPage(Page):
 
     def _start_placing(self, draft: EnrolmentDraft) -> None:
         self._start_over()
-        self._context.replay()
+        self.context.replay()
         self.step, self._draft = Step.PLACING, draft
         self._show()
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, DraftChanged) and event.draft is self._draft:
             self.slots, self._last_placement = placed_slots(event.draft), event.number
-            self.step = Step.SAVING if event.remark is Remark.COMPLETE else self.step
+            if event.remark is Remark.COMPLETE:
+                self.step = Step.SAVING
             self.notice.say(
                 "" if event.remark in (Remark.KEPT, Remark.COMPLETE) else f"{event.remark}.", "warning"
             )
@@ -219,19 +227,21 @@ class EnrolPage(Page):
         self._show()
 
     def _save(self, draft: EnrolmentDraft) -> None:
-        people = self._context.people
+        people = self.context.people
         self.step, self._draft, self._takes_more = Step.SAVING, draft, False
         self.slots = self.slots or placed_slots(draft)
         self.notice.clear()
         self._show()
-        self._context.worker.submit(
+        self.context.worker.submit(
             lambda: draft.save(people), partial(self._saved, draft), partial(self._not_saved, draft)
         )
 
     def _saved(self, draft: EnrolmentDraft, enrolment: Enrolment) -> None:
-        self._context.vault_changed.emit()
+        self.context.vault_changed.emit()
         if draft is self._draft:
-            self.step, self.slots, self._draft = Step.DONE, with_outcome(self.slots, enrolment), None
+            self.step = Step.DONE
+            self.slots = with_outcome(self.slots, enrolment)
+            self._draft = None
             self.template.show_picture(veins_picture(enrolment.template.features))
             done = f"Enrolled {enrolment.summary.label} from {counted(len(enrolment.kept), 'sample')}."
             problems = left_out_text(self.slots)
@@ -243,7 +253,7 @@ class EnrolPage(Page):
             self.enrolled.emit()
 
     def _not_saved(self, draft: EnrolmentDraft, error: Exception) -> None:
-        context = self._context
+        context = self.context
         context.vault_changed.emit()
         if draft is self._draft:
             if context.source is None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
-from fvgui.ui.enrol.slots import Slot
+from fvgui.ui.enrol.slots import SampleSlot
 from fvgui.ui.theme import set_icon
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, boxed, column, row, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
@@ -13,6 +13,8 @@ _FITTED = 5
 
 
 class SampleTile(QWidget):
+    """One sample's thumbnail and caption, with a button that removes it."""
+
     def __init__(self, number: int) -> None:
         super().__init__()
         self.view = FingerView(f"Sample {number}", str(number), is_slot=True)
@@ -27,23 +29,25 @@ class SampleTile(QWidget):
         self.setLayout(column(self.view, self.name, row(self.caption, self.remove, spacing=0), spacing=1))
         self.setMaximumWidth(124)
 
-    def show_slot(self, slot: Slot | None, is_editable: bool) -> None:
+    def show_slot(self, slot: SampleSlot | None, is_editable: bool) -> None:
         self.view.show_picture(slot.picture if slot else None)
         self.remove.setVisible(slot is not None and is_editable)
         self.name.setText(slot.name if slot else "")
         self.name.setHidden(bool(slot and slot.caption))
         self.caption.setText(_caption(slot) if slot else "")
         set_style(self.caption, "tone", "bad" if slot and slot.problem else "")
-        set_tip(self, slot.problem or slot.name if slot else "")
+        set_tip(self, (slot.problem or slot.name) if slot else "")
 
 
-def _caption(slot: Slot) -> str:
+def _caption(slot: SampleSlot) -> str:
     if slot.problem or not slot.sample:
         return slot.caption or "Left out"
     return f"Weight {slot.share}" if slot.share else f"Quality {slot.sample.quality.value:.0%}"
 
 
 class SampleStrip(QScrollArea):
+    """A row of sample tiles, which scrolls sideways when there are many."""
+
     remove_requested = Signal(int)
 
     def __init__(self) -> None:
@@ -55,14 +59,16 @@ class SampleStrip(QScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(134)
 
-    def show_slots(self, slots: list[Slot], count: int, is_editable: bool) -> None:
+    def show_slots(self, slots: list[SampleSlot], count: int, is_editable: bool) -> None:
+        """Shows the samples, followed by empty tiles up to `count`."""
         count = max(count, len(slots))
         for index in range(len(self.tiles), count):
             tile = SampleTile(index + 1)
             tile.remove.clicked.connect(lambda _checked, index=index: self.remove_requested.emit(index))
             self._row.insertWidget(index, tile, 100)
             self.tiles.append(tile)
+        has_long_captions = bool(slots and slots[0].sample)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < count)
-            tile.setMinimumWidth(108 if count > _FITTED or (slots[:1] and slots[0].sample) else 76)
+            tile.setMinimumWidth(108 if count > _FITTED or has_long_captions else 76)
             tile.show_slot(slots[index] if index < len(slots) else None, is_editable)

@@ -16,7 +16,9 @@ _PROBLEMS_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
+class SampleSlot:
+    """What one tile of the sample strip shows: an image, and its sample or the reason why it has none."""
+
     name: str
     picture: Picture | None = None
     sample: Sample | None = None
@@ -27,26 +29,28 @@ class Slot:
     caption: str = ""
 
 
-def read_slots(people: People, paths: list[Path]) -> list[Slot]:
+def read_slots(people: People, paths: list[Path]) -> list[SampleSlot]:
+    """Reads image files, and the images in folders, and finds the finger in each. Run it on a worker."""
     files = list(dict.fromkeys(image_paths(paths)))
     return [
-        Slot(name, frame_picture(image, found.outline), found)
+        SampleSlot(name, frame_picture(image, found.outline), found)
         if isinstance(found, Sample)
-        else Slot(name, frame_picture(image), problem=f"{name}: {found.reason}")
+        else SampleSlot(name, frame_picture(image), problem=f"{name}: {found.reason}")
         for name, (image, found) in zip(short_names(files), people.read_samples(files), strict=True)
     ]
 
 
-def placed_slots(draft: EnrolmentDraft) -> list[Slot]:
+def placed_slots(draft: EnrolmentDraft) -> list[SampleSlot]:
+    """Makes a slot for each placement that a live enrolment has kept."""
     samples = (sample for sample in draft.samples if isinstance(sample, Sample))
     return [
-        Slot(f"Placement {number}", frame_picture(sample.image), sample)
+        SampleSlot(f"Placement {number}", frame_picture(sample.image), sample)
         for number, sample in enumerate(samples, 1)
     ]
 
 
-def with_outcome(slots: list[Slot], enrolment: Enrolment) -> list[Slot]:
-    """Each slot with its weight, or with the reason that it was left out."""
+def with_outcome(slots: list[SampleSlot], enrolment: Enrolment) -> list[SampleSlot]:
+    """Adds to each slot its weight in the template, or the reason why it was left out."""
     offered = [index for index, slot in enumerate(slots) if slot.sample]
     result = list(slots)
     for kept, share in zip(enrolment.kept, shares(enrolment.template.weights), strict=True):
@@ -57,7 +61,8 @@ def with_outcome(slots: list[Slot], enrolment: Enrolment) -> list[Slot]:
     return result
 
 
-def left_out_text(slots: list[Slot]) -> str:
+def left_out_text(slots: list[SampleSlot]) -> str:
+    """Lists the images that were left out, with their reasons. A long list is cut short."""
     lines = [f"Left out {slot.problem}" for slot in slots if slot.problem]
     if len(lines) > _PROBLEMS_NAMED + 1:
         more = len(lines) - _PROBLEMS_NAMED

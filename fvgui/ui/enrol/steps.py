@@ -5,22 +5,26 @@ from itertools import count
 
 from fvgui.station.events import LiveView
 from fvgui.station.frame_processor import PLACE_AGAIN
-from fvgui.ui.context import Contents
+from fvgui.ui.context import VaultContents
 from fvgui.ui.wording import RECORDING_ENDED
 
 
 class Step(Enum):
+    """How far an enrolment has come."""
+
     PREPARING = auto()
     PLACING = auto()
     SAVING = auto()
     DONE = auto()
 
 
-def guest_name(contents: Contents) -> str:
+def guest_name(contents: VaultContents) -> str:
+    """Finds the first of "Guest 1", "Guest 2" and so on that is free."""
     return next(name for number in count(1) if not contents.fingers_of(name := f"Guest {number}", True))
 
 
 def advice(step: Step, is_live: bool) -> str:
+    """The sentence above the form's main button."""
     if is_live:
         return "The finger is placed five times, and then saved without another click."
     if step is Step.DONE:
@@ -38,6 +42,7 @@ def next_action(step: Step, is_live: bool, has_samples: bool) -> tuple[str, bool
 
 
 def live_hint(step: Step, view: LiveView, has_slots: bool, last_placement: int | None) -> str:
+    """The line of advice that is drawn on the live picture."""
     if view.has_ended:
         return RECORDING_ENDED
     if view.frame is None:

@@ -16,6 +16,8 @@ from fvgui.ui.widgets.dialogs import Dialog
 
 
 class ErrorDialog(Dialog):
+    """Shows the report of an unexpected error, with a button that copies it."""
+
     def __init__(self, parent: QWidget, report: str) -> None:
         self.report = QPlainTextEdit(report, readOnly=True)
         self.report.setAccessibleName("Error report")
@@ -35,7 +37,7 @@ class ErrorDialog(Dialog):
 
 
 class ErrorReporter(QObject):
-    """Catches what no one else did, on any thread, from `install` to `uninstall`."""
+    """Shows an `ErrorDialog` for an uncaught exception on any thread, from `install` to `uninstall`."""
 
     _caught = Signal(str)
 

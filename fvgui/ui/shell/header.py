@@ -18,6 +18,8 @@ def _mirror(control: QAbstractButton, action: QAction) -> QAbstractButton:
 
 
 class Header(QWidget):
+    """Shows the page's title, with the source's controls or, in a presentation, the presenter's."""
+
     def __init__(self, menus: Menus) -> None:
         super().__init__()
         self.title = Text(role="title")

@@ -11,10 +11,12 @@ from fvgui.assets import asset
 from fvgui.ui.widgets.basics import row
 
 _PAGES = (
+    "first-enrolment",
+    "first-demonstration",
+    "first-analysis",
     "enrolling",
     "demonstrating",
     "studies",
-    "first-analysis",
     "analysing",
     "own-method",
     "sensors",
@@ -26,6 +28,8 @@ _PAGES = (
 
 
 class Manual(QDialog):
+    """A window with the manual's pages in a list, and the chosen one beside it."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("fvgui manual")

@@ -7,6 +7,8 @@ from fvgui.ui.shell.pages import PAGES
 
 
 class Menus:
+    """Builds the menu bar, and holds each command as an attribute for the window to connect."""
+
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         bar = window.menuBar()

@@ -25,6 +25,8 @@ from fvgui.ui.worker import Worker
 
 @dataclass(frozen=True)
 class PageEntry:
+    """How the side bar and the header describe a page."""
+
     title: str
     purpose: str
     uses_source: bool
@@ -41,12 +43,14 @@ PAGES = {
 
 @cache
 def _import_analyse() -> None:
-    """Its plotting library takes long enough to load to freeze the window, so a worker does it."""
+    """Imports the Analyse page. A worker runs this, since its plotting library is slow to load."""
     import_module("fvgui.ui.analyse.page")
     gc.freeze()  # As at the start, and for the same reason.
 
 
 class Pages(QStackedWidget):
+    """Shows one page at a time, and tells each when it comes to the front and leaves it."""
+
     enrolled = Signal()
     abandoned = Signal()
     evaluation_requested = Signal()
@@ -64,12 +68,13 @@ class Pages(QStackedWidget):
         self.addWidget(self._loading)
 
     def show_welcome(self, name: str) -> None:
+        """Shows the first screen in place of a page that has no source yet."""
         self._leave(name)
         self.setCurrentWidget(self.welcome)
         self.welcome.setFocus()
 
     def show_page(self, name: str, then: Callable[[Any], object] | None = None) -> None:
-        """`then` is given the page, once it is in front."""
+        """Brings a page to the front, building it if need be, and then calls `then` with it."""
         if name == "analyse" and name not in self.built:
             self._leave(name)
             self.setCurrentWidget(self._loading)
@@ -86,13 +91,14 @@ class Pages(QStackedWidget):
         self.name = next_name
         self._loader.drop("page")
         if self._front:
+            self._front.is_in_front = False
             self._front.left()
             self._front = None
 
     def _enter(self, name: str, then: Callable[[Any], object] | None) -> None:
         source = self._context.source
-        is_on_stage = self._context.is_presenting and source and not isinstance(source, Recording)
-        kind = "guest" if name == "enrol" and is_on_stage else name
+        is_live = source is not None and not isinstance(source, Recording)
+        kind = "guest" if name == "enrol" and is_live and self._context.is_presenting else name
         if kind not in self.built:
             self.built[kind] = self._build(kind)
             self.addWidget(self.built[kind])
@@ -102,6 +108,7 @@ class Pages(QStackedWidget):
             self._front = page
             self.setCurrentWidget(page)
             page.setFocus()
+            page.is_in_front = True
             page.entered()
         if then:
             then(page)

@@ -5,10 +5,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from fvgui.ui.theme import icon, on_theme_change
-from fvgui.ui.widgets.basics import STRETCH, Glyph, column, row
+from fvgui.ui.widgets.basics import STRETCH, IconView, column, row
 
 
 class SideBar(QFrame):
+    """A column with one button for each page."""
+
     def __init__(self, pages: dict[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("sidebar")
@@ -23,7 +25,9 @@ class SideBar(QFrame):
             button.setFixedSize(68, 60)
             pages[name].setIconVisibleInMenu(False)
             pages[name].toggled.connect(self._tint)
-        layout = column(row(STRETCH, Glyph("fvgui", 32), STRETCH), *self.buttons.values(), STRETCH, spacing=4)
+        layout = column(
+            row(STRETCH, IconView("fvgui", 32), STRETCH), *self.buttons.values(), STRETCH, spacing=4
+        )
         layout.insertSpacing(1, 14)
         layout.setContentsMargins(7, 16, 7, 8)
         self.setLayout(layout)

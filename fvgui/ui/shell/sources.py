@@ -14,6 +14,8 @@ _LAST_SENSOR = "window/last_sensor"
 
 
 class Sources(QObject):
+    """Switches sources for the window, and resumes the sensor that was last used."""
+
     has_choice = False
     """False until the user has chosen a source, which is when the first screen gives way."""
 
@@ -31,11 +33,11 @@ class Sources(QObject):
         picker.sensors_changed.connect(self._resume_last_sensor)
         context.source_changed.connect(self._show_source)
         context.live.station_changed.connect(self.panel.set_station)
-        context.live.happened.connect(self.panel.handle)
-        context.live.viewed.connect(self.panel.show_view)
+        context.live.event_arrived.connect(self.panel.handle)
+        context.live.view_changed.connect(self.panel.show_view)
 
     def use(self, source: Source | None) -> None:
-        """None stands for still images."""
+        """Switches to a source, and remembers it if it is a device. None stands for still images."""
         self.has_choice = True
         if source and source.is_device:
             self._context.settings.setValue(_LAST_SENSOR, source.id)
@@ -54,7 +56,10 @@ class Sources(QObject):
         self.panel.shut_down()
 
     def _resume_last_sensor(self) -> None:
-        """Only a sensor that was chosen before starts by itself: any other may be a laptop's webcam."""
+        """Starts the sensor that was chosen last time.
+
+        Any other may be a laptop's webcam, and is left off.
+        """
         for sensor in self._picker.sensors:
             if not self.has_choice and sensor.id == self._context.settings.value(_LAST_SENSOR):
                 self.use(sensor)

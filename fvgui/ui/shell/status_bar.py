@@ -14,11 +14,16 @@ _RATE_SECONDS = 0.5
 
 
 class StatusBar(QStatusBar):
+    """The line at the foot of the window."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self._rate_shown_at = 0.0
-        self.source, self.rate, self.device, self.vault = ElidedText(), Text(), Text(), ElidedText()
+        self.source = ElidedText()
+        self.rate = Text()
+        self.device = Text()
+        self.vault = ElidedText()
         self.setSizeGripEnabled(False)
         self.addWidget(self.source)
         self.addWidget(self.rate)
@@ -28,7 +33,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.vault)
         context.source_changed.connect(self._show_source)
         context.contents_changed.connect(self._show_vault)
-        context.live.viewed.connect(self._show_rate)
+        context.live.view_changed.connect(self._show_rate)
 
     def _show_source(self) -> None:
         source = self._context.source

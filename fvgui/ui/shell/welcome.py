@@ -4,10 +4,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from fvgui.capture.source import Source
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Panel, Text, button, column, row
+from fvgui.ui.widgets.basics import STRETCH, IconView, Panel, Text, button, column, row
 
 
 class Welcome(QWidget):
+    """Offers a sensor that is plugged in, image files, or the demo."""
+
     sensor_chosen = Signal(object)
     images_requested = Signal()
     demo_requested = Signal()
@@ -37,7 +39,7 @@ class Welcome(QWidget):
         self._status = _centred(Text(role="muted"))
         layout = column(
             STRETCH,
-            row(STRETCH, Glyph("fvgui", 64), STRETCH),
+            row(STRETCH, IconView("fvgui", 64), STRETCH),
             _centred(Text("Recognise people by the veins in a finger", "figure")),
             self._status,
             row(STRETCH, self._sensor, images, demo, STRETCH, spacing=16),
@@ -73,7 +75,7 @@ def _option(icon: str, title: str, text: str, action: QPushButton) -> Panel:
     card = Panel()
     card.setFixedSize(270, 216)
     card.body.setContentsMargins(20, 24, 20, 20)
-    card.body.addLayout(row(STRETCH, Glyph(icon, 32, "accent_text"), STRETCH))
+    card.body.addLayout(row(STRETCH, IconView(icon, 32, "accent_text"), STRETCH))
     card.body.addWidget(_centred(Text(title, "heading")))
     card.body.addWidget(_centred(Text(text, "muted", wrap=True)), 1)
     card.body.addWidget(action)

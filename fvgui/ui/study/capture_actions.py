@@ -19,8 +19,10 @@ _AS_THEY_ARE = "As they are"
 
 
 class CaptureActions(Actions):
+    """Inspects, approves, deletes and refiles captures, each after its dialog."""
+
     def inspect(self, participation: Participation, capture: Capture) -> None:
-        """Against the finger's template or, where there is none, against another of its captures."""
+        """Opens a capture in Inspect, against its finger's template or else another of its captures."""
         people, name = self._context.people, participation.person.name
 
         def choice(each: Capture) -> Choice:
@@ -44,28 +46,24 @@ class CaptureActions(Actions):
         self._run(lambda: filing.approve(ids), f"Approved {counted(len(ids), 'capture')}.")
 
     def delete(self, captures: Sequence[Capture]) -> None:
-        filing, ids, some = (
-            self._context.people.captures,
-            [each.id for each in captures],
-            counted(len(captures), "capture"),
-        )
+        filing = self._context.people.captures
+        ids = [each.id for each in captures]
+        some = counted(len(captures), "capture")
         confirm(
             self._page,
             f"Delete {some}?",
             "A template that was made from them is made again without them. This cannot be undone.",
             "Delete",
-            lambda: self._guarded(
+            lambda: self._with_passphrase(
                 "delete", lambda: self._refile(lambda: filing.delete(ids), f"Deleted {some}.")
             ),
         )
 
     def move(self, participation: Participation, captures: Sequence[Capture], flag: Flag | None) -> None:
-        """It suggests the finger that they were found to match."""
-        people, ids, some = (
-            self._context.people,
-            [each.id for each in captures],
-            counted(len(captures), "capture"),
-        )
+        """Asks where the captures belong, suggesting the finger that they match, and files them there."""
+        people = self._context.people
+        ids = [each.id for each in captures]
+        some = counted(len(captures), "capture")
         likely = flag.resembles if flag else None
         finger, visit = QComboBox(), QSpinBox(maximum=MOST_VISITS)
         visit.setSpecialValueText(_AS_THEY_ARE)
@@ -88,24 +86,22 @@ class CaptureActions(Actions):
             )
             if flag and flag.concern is Concern.VISIT:
                 visit.setFocus()
-            dialog.accepted.connect(
-                lambda: move(
-                    person.currentText(), [None, *Finger][finger.currentIndex()], visit.value() or None
-                )
-            )
+            dialog.accepted.connect(lambda: move(person.currentText()))
             dialog.open()
 
-        def move(name: str, to_finger: Finger | None, to_visit: int | None) -> None:
+        def move(name: str) -> None:
+            # The first entry of each field is "As they are".
+            to_finger = list(Finger)[finger.currentIndex() - 1] if finger.currentIndex() else None
+            to_visit = visit.value() or None
             self._refile(lambda: people.captures.move(ids, name, to_finger, to_visit), f"Moved {some}.")
 
         self._context.worker.submit(people.register.names, ask, self._notice.show_error)
 
     def renumber(self, participation: Participation) -> None:
-        filing, name, days = (
-            self._context.people.captures,
-            participation.person.name,
-            participation.visit_days(),
-        )
+        """Asks for a visit and its new number. If that is taken, it offers to exchange the two."""
+        filing = self._context.people.captures
+        name = participation.person.name
+        days = participation.visit_days()
         if not days:
             self._notice.say(f"{name} has had no visit yet.")
             return

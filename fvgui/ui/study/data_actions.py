@@ -17,11 +17,14 @@ from fvgui.ui.widgets.table import Table
 
 
 class DataActions(Actions):
+    """Imports a folder of images into the study, and exports the study as one."""
+
     def choose_import(self) -> None:
         if folder := choose_folder(self._page, "Import a folder of labelled images"):
             self.preview_import(folder)
 
     def preview_import(self, folder: Path, pattern: str = "") -> None:
+        """Shows which fingers a folder holds, and imports them once that is accepted."""
         people = self._context.people
 
         def ask_pattern(error: object = "Fields are person, hand, finger, visit and image.") -> None:
@@ -67,7 +70,7 @@ class DataActions(Actions):
             dialog.open()
 
         def guard(choice: ExportChoice) -> None:
-            self._guarded("export", lambda: write(choice))
+            self._with_passphrase("export", lambda: write(choice))
 
         def write(choice: ExportChoice) -> None:
             if folder := choose_new_file(self._page, "Name the new folder", "data-set", ""):

@@ -13,6 +13,8 @@ from fvgui.ui.widgets.dialogs import Dialog, form, name_chooser
 
 
 class TickList(QListWidget):
+    """A list with a check box for each entry. Lay out its `box`, which adds a heading."""
+
     def __init__(self, name: str, texts: Sequence[str], is_ticked: bool) -> None:
         super().__init__()
         self.setSpacing(2)
@@ -30,6 +32,7 @@ class TickList(QListWidget):
 
     @property
     def ticked(self) -> list[int]:
+        """The indexes of the ticked entries."""
         return [
             number
             for number, item in enumerate(self.items_in_order)
@@ -42,6 +45,8 @@ class TickList(QListWidget):
 
 
 class ExportDialog(Dialog):
+    """Asks which people, visits and notes to export, and under which names."""
+
     def __init__(self, parent: QWidget, everyone: Sequence[Participation]) -> None:
         allowed = [each for each in everyone if not gate.objection_to(each.person)]
         self._names, self._headings = [each.person.name for each in allowed], note_headings(allowed)

@@ -24,7 +24,7 @@ from fvgui.domain.study import Capture, in_filing_order
 from fvgui.engine.pictures import frame_picture
 from fvgui.people.people import People
 from fvgui.people.review import Concern, Flag
-from fvgui.ui.theme import STAGE, STAGE_TEXT, colours, icon
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours, icon
 from fvgui.ui.widgets.basics import plain_tip
 from fvgui.ui.widgets.finger_view import to_qimage
 from fvgui.ui.wording import local_time
@@ -32,7 +32,10 @@ from fvgui.ui.worker import Worker
 
 _AnyIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_TILE_WIDTH, _TILE_HEIGHT, _PICTURE_HEIGHT, _LINE = 98, 118, 64, 14
+_TILE_WIDTH = 98
+_TILE_HEIGHT = 118
+_PICTURE_HEIGHT = 64
+_LINE = 14
 _THUMBNAIL_SIDE = 200
 _BATCH = 8
 _BADGES = {
@@ -45,6 +48,7 @@ _BADGES = {
 
 
 def capture_words(capture: Capture, flag: Flag | None) -> str:
+    """Describes a capture in a few sentences: its time, quality and score, and any doubt about it."""
     facts = f"{local_time(capture.time)}. Quality {capture.quality:.0%}. {_score_words(capture)}."
     doubt = f"Kept anyway. {capture.doubt}" if capture.doubt else ""
     notes = flag.words if flag else doubt, "Approved." if capture.is_approved else ""
@@ -57,7 +61,7 @@ def _score_words(capture: Capture) -> str:
 
 
 def _thumbnails(people: People, captures: Sequence[Capture]) -> dict[str, QImage]:
-    """An image that cannot be read gives an empty one."""
+    """Reads a thumbnail for each capture, by id. An image that cannot be read gives a null one."""
     found = dict.fromkeys((each.id for each in captures), QImage())
     for capture in captures:
         with suppress(FvguiError):
@@ -69,7 +73,7 @@ def _thumbnails(people: People, captures: Sequence[Capture]) -> dict[str, QImage
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, gallery: "Gallery") -> None:
+    def __init__(self, gallery: "CaptureGallery") -> None:
         super().__init__(gallery)
         self.groups: list[list[Capture]] = []
         self.flags_by_id: Mapping[str, Flag] = {}
@@ -102,14 +106,16 @@ class _Model(QAbstractTableModel):
 
 
 class _Tiles(QStyledItemDelegate):
-    def __init__(self, gallery: "Gallery", model: _Model) -> None:
+    def __init__(self, gallery: "CaptureGallery", model: _Model) -> None:
         super().__init__(gallery)
         self._gallery, self._model = gallery, model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _AnyIndex) -> None:
         if (capture := self._model.capture(index)) is None:
             return
-        theme, tile, font = colours(), option.rect.adjusted(1, 1, -1, -1), self._gallery.font()
+        theme = colours()
+        tile = option.rect.adjusted(1, 1, -1, -1)
+        font = self._gallery.font()
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         font.setPixelSize(11)
@@ -133,9 +139,9 @@ class _Tiles(QStyledItemDelegate):
         painter.restore()
 
     def _paint_picture(self, painter: QPainter, stage: QRect, image: QImage | None) -> None:
-        painter.fillRect(stage, QColor(STAGE))
+        painter.fillRect(stage, QColor(BACKDROP))
         if image is not None and image.isNull():
-            painter.setPen(QColor(STAGE_TEXT))
+            painter.setPen(QColor(BACKDROP_TEXT))
             painter.drawText(stage, Qt.AlignmentFlag.AlignCenter, "Damaged")
         elif image is not None:
             target = QRect(
@@ -154,7 +160,9 @@ class _Tiles(QStyledItemDelegate):
         painter.drawText(badge.adjusted(19, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class Gallery(QTableView):
+class CaptureGallery(QTableView):
+    """A grid of one person's captures, in which several can be selected."""
+
     chosen = Signal()
 
     def __init__(self) -> None:
@@ -183,7 +191,10 @@ class Gallery(QTableView):
 
     @property
     def in_view(self) -> list[Capture]:
-        top, left, area = max(0, self.rowAt(0)), max(0, self.columnAt(0)), self.viewport().size()
+        """The captures whose tiles are on the screen."""
+        top = max(0, self.rowAt(0))
+        left = max(0, self.columnAt(0))
+        area = self.viewport().size()
         rows, columns = area.height() // _TILE_HEIGHT + 1, area.width() // _TILE_WIDTH + 1
         return [
             capture
@@ -196,7 +207,7 @@ class Gallery(QTableView):
         return list(filter(None, map(self._model.capture, sorted(self.selectedIndexes()))))
 
     def show_captures(self, people: People, captures: Sequence[Capture], flags: Mapping[str, Flag]) -> None:
-        """What was selected stays so, if it is still there."""
+        """Shows these captures, with `flags` by capture id. Those that were selected stay so."""
         selected, scrolled = {each.id for each in self.selected}, self.verticalScrollBar().value()
         is_same_person = any(each.id in self.thumbnails for each in captures)
         ordered = in_filing_order(captures)
@@ -227,7 +238,7 @@ class Gallery(QTableView):
         self.chosen.emit()
 
     def _load(self, people: People) -> None:
-        """A few at a time, those in view first, so that another person never waits for these."""
+        """Reads thumbnails a few at a time, those in view first, so that another person's never wait long."""
         wanted = dict.fromkeys([*self.in_view, *self.captures])
         lacking = [each for each in wanted if each.id not in self.thumbnails]
 

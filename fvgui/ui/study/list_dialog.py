@@ -40,7 +40,7 @@ def _cells(outcome: ListOutcome) -> tuple[str, ...]:
 
 
 class ListDialog(Dialog):
-    """`listed` has the people once it is accepted."""
+    """Previews what a participant list would change. Once it is accepted, `listed` has the people."""
 
     def __init__(self, parent: QWidget, context: Context, path: Path) -> None:
         self.fields = {option: QComboBox() for option in _FIELDS}
@@ -56,7 +56,9 @@ class ListDialog(Dialog):
         parts = boxed(row(*self._boxes.values())), self.notice, self.table
         super().__init__(parent, f"Add {path.name}?", "Reading…", "Add", *parts)
         self.setFixedWidth(1000)
-        self._context, self._path, self._options = context, path, ListOptions()
+        self._context = context
+        self._path = path
+        self._options = ListOptions()
         self.listed: list[ListedPerson] = []
         for option, field in self.fields.items():
             field.setAccessibleName(_FIELDS[option])

@@ -16,7 +16,7 @@ from fvgui.ui.study.capture_actions import CaptureActions
 from fvgui.ui.study.data_actions import DataActions
 from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.person_panel import PersonPanel
-from fvgui.ui.study.snapshot import Row, Snapshot, read_snapshot
+from fvgui.ui.study.snapshot import ParticipantRow, StudySnapshot, read_snapshot
 from fvgui.ui.study.visit_panel import VisitPanel
 from fvgui.ui.widgets.basics import (
     STRETCH,
@@ -48,11 +48,13 @@ def _review_cells(item: ReviewItem) -> tuple[str, ...]:
 
 
 class StudyPage(Page):
+    """Lists the participants or the captures to review, beside the chosen person's panel."""
+
     evaluation_requested = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.snapshot, self._is_in_front = Snapshot(), False
+        self.snapshot = StudySnapshot()
         self._chosen_id, self._chosen_item = "", 0
         self._by_id: dict[str, Participation] = {}
         self._read_at = 0.0
@@ -92,21 +94,21 @@ class StudyPage(Page):
         self._connect()
 
     def entered(self) -> None:
-        self._is_in_front = True
-        self.context.live.ask(None)
+        self.context.live.set_task(None)
         self._focus_list()
         self._read()
 
     def left(self) -> None:
-        self._is_in_front = False
         self.visit_panel.end()
-        self.context.live.ask(None, is_paused=True)
+        self.context.live.set_task(None, is_paused=True)
         self.comparer.drop("compare")
 
     def open_paths(self, paths: list[Path]) -> None:
-        (self.data_actions.preview_import if paths[0].is_dir() else self.people_actions.preview_list)(
-            paths[0]
-        )
+        """Previews the import of a dropped folder, or of a dropped participant list."""
+        if paths[0].is_dir():
+            self.data_actions.preview_import(paths[0])
+        else:
+            self.people_actions.preview_list(paths[0])
 
     def shut_down(self) -> None:
         for actions in (self.people_actions, self.capture_actions, self.data_actions):
@@ -118,7 +120,8 @@ class StudyPage(Page):
         participants = column(row(self.search, self.only_due, spacing=12), self.grid, self.plan_words)
         self._reviewing = QStackedWidget()
         nothing = "Captures that are doubted, poor or seemingly misfiled are listed here."
-        self._reviewing.addWidget(EmptyState("check", "Nothing to review", nothing))
+        self._nothing_to_review = EmptyState("check", "Nothing to review", nothing)
+        self._reviewing.addWidget(self._nothing_to_review)
         self._reviewing.addWidget(self.review)
         self._lists, listing = QStackedWidget(), Panel()
         self._lists.addWidget(boxed(participants))
@@ -153,7 +156,7 @@ class StudyPage(Page):
     # Reading
 
     def _read(self) -> None:
-        if self._is_in_front and not self.visit_panel.visit_capture:
+        if self.is_in_front and not self.visit_panel.visit_capture:
             people = self.context.people
             self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
             self.comparer.submit(people.review.outdated, self._compare, lambda _: None, "compare")
@@ -184,7 +187,7 @@ class StudyPage(Page):
 
     # Showing
 
-    def _show(self, snapshot: Snapshot) -> None:
+    def _show(self, snapshot: StudySnapshot) -> None:
         has_other_columns = snapshot.columns != self.snapshot.columns or self.grid.model().columnCount() == 1
         self.snapshot, self._read_at = snapshot, time.monotonic()
         self._by_id = {each.participation.person.id: each.participation for each in snapshot.rows}
@@ -194,7 +197,7 @@ class StudyPage(Page):
         self.tabs.setTabText(
             TO_REVIEW, f"To review ({len(snapshot.to_review):,})" if snapshot.to_review else "To review"
         )
-        self._reviewing.setCurrentIndex(bool(snapshot.to_review))
+        self._reviewing.setCurrentWidget(self.review if snapshot.to_review else self._nothing_to_review)
         if snapshot.damage:
             self.notice.say(snapshot.damage[0], "bad")
         # The same place in the list, so that the next item follows one that was mended.
@@ -207,19 +210,18 @@ class StudyPage(Page):
                 self._focus_list()
 
     def _show_problem(self, error: Exception) -> None:
-        self._show(Snapshot())
+        self._show(StudySnapshot())
         if not self.context.contents.problem:  # That one stands above the page already.
             self.notice.show_error(error)
 
     def _filter(self) -> None:
-        words, only_due, newcomer = (
-            name_key(self.search.text()),
-            self.only_due.isChecked(),
-            name_key(self.people_actions.newcomer),
-        )
+        words = name_key(self.search.text())
+        only_due = self.only_due.isChecked()
+        newcomer = name_key(self.people_actions.newcomer)
         rows = [
             each for each in self.snapshot.rows if words in each.search_text and (each.is_due or not only_due)
         ]
+        # The row to select: a person who was just added, or else the one selected before.
         numbers = [number for number, each in enumerate(rows) if each.search_text == newcomer]
         if numbers:
             self.people_actions.newcomer = ""
@@ -230,9 +232,10 @@ class StudyPage(Page):
 
     def _show_chosen(self) -> None:
         item: ReviewItem | None = self.review.selected if self.tabs.currentIndex() == TO_REVIEW else None
-        chosen: Row | None = self.grid.selected
-        participation = self._by_id.get(item.person.id) if item else chosen.participation if chosen else None
+        chosen: ParticipantRow | None = self.grid.selected
+        participation = chosen.participation if chosen else None
         if item:
+            participation = self._by_id.get(item.person.id)
             self._chosen_item = self.snapshot.to_review.index(item)
         if participation:
             self._chosen_id = participation.person.id
@@ -258,9 +261,10 @@ class StudyPage(Page):
         self._stack.setCurrentWidget(self._both)
         self.notice.say(message, tone)
         self.panel.setEnabled(False)  # Until it has been read again, it would start the same visit.
-        if self._is_in_front:
+        if self.is_in_front:
             self._focus_list()
         self.context.vault_changed.emit()
 
     def _focus_list(self) -> None:
-        (self.review if self.tabs.currentIndex() == TO_REVIEW else self.grid).setFocus()
+        table = self.review if self.tabs.currentIndex() == TO_REVIEW else self.grid
+        table.setFocus()

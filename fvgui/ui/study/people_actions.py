@@ -21,6 +21,8 @@ _SHOWN_DECISIONS = 5
 
 
 class PeopleActions(Actions):
+    """Changes the plan, adds participants, and records their consent, notes and withdrawal."""
+
     newcomer = ""
     """The name that was last typed in, so that the grid can select it."""
 
@@ -50,6 +52,7 @@ class PeopleActions(Actions):
         dialog.open()
 
     def type_participant(self) -> None:
+        """Asks for one name, and adds that person to the study."""
         study = self._context.people.study
         name, consent = QLineEdit(placeholderText="Name or ID"), QCheckBox("They have given consent today")
         name.setAccessibleName("Name or ID")
@@ -129,7 +132,9 @@ class PeopleActions(Actions):
         dialog.open()
 
     def edit_notes(self, person: Person) -> None:
-        study, grid, fields = self._context.people.study, QGridLayout(), list[tuple[QLineEdit, QLineEdit]]()
+        study = self._context.people.study
+        grid = QGridLayout()
+        fields: list[tuple[QLineEdit, QLineEdit]] = []
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 2)
@@ -151,7 +156,9 @@ class PeopleActions(Actions):
         text = "An empty note is removed. None is exported unless you choose it."
         dialog = Dialog(self._page, f"Notes on {person.name}", text, "Save", boxed(grid))
         dialog.buttons.insertWidget(0, button("Another note", add_line))
-        fields[0][bool(person.notes)].setFocus()
+        first_heading, first_note = fields[0]
+        first_field = first_note if person.notes else first_heading
+        first_field.setFocus()
         dialog.accepted.connect(save)
         dialog.open()
 

@@ -12,7 +12,7 @@ from fvgui.domain.wording import counted
 from fvgui.people.review import Flag
 from fvgui.ui.context import Context
 from fvgui.ui.study.capture_actions import CaptureActions
-from fvgui.ui.study.gallery import Gallery, capture_words
+from fvgui.ui.study.gallery import CaptureGallery, capture_words
 from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.snapshot import consent_words
 from fvgui.ui.widgets.basics import (
@@ -31,6 +31,8 @@ from fvgui.ui.widgets.messages import EmptyState
 
 
 class PersonPanel(Panel):
+    """Shows one participant's consent, notes and captures, with the buttons that act on them."""
+
     visit_requested = Signal(str, int, object)
     """With the person's name, the visit, and any capture that is to be replaced."""
 
@@ -45,7 +47,7 @@ class PersonPanel(Panel):
         self.notes, self.detail = Text(role="small", wrap=True), Text(role="small", wrap=True)
         for text in (self.name, self.notes, self.detail):
             text.setMinimumWidth(80)
-        self.gallery = Gallery()
+        self.gallery = CaptureGallery()
         self.visit = QSpinBox(prefix="Visit ", minimum=1)
         self.visit.setAccessibleName("Visit")
         self.start = button("Start", self._start, "play", "primary", "Enter")
@@ -122,7 +124,7 @@ class PersonPanel(Panel):
         self.start.setEnabled(lacks_something and self._context.source is not None)
         captures = participation.captures if participation else ()
         self._empty.say("No captures yet" if person else "", self._advice(may_start) if person else "")
-        self._stack.setCurrentIndex(bool(captures))
+        self._stack.setCurrentWidget(self._pictures if captures else self._empty)
         self.gallery.show_captures(self._context.people, captures, flags)
 
     def select(self, captures: Collection[Capture]) -> None:
@@ -143,7 +145,8 @@ class PersonPanel(Panel):
         pictures = column(self.gallery, self.detail, buttons)
         pictures.setStretch(0, 1)
         self._stack.addWidget(self._empty)
-        self._stack.addWidget(boxed(pictures))
+        self._pictures = boxed(pictures)
+        self._stack.addWidget(self._pictures)
         top = row(
             column(self.name, self.consent, spacing=0),
             self.edit,
@@ -174,7 +177,9 @@ class PersonPanel(Panel):
             action.setEnabled(bool(selected))
 
     def _start(self) -> None:
-        participation, visit, today = self._participation, self.visit.value(), date.today()
+        participation = self._participation
+        visit = self.visit.value()
+        today = date.today()
         name, due_on = participation.person.name, participation.due_on(self._plan, visit)
         days = participation.visit_days()
         if due_on and due_on > today:

@@ -12,7 +12,9 @@ from fvgui.people.review import ReviewItem
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class ParticipantRow:
+    """One participant's line in the table."""
+
     participation: Participation
     cells: tuple[str, ...]
     search_text: str
@@ -21,36 +23,39 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class StudySnapshot:
+    """All that the Study page shows, as it was when the vault was read."""
+
     plan: Plan = field(default_factory=Plan)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ParticipantRow] = field(default_factory=list)
     to_review: list[ReviewItem] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
 
     @property
     def columns(self) -> dict[str, int]:
+        """The table's headings, each with its width in pixels."""
         visits = {f"Visit {number}": 124 for number in range(1, self.plan.visits + 1)}
         longest = max((len(row.cells[0]) for row in self.rows), default=0)
         return {"Person": min(max(76, 24 + 8 * longest), 200), "Next": 152, **visits}
 
     @property
     def summary(self) -> str:
+        """The plan's size and the participants' progress, in one line."""
         plan, participants = self.plan, [row for row in self.rows if row.participation.person.is_participant]
         sizes = (len(plan.fingers), "finger"), (plan.visits, "visit"), (plan.placements, "placement")
         words = f"{' × '.join(counted(*size) for size in sizes)}."
         if participants:
-            complete, due = (
-                sum(row.is_complete for row in participants),
-                sum(row.is_due for row in participants),
-            )
+            complete = sum(row.is_complete for row in participants)
+            due = sum(row.is_due for row in participants)
             words += f" {complete:,} of {len(participants):,} complete, {due:,} due."
         return words
 
 
-def read_snapshot(people: People) -> Snapshot:
+def read_snapshot(people: People) -> StudySnapshot:
+    """Reads the study from the vault. Run it on a worker."""
     plan, today = people.study.plan(), date.today()
     rows = [_row(each, plan, today) for each in people.study.roster()]
-    return Snapshot(plan, rows, people.review.items(), people.study.damage())
+    return StudySnapshot(plan, rows, people.review.items(), people.study.damage())
 
 
 def consent_words(person: Person) -> str:
@@ -59,15 +64,18 @@ def consent_words(person: Person) -> str:
     return f"Consent {person.consents[-1]}" if person.consents else "Consent not asked for yet"
 
 
-def _row(participation: Participation, plan: Plan, today: date) -> Row:
-    person, days, missing = participation.person, participation.visit_days(), participation.missing(plan)
+def _row(participation: Participation, plan: Plan, today: date) -> ParticipantRow:
+    person = participation.person
+    days = participation.visit_days()
+    missing = participation.missing(plan)
     planned = plan.placements * len(plan.fingers)
 
     def visit_cell(visit: int) -> str:
         lacking = sum(missing.get((finger, visit), 0) for finger in plan.fingers)
         if visit not in days:
             return "–"
-        return f"{days[visit]}  {f'{planned - lacking}/{planned}' if lacking else '✓'}"
+        progress = f"{planned - lacking}/{planned}" if lacking else "✓"
+        return f"{days[visit]}  {progress}"
 
     visit = participation.next_visit(plan, today)
     due_on = visit and participation.due_on(plan, visit)
@@ -87,4 +95,4 @@ def _row(participation: Participation, plan: Plan, today: date) -> Row:
     else:
         next_step = f"From {due_on}"
     cells = person.name, next_step, *map(visit_cell, range(1, plan.visits + 1))
-    return Row(participation, cells, name_key(person.name), is_due, not missing)
+    return ParticipantRow(participation, cells, name_key(person.name), is_due, not missing)

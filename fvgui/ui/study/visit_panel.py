@@ -19,6 +19,8 @@ from fvgui.ui.wording import RECORDING_ENDED
 
 
 class VisitPanel(Panel):
+    """Guides a participant through a visit, finger by finger, on the live sensor."""
+
     began = Signal()
     ended = Signal(str, str)
     """With what to say of it, and in which tone."""
@@ -61,18 +63,20 @@ class VisitPanel(Panel):
         }
         for key, action in keys.items():
             QShortcut(QKeySequence(key), action, autoRepeat=False).activated.connect(action.click)
-        context.live.happened.connect(self._handle)
-        context.live.viewed.connect(self._show_view)
+        context.live.event_arrived.connect(self._handle)
+        context.live.view_changed.connect(self._show_view)
         context.source_changed.connect(self.end)
 
     def begin(self, person: str, visit: int, instead_of: Capture | None) -> None:
+        """Starts a visit or, with `instead_of`, takes one placement to replace that capture."""
+
         def show(visit_capture: VisitCapture) -> None:
             if visit_capture.progress.finger is None:
                 self.ended.emit(f"Visit {visit} of {person} is complete already.", "info")
                 return
             self.visit_capture, self._progress = visit_capture, None
             self._context.replay()
-            self._context.live.ask(visit_capture)
+            self._context.live.set_task(visit_capture)
             self._show_progress()
             self.began.emit()
 
@@ -85,10 +89,11 @@ class VisitPanel(Panel):
         )
 
     def end(self, message: str = "", tone: str = "info") -> None:
+        """Ends the visit, and gives the page a message to show. What was captured stays."""
         self._context.worker.drop("visit")
         if self.visit_capture:
             self.visit_capture = None
-            self._context.live.ask(None)
+            self._context.live.set_task(None)
             self.view.show_picture(None)
             self.ended.emit(message, tone)
 
@@ -129,11 +134,10 @@ class VisitPanel(Panel):
             self.notice.say(f"Not captured. {event.error}", "bad")
 
     def _show_progress(self) -> None:
-        if (visit_capture := self.visit_capture) is None or (
-            progress := visit_capture.progress
-        ) is self._progress:
+        visit_capture = self.visit_capture
+        if visit_capture is None or visit_capture.progress is self._progress:
             return
-        self._progress = progress
+        self._progress = progress = visit_capture.progress
         if (finger := progress.finger) is None:
             done = (
                 "The capture is replaced."

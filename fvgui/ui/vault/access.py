@@ -11,6 +11,8 @@ from fvgui.ui.widgets.dialogs import Dialog
 
 
 class RecoveryDialog(Dialog):
+    """Shows the vault's recovery code, with a button that copies it."""
+
     def __init__(self, parent: QWidget, code: str, is_new: bool = False) -> None:
         self.code = Text(code, "code", wrap=True)
         self.code.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -29,6 +31,7 @@ class RecoveryDialog(Dialog):
 
 
 def secret_field(name: str) -> QLineEdit:
+    """Makes a text field that hides what is typed."""
     field = QLineEdit(placeholderText=name, echoMode=QLineEdit.EchoMode.Password)
     field.setAccessibleName(name)
     return field
@@ -37,7 +40,10 @@ def secret_field(name: str) -> QLineEdit:
 def with_passphrase(
     context: Context, parent: QWidget, purpose: str, then: Callable[[], object], again: str = ""
 ) -> None:
-    """On a shared PC, whoever is at the keyboard may not be who opened the vault."""
+    """Calls `then` once the vault's passphrase has been entered, or at once if it has none.
+
+    It asks even for an open vault: on a shared PC, someone else may now be at the keyboard.
+    """
     access, field = context.people.access, secret_field("Passphrase")
     if not access.has_passphrase:
         then()

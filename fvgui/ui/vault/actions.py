@@ -27,6 +27,8 @@ class _Reports(QObject):
 
 
 class Actions:
+    """The base of a page's commands. It runs them off the window's thread, and reports in `notice`."""
+
     def __init__(self, context: Context, page: QWidget, notice: Notice) -> None:
         self._context, self._page, self._notice = context, page, notice
         self.worker, self._reports = Worker(page), _Reports(page)
@@ -36,7 +38,7 @@ class Actions:
         self._stop.set()
         self.worker.close()
 
-    def _guarded(self, purpose: str, then: Callable[[], object]) -> None:
+    def _with_passphrase(self, purpose: str, then: Callable[[], object]) -> None:
         with_passphrase(self._context, self._page, purpose, then)
 
     def _run(
@@ -72,7 +74,9 @@ class Actions:
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Runs a long job behind a dialog that shows its progress and can cancel it."""
-        bar, stop, progressed = QProgressBar(maximum=0), threading.Event(), self._reports.progressed
+        bar = QProgressBar(maximum=0)
+        stop = threading.Event()
+        progressed = self._reports.progressed
         self._stop, dialog = stop, Dialog(self._page, title, "Starting…", "Cancel", bar, cancel="")
         bar.setAccessibleName("Progress")
 
@@ -99,7 +103,7 @@ class Actions:
         )
 
     def _say(self, success: str, warnings: Sequence[str]) -> None:
-        """A long list is cut short, so that the message does not crowd out the page."""
+        """Reports a success with its first few warnings, so that the message does not crowd out the page."""
         shown = list(warnings[:_MOST_WARNINGS])
         if len(warnings) > len(shown):
             shown.append(f"And {len(warnings) - len(shown):,} more.")
@@ -113,7 +117,7 @@ class Actions:
                 ReceiptDialog(self._page, [receipt]).open()
             return receipt.warnings
 
-        self._guarded(
+        self._with_passphrase(
             "erase",
             lambda: self._run(lambda: people.delete(whose), f"{whose.person} is erased.", warnings=show),
         )

@@ -8,7 +8,7 @@ from fvgui.people.people import People
 from fvgui.people.templates import from_png
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.sample_strip import SampleStrip
-from fvgui.ui.enrol.slots import Slot
+from fvgui.ui.enrol.slots import SampleSlot
 from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, menu_button, row
 from fvgui.ui.widgets.finger_view import FingerView
@@ -32,7 +32,9 @@ def _history_cells(change: Change) -> tuple[str, str, str]:
     return local_time(change.time), _CHANGES[change.kind] + score, f"{len(change.weights)}, of {weights}"
 
 
-class Details(Panel):
+class FingerDetails(Panel):
+    """Shows the selected finger's template, images and history, with the buttons that act on it."""
+
     def __init__(self, context: Context, actions: FingerActions) -> None:
         super().__init__()
         self._context = context
@@ -65,8 +67,9 @@ class Details(Panel):
         )
 
     def show_finger(self, chosen: RecordSummary | Damage, selected: int = 1) -> None:
-        """With several selected, the first is shown, and only Swap and Delete apply."""
-        summary, label = chosen if isinstance(chosen, RecordSummary) else None, chosen.label
+        """Shows a finger. If several are selected, this is the first, and only Swap and Delete apply."""
+        summary = chosen if isinstance(chosen, RecordSummary) else None
+        label = chosen.label
         self.name.setText(label.person if label else "Stray or unreadable file")
         self.finger.setText(label.finger.words.capitalize() if label else "")
         self.problem.say("" if summary else str(chosen), "bad")
@@ -97,16 +100,16 @@ class Details(Panel):
                 key="record",
             )
 
-    def _show_record(self, found: tuple[Record, Picture, list[Slot]]) -> None:
+    def _show_record(self, found: tuple[Record, Picture, list[SampleSlot]]) -> None:
         self.history.show_rows(found[0].history[::-1])
         self.template.show_picture(found[1])
         self.images.show_slots(found[2], 0, is_editable=False)
 
 
-def _read(people: People, label: Label) -> tuple[Record, Picture, list[Slot]]:
+def _read(people: People, label: Label) -> tuple[Record, Picture, list[SampleSlot]]:
     record = people.record(label)
     slots = [
-        Slot(local_time(stored.time), frame_picture(from_png(stored.png)), caption=f"{kind} {number}")
+        SampleSlot(local_time(stored.time), frame_picture(from_png(stored.png)), caption=f"{kind} {number}")
         for kind, images in (("Enrolled", record.enrolled_images), ("Learned", record.learned_images))
         for number, stored in enumerate(images, 1)
     ]

@@ -16,6 +16,8 @@ from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
 
 
 class FingerActions(Actions):
+    """Corrects, exports and deletes the fingers that are selected on the Vault page."""
+
     selected: Label | None = None
     """It follows a new name or label, so that the list's selection can."""
     several: Sequence[Label] = ()
@@ -27,6 +29,7 @@ class FingerActions(Actions):
         return self.selected
 
     def undo(self) -> None:
+        """Takes the newest learned image out of the template."""
         people, label = self._context.people, self.label
         self._run(lambda: people.upkeep.undo(label), f"{label} no longer holds its newest learned image.")
 
@@ -41,6 +44,7 @@ class FingerActions(Actions):
         )
 
     def rename(self) -> None:
+        """Asks for the person's new name. If it is taken, it offers to merge the two people."""
         people, label = self._context.people, self.label
 
         def rename_to(name: str, merge: bool = False) -> None:
@@ -60,6 +64,7 @@ class FingerActions(Actions):
         ask_text(self._page, "Rename this person", text, "Rename", rename_to, label.person)
 
     def relabel(self) -> None:
+        """Asks which of the person's fingers this really is."""
         people, label = self._context.people, self.label
         taken = {label.finger, *self._context.contents.fingers_of(label.person, label.is_guest)}
 
@@ -92,10 +97,11 @@ class FingerActions(Actions):
             f"The images and templates of {person} go into a new folder, where anyone can read them. "
             "Deleting the person later does not erase that folder.",
             "Export",
-            lambda: self._guarded("export", export_to_new_folder),
+            lambda: self._with_passphrase("export", export_to_new_folder),
         )
 
     def move(self) -> None:
+        """Asks whose finger this really is."""
         label, register = self.label, self._context.people.register_of(self.label)
 
         def move_to(name: str) -> None:
@@ -122,6 +128,7 @@ class FingerActions(Actions):
         self._context.worker.submit(register.names, ask, self._notice.show_error)
 
     def swap(self) -> None:
+        """Exchanges the labels of the two selected fingers."""
         people, (first, second) = self._context.people, self.several
         self._run(lambda: people.register_of(first).swap(first, second), f"Swapped {first} and {second}.")
 
@@ -146,8 +153,10 @@ class FingerActions(Actions):
             )
 
     def delete(self) -> None:
-        people, labels = self._context.people, list(self.several) or [self.label]
-        first, is_one = labels[0], len(labels) == 1
+        people = self._context.people
+        labels = list(self.several) or [self.label]
+        first = labels[0]
+        is_one = len(labels) == 1
         count = len(self._context.contents.fingers_of(first.person, first.is_guest))
         whole_person = QCheckBox(
             f"They withdraw: erase the whole person ({counted(max(1, count), 'finger')})"
@@ -164,7 +173,9 @@ class FingerActions(Actions):
             if whole_person.isChecked():
                 self._withdraw(Claim(first.person, None, first.is_guest))
             else:
-                self._guarded("delete", lambda: self._run(erase, f"Deleted {what}.", warnings=left_to_do))
+                self._with_passphrase(
+                    "delete", lambda: self._run(erase, f"Deleted {what}.", warnings=left_to_do)
+                )
 
         confirm(
             self._page,

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from fvgui.domain.person import Label, name_key
 from fvgui.domain.record import Damage, RecordSummary
 from fvgui.domain.wording import counted
-from fvgui.ui.context import Contents
+from fvgui.ui.context import VaultContents
 from fvgui.ui.theme import icon
 from fvgui.ui.widgets.basics import Panel, Text, row
 from fvgui.ui.widgets.messages import EmptyState
@@ -26,9 +26,11 @@ def _cells(entry: RecordSummary | Damage) -> tuple[str, ...]:
 
 
 class FingerList(Panel):
+    """A table of the enrolled fingers and the damaged records, under a search field."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._contents = Contents()
+        self._contents = VaultContents()
         self.search = QLineEdit(placeholderText="Search by name or finger", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.setToolTip("Ctrl+F")
@@ -38,14 +40,15 @@ class FingerList(Panel):
         self.table.is_grouped = True
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self._stack = QStackedWidget()
-        self._stack.addWidget(EmptyState("search", "Nobody matches", "Try fewer letters."))
+        self._empty = EmptyState("search", "Nobody matches", "Try fewer letters.")
+        self._stack.addWidget(self._empty)
         self._stack.addWidget(self.table)
         self.body.addLayout(row(self.search, self.count, spacing=14))
         self.body.addWidget(self._stack)
         self.search.textChanged.connect(lambda: self._filter(None))
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
 
-    def show_contents(self, contents: Contents, select: Label | None) -> None:
+    def show_contents(self, contents: VaultContents, select: Label | None) -> None:
         self._contents = contents
         self._filter(select)
 
@@ -58,7 +61,7 @@ class FingerList(Panel):
         rows: list[RecordSummary | Damage] = [*contents.listing.damaged, *(summary for summary, _ in found)]
         kept = (index for index, entry in enumerate(rows) if select and entry.label == select)
         self.table.show_rows(rows, next(kept, 0))
-        self._stack.setCurrentIndex(bool(rows))
+        self._stack.setCurrentWidget(self.table if rows else self._empty)
         fingers = counted(len(contents.listing.cards), "finger")
         people = counted(len(contents.names), "person", "people")
         self.count.setText(f"{len(found):,} of {fingers}" if words else f"{people}, {fingers}")

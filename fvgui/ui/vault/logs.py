@@ -44,6 +44,8 @@ def _cells(attempt: Attempt) -> tuple[str, ...]:
 
 
 class AttemptLog(Panel):
+    """A table of the newest attempts, with a search and a filter by decision."""
+
     filter_changed = Signal()
 
     def __init__(self, export: Callable[[], None]) -> None:
@@ -54,7 +56,9 @@ class AttemptLog(Panel):
         self.search.setAccessibleName("Search the log")
         self.decision = QComboBox()
         self.decision.setAccessibleName("Decision")
-        self.decision.addItems(["All decisions", *(each.capitalize() for each in Decision)])
+        self.decision.addItem("All decisions")
+        for decision in Decision:
+            self.decision.addItem(decision.capitalize(), decision)
         for signal in (self.search.textChanged, self.decision.currentIndexChanged):
             signal.connect(lambda: self.filter_changed.emit())
         self.table = Table("Attempt log", _COLUMNS, _cells)
@@ -62,30 +66,31 @@ class AttemptLog(Panel):
         self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
         self.damage = Notice(closable=False)
         self._stack = QStackedWidget()
-        self._stack.addWidget(
-            EmptyState("clock", "No attempts to show", "Each check on Verify is listed here.")
-        )
+        self._empty = EmptyState("clock", "No attempts to show", "Each check on Verify is listed here.")
+        self._stack.addWidget(self._empty)
         self._stack.addWidget(self.table)
         self.body.addLayout(row(self.search, self.decision, self.count, self.export, spacing=12))
         self.body.addWidget(self.damage)
         self.body.addWidget(self._stack, 1)
 
     def wanted(self) -> Callable[[Attempt], bool]:
-        """The filter as it stands, for a worker to try on the whole log."""
+        """Returns the present filter as a function, which a worker can apply to the whole log."""
         words = name_key(self.search.text()).split()
-        decision = [None, *Decision][self.decision.currentIndex()]
+        decision = self.decision.currentData()
         return lambda each: decision in (None, each.decision) and _has_all(words, _cells, each)
 
     def show_attempts(self, attempts: Attempts) -> None:
         self.table.show_rows(attempts)
         self.damage.say(" ".join(attempts.warnings), "warning")
-        self._stack.setCurrentIndex(bool(attempts))
+        self._stack.setCurrentWidget(self.table if attempts else self._empty)
         self.export.setEnabled(bool(attempts))
         count = counted(len(attempts), "attempt")
         self.count.setText(f"The newest {count}. The export has all." if len(attempts) == SHOWN else count)
 
 
 class ChangeLog(Panel):
+    """A table of the changes to the vault and who made them, with a search."""
+
     def __init__(self) -> None:
         super().__init__()
         self._changes: list[LoggedChange] = []

@@ -10,6 +10,7 @@ from fvgui.ui.widgets.dialogs import Dialog, reading_box
 
 
 def merge_dialog(parent: QWidget, file: Path, report: MergeReport) -> Dialog:
+    """Makes the dialog that lists what merging a backup would change, and asks whether to go on."""
     new = set(report.added)
     gains = dict.fromkeys(report.added, "no images") | report.gains
     lines = report.lines + [

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
-from fvgui.ui.vault.details import Details
+from fvgui.ui.vault.details import FingerDetails
 from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.vault.finger_list import FingerList
 from fvgui.ui.vault.logs import SHOWN, AttemptLog, ChangeLog
@@ -13,12 +13,15 @@ from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, menu_button,
 from fvgui.ui.widgets.messages import EmptyState, Notice
 from fvgui.vault.errors import Locked, MissingKey
 
+_ATTEMPT_LOG, _CHANGES = 1, 2
+"""The indexes of those tabs."""
+
 
 class VaultPage(Page):
+    """Shows the enrolled fingers and both logs, with the commands on the whole vault."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context = context
-        self._is_in_front = False
         self.notice = Notice()
         self._finger_actions = FingerActions(context, self, self.notice)
         self.commands = actions = VaultActions(context, self, self.notice)
@@ -46,7 +49,7 @@ class VaultPage(Page):
         self.changes = ChangeLog()
         self.unlock = button("Enter the recovery code…", actions.unlock, "key", "primary")
         self.fingers = FingerList()
-        self.details = Details(context, self._finger_actions)
+        self.details = FingerDetails(context, self._finger_actions)
         self.log = AttemptLog(actions.export_log)
         self.empty = EmptyState("vault", "", "", self.enter, self.unlock)
         self._both = boxed(split_row({self.fingers: 3, self.details: 2}, needs_height=True))
@@ -64,21 +67,19 @@ class VaultPage(Page):
         context.source_changed.connect(self.notice.clear)
 
     def entered(self) -> None:
-        self._is_in_front = True
         self._show_contents()
-        self._context.refresh()
+        self.context.refresh()
 
     def left(self) -> None:
-        self._is_in_front = False
         self.notice.clear()
 
     def shut_down(self) -> None:
         self.commands.shut_down()
 
     def _show_contents(self) -> None:
-        if not self._is_in_front:
+        if not self.is_in_front:
             return
-        context, contents = self._context, self._context.contents
+        context, contents = self.context, self.context.contents
         self.fingers.show_contents(contents, self._finger_actions.selected)
         self.back_up.setEnabled(contents.exists)
         self.recovery.setEnabled(contents.exists)
@@ -86,7 +87,7 @@ class VaultPage(Page):
         self.merge.setEnabled(not (contents.problem or context.is_demo))
         self.enter.setVisible(isinstance(contents.problem, Locked))
         self.unlock.setVisible(isinstance(contents.problem, MissingKey))
-        if contents.engine and self.tabs.currentIndex() == 1:
+        if contents.engine and self.tabs.currentIndex() == _ATTEMPT_LOG:
             people, wanted = context.people, self.log.wanted()
             context.worker.submit(
                 lambda: people.logs.attempts(SHOWN, wanted),
@@ -95,7 +96,7 @@ class VaultPage(Page):
                 key="log",
             )
             self._stack.setCurrentWidget(self.log)
-        elif contents.engine and self.tabs.currentIndex() == 2:
+        elif contents.engine and self.tabs.currentIndex() == _CHANGES:
             context.worker.submit(
                 context.people.logs.changes, self.changes.show_changes, self.notice.show_error, key="log"
             )
@@ -107,7 +108,7 @@ class VaultPage(Page):
             self._stack.setCurrentWidget(self.empty)
 
     def _why_empty(self) -> tuple[str, str]:
-        contents = self._context.contents
+        contents = self.context.contents
         if isinstance(contents.problem, Locked):
             return "This vault is locked", "Its passphrase opens it, and so does its recovery code."
         if isinstance(contents.problem, MissingKey):

@@ -13,6 +13,8 @@ from fvgui.ui.widgets.file_dialogs import choose_new_file
 
 
 class ReceiptDialog(Dialog):
+    """Shows what a withdrawal erased, with buttons that save and copy the text."""
+
     def __init__(self, parent: QWidget, receipts: Sequence[Receipt]) -> None:
         self._name = f"withdrawal-{receipts[0].time.astimezone():%Y-%m-%d-%H%M}.txt"
         self.receipt = reading_box("Receipt", "\n".join(each.text for each in receipts))

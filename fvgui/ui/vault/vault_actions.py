@@ -21,8 +21,10 @@ _BACKUPS = "Vault backups (*.zip);;All files (*)"
 
 
 class VaultActions(Actions):
+    """Backs up, restores and merges the vault, and manages its passphrase and recovery code."""
+
     def show_recovery_code(self) -> None:
-        self._guarded(
+        self._with_passphrase(
             "show the recovery code", lambda: self._show_code(self._context.people.access.recovery_code)
         )
 
@@ -34,7 +36,9 @@ class VaultActions(Actions):
             "Every file is encrypted anew, which takes minutes for a large study. The old code no longer "
             "opens this vault. It still opens earlier backups, so replace those.",
             "Replace",
-            lambda: self._guarded("replace the recovery code", lambda: self._show_code(access.replace_code)),
+            lambda: self._with_passphrase(
+                "replace the recovery code", lambda: self._show_code(access.replace_code)
+            ),
         )
 
     def set_passphrase(self) -> None:
@@ -62,10 +66,10 @@ class VaultActions(Actions):
                 RecoveryDialog(self._page, code).open()
             return [NEW_CODE] if code else []
 
-        self._guarded("change it", ask)
+        self._with_passphrase("change it", ask)
 
     def enter_passphrase(self) -> None:
-        self._guarded("open the vault", self._context.refresh)
+        self._with_passphrase("open the vault", self._context.refresh)
 
     def _show_code(self, find: Callable[[], str]) -> None:
         access = self._context.people.access
@@ -83,6 +87,7 @@ class VaultActions(Actions):
         self._context.worker.submit(found, show, self._notice.show_error)
 
     def unlock(self) -> None:
+        """Asks for the recovery code, and opens the vault with it."""
         people = self._context.people
         ask_text(
             self._page,
@@ -124,6 +129,7 @@ class VaultActions(Actions):
             self.preview_merge(file)
 
     def preview_merge(self, file: Path, code: str | None = None) -> None:
+        """Shows what a backup would add, and merges it once accepted. `code` is its recovery code."""
         merging = self._context.people.merging
 
         def run(progress: Progress, preview: bool) -> MergeReport:
@@ -136,7 +142,7 @@ class VaultActions(Actions):
         def offer(report: MergeReport) -> None:
             dialog = merge_dialog(self._page, file, report)
             if report.changes_something:
-                dialog.accepted.connect(lambda: self._guarded("merge", merge))
+                dialog.accepted.connect(lambda: self._with_passphrase("merge", merge))
             dialog.open()
 
         def merge() -> None:
@@ -176,7 +182,7 @@ class VaultActions(Actions):
                     warnings=lambda done: [*done[0].warnings, *(f"Left out: {each}" for each in done[1])],
                 )
 
-        self._guarded("export", export)
+        self._with_passphrase("export", export)
 
     def _restore(self, file: Path, people: People, code: str | None = None) -> None:
         def ask_for_code(error: Exception) -> None:

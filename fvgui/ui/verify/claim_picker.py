@@ -6,18 +6,20 @@ from PySide6.QtCore import QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from fvgui.domain.verdict import ANYONE, Claim
-from fvgui.ui.context import Contents
+from fvgui.ui.context import VaultContents
 from fvgui.ui.widgets.basics import Text, row, set_tip
 
 
 class ClaimPicker(QWidget):
+    """Two lists that choose the person and the finger to check against."""
+
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.claim = ANYONE
         self.person, self.finger = QComboBox(), QComboBox()
-        self._contents = Contents()
+        self._contents = VaultContents()
         self._names = QStringListModel(["Anyone"], self)
         # Measuring each of thousands of names would freeze the window.
         self.person.setView(QListView(uniformItemSizes=True))
@@ -35,12 +37,12 @@ class ClaimPicker(QWidget):
         )
         self.choose(ANYONE)
 
-    def show_contents(self, contents: Contents) -> None:
+    def show_contents(self, contents: VaultContents) -> None:
         self._contents = contents
         self.choose(self.claim)
 
     def choose(self, claim: Claim) -> None:
-        """Only the user changes the claim. One that has left the vault stays listed, and gets no verdict."""
+        """Shows a claim. One that has left the vault stays listed as missing, and never turns into Anyone."""
         contents, person = self._contents, replace(claim, finger=None)
         self._people, names = [ANYONE, *contents.people], ["Anyone", *contents.names]
         if person not in self._people:
@@ -60,6 +62,7 @@ class ClaimPicker(QWidget):
 
     @property
     def is_missing(self) -> bool:
+        """Whether the claimed person or finger is not in the vault."""
         claim = self.claim
         enrolled = self._contents.fingers_of(claim.person or "", claim.is_guest)
         return claim.person is not None and not (claim.finger in enrolled if claim.finger else enrolled)

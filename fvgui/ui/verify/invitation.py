@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from fvgui.engine.pictures import OUTLINE_COLOUR
-from fvgui.ui.theme import STAGE, STAGE_TEXT
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT
 
 _CANVAS = QRectF(0, 0, 1200, 520)
 """All is drawn in these units, and scaled to the screen."""
@@ -38,6 +38,8 @@ _VEINS = (
 
 
 class Invitation(QWidget):
+    """An animation of a finger that slides onto a sensor, beside three steps in large type."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Try it. " + ". ".join(_STEPS))
@@ -57,7 +59,7 @@ class Invitation(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(STAGE))
+            painter.setBrush(QColor(BACKDROP))
             painter.drawRoundedRect(self.rect(), 10, 10)
             scale = min(self.width() / _CANVAS.width(), self.height() / _CANVAS.height())
             painter.translate(QRectF(self.rect()).center() - _CANVAS.center() * scale)
@@ -67,7 +69,7 @@ class Invitation(QWidget):
                 painter, QRectF(0, 30, 1200, 80), "Your veins are your key", 62, "white", centred=True
             )
             told = "Infrared light shows the pattern inside your finger. Try it."
-            self._write(painter, QRectF(0, 110, 1200, 44), told, 27, STAGE_TEXT, centred=True)
+            self._write(painter, QRectF(0, 110, 1200, 44), told, 27, BACKDROP_TEXT, centred=True)
             for number, step in enumerate(_STEPS):
                 self._write(
                     painter, QRectF(610, 215 + 82 * number, 50, 70), str(number + 1), 44, OUTLINE_COLOUR

@@ -13,7 +13,7 @@ from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
 from fvgui.engine.pictures import Drawing, match_drawing
 from fvgui.station.events import Decided, Event, Failed, LiveView, VerifyRequest
-from fvgui.station.frame_processor import PLACE_AGAIN
+from fvgui.station.frame_processor import BLANK, PLACE_AGAIN
 from fvgui.station.placements import Placement, State
 from fvgui.station.pulse_wait import KEEP_STILL
 from fvgui.ui.context import Context
@@ -39,12 +39,13 @@ _IDLE_MILLISECONDS = 2500
 
 
 class VerifyPage(Page):
+    """Decides each placement or opened image. In a presentation, it also invites and explains."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context = context
         self._placement: int | None = None
         """The one whose verdict is shown or on its way."""
-        self._is_in_front = self._is_idle = False
+        self._is_idle = False
         self.claims = ClaimPicker()
         self.stills = StillStepper()
         self.learns = QCheckBox("Keep learning")
@@ -63,8 +64,8 @@ class VerifyPage(Page):
         )
         self.pulse = PulseView(_PULSE_HEIGHT)
         self.card = VerdictCard()
-        self._lingering = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
-        self._lingering.timeout.connect(self._show_idle)
+        self._linger_timer = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
+        self._linger_timer.timeout.connect(self._show_idle)
         self._tools = boxed(
             row(self.claims, self.learns, STRETCH, self.stills, self.replay, self.inspect, spacing=12)
         )
@@ -73,13 +74,15 @@ class VerifyPage(Page):
             _view_card("Agreement", self.heatmap, ColourBar()),
             spacing=12,
         )
-        self.invitation, self.tour, self._stack = Invitation(), Tour(), QStackedWidget()
+        self.invitation = Invitation()
+        self.tour = Tour()
+        self._stack = QStackedWidget()
         self._verifying = boxed(column(views, self.pulse, self.card, spacing=10))
         for part in (self._verifying, self.invitation, self.tour):
             self._stack.addWidget(part)
-        self._idling = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
-        self._idling.timeout.connect(self._arrange)
-        self.tour.ended.connect(self._arrange)
+        self._idle_timer = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
+        self._idle_timer.timeout.connect(self._choose_screen)
+        self.tour.ended.connect(self._choose_screen)
         self.visitor_bar = VisitorBar(context)
         self.setLayout(column(self._tools, self.notice, self._stack, self.visitor_bar, spacing=10))
         for key, steps in (("Left", -1), ("Right", 1)):
@@ -91,10 +94,10 @@ class VerifyPage(Page):
             ("F5", self.stills.again),
         ):
             QShortcut(QKeySequence(key), self).activated.connect(step.click)
-        self.claims.changed.connect(self._ask_anew)
-        self.learns.toggled.connect(self._ask)
-        context.live.happened.connect(self._handle)
-        context.live.viewed.connect(self._show_view)
+        self.claims.changed.connect(self._clear_verdict)
+        self.learns.toggled.connect(self._request_task)
+        context.live.event_arrived.connect(self._handle)
+        context.live.view_changed.connect(self._show_view)
         self.stills.stepped.connect(self._check_still)
         context.contents_changed.connect(self._show_contents)
         context.source_changed.connect(self._reset)
@@ -104,18 +107,16 @@ class VerifyPage(Page):
         self._show_contents()
 
     def entered(self) -> None:
-        self._is_in_front = True
-        self._ask()
-        if self._context.source:
-            self._show_view(self._context.live.view)
+        self._request_task()
+        if self.context.source:
+            self._show_view(self.context.live.view)
 
     def left(self) -> None:
-        self._is_in_front = False
-        self._context.live.ask(None, is_paused=True)
+        self.context.live.set_task(None, is_paused=True)
         self.tour.stop()
         self.visitor_bar.reset()
-        if self._context.source:
-            self._ask_anew()
+        if self.context.source:
+            self._clear_verdict()
 
     def open_paths(self, paths: list[Path]) -> None:
         def show(found: list[Path]) -> None:
@@ -123,36 +124,37 @@ class VerifyPage(Page):
             self._check_still()
 
         self._reset()
-        self._context.worker.submit(lambda: image_paths(paths), show, self.notice.show_error, key="still")
+        self.context.worker.submit(lambda: image_paths(paths), show, self.notice.show_error, key="still")
 
     def _reset(self) -> None:
-        source = self._context.source
+        source = self.context.source
         self.replay.setVisible(isinstance(source, Recording))
         self.pulse.setVisible(source is not None and source.kind is not SourceKind.IMAGES)
         self.stills.set_paths([])
         self._fit_visitor_bar()
-        self._ask_anew()
+        self._clear_verdict()
 
     def _fit_visitor_bar(self) -> None:
-        source = self._context.source
+        source = self.context.source
         is_live = source is not None and not isinstance(source, Recording)
-        self.visitor_bar.setVisible(self._context.is_presenting and is_live)
+        self.visitor_bar.setVisible(self.context.is_presenting and is_live)
         self.visitor_bar.reset()
 
     def _show_contents(self) -> None:
-        contents, shown = self._context.contents, self.card.verdict or self.tour.verdict
+        contents = self.context.contents
+        shown = self.card.verdict or self.tour.verdict
         if not contents.problem:  # A passing fault must not turn one person's claim into Anyone.
             self.claims.show_contents(contents)
-        self.inspect.setEnabled(bool(self._context.recent()))
+        self.inspect.setEnabled(bool(self.context.recent()))
         label = shown and shown.label
         if label and label.finger not in contents.fingers_of(label.person, label.is_guest):
-            self._ask_anew()
+            self._clear_verdict()
         elif self._placement is None and not self.stills.path:
-            self._ask()
+            self._request_task()
             self._show_idle()
 
     def _fit_audience(self) -> None:
-        context = self._context
+        context = self.context
         self._tools.setHidden(context.is_presenting)
         scale = max(1.2, self.screen().size().height() / 640) if context.is_presenting else 1.0
         self.card.set_scale(scale)
@@ -165,28 +167,33 @@ class VerifyPage(Page):
         if self.card.verdict:
             self.card.show_verdict(self.card.verdict, context.hides_names)
         self.tour.stop()
-        self._explain(self.card.verdict)
+        self._start_tour(self.card.verdict)
 
-    def _ask(self) -> None:
-        context = self._context
-        if self._is_in_front:
+    def _request_task(self) -> None:
+        context = self.context
+        if self.is_in_front:
             is_empty = context.contents.engine and context.contents.is_empty
-            context.live.ask(None if is_empty else VerifyRequest(self.claims.claim, self.learns.isChecked()))
+            context.live.set_task(
+                None if is_empty else VerifyRequest(self.claims.claim, self.learns.isChecked())
+            )
 
-    def _ask_anew(self) -> None:
-        """Nothing is checked unasked, because each check is logged."""
-        self._context.worker.drop("still")
-        self._ask()
+    def _clear_verdict(self) -> None:
+        """Clears the verdict, and waits for the next placement.
+
+        An open image is not checked again unasked.
+        """
+        self.context.worker.drop("still")
+        self._request_task()
         self._placement = None
-        self._lingering.stop()
+        self._linger_timer.stop()
         self.notice.clear()
         self._show_drawing(Drawing())
         self._show_idle()
         self.tour.stop()
 
     def _show_idle(self) -> None:
-        context = self._context
-        if self._lingering.isActive() and not context.live.view.fault:
+        context = self.context
+        if self._linger_timer.isActive() and not context.live.view.fault:
             return
         self.overlay.set_placeholder(
             "No picture from the sensor"
@@ -195,26 +202,32 @@ class VerifyPage(Page):
         )
         word, detail, is_fault = _idle_message(context, self.claims, has_image=self.stills.path is not None)
         self.card.show_message(word, detail, is_fault)
-        is_waiting = context.source is not None and context.live.view.hint == Hint.NO_FINGER
-        self._note_idle(is_waiting and word in ("Ready", "Nobody yet"))
+        # Many sensors show an all-white or all-black picture while they are empty.
+        is_empty = context.live.view.hint in (Hint.NO_FINGER, BLANK)
+        station = context.live.station
+        self._note_idle(is_empty and not is_fault and station is not None and station.tool is None)
 
     def _note_idle(self, is_idle: bool) -> None:
         if is_idle != self._is_idle:
             self._is_idle = is_idle
-            self._idling.start()
-            self._arrange()
+            self._idle_timer.start()
+            self._choose_screen()
 
-    def _arrange(self) -> None:
-        invites = self._context.is_presenting and self._is_idle and not self._idling.isActive()
-        self._stack.setCurrentWidget(
-            self.tour if self.tour.verdict else self.invitation if invites else self._verifying
-        )
+    def _choose_screen(self) -> None:
+        invites = self.context.is_presenting and self._is_idle and not self._idle_timer.isActive()
+        if self.tour.verdict:
+            self._stack.setCurrentWidget(self.tour)
+        else:
+            self._stack.setCurrentWidget(self.invitation if invites else self._verifying)
 
-    def _explain(self, verdict: Verdict | None) -> None:
-        """An accept is told a second time once the template has learned, which must not restart the tour."""
-        context, shown = self._context, self.tour.verdict
+    def _start_tour(self, verdict: Verdict | None) -> None:
+        """Starts the tour, if it is switched on.
+
+        A verdict that comes again after learning does not restart it.
+        """
+        context, shown = self.context, self.tour.verdict
         if (
-            context.explains
+            context.shows_tour
             and verdict
             and isinstance(probe := verdict.probe, Sample)
             and not (shown and shown.probe is probe)
@@ -223,32 +236,32 @@ class VerifyPage(Page):
             if verdict.match and verdict.reference:
                 drawing = match_drawing(probe, verdict.reference, verdict.match)
             self.tour.start(verdict, drawing, context.live.view, context.hides_names)
-        self._arrange()
+        self._choose_screen()
 
     def _show_drawing(self, drawing: Drawing) -> None:
         self.overlay.show_picture(drawing.frame)
         self.heatmap.show_picture(drawing.heatmap)
 
     def _show_verdict(self, verdict: Verdict) -> None:
-        self.card.show_verdict(verdict, self._context.hides_names)
+        self.card.show_verdict(verdict, self.context.hides_names)
         self.visitor_bar.answer(verdict)
         self._note_idle(False)
-        self._explain(verdict)
+        self._start_tour(verdict)
         self.inspect.setEnabled(True)
-        self.notice.say("" if self._context.is_presenting else " ".join(verdict.warnings[:3]), "warning")
+        self.notice.say("" if self.context.is_presenting else " ".join(verdict.warnings[:3]), "warning")
 
     def _show_problem(self, problem: object) -> None:
         self.card.show_message("No decision", "Nothing was checked", is_fault=True)
-        self.notice.say("" if self._context.is_presenting else str(problem), "bad")
+        self.notice.say("" if self.context.is_presenting else str(problem), "bad")
 
     def _inspect(self) -> None:
-        if recent := self._context.recent():
-            self._context.inspect_requested.emit(recent[0])
+        if recent := self.context.recent():
+            self.context.inspect_requested.emit(recent[0])
 
     def _check_still(self) -> None:
         def show(check: StillCheck) -> None:
             self._show_drawing(check.drawing)
-            if self._context.contents.is_empty and not (check.verdict and check.verdict.match):
+            if self.context.contents.is_empty and not (check.verdict and check.verdict.match):
                 self._show_idle()
             elif check.verdict:
                 self._show_verdict(check.verdict)
@@ -256,17 +269,19 @@ class VerifyPage(Page):
                 self._show_problem(check.problem)
 
         if path := self.stills.path:
-            people, claim, learn = self._context.people, self.claims.claim, self.learns.isChecked()
+            people = self.context.people
+            claim = self.claims.claim
+            learn = self.learns.isChecked()
             self._show_drawing(Drawing())
             self.notice.clear()
             self.tour.stop()
             self.card.show_message("Checking…", "")
-            self._context.worker.submit(
+            self.context.worker.submit(
                 lambda: check_still(people, path, claim, learn), show, self._show_problem, key="still"
             )
 
     def _show_view(self, view: LiveView) -> None:
-        if self._is_in_front:
+        if self.is_in_front:
             self._show_drawing(view.drawing or Drawing())
             self.pulse.show_view(view)
             if self.tour.verdict and view.state is State.SETTLING:
@@ -280,22 +295,22 @@ class VerifyPage(Page):
                 self.card.show_message("Keep still", "Feeling for a pulse")
 
     def _is_deciding(self) -> bool:
-        station = self._context.live.station
-        return not (self._context.contents.is_empty or (station and station.tool))
+        station = self.context.live.station
+        return not (self.context.contents.is_empty or (station and station.tool))
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, Placement) and self._is_in_front and self._is_deciding():
+        if isinstance(event, Placement) and self.is_in_front and self._is_deciding():
             self._placement = event.number
             self._note_idle(False)
             self.tour.stop()
-            self._lingering.stop()
+            self._linger_timer.stop()
             self.notice.clear()
             self.visitor_bar.reset()
             self.card.show_message("Checking…", "")
-        elif isinstance(event, Decided) and event.request.claim == self.claims.claim and self._is_in_front:
-            is_lifted = self._context.live.view.placement is None
+        elif isinstance(event, Decided) and event.request.claim == self.claims.claim and self.is_in_front:
+            is_lifted = self.context.live.view.placement is None
             if is_lifted and event.verdict.liveness is Liveness.NO_PULSE:
-                self._lingering.start()
+                self._linger_timer.start()
                 self._show_verdict(event.verdict)
             elif event.number == self._placement:
                 self._show_verdict(event.verdict)
@@ -304,7 +319,7 @@ class VerifyPage(Page):
 
 
 def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tuple[str, str, bool]:
-    """A word, what to do next, and whether it is a fault."""
+    """Gives the verdict card's heading while there is no verdict, its advice, and whether it is a fault."""
     contents, source, view = context.contents, context.source, context.live.view
     if contents.problem:
         return "No vault", "The vault cannot be opened", True
@@ -325,12 +340,10 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
     if view.has_ended:
         return "The end", RECORDING_ENDED, False
     hint = view.hint or PLACE_AGAIN
-    word = {Hint.NO_FINGER: "Ready", PLACE_AGAIN: "Ready", Hint.HOLD_STILL: "Reading…"}.get(hint, "Not yet")
-    return (
-        word,
-        "Play again to check it" if isinstance(source, Recording) and hint == PLACE_AGAIN else hint,
-        False,
-    )
+    if isinstance(source, Recording) and hint == PLACE_AGAIN:
+        return "Ready", "Play again to check it", False
+    words = {Hint.NO_FINGER: "Ready", PLACE_AGAIN: "Ready", Hint.HOLD_STILL: "Reading…"}
+    return words.get(hint, "Not yet"), hint, False
 
 
 def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) -> Panel:

@@ -17,7 +17,7 @@ from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
 
 class StillStepper(QWidget):
-    """The open file's name, and the way to its neighbours."""
+    """Shows the open image's name, with buttons that step to the other opened images."""
 
     stepped = Signal()
 
@@ -58,13 +58,15 @@ class StillStepper(QWidget):
 
 @dataclass(frozen=True)
 class StillCheck:
+    """The pictures of one image file, with its verdict or the reason why it has none."""
+
     drawing: Drawing = field(default_factory=Drawing)
     verdict: Verdict | None = None
     problem: str = ""
 
 
 def check_still(people: People, path: Path, claim: Claim, learn: bool) -> StillCheck:
-    """It runs on a worker."""
+    """Reads an image file, decides it and draws the match. Run it on a worker."""
     image = read_image(path)
     probe = people.extract(image)
     drawing = Drawing(frame_picture(image, probe.outline if isinstance(probe, Sample) else None))

@@ -11,10 +11,10 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Liveness, Verdict
 from fvgui.engine.pictures import PROBE_COLOUR, Drawing, close_up, frame_picture, veins_picture
 from fvgui.station.events import LiveView
-from fvgui.ui.verify.verdict_card import LOOKS, ScoreBar, verdict_detail
+from fvgui.ui.verify.verdict_card import SIGNS_AND_TONES, ScoreBar, verdict_detail
 from fvgui.ui.widgets.basics import (
     STRETCH,
-    Glyph,
+    IconView,
     Panel,
     Text,
     boxed,
@@ -47,7 +47,7 @@ _STEP_MILLISECONDS = 6000
 
 
 class Tour(Panel):
-    """It moves on by itself, and forgets the finger after the last step."""
+    """Explains one verdict in six steps. It moves on by itself, and forgets the finger after the last."""
 
     ended = Signal()
 
@@ -58,7 +58,7 @@ class Tour(Panel):
         self._drawing, self._hides_names = Drawing(), False
         self.view = FingerView("This step's picture")
         self.pulse = PulseView(200, 2.5)
-        self._sign, self.bar = Glyph("check"), ScoreBar()
+        self._sign, self.bar = IconView("check"), ScoreBar()
         self.title, self.text = Text(), Text(wrap=True)
         self.buttons = [
             button(f"{n + 1}  {name}", partial(self.go_to, n), role="choice") for n, name in enumerate(STEPS)
@@ -71,8 +71,10 @@ class Tour(Panel):
         self._stage.addWidget(self.view)
         decision = column(row(STRETCH, self._sign, STRETCH), self.bar, spacing=24)
         decision.setContentsMargins(24, 0, 24, 0)
-        for part in (self.pulse, boxed(decision)):
-            self._stage.addWidget(boxed(column(STRETCH, part, STRETCH)))
+        self._pulse_box = boxed(column(STRETCH, self.pulse, STRETCH))
+        self._decision_box = boxed(column(STRETCH, boxed(decision), STRETCH))
+        self._stage.addWidget(self._pulse_box)
+        self._stage.addWidget(self._decision_box)
         words = boxed(column(STRETCH, self.title, self.text, STRETCH))
         body = split_row({self._stage: 3, words: 2}, spacing=32)
         self.body.addLayout(row(*self.buttons))
@@ -94,6 +96,7 @@ class Tour(Panel):
         self.ended.emit()
 
     def move_on(self, steps: int) -> None:
+        """Goes forward or back by so many steps. Past the last one, the tour ends."""
         if self.step + steps < len(STEPS):
             self.go_to(max(0, self.step + steps))
         else:
@@ -103,7 +106,9 @@ class Tour(Panel):
         verdict = self.verdict
         if verdict is None or not isinstance(probe := verdict.probe, Sample):
             return
-        self.step, (name, text), tone = step, list(STEPS.items())[step], ""
+        self.step = step
+        name, text = list(STEPS.items())[step]
+        tone = ""
         pictures = {
             "Light": lambda: frame_picture(probe.image, probe.outline),
             "Veins": lambda: veins_picture(probe.features, PROBE_COLOUR),
@@ -112,17 +117,21 @@ class Tour(Panel):
         }
         if name in pictures:
             picture = pictures[name]()
-            self.view.show_picture(picture if name == "Veins" else picture and close_up(picture, probe))
+            if picture and name != "Veins":
+                picture = close_up(picture, probe)
+            self.view.show_picture(picture)
+            self._stage.setCurrentWidget(self.view)
         elif name == "Pulse":
             text = _PULSES[verdict.liveness]
+            self._stage.setCurrentWidget(self._pulse_box)
         else:
-            sign, tone = LOOKS[verdict.decision]
+            sign, tone = SIGNS_AND_TONES[verdict.decision]
             self._sign.show_icon(sign, tone)
             name = verdict.decision.upper()
             self.bar.show_score(verdict.score, verdict.threshold, tone)
             self.bar.setHidden(verdict.score is None)
             text = f"{verdict_detail(verdict, self._hides_names)}\n\n{_in_a_visitors_words(verdict)}"
-        self._stage.setCurrentIndex(max(0, step - len(pictures) + 1))
+            self._stage.setCurrentWidget(self._decision_box)
         self.buttons[step].setChecked(True)
         self.title.setText(name)
         set_style(self.title, "tone", tone)

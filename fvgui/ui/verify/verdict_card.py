@@ -10,7 +10,7 @@ from fvgui.ui.theme import colours
 from fvgui.ui.widgets.basics import (
     STRETCH,
     ElidedText,
-    Glyph,
+    IconView,
     Text,
     boxed,
     column,
@@ -21,7 +21,7 @@ from fvgui.ui.widgets.basics import (
 )
 from fvgui.ui.wording import first_sentence, score_meaning
 
-LOOKS = {
+SIGNS_AND_TONES = {
     Decision.ACCEPT: ("check", "good"),
     Decision.REJECT: ("cross", "bad"),
     Decision.RETRY: ("retry", "warning"),
@@ -29,6 +29,8 @@ LOOKS = {
 
 
 class ScoreBar(QWidget):
+    """Draws a score from 0 to 1 as a bar, with a line at the threshold."""
+
     def __init__(self) -> None:
         super().__init__()
         self.score: float | None = None
@@ -76,6 +78,8 @@ class ScoreBar(QWidget):
 
 
 class VerdictCard(QFrame):
+    """Shows a verdict with its score and meaning or, while there is none, what to do next."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("verdict")
@@ -86,7 +90,7 @@ class VerdictCard(QFrame):
         self.meaning = Text(wrap=True)
         self.learning = ElidedText()
         self.bar = ScoreBar()
-        self._sign = Glyph("finger")
+        self._sign = IconView("finger")
         self._scale = 1.0
         words = boxed(column(STRETCH, self.word, self.detail, STRETCH, spacing=0))
         score = boxed(column(STRETCH, self.bar, self.meaning, self.learning, STRETCH, spacing=4))
@@ -98,6 +102,7 @@ class VerdictCard(QFrame):
         self.set_scale(1.0)
 
     def set_scale(self, scale: float) -> None:
+        """Enlarges the card and its text by this factor, for a presentation."""
         self._scale = scale
         self.setFixedHeight(round(140 * scale))
         self._sign.setFixedSize(round(76 * scale), round(76 * scale))
@@ -109,7 +114,10 @@ class VerdictCard(QFrame):
         if self.verdict is None and (word, detail) == (self.word.text(), self.detail.text()):
             return
         self.verdict = None
-        self._show(word, detail, *(("warning", "warning") if is_fault else ("finger", "muted")))
+        if is_fault:
+            self._show(word, detail, sign="warning", tone="warning")
+        else:
+            self._show(word, detail, sign="finger", tone="muted")
         self.bar.show_score(None, None, "muted")
         self.meaning.setText("" if is_fault else "The score shows here, against its threshold.")
         set_style(self.meaning, "role", "muted")
@@ -118,7 +126,7 @@ class VerdictCard(QFrame):
 
     def show_verdict(self, verdict: Verdict, hides_names: bool) -> None:
         self.verdict = verdict
-        sign, tone = LOOKS[verdict.decision]
+        sign, tone = SIGNS_AND_TONES[verdict.decision]
         self._show(verdict.decision.upper(), verdict_detail(verdict, hides_names), sign, tone)
         self.bar.show_score(verdict.score, verdict.threshold, tone)
         self.bar.setHidden(verdict.score is None)
@@ -144,6 +152,7 @@ class VerdictCard(QFrame):
 
 
 def verdict_detail(verdict: Verdict, hides_names: bool) -> str:
+    """The line under the verdict's word: whose finger it is, whose it is not, or why to retry."""
     if verdict.decision is Decision.RETRY:
         return first_sentence(verdict.reason)
     if verdict.accepted:

@@ -17,7 +17,7 @@ _FORGOTTEN = "You have been forgotten. Place your finger to see."
 
 
 class VisitorBar(QFrame):
-    """It stays in place, so that the pictures above it never jump."""
+    """Offers "Enrol me" or "Forget me". It stays in place, so that the pictures above it never jump."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -52,6 +52,7 @@ class VisitorBar(QFrame):
         self._offer(_ANYONE)
 
     def answer(self, verdict: Verdict) -> None:
+        """Makes the offer that suits a verdict."""
         if verdict.accepted and verdict.subject.is_guest:
             self._offer(_GUEST, Claim(verdict.person, is_guest=True))
         elif verdict.decision is Decision.REJECT:
@@ -61,7 +62,7 @@ class VisitorBar(QFrame):
         self.keep_offer()
 
     def keep_offer(self) -> None:
-        """For as long as the visitor is still there."""
+        """Restarts the time after which the offer lapses, because the visitor is still there."""
         self._expiry.start()
 
     def _offer(self, words: str, guest: Claim | None = None, tone: str = "") -> None:

@@ -28,7 +28,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 
 
 class Text(QLabel):
-    """Plain text. Roles: title, heading, section, figure, muted, small, good, bad."""
+    """A label of plain text. Roles: title, heading, section, figure, muted, small, good, bad, badge, code."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class ElidedText(Text):
             painter.drawText(area, self.alignment(), text)
 
 
-class Glyph(QWidget):
+class IconView(QWidget):
     """An icon on its own."""
 
     def __init__(self, name: str, side: int = 18, colour: str = "muted") -> None:
@@ -88,7 +88,10 @@ class Panel(QFrame):
 def button(
     text: str, action: Callable[[], object] | None = None, icon: str = "", role: str = "", tip: str = ""
 ) -> QPushButton:
-    """Roles: primary, danger, flat, choice. A button without text needs a `tip`, which also names it."""
+    """Makes a button. One without text needs a `tip`, which also names it.
+
+    Roles: primary, danger, flat, choice.
+    """
     result = QPushButton(f" {text}" if icon and text else text)
     result.setProperty("role", role)
     result.setAccessibleName(text or tip)
@@ -106,6 +109,7 @@ def button(
 def menu_button(
     text: str, icon: str, entries: Mapping[str, Callable[[], object]], tip: str = ""
 ) -> QPushButton:
+    """Makes a button that opens a menu. `entries` maps each entry's text to what it does."""
     result = button(text, icon=icon, tip=tip)
     menu = QMenu(result)
     for name, action in entries.items():
@@ -116,7 +120,7 @@ def menu_button(
 
 
 def plain_tip(text: str) -> str:
-    """Tooltips have no plain-text mode, so the text is escaped."""
+    """Escapes text for a tooltip, since tooltips have no plain-text mode."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
@@ -125,7 +129,7 @@ def set_tip(widget: QWidget, text: str) -> None:
 
 
 def set_size(widget: QWidget, pixels: float, *, bold: bool = False) -> None:
-    """For text that follows the screen's size. A plain font would be lost when its style changes."""
+    """Sets a widget's font size in its style sheet. A font set directly is lost when the style changes."""
     sheet = f"font-size: {max(1, round(pixels))}px; font-weight: {700 if bold else 400};"
     if sheet != widget.styleSheet():
         widget.setStyleSheet(sheet)
@@ -140,22 +144,27 @@ def set_style(widget: QWidget, name: str, value: str) -> None:
 
 
 def row(*items: Item, spacing: int = 8) -> QHBoxLayout:
+    """Lays widgets and layouts out from left to right, with no margins."""
     return _filled(QHBoxLayout(), items, spacing)
 
 
 def column(*items: Item, spacing: int = 8) -> QVBoxLayout:
+    """Lays widgets and layouts out from top to bottom, with no margins."""
     return _filled(QVBoxLayout(), items, spacing)
 
 
 def boxed(layout: QLayout) -> QWidget:
-    """The layout as one widget, to hide or to stack."""
+    """Wraps a layout in a widget, so that it can be hidden or stacked."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def split_row(shares: Mapping[QWidget, int], spacing: int = 12, *, needs_height: bool = False) -> QHBoxLayout:
-    """Widgets that keep their shares of the width, whatever they show. By default they ask for no height."""
+    """Makes a row whose widgets keep their shares of the width, whatever they show.
+
+    They ask for no height unless `needs_height` is set.
+    """
     policies, layout = QSizePolicy.Policy, row(spacing=spacing)
     for part, share in shares.items():
         part.setSizePolicy(policies.Ignored, policies.Preferred if needs_height else policies.Ignored)

@@ -9,7 +9,10 @@ from fvgui.ui.widgets.basics import STRETCH, Text, boxed, button, column, row, s
 
 
 class Dialog(QDialog):
-    """A heading, a sentence, any fields, and the buttons. `cancel` is empty where there is no choice."""
+    """A dialog with a heading, a sentence, any fields, and its buttons.
+
+    `verb` is the text of the button that accepts. An empty `cancel` leaves the other one out.
+    """
 
     def __init__(
         self, parent: QWidget, title: str, text: str, verb: str, *fields: QWidget, cancel: str = "Cancel"
@@ -39,7 +42,7 @@ class Dialog(QDialog):
 def confirm(
     parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object], *fields: QWidget
 ) -> None:
-    """For a step that is hard to take back, so Enter alone cancels."""
+    """Asks before a step that is hard to take back, and calls `then` if it is confirmed. Enter cancels."""
     dialog = Dialog(parent, title, text, verb, *fields)
     set_style(dialog.confirm, "role", "danger")
     dialog.cancel.setDefault(True)
@@ -51,6 +54,7 @@ def confirm(
 def ask_text(
     parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], object], initial: str = ""
 ) -> None:
+    """Asks for one line of text, and calls `then` with it unless the dialog is cancelled."""
     field = QLineEdit(initial)
     field.setAccessibleName(title)
     field.selectAll()
@@ -60,7 +64,7 @@ def ask_text(
 
 
 def name_chooser(names: Sequence[str]) -> QComboBox:
-    """A list of people, in which any part of a name can be typed."""
+    """Makes a list of people, in which any part of a name can be typed."""
     field = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
     field.setAccessibleName("Person")
     field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -74,7 +78,7 @@ def name_chooser(names: Sequence[str]) -> QComboBox:
 
 
 def form(fields: Mapping[str, QWidget]) -> QWidget:
-    """Fields in a column, each beside its name."""
+    """Lays fields out in a column, each beside its name."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -87,7 +91,7 @@ def form(fields: Mapping[str, QWidget]) -> QWidget:
 
 
 def reading_box(name: str, text: str) -> QPlainTextEdit:
-    """Plain text of any length, which wraps, scrolls and can be copied."""
+    """Makes a read-only box for plain text of any length, which wraps, scrolls and can be copied."""
     box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
     box.setPlainText(text)
     box.setAccessibleName(name)
@@ -98,6 +102,7 @@ def reading_box(name: str, text: str) -> QPlainTextEdit:
 def ask_choice(
     parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], object], choices: list[str]
 ) -> None:
+    """Asks for one of `choices`, and calls `then` with it unless the dialog is cancelled."""
     field = QComboBox()
     field.setAccessibleName(title)
     field.addItems(choices)

@@ -25,7 +25,7 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """`name` is the suggestion. Its suffix is added to a name typed without one."""
+    """Asks where to save, suggesting `name`. Its suffix is added to a name that is typed without one."""
     return next(iter(_ask(parent, title, QFileDialog.FileMode.AnyFile, kinds, name)), None)
 
 

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from fvgui.domain.image import Array
 from fvgui.engine.pictures import OUTLINE_COLOUR, Picture
-from fvgui.ui.theme import STAGE, STAGE_TEXT, colours
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours
 
 _OUTLINE_POINTS = 32
 
 
 def to_qimage(pixels: Array) -> QImage:
-    """A copy of RGB pixels, in the format that Qt scales fastest."""
+    """Copies rows × columns × 3 of uint8 RGB into the image format that Qt scales fastest."""
     height, width = pixels.shape[:2]
     data = pixels.tobytes()
     image = QImage(data, width, height, 3 * width, QImage.Format.Format_RGB888)
@@ -20,10 +20,10 @@ def to_qimage(pixels: Array) -> QImage:
 
 
 class FingerView(QWidget):
-    """Fits the picture on a dark stage, with its outline and at most one line of advice."""
+    """Fits a picture on a dark backdrop, with the finger's outline and at most one line of advice."""
 
     def __init__(self, name: str, placeholder: str = "", is_slot: bool = False) -> None:
-        """A slot is drawn as a light, dashed frame while it is empty."""
+        """Makes an empty view, which shows `placeholder`. With `is_slot`, it is a light, dashed frame."""
         super().__init__()
         self._is_slot = is_slot
         self.picture: Picture | None = None
@@ -63,8 +63,8 @@ class FingerView(QWidget):
             if is_vacant:
                 painter.setPen(QPen(QColor(colours().disabled), 1, Qt.PenStyle.DashLine))
             else:
-                painter.setPen(QColor(STAGE))
-                painter.setBrush(QColor(STAGE))
+                painter.setPen(QColor(BACKDROP))
+                painter.setBrush(QColor(BACKDROP))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             if self.picture:
                 self._paint_picture(painter, self.picture)
@@ -72,7 +72,7 @@ class FingerView(QWidget):
                 font = self.font()
                 font.setPixelSize(max(13, min(20, self.width() // 40)))
                 painter.setFont(font)
-                painter.setPen(QColor(colours().muted if is_vacant else STAGE_TEXT))
+                painter.setPen(QColor(colours().muted if is_vacant else BACKDROP_TEXT))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self._placeholder)
             if self.hint:

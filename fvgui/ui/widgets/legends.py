@@ -23,7 +23,7 @@ class _Legend(QWidget):
 
 
 class ColourBar(_Legend):
-    """The heatmap's fixed scale, unless it is told another."""
+    """Draws the heatmap's colour scale. Its ends are the fixed ones, unless `show_ends` names others."""
 
     def __init__(self) -> None:
         super().__init__("Colour scale of patch scores")
@@ -51,7 +51,7 @@ class ColourBar(_Legend):
 
 
 class OverlayLegend(_Legend):
-    """Whose veins have which colour."""
+    """Draws the key to the vein overlay: whose veins have which colour."""
 
     def __init__(self, template: str = "Enrolled", probe: str = "Presented") -> None:
         super().__init__("Colours of the vein overlay")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Glyph, Text, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, IconView, Text, button, column, row, set_style
 
 _TONES = {
     "info": ("info", "accent_text"),
@@ -22,7 +22,7 @@ class EmptyState(QWidget):
         self.text = Text(text, "muted", wrap=True)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        glyph = row(STRETCH, Glyph(icon, 44, "disabled"), STRETCH)
+        glyph = row(STRETCH, IconView(icon, 44, "disabled"), STRETCH)
         layout = column(STRETCH, glyph, self.title, self.text, STRETCH)
         layout.insertSpacing(4, 6)
         layout.insertLayout(5, row(STRETCH, *buttons, STRETCH))
@@ -44,7 +44,7 @@ class Notice(QFrame):
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         # A long path has nowhere to wrap, and must not widen the window.
         self.label.setMinimumWidth(80)
-        self._glyph = Glyph("info")
+        self._glyph = IconView("info")
         layout = row(self._glyph, self.label, *buttons, spacing=10)
         layout.setStretch(1, 1)
         if closable:
@@ -55,6 +55,7 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, text: str, tone: str = "info") -> None:
+        """Shows a message. An empty one hides the notice."""
         if text == self.text() and tone == self.property("tone"):
             return
         self.label.setText(text)

@@ -13,37 +13,41 @@ from fvgui.domain.sample import Pulse
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.pulse import RATE
 from fvgui.station.events import LiveView
-from fvgui.ui.theme import STAGE, STAGE_TEXT
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT
 
 _LEAST_HEIGHT = 0.0012
 """Of the light. A fainter wave is not enlarged, so that paper draws a flat line."""
 _DELAY = 0.12
 """Seconds. The newest piece is let out smoothly, since a reading comes only ten times a second."""
-_LOOKS = {
+_WORDS_AND_COLOURS = {
     None: ("Feeling for a pulse…", "#6cb6ff"),
     Liveness.PULSE: ("♥  Pulse", "#ff6b81"),
     Liveness.NO_PULSE: ("No pulse", "#f0b13e"),
-    Liveness.UNCHECKED: ("Pulse unchecked", STAGE_TEXT),
+    Liveness.UNCHECKED: ("Pulse unchecked", BACKDROP_TEXT),
 }
 
 
 class PulseView(QWidget):
+    """Draws the last `seconds` of the pulse wave, and says whether a pulse has been found."""
+
     def __init__(self, height: int, seconds: float = 6.0) -> None:
         super().__init__()
         self.pulse: Pulse | None = None
         self.words = "Pulse"
-        self._colour, self._seconds = QColor(STAGE_TEXT), seconds
+        self._colour, self._seconds = QColor(BACKDROP_TEXT), seconds
         self._received_at, self._height = 0.0, _LEAST_HEIGHT
         self.setAccessibleName("Pulse")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(height)
 
     def show_view(self, view: LiveView) -> None:
-        words, colour = _LOOKS[view.liveness] if view.placement else ("Pulse", STAGE_TEXT)
+        words, colour = _WORDS_AND_COLOURS[view.liveness] if view.placement else ("Pulse", BACKDROP_TEXT)
         if view.pulse is not self.pulse:
             self._received_at = time.monotonic()
         if view.pulse or self.pulse or words != self.words:
-            self.pulse, self.words, self._colour = view.pulse, words, QColor(colour)
+            self.pulse = view.pulse
+            self.words = words
+            self._colour = QColor(colour)
             self.setAccessibleDescription(words)
             self.update()
 
@@ -51,7 +55,7 @@ class PulseView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(STAGE))
+            painter.setBrush(QColor(BACKDROP))
             painter.drawRoundedRect(self.rect(), 8, 8)
             font = self.font()
             font.setPixelSize(max(12, min(self.height() // 4, self.width() // 50)))
@@ -63,8 +67,11 @@ class PulseView(QWidget):
             painter.drawText(
                 area, self.words, Qt.AlignmentFlag.AlignVCenter if is_wide else Qt.AlignmentFlag.AlignTop
             )
-            longest = painter.fontMetrics().horizontalAdvance(_LOOKS[None][0])
-            area.adjust(*((longest + 16, 0) if is_wide else (0, font.pixelSize() + 4)), 0, 0)
+            longest = painter.fontMetrics().horizontalAdvance(_WORDS_AND_COLOURS[None][0])
+            if is_wide:
+                area.setLeft(area.left() + longest + 16)
+            else:
+                area.setTop(area.top() + font.pixelSize() + 4)
             painter.fillRect(
                 QRectF(area.left(), area.center().y(), area.width(), 1), QColor(255, 255, 255, 28)
             )

@@ -39,18 +39,19 @@ class _Model(QAbstractTableModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         text = self._table.cells(self._table.rows[index.row()])[index.column()]
-        if (
-            role == Qt.ItemDataRole.DisplayRole
-            and self._table.is_grouped
-            and index.row()
-            and not index.column()
-        ):
-            return "" if text == self._table.cells(self._table.rows[index.row() - 1])[0] else text
-        return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tip(text)
+        if self._table.is_grouped and index.column() == 0 and index.row() > 0:
+            above = self._table.cells(self._table.rows[index.row() - 1])[0]
+            return "" if text == above else text
+        return text
 
 
 class Table(QTableView):
-    """`widths` gives each heading its pixels, or 0 to share what is left."""
+    """A sortable table of any objects. `cells` gives the texts of one object's row.
+
+    `widths` gives each heading's column its pixels, or 0 to share what is left.
+    """
 
     chosen = Signal()
     is_grouped = False
@@ -83,6 +84,7 @@ class Table(QTableView):
 
     @property
     def selected(self) -> Any:
+        """The object of the first selected row, or None."""
         indexes = self.selectedIndexes()
         return self.rows[indexes[0].row()] if indexes else None
 
@@ -101,7 +103,10 @@ class Table(QTableView):
             header.resizeSection(section, width or 100)
 
     def show_rows(self, rows: Sequence[Any], select: int | None = None) -> None:
-        """They are sorted as the user last chose, by a click on a heading."""
+        """Shows these objects, sorted by the heading that was last clicked.
+
+        `select` is an index into `rows`.
+        """
         header, order = self.horizontalHeader(), list(range(len(rows)))
         if 0 <= (column := header.sortIndicatorSection()) < len(self._model.headings):
             is_falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -125,5 +130,5 @@ class Table(QTableView):
 
 
 def _sort_key(text: str) -> str:
-    """So that 2 comes before 10, and 0.25 before 0.3."""
+    """Pads the numbers in a text, so that 2 sorts before 10, and 0.25 before 0.3."""
     return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), text.casefold().replace(",", ""))
