@@ -110,7 +110,7 @@ class Upkeep:
                 return f"{objection} Nothing is learned."
             self._rebuild_later(self._imprint_probe(probe, store))
             if verdict.claim.person is None:
-                return "A search teaches nothing."
+                return "Nothing is learned from a search."
             record = templates.load(FingerId(person.id, label.finger))
             assert record.enrolment is not None
             if verdict.origin.sensor not in record.summary.sensors:

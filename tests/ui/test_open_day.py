@@ -1,9 +1,12 @@
 """A presentation that nobody attends."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from fvgui.capture.source import SourceKind
 from fvgui.domain.person import Label
+from fvgui.station.frame_processor import BLANK
 from fvgui.ui.enrol import guest_page
 from fvgui.ui.enrol.steps import Step
 from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
@@ -41,6 +44,15 @@ def test_a_stranger_is_invited_enrols_and_is_forgotten_by_the_keyboard_alone(use
     assert ("Guest 1" in user.visible_text(), user.context.people.logs.recent()) == (False, [])
     assert "Guest 1 (guest)" not in user.context.contents.names
     user.context.people.enrolling.check_free(Label("Guest 1", VISITOR.finger, True), False)
+
+
+def test_a_sensor_that_is_all_white_while_empty_shows_the_invitation(open_window, sensor, monkeypatch):
+    sensor.kind = SourceKind.CAMERA
+    monkeypatch.setattr(sensor, "_picture", lambda _now: np.full((240, 320), 9999, np.float32))
+    user = open_window(sensor)
+    user.window.menus.present.trigger()
+    user.until(user.page.invitation.isVisible)
+    assert user.context.live.view.hint == BLANK
 
 
 def test_a_guest_who_walks_away_does_not_block_the_next_visitor(user, sensor, monkeypatch):

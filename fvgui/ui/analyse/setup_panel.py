@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar
 
 from fvgui.datasets.survey import Survey
 from fvgui.domain.template import TemplateKind
@@ -23,7 +23,19 @@ from fvgui.evaluation.options import (
     Options,
     Protocol,
 )
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import (
+    FIELD_HEIGHT,
+    STRETCH,
+    ElidedText,
+    Panel,
+    Text,
+    boxed,
+    button,
+    column,
+    row,
+    scrolling,
+    set_tip,
+)
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder
 from fvgui.ui.widgets.table import Table
@@ -193,7 +205,7 @@ class SetupPanel(Panel):
             self.gate,
         ):
             label = Text(field.accessibleName(), "muted")
-            label.setMinimumHeight(32)  # A field's height, which centres the label on it.
+            label.setMinimumHeight(FIELD_HEIGHT)  # Centres it on its field.
             self._form.addRow(label, field)
             if field is self.protocol:
                 self._form.addRow("", self._protocol_note)
@@ -206,11 +218,7 @@ class SetupPanel(Panel):
             counts.addLayout(column(Text(name, "section"), count, spacing=0), 1)
         content = column(counts, self.layout_name, self.skipped, self._fields, STRETCH, spacing=4)
         content.setAlignment(self.skipped, Qt.AlignmentFlag.AlignLeft)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(boxed(content))
-        self.body.addWidget(scroll, 1)
+        self.body.addWidget(scrolling(content), 1)
         self.body.addLayout(column(self.stage, self.progress, self.start, self.cancel, spacing=6))
         self.setFixedWidth(286)
 

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSlider, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QWidget
 
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.domain.verdict import Decision
 from fvgui.evaluation.report.causes import causes, quality_words, score_sum, score_words
 from fvgui.evaluation.report.stages import FUSION_NAMES, Stage, StagePictures
-from fvgui.ui.widgets.basics import Panel, Text, button, column, row, set_style, set_tip
+from fvgui.ui.widgets.basics import Panel, Text, button, column, row, scrolling, set_style, set_tip
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.wording import score_meaning
 
@@ -35,6 +36,8 @@ _WORDS = {
     Decision.REJECT: ("✗ Reject", "bad"),
     Decision.RETRY: ("↻ Retry", "warning"),
 }
+_LEAST_HEIGHT_WITH_PICTURE = 590
+"""In a lower panel, the words need all the room. The grid beside it has the same heatmap."""
 _SMALLEST_PATCH = 4
 _OVERLAP_STEP, _MOST_OVERLAP = 0.05, 0.75
 
@@ -60,6 +63,7 @@ class TrialPanel(QWidget):
             "From 0 to 1: how clearly an image shows its veins, and over how much of the finger.",
         )
         self.finger = FingerView(Stage.HEAT_ON_FINGER)
+        self.finger.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.fusions = {rule: button(FUSION_NAMES[rule], tip=tip) for rule, tip in _FUSIONS.items()}
         self.registrations = {level: button(name, tip=tip) for level, (name, tip) in _REGISTRATIONS.items()}
         self.reset = button(
@@ -70,10 +74,11 @@ class TrialPanel(QWidget):
 
         scores, settings = Panel(), Panel("Try other settings")
         scores.body.setSpacing(4)
-        for part in (self.word, self.numbers, self.meaning, self.causes, self.qualities):
-            scores.body.addWidget(part)
-        scores.body.addWidget(self.finger, 1)
-        scores.body.addLayout(row(self.sum_names, self.sum_values))
+        words = column(self.word, self.numbers, self.meaning, self.causes, self.qualities, spacing=4)
+        words.addWidget(self.finger, 100)
+        words.addStretch(1)
+        words.addLayout(row(self.sum_names, self.sum_values))
+        scores.body.addWidget(scrolling(words), 1)
         scores.body.addLayout(self._one_of(self.fusions))
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
@@ -92,7 +97,7 @@ class TrialPanel(QWidget):
             settings.body.addLayout(row(label, slider, self._values[name], spacing=4))
         settings.body.addWidget(Text("Registration", "muted"))
         settings.body.addLayout(self._one_of(self.registrations))
-        settings.body.addWidget(Text("Trials never change how Verify decides.", "small", wrap=True))
+        set_tip(settings.title, "Trials never change how Verify decides.")
         layout = column(scores, settings, spacing=10)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -127,7 +132,8 @@ class TrialPanel(QWidget):
         word, tone = "No verdict", ""
         meaning = "This template is not in the vault."
         if inspection.is_trial:
-            word, meaning = "Trial", "No verdict: the threshold was set for other settings."
+            word = "Trial"
+            meaning = "No verdict: the threshold was set for other settings. Verify is not changed."
         elif verdict := inspection.verdict:
             (word, tone), meaning = _WORDS[verdict.decision], score_meaning(verdict)
             if verdict.score is not None and abs(verdict.score - inspection.match.score) > 5e-4:
@@ -136,6 +142,9 @@ class TrialPanel(QWidget):
         set_style(self.word, "tone", tone)
         self.numbers.setText(score_words(inspection))
         self.meaning.setText(meaning)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.finger.setVisible(self.height() >= _LEAST_HEIGHT_WITH_PICTURE)
 
     def _one_of(
         self, choices: Mapping[Fusion, QPushButton] | Mapping[Registration, QPushButton]

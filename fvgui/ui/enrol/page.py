@@ -22,7 +22,7 @@ from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import SampleSlot, left_out_text, placed_slots, read_slots, with_outcome
 from fvgui.ui.enrol.steps import Step, advice, guest_name, live_hint, next_action
 from fvgui.ui.page import Page
-from fvgui.ui.widgets.basics import Panel, Text, column, row
+from fvgui.ui.widgets.basics import Panel, Text, column, row, split_row
 from fvgui.ui.widgets.dialogs import confirm
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
@@ -48,7 +48,7 @@ class EnrolPage(Page):
         self.view = FingerView("Finger to enrol")
         self.progress = Text(role="heading")
         self.strip = SampleStrip()
-        self.template = FingerView("Finished template", "Made from the samples", is_slot=True)
+        self.template = FingerView("Finished template")
         self._lay_out()
         self.form.submitted.connect(self._submit)
         self.form.discard.clicked.connect(self._start_over)
@@ -93,16 +93,15 @@ class EnrolPage(Page):
         self.form.await_name()
 
     def _lay_out(self) -> None:
-        stage, samples, template = Panel(), Panel("Samples"), Panel("Template")
+        stage, samples = Panel(), Panel("Samples")
+        self._template_panel = Panel("Template")
         stage.body.setContentsMargins(8, 8, 8, 8)
         stage.body.addWidget(self.view)
         samples.header.addWidget(self.progress)
         samples.body.addWidget(self.strip)
-        self.template.setFixedSize(176, 110)
-        template.body.addWidget(self.template)
-        template.body.addStretch()
-        template.setFixedWidth(206)
-        right = column(self.fault, self.notice, stage, row(samples, template, spacing=12), spacing=12)
+        self._template_panel.body.addWidget(self.template)
+        pictures = split_row({stage: 3, self._template_panel: 2})
+        right = column(self.fault, self.notice, pictures, samples, spacing=12)
         right.setStretch(2, 1)
         self.setLayout(row(self.form, right, spacing=12))
 
@@ -145,6 +144,7 @@ class EnrolPage(Page):
         form.submit.setAccessibleName(verb)
         form.submit.setEnabled(is_possible and context.contents.engine is not None)
         form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.slots)))
+        self._template_panel.setVisible(step is Step.DONE)
         self.strip.show_slots(self.slots, 0 if step is Step.DONE else PLACEMENTS, is_open)
         if context.source:
             self.progress.setText(f"{len(self.slots)} of {PLACEMENTS}")

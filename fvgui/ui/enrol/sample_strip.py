@@ -70,5 +70,5 @@ class SampleStrip(QScrollArea):
         has_long_captions = bool(slots and slots[0].sample)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < count)
-            tile.setMinimumWidth(108 if count > _FITTED or has_long_captions else 76)
+            tile.setMinimumWidth(98 if count > _FITTED or has_long_captions else 76)
             tile.show_slot(slots[index] if index < len(slots) else None, is_editable)

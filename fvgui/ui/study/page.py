@@ -16,7 +16,7 @@ from fvgui.ui.study.capture_actions import CaptureActions
 from fvgui.ui.study.data_actions import DataActions
 from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.person_panel import PersonPanel
-from fvgui.ui.study.snapshot import ParticipantRow, StudySnapshot, read_snapshot
+from fvgui.ui.study.snapshot import ParticipantRow, StudySnapshot, name_width, read_snapshot
 from fvgui.ui.study.visit_panel import VisitPanel
 from fvgui.ui.widgets.basics import (
     STRETCH,
@@ -200,6 +200,7 @@ class StudyPage(Page):
         self._reviewing.setCurrentWidget(self.review if snapshot.to_review else self._nothing_to_review)
         if snapshot.damage:
             self.notice.say(snapshot.damage[0], "bad")
+        self.review.setColumnWidth(0, name_width(item.person.name for item in snapshot.to_review))
         # The same place in the list, so that the next item follows one that was mended.
         self.review.show_rows(snapshot.to_review, max(0, min(self._chosen_item, len(snapshot.to_review) - 1)))
         self._filter()

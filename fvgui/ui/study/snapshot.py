@@ -1,5 +1,6 @@
 """The study as the page shows it. It is read and worded off the window's thread."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -35,8 +36,7 @@ class StudySnapshot:
     def columns(self) -> dict[str, int]:
         """The table's headings, each with its width in pixels."""
         visits = {f"Visit {number}": 124 for number in range(1, self.plan.visits + 1)}
-        longest = max((len(row.cells[0]) for row in self.rows), default=0)
-        return {"Person": min(max(76, 24 + 8 * longest), 200), "Next": 152, **visits}
+        return {"Person": name_width(row.cells[0] for row in self.rows), "Next": 152, **visits}
 
     @property
     def summary(self) -> str:
@@ -49,6 +49,12 @@ class StudySnapshot:
             due = sum(row.is_due for row in participants)
             words += f" {complete:,} of {len(participants):,} complete, {due:,} due."
         return words
+
+
+def name_width(names: Iterable[str]) -> int:
+    """The pixels that a column of these names needs, within limits."""
+    longest = max(map(len, names), default=0)
+    return min(max(76, 26 + 8 * longest), 200)
 
 
 def read_snapshot(people: People) -> StudySnapshot:

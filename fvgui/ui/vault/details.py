@@ -29,7 +29,8 @@ def _history_cells(change: Change) -> tuple[str, str, str]:
     total = sum(change.weights) or 1
     low, high = min(change.weights) / total, max(change.weights) / total
     weights = f"{low:.0%} to {high:.0%}" if f"{low:.0%}" != f"{high:.0%}" else f"{low:.0%} each"
-    return local_time(change.time), _CHANGES[change.kind] + score, f"{len(change.weights)}, of {weights}"
+    samples = counted(len(change.weights), "sample")
+    return local_time(change.time), _CHANGES[change.kind] + score, f"{samples}, {weights}"
 
 
 class FingerDetails(Panel):
@@ -43,7 +44,7 @@ class FingerDetails(Panel):
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
         self.problem = Notice(closable=False)
-        self.history = Table("History", {"When": 150, "Change": 0, "Weights": 0}, _history_cells)
+        self.history = Table("History", {"When": 150, "Change": 150, "Weights": 0}, _history_cells)
         self.history.setSelectionMode(Table.SelectionMode.NoSelection)
         self.undo = button("Undo", actions.undo, "undo", "flat", "Unlearn the newest image")
         self.undo_all = button("Undo all", actions.undo_all, "", "flat", "Go back to the enrolment")

@@ -99,7 +99,9 @@ class ChangeLog(Panel):
         )
         self.search.setAccessibleName("Search the changes")
         self.table = Table(
-            "Changes", {"When": 170, "Operator": 150, "Action": 250, "Of": 0, "Place": 0}, _change_cells
+            "Changes",
+            {"When": 170, "Operator": 150, "Action": 250, "Person": 0, "File or folder": 0},
+            _change_cells,
         )
         self.body.addWidget(self.search)
         self.body.addWidget(self.table, 1)

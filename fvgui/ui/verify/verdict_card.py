@@ -123,6 +123,7 @@ class VerdictCard(QFrame):
         set_style(self.meaning, "role", "muted")
         self.bar.setHidden(is_fault)
         self.learning.clear()
+        self.learning.hide()
 
     def show_verdict(self, verdict: Verdict, hides_names: bool) -> None:
         self.verdict = verdict
@@ -135,6 +136,8 @@ class VerdictCard(QFrame):
         unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
         learning = verdict.learning if verdict.improved or not hides_names else ""
         self.learning.setText(f"{unchecked} {learning}".strip())
+        # Beside a score it keeps its line while empty, so that nothing moves when the template has learned.
+        self.learning.setVisible(verdict.score is not None or bool(self.learning.text()))
         set_tip(self.learning, self.learning.text())
         set_style(self.learning, "role", "good" if verdict.improved else "muted")
 

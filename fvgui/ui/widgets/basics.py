@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -21,6 +22,8 @@ from PySide6.QtWidgets import (
 
 from fvgui.ui.theme import icon, set_icon
 
+FIELD_HEIGHT = 32
+"""Of a text field or a list, by the style sheet."""
 STRETCH = None
 """In `row` and `column`: the gap that takes the spare room."""
 Item = QWidget | QLayout | None
@@ -73,7 +76,7 @@ class Panel(QFrame):
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
-        self.setObjectName("summary")
+        self.setObjectName("panel")
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(14, 12, 14, 14)
         self.body.setSpacing(10)
@@ -158,6 +161,15 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Wraps a layout in an area that scrolls up and down when it is too low for it."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(boxed(layout))
+    return area
 
 
 def split_row(shares: Mapping[QWidget, int], spacing: int = 12, *, needs_height: bool = False) -> QHBoxLayout:

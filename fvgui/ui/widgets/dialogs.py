@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, Text, boxed, button, column, row, set_style
+from fvgui.ui.widgets.basics import FIELD_HEIGHT, STRETCH, Text, boxed, button, column, row, set_style
 
 
 class Dialog(QDialog):
@@ -84,7 +84,9 @@ def form(fields: Mapping[str, QWidget]) -> QWidget:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields.items():
         field.setAccessibleName(name)
-        layout.addRow(Text(name), field)
+        label = Text(name)
+        label.setMinimumHeight(FIELD_HEIGHT)  # Centres it on its field.
+        layout.addRow(label, field)
     widget = boxed(layout)
     widget.setFocusProxy(next(iter(fields.values())))
     return widget

@@ -10,7 +10,7 @@ from tests.capture.scripted_usb import ADDRESS, NAME
 
 @pytest.fixture
 def picker(qtbot, monkeypatch, device):
-    monkeypatch.setattr(module, "_SURVEY_MS", 20)
+    monkeypatch.setattr(module, "_LOOK_MILLISECONDS", 20)
     device.is_plugged = False
     picker = module.SourcePicker()
     qtbot.addWidget(picker)

@@ -21,7 +21,7 @@ def test_a_claim_is_checked_against_that_person_only(open_window, ana_and_ben, f
 def test_learning_is_shown_and_can_be_switched_off(open_window, ana_and_ben, files):
     user = open_window()
     user.verify(*files(1, 3))
-    assert "search teaches nothing" in user.page.card.learning.text()
+    assert "learned from a search" in user.page.card.learning.text()
     user.page.claims.choose(Claim("Ana"))
     user.verify(*files(1, 3))
     assert "learned from" in user.page.card.learning.text()
