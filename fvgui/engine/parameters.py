@@ -218,11 +218,8 @@ class ScoreParameters(FeatureParameters):
     """Steps around and along that two fingers must share, however wide a range is asked for."""
     sure_of_direction: float = 0.35
     """A rigid fit that peaks this high is hardly ever bettered end for end, so that is not tried."""
-    rigid_wavelength: float = 5
+    rigid_wavelength: float = 7
     """That fit reads no shorter waves along the finger, in steps. Veins run lengthwise."""
-    clearly_turned: float = 0.02
-    """A pair that fits so much better end for end is searched only that way. No accepted real pair gained as
-    much the wrong way round."""
     worth_moving_patches: float = 0.19
     """Most different fingers peak lower in the search, and are settled sooner. No accepted pair was seen
     to."""
@@ -283,7 +280,7 @@ class ShortlistParameters(FeatureParameters):
     """So many fingers get the second pass, or this share if that is more."""
     shortlist_blur: int = 3
     """Columns that are averaged first. With that, every fourth slide finds as many owners as all without."""
-    shortlist_frequencies: int = 8
+    shortlist_frequencies: int = 6
     """Of the 12 around the finger. The others hold mostly noise."""
     shortlist_stride: int = 4
     """Veins run lengthwise, so every fourth column is enough."""

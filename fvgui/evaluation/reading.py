@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from fvgui.capture.images import ImageFileError
 from fvgui.datasets.lists import SampleSet
@@ -82,6 +84,11 @@ class ComparisonSet:
     intake: Intake = field(default_factory=Intake)
 
 
+_Read = tuple[list[Any], Intake]
+"""One image's features, if it has any, and how it fared."""
+_kept: WeakKeyDictionary[Workers, dict[str, dict[ImageFile, _Read]]] = WeakKeyDictionary()
+
+
 def load(entry: ImageFile) -> Image | Unusable:
     """Reads an image, or gives the reason why it cannot be read."""
     try:
@@ -98,24 +105,35 @@ def extract(context: WorkerContext, image: Image | Unusable, glass: Glass | None
 
 
 def read_images(
-    workers: Workers, entries: Sequence[ImageFile], method: str = SHIPPED, stage: str = READING
+    workers: Workers,
+    entries: Sequence[ImageFile],
+    method: str = SHIPPED,
+    stage: str = READING,
+    keep: bool = False,
 ) -> ComparisonSet:
-    """Extracts one method's features from each image, to serve as a reference and as a probe."""
-    features, intake = [], Intake()
-    batches = (entries[i : i + _IMAGES_PER_JOB] for i in range(0, len(entries), _IMAGES_PER_JOB))
-    for part in workers.run(stage, len(entries), _read, (((batch, method), len(batch)) for batch in batches)):
-        features += part.probes
-        intake.add(part.intake)
+    """Extracts one method's features from each image, to serve as a reference and as a probe.
+
+    With `keep`, a later call with the same workers does not read these images again.
+    """
+    known = _kept.setdefault(workers, {}).setdefault(method, {})
+    new = [entry for entry in entries if entry not in known]
+    batches = (new[i : i + _IMAGES_PER_JOB] for i in range(0, len(new), _IMAGES_PER_JOB))
+    parts = workers.run(stage, len(new), _read, (((batch, method), len(batch)) for batch in batches))
+    read = known if keep else known.copy()
+    read |= zip(new, chain.from_iterable(parts), strict=True)
+    features, intake = [read[entry][0] for entry in entries], Intake()
+    for entry in entries:
+        intake.add(read[entry][1])
     return ComparisonSet(features, features, intake)
 
 
-def _read(context: WorkerContext, job: tuple[Sequence[ImageFile], str]) -> ComparisonSet:
-    entries, method, found = job[0], context.methods[job[1]], ComparisonSet()
+def _read(context: WorkerContext, job: tuple[Sequence[ImageFile], str]) -> list[_Read]:
+    entries, method, found = job[0], context.methods[job[1]], []
     for entry in entries:
         context.check()
         sample: Any = load(entry)
         if not isinstance(sample, Unusable):
             sample = (context.engine.extract if method.needs_network else context.engine.find)(sample)
-        found.intake.note(entry, sample)
-        found.probes.append([] if isinstance(sample, Unusable) else [method.extract(sample)])
+        (intake := Intake()).note(entry, sample)
+        found.append(([] if isinstance(sample, Unusable) else [method.extract(sample)], intake))
     return found

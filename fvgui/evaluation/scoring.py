@@ -23,9 +23,10 @@ Scorer = Callable[[WorkerContext, list[Any], Any], Array]
 """Gives an `OUTCOME` for each reference against one probe."""
 PATCH_PAIRS = 3000
 """Impostor pairs enough to fit the fixed-FAR thresholds."""
-_REFERENCES_PER_JOB = 256
-_PROBES_PER_JOB = 128
-_PAIRS_PER_JOB = 4000
+_REFERENCES_PER_JOB = 1024
+"""Sampled pairs are sparse. With fewer, a probe meets too few references at once to be scored quickly."""
+_PROBES_PER_JOB = 256
+_PAIRS_PER_JOB = 8000
 
 _Job = list[tuple[list[list[Any]], list[Any]]]
 """Each probe with its references, both as in a `ComparisonSet`. A reference that recurs is sent once."""

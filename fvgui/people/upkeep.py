@@ -134,11 +134,12 @@ class Upkeep:
 
     def brought_up_to_date(self, listing: Listing, engine: Engine) -> Listing:
         """Rebuilds and saves each template that another engine made."""
-        summaries, damaged = [], list(listing.damaged)
-        is_current = self._workspace.templates(self._workspace.disk, engine).is_current
+        summaries, damaged, fingerprint = [], list(listing.damaged), engine.fingerprints.features
         for summary in listing.cards:
             try:
-                summaries.append(summary if is_current(summary) else self._renewed(summary, engine))
+                summaries.append(
+                    summary if summary.is_made_by(fingerprint) else self._renewed(summary, engine)
+                )
             except DamagedRecord as error:
                 damaged.append(error.damage)
             except NotEnrolled:

@@ -32,7 +32,7 @@ LITERALS = {
     "patches": {0.5: 2, 3: 1, 8: 1, 27: 1, 32: 1, 255: 1},
     "search": {0.5: 2, 3: 2, 32: 2},
     "building": {3: 2},
-    "gallery": {0.5: 1, 3: 1, 128: 1},
+    "gallery": {0.5: 1, 3: 1, 96: 1},
     "weighting": {0.5: 1},
 }
 """How often each stage spells out a number but 0, 1 and 2: a pixel's middle, an axis, a byte, a cache's size.

@@ -89,16 +89,14 @@ def test_one_persons_pairs_are_sampled_apart(run):
     assert genuine > impostor + 0.2
 
 
-@pytest.mark.parametrize(("options", "for_weights"), [(Options(impostors=5), 0), (IMPROVEMENT, 4)])
-def test_features_are_computed_once_an_image_and_once_to_check_the_labels(
-    engine, run, monkeypatch, options, for_weights
-):
+@pytest.mark.parametrize(("options", "times"), [(Options(impostors=5), 1), (IMPROVEMENT, 2)])
+def test_an_image_is_extracted_once_and_again_only_to_be_enrolled(engine, run, monkeypatch, options, times):
     seen, extract = [], engine.extract
     monkeypatch.setattr(
         engine, "extract", lambda frame, glass=None: seen.append(frame) or extract(frame, glass)
     )
     run(options)
-    assert len(seen) == 2 * 20 + for_weights
+    assert len(seen) == times * 20
 
 
 def test_an_unusable_image_is_kept_at_the_minimum_score(folder, run):

@@ -58,7 +58,7 @@ class PatchGrid:
         scores, weights = np.zeros((2, pairs, len(layout.corners)), np.float32)
         return cls(scores, weights, np.zeros((*scores.shape, 2), int), np.zeros(pairs, np.float32))
 
-    def __getitem__(self, pairs: slice) -> "PatchGrid":
+    def __getitem__(self, pairs: slice | Array) -> "PatchGrid":
         return PatchGrid(*(array[pairs] for array in vars(self).values()))
 
     def __setitem__(self, pairs: slice | Array, other: "PatchGrid") -> None:
@@ -108,33 +108,43 @@ def score_patches(
 
 
 def refined(
-    pair: Pair,
-    transform: Array,
+    pairs: Sequence[Pair], transforms: Array, layout: PatchLayout, reach: int, parameters: ScoreParameters
+) -> tuple[Array, PatchGrid]:
+    """Scores the patches. A pair in doubt has its transform fitted to their moves, for as long as that helps.
+
+    The global search tries few stretches and twists. This also finds a change of width and a shear.
+    """
+    grid, tried = score_patches(pairs, transforms, layout, reach, parameters)
+    transforms, (least, most) = transforms.copy(), parameters.worth_refining
+    rows = ((grid.agreement > least) & (grid.agreement <= most)).nonzero()[0]
+    tried = tried[rows]
+    for _ in range(parameters.refining_rounds if reach else 0):
+        if not len(rows):
+            break
+        fitted = _fitted(transforms[rows], grid[rows], tried, layout, reach, parameters)
+        trial, tried = score_patches([pairs[i] for i in rows.tolist()], fitted, layout, reach, parameters)
+        is_better = trial.agreement > grid.agreement[rows]
+        transforms[rows[is_better]], grid[rows[is_better]] = fitted[is_better], trial[is_better]
+        goes_on = is_better & (trial.agreement <= most)
+        rows, tried = rows[goes_on], tried[goes_on]
+    return transforms, grid
+
+
+def _fitted(
+    transforms: Array,
     grid: PatchGrid,
     tried: Array,
     layout: PatchLayout,
     reach: int,
     parameters: ScoreParameters,
-) -> tuple[Array, PatchGrid]:
-    """Fits one pair's transform to its patches' moves, for as long as that improves the match.
-
-    The global search tries few stretches and twists. This also finds a change of width and a shear.
-    """
+) -> Array:
+    """The transforms after least squares on the patches' pulls. A patch counts as far as it agrees."""
     places = layout.middles @ _FROM_MIDDLE.T
-    for _ in range(parameters.refining_rounds):
-        if grid.agreement[0] > parameters.worth_refining[1]:
-            break
-        # Least squares on the patches' pulls, in which a patch counts as far as it agrees.
-        liking = np.exp((tried - tried.max(axis=0)) / parameters.clear_gain)
-        pulls = (liking / liking.sum(axis=0)).T @ _shifts(reach)[0]
-        weighted = places.T * (grid.weights * np.maximum(grid.scores, 0))
-        move = np.linalg.solve(weighted @ places + parameters.pull_stiffness * np.eye(3), weighted @ pulls).T
-        fitted = transform + transform[:, :2] @ move @ _FROM_MIDDLE * (parameters.pull_stride * CELL)
-        trial, [tried] = score_patches([pair], fitted[None], layout, reach, parameters)
-        if trial.agreement[0] <= grid.agreement[0]:
-            break
-        transform, grid = fitted, trial
-    return transform, grid
+    liking = np.exp((tried - tried.max(axis=1, keepdims=True)) / parameters.clear_gain)
+    pulls = (liking / liking.sum(axis=1, keepdims=True)).mT @ _shifts(reach)[0]
+    weighted = places.T * (grid.weights * np.maximum(grid.scores, 0))[:, None]
+    moves = np.linalg.solve(weighted @ places + parameters.pull_stiffness * np.eye(3), weighted @ pulls).mT
+    return transforms + transforms[:, :, :2] @ moves @ _FROM_MIDDLE * (parameters.pull_stride * CELL)
 
 
 def matched_middles(layout: PatchLayout, shifts: Array, transform: Array) -> Array:

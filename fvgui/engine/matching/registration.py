@@ -9,7 +9,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings, Registration
 from fvgui.domain.sample import Features
 from fvgui.engine.matching.outlines import outline_slide
-from fvgui.engine.matching.patches import PatchGrid, matched_cells, patch_layout, refined, score_patches
+from fvgui.engine.matching.patches import PatchGrid, matched_cells, patch_layout, refined
 from fvgui.engine.matching.search import Pair, Search, rigid_peaks, search
 from fvgui.engine.parameters import ScoreParameters
 
@@ -58,7 +58,8 @@ class Registered:
 
 def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters) -> Registered:
     """Lays each finger on its partner, as far as `settings.registration` asks."""
-    pairings, found = _searched_either_way(pairings, settings, parameters)
+    pairings = _the_right_way_round(pairings, settings, parameters)
+    found = search([each.pair for each in pairings], settings, parameters)
     if settings.registration is Registration.ICP:
         transforms = np.array([by_outline(pairing, parameters) for pairing in pairings])
     else:
@@ -69,18 +70,11 @@ def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: S
         settings.registration is Registration.LOCAL
     )
     for is_member, reach in ((~is_local, 0), (is_local, settings.local_range)):
-        if not len(members := is_member.nonzero()[0]):
-            continue
-        pairs = [pairings[i].pair for i in members]
-        part, tried = score_patches(pairs, transforms[members], layout, reach, parameters)
-        least, most = parameters.worth_refining
-        is_in_doubt = (part.agreement > least) & (part.agreement <= most)
-        for n in is_in_doubt.nonzero()[0].tolist() if reach else ():
-            i, one = members[n], slice(n, n + 1)
-            transforms[i], part[one] = refined(
-                pairs[n], transforms[i], part[one], tried[n], layout, reach, parameters
+        if len(members := is_member.nonzero()[0]):
+            pairs = [pairings[i].pair for i in members]
+            transforms[members], grid[members] = refined(
+                pairs, transforms[members], layout, reach, parameters
             )
-        grid[members] = part
     return Registered(pairings, found, transforms, grid)
 
 
@@ -117,30 +111,15 @@ def by_outline(pairing: Pairing, parameters: ScoreParameters) -> Array:
     return np.array([[1, 0, slide], [0, 1, 0]])
 
 
-def _searched_either_way(
+def _the_right_way_round(
     pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
-) -> tuple[list[Pairing], Search]:
-    """Each pair the way round that fits best, with its search. Only the likely ways are searched."""
-    ways = _likely_ways(pairings, settings, parameters)
-    found = search([pairing.pair for _, pairing in ways], settings, parameters)
-    # Of one pair's two rows, the one with the higher peak comes later, and replaces the other.
-    best = {ways[row][0]: row for row in found.peaks.argsort(kind="stable").tolist()}
-    rows = [best[index] for index in range(len(pairings))]
-    return [ways[row][1] for row in rows], found[np.array(rows)]
-
-
-def _likely_ways(
-    pairings: Sequence[Pairing], settings: MatchSettings, parameters: ScoreParameters
-) -> list[tuple[int, Pairing]]:
-    """Each pair end for end, as it lies, or both, with its place among the pairs."""
-    as_they_lie = rigid_peaks([each.pair for each in pairings], settings, parameters)
-    unsure = (as_they_lie < parameters.sure_of_direction).nonzero()[0].tolist()
-    turned = {index: other for index in unsure if (other := pairings[index].turned())}
-    gains = np.zeros(len(pairings))
-    if turned:
-        end_for_end = rigid_peaks([each.pair for each in turned.values()], settings, parameters)
-        gains[list(turned)] = end_for_end - as_they_lie[list(turned)]
-    return [
-        *((index, each) for index, each in turned.items() if gains[index] > 0),
-        *((index, each) for index, each in enumerate(pairings) if gains[index] < parameters.clearly_turned),
-    ]
+) -> list[Pairing]:
+    """Each pair as it lies, or with one finger end for end if a rigid fit prefers that."""
+    pairings, peaks = list(pairings), rigid_peaks([each.pair for each in pairings], settings, parameters)
+    unsure = (peaks < parameters.sure_of_direction).nonzero()[0].tolist()
+    if turned := {index: other for index in unsure if (other := pairings[index].turned())}:
+        rivals = rigid_peaks([each.pair for each in turned.values()], settings, parameters)
+        for (index, other), rival in zip(turned.items(), rivals.tolist(), strict=True):
+            if rival > peaks[index]:
+                pairings[index] = other
+    return pairings

@@ -50,10 +50,6 @@ class Search:
     rolls: Array
     slides: Array
 
-    def __getitem__(self, pairs: Array) -> "Search":
-        chosen = self.transforms[pairs], self.peaks[pairs], self.shift_scores[pairs]
-        return Search(*chosen, self.rolls, self.slides)
-
 
 class SearchPlan:
     """What follows from the parameters: the parts, the bends that move them, and the frequencies."""

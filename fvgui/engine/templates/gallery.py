@@ -1,7 +1,7 @@
 """Picks, from many fingers, the few that are worth a full comparison.
 
-Each finger is reduced to a sketch of 1 KB, and the probe is correlated with every sketch at several rolls,
-slides and stretches. The tests have the same as plain loops.
+Each finger is reduced to a sketch of 768 bytes, and the probe is correlated with every sketch at several
+rolls, slides and stretches. The tests have the same as plain loops.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from fvgui.domain.sample import Features
 from fvgui.engine.matching.coarse import COLUMNS, ROWS, fourier, halved, real_inverse
 from fvgui.engine.parameters import ShortlistParameters
 
-_CHUNK = 128
+_CHUNK = 96
 """So many sketches are tried at once. More would not fit the processor's cache."""
 
 
