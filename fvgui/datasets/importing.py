@@ -1,6 +1,5 @@
 """Brings a labelled folder into a vault."""
 
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -50,18 +49,18 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     # Images that matched another finger come last, when it can be told whose they are.
     parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
     parts = [each for each in parts if each.entries]
-    # Reading, the networks and PNG run outside Python's lock, so the next finger is prepared on another core.
     with ThreadPoolExecutor(1, "fvgui-import") as reader:
-        upcoming = deque(reader.submit(job.read, each, people.extractor()) for each in parts[:1])
+        # Decoding, the networks and PNG run outside Python's lock, so another core reads the next finger.
+        readings = (reader.submit(job.read, finger, people.extractor()) for finger in parts)
+        upcoming = next(readings, None)
         for count, finger in enumerate(parts):
             if progress.is_cancelled():
                 return job.done
             progress.report("Importing fingers", count, len(parts))
-            upcoming += [
-                reader.submit(job.read, each, people.extractor()) for each in parts[count + 1 : count + 2]
-            ]
+            reading, upcoming = upcoming, next(readings, None)
+            assert reading
             try:
-                job.add(finger, upcoming.popleft().result())
+                job.add(finger, reading.result())
             except (FileError, VaultError):
                 raise
             except FvguiError as error:

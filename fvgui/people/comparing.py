@@ -15,7 +15,7 @@ from fvgui.vault.errors import DamagedFile
 
 
 class Comparer:
-    """With the vault's engine as it is when this is made."""
+    """Compares captures by the vault's engine, as it is when this is made."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.engine = workspace, workspace.engine
@@ -75,7 +75,7 @@ class Comparer:
         return isinstance(sample, Sample) and self.search(sample.features, summaries) is not None
 
     def _basis(self, own: RecordSummary | None, matches: bool, searched: int) -> str:
-        """Changes with the engine and the enrolment; for no match, also with each finger that is added."""
+        """What a comparison rests on. It changes with the engine, the enrolment and the fingers searched."""
         enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
         return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else searched}"
 

@@ -31,6 +31,8 @@ SAMPLES_SEARCHED = 3
 
 @dataclass(frozen=True)
 class Enrolment:
+    """What an enrolment saved, and which samples it left out."""
+
     summary: RecordSummary
     template: Template
     kept: tuple[int, ...]
@@ -42,6 +44,8 @@ class Enrolment:
 
 
 class Enrolling:
+    """Enrols fingers, and adds samples to them."""
+
     def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
         self._workspace, self._upkeep = workspace, upkeep
 
@@ -87,7 +91,7 @@ class Enrolling:
         return Enrolment(record.summary, record.enrolment, selection.kept, selection.left_out)
 
     def add_samples(self, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
-        """Each must pass as a further placement of the first enrolment would, so no other finger can join."""
+        """Adds samples to an enrolment. Each must match it, so that no other finger can join."""
         templates = self._workspace.templates(store := self._workspace.store_of(label))
         enrolled(store, label.person, label.finger)
         with store.writing():
@@ -158,6 +162,7 @@ class Enrolling:
     def _refuse_duplicate(
         self, templates: Templates, summaries: Sequence[RecordSummary], samples: Sequence[Sample]
     ) -> None:
+        """Searches for the best few samples, and raises an error if the finger is on file."""
         searcher = self._workspace.searcher(templates.engine)
         probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
         for probe in probes:

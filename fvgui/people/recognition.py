@@ -13,6 +13,8 @@ from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
 
 class Recognition:
+    """Judges probes against the fingers that a claim names."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 

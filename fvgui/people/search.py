@@ -14,6 +14,7 @@ from fvgui.vault.disk_store import DiskStore
 
 
 def reference_of(summary: RecordSummary) -> Reference:
+    """The template of a summary that has one."""
     assert summary.reference is not None, "the summary was not brought up to date, or not opened"
     return summary.reference
 
@@ -69,7 +70,7 @@ class Searcher:
         return sketch_of(reference_of(summary).current, self.engine.parameters)
 
     def _sketch(self, reference: Reference) -> bytes:
-        """Of a template that no index has: a guest's, say. It is kept as long as the template is."""
+        """The sketch of a template that no index has, such as a guest's. It is made once."""
         known, fingerprint = _sketches.setdefault(reference, {}), self.engine.fingerprints.shortlist
         if fingerprint not in known:
             known[fingerprint] = sketch_of(reference.current, self.engine.parameters)

@@ -23,7 +23,6 @@ from fvgui.vault.opening import unlock
 from fvgui.vault.passphrase import passphrase_file, unwrapped, wrapped
 from fvgui.vault.person_files import NAMES, PEOPLE
 from fvgui.vault.sealed_file import Content
-from fvgui.vault.sketch_index import INDEX
 from fvgui.vault.study_files import CAPTURES, STUDY
 from fvgui.vault.vault_files import VaultFiles, stray_copies
 
@@ -113,8 +112,9 @@ class Access:
             content = wrapped(new.key, passphrase)
             write_atomically(passphrase_file(store.folder, new.key.id), content, private=True)
         note_replacement(old.key.id, new.key.id)
-        folders = (store.folder / name for name in (PEOPLE, NAMES, FINGERS, IMPRINTS, STUDY, CAPTURES, INDEX))
+        folders = (store.folder / name for name in (PEOPLE, NAMES, FINGERS, IMPRINTS, STUDY, CAPTURES))
         going = [path for folder in folders for path in folder.glob("*") if path.is_file()]
+        going += old.index.files()
         going += stray_copies(store.folder, [*going, old.attempts.path, old.audit.path])
         old.changes.commit(_sealed_anew(old, new, entry), going, manifest=Manifest(new.key.id).encoded())
         store.passphrase = passphrase

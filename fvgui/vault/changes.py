@@ -43,6 +43,8 @@ def locked(lock: FileLock, folder: Path, wait: bool = True) -> Iterator[None]:
 
 
 class Changes:
+    """Makes changes to one vault, and finishes or erases those that were cut short."""
+
     def __init__(self, folder: Path, key: Key, lock: FileLock) -> None:
         self._folder = folder
         self._key = key
@@ -54,7 +56,7 @@ class Changes:
 
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[None]:
-        """Excludes other threads and processes. It can be nested."""
+        """Excludes other threads and processes, and can be nested. Without `wait`, a busy vault raises."""
         with locked(self._lock, self._folder, wait):
             if self._lock.lock_counter == 1:
                 self._clear_pending()
@@ -76,7 +78,7 @@ class Changes:
         entries: Sequence[AuditEntry] = (),
         manifest: bytes | None = None,
     ) -> None:
-        """A new `manifest` goes last, since it names the key and the format of every other file."""
+        """Writes and removes files as one change. A `manifest` goes last, since it names their key."""
         with self.writing(), file_errors("write to the vault in", self._folder):
             self._clear_pending()
             try:

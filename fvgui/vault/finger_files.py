@@ -27,6 +27,7 @@ _OWNERLESS = "belongs to someone whose own record is damaged or lost"
 
 
 def tag_of(key: Key, finger: FingerId) -> str:
+    """What stands for a finger in the names of its files."""
     return key.tag(f"{finger.finger}/{finger.person_id}")
 
 
@@ -35,7 +36,7 @@ def is_record_name(name: str) -> bool:
 
 
 class FingerFiles:
-    """A file holds its person's id. What is read from it gets the name from that person's record."""
+    """The fingers' records. A file holds its person's id, and their name comes from their own record."""
 
     def __init__(self, vault_folder: Path, key: Key, people: PersonFiles) -> None:
         self.folder = vault_folder / FINGERS
@@ -52,6 +53,7 @@ class FingerFiles:
         return self.folder / self._file_name(finger)
 
     def sealed(self, record: Record) -> tuple[Path, Content]:
+        """The path and the content of a record's file."""
         path = self.path(record.summary.finger_id)
         return path, seal_file(self._key, path.name, encode_record(record))
 
@@ -128,7 +130,7 @@ class FingerFiles:
         return list(filter(is_record_name, names_in(self.folder)))
 
     def signature(self, name: str) -> Signature | None:
-        """Of a file that may be sound. None for one that is missing or was last found damaged."""
+        """The file's signature. None if it is missing, or was last found damaged."""
         if (known := self._known.get(name)) is None or isinstance(known[1], RecordSummary):
             with suppress(OSError):
                 return signature(self._prefix + name)
@@ -159,10 +161,12 @@ class FingerFiles:
         return named
 
     def listing_of(self, found: Iterable[Found]) -> Listing:
+        """Sorts what was read into sound and damaged records, and labels the damaged ones."""
         listing = _listing(found)
         return replace(listing, damaged=self._labelled(listing.damaged))
 
     def forget_all_but(self, names: Iterable[str]) -> None:
+        """Drops what memory holds of all other files."""
         with self._guard:
             for name in self._known.keys() - names:
                 del self._known[name]
@@ -171,6 +175,7 @@ class FingerFiles:
         return f"{tag_of(self._key, finger)}.h5"
 
     def _read(self, name: str) -> Found:
+        """A file's summary, from memory if the file has not changed."""
         found: RecordSummary | Damage
         seen = None
         with self._guard:

@@ -15,7 +15,7 @@ import msgspec
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import FingerId
 from fvgui.domain.record import Listing, RecordSummary
-from fvgui.files import owner_only
+from fvgui.files import file_errors, owner_only
 from fvgui.vault.changes import Changes
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.finger_files import FingerFiles, Found
@@ -45,7 +45,7 @@ _DECODER = msgspec.msgpack.Decoder(_Part)
 
 
 class SketchIndex:
-    """Safe to share between threads."""
+    """One vault's index, in memory and in its files. Safe to share between threads."""
 
     def __init__(
         self, vault_folder: Path, key: Key, fingers: FingerFiles, people: PersonFiles, changes: Changes
@@ -60,14 +60,14 @@ class SketchIndex:
 
     def listing(self, fingerprint: str, sketcher: Sketcher) -> Listing:
         """Every finger, with a sketch in place of its template. `fingerprint` identifies the sketcher."""
-        with self._guard:
+        with self._guard, file_errors("read", self._folder.parent):
             if fingerprint != self._fingerprint:
                 self._fingerprint, self._parts, self._unsaved = fingerprint, {}, set()
                 self._last = None, Listing()
             state = self._fingers.settled_state()
             if state is None or state != self._last[0]:
                 self._last = state, (listing := self._refreshed(sketcher))
-                if self._unsaved and (len(listing.cards) >= FEWEST_FINGERS or self._folder.is_dir()):
+                if self._unsaved and (len(listing.cards) >= FEWEST_FINGERS or self._exists()):
                     self._save()
             return self._last[1]
 
@@ -83,10 +83,16 @@ class SketchIndex:
             self._unsaved |= prefixes
             self._last = None, Listing()
         # A file of any other name is a stray copy, which may be of any part.
-        paths = (
-            self._folder / name for name in names_in(self._folder) if name in prefixes or len(name) != _DIGITS
-        )
+        return [path for path in self.files() if path.name in prefixes or len(path.name) != _DIGITS]
+
+    def files(self) -> list[Path]:
+        """All files in the index's folder."""
+        paths = (self._folder / name for name in (names_in(self._folder) if self._exists() else ()))
         return [path for path in paths if not path.is_dir()]
+
+    def _exists(self) -> bool:
+        """A link is not followed, since files in the index are removed without a look at them."""
+        return self._folder.is_dir() and not self._folder.is_symlink()
 
     def _refreshed(self, sketcher: Sketcher) -> Listing:
         """Opens the records that have no entry that still holds."""
@@ -123,6 +129,7 @@ class SketchIndex:
         return found
 
     def _holds(self, name: str, entry: _Entry) -> bool:
+        """Whether both files are as they were when the entry was made."""
         return (
             entry.finger_file is not None
             and entry.finger_file == self._fingers.signature(name)
@@ -133,10 +140,11 @@ class SketchIndex:
         return self._people.records.signature(summary.person_id)
 
     def _place(self, prefix: str) -> str:
-        """With the fingerprint, so that another engine's file fails authentication."""
+        """What a part is sealed for. With the fingerprint in it, another engine's file is unreadable."""
         return f"{INDEX}/{prefix}/{self._fingerprint}"
 
     def _read(self, prefix: str) -> _Part:
+        """One stored part. It is empty if its file is missing, damaged or another engine's."""
         path = self._folder / prefix
         with suppress(OSError, Unreadable, msgspec.DecodeError):
             if path.is_file():
@@ -150,7 +158,8 @@ class SketchIndex:
         A file that is cut short fails authentication, so none is synced.
         """
         with suppress(FvguiError, OSError, UnicodeError), self._changes.writing(wait=False):
-            self._folder.mkdir(mode=0o700, exist_ok=True)
+            if not self._exists():
+                self._folder.mkdir(mode=0o700)
             for prefix in sorted(self._unsaved):
                 entries = self._parts.get(prefix, {}).items()
                 part = {name: entry for name, entry in entries if self._holds(name, entry)}

@@ -141,6 +141,20 @@ def test_a_damaged_record_is_named_though_the_index_has_it(indexed):
     assert str(ANA) in verdict.warnings[0]
 
 
+def test_a_link_in_the_place_of_the_index_is_left_alone(people, monkeypatch, tmp_path):
+    monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 1)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (elsewhere / "notes.txt").write_text("mine")
+    try:
+        (people.path / sketch_index.INDEX).symlink_to(elsewhere, target_is_directory=True)
+    except OSError:
+        pytest.skip("this user may not make links")
+    assert found(people, 1) == ANA
+    people.delete(Claim("Ana"))
+    people.access.replace_code()
+    assert [path.name for path in elsewhere.iterdir()] == ["notes.txt"]
+
+
 def test_a_backup_has_no_index(indexed, tmp_path):
     indexed.copies.backup(tmp_path / "backup.zip")
     assert not any(sketch_index.INDEX in name for name in zipfile.ZipFile(tmp_path / "backup.zip").namelist())

@@ -65,7 +65,7 @@ def _bands(strip: Strip, parameters: Parameters) -> list[float]:
     fine, smooth = (cv2.GaussianBlur(logarithm, (0, 0), sigma) for sigma in sigmas)
     veins = smooth - cv2.blur(logarithm, (parameters.vein_surround,) * 2)
     planes = logarithm - fine, veins - cv2.blur(veins, (parameters.thin_vein,) * 2), veins
-    bands = np.abs([plane[_SPARSE] for plane in planes])[:, strip.inside[_SPARSE]]
+    bands = np.abs([plane[_SPARSE][strip.inside[_SPARSE]] for plane in planes])
     middle = bands.shape[1] // 2
     return np.partition(bands, middle, axis=1)[:, middle].tolist()
 
