@@ -26,7 +26,9 @@ PATCH_PAIRS = 3000
 _REFERENCES_PER_JOB = 1024
 """Sampled pairs are sparse. With fewer, a probe meets too few references at once to be scored quickly."""
 _PROBES_PER_JOB = 256
-_PAIRS_PER_JOB = 8000
+_PAIRS_PER_JOB = 1000, 8000
+_FEWEST_JOBS = 12
+"""Between those two sizes, the pairs make so many jobs, which keeps every worker busy to the end."""
 
 _Job = list[tuple[list[list[Any]], list[Any]]]
 """Each probe with its references, both as in a `ComparisonSet`. A reference that recurs is sent once."""
@@ -116,12 +118,12 @@ class Comparer:
         references, probes = self.space.sides(keys)
         starts = np.flatnonzero(np.diff(probes, prepend=-1)).tolist()
         job: _Job = []
-        size = 0
+        size, most = 0, np.clip(len(keys) // _FEWEST_JOBS, *_PAIRS_PER_JOB)
         for start, end in zip(starts, [*starts[1:], len(keys)], strict=False):
             theirs = [self.features.references[number] for number in references[start:end].tolist()]
             job.append((theirs, self.features.probes[probes[start]]))
             size += end - start
-            if size >= _PAIRS_PER_JOB or len(job) >= _PROBES_PER_JOB or end == len(keys):
+            if size >= most or len(job) >= _PROBES_PER_JOB or end == len(keys):
                 yield job, size
                 job, size = [], 0
 
