@@ -61,6 +61,16 @@ def photograph_sensor_check(window: MainWindow) -> None:
     dialog.reject()
 
 
+def photograph_presentation(window: MainWindow) -> None:
+    controls = window.sources.demo_controls
+    window.menus.present.trigger()
+    controls.place.click()
+    wait_for(window.pages.built["verify"].invitation.isVisible)
+    save(window, "present")
+    window.menus.present.trigger()
+    controls.repeats.setChecked(True)
+
+
 def photograph(window: MainWindow, home: Path) -> None:
     window.menus.themes["dark"].trigger()
     verify = window.pages.built["verify"]
@@ -70,6 +80,13 @@ def photograph(window: MainWindow, home: Path) -> None:
     wait_for(lambda: verify.card.verdict and verify.heatmap.picture)
     save(window, "verify")
 
+    paper = window.sources.demo_controls.effects["is_print"]
+    paper.setChecked(True)
+    wait_for(lambda: verify.card.word.text() == "RETRY" and verify.heatmap.picture)
+    save(window, "print")
+    paper.setChecked(False)
+
+    photograph_presentation(window)
     photograph_sensor_check(window)
 
     window.menus.themes["light"].trigger()
@@ -100,14 +117,14 @@ def photograph(window: MainWindow, home: Path) -> None:
         [ListedPerson(name, name != "Demo 07", notes={"Age": "34", "Hand": "right"}) for name in names]
     )
     for number, name in enumerate(names[:4]):
-        walk = VisitCapture(people, name, 1)
+        visit = VisitCapture(people, name, 1)
         for finger, placement in ((10 + 2 * number + side, n) for side in (0, 1) for n in range(5)):
             # One placement is of the wrong finger, and is kept.
             is_slip = (number, finger % 2, placement) == (0, 1, 3)
-            walk.place(
+            visit.place(
                 people.extract(synthetic_image(finger - is_slip, placement + 5 * is_slip)), Origin("demo")
             )
-            walk.keep_anyway()
+            visit.keep_anyway()
     window.show_page("study")
     page = window.pages.built["study"]
     wait_for(
