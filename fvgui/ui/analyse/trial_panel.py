@@ -128,7 +128,10 @@ class TrialPanel(QWidget):
         self.sum_values.setText("\n".join(values))
         self.causes.setText(causes(inspection))
         reference, probe = map(quality_words, (inspection.reference.sample, inspection.probe))
-        self.qualities.setText(f"Quality: reference {reference}, probe {probe}")
+        if inspection.reference.sample:
+            self.qualities.setText(f"Quality: reference {reference}, probe {probe}")
+        else:  # A template has no single quality.
+            self.qualities.setText(f"Quality: probe {probe}")
         word, tone = "No verdict", ""
         meaning = "This template is not in the vault."
         if inspection.is_trial:
