@@ -58,7 +58,17 @@ def test_the_live_pages_fit_with_the_sensor_panel_open_and_closed(open_window, s
     check(user)
 
 
-def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path):
+def test_a_presentation_does_not_widen_the_window(open_window, sensor):
+    sensor.is_placed = False
+    user = open_window(sensor)
+    user.window.menus.present.trigger()
+    user.window.showNormal()
+    user.window.resize(1320, 700)
+    user.window.menus.present.trigger()
+    assert user.window.width() == 1320
+
+
+def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     user = open_window()
     check(user)
     user.go_to("enrol")
@@ -85,6 +95,13 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path):
     user.until(lambda: result.gallery.cards.pairs)
     result.gallery.cards.chosen.emit(0)
     user.until(user.page.inspect_tab.trial.isVisible)
+    check(user)
+
+    # The pages behind must not claim the room that the sensor panel needs.
+    sensor.is_placed = False
+    user.window.sources.use(sensor)
+    user.go_to("verify")
+    user.window.menus.sensor_settings.setChecked(True)
     check(user)
 
 

@@ -58,6 +58,8 @@ class Header(QWidget):
         self.title.setText(entry.title)
         self.purpose.setText("" if context.is_presenting else entry.purpose)
         self.simulated.setVisible(context.is_demo and page != "analyse")  # It may show real images.
+        if not context.is_presenting:
+            self._presenter_tools.hide()  # First, or both sets of tools would widen the window.
         self._source_tools.setVisible(entry.uses_source and not context.is_presenting)
         self._settings.setVisible(context.source is not None)
         self._open.setHidden(page == "study")
