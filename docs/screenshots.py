@@ -1,6 +1,6 @@
 """Makes the manual's pictures by working the real window, on the demo sensor alone.
 
-    xvfb-run -s "-screen 0 1920x1080x24" python docs/screenshots.py
+    xvfb-run -s "-screen 0 1320x800x24" python docs/screenshots.py
 
 It uses a throw-away home, so that no real vault can appear in a picture. That needs Linux.
 """
