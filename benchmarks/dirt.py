@@ -28,6 +28,7 @@ from scratch import own_keys
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import ImageFile, survey_folder
 from fvgui.domain.person import Finger, Label
+from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Claim
 from fvgui.engine.pipeline import Engine
@@ -92,6 +93,7 @@ def measure_one(people: People, owner: Roles, strangers: list[Roles], read: Read
     with suppress(EnrolmentRefused):
         people.enrol(label_of(owner.name), [people.extract(read(owner.enrolment[0]))])
     tally.add("one: strangers in", *(is_accepted(people, owner, read(each.probes[0])) for each in strangers))
+    people.upkeep.finish()
 
 
 def measure_vault(
@@ -104,7 +106,11 @@ def measure_vault(
             people.extract(image),
             [summary for summary in summaries if summary.label.person != finger.name],
         )
-        ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
+        ranked = (
+            Ranking(engine, Listing(tuple(others), ()), probe.features).best_first
+            if isinstance(probe, Sample)
+            else []
+        )
         tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
         if finger in owners:
             tally.add("vault: owners refused", not is_accepted(people, finger, image))
@@ -123,6 +129,7 @@ def measure_soiled(people: People, owners: list[Roles], read: Reader, tally: Tal
         is_accepted(people, finger, read(finger.probes[0]))
     refusals = (not is_accepted(people, finger, read(finger.probes[-1])) for finger in owners)
     tally.add("soiled: owners refused", *refusals)
+    people.upkeep.finish()
 
 
 def empty_frame(shape: tuple[int, int]) -> np.ndarray:
@@ -172,6 +179,7 @@ def main() -> None:
                         "empty: samples",
                         *(isinstance(by.extract(frame), Sample) for by in (engine, people)),
                     )
+                people.upkeep.finish()
         print(f"{fault}{' (held out)' * (fault in HELD_OUT)}: {tally}", flush=True)
 
 

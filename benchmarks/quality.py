@@ -20,10 +20,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Decision
 from fvgui.engine.pipeline import Engine
 from fvgui.people.compare import compare
-
-
-def jpeg(image: Image, quality: int) -> Image:
-    return cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], 0)
+from fvgui.synthetic.camera import as_jpeg
 
 
 def blurred(image: Image, sigma: float) -> Image:
@@ -32,7 +29,7 @@ def blurred(image: Image, sigma: float) -> Image:
 
 CHANGES = {
     "as it is": lambda image: image,
-    "JPEG 20": lambda image: jpeg(image, 20),
+    "JPEG 20": lambda image: as_jpeg(image, 20),
     "blur 6": lambda image: blurred(image, 6),
     "blur 10": lambda image: blurred(image, 10),
 }

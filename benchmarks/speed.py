@@ -21,11 +21,11 @@ from typing import Any
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import survey_folder
 from fvgui.engine.describing.features import Describer, load_vein_network
-from fvgui.engine.describing.quality import judge
+from fvgui.engine.describing.quality import measure_quality
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.glass.check import Checker
+from fvgui.engine.glass.check import MarkChecker
 from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import SHIPPED_MODEL
@@ -52,13 +52,13 @@ def time_stages(images: list[Any]) -> None:
     )
     outlines, _ = timed("outline", Finder(folder, DEFAULTS).find, frames)
     strips, _ = timed("strip", partial(unwrap, parameters=DEFAULTS), frames, outlines)
-    timed("quality", partial(judge, parameters=DEFAULTS), images, strips)
+    timed("quality", partial(measure_quality, parameters=DEFAULTS), images, strips)
     described, _ = timed("features and presence", lambda strip: describer(strip, 0)[0], strips)
     firsts, seconds = described[::2], described[1::2]
     laid, _ = timed(
         "registering a genuine pair", partial(laid_together, parameters=DEFAULTS), firsts, seconds
     )
-    check = Checker(folder, DEFAULTS)
+    check = MarkChecker(folder, DEFAULTS)
     timed("check for marks", lambda first, found: check(first, *found[:2]), firsts, laid)
     timed("features end for end", lambda features: features.turned(), firsts)
 

@@ -120,7 +120,8 @@ def run_model(args: argparse.Namespace) -> int:
             announce_new_vault(people)
         tell(*listing.damaged)
         tell(f"Templates ready for this model: {len(listing.cards)}.")
-    own, engine = people.tuning.model(), people.engine
+    tell(*people.tuning.warnings())
+    own, engine = None if people.tuning.has_outdated_model() else people.tuning.model(), people.engine
     name = own.name if own else engine.model_path.name
     calibrated, threshold = people.tuning.calibration() is not None, engine.calibration.threshold
     fields = {

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -89,7 +89,7 @@ class Pattern(BriefRepr):
 
 
 class Deferred(Generic[Value]):
-    """A value that is worked out when it is first called for, or sent to another process."""
+    """A value that is worked out when it is first called for."""
 
     def __init__(self, make: Callable[[], Value]) -> None:
         self._make: Callable[[], Value] | None = make
@@ -98,9 +98,6 @@ class Deferred(Generic[Value]):
         if make := self._make:
             self._value, self._make = make(), None
         return self._value
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_value": self(), "_make": None}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ from fvgui.domain.image import Array
 
 
 def arcsinh(values: Array) -> Array:
-    """Five times quicker than NumPy's own, which uses vector instructions only on few processors."""
+    """The inverse hyperbolic sine. NumPy's own is five times slower on most processors."""
     return np.copysign(np.log(np.abs(values) + np.sqrt(values * values + 1)), values)
 
 

@@ -21,10 +21,11 @@ _FEWEST_IN_TAIL = 100
 
 
 class CalibrationError(FvguiError):
-    pass
+    """A calibration that cannot be read, fitted or used."""
 
 
 def load_calibration(path: Path) -> Calibration:
+    """Reads a calibration from its JSON file."""
     try:
         calibration = msgspec.json.decode(path.read_bytes(), type=Calibration)
         numbers = (
@@ -41,6 +42,7 @@ def load_calibration(path: Path) -> Calibration:
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
+    """Writes a calibration as a JSON file."""
     write_atomically(path, to_json(calibration, indent=1).encode() + b"\n")
 
 
@@ -55,7 +57,10 @@ def carried_over(stale: Calibration, current: Calibration) -> Calibration:
 
 
 def at_default_rate(calibration: Calibration, before: Calibration) -> Calibration:
-    """One that aims at a higher rate was not measured at the default one, so `before` is its floor."""
+    """The calibration at the default false-match rate, or at its own if that is lower.
+
+    One that aims at a higher rate was not measured at the default one, so `before` is its floor.
+    """
     rate = DEFAULT_FALSE_MATCH_RATE
     return calibration if calibration.false_match_rate <= rate else _stricter(calibration, before, rate)
 
@@ -77,6 +82,7 @@ def fit_calibration(
     false_match_rate: float,
     patch_far: float = 0.01,
 ) -> Calibration:
+    """Fits the threshold for a false-match rate, and the patches' thresholds, to impostor pairs."""
     count = len(impostor_scores)
     needed = max(math.ceil(RULE_OF_THREE / false_match_rate), 3 * _FEWEST_IN_TAIL)
     if count < needed:

@@ -24,7 +24,7 @@ _DIGITS = 16
 
 @dataclass(frozen=True)
 class Fingerprints:
-    """Each differs between two engines whose results of that kind could. It ends in the vein model's hash."""
+    """Hashes that differ between two engines whose results could. Each ends in the vein model's hash."""
 
     features: str
     """Samples, templates and imprints carry this one."""
@@ -37,7 +37,10 @@ class Fingerprints:
 def fingerprints_of(
     parameters: Parameters, model: str, finders: Sequence[str], judges: Sequence[str]
 ) -> Fingerprints:
-    """The others are networks' hashes: of the veins, of those that find a finger, and of those that judge."""
+    """Hashes an engine's parameters and networks.
+
+    The networks are given by their hashes: the vein model, those that find a finger, and those that judge it.
+    """
 
     def digest(group: type[FeatureParameters], *others: Any) -> str:
         numbers = [getattr(parameters, field.name) for field in fields(group)]

@@ -26,7 +26,7 @@ _FATAL_ONLY = 4
 
 
 class ModelError(FvguiError):
-    pass
+    """A file that cannot serve as a model."""
 
 
 def runtime_version() -> str:
@@ -34,6 +34,8 @@ def runtime_version() -> str:
 
 
 class Network:
+    """One ONNX model, checked and ready to run."""
+
     cuda_may_load = True
     """Until it has once failed to. Each try maps a library of 180 MB, which Wine never gives back."""
 
@@ -65,10 +67,11 @@ class Network:
 
     @property
     def device(self) -> str:
-        """A provider can be listed as available and still fail to load."""
+        """Where it runs, CUDA or CPU. A provider can be listed as available and still fail to load."""
         return "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
     def run(self, planes: Array) -> list[Array]:
+        """The outputs for one input, each without the batch axis."""
         runner = self._runner
         try:
             return [output[0] for output in runner.run(self._outputs, {self._input: planes[None]})]

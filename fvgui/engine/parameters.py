@@ -14,13 +14,15 @@ COARSE_BITS = 8
 CONTRAST_UNIT = 0.02
 CONTRAST_LEVELS = 28
 """A contrast c is kept in a byte as LEVELS × asinh(c / UNIT): in steps of 0.07% near 0, and up to 0.9."""
+Cut = tuple[float, float]
+"""A region's length and width, as shares of those of another."""
 
 
 @dataclass(frozen=True)
 class FeatureParameters:
     """What features and templates depend on. After a change, vaults rebuild theirs from the images."""
 
-    feature_revision: int = 3
+    feature_revision: int = 4
     """Raise this when the code changes features and no number does. The pinned stages then fail, too."""
 
     # Finding
@@ -181,8 +183,8 @@ class ScoreParameters(FeatureParameters):
 
     # Quality
 
-    least_presence: float = 2.3
-    least_presence_if_cut: float = -1.5
+    least_presence: float = 1.5
+    least_presence_if_cut: float = -2.0
     """The sum of the two, with an edge in view and without. It parts real fingers from procedural
     non-fingers. A cut region has no edges to speak for it."""
     noise_sigma: float = 0.7
@@ -212,23 +214,30 @@ class ScoreParameters(FeatureParameters):
     bend_sizes: tuple[float, ...] = (0.08, 0.17, 0.28, 0.42)
     """The stretches and twists tried, either way. A lifted finger or a badly cut region needs the large
     ones."""
-    bend_cost: float = 0.25
+    bend_cost: float = 0.15
     """A bend is one more chance for a stranger, so it must gain this share of its size."""
+    other_cuts: tuple[Cut, ...] = ((1, 0.8), (1, 1.25), (0.72, 1), (1.4, 1))
+    sure_of_cut: float = 0.25
+    """A cut region whose search peaks lower is searched again as if it had been cut in each of these ways."""
     least_overlap: tuple[int, int] = (3, 8)
     """Steps around and along that two fingers must share, however wide a range is asked for."""
-    sure_of_direction: float = 0.35
+    sure_of_direction: float = 0.2
     """A rigid fit that peaks this high is hardly ever bettered end for end, so that is not tried."""
+    clearly_turned: float = 0.015
+    """Most fingers lie the same way each time, so a fit must gain this much end for end."""
     rigid_wavelength: float = 7
     """That fit reads no shorter waves along the finger, in steps. Veins run lengthwise."""
-    worth_moving_patches: float = 0.19
+    worth_moving_patches: float = 0.125
     """Most different fingers peak lower in the search, and are settled sooner. No accepted pair was seen
     to."""
-    shift_cost: float = 0.015
+    agreement_gain: float = 2.25
+    """Spreads the patches' scores over their scale. An owner's bits agree about half way above chance."""
+    shift_cost: float = 0.02
     """What a patch must gain for each cell that it moves."""
-    neighbourhood: tuple[float, float] = (7.0, 10.0)
+    neighbourhood: tuple[float, float] = (9.0, 12.0)
     """A patch takes the shift that suits its surroundings, this many cells down and along. Patches that move
     freely find chance agreement between different fingers."""
-    worth_refining: tuple[float, float] = (0.2, 0.6)
+    worth_refining: tuple[float, float] = (0.25, 0.6)
     """Nearly all different fingers agree less than the first, and above the second nothing is in doubt."""
     refining_rounds: int = 5
     clear_gain: float = 0.025
@@ -237,12 +246,10 @@ class ScoreParameters(FeatureParameters):
     """A pull reaches no further than a move, so it understates the error."""
     pull_stiffness: float = 0.02
     """Keeps the fit defined where the patches that count lie in one line."""
-    enough_overlap: float = 0.35
-    """The patches' mean weight when two clear images share half the strip."""
-    enough_shown: float = 0.7
-    """A finger that shows less than this has more places where it can fit another by chance."""
-    rich_pattern: float = 0.0105
-    """The product of the power spectra of two usual, clear fingers."""
+    enough_overlap: float = 0.25
+    """The patches' mean weight when two clear images share a third of the strip."""
+    enough_shown: float = 0.68
+    """A finger that shows less than this, as in half the light, has more places to fit another by chance."""
 
     # The check for shared marks
 
@@ -255,14 +262,14 @@ class ScoreParameters(FeatureParameters):
     """In blocks. Each moves as its surroundings do."""
     flow_damping: float = 0.05
     """Of the mean squared gradient. It holds still the blocks that show nothing."""
-    marks_logit: tuple[float, float] = (-3.0, 10.0)
+    marks_logit: tuple[float, float] = (-2.0, 8.0)
     """The checker's logits between which none, and all, of a pair's agreement is put down to marks. The more
     a pair agrees, the surer the checker must be: this line parts real owners from real strangers behind
     marks."""
     trusted_pattern: tuple[int, int] = (6, 16)
-    trusted_logit: float = 1.0
+    trusted_logit: tuple[float, float] = (1.0, 10.0)
     """A pattern from the first number of imprints leaves their veins in both pictures, as faint marks. One
-    from the second leaves too little to admit a stranger. Doubt then starts at this logit, for new marks."""
+    from the second leaves too little to admit a stranger. These logits then apply, for new marks."""
 
 
 @dataclass(frozen=True)

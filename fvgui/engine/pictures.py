@@ -31,6 +31,8 @@ _LAYER_SIDE = 320
 
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """RGB pixels, with what is drawn over them."""
+
     pixels: Array
     """Rows × columns × RGB of uint8."""
     edges: tuple[Array, ...] = ()
@@ -94,6 +96,7 @@ def heat_opacity(match: Match, reference: Features) -> Array:
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
+    """A frame as a picture."""
     shape = _fitted(image, _LONGEST_SIDE)
     edges = (outline.first_edge, outline.second_edge) if outline and outline.has_edges else ()
     # An edge that is out of view is drawn along the frame's border.
@@ -115,6 +118,7 @@ def close_up(picture: Picture, sample: Sample) -> Picture:
 
 
 def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
+    """Draws a match on the probe's finger: the two vein maps, and the heatmap."""
     frame = frame_picture(probe.image, probe.outline)
     shape = _fitted(probe.image, _LAYER_SIDE)
     strips = onto_probe(reference.veins, match.alignment.transform), probe.features.veins
@@ -128,6 +132,7 @@ def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
 
 
 def enlarged(strip_map: Array) -> Array:
+    """A map of the strip at a larger size, for display."""
     return cv2.resize(strip_map, None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
 
 

@@ -11,13 +11,13 @@ from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Quality, Sample, Strip, Unusable
 from fvgui.engine.calibration import CalibrationError, at_default_rate, carried_over, load_calibration
-from fvgui.engine.describing.features import Describer, load_vein_network
-from fvgui.engine.describing.quality import judge, placement_hint
+from fvgui.engine.describing.features import Describer, check_symmetry, load_vein_network
+from fvgui.engine.describing.quality import measure_quality, placement_hint
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import NO_FINGER, Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.fingerprints import fingerprints_of
-from fvgui.engine.glass.check import Checker
+from fvgui.engine.glass.check import MarkChecker
 from fvgui.engine.glass.pattern import Glass, divided, painted_share
 from fvgui.engine.matching import matcher
 from fvgui.engine.networks import runtime_version
@@ -39,7 +39,10 @@ class FoundFinger:
 
 
 class Engine:
-    """Safe to share between threads. A model's calibration is the JSON file of the same name beside it."""
+    """Turns images into samples, and compares them. It is safe to share between threads.
+
+    A model's calibration is the JSON file of the same name beside it.
+    """
 
     def __init__(
         self,
@@ -51,9 +54,11 @@ class Engine:
     ) -> None:
         self.model_path, self.parameters = model or SHIPPED_MODEL, parameters
         veins = load_vein_network(self.model_path, threads, onnx)
+        if self.model_path != SHIPPED_MODEL:
+            check_symmetry(veins, self.model_path)
         self._describer = Describer(veins, SHIPPED_MODEL.parent, parameters, threads)
         self._finder = Finder(SHIPPED_MODEL.parent, parameters, threads)
-        self._checker = Checker(SHIPPED_MODEL.parent, parameters, threads)
+        self._checker = MarkChecker(SHIPPED_MODEL.parent, parameters, threads)
         self._veins, self.model_hash, self.onnx = veins, veins.hash, veins.onnx
         judges = self._describer.presence.hash, self._checker.hash
         self.fingerprints = fingerprints_of(parameters, self.model_hash, self._finder.hashes, judges)
@@ -75,11 +80,13 @@ class Engine:
         return self._veins.device
 
     def with_calibration(self, calibration: Calibration) -> "Engine":
+        """The same engine with another threshold."""
         engine = copy.copy(self)
         engine.calibration, engine.strict = calibration, at_default_rate(calibration, self.strict)
         return engine
 
     def recipe(self) -> "EngineRecipe":
+        """What another process needs to build this engine."""
         return EngineRecipe(self.model_path, self.onnx, self.parameters, self.calibration, self.strict)
 
     def find(self, image: Image) -> FoundFinger | Unusable:
@@ -103,17 +110,19 @@ class Engine:
         return NO_FINGER if painted > self.parameters.most_painted else sample
 
     def match(self, reference: Features, probe: Features, settings: MatchSettings = MatchSettings()) -> Match:
+        """Compares one pair."""
         return self.matches([reference], probe, settings)[0]
 
     def matches(
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
     ) -> matcher.Matches:
-        """Scores them together, which is far quicker than one by one."""
+        """Compares a probe with many references at once, which is far quicker than one by one."""
         return matcher.Matches(references, probe, settings, self.parameters, self.calibration, self._checker)
 
     def scores(
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
     ) -> Array:
+        """The probe's fused score against each reference."""
         return self.matches(references, probe, settings).scores
 
     def _found(self, image: Image, frame: Frame) -> FoundFinger | Unusable:
@@ -124,7 +133,7 @@ class Engine:
         if strip.inside.mean() < parameters.least_inside:
             hint = placement_hint(image, strip, parameters) or Hint.TOO_CLOSE
             return _refusal(outline, hint, "Too little of the finger is in view", parameters)
-        quality = judge(image, strip, parameters)
+        quality = measure_quality(image, strip, parameters)
         found = FoundFinger(image, outline, strip, quality)
         return found if quality.is_usable else _without_veins(found, parameters)
 

@@ -121,6 +121,7 @@ class PulseReader:
         return np.array(self._times) - self._times[0], np.array(self._trace), ground_level
 
     def read(self) -> Pulse:
+        """What the frames so far show of a pulse."""
         seconds = self._times[-1] - self._times[0] if self._times else 0.0
         if self._meter is None or len(self._times) < _FEWEST_FRAMES or seconds < _FIRST_WAVE:
             return Pulse(np.zeros(0), -math.inf)

@@ -16,6 +16,8 @@ _EDGE_MARGIN, _EDGE_DOUBT = 0.1, 0.05
 
 @dataclass(frozen=True, eq=False)
 class SmallFrame:
+    """A frame's small copy, with its time."""
+
     time: float
     pixels: Array
     exposure: float | None = None
@@ -23,7 +25,7 @@ class SmallFrame:
 
 
 def small_copy(image: Image) -> Array:
-    """Averaged as floats, which keeps changes of brightness far below one grey level."""
+    """Shrinks a frame by averaging floats, which keeps changes of brightness far below one grey level."""
     step = small_step(image)
     rows, columns = (max(1, side // step) for side in image.shape)
     whole = image[: rows * step, : columns * step].astype(np.float32)

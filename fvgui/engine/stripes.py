@@ -15,7 +15,7 @@ _SPREAD_PER_MEDIAN = 1.48
 
 
 def without_stripes(picture: Array) -> Array:
-    """Rows too, since the picture may have been turned. It takes and gives float32."""
+    """Removes a sensor's fixed stripes from a float32 picture: in rows too, since it may have been turned."""
     for axis in (0, 1):
         profile = cv2.reduce(picture, axis, cv2.REDUCE_AVG)
         if (stripes := _stripes_in(profile.ravel())) is not None:

@@ -18,7 +18,10 @@ _Map = tuple[Array, Array]
 
 
 def pattern_picture(pattern: Pattern) -> Array:
-    """From 0 to 1, where clear glass is a middle grey. The scale is fixed, so faint marks look faint."""
+    """Draws a sensor's marks.
+
+    From 0 to 1, where clear glass is a middle grey. The scale is fixed, so faint marks look faint.
+    """
     return np.interp(pattern.shading, _PATTERN_RANGE, (0, 1)).astype(np.float32)
 
 
@@ -34,7 +37,7 @@ def heat_strip(match: Match) -> Array:
 
 
 def weight_strip(match: Match, reference: Features) -> Array:
-    """From 0 to 1: the mean weight of the patches over each pixel, and 0 where the reference has no part."""
+    """The mean weight of the patches over each pixel, from 0 to 1. It is 0 outside the reference."""
     patches = match.patches
     left, top, width, height = patches.probe_boxes.T.astype(np.float32)
     down, along = _tents(top, height, _ROWS), _tents(left, width, _COLUMNS)

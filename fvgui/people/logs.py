@@ -12,7 +12,6 @@ from fvgui.domain.verdict import Attempt, Attempts, Cause, Verdict
 from fvgui.domain.wording import DIRTY_GLASS
 from fvgui.files import FileError
 from fvgui.people.lockout import unless_locked_out
-from fvgui.people.tuning import LAPSED
 from fvgui.people.workspace import Workspace, enrolled
 from fvgui.vault.store import Store
 
@@ -46,7 +45,7 @@ class Logs:
         except FileError as error:
             raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
         pattern = verdict.probe.pattern if isinstance(verdict.probe, Sample) else None
-        warnings = [LAPSED] if workspace.tuning.has_lapsed() else []
+        warnings = workspace.tuning.warnings()
         if pattern and pattern.needs_cleaning:
             warnings.append(DIRTY_GLASS)
         workspace.recent.add(verdict := replace(verdict, warnings=(*verdict.warnings, *warnings)))

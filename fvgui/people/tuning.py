@@ -1,6 +1,7 @@
 """The engine that a vault asks for: the shipped one, or its own model and calibration."""
 
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from msgspec import structs
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.calibration import carried_over
+from fvgui.engine.describing.features import OutdatedModel
 from fvgui.engine.pipeline import Engine
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.settings import Settings, VaultCalibration, VaultModel
@@ -17,6 +19,10 @@ LAPSED = (
     "This vault was calibrated with another model or release. Until it is calibrated again, the stricter of "
     "that threshold and the present model's own applies. "
     "Run `fvgui calibrate` again, or `fvgui calibrate --undo` to drop the old calibration."
+)
+OUTDATED = (
+    "This vault's own model was trained for an earlier release, so the shipped one is used in its place. "
+    "Run `fvgui model --reset`, or make a new one with `fvgui train`."
 )
 
 
@@ -52,6 +58,16 @@ class Tuning:
     def has_lapsed(self) -> bool:
         """Whether a new engine has voided the calibration. Its user may count on a stricter threshold."""
         return bool(self._store.settings().calibrations) and self.calibration() is None
+
+    def has_outdated_model(self) -> bool:
+        """Whether the shipped model stands in for the vault's own, which this release cannot use."""
+        model = self.model()
+        return model is not None and model.digest != self.engine().model_hash
+
+    def warnings(self) -> list[str]:
+        """What the vault's settings ask for and do not get."""
+        states = {LAPSED: self.has_lapsed(), OUTDATED: self.has_outdated_model()}
+        return [warning for warning, holds in states.items() if holds]
 
     def set_calibration(self, calibration: Calibration, note: str = "", engine: Engine | None = None) -> None:
         """Stores a calibration. `engine` is the one that it was fitted with; by default, the vault's."""
@@ -89,6 +105,11 @@ class Tuning:
     def _uncalibrated(self, model: VaultModel | None) -> Engine:
         if model:
             path, onnx = self._store.files.settings.model_file(model)
-            return Engine(path, model.calibration, onnx=onnx)
-        self._shipped = self._shipped or Engine()
-        return self._shipped
+            with suppress(OutdatedModel):
+                return Engine(path, model.calibration, onnx=onnx)
+        shipped = self._shipped = self._shipped or Engine()
+        return (
+            shipped.with_calibration(carried_over(model.calibration, shipped.calibration))
+            if model
+            else shipped
+        )

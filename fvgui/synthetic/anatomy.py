@@ -1,6 +1,6 @@
 """Grows one procedural finger: its veins at three depths, its skin, its joints and its shape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -34,6 +34,8 @@ class Anatomy:
     girth: Array
     """The radius at each column, relative to its usual value."""
     size: float
+    joints: Array
+    """The columns of both joints."""
 
 
 def grow_finger(seed: int) -> Anatomy:
@@ -50,7 +52,20 @@ def grow_finger(seed: int) -> Anatomy:
     knuckles = np.exp(-(((columns[:, None] - joints) / 20) ** 2)) @ random.uniform(0.02, 0.07, 2)
     girth = 1.08 - random.uniform(0.18, 0.34) * columns / _COLUMNS + knuckles
     skin, bones, build = _skin(random, joints), _bones(random, joints), _build(random, joints)
-    return Anatomy(veins, skin, bones, build, girth.astype(np.float32), size=random.uniform(0.9, 1.1))
+    return Anatomy(veins, skin, bones, build, girth.astype(np.float32), random.uniform(0.9, 1.1), joints)
+
+
+def with_plain_joints(random: Random, finger: Anatomy) -> Anatomy:
+    """The finger with a bright band across each joint, which starts sharply and outshines its veins."""
+    rows, columns = np.indices(MAP_SHAPE, np.float32)
+    build = finger.build.copy()
+    for joint in finger.joints.tolist():
+        past = columns - joint + random.uniform(3, 12) + smooth_noise(random, MAP_SHAPE, (6, 1))
+        start = 0.5 + 0.5 * np.tanh(past / random.uniform(0.7, 3))
+        band = start * np.exp(-((np.maximum(past, 0) / log_uniform(random, 5, 30)) ** 2))
+        sideways = np.exp(-(((rows - _ROWS / 2) / random.uniform(20, 70)) ** 2))
+        build -= log_uniform(random, 0.6, 3.5) * band * sideways
+    return replace(finger, build=build)
 
 
 def training_finger(random: Random) -> Anatomy:

@@ -134,6 +134,12 @@ class Camera:
             container.mux(stream.encode())
 
 
+def as_jpeg(image: Image, quality: int) -> Image:
+    """The image after it was saved as a JPEG file of that quality, from 1 to 100."""
+    file = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
+    return np.asarray(cv2.imdecode(file, cv2.IMREAD_GRAYSCALE))
+
+
 class RunningCamera:
     """A camera while it runs. It remembers its automatic exposure from frame to frame."""
 

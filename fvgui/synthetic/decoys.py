@@ -66,6 +66,32 @@ def surface(random: Random, shape: Shape) -> Array:
     return np.ascontiguousarray(painted, np.float32)
 
 
+def bare_skin(random: Random) -> Array:
+    """A finger's skin as a photo in visible light shows it: 80×320 pixels, of which 64 make its width.
+
+    Its creases are sharp and dark, its joints do not glow, and it has no veins.
+    """
+    shape = 80, 320
+    lines = np.zeros(shape, np.uint8)
+    for joint in np.arange(random.uniform(0, 70), shape[1], random.uniform(60, 95)).tolist():
+        for crease in range(random.integers(2, 12)):
+            is_deep = crease < 2
+            middle = joint + random.normal(0, 3 if is_deep else 18)
+            top, bottom = (0, shape[0]) if is_deep else np.sort(random.uniform(0, shape[0], 2))
+            rows = np.linspace(top, bottom, 9)
+            columns = middle + random.normal(0, 0.002) * (rows - 40) ** 2 + random.normal(0, 0.6, 9)
+            level = random.integers(150, 256) if is_deep else random.integers(30, 130)
+            cv2.polylines(
+                lines, [np.stack([columns, rows], 1).astype(np.int32)], False, (int(level),), 1, cv2.LINE_AA
+            )
+    creases = blur(lines.astype(np.float32) / 255, random.uniform(0.5, 1.3)) * log_uniform(random, 0.15, 0.9)
+    grain = sum(
+        smooth_noise(random, shape, knots) * log_uniform(random, low, 4 * low)
+        for knots, low in (((60, 240), 0.008), ((20, 70), 0.004), ((4, 12), 0.015))
+    )
+    return np.asarray(np.exp(grain - creases), np.float32)
+
+
 def decoy(random: Random, shape: Shape) -> Image:
     """A surface, often with a finger-shaped band of another across it, and things lying on top."""
     height, width = shape

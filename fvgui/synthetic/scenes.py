@@ -10,7 +10,8 @@ import numpy as np
 
 from fvgui.domain.image import Array, Image
 from fvgui.synthetic.anatomy import DEGREES_PER_ROW, MAP_SHAPE, training_finger
-from fvgui.synthetic.decoys import decoy, surface
+from fvgui.synthetic.camera import Camera, as_jpeg
+from fvgui.synthetic.decoys import bare_skin, decoy, surface
 from fvgui.synthetic.fields import Random, Shape, blur, log_uniform, smooth_noise
 from fvgui.synthetic.marks import random_marks
 
@@ -51,18 +52,18 @@ class _Place:
     width: float
 
 
-def finger_scene(random: Random, zoom: float = 1.0) -> Scene:
+def finger_scene(random: Random, zoom: float = 1.0, in_visible_light: bool = False) -> Scene:
     """One finger or a few: whole, cut by the frame's border, or already cut to a region.
 
-    A finger is about 46 pixels wide, times `zoom`.
+    A finger is about 46 pixels wide, times `zoom`. In visible light it shows its skin, and nothing beneath.
     """
     shape, place, is_region = _window(random, zoom)
     light, is_bright = _ground(random, shape, place)
     fingers = []
     for other in _neighbours(random, place):
-        light, finger = _with_finger(random, light, other, is_bright, is_region=False)
+        light, finger = _with_finger(random, light, other, is_bright, False, in_visible_light)
         fingers.append(finger)
-    light, finger = _with_finger(random, light, place, is_bright, is_region)
+    light, finger = _with_finger(random, light, place, is_bright, is_region, in_visible_light)
     level = float(np.median(light[finger.core > 0])) if finger.core.any() else 1.0
     scene = Scene(_photographed(random, light, level, is_region), (finger, *fingers))
     if is_region:
@@ -179,7 +180,7 @@ def _panel(random: Random, light: Array, rows: list[float], columns: list[float]
 
 
 def _with_finger(
-    random: Random, ground: Array, place: _Place, is_bright: bool, is_region: bool
+    random: Random, ground: Array, place: _Place, is_bright: bool, is_region: bool, in_visible_light: bool
 ) -> tuple[Array, TrueFinger]:
     rows, columns = ground.shape
     cosine, sine = float(np.cos(place.angle)), float(np.sin(place.angle))
@@ -202,7 +203,11 @@ def _with_finger(
     reach = np.hypot(side, np.maximum(along - tip, 0) / random.uniform(0.45, 0.8))
     within = np.minimum(reach, 1)
 
-    light = np.exp(-_tissue(random, along, side.clip(-1, 1), is_region))
+    if in_visible_light:
+        light = _sampled(bare_skin(random), 64 * along + 160, 32 * side + 40)
+        first_rim = second_rim = np.zeros_like(light)
+    else:
+        light = np.exp(-_tissue(random, along, side.clip(-1, 1), is_region))
     light *= lighting * np.exp(
         random.normal(-0.15, 0.4) * within**2 + random.normal(0, 0.18) * side.clip(-1, 1)
     )
@@ -249,6 +254,9 @@ def _lengthwise_light(random: Random, half_length: float, is_region: bool) -> Ar
         if random.random() < (0.1 if is_region else 0.35):
             start = max(0.5, half_length * random.uniform(0.5, 1.05))
             light *= 0.5 - 0.49 * np.tanh((end * _ALONG - start) / random.uniform(0.15, 0.7))
+    if random.random() < 0.2:
+        # All the light comes from one end.
+        light *= np.exp(random.choice((-1, 1)) * random.uniform(0.2, 0.9) * _ALONG.clip(-2, 2))
     return light
 
 
@@ -298,24 +306,26 @@ def _photographed(random: Random, light: Array, level: float, is_region: bool = 
     shape = light.shape[0], light.shape[1]
     if random.random() < (0.5 if is_region else 0.35):
         light = light * np.exp(-random_marks(random, shape))
-    is_misexposed = not is_region and random.random() < 0.2
-    exposure = (
-        log_uniform(random, *random.choice(((0.04, 0.3), (0.7, 3))))
-        if is_misexposed
-        else random.uniform(0.15, 0.65 if is_region else 0.8)
-    )
+    exposure = random.uniform(0.15, 0.65 if is_region else 0.8)
+    if random.random() < (0.12 if is_region else 0.2):
+        is_burnt = not is_region and random.random() < 0.5
+        exposure = log_uniform(random, *((0.7, 3) if is_burnt else (0.02, 0.3)))
     picture = blur(light.astype(np.float32), log_uniform(random, 0.3, 1.0)) * (exposure / max(level, 1e-3))
     if random.random() < 0.3:
         picture = picture / (1 + np.square(np.square(picture))) ** 0.25
     picture = np.minimum(picture + 1e-5, 1) ** log_uniform(random, 0.7, 1.4)
-    if random.random() < (0.05 if is_region else 0.2):
-        black = min(exposure, 0.7) * random.uniform(0.1, 0.65)
-        picture = np.minimum(np.maximum(picture - black, 0) * (random.uniform(1, 1.5) / (1 - black)), 1)
+    if random.random() < (0.08 if is_region else 0.27):
+        # A steep tone curve, on which the dim parts are black.
+        black = min(exposure, 0.7) * random.uniform(0.1, 0.85)
+        picture = np.minimum(np.maximum(picture - black, 0) * (log_uniform(random, 1, 2.2) / (1 - black)), 1)
     white = 255 if random.random() < 0.75 else random.uniform(130, 240)
     haze = random.uniform(0, 0.25) ** 2 * 255
     picture = picture * (white - haze) + haze
-    noise = log_uniform(random, 0.04, 1.5) if random.random() < 0.88 else random.uniform(1.5, 5)
-    image = np.clip(picture + noise * random.standard_normal(shape, np.float32), 0, white).astype(np.uint8)
+    noise = log_uniform(random, 0.04, 1.5) if random.random() < 0.85 else random.uniform(1.5, 7)
+    camera = Camera(noise=noise, shot_noise=log_uniform(random, 0.5, 4) * (random.random() < 0.15))
+    image = np.minimum(camera.photograph(picture, random), int(white))
+    if random.random() < 0.12:
+        image = as_jpeg(image, round(log_uniform(random, 18, 85)))
     if random.random() < 0.06:
         return cv2.createCLAHE(random.uniform(1.5, 4), (int(random.integers(1, 6)),) * 2).apply(image)
     return image

@@ -7,20 +7,22 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
+from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features, Strip
 from fvgui.engine.describing.features import describe
-from fvgui.engine.describing.strip import without_specks
 from fvgui.engine.glass.check import pair_planes
 from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
-from fvgui.synthetic.anatomy import Anatomy, training_finger
+from fvgui.synthetic.anatomy import Anatomy, training_finger, with_plain_joints
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 from fvgui.synthetic.marks import hot_spots, random_marks
-from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor
+from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor, strip_of
 
 _LEAST_AGREEMENT = 0.24
 """The checker is asked only about pairs that would pass, or nearly."""
+_LEAST_LIKENESS = 0.45
+_FAULTY = 0.45
+_SECOND_DEVICE = 0.2
 _GLASS = (110, 260)
 _FINE = 2 * STRIP_SHAPE[0], 2 * STRIP_SHAPE[1]
 _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
@@ -29,7 +31,9 @@ _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32
 def checker_examples(random: Random, describer: Network, are_strangers: bool) -> Iterator[Array]:
     """Endless inputs for the checker: pairs of one finger, or of two, behind the same marks."""
     while True:
-        sensor = replace(random_sensor(random), unrest=log_uniform(random, 0.04, 1.3))
+        sensor = replace(
+            random_sensor(random, _FAULTY, with_marks=False), unrest=log_uniform(random, 0.04, 1.3)
+        )
         gain = log_uniform(random, 0.5, 3.6)
         looks = [random_look(random) for _ in range(4)] if are_strangers else [random_look(random)] * 3
         if are_strangers and random.random() < 0.5:
@@ -37,8 +41,10 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
             like = looks[0][0]
             looks = [(replace(each, bones=like.bones, build=like.build), *looks[0][1:]) for each, *_ in looks]
         views = [placed_view(random, *look, sensor, gain) for look in looks]
+        if not are_strangers and random.random() < _SECOND_DEVICE:
+            views[2] = placed_view(random, *looks[2], random_sensor(random), log_uniform(random, 0.7, 2))
         # Every real sensor has some marks, so one finger is often seen behind fainter ones.
-        ratio = log_uniform(random, 0.4, 5) if are_strangers else log_uniform(random, 0.02, 0.45)
+        ratio = log_uniform(random, 0.4, 5) if are_strangers else log_uniform(random, 0.02, 1.6)
         strength = np.mean([_strength(np.log(view.brightness + 0.03)) for view in views])
         is_unmoved = random.random() < (0.05 if are_strangers else 0.14)
         if is_unmoved:
@@ -57,16 +63,29 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
             _behind(outline, describer, view, marks, is_region, stray)
             for outline, view in zip(outlines, views, strict=True)
         ]
-        for first, second in zip(found, found[1:] + found[:1], strict=True):
+        for one in range(len(views)):
+            first, second = found[one - 1], found[one]
             moving, sources, agreement = laid_together(first, second, DEFAULTS)
-            if agreement >= _LEAST_AGREEMENT:
+            # One finger that was laid on its marks and not on its veins looks just like two.
+            is_fair = are_strangers or (
+                moving is second and _lie_together(views[one - 1], views[one], sources)
+            )
+            if agreement >= _LEAST_AGREEMENT and is_fair:
                 yield pair_planes(first, moving, sources, DEFAULTS)
+
+
+def _lie_together(first: View, second: View, sources: Array) -> bool:
+    """Whether the true veins of two views face each other, where `sources` says that their cells do."""
+    ours, theirs = (cv2.resize(view.veins.astype(np.float32), GRID_SHAPE[::-1]) for view in (first, second))
+    theirs = cv2.remap(theirs, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED).item() > _LEAST_LIKENESS)
 
 
 def random_look(random: Random) -> tuple[Anatomy, Array, float]:
     """A finger, how strongly each of its layers shows, and its scale."""
     body, *others = (training_finger(random) for _ in range(4))
     shallow, middle, deep = (other.veins[depth] for depth, other in enumerate(others))
+    body = with_plain_joints(random, body) if random.random() < 0.3 else body
     finger = replace(body, veins=(shallow, middle, deep), bones=body.bones * log_uniform(random, 0.5, 2))
     return finger, np.exp(random.normal(0, 0.5, 4)) * (0.5, 1.0, 1.1, 0.8), log_uniform(random, 0.6, 1.2)
 
@@ -89,7 +108,7 @@ def placed_view(
 
 
 def _again(random: Random, view: View, sensor: Sensor) -> View:
-    noise = sensor.noise * log_uniform(random, 0.01, 1.2) * random.standard_normal(STRIP_SHAPE, np.float32)
+    noise = sensor.grain * log_uniform(random, 0.01, 1.2) * random.standard_normal(STRIP_SHAPE, np.float32)
     return replace(view, brightness=np.maximum(view.brightness + noise, 0))
 
 
@@ -130,8 +149,5 @@ def _behind(
     # On a dark finger, stray light washes the marks out.
     faintest = 0.6 if random.random() < 0.2 else 0.93
     fine *= np.exp(-absorbance * np.float32(random.uniform(faintest, 1.07)))
-    brightness = cv2.resize(
-        without_specks(fine / fine.max(), DEFAULTS), STRIP_SHAPE[::-1], interpolation=cv2.INTER_AREA
-    )
-    strip = Strip(brightness / brightness.max(), view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
+    strip = Strip(strip_of(fine), view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
     return describe(describer, strip, DEFAULTS)[0].one_way()

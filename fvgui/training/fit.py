@@ -71,6 +71,7 @@ def pair_losses(
 ) -> Iterator[torch.Tensor]:
     """The vein network's loss on each batch. Over `softened_steps`, descriptors harden to nearly bits."""
     for step, batch in enumerate(batches):
+        network.make_symmetric()
         strips = _views([pair.inputs for pair in batch]).contiguous(memory_format=torch.channels_last)
         inside = (strips[:, 2:, ::CELL, ::CELL] > 0).float()
         descriptors, confidence, veins = network(strips)

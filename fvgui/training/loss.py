@@ -1,4 +1,4 @@
-"""InfoNCE on patches: each must pick its partner out of all other patches in the batch."""
+"""The vein network's loss: how far a pair's agreement stands above what other fingers reach by chance."""
 
 import torch
 from torch import Tensor
@@ -7,58 +7,67 @@ from torch.nn import functional
 from fvgui.engine.describing.features import centred, lengthwise_window
 from fvgui.engine.parameters import COARSE_BITS, DEFAULTS
 
-_SHARPNESS = 60.0
+_COARSE_SHARE = 0.5
+_USUAL_CONFIDENCE = 0.8
+_SEARCH_MISFIT = [[0.025, 0.02, 0.018], [0.04, 0.1, 0.036]]
+"""The spread of the affine map that the global search leaves, in coordinates from −1 to 1."""
 
 
 def matching_loss(
     descriptors: Tensor, confidence: Tensor, inside: Tensor, origins: Tensor, hardness: float
 ) -> Tensor:
-    """InfoNCE over patches. First views come first; a high `hardness` makes descriptors nearly binary."""
-    descriptors = centred(
-        descriptors,
-        (confidence * inside).detach(),
-        torch.from_numpy(lengthwise_window(DEFAULTS.centring_reach)),
-        DEFAULTS,
-    )
-    unit = functional.normalize(descriptors, dim=1) * descriptors.shape[1] ** 0.5
-    soft_bits = torch.tanh(hardness * unit)
-    cells = soft_bits * torch.rsqrt(soft_bits.square().mean(1, keepdim=True) + 1e-6) * confidence * inside
-    first, second = cells.chunk(2)
-    shown = functional.grid_sample(inside.chunk(2)[0], origins, align_corners=False) * inside.chunk(2)[1]
-    partner = functional.grid_sample(first, origins, align_corners=False)
-    loss = _patch_loss(second, partner, first, shown, size=(6, 10), dilation=2, stride=(4, 6))
+    """The loss of a batch, in which all first views come before all second views.
 
-    # The global search steps two cells at a time, so it can be one cell off.
-    slip = (torch.rand(len(origins), 1, 1, 2) - 0.5) * torch.tensor(
-        [4 / origins.shape[2], 4 / origins.shape[1]]
-    )
-    partner = functional.grid_sample(first[:, :COARSE_BITS], origins + slip, align_corners=False)
-    halved = (functional.avg_pool2d(planes[:, :COARSE_BITS], 2) for planes in (second, partner, first, shown))
-    return loss + 0.3 * _patch_loss(*halved, size=(6, 10), dilation=1, stride=(2, 4))
+    The first three are views × channels × rows × columns of cells. `origins` is as in `Pair`, for each pair.
+    A high `hardness` makes descriptors nearly binary.
+    """
+    weights = confidence * inside
+    window = torch.from_numpy(lengthwise_window(DEFAULTS.centring_reach))
+    descriptors = centred(descriptors, weights.detach(), window, DEFAULTS)
+    soft_bits = torch.tanh(descriptors * (hardness * _inverse_spread(descriptors)))
+    cells = soft_bits * (_inverse_spread(soft_bits) * weights)
+    fine = _separation_loss(cells, weights, origins, pooling=1)
+
+    # The global search reads the leading bits two cells at a time, and tries few stretches and no widths.
+    misfit = torch.randn(len(origins), 2, 3) * torch.tensor(_SEARCH_MISFIT)
+    slip = functional.affine_grid(misfit, [len(origins), *weights.shape[1:]], align_corners=False)
+    coarse = _separation_loss(cells[:, :COARSE_BITS], weights, origins + slip, pooling=2)
+
+    # Only ratios of confidence count above, so its level would drift.
+    drift = (weights.sum() / inside.sum() - _USUAL_CONFIDENCE).square()
+    return fine + _COARSE_SHARE * coarse + drift
 
 
-def _patch_loss(
-    anchors: Tensor,
-    partners: Tensor,
-    others: Tensor,
-    shown: Tensor,
-    *,
-    size: tuple[int, int],
-    dilation: int,
-    stride: tuple[int, int],
-) -> Tensor:
-    top, left = (int(torch.randint(step, ())) for step in stride)
+def _inverse_spread(planes: Tensor) -> Tensor:
+    """What scales each cell's values to a root mean square of 1."""
+    return planes.shape[1] ** 0.5 / (torch.linalg.vector_norm(planes, dim=1, keepdim=True) + 1e-3)
 
-    def patches(planes: Tensor) -> Tensor:
-        cut = planes[:, :, top:, left:]
-        for axis in (0, 1):
-            cut = cut.unfold(2 + axis, (size[axis] - 1) * dilation + 1, stride[axis])
-        return cut[..., ::dilation, ::dilation].permute(0, 2, 3, 4, 5, 1).flatten(3).flatten(1, 2)
 
-    kept = patches(shown).mean(2) > 0.8
-    anchor, partner, other = patches(anchors)[kept], patches(partners)[kept], patches(others)
-    scale = _SHARPNESS / anchor.shape[1]
-    fingers = torch.arange(len(other))
-    same_finger = fingers[:, None].expand_as(kept)[kept][:, None] == fingers.repeat_interleave(other.shape[1])
-    wrong = ((anchor * scale) @ other.flatten(0, 1).T).masked_fill(same_finger, -1e4).logsumexp(1)
-    return functional.softplus(wrong - scale * (anchor * partner).sum(1)).mean()
+def _separation_loss(cells: Tensor, weights: Tensor, origins: Tensor, pooling: int) -> Tensor:
+    """Falls as each pair's agreement rises above that of its views with other fingers, at every shift.
+
+    Agreement is a sum over the overlap, divided by the root of its squared weights, as chance grows so.
+    Chance is measured by a fourth moment, so that its peaks count most: they are what the matcher's search
+    finds, and what marks that two fingers share give.
+    """
+
+    def views(planes: Tensor) -> list[Tensor]:
+        """The first views, the second, and the first laid on the second."""
+        first, second = planes.chunk(2)
+        found = [first, second, functional.grid_sample(first, origins, align_corners=False)]
+        return found if pooling == 1 else [functional.avg_pool2d(each, pooling) for each in found]
+
+    first, second, partner = views(cells)
+    first_power, second_power, partner_power = (each.square() for each in views(weights))
+    overlap = (partner_power * second_power).sum((1, 2, 3))
+    genuine = (partner * second).sum((1, 2, 3)) * torch.rsqrt(overlap + 1)
+    impostor = _correlations(first, second) * torch.rsqrt(_correlations(first_power, second_power) + 1)
+    peaks = functional.relu(impostor).square().square().mean((2, 3)) * (1 - torch.eye(len(first))) + 1e-6
+    chance = (peaks.mean(0) * peaks.mean(1)) ** (1 / 8)
+    return -torch.log(2 + (genuine / chance).clamp(min=-1)).mean()
+
+
+def _correlations(first: Tensor, second: Tensor) -> Tensor:
+    """First views × second views × rolls × slides: the sum of their products at each circular shift."""
+    first, second = (torch.fft.rfft2(planes.contiguous()) for planes in (first, second))
+    return torch.fft.irfft2(torch.einsum("acyx,bcyx->abyx", first.conj(), second))

@@ -24,27 +24,54 @@ class _Residual(nn.Module):
 
 
 class VeinNetwork(nn.Module):
-    """A fine branch sees thin veins, and a branch at half its resolution sees their course."""
+    """A U-Net. Its fine level sees thin veins, and the two coarser ones see their course.
+
+    Its weights are symmetric: a strip turned end for end gives the same maps turned, with every second
+    descriptor value negated. So one pass describes a finger both ways round.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(layer(3, 16, 6, 2), nn.ReLU(), _Residual(16))
-        self.wide = nn.Sequential(
-            layer(16, 48, 4, 2), nn.ReLU(), _Residual(48), _Residual(48), layer(48, 32, 1)
-        )
-        self.detail = layer(16, 32)
+        self.fine = nn.Sequential(layer(3, 16, 6, 2), nn.ReLU(), layer(16, 16), nn.ReLU())
+        self.middle = nn.Sequential(layer(16, 32, 4, 2), nn.ReLU(), _Residual(32))
+        self.coarse = nn.Sequential(layer(32, 64, 4, 2), nn.ReLU(), _Residual(64), layer(64, 32, 1))
+        self.merge = layer(32, 32)
+        self.detail = layer(16, 32, 1)
         self.descriptor_head = layer(32, BITS, 1)
         self.descriptor_head[1] = nn.BatchNorm2d(BITS, affine=False)
         self.confidence_head = nn.Conv2d(32, 1, 1)
         self.vein_head = nn.Conv2d(32, 4, 1)
+        self.make_symmetric()
 
     def forward(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Descriptors and confidence per cell, and the logit of vein per pixel."""
         fine = self.fine(strips)
-        wide = functional.interpolate(self.wide(fine), scale_factor=2.0, mode="bilinear")
-        trunk = functional.relu(self.detail(fine) + wide)
+        middle = self.middle(fine)
+        middle = self.merge(functional.relu(middle + _doubled(self.coarse(middle))))
+        trunk = functional.relu(self.detail(fine) + _doubled(middle))
         veins = functional.pixel_shuffle(self.vein_head(trunk), 2)
         return self.descriptor_head(trunk), torch.sigmoid(self.confidence_head(trunk)), veins
+
+    @torch.no_grad()
+    def make_symmetric(self) -> None:
+        """Averages each weight with its twin. Inside the network, turning also reverses the channels."""
+        signs = torch.tensor([1.0, -1.0]).repeat(BITS // 2)
+        for name, values in self.state_dict().items():
+            if values.ndim == 0 or name == "descriptor_head.1.running_var":
+                continue
+            if name == "fine.0.0.weight":
+                twin = values.flip(0, 2, 3)
+            elif name == "descriptor_head.0.weight":
+                twin = values.flip(1) * signs[:, None, None, None]
+            elif name == "descriptor_head.1.running_mean":
+                twin = values * signs
+            else:
+                twin = values.flip(*range(values.ndim))
+            values.copy_((values + twin) / 2)
+
+
+def _doubled(planes: Tensor) -> Tensor:
+    return functional.interpolate(planes, scale_factor=2.0, mode="bilinear")
 
 
 class Classifier(nn.Module):

@@ -16,6 +16,7 @@ from fvgui.training.network import Model
 
 
 def save_model(model: Model, path: Path) -> None:
+    model.veins.make_symmetric()
     save_network(model, path, INPUT, OUTPUTS)
 
 
@@ -46,12 +47,15 @@ def save_network(
 
 def load_model(engine: Engine) -> Model:
     """The engine's vein network, as PyTorch weights."""
-    stored = onnx.load_from_string(engine.onnx).graph.initializer
     model = Model()
-    weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in stored}
-    missing = model.load_state_dict(weights, strict=False).missing_keys
-    if any(not name.endswith("num_batches_tracked") for name in missing):
-        raise ModelError(
-            f"{engine.model_path} was not written by `fvgui train`, so it cannot be trained further"
-        )
+    load_weights(model, engine.onnx, engine.model_path)
     return model.eval()
+
+
+def load_weights(network: torch.nn.Module, content: bytes, path: Path) -> None:
+    """Gives the network the weights of an ONNX file. `path` is for the error, if they do not fit."""
+    stored = onnx.load_from_string(content).graph.initializer
+    weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in stored}
+    missing = network.load_state_dict(weights, strict=False).missing_keys
+    if any(not name.endswith("num_batches_tracked") for name in missing):
+        raise ModelError(f"{path} was not written by `fvgui train`, so it cannot be trained further")

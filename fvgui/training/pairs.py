@@ -1,5 +1,6 @@
 """Batches of synthetic pairs: one procedural finger seen twice, and where each cell went."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,13 +10,17 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE
 from fvgui.engine.describing.features import network_input
 from fvgui.engine.parameters import DEFAULTS
-from fvgui.synthetic.anatomy import TRAINING_SEEDS, Anatomy, grow_finger
+from fvgui.synthetic.anatomy import TRAINING_SEEDS, Anatomy, grow_finger, with_plain_joints
 from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
 from fvgui.training.views import Sensor, photograph, random_sensor
 
 _POOL = 1200
+_REPLAYED = 1500
 _FINGERS_PER_SENSOR = 4
-_SHARED_BONES = 0.15
+_FAULTY = 0.5
+_SECOND_DEVICE = 0.2
+_BUILT_ALIKE = 0.45
+"""Shares of the groups: on a faulty sensor, seen again on another sensor, and with the same joints."""
 _Y, _X = np.indices(STRIP_SHAPE, np.float32) - (np.array(STRIP_SHAPE, np.float32)[:, None, None] - 1) / 2
 
 
@@ -51,21 +56,42 @@ def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[lis
     while True:
         batch = []
         for _ in range(size // _FINGERS_PER_SENSOR):
-            sensor, hand = random_sensor(random), any_finger()
+            sensor = random_sensor(random, _FAULTY)
             is_miscut = miscut > 0 and random.random() < miscut
             if is_miscut:
-                sensor = replace(sensor, noise=sensor.noise * random.uniform(1, 2.5))
+                sensor = replace(sensor, grain=sensor.grain * random.uniform(1, 2.5))
+            later = random_sensor(random, _FAULTY) if random.random() < _SECOND_DEVICE else sensor
+            hand = with_plain_joints(random, any_finger()) if random.random() < _BUILT_ALIKE else None
+            zoom = log_uniform(random, 0.7, 1.3)
             for _ in range(_FINGERS_PER_SENSOR):
                 # Mixing layers from the pool gives far more fingers than could be grown in the time.
                 shallow, middle, deep = (turned(any_finger().veins[depth]) for depth in range(3))
-                frame = hand if random.random() < _SHARED_BONES else any_finger()
-                finger = replace(frame, veins=(shallow, middle, deep), skin=any_finger().skin)
-                batch.append(_pair(random, finger, sensor, is_miscut))
+                finger = replace(hand or any_finger(), veins=(shallow, middle, deep), skin=any_finger().skin)
+                batch.append(_pair(random, finger, (sensor, later), zoom, is_miscut))
         yield batch
 
 
-def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> Pair:
-    zoom = log_uniform(random, 0.7, 1.3)
+def replayed(batches: Iterator[list[Pair]], seed: int) -> Iterator[list[Pair]]:
+    """Adds an earlier batch to each, mirrored, which is far quicker than drawing a new one."""
+    random = np.random.default_rng([seed, 6])
+    earlier: deque[list[Pair]] = deque(maxlen=_REPLAYED)
+    for batch in batches:
+        older = earlier[random.integers(len(earlier))] if earlier else []
+        yield [mirrored(pair, random) for pair in batch + older]
+        earlier.append(batch)
+
+
+def mirrored(pair: Pair, random: Random) -> Pair:
+    """One of the pair's four mirror images, each of which is as good as a new finger."""
+    down, along = random.choice((-1, 1), 2).tolist()
+    flip = np.s_[..., ::down, ::along]
+    origins = pair.origins[::down, ::along] * np.array([along, down], np.float32)
+    return Pair(pair.inputs[flip], origins, pair.veins[flip])
+
+
+def _pair(
+    random: Random, finger: Anatomy, sensors: tuple[Sensor, Sensor], zoom: float, is_miscut: bool
+) -> Pair:
     degrees = 2.1 * zoom * log_uniform(random, 0.85, 1.18)
     columns = 1.08 * zoom * log_uniform(random, 0.85, 1.18)
     middle = random.normal(105, 6)
@@ -86,11 +112,14 @@ def _pair(random: Random, finger: Anatomy, sensor: Sensor, is_miscut: bool) -> P
         x = x * log_uniform(random, 0.58, 1.7) - 0.7 * angle * _Y
         y = y * log_uniform(random, 0.76, 1.3) + angle * _X
     x, y = (axis + wobble * smooth_noise(random, STRIP_SHAPE, (3, 5)) for axis in (x, y))
-    first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensor)
-    second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensor)
+    first = photograph(random, finger, _Y * degrees, middle + _X * columns, roll, strengths, sensors[0])
+    if sensors[1] is not sensors[0]:
+        # Another wavelength or focus brings out other depths.
+        strengths = strengths * np.exp(random.normal(0, 0.35, 4))
+    second = photograph(random, finger, y * degrees, middle + x * columns, roll + turn, strengths, sensors[1])
 
     # Registration is never exact, so the network is not told the whole truth.
-    error = [0.5 * smooth_noise(random, STRIP_SHAPE, (4, 7)) for _ in range(2)]
+    error = [0.65 * smooth_noise(random, STRIP_SHAPE, (4, 7)) for _ in range(2)]
     origins = np.stack(
         [(x + error[0]) / (STRIP_SHAPE[1] / 2), (y + turn / degrees + error[1]) / (STRIP_SHAPE[0] / 2)],
         axis=-1,

@@ -5,7 +5,8 @@ python -m fvgui.training.recipe models/veins.onnx
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -23,73 +24,93 @@ from fvgui.training.checker import checker_examples
 from fvgui.training.finder import Locator, Tracer, locator_losses, tracer_losses
 from fvgui.training.fit import BATCH, classifier_losses, fit, pair_losses
 from fvgui.training.network import Classifier, Model
-from fvgui.training.onnx_file import save_model, save_network
-from fvgui.training.pairs import synthetic_batches
+from fvgui.training.onnx_file import load_weights, save_model, save_network
+from fvgui.training.pairs import Pair, replayed, synthetic_batches
 from fvgui.training.presence import presence_examples
 from fvgui.training.prints import PrintNetwork, print_losses
 from fvgui.training.pulse import PulseNetwork, pulse_losses
 
 _LOOK = PLANES, *DEFAULTS.close_up_shape
 _RATE = 5e-3
-Steps = Callable[[int], int]
-"""A stage's usual number of steps → the number to take."""
+_FURTHER_RATE = 2e-3
 
 
-def _veins(output: Path, seed: int, steps: Steps) -> None:
+@dataclass(frozen=True)
+class Run:
+    """What was asked of the recipe."""
+
+    output: Path
+    """The vein model's file. The other networks lie beside it."""
+    seed: int
+    share: float
+    """Of each stage's usual steps."""
+    further: bool
+    """Each network starts from the weights in its file, and not from nothing."""
+
+    def steps(self, usual: int) -> int:
+        return max(1, round(usual * self.share))
+
+    def train(self, network: torch.nn.Module, losses: Iterator[torch.Tensor], steps: int, name: str) -> Path:
+        """Trains the network that belongs in the file of that name, and gives the file's path."""
+        path = self.output.with_name(name)
+        if self.further:
+            load_weights(network, path.read_bytes(), path)
+        fit(network, losses, self.steps(steps), _FURTHER_RATE if self.further else _RATE, _report)
+        return path
+
+
+def _veins(run: Run) -> None:
     """Once the descriptors are formed, they learn to bear a region cut at another scale or angle."""
-    model, forming = Model(), steps(2000)
-    torch.manual_seed(seed)
-    fit(
-        model.veins,
-        pair_losses(model.veins, synthetic_batches(seed, BATCH), forming),
-        forming,
-        _RATE,
-        _report,
-    )
-    torch.manual_seed(seed + 1)
-    miscut = synthetic_batches(seed + 1, BATCH, miscut=0.55)
-    fit(model.veins, pair_losses(model.veins, miscut), steps(5000), 3e-3, _report)
-    save_model(model, output)
+    model = Model()
+
+    def batches(seed: int, miscut: float) -> Iterator[list[Pair]]:
+        return replayed(synthetic_batches(seed, BATCH // 2, miscut), run.seed)
+
+    forming = pair_losses(model.veins, batches(run.seed, 0), 0 if run.further else run.steps(1000))
+    run.train(model, forming, 1000, run.output.name)
+    fit(model, pair_losses(model.veins, batches(run.seed + 1, 0.35)), run.steps(17_000), 4e-3, _report)
+    save_model(model, run.output)
 
 
-def _locator(output: Path, seed: int, steps: Steps) -> None:
+def _locator(run: Run) -> None:
     network = Locator()
-    fit(network, locator_losses(network, seed), steps(4000), _RATE, _report)
-    save_network(network, output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS, any_size=True)
+    path = run.train(network, locator_losses(network, run.seed), 4000, LOCATOR)
+    save_network(network, path, _LOOK, LOCATOR_OUTPUTS, any_size=True)
 
 
-def _tracer(output: Path, seed: int, steps: Steps) -> None:
-    network, locator = Tracer(), Network(output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS)
-    losses = tracer_losses(network, lambda planes: locator.run(planes)[0], seed)
-    fit(network, losses, steps(18_000), _RATE, _report)
-    save_network(network, output.with_name(TRACER), _LOOK, TRACER_OUTPUTS)
+def _tracer(run: Run) -> None:
+    network, locator = Tracer(), Network(run.output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS)
+    losses = tracer_losses(network, lambda planes: locator.run(planes)[0], run.seed)
+    save_network(network, run.train(network, losses, 18_000, TRACER), _LOOK, TRACER_OUTPUTS)
 
 
-def _presence(output: Path, seed: int, steps: Steps) -> None:
-    network, random, finder = Classifier(3), np.random.default_rng([seed, 1]), Finder(output.parent, DEFAULTS)
+def _presence(run: Run) -> None:
+    network, random = Classifier(3), np.random.default_rng([run.seed, 1])
+    finder = Finder(run.output.parent, DEFAULTS)
     noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
-    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(12_000), _RATE, _report)
-    save_network(network, output.with_name(PRESENCE), INPUT, PRESENCE_OUTPUTS)
+    losses = classifier_losses(network, random, noes, yeses, fresh=1)
+    save_network(network, run.train(network, losses, 12_000, PRESENCE), INPUT, PRESENCE_OUTPUTS)
 
 
-def _checker(output: Path, seed: int, steps: Steps) -> None:
-    network, random, describer = Classifier(4), np.random.default_rng([seed, 4]), load_vein_network(output)
+def _checker(run: Run) -> None:
+    network, random = Classifier(4), np.random.default_rng([run.seed, 4])
+    describer = load_vein_network(run.output)
     noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
-    fit(network, classifier_losses(network, random, noes, yeses, fresh=2), steps(35_000), _RATE, _report)
-    save_network(network, output.with_name(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
+    losses = classifier_losses(network, random, noes, yeses, fresh=2)
+    save_network(network, run.train(network, losses, 35_000, CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
 
 
-def _pulse(output: Path, seed: int, steps: Steps) -> None:
+def _pulse(run: Run) -> None:
     network = PulseNetwork()
-    fit(network, pulse_losses(network, np.random.default_rng([seed, 5])), steps(18_000), _RATE, _report)
-    save_network(network, output.with_name(pulse.MODEL), pulse.INPUT, pulse.OUTPUTS, any_size=True)
+    losses = pulse_losses(network, np.random.default_rng([run.seed, 5]))
+    path = run.train(network, losses, 18_000, pulse.MODEL)
+    save_network(network, path, pulse.INPUT, pulse.OUTPUTS, any_size=True)
 
 
-def _prints(output: Path, seed: int, steps: Steps) -> None:
-    network, random = PrintNetwork(), np.random.default_rng(seed)
-    losses = print_losses(network, random, load_vein_network(output), fingers=steps(1500))
-    fit(network, losses, steps(2500), _RATE, _report)
-    save_network(network, output.with_name(prints.MODEL), prints.INPUT, prints.OUTPUTS)
+def _prints(run: Run) -> None:
+    network, random = PrintNetwork(), np.random.default_rng(run.seed)
+    losses = print_losses(network, random, load_vein_network(run.output), fingers=run.steps(1500))
+    save_network(network, run.train(network, losses, 2500, prints.MODEL), prints.INPUT, prints.OUTPUTS)
 
 
 STAGES = {
@@ -115,15 +136,17 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=list(STAGES))
     parser.add_argument("--share", type=float, default=1.0, help="of each stage's steps, for a quick trial")
+    parser.add_argument("--further", action="store_true", help="start from the weights in the files")
     args = parser.parse_args()
     # One thread makes every sum run in one order, and so the result repeatable.
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
+    torch.set_flush_denormal(True)
     for name, stage in STAGES.items():
         if name in args.stages:
             print(f"Training: {name}", file=sys.stderr)
             torch.manual_seed(args.seed)
-            stage(args.output, args.seed, lambda usual: max(1, round(usual * args.share)))
+            stage(Run(args.output, args.seed, args.share, args.further))
 
 
 if __name__ == "__main__":

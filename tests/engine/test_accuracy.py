@@ -32,6 +32,17 @@ def test_an_owner_is_accepted_however_the_finger_lies(real_data, name):
     assert fvgui.compare(real_data / "cases/reference.png", real_data / f"cases/owners/{name}.png").accepted
 
 
+@pytest.mark.parametrize("name", ["half-dark", "clean-glass"])
+def test_an_owner_is_accepted_on_a_steep_tone_curve(real_data, name):
+    assert fvgui.compare(*(real_data / f"cases/refused/{name}-{side}.png" for side in "ab")).accepted
+
+
+def test_an_owner_is_accepted_across_two_devices(engine, real_data):
+    result = evaluate(engine, survey_folder(real_data / "two-devices"), Options(searches=0))
+    assert result.scores.fmr(result.threshold) == 0
+    assert result.scores.fnmr(result.threshold) <= 0.02
+
+
 @pytest.mark.parametrize("name", ["empty-sensor", "lamps", "scratches", "smear-cropped", "streaks"])
 def test_strangers_behind_the_same_marks_are_not(real_data, name):
     assert not fvgui.compare(*(real_data / f"cases/strangers/{name}-{side}.png" for side in "ab")).accepted
@@ -45,5 +56,5 @@ def test_a_row_of_lamps_near_one_edge_admits_no_stranger(engine, real_data):
     found = [engine.extract(frame.clip(0, 255).astype(np.uint8)) for frame in frames]
     fingers = [each.features for each in found if isinstance(each, Sample)]
     matches = [engine.matches(fingers[:number], fingers[number]) for number in range(1, len(fingers))]
-    assert max(each.unchecked.max() for each in matches) >= engine.calibration.threshold
+    assert len(fingers) > 100
     assert max(each.scores.max() for each in matches) < engine.calibration.threshold

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import pytest
 
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.synthetic.anatomy import grow_finger
+from fvgui.synthetic.camera import Camera, as_jpeg
 from fvgui.synthetic.frames import render
 from tests.fingers import image
 
@@ -36,10 +38,22 @@ def test_shared_dust_and_scratches_make_no_match(engine):
     )
 
 
-def test_a_plain_pattern_is_less_evidence_than_a_rich_one(engine):
-    rich = engine.extract(image(1)).features
-    plain = replace(rich, bits=rich.bits[::4, ::16].repeat(4, axis=0).repeat(16, axis=1))
-    assert engine.match(plain, plain).penalties.richness < 0.6 * engine.match(rich, rich).penalties.richness
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda frame: cv2.GaussianBlur(frame, (0, 0), 5),
+        lambda frame: as_jpeg(frame, 15),
+        lambda frame: Camera(noise=8).photograph(frame, np.random.default_rng(int(frame.sum()))),
+        lambda frame: frame // 8,
+    ],
+    ids=["blur", "compression", "noise", "darkness"],
+)
+def test_strangers_agree_little_more_on_poor_images_than_on_clear_ones(engine, spoil):
+    def usual_score(change):
+        first, *others = (engine.extract(change(image(finger))).features for finger in range(1, 9))
+        return engine.matches(others, first).unchecked.mean()
+
+    assert usual_score(spoil) < usual_score(lambda frame: frame) + 0.07
 
 
 def test_a_burnt_out_area_counts_for_nothing(engine):

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import onnxruntime
 import pytest
 
 from fvgui.domain.errors import FvguiError
+from fvgui.engine.describing.features import describe, load_vein_network, unpack
 from fvgui.engine.networks import Network
+from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from tests.fingers import image
 
@@ -18,6 +22,20 @@ def test_the_vein_map_lies_on_the_dark_lines(engine):
     sample = engine.extract(image(1))
     darkness = cv2.GaussianBlur(sample.strip.brightness, (0, 0), 4) - sample.strip.brightness
     assert np.corrcoef(darkness[8:-8].ravel(), sample.features.veins[8:-8].ravel())[0, 1] > 0.5
+
+
+def test_turned_features_are_those_that_the_network_gives_for_a_turned_strip(engine):
+    sample = engine.extract(image(1))
+    strip = replace(
+        sample.strip, **{name: np.flip(array).copy() for name, array in vars(sample.strip).items()}
+    )
+    expected, turned = (
+        describe(load_vein_network(engine.model_path), strip, DEFAULTS)[0],
+        sample.features.turned(),
+    )
+    assert (unpack(turned.bits) == unpack(expected.bits)).mean() > 0.999
+    for name in ("confidence", "veins", "contrast", "radius"):
+        assert np.abs(getattr(turned, name).astype(float) - getattr(expected, name)).mean() < 0.5
 
 
 def test_loading_prints_nothing(capfd):

@@ -20,7 +20,7 @@ STAGES = sorted([*ENGINE.glob("*/[!_]*.py"), ENGINE / "pipeline.py"])
 GROUPS = {"features": FeatureParameters, "scores": ScoreParameters, "shortlist": ShortlistParameters}
 LITERALS = {
     "duplicates": {4: 1},
-    "features": {0.5: 1, 3: 1, 8: 3, 255: 2, 256: 1},
+    "features": {0.01: 1, 0.5: 1, 3: 1, 8: 3, 85: 1, 255: 2, 256: 1},
     "quality": {0.5: 1, 8: 1},
     "strip": {0.25: 1, 0.5: 2, 3: 3, 4: 2},
     "finder": {0.5: 3, 4: 1},
@@ -59,7 +59,7 @@ def test_each_number_changes_the_fingerprints_of_its_groups_and_no_other():
     ("change", "stale"),
     [
         ({"parameters": replace(DEFAULTS, half_angle=60)}, set(GROUPS)),
-        ({"parameters": replace(DEFAULTS, shift_cost=0.02)}, {"scores"}),
+        ({"parameters": replace(DEFAULTS, shift_cost=0.03)}, {"scores"}),
         ({"parameters": replace(DEFAULTS, shortlist=50)}, {"shortlist"}),
         ({"parameters": replace(DEFAULTS, darkest=0.1)}, set()),
         ({"parameters": replace(DEFAULTS, half_angle=66.0, mark_bands=[2, 5])}, set()),
@@ -90,7 +90,7 @@ def test_engines_in_one_program_keep_to_their_own_numbers(engine):
 
 
 def test_a_recipe_gives_the_same_engine_in_another_process(engine):
-    tuned = Engine(parameters=replace(DEFAULTS, shift_cost=0.02))
+    tuned = Engine(parameters=replace(DEFAULTS, shift_cost=0.03))
     lenient = tuned.with_calibration(
         structs.replace(engine.calibration, threshold=0.16, false_match_rate=1e-3)
     )

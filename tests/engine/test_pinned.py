@@ -17,16 +17,16 @@ from tests.fingers import image, marked, samples
 PINNED = {
     "outline": (0.5, [158.3, 49.7, 159.8, 185.6, 136.0]),
     "strip": (0.02, [0.603, 0.684, 0.455, 0.605, 0.578, 0.977]),
-    "contrast": (0.001, [0.0363, 0.0631, 0.0594, 0.0384]),
-    "bits": (0.02, [0.492, 0.66, 0.543, 0.426, 0.285, 0.691]),
-    "confidence and veins": (0.005, [0.7857, 0.3315]),
-    "quality": (0.01, [0.792, 0.731]),
+    "contrast": (0.001, [0.0366, 0.0631, 0.059, 0.0377]),
+    "bits": (0.02, [0.531, 0.527, 0.434, 0.457, 0.32, 0.594]),
+    "confidence and veins": (0.005, [0.8442, 0.2589]),
+    "quality": (0.01, [0.776, 0.725]),
     "alignment": (0.3, [59.8, 35.8]),
-    "patch scores": (0.02, [0.604, 0.734, 0.828]),
-    "fused scores": (0.015, [0.719, 0.11]),
-    "check for marks": (0.03, [0.334, 0.022]),
+    "patch scores": (0.02, [0.692, 0.829, 0.886]),
+    "fused scores": (0.015, [0.817, 0.08]),
+    "check for marks": (0.03, [0.346, 0.0]),
     "pattern": (0.004, [-0.2626, 0.0657, 0.215]),
-    "template": (0.015, [0.858, 0.859, 0.869, 0.883]),
+    "template": (0.015, [0.802, 0.803, 0.801, 0.92]),
 }
 # fmt: on
 
@@ -35,7 +35,7 @@ def stages(engine):
     first, again, third = samples(engine, 1)
     outline, strip, features = first.outline, first.strip, first.features
     genuine, impostor = (engine.match(features, each.features) for each in (again, engine.extract(image(2))))
-    shared = engine.matches([engine.extract(marked(1)).features], engine.extract(marked(2)).features)
+    shared = engine.matches([engine.extract(marked(1)).features], engine.extract(marked(34)).features)
     template, glass = generate([each.features for each in (first, again, third)], [], DEFAULTS), Glass()
     for finger in range(10, 16):
         glass = with_admitted(glass, admit(engine, glass, engine.extract(marked(finger))))

@@ -77,4 +77,6 @@ def test_a_patch_scores_the_weighted_agreement_of_its_cells(pairs, reach):
         weights = fixed.confidence[ours] / 255 * moving.confidence[theirs] / 255
         agreement = 2 * (unpack(fixed.bits)[ours] == unpack(moving.bits)[theirs]).mean(axis=2) - 1
         assert grid.weights[row, patch] == pytest.approx(weights.mean(), abs=1e-4)
-        assert grid.scores[row, patch] == pytest.approx(np.average(agreement, weights=weights), abs=1e-4)
+        mean = np.average(agreement, weights=weights)
+        odds = DEFAULTS.agreement_gain * abs(mean) / (1 - abs(mean))
+        assert grid.scores[row, patch] == pytest.approx(np.sign(mean) * odds / (1 + odds), abs=1e-4)

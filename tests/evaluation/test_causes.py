@@ -39,7 +39,7 @@ def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv
 
 
 def test_the_sum_leads_from_the_patches_to_the_score(engine):
-    match = inspected(engine, marked(1), marked(2)).match
+    match = inspected(engine, marked(1), marked(34)).match
     first, *penalties, last = (float(value.replace("−", "-")) for _, value in score_sum(match))
     assert first == pytest.approx(np.average(match.patches.scores, weights=match.patches.weights), abs=6e-4)
     assert first + sum(penalties) == pytest.approx(last) == pytest.approx(match.score, abs=6e-4)
@@ -58,7 +58,7 @@ def test_a_patch_shows_as_much_as_it_weighs(engine):
 
 
 def test_a_retry_for_marks_is_drawn_as_a_retry(engine):
-    inspection = inspected(engine, marked(1), marked(2))
+    inspection = inspected(engine, marked(1), marked(34))
     assert "Marks on the sensor's glass" in causes(inspection)
     assert b"RETRY" in draw_figure(draw(inspection), "svg")
 

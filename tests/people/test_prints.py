@@ -65,7 +65,7 @@ def test_a_live_enrolment_drops_prints_whichever_comes_first(engine):
         ("no-match", lambda: (image(1), image(2))),
         ("no-finger", lambda: (image(1), BLACK)),
         ("poor-image", lambda: (image(1), np.vstack([image(1), image(2)]))),
-        ("marks", lambda: (marked(1), marked(2))),
+        ("marks", lambda: (marked(1), marked(34))),
     ],
 )
 def test_each_other_verdict_has_its_cause(cause, pair):

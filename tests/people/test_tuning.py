@@ -133,7 +133,7 @@ def test_a_calibration_voided_by_a_new_release_is_reported_until_it_is_dropped(p
 
 @pytest.mark.parametrize(
     ("change", "lapses", "rebuilds"),
-    [({"shortlist": 1}, False, False), ({"shift_cost": 0.02}, True, False), ({"half_angle": 64}, True, True)],
+    [({"shortlist": 1}, False, False), ({"shift_cost": 0.03}, True, False), ({"half_angle": 64}, True, True)],
 )
 def test_a_changed_number_renews_only_what_it_must(people, engine, change, lapses, rebuilds):
     people.tuning.set_calibration(structs.replace(engine.calibration, threshold=0.35, score_per_decade=0.04))

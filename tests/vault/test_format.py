@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from fvgui.domain.calibration import Calibration
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
@@ -74,6 +75,20 @@ def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own
     assert owner.threshold >= max(least_threshold, engine.calibration.threshold)
     assert any("calibrate" in warning for warning in owner.warnings) == (name == "calibrated")
     assert [change.kind for change in vault.record(ANA).history][:3] == ["enrolled", "learned", "rebuilt"]
+
+
+def test_a_model_of_an_earlier_release_is_not_run(tmp_path, engine):
+    vault = People(tmp_path / "tuned", engine)
+    code = "GFZ6-NQOD-QB7Y-F2Z7-EPAN-IYSK-NAOG-SIHF"
+    vault.copies.restore(Path(__file__).with_name("0.1.0-tuned.zip"), code)
+    assert vault.engine.model_hash == engine.model_hash
+    assert any("fvgui model --reset" in warning for warning in present(vault, "Ana", 1).warnings)
+
+    [stored] = vault.path.rglob("*.onnx")
+    with pytest.raises(FvguiError, match="earlier release"):
+        vault.switch_model(stored)
+    vault.switch_model(None)
+    assert present(vault, "Ana", 1).warnings == ()
 
 
 def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):

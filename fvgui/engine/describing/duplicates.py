@@ -11,7 +11,10 @@ from fvgui.engine.parameters import Parameters
 
 
 def is_same_picture(a: Sample, b: Sample, parameters: Parameters) -> bool:
-    """True also for a copy that was saved again, rescaled, given another bit depth or turned over."""
+    """Whether two samples are one picture.
+
+    True also for a copy that was saved again, rescaled, given another bit depth or turned over.
+    """
     first, second = (_shading(each, parameters.shading_side) for each in (a, b))
     return any(
         float(np.linalg.norm(first - np.rot90(second, turns))) < parameters.same_picture for turns in range(4)

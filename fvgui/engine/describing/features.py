@@ -1,5 +1,6 @@
 """strip → features: a binary descriptor and a confidence for each cell, and the vein map."""
 
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,8 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Deferred, Features, Strip
-from fvgui.engine.networks import Network
+from fvgui.engine.arithmetic import arcsinh
+from fvgui.engine.networks import ModelError, Network
 from fvgui.engine.parameters import BITS, CONTRAST_LEVELS, CONTRAST_UNIT, FeatureParameters
 
 INPUT = (3, *STRIP_SHAPE)
@@ -19,6 +21,8 @@ _CONTRASTS = (np.sinh(np.arange(256).astype(np.int8) / CONTRAST_LEVELS) * CONTRA
 
 
 class Describer:
+    """Runs the vein network and the presence network on a strip."""
+
     def __init__(
         self, veins: Network, folder: Path, parameters: FeatureParameters, threads: int | None = None
     ) -> None:
@@ -34,44 +38,53 @@ class Describer:
         )
 
 
+class OutdatedModel(ModelError):
+    """A vein model of the kind that releases before 0.3.0 trained. Its scores would admit strangers."""
+
+
 def load_vein_network(path: Path, threads: int | None = None, onnx: bytes | None = None) -> Network:
+    """Loads a vein model. `onnx` is the file's content, where the caller has read it."""
     return Network(path, INPUT, OUTPUTS, threads, onnx)
+
+
+def check_symmetry(network: Network, path: Path) -> None:
+    """Refuses a network for which a turned strip does not give what `_end_for_end` makes."""
+    planes = np.random.default_rng(0).random(INPUT, np.float32)
+    one_way, other_way = (network.run(each)[0] for each in (planes, planes[:, ::-1, ::-1].copy()))
+    other_way[1::2] *= -1
+    if not np.allclose(one_way, other_way[:, ::-1, ::-1], atol=1e-2):
+        raise OutdatedModel(f"{path} was trained for an earlier release. Make a new one with `fvgui train`.")
 
 
 def describe(
     network: Network, strip: Strip, parameters: FeatureParameters, imprints: int = 0
 ) -> tuple[Features, Array]:
-    """The features, and the network's input. The same finger end for end waits until it is asked for."""
+    """The strip's features, and the network's input."""
     contrast = _vein_contrast(strip.brightness, strip.inside, parameters)
     planes = _planes(strip.brightness, strip.inside, contrast, parameters)
-    shown, coded = _cells_shown(strip, parameters), coded_contrast(contrast)
-    backwards = planes[:, ::-1, ::-1], shown[::-1, ::-1], coded[::-1, ::-1], strip.radius[::-1]
-    turned = Deferred(partial(_features, network, parameters, imprints, *backwards))
-    return _features(network, parameters, imprints, planes, shown, coded, strip.radius, turned), planes
-
-
-def _features(
-    network: Network,
-    parameters: FeatureParameters,
-    imprints: int,
-    planes: Array,
-    shown: Array,
-    contrast: Array,
-    radius: Array,
-    turned: Deferred[Features] | None = None,
-) -> Features:
-    descriptors, [confidence], [veins] = network.run(np.ascontiguousarray(planes))
-    weights = confidence * shown
-    return Features(
-        bits=_packed_planes(
-            centred(descriptors, weights, lengthwise_window(parameters.centring_reach), parameters) > 0
-        ),
+    descriptors, [confidence], [veins] = network.run(planes)
+    weights = confidence * _cells_shown(strip, parameters)
+    descriptors = centred(descriptors, weights, lengthwise_window(parameters.centring_reach), parameters)
+    features = Features(
+        bits=_packed_planes(descriptors > 0),
         confidence=np.round(255 * weights).astype(np.uint8),
-        veins=np.round(255 / 2 * (1 + np.tanh(veins / 2)) * (planes[2] > 0)).astype(np.uint8),
-        radius=np.ascontiguousarray(radius),
-        contrast=np.ascontiguousarray(contrast),
+        veins=np.round(255 / 2 * (1 + np.tanh(veins / 2)) * strip.inside).astype(np.uint8),
+        radius=strip.radius,
+        contrast=coded_contrast(contrast),
         imprints=np.array(imprints, np.uint8),
-        turned=turned,
+    )
+    return replace(features, turned=Deferred(partial(_end_for_end, features))), planes
+
+
+def _end_for_end(features: Features) -> Features:
+    """What the network would give for the turned strip: the maps turned, with every second bit changed."""
+    return replace(
+        features,
+        bits=features.bits[::-1, ::-1] ^ np.uint8(0b01010101),
+        confidence=np.flip(features.confidence).copy(),
+        veins=np.flip(features.veins).copy(),
+        radius=np.flip(features.radius).copy(),
+        contrast=np.flip(features.contrast).copy(),
     )
 
 
@@ -101,11 +114,13 @@ def _planes(brightness: Array, inside: Array, contrast: Array, parameters: Featu
 
 
 def coded_contrast(contrast: Array) -> Array:
+    """Packs a plane of log contrast into int8, in steps that are finest near 0."""
     most = np.iinfo(np.int8).max
-    return np.rint(np.arcsinh(contrast / CONTRAST_UNIT) * CONTRAST_LEVELS).clip(-most, most).astype(np.int8)
+    return np.rint(arcsinh(contrast / CONTRAST_UNIT) * CONTRAST_LEVELS).clip(-most, most).astype(np.int8)
 
 
 def decoded_contrast(coded: Array) -> Array:
+    """Undoes `coded_contrast`."""
     return cv2.LUT(coded.view(np.uint8), _CONTRASTS)
 
 
@@ -116,13 +131,17 @@ def lengthwise_window(reach: int) -> Array:
 
 
 def centred(descriptors: Any, weights: Any, lengthwise: Any, parameters: FeatureParameters) -> Any:
-    """Less most of what stays the same along the finger. Training passes tensors, the window as one too."""
+    """Subtracts from bits × rows × columns of descriptors most of what stays the same along the finger.
+
+    Training passes tensors, and the window as one too.
+    """
     share = parameters.centring / (weights @ lengthwise + parameters.centring_floor)
     sums = (descriptors * weights).reshape(-1, len(lengthwise)) @ lengthwise
     return descriptors - sums.reshape(descriptors.shape) * share
 
 
 def pack(bits: Array) -> Array:
+    """Packs rows × columns × bits of booleans into bytes."""
     return np.packbits(np.ascontiguousarray(bits).ravel()).reshape(*bits.shape[:2], -1)
 
 
@@ -133,6 +152,7 @@ def _packed_planes(bits: Array) -> Array:
 
 
 def unpack(packed: Array) -> Array:
+    """Undoes `pack`."""
     return np.unpackbits(packed).view(bool).reshape(*packed.shape[:2], -1)
 
 

@@ -14,8 +14,10 @@ _BLOCK = 8
 """The side of the squares that JPEG codes one by one."""
 
 
-def judge(image: Image, strip: Strip, parameters: Parameters) -> Quality:
-    """The value is the veins' clarity, times the share of the strip that shows unsaturated finger.
+def measure_quality(image: Image, strip: Strip, parameters: Parameters) -> Quality:
+    """Measures how well a strip shows its veins.
+
+    The value is the veins' clarity, times the share of the strip that shows unsaturated finger.
 
     Blur and compression remove noise along with veins, so each is measured apart, and lowers the value.
     """
@@ -40,7 +42,7 @@ def judge(image: Image, strip: Strip, parameters: Parameters) -> Quality:
 
 
 def placement_hint(image: Image, strip: Strip, parameters: Parameters) -> Hint | None:
-    """Only where the frame has room for more of the finger than it shows."""
+    """How to move the finger, if the frame has room for more of it than it shows."""
     middle = len(strip.inside) // 2
     seen = strip.inside.any(axis=0)
     places = np.stack([strip.frame_x[middle], strip.frame_y[middle]])

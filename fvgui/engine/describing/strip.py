@@ -13,6 +13,7 @@ _ACROSS = (np.arange(_ROWS, dtype=np.float32) + 0.5) / _ROWS * 2 - 1
 
 
 def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Strip:
+    """Flattens the finger inside an outline to a strip."""
     origin, axis, normal = _centre_line(outline)
     first, second = (
         (edge - origin) @ np.stack([axis, normal], axis=1)

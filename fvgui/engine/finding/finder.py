@@ -21,6 +21,8 @@ NO_FINGER = Unusable(Hint.NO_FINGER, "No finger was found")
 
 
 class Finder:
+    """Finds a finger's outline with the locator and the tracer networks."""
+
     def __init__(self, folder: Path, parameters: FeatureParameters, threads: int | None = None) -> None:
         self._parameters = parameters
         self._locator = Network(
@@ -30,7 +32,7 @@ class Finder:
         self.hashes = self._locator.hash, self._tracer.hash
 
     def find(self, frame: Frame) -> Outline | Unusable:
-        """The finger that is clearly presented."""
+        """The outline of the finger that is clearly presented, or the reason why there is none."""
         look = overview(frame, self._parameters)
         [maps] = self._locator.run(look.planes)
         found = self._choose(frame, look, maps)

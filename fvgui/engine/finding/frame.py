@@ -35,6 +35,7 @@ class Frame:
         return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def holds(self, x: Array, y: Array) -> Array:
+        """Whether each place lies inside the frame."""
         return (x >= -0.5) & (x <= self.shape[1] - 0.5) & (y >= -0.5) & (y <= self.shape[0] - 0.5)
 
     def _level(self, step: float) -> tuple[Array, float]:

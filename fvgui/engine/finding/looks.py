@@ -27,6 +27,8 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Look:
+    """A view of a frame, as a network reads it."""
+
     planes: Array
     """Brightness, its logarithm, fine detail, and whether the frame reaches there."""
     to_frame: Array
@@ -34,7 +36,7 @@ class Look:
 
 
 def overview(frame: Frame, parameters: FeatureParameters) -> Look:
-    """An upright frame is laid on its side."""
+    """The whole frame, shrunk for the locator. An upright frame is laid on its side."""
     height, width = frame.shape
     short, long = sorted(frame.shape)
     step, shape = min(
@@ -45,6 +47,7 @@ def overview(frame: Frame, parameters: FeatureParameters) -> Look:
 
 
 def close_up(frame: Frame, guess: Guess, parameters: FeatureParameters) -> Look:
+    """The surroundings of one guess, turned and scaled for the tracer."""
     across, along = (
         guess.width * span / size
         for span, size in zip(parameters.close_up_span, parameters.close_up_shape, strict=True)

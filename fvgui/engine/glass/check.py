@@ -21,7 +21,9 @@ CHECKER_INPUT, CHECKER_OUTPUTS = (4, *STRIP_SHAPE), {"marks": 1}
 _SIZE = STRIP_SHAPE[::-1]
 
 
-class Checker:
+class MarkChecker:
+    """Runs the network that looks for shared marks in an aligned pair."""
+
     def __init__(self, folder: Path, parameters: ScoreParameters, threads: int | None = None) -> None:
         self._parameters = parameters
         self._network = Network(folder / CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS, threads)
@@ -31,16 +33,15 @@ class Checker:
         """From 0 to 1: the share of the pair's agreement that is put down to marks."""
         parameters = self._parameters
         logit = self._network.run(pair_planes(fixed, moving, sources, parameters))[0].item()
-        least = np.interp(
-            min(fixed.imprints, moving.imprints),
-            parameters.trusted_pattern,
-            (parameters.marks_logit[0], parameters.trusted_logit),
-        )
-        return float(np.interp(logit, (least, parameters.marks_logit[1]), (0, 1)))
+        trust = np.interp(min(fixed.imprints, moving.imprints), parameters.trusted_pattern, (0, 1))
+        limits = (1 - trust) * np.array(parameters.marks_logit) + trust * np.array(parameters.trusted_logit)
+        return float(np.interp(logit, limits, (0, 1)))
 
 
 def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: ScoreParameters) -> Array:
-    """What both show, as it is and relative to its strength; their difference; and where both show finger.
+    """The checker's input, 4 × the strip's shape.
+
+    What both show, as it is and relative to its strength; their difference; and where both show finger.
 
     `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
     """

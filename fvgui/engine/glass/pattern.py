@@ -23,6 +23,7 @@ _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
 
 
 def imprint_of(sample: Sample, parameters: FeatureParameters) -> Imprint:
+    """The fine shading of a sample's frame inside its finger, on the sensor's own pixels."""
     image, outline = sample.image, sample.outline
     logarithm = _logarithm(image, parameters.detail_length, parameters)
     middle = (outline.first_edge + outline.second_edge) / 2
@@ -51,10 +52,12 @@ def imprint_of(sample: Sample, parameters: FeatureParameters) -> Imprint:
 
 
 def size_of(image: Image) -> tuple[int, int]:
+    """A frame's shorter and longer side, which no quarter turn changes."""
     return min(image.shape), max(image.shape)
 
 
 def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Array:
+    """The image, as floats, with `share` of the pattern divided out."""
     return image * cv2.resize(
         np.exp(-share * pattern.shading), image.shape[::-1], interpolation=cv2.INTER_CUBIC
     )
@@ -83,7 +86,10 @@ class Glass:
         return {each.size for each in self.imprints if each.peers + 1 >= parameters.fewest_peers}
 
     def pattern_in(self, image: Image, parameters: FeatureParameters) -> Pattern | None:
-        """None for a frame on clean glass, and for one with marks that too few imprints share."""
+        """The known marks that lie in a frame.
+
+        None for a frame on clean glass, and for one with marks that too few imprints share.
+        """
         if size_of(image) not in self.marked_sizes(parameters):
             return None
         sensor = self._sensors[size_of(image)]

@@ -7,9 +7,9 @@ import numpy as np
 from fvgui.domain.calibration import Calibration
 from fvgui.domain.image import Array
 from fvgui.domain.match import MINIMUM_SCORE, Fusion
-from fvgui.domain.sample import GRID_SHAPE, Features
+from fvgui.domain.sample import GRID_SHAPE
 from fvgui.engine.matching.patches import PatchGrid
-from fvgui.engine.matching.search import search_plan
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import ScoreParameters
 
 
@@ -39,35 +39,17 @@ _CONTRIBUTIONS: dict[Fusion, Callable[[Array, Array], Array]] = {
 def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, penalties: Array) -> Array:
     """For each pair, the weighted mean of what the patches contribute, less what chance or the sensor could.
 
-    Chance agreement grows as the evidence shrinks, by its square root. Richness scales the odds, so that a
-    picture still scores 1 against itself. Extent scales the score, so that a sliver cannot pass however well
+    Chance agreement grows as the evidence shrinks, by its square root, so a sliver cannot pass however well
     it agrees. `penalties` is pairs × the fields of `ScorePenalties`.
     """
-    glass, richness, extent = penalties.T
+    glass, extent = penalties.T
     total = (grid.weights * _CONTRIBUTIONS[rule](grid.scores, thresholds)).sum(axis=1, dtype=float)
     mean = (total / np.maximum(grid.weights.sum(axis=1, dtype=float), 1e-9)).clip(MINIMUM_SCORE, 1)
-    lowered = mean * np.sqrt(richness)
-    return lowered / (lowered + (1 - mean)) * np.sqrt(extent) * (1 - glass)
+    return mean * np.sqrt(extent) * (1 - glass)
 
 
-def extent(
-    fixed: Sequence[Features], moving: Sequence[Features], grid: PatchGrid, parameters: ScoreParameters
-) -> Array:
-    """Up to 1: how much of a finger was compared."""
-    shown = np.array([min(first.shown, second.shown) for first, second in zip(fixed, moving, strict=True)])
-    return np.minimum(
-        1.0,
-        np.minimum(grid.weights.mean(axis=1) / parameters.enough_overlap, shown / parameters.enough_shown),
-    )
-
-
-def richness(fixed: Sequence[Features], moving: Sequence[Features], parameters: ScoreParameters) -> Array:
-    """Up to 1. The variance of chance agreement is the product of the two power spectra.
-
-    It grows where noise, blur or glare leaves only broad shapes, whose power lies in few frequencies.
-    """
-    coarse = search_plan(parameters).coarse
-    products = [
-        coarse(first).spectrum @ coarse(second).spectrum for first, second in zip(fixed, moving, strict=True)
-    ]
-    return parameters.rich_pattern / np.maximum(parameters.rich_pattern, products)
+def extent(pairs: Sequence[Pair], grid: PatchGrid, parameters: ScoreParameters) -> Array:
+    """For each pair, up to 1: how much clear finger the two share, or the poorer one shows."""
+    overlap = grid.weights.mean(axis=1) / parameters.enough_overlap
+    shown = np.array([min(fixed.shown, moving.shown) for fixed, moving in pairs]) / parameters.enough_shown
+    return np.minimum(overlap, shown).clip(max=1)

@@ -21,7 +21,7 @@ from fvgui.domain.match import (
     ScorePenalties,
 )
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Deferred, Features
-from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
+from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds
 from fvgui.engine.matching.patches import matched_cells, matched_middles, patch_layout
 from fvgui.engine.matching.registration import Pairing, by_outline, register
 from fvgui.engine.parameters import ScoreParameters
@@ -33,7 +33,9 @@ MarkCheck = Callable[[Features, Features, Array], float]
 
 
 class Matches:
-    """`scores` has each reference's score. An index gives its `Match`, with no second registration.
+    """One probe compared with many references.
+
+    `scores` has each reference's score. An index gives its `Match`, with no second registration.
 
     `unchecked` has the mean rule's scores as they were before the checks for shared marks and for prints.
     `reference_is_print` and `probe_is_print` tell where one shows the other's veins in paper. Such a pair has
@@ -61,7 +63,7 @@ class Matches:
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         glass = np.zeros(len(references))
         self._penalties = np.column_stack(
-            [glass, richness(fixed, moving, parameters), extent(fixed, moving, found.grid, parameters)]
+            [glass, extent([each.pair for each in found.pairings], found.grid, parameters)]
         )
         self.unchecked = self._fused(Fusion.MEAN, slice(None))
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
@@ -75,6 +77,7 @@ class Matches:
 
     @property
     def is_print(self) -> Array:
+        """For each pair, whether either side is a print of the other."""
         return self.reference_is_print | self.probe_is_print
 
     def __getitem__(self, index: int) -> Match:

@@ -43,7 +43,7 @@ class PatchLayout:
 
 @dataclass(frozen=True, eq=False)
 class PatchGrid:
-    """Every array is pairs × patches, unless stated."""
+    """The patches of many pairs. Every array is pairs × patches, unless stated."""
 
     scores: Array
     weights: Array
@@ -68,6 +68,7 @@ class PatchGrid:
 
 @lru_cache(maxsize=32)
 def patch_layout(settings: MatchSettings, parameters: ScoreParameters) -> PatchLayout:
+    """Where patches of the size and overlap in `settings` lie."""
     size = np.clip((settings.patch_width, settings.patch_height), 1, (_COLUMNS, _ROWS))
     tops, lefts = _starts(_ROWS, size[1], settings.overlap), _starts(_COLUMNS, size[0], settings.overlap)
     corners = np.stack(np.meshgrid(lefts, tops), axis=-1).reshape(-1, 2)
@@ -91,7 +92,9 @@ def score_patches(
     reach: int,
     parameters: ScoreParameters,
 ) -> tuple[PatchGrid, Array]:
-    """A patch's score is the mean agreement of its cells' bits, weighted by both confidences.
+    """Scores each pair's patches, each of which may move by up to `reach` cells.
+
+    A patch's score is the mean agreement of its cells' bits, weighted by both confidences.
 
     The array is pairs × moves × patches: what each would score at every move that it could make.
     """
@@ -102,7 +105,7 @@ def score_patches(
     best = gains.reshape(agreement.shape).argmax(axis=1)
     tried = agreement / np.maximum(weights, 1e-9)
     chosen = np.arange(len(best))[:, None], best, np.arange(best.shape[1])
-    scores, weights = tried[chosen], weights[chosen]
+    scores, weights = _stretched(tried[chosen], parameters), weights[chosen]
     mean = (weights * scores).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-9)
     return PatchGrid(scores, weights, shifts[best], mean), tried
 
@@ -158,6 +161,12 @@ def matched_cells(layout: PatchLayout, shifts: Array, transform: Array) -> Array
     field = rows.T @ shifts.T.reshape(2, len(rows), len(columns)).astype(np.float32) @ columns
     cells = (np.indices(GRID_SHAPE, np.float32)[::-1] + field).transpose(1, 2, 0)
     return (cv2.transform(CELL * cells + _CENTRE, transform) - _CENTRE) / CELL
+
+
+def _stretched(agreement: Array, parameters: ScoreParameters) -> Array:
+    """The agreement with its odds multiplied by a gain, which leaves −1, 0 and 1 as they are."""
+    gain = parameters.agreement_gain
+    return gain * agreement / (1 + (gain - 1) * np.abs(agreement))
 
 
 def _patch_sums(

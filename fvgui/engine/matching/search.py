@@ -9,7 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from weakref import WeakKeyDictionary
 
@@ -31,8 +31,6 @@ Pair = tuple[Features, Features]
 _MIDDLE = (STRIP_SHAPE[1] - 1) / 2
 _SEARCHED_TOGETHER = 32
 """More pairs would not fit the processor's cache."""
-_AROUND = fourier(np.arange(ROWS), np.arange(ROWS), ROWS)
-_ALONG = fourier(np.arange(COLUMNS // 2 + 1), np.arange(COLUMNS), COLUMNS)
 _NEIGHBOURS = np.array([-np.eye(2), np.eye(2)], int)[..., None]
 _UNIT = np.iinfo(np.int16).max // 2
 """Correlations are summed as 16-bit integers, in which this stands for 1."""
@@ -40,7 +38,7 @@ _UNIT = np.iinfo(np.int16).max // 2
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Every array but the last two has one entry for each pair."""
+    """What the global search found. Every array but the last two has one entry for each pair."""
 
     transforms: Array
     """From the fixed strip's pixels to the moving one's."""
@@ -82,7 +80,7 @@ class SearchPlan:
         self._forms: WeakKeyDictionary[Features, Coarse] = WeakKeyDictionary()
 
     def coarse(self, features: Features) -> "Coarse":
-        """Computed once, and kept as long as the features are."""
+        """A finger's coarse form. It is computed once, and kept as long as the features are."""
         form = self._forms.get(features)
         if form is None:
             form = self._forms[features] = Coarse(features, self)
@@ -96,9 +94,9 @@ class Coarse:
     """One finger's halved cells, scaled to unit length, as the waves that the searches multiply."""
 
     def __init__(self, features: Features, plan: SearchPlan) -> None:
-        self._cells = halved(features)
-        self._cells /= max(cv2.norm(self._cells.ravel()), 1)
-        around = (plan.around @ self._cells.reshape(ROWS, -1)).reshape(-1, COLUMNS, COARSE_BITS)
+        cells = halved(features)
+        cells /= max(cv2.norm(cells.ravel()), 1)
+        around = (plan.around @ cells.reshape(ROWS, -1)).reshape(-1, COLUMNS, COARSE_BITS)
         waves = np.zeros((plan.frequencies, COLUMNS + plan.part, COARSE_BITS), np.complex64)
         inner = waves[:, plan.lead : plan.lead + COLUMNS]
         inner[:] = around
@@ -110,13 +108,6 @@ class Coarse:
         by_column = around.transpose(2, 0, 1).reshape(-1, COLUMNS)
         self.long_waves = (by_column @ plan.along.T).reshape(COARSE_BITS, plan.frequencies, -1)
         """Bits × frequencies around × the low frequencies along."""
-
-    @cached_property
-    def spectrum(self) -> Array:
-        """The share of the cells' power at each spatial frequency."""
-        plane = (self._cells.transpose(0, 2, 1).reshape(-1, COLUMNS) @ _ALONG.T).reshape(ROWS, -1)
-        power = np.square(np.abs(_AROUND @ plane)).reshape(ROWS, COARSE_BITS, -1).sum(axis=1).ravel()
-        return power / max(float(power.sum()), 1e-9)
 
 
 def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Array:

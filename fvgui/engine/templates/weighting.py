@@ -51,4 +51,5 @@ def weighted_mean(values: Array, shown: Array, weights: Array) -> Array:
 
 
 def binarise(shares: Array, on_tie: Array) -> Array:
+    """The bits that most of the weight speaks for. An even split takes its bit from `on_tie`."""
     return np.where(np.abs(shares - _CHANCE) < 1e-6, on_tie, shares > _CHANCE)

@@ -50,7 +50,7 @@ def test_dragging_the_threshold_moves_both_rates(analyse, tab, surveyed, qtbot):
         qtbot.mouseRelease(plot, Qt.MouseButton.LeftButton, pos=end)
         assert results.threshold.value() == pytest.approx(score, abs=0.005)
 
-    drag_to(0.005)
+    drag_to(0)
     assert (results.fmr.value.text(), results.fnmr.value.text()) == ("100%", "0%")
     drag_to(0.995)
     assert (results.fmr.value.text(), results.fnmr.value.text()) == ("0%", "100%")

@@ -41,7 +41,7 @@ def test_history_shows_weights_and_undo_goes_back_to_the_enrolment(user, ana_and
     details = reopen(user).details
     _when, change, weights = details.history.cells(details.history.rows[0])
     assert change.startswith("Learned")
-    assert weights == "3 samples, 20% to 60%"
+    assert weights == "3 samples, 19% to 61%"
     user.click(details.undo)
     assert ana_and_ben.record(ANA).summary.improvements == 1
     user.click(details.undo_all)
