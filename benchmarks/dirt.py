@@ -145,6 +145,12 @@ def main() -> None:
     parser.add_argument(
         "faults", nargs="*", metavar="FAULT", help=f"{', '.join(GLASS | OTHER)}; all by default"
     )
+    parser.add_argument(
+        "--rotate",
+        type=int,
+        metavar="N",
+        help="give each fault one layout, in turn from the Nth: a third of the time",
+    )
     args = parser.parse_args()
     if unknown := set(args.faults) - set(GLASS | OTHER):
         parser.error(f"no such fault: {', '.join(unknown)}")
@@ -156,6 +162,9 @@ def main() -> None:
     for fault in args.faults or GLASS | OTHER:
         tally = Tally()
         for layout, jitter in enumerate(JITTERS):
+            turn = list(GLASS | OTHER).index(fault)
+            if args.rotate is not None and layout != (args.rotate + turn) % len(JITTERS):
+                continue
             random = np.random.default_rng(layout)
             by_person = dict(roles[i] for i in random.permutation(len(roles)) if roles[i][1].probes)
             fingers = list(by_person.values())[: ENROLLED + STRANGERS]
