@@ -262,7 +262,7 @@ class ScoreParameters(FeatureParameters):
     """In blocks. Each moves as its surroundings do."""
     flow_damping: float = 0.05
     """Of the mean squared gradient. It holds still the blocks that show nothing."""
-    marks_logit: tuple[float, float] = (-2.0, 8.0)
+    marks_logit: tuple[float, float] = (-3.0, 8.0)
     """The checker's logits between which none, and all, of a pair's agreement is put down to marks. The more
     a pair agrees, the surer the checker must be: this line parts real owners from real strangers behind
     marks."""

@@ -42,8 +42,7 @@ def dirty(tmp_path, engine, build_once):
 def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, engine):
     reopened = People(dirty.path, engine)
     behind = [verify(reopened, finger, marked(finger, 1)) for finger in PEOPLE]
-    assert [verdict.cause for verdict in behind if not verdict.accepted] in ([], ["marks"])
-    assert not any(verdict.improved for verdict in behind)
+    assert all(verdict.accepted and not verdict.improved for verdict in behind)
     assert "clean it" in behind[0].warnings[0]
     after = [verify(reopened, finger, image(finger, 2)) for finger in PEOPLE]
     assert all(verdict.accepted and not verdict.warnings for verdict in after)
