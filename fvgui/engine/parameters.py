@@ -250,6 +250,8 @@ class ScoreParameters(FeatureParameters):
     """The patches' mean weight when two clear images share a third of the strip."""
     enough_shown: float = 0.68
     """A finger that shows less than this, as in half the light, has more places to fit another by chance."""
+    rich_pattern: tuple[float, float] = (0.0055, 2.5)
+    """The product of two clear fingers' power spectra. Above it, chance odds grow by this power of it."""
 
     # The check for shared marks
 
@@ -262,7 +264,7 @@ class ScoreParameters(FeatureParameters):
     """In blocks. Each moves as its surroundings do."""
     flow_damping: float = 0.05
     """Of the mean squared gradient. It holds still the blocks that show nothing."""
-    marks_logit: tuple[float, float] = (-3.0, 8.0)
+    marks_logit: tuple[float, float] = (-3.0, 7.0)
     """The checker's logits between which none, and all, of a pair's agreement is put down to marks. The more
     a pair agrees, the surer the checker must be: this line parts real owners from real strangers behind
     marks."""

@@ -1,5 +1,6 @@
 """The small real sets, whole. docs/accuracy.md has the large ones."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -46,6 +47,16 @@ def test_an_owner_is_accepted_across_two_devices(engine, real_data):
 @pytest.mark.parametrize("name", ["empty-sensor", "lamps", "scratches", "smear-cropped", "streaks"])
 def test_strangers_behind_the_same_marks_are_not(real_data, name):
     assert not fvgui.compare(*(real_data / f"cases/strangers/{name}-{side}.png" for side in "ab")).accepted
+
+
+@pytest.mark.parametrize("sigma", [6, 10, 14])
+def test_heavy_blur_admits_no_stranger(engine, real_data, sigma):
+    """All that is left of each finger is its joints. Sigma is for a frame that is 320 pixels long."""
+    frames = map(fvgui.load, sorted(real_data.glob("vera/**/*_L_1.png"))[:30])
+    found = [engine.extract(cv2.GaussianBlur(frame, (0, 0), sigma * 665 / 320)) for frame in frames]
+    fingers = [each.features for each in found if isinstance(each, Sample)]
+    best = max(engine.scores(fingers[:number], fingers[number]).max() for number in range(1, len(fingers)))
+    assert best < engine.calibration.threshold
 
 
 def test_a_row_of_lamps_near_one_edge_admits_no_stranger(engine, real_data):

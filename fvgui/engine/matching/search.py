@@ -108,6 +108,9 @@ class Coarse:
         by_column = around.transpose(2, 0, 1).reshape(-1, COLUMNS)
         self.long_waves = (by_column @ plan.along.T).reshape(COARSE_BITS, plan.frequencies, -1)
         """Bits × frequencies around × the low frequencies along."""
+        power = np.square(np.abs(np.fft.rfft2(cells, axes=(0, 1)))).sum(axis=2)
+        self.spectrum = cv2.blur(power, (3, 3)).ravel() / max(float(power.sum()), 1e-9)
+        """The share of the cells' power at each spatial frequency, smoothed so that it tells no identity."""
 
 
 def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Array:
