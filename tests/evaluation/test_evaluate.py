@@ -52,7 +52,7 @@ def rows_of(evaluation, folder):
 
 def test_each_row_is_what_compare_gives(engine, folder, run, monkeypatch):
     monkeypatch.setattr(scoring, "_REFERENCES_PER_JOB", 7)
-    monkeypatch.setattr(scoring, "_PAIRS_PER_JOB", 11)
+    monkeypatch.setattr(scoring, "_PAIRS_PER_JOB", (11, 11))
     rows = rows_of(run(Options(impostors=25)), folder)
     assert Counter(row["probe_subject_id"] == row["bio_ref_subject_id"] for row in rows) == {
         True: 40,
