@@ -102,15 +102,9 @@ def measure_vault(
     engine = people.engine
     for finger in owners + strangers:
         image, summaries = read(finger.probes[0]), people.listing().cards
-        probe, others = (
-            people.extract(image),
-            [summary for summary in summaries if summary.label.person != finger.name],
-        )
-        ranked = (
-            Ranking(engine, Listing(tuple(others), ()), probe.features).best_first
-            if isinstance(probe, Sample)
-            else []
-        )
+        others = Listing(tuple(each for each in summaries if each.label.person != finger.name))
+        probe = people.extract(image)
+        ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
         tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
         if finger in owners:
             tally.add("vault: owners refused", not is_accepted(people, finger, image))
@@ -160,9 +154,8 @@ def main() -> None:
         for f, each in zip(survey.fingers, assign_roles(survey, Protocol.TEMPLATES), strict=True)
     ]
     for fault in args.faults or GLASS | OTHER:
-        tally = Tally()
+        tally, turn = Tally(), list(GLASS | OTHER).index(fault)
         for layout, jitter in enumerate(JITTERS):
-            turn = list(GLASS | OTHER).index(fault)
             if args.rotate is not None and layout != (args.rotate + turn) % len(JITTERS):
                 continue
             random = np.random.default_rng(layout)

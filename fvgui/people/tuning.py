@@ -108,8 +108,7 @@ class Tuning:
             with suppress(OutdatedModel):
                 return Engine(path, model.calibration, onnx=onnx)
         shipped = self._shipped = self._shipped or Engine()
-        return (
-            shipped.with_calibration(carried_over(model.calibration, shipped.calibration))
-            if model
-            else shipped
-        )
+        if model is None:
+            return shipped
+        # An outdated model's user may still count on its threshold.
+        return shipped.with_calibration(carried_over(model.calibration, shipped.calibration))
