@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from fvgui.domain.image import Array, Image
 from fvgui.domain.imprint import OFF_FINGER, Imprint
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.describing.features import coded_contrast, decoded_contrast
+from fvgui.engine.glass.shifts import Waves, moved, moved_by_pixels, shift_between
 from fvgui.engine.parameters import FeatureParameters
 
 _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
@@ -174,13 +176,12 @@ class _Estimate:
 
 def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParameters) -> _Estimate:
     """The mean of the imprints, laid on the first, and shrunk towards 0 where two halves of them disagree."""
-    details = [np.ascontiguousarray(imprint.detail[_FLIPS[flip]]) for imprint, flip in members]
-    guide = _fine(decoded_contrast(details[0]) * (details[0] != OFF_FINGER), parameters)
-    for index, detail in enumerate(details[1:], 1):
-        shift = np.rint(
-            _shift(guide, _fine(decoded_contrast(detail) * (detail != OFF_FINGER), parameters), parameters)
-        )
-        details[index] = _moved(detail.astype(np.int16), shift, OFF_FINGER).astype(np.int8)
+    guide = _waves_of(*members[0], parameters)
+    shifts = (shift_between(guide, _waves_of(imprint, flip, parameters)) for imprint, flip in members)
+    details = [
+        moved_by_pixels(imprint.detail[_FLIPS[flip]], shift, OFF_FINGER)
+        for (imprint, flip), shift in zip(members, shifts, strict=True)
+    ]
     (first, in_first), (second, in_second) = (
         _typical(details[::2], parameters),
         _typical(details[1::2], parameters),
@@ -201,13 +202,29 @@ def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParam
     return _Estimate(np.where(known > 0, shading, beyond), known, len(members))
 
 
+_waves: WeakKeyDictionary[Imprint, dict[tuple[int, FeatureParameters], Waves]] = WeakKeyDictionary()
+
+
+def _waves_of(imprint: Imprint, flip: int, parameters: FeatureParameters) -> Waves:
+    """They are kept as long as the imprint is, since each rebuilt template needs an estimate of its own."""
+    known = _waves.setdefault(imprint, {})
+    if (flip, parameters) not in known:
+        detail = np.ascontiguousarray(imprint.detail[_FLIPS[flip]])
+        fine = _fine(decoded_contrast(detail) * (detail != OFF_FINGER), parameters)
+        known[flip, parameters] = Waves(fine, parameters)
+    return known[flip, parameters]
+
+
 def _typical(details: list[Array], parameters: FeatureParameters) -> tuple[Array, Array]:
     """A mean that outliers cannot pull far from the median, and 1 where any of them shows finger."""
-    ordered = np.sort(np.stack(details, axis=-1).astype(np.int16), axis=-1)
+    ordered = _sorted(details)
     shown = [detail != OFF_FINGER for detail in details]
-    count, last = np.sum(shown, axis=0, dtype=np.int16), len(details) - 1
-    ends = np.arange(last, ordered.size, len(details)).reshape(count.shape)
-    low, high = (ordered.take(ends - np.maximum(count - fewer, 0) // 2).astype(np.int8) for fewer in (0, 1))
+    count = np.sum(shown, axis=0, dtype=np.int16)
+    # What is off the finger sorts first, so the middle of the rest is counted from the end.
+    low, high = (
+        np.take_along_axis(ordered, len(details) - 1 - np.maximum(count - fewer, 0)[None] // 2, axis=0)[0]
+        for fewer in (0, 1)
+    )
     median = (decoded_contrast(low) + decoded_contrast(high)) / 2
     pulls = sum(
         (decoded_contrast(each) - median).clip(-parameters.outlier, parameters.outlier) * on
@@ -216,14 +233,24 @@ def _typical(details: list[Array], parameters: FeatureParameters) -> tuple[Array
     return median + pulls / np.maximum(count, 1), np.asarray(count > 0, np.float32)
 
 
+def _sorted(planes: list[Array]) -> Array:
+    """The planes, sorted pixel by pixel. Swapping whole planes is far quicker than many tiny sorts."""
+    stack = np.stack(planes)
+    for turn in range(len(stack)):
+        lower, upper = stack[turn % 2 : -1 : 2], stack[turn % 2 + 1 :: 2]
+        lower[:], upper[:] = np.minimum(lower, upper), np.maximum(lower, upper)
+    return stack
+
+
 def _fitted(image: Image, estimate: _Estimate, flip: int, parameters: FeatureParameters) -> Pattern | None:
     """The estimate, moved onto this frame's marks and scaled to them. Some may have been wiped off."""
     shading, known = (np.ascontiguousarray(each[_FLIPS[flip]]) for each in (estimate.shading, estimate.known))
     seen = _without_lighting(
         _logarithm(image, parameters.detail_length, parameters), parameters.mark_bands[-1]
     )
-    shift = _shift(np.tanh(seen / parameters.plain_vein), _fine(shading, parameters), parameters)
-    shading, known = _moved(shading, shift), _moved(known, shift)
+    planes = np.tanh(seen / parameters.plain_vein), _fine(shading, parameters)
+    shift = shift_between(*(Waves(plane, parameters) for plane in planes))
+    shading, known = moved(shading, shift), moved(known, shift)
     marks = _without_lighting(shading, parameters.mark_bands[-1])
     # Least squares, in which the finger's edges and darkest veins count for little.
     weights = (
@@ -256,26 +283,6 @@ def _fine(plane: Array, parameters: FeatureParameters) -> Array:
 
 def _sketch(small: Array, parameters: FeatureParameters) -> Array:
     return np.tanh(_without_lighting(small, parameters.sketch_sigma) / parameters.sketch_contrast)
-
-
-def _shift(target: Array, plane: Array, parameters: FeatureParameters) -> Array:
-    """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
-    padded = np.pad(target, parameters.mark_reach)
-    scores = cv2.matchTemplate(padded, plane, cv2.TM_CCORR)
-    row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * parameters.mark_reach - 1,) * 2)
-    gained = scores[row + 1, column + 1] - scores[parameters.mark_reach, parameters.mark_reach]
-    if gained <= parameters.shift_gain * cv2.norm(target) * cv2.norm(plane):
-        return np.zeros(2)
-    near = scores[row : row + 3, column : column + 3]
-    before, best, after = np.array([near[1], near[:, 1]]).T
-    between = 0.5 * (after - before) / np.maximum(2 * best - before - after, 1e-9)
-    return np.array([column, row]) + 1 - parameters.mark_reach + between.clip(-0.5, 0.5)
-
-
-def _moved(plane: Array, shift: Array, outside: int = 0) -> Array:
-    return cv2.warpAffine(
-        plane, np.column_stack([np.eye(2), shift]), plane.shape[::-1], borderValue=(outside,)
-    )
 
 
 def _is_upright(image: Image) -> bool:

@@ -1,0 +1,43 @@
+"""Finds how far the sensor's marks have shifted from one picture to another, and moves them back."""
+
+import cv2
+import numpy as np
+
+from fvgui.domain.image import Array
+from fvgui.engine.parameters import FeatureParameters
+
+
+class Waves:
+    """A plane's Fourier transform, with enough zeros round the plane that no shift in reach wraps round."""
+
+    def __init__(self, plane: Array, parameters: FeatureParameters) -> None:
+        rows, columns = (cv2.getOptimalDFTSize(side + parameters.mark_reach) - side for side in plane.shape)
+        self.spectrum = cv2.dft(cv2.copyMakeBorder(plane, 0, rows, 0, columns, cv2.BORDER_CONSTANT))
+        self.norm, self.parameters = cv2.norm(plane), parameters
+
+
+def shift_between(target: Waves, plane: Waves) -> Array:
+    """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
+    reach, least_gain = target.parameters.mark_reach, target.parameters.shift_gain
+    products = cv2.mulSpectrums(target.spectrum, plane.spectrum, 0, conjB=True)
+    in_reach = np.ix_(*[np.arange(-reach, reach + 1)] * 2)
+    scores = cv2.idft(products, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)[in_reach]
+    row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * reach - 1,) * 2)
+    if scores[row + 1, column + 1] - scores[reach, reach] <= least_gain * target.norm * plane.norm:
+        return np.zeros(2)
+    near = scores[row : row + 3, column : column + 3]
+    before, best, after = np.array([near[1], near[:, 1]]).T
+    between = 0.5 * (after - before) / np.maximum(2 * best - before - after, 1e-9)
+    return np.array([column, row]) + 1 - reach + between.clip(-0.5, 0.5)
+
+
+def moved(plane: Array, shift: Array) -> Array:
+    """The plane moved by (x, y), with zeros where it has left."""
+    return cv2.warpAffine(plane, np.column_stack([np.eye(2), shift]), plane.shape[::-1])
+
+
+def moved_by_pixels(plane: Array, shift: Array, outside: int) -> Array:
+    """The same by whole pixels, for values that must not be blended. It leaves `outside` behind."""
+    x, y = np.rint(shift).astype(int).tolist()
+    padded = np.pad(plane, ((max(y, 0), max(-y, 0)), (max(x, 0), max(-x, 0))), constant_values=outside)
+    return np.ascontiguousarray(padded[max(-y, 0) :, max(-x, 0) :][: len(plane), : plane.shape[1]])
