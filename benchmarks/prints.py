@@ -3,6 +3,7 @@
     python benchmarks/prints.py DATA
 
 Every genuine pair of each set that would pass is checked. Each print meets the live images of its finger.
+The sets were taken on clean glass, so it also gives what the check for marks costs their owners.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import survey_folder
-from fvgui.domain.sample import Sample
+from fvgui.domain.verdict import Cause
 from fvgui.engine.pipeline import Engine
 from fvgui.people.compare import compare
 from fvgui.station.station import limit_thread_pools
@@ -21,16 +22,15 @@ SETS = "vera", "sdumla", "fvusm", "fvusm-raw", "utfvp", "mmcbnu", "home-made", "
 
 
 def measure_owners(engine: Engine, folder: Path) -> None:
-    pairs = refused = 0
+    causes: Counter[Cause] = Counter()
     for finger in survey_folder(folder).fingers:
         samples = [engine.extract(entry.read()) for entry in finger.entries]
-        for first, second in combinations(samples, 2):
-            pairs += 1
-            if isinstance(first, Sample) and isinstance(second, Sample):
-                refused += engine.match(first.features, second.features).is_print
-    print(
-        f"{folder.name:12}{refused:3} of {pairs:6,} genuine pairs taken for a print ({refused / pairs:.2%})"
+        causes.update(compare(engine, *pair).cause for pair in combinations(samples, 2))
+    pairs = causes.total()
+    retries = (
+        f"{cause} {causes[cause]} ({causes[cause] / pairs:.2%})" for cause in (Cause.PRINT, Cause.MARKS)
     )
+    print(f"{folder.name:12}{pairs:6,} genuine pairs; a retry for {', '.join(retries)}")
 
 
 def measure_prints(engine: Engine, data: Path) -> None:

@@ -52,10 +52,13 @@ def main() -> None:
     tails = {
         name: fit_tail(result.scores.impostor, DEFAULT_FALSE_MATCH_RATE) for name, result in results.items()
     }
-    for name, (threshold, decade) in tails.items():
-        print(
-            f"{name} asks for {threshold:.3f}; the rate falls tenfold every {decade:.3f}. At that threshold:"
-        )
+    trials = {
+        f"{name} asks for {threshold:.3f}; the rate falls tenfold every {decade:.3f}": threshold
+        for name, (threshold, decade) in tails.items()
+    }
+    trials[f"The model has {engine.calibration.threshold:.3f}"] = engine.calibration.threshold
+    for heading, threshold in trials.items():
+        print(f"{heading}. At that threshold:")
         for other, result in results.items():
             counts = [result.scores, *filter(None, [result.same_person])]
             told = (f"{scores.false_matches(threshold)} of {len(scores.impostor):,}" for scores in counts)

@@ -93,10 +93,8 @@ class ScorePenalties:
 
     glass: float
     """The share of the agreement that is put down to marks. Only a would-be accept is checked for them."""
-    richness: float
-    """Under 1 for a pattern of few, broad shapes."""
     extent: float
-    """Under 1 where little of the finger was compared."""
+    """Under 1 where little of the finger was compared, or little of it with confidence."""
 
 
 @dataclass(frozen=True, eq=False)

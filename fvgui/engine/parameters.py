@@ -217,24 +217,24 @@ class ScoreParameters(FeatureParameters):
     bend_cost: float = 0.15
     """A bend is one more chance for a stranger, so it must gain this share of its size."""
     other_cuts: tuple[Cut, ...] = ((1, 0.8), (1, 1.25), (0.72, 1), (1.4, 1))
-    sure_of_cut: float = 0.25
+    sure_of_cut: float = 0.28
     """A cut region whose search peaks lower is searched again as if it had been cut in each of these ways."""
     least_overlap: tuple[int, int] = (3, 8)
     """Steps around and along that two fingers must share, however wide a range is asked for."""
-    sure_of_direction: float = 0.2
+    sure_of_direction: float = 0.18
     """A rigid fit that peaks this high is hardly ever bettered end for end, so that is not tried."""
     clearly_turned: float = 0.015
     """Most fingers lie the same way each time, so a fit must gain this much end for end."""
     rigid_wavelength: float = 7
     """That fit reads no shorter waves along the finger, in steps. Veins run lengthwise."""
-    worth_moving_patches: float = 0.125
+    worth_moving_patches: float = 0.11
     """Most different fingers peak lower in the search, and are settled sooner. No accepted pair was seen
     to."""
-    agreement_gain: float = 2.25
+    agreement_gain: float = 2.95
     """Spreads the patches' scores over their scale. An owner's bits agree about half way above chance."""
-    shift_cost: float = 0.02
+    shift_cost: float = 0.05
     """What a patch must gain for each cell that it moves."""
-    neighbourhood: tuple[float, float] = (9.0, 12.0)
+    neighbourhood: tuple[float, float] = (5.0, 7.0)
     """A patch takes the shift that suits its surroundings, this many cells down and along. Patches that move
     freely find chance agreement between different fingers."""
     worth_refining: tuple[float, float] = (0.25, 0.6)
@@ -242,16 +242,14 @@ class ScoreParameters(FeatureParameters):
     refining_rounds: int = 5
     clear_gain: float = 0.025
     """A patch pulls towards each of its moves by a softmax of their scores, on this scale."""
-    pull_stride: float = 2.4
+    pull_stride: float = 1.8
     """A pull reaches no further than a move, so it understates the error."""
     pull_stiffness: float = 0.02
     """Keeps the fit defined where the patches that count lie in one line."""
-    enough_overlap: float = 0.25
+    enough_overlap: float = 0.3
     """The patches' mean weight when two clear images share a third of the strip."""
-    enough_shown: float = 0.68
+    enough_shown: float = 0.62
     """A finger that shows less than this, as in half the light, has more places to fit another by chance."""
-    rich_pattern: tuple[float, float] = (0.0055, 2.5)
-    """The product of two clear fingers' power spectra. Above it, chance odds grow by this power of it."""
 
     # The check for shared marks
 
@@ -264,7 +262,7 @@ class ScoreParameters(FeatureParameters):
     """In blocks. Each moves as its surroundings do."""
     flow_damping: float = 0.05
     """Of the mean squared gradient. It holds still the blocks that show nothing."""
-    marks_logit: tuple[float, float] = (-3.0, 7.0)
+    marks_logit: tuple[float, float] = (-2.7, 5.0)
     """The checker's logits between which none, and all, of a pair's agreement is put down to marks. The more
     a pair agrees, the surer the checker must be: this line parts real owners from real strangers behind
     marks."""

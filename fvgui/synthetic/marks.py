@@ -71,7 +71,7 @@ def _lettering(random: Random, shape: Shape) -> Array:
 
 
 _KINDS: list[Callable[[Random, Shape], Array]] = [
-    *[_scratches, _streaks] * 2,
+    *[_scratches, _streaks, _smear] * 2,
     *[_streaks, hot_spots, _dust, _smear, _lettering],
 ]
 

@@ -18,7 +18,7 @@ from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 from fvgui.synthetic.marks import hot_spots, random_marks
 from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor, strip_of
 
-_LEAST_AGREEMENT = 0.24
+_LEAST_AGREEMENT = 0.27
 """The checker is asked only about pairs that would pass, or nearly."""
 _LEAST_LIKENESS = 0.45
 _FAULTY = 0.45

@@ -17,6 +17,7 @@ from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.options import Options
+from fvgui.training.chance import BATCHES, fit_chance
 from fvgui.training.fit import BATCH, fit, pair_losses
 from fvgui.training.onnx_file import load_model, save_model
 from fvgui.training.pairs import synthetic_batches
@@ -75,6 +76,7 @@ def fine_tune(
     sources = zip(real_batches(fingers, seed, BATCH), synthetic_batches(seed, _SYNTHETIC_PAIRS), strict=False)
     losses = pair_losses(model.veins, (real + synthetic for real, synthetic in sources))
     fit(model.veins, losses, steps, _RATE, lambda step, _: progress.report("Training", step, steps))
+    fit_chance(model, seed, min(steps, BATCHES))
 
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, "model.onnx")

@@ -69,12 +69,16 @@ def quick_precision() -> torch.autocast:
 def pair_losses(
     network: VeinNetwork, batches: Iterator[list[Pair]], softened_steps: int = 0
 ) -> Iterator[torch.Tensor]:
-    """The vein network's loss on each batch. Over `softened_steps`, descriptors harden to nearly bits."""
+    """The vein network's loss on each batch.
+
+    Over `softened_steps`, descriptors harden to nearly bits. With none, the network is taken to be formed,
+    and learns as it will run: a batch's own statistics would hide from it how poor the batch's sensors are.
+    """
+    network.train(softened_steps > 0)
     for step, batch in enumerate(batches):
         network.make_symmetric()
-        strips = _views([pair.inputs for pair in batch]).contiguous(memory_format=torch.channels_last)
-        inside = (strips[:, 2:, ::CELL, ::CELL] > 0).float()
-        descriptors, confidence, veins = network(strips)
+        strips, inside = strips_of(batch)
+        descriptors, confidence, veins, _ = network(strips)
         origins = torch.from_numpy(np.stack([pair.origins for pair in batch]))
         hardness = 1 + 2 * min(1, (step + 1) / (softened_steps + 1))
         vein_loss = functional.binary_cross_entropy_with_logits(
@@ -98,6 +102,12 @@ def classifier_losses(
         with quick_precision():
             logits = network(batch.contiguous(memory_format=torch.channels_last))
         yield functional.binary_cross_entropy_with_logits(logits.float(), truth)
+
+
+def strips_of(batch: list[Pair]) -> tuple[torch.Tensor, torch.Tensor]:
+    """The vein network's input, with all first views before all second views, and 1 for each cell inside."""
+    strips = _views([pair.inputs for pair in batch]).contiguous(memory_format=torch.channels_last)
+    return strips, (strips[:, 2:, ::CELL, ::CELL] > 0).float()
 
 
 def _views(arrays: list[Array]) -> torch.Tensor:

@@ -6,6 +6,9 @@ from torch.nn import functional
 
 from fvgui.engine.parameters import BITS
 
+_DOUBT = 1.8
+"""A strip's confidence falls by this power of how far its chance agreement exceeds the usual."""
+
 
 def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
     # An even kernel at stride 2 keeps each cell centred on its own pixels.
@@ -43,14 +46,18 @@ class VeinNetwork(nn.Module):
         self.vein_head = nn.Conv2d(32, 4, 1)
         self.make_symmetric()
 
-    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Descriptors and confidence per cell, and the logit of vein per pixel."""
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Descriptors and confidence per cell, the logit of vein per pixel, and each strip's texture.
+
+        The texture says how active each channel of the two finer levels is, over the whole finger.
+        """
         fine = self.fine(strips)
         middle = self.middle(fine)
-        middle = self.merge(functional.relu(middle + _doubled(self.coarse(middle))))
-        trunk = functional.relu(self.detail(fine) + _doubled(middle))
+        merged = self.merge(functional.relu(middle + _doubled(self.coarse(middle))))
+        trunk = functional.relu(self.detail(fine) + _doubled(merged))
         veins = functional.pixel_shuffle(self.vein_head(trunk), 2)
-        return self.descriptor_head(trunk), torch.sigmoid(self.confidence_head(trunk)), veins
+        texture = torch.cat([_activity(fine, strips, 2), _activity(middle, strips, 4)], dim=1)
+        return self.descriptor_head(trunk), torch.sigmoid(self.confidence_head(trunk)), veins, texture
 
     @torch.no_grad()
     def make_symmetric(self) -> None:
@@ -68,6 +75,13 @@ class VeinNetwork(nn.Module):
             else:
                 twin = values.flip(*range(values.ndim))
             values.copy_((values + twin) / 2)
+
+
+def _activity(planes: Tensor, strips: Tensor, shrunk: int) -> Tensor:
+    """Strips × channels: the log of the mean inside the finger, the same whichever way the finger points."""
+    inside = functional.avg_pool2d((strips[:, 2:] > 0).float(), shrunk)
+    activity = torch.log((planes * inside).mean((2, 3)) / (inside.mean((2, 3)) + 1e-3) + 0.05)
+    return activity + activity.flip(1)
 
 
 def _doubled(planes: Tensor) -> Tensor:
@@ -94,6 +108,13 @@ class Model(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.veins = VeinNetwork()
+        self.chance = nn.Linear(16 + 32, 1)
+        """From a strip's texture, how well other fingers will agree with it: a log ratio to the usual."""
+        nn.init.zeros_(self.chance.weight)
+        nn.init.zeros_(self.chance.bias)
 
-    def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
-        return self.veins(strips)
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Descriptors, confidence and veins. A strip that other fingers will resemble loses confidence."""
+        descriptors, confidence, veins, texture = self.veins(strips)
+        trust = torch.exp(-_DOUBT * functional.relu(self.chance(texture)))
+        return descriptors, confidence * trust[:, :, None, None], veins

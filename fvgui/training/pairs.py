@@ -1,7 +1,7 @@
 """Batches of synthetic pairs: one procedural finger seen twice, and where each cell went."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from fvgui.training.views import Sensor, photograph, random_sensor
 
 _POOL = 1200
 _REPLAYED = 1500
-_FINGERS_PER_SENSOR = 4
+FINGERS_PER_SENSOR = 4
 _FAULTY = 0.5
 _SECOND_DEVICE = 0.2
 _BUILT_ALIKE = 0.45
@@ -36,7 +36,13 @@ class Pair:
     """Both vein maps."""
 
 
-def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[list[Pair]]:
+def _any_sensor(random: Random) -> Sensor:
+    return random_sensor(random, _FAULTY)
+
+
+def synthetic_batches(
+    seed: int, size: int, miscut: float = 0.0, new_sensor: Callable[[Random], Sensor] = _any_sensor
+) -> Iterator[list[Pair]]:
     """Endless batches of pairs. For hard negatives, groups of fingers share a sensor or their bones.
 
     The share `miscut` of the sensors give noisy regions, cut at quite another scale or angle each time.
@@ -55,15 +61,15 @@ def synthetic_batches(seed: int, size: int, miscut: float = 0.0) -> Iterator[lis
 
     while True:
         batch = []
-        for _ in range(size // _FINGERS_PER_SENSOR):
-            sensor = random_sensor(random, _FAULTY)
+        for _ in range(size // FINGERS_PER_SENSOR):
+            sensor = new_sensor(random)
             is_miscut = miscut > 0 and random.random() < miscut
             if is_miscut:
                 sensor = replace(sensor, grain=sensor.grain * random.uniform(1, 2.5))
-            later = random_sensor(random, _FAULTY) if random.random() < _SECOND_DEVICE else sensor
+            later = new_sensor(random) if random.random() < _SECOND_DEVICE else sensor
             hand = with_plain_joints(random, any_finger()) if random.random() < _BUILT_ALIKE else None
             zoom = log_uniform(random, 0.7, 1.3)
-            for _ in range(_FINGERS_PER_SENSOR):
+            for _ in range(FINGERS_PER_SENSOR):
                 # Mixing layers from the pool gives far more fingers than could be grown in the time.
                 shallow, middle, deep = (turned(any_finger().veins[depth]) for depth in range(3))
                 finger = replace(hand or any_finger(), veins=(shallow, middle, deep), skin=any_finger().skin)

@@ -20,6 +20,7 @@ from fvgui.engine.finding.looks import PLANES
 from fvgui.engine.glass.check import CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
+from fvgui.training.chance import BATCHES, fit_chance
 from fvgui.training.checker import checker_examples
 from fvgui.training.finder import Locator, Tracer, locator_losses, tracer_losses
 from fvgui.training.fit import BATCH, classifier_losses, fit, pair_losses
@@ -66,9 +67,13 @@ def _veins(run: Run) -> None:
     def batches(seed: int, miscut: float) -> Iterator[list[Pair]]:
         return replayed(synthetic_batches(seed, BATCH // 2, miscut), run.seed)
 
-    forming = pair_losses(model.veins, batches(run.seed, 0), 0 if run.further else run.steps(1000))
-    run.train(model, forming, 1000, run.output.name)
-    fit(model, pair_losses(model.veins, batches(run.seed + 1, 0.35)), run.steps(17_000), 4e-3, _report)
+    if run.further:
+        load_weights(model, run.output.read_bytes(), run.output)
+    else:
+        forming = pair_losses(model.veins, batches(run.seed + 1, 0), softened_steps=run.steps(1000))
+        fit(model, forming, run.steps(8000), _RATE, _report)
+    fit(model, pair_losses(model.veins, batches(run.seed, 0.35)), run.steps(18_000), _FURTHER_RATE, _report)
+    fit_chance(model, run.seed, run.steps(BATCHES))
     save_model(model, run.output)
 
 
@@ -93,7 +98,7 @@ def _presence(run: Run) -> None:
 
 
 def _checker(run: Run) -> None:
-    network, random = Classifier(4), np.random.default_rng([run.seed, 4])
+    network, random = Classifier(CHECKER_INPUT[0]), np.random.default_rng([run.seed, 4])
     describer = load_vein_network(run.output)
     noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
     losses = classifier_losses(network, random, noes, yeses, fresh=2)

@@ -44,6 +44,10 @@ class Sensor:
     crushed: float = 0.0
     """The share of that brightness below which the tone curve gives black."""
     jpeg_quality: int | None = None
+    defocus: float = 0.0
+    """The lens's blur in strip pixels. It also blurs the marks, and mixes the ground into the finger."""
+    ground: float = 0.0
+    """The brightness round the finger, as a share of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,7 @@ def random_sensor(random: Random, faults: float = 0.0, with_marks: bool = True) 
         blur=random.uniform(0.35, 1.1) if random.random() < 0.8 else random.uniform(1.1, 2),
         grain=log_uniform(random, 0.0006, 0.005),
         unrest=unrest,
-        lighting=unrest * lighting,
+        lighting=unrest * lighting + _dim_ends(random),
         dirt=_dirt(random),
         camera=Camera(noise=log_uniform(random, 0.1, 1), shot_noise=log_uniform(random, 0.1, 1)),
         zoom=random.uniform(1.5, 2.4),
@@ -77,6 +81,17 @@ def random_sensor(random: Random, faults: float = 0.0, with_marks: bool = True) 
         for _ in range(random.choice((1, 1, 1, 2))):
             sensor = kinds[random.integers(len(kinds))](random, sensor)
     return sensor
+
+
+def _dim_ends(random: Random) -> Array:
+    """Absorbance where the lamps' light ends, or the housing shades the finger."""
+    shade = np.zeros(STRIP_SHAPE, np.float32)
+    for end in (_X, _COLUMNS - 1 - _X):
+        if random.random() < 0.35:
+            border = random.uniform(-3, 12) + random.normal(0, 3) * _SIDEWAYS**2
+            step = 0.5 + 0.5 * np.tanh((border - end) / log_uniform(random, 1, 12))
+            shade += log_uniform(random, 0.1, 1.5) * step
+    return shade
 
 
 def _noisy(random: Random, sensor: Sensor) -> Sensor:
@@ -90,6 +105,16 @@ def _dark(random: Random, sensor: Sensor) -> Sensor:
     """So few grey levels are left that their steps show."""
     camera = replace(sensor.camera, noise=log_uniform(random, 0.02, 0.6), shot_noise=0)
     return replace(sensor, camera=camera, peak=log_uniform(random, 8, 45))
+
+
+def out_of_focus(random: Random, sensor: Sensor) -> Sensor:
+    """The sensor with so much blur that only broad shapes are left, which many fingers share."""
+    ground = log_uniform(random, 0.02, 1.5)
+    sensor = replace(sensor, defocus=random.uniform(1.2, 6), ground=ground, contrast=1.5 * sensor.contrast)
+    if random.random() < 0.5:
+        # A picture that was smoothed or enlarged has lost its noise too.
+        return replace(sensor, grain=0, camera=Camera(noise=0.02, shot_noise=0))
+    return _noisy(random, sensor) if random.random() < 0.3 else sensor
 
 
 def _compressed(random: Random, sensor: Sensor) -> Sensor:
@@ -133,7 +158,7 @@ def _fixed_noise(random: Random, sensor: Sensor) -> Sensor:
 
 _FAULTS = [
     *(_dark, _steep, _in_daylight, _lamps_showing, _fixed_noise),
-    *(_noisy, _compressed, _half_lit, _marked, _marked) * 2,
+    *(_noisy, _compressed, _half_lit, out_of_focus, _marked, _marked) * 2,
 ]
 
 
@@ -246,6 +271,8 @@ def _expose(random: Random, light: Array, sensor: Sensor) -> Array:
     if random.random() < 0.25 * sensor.unrest**0.5:
         ceiling = float(np.quantile(light[::4, ::4], random.uniform(0.65, 0.98)))
         light = light / (1 + (light / ceiling) ** 24) ** (1 / 24)
+    if sensor.defocus:
+        light = _defocused(light, sensor)
     light = (light / light.max()) ** random.uniform(0.75, 1.5) + random.uniform(0, 0.15) ** 2 / 0.15
     grain = blur(random.standard_normal(STRIP_SHAPE, np.float32), random.uniform(0.35, 1.0))
     light += grain * (sensor.grain * log_uniform(random, 0.5, 1.8) / float(grain.std()))
@@ -260,6 +287,14 @@ def _expose(random: Random, light: Array, sensor: Sensor) -> Array:
         frame = as_jpeg(frame, sensor.jpeg_quality)
     fine = cv2.resize(frame[top:, left:].astype(np.float32), _FINE_SIZE)
     return strip_of(cv2.GaussianBlur(fine, (3, 3), DEFAULTS.fine_blur))
+
+
+def _defocused(light: Array, sensor: Sensor) -> Array:
+    """The finger's sides lie a little beyond the strip, and its ends reach on."""
+    margin = round(3 * sensor.defocus)
+    whole = np.pad(light, ((2, 2), (0, 0)), mode="edge")
+    whole = np.pad(whole, ((margin, margin), (0, 0)), constant_values=sensor.ground * light.mean())
+    return blur(whole, sensor.defocus)[margin + 2 : -margin - 2]
 
 
 def strip_of(fine: Array) -> Array:

@@ -62,3 +62,12 @@ def test_a_burnt_out_area_counts_for_nothing(engine):
     assert white.any()
     assert not burnt.features.confidence[white].any()
     assert plain.features.confidence[white].all()
+
+
+def test_heavy_blur_costs_confidence_and_noise_hardly_any(engine):
+    frame = image(1)
+    noisy = Camera(noise=4).photograph(frame, np.random.default_rng(0))
+    clear, noisy, blurred = (
+        engine.extract(each).features.shown for each in (frame, noisy, cv2.GaussianBlur(frame, (0, 0), 12))
+    )
+    assert blurred < 0.6 * clear < 0.8 * clear < noisy

@@ -140,8 +140,7 @@ def test_the_fused_scores_follow_from_the_patches(engine):
     patches, penalties = match.patches, match.penalties
     for rule, contributions in ((Fusion.MEAN, patches.scores), (Fusion.VOTE, patches.votes)):
         mean = np.average(contributions, weights=patches.weights)
-        odds_against = (1 - mean) / (mean * penalties.richness)
-        expected = (1 - penalties.glass) * penalties.extent**0.5 / (1 + odds_against)
+        expected = (1 - penalties.glass) * penalties.extent**0.5 * mean
         assert match.fused[rule] == pytest.approx(expected, 1e-4)
 
 

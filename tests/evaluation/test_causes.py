@@ -29,7 +29,7 @@ def test_each_cause_is_named_where_it_holds(engine):
 
 
 def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv(engine, tmp_path):
-    strangers = (np.rot90(image(finger), turns).copy() for finger in range(2, 6) for turns in (0, 2))
+    strangers = (np.rot90(image(finger), turns).copy() for finger in range(2, 20) for turns in (0, 2))
     pairs = (inspected(engine, image(1), stranger) for stranger in strangers)
     turned = next(each for each in pairs if each.match.alignment.transform[0, 0] < 0)
     write_patches(turned.match, tmp_path / "patches.csv")

@@ -20,12 +20,12 @@ from tests.fingers import ANA, contents, image, present, samples
 
 @pytest.fixture
 def second_model(engine, tmp_path):
-    """The shipped network with its first filters negated: a working model whose features differ."""
+    """The shipped network with its descriptors negated: a working model whose features differ."""
     path = shutil.copytree(engine.model_path.parent, tmp_path / "second") / engine.model_path.name
     model = onnx.load(path)
-    first_filters = next(node for node in model.graph.node if node.op_type == "Conv").input[1]
-    [weights] = [tensor for tensor in model.graph.initializer if tensor.name == first_filters]
-    weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), first_filters))
+    for tensor in model.graph.initializer:
+        if tensor.name.endswith(("descriptor_head.0.weight", "descriptor_head.1.running_mean")):
+            tensor.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(tensor), tensor.name))
     onnx.save(model, path)
     calibration, new_hash = path.with_suffix(".json"), hashlib.sha256(path.read_bytes()).hexdigest()
     calibration.write_text(calibration.read_text().replace(engine.fingerprints.scores, f"earlier-{new_hash}"))

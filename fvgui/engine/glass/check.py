@@ -17,7 +17,7 @@ from fvgui.engine.networks import Network
 from fvgui.engine.parameters import CONTRAST_UNIT, ScoreParameters
 
 CHECKER = "checker.onnx"
-CHECKER_INPUT, CHECKER_OUTPUTS = (4, *STRIP_SHAPE), {"marks": 1}
+CHECKER_INPUT, CHECKER_OUTPUTS = (6, *STRIP_SHAPE), {"marks": 1}
 _SIZE = STRIP_SHAPE[::-1]
 
 
@@ -39,9 +39,10 @@ class MarkChecker:
 
 
 def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: ScoreParameters) -> Array:
-    """The checker's input, 4 × the strip's shape.
+    """The checker's input, 6 × the strip's shape.
 
-    What both show, as it is and relative to its strength; their difference; and where both show finger.
+    What both show, as it is and relative to its strength; their difference; where both show finger; and the
+    veins that both vein maps have, and that only one has.
 
     `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
     """
@@ -49,13 +50,9 @@ def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: S
     shared = cv2.erode(cv2.min(cv2.min(fixed.confidence, moved), 1), np.ones((3, 3)), borderValue=(0,))
     both = cv2.resize(shared.astype(np.float32), _SIZE)
     first = decoded_contrast(fixed.contrast)
-    second = _followed(
-        first,
-        decoded_contrast(moving.contrast),
-        cv2.resize(sources, _SIZE) * CELL + (CELL - 1) / 2,
-        both,
-        parameters,
-    )
+    second = decoded_contrast(moving.contrast)
+    sources = _followed(first, second, cv2.resize(sources, _SIZE) * CELL + (CELL - 1) / 2, both, parameters)
+    second, veins = (cv2.remap(each, sources, None, cv2.INTER_LINEAR) for each in (second, moving.veins))
     planes = np.empty(CHECKER_INPUT, np.float32)
     mean = (first + second) * both / 2
     usual = cv2.norm(mean, cv2.NORM_L1) / max(cv2.norm(both, cv2.NORM_L1), 1)
@@ -63,11 +60,13 @@ def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: S
     np.tanh(mean / (parameters.relative_vein * usual + 1e-6), out=planes[1])
     planes[2] = arcsinh((first - second) * both / CONTRAST_UNIT)
     planes[3] = both
+    planes[4], planes[5] = cv2.min(fixed.veins, veins), cv2.absdiff(fixed.veins, veins)
+    planes[4:] *= both / 127
     return planes
 
 
 def _followed(first: Array, second: Array, sources: Array, both: Array, parameters: ScoreParameters) -> Array:
-    """The second picture on the first, to a fraction of a pixel, by a smooth Lucas-Kanade flow.
+    """`sources` for each pixel, made exact to a fraction of one by a smooth Lucas-Kanade flow.
 
     Cells are too coarse: a strong mark that is one pixel off leaves more than a faint finger shows.
     """
@@ -88,4 +87,4 @@ def _followed(first: Array, second: Array, sources: Array, both: Array, paramete
         x, y = pooled(along * gap), pooled(down * gap)
         flow = cv2.merge([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
         sources = sources + cv2.resize(flow.clip(-parameters.flow_reach, parameters.flow_reach), _SIZE)
-    return cv2.remap(second, sources, None, cv2.INTER_LINEAR)
+    return sources

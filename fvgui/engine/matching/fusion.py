@@ -9,7 +9,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.match import MINIMUM_SCORE, Fusion
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.engine.matching.patches import PatchGrid
-from fvgui.engine.matching.search import Pair, search_plan
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import ScoreParameters
 
 
@@ -40,14 +40,12 @@ def fuse(rule: Fusion, grid: PatchGrid, thresholds: Array, penalties: Array) -> 
     """For each pair, the weighted mean of what the patches contribute, less what chance or the sensor could.
 
     Chance agreement grows as the evidence shrinks, by its square root, so a sliver cannot pass however well
-    it agrees. Richness scales the odds, so that a picture still scores 1 against itself.
-    `penalties` is pairs × the fields of `ScorePenalties`.
+    it agrees. `penalties` is pairs × the fields of `ScorePenalties`.
     """
-    glass, richness, extent = penalties.T
+    glass, extent = penalties.T
     total = (grid.weights * _CONTRIBUTIONS[rule](grid.scores, thresholds)).sum(axis=1, dtype=float)
     mean = (total / np.maximum(grid.weights.sum(axis=1, dtype=float), 1e-9)).clip(MINIMUM_SCORE, 1)
-    lowered = mean * richness
-    return lowered / (lowered + (1 - mean)) * np.sqrt(extent) * (1 - glass)
+    return mean * np.sqrt(extent) * (1 - glass)
 
 
 def extent(pairs: Sequence[Pair], grid: PatchGrid, parameters: ScoreParameters) -> Array:
@@ -55,13 +53,3 @@ def extent(pairs: Sequence[Pair], grid: PatchGrid, parameters: ScoreParameters) 
     overlap = grid.weights.mean(axis=1) / parameters.enough_overlap
     shown = np.array([min(fixed.shown, moving.shown) for fixed, moving in pairs]) / parameters.enough_shown
     return np.minimum(overlap, shown).clip(max=1)
-
-
-def richness(pairs: Sequence[Pair], parameters: ScoreParameters) -> Array:
-    """For each pair, up to 1: how much fine detail the two patterns have.
-
-    Heavy blur leaves only broad shapes, whose power lies in the same few frequencies on every finger.
-    """
-    coarse, (usual, power) = search_plan(parameters).coarse, parameters.rich_pattern
-    products = [coarse(fixed).spectrum @ coarse(moving).spectrum for fixed, moving in pairs]
-    return (usual / np.maximum(usual, products)) ** power

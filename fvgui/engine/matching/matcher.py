@@ -21,7 +21,7 @@ from fvgui.domain.match import (
     ScorePenalties,
 )
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Deferred, Features
-from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds, richness
+from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds
 from fvgui.engine.matching.patches import matched_cells, matched_middles, patch_layout
 from fvgui.engine.matching.registration import Pairing, by_outline, register
 from fvgui.engine.parameters import ScoreParameters
@@ -62,9 +62,7 @@ class Matches:
         )
         fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         pairs, glass = [each.pair for each in found.pairings], np.zeros(len(references))
-        self._penalties = np.column_stack(
-            [glass, richness(pairs, parameters), extent(pairs, found.grid, parameters)]
-        )
+        self._penalties = np.column_stack([glass, extent(pairs, found.grid, parameters)])
         self.unchecked = self._fused(Fusion.MEAN, slice(None))
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])

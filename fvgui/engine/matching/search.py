@@ -9,7 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from weakref import WeakKeyDictionary
 
@@ -94,7 +94,7 @@ class Coarse:
     """One finger's halved cells, scaled to unit length, as the waves that the searches multiply."""
 
     def __init__(self, features: Features, plan: SearchPlan) -> None:
-        cells = self._cells = halved(features)
+        cells = halved(features)
         cells /= max(cv2.norm(cells.ravel()), 1)
         around = (plan.around @ cells.reshape(ROWS, -1)).reshape(-1, COLUMNS, COARSE_BITS)
         waves = np.zeros((plan.frequencies, COLUMNS + plan.part, COARSE_BITS), np.complex64)
@@ -108,12 +108,6 @@ class Coarse:
         by_column = around.transpose(2, 0, 1).reshape(-1, COLUMNS)
         self.long_waves = (by_column @ plan.along.T).reshape(COARSE_BITS, plan.frequencies, -1)
         """Bits × frequencies around × the low frequencies along."""
-
-    @cached_property
-    def spectrum(self) -> Array:
-        """The share of the cells' power at each spatial frequency, smoothed so that it tells no identity."""
-        power = np.square(np.abs(np.fft.rfft2(self._cells, axes=(0, 1)))).sum(axis=2)
-        return cv2.blur(power, (3, 3)).ravel() / max(float(power.sum()), 1e-9)
 
 
 def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Array:

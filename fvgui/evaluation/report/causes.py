@@ -15,7 +15,7 @@ from fvgui.evaluation.inspection import Inspection, is_turned
 _WORTH_TELLING = 0.05
 """As a share of the score."""
 _FAR_ROLLED = 10
-_PENALTIES = {"richness": "Plain pattern", "extent": "Little overlap", "glass": "Marks on the glass"}
+_PENALTIES = {"extent": "Little overlap", "glass": "Marks on the glass"}
 _FAULTS: dict[Hint | Loss | None, str] = {
     Hint.TOO_BRIGHT: "is burnt out",
     Hint.TOO_DARK: "is too dark",
@@ -34,7 +34,7 @@ def score_sum(match: Match) -> list[tuple[str, str]]:
     """Lists the steps from the patches' mean to the score, as (name, figure). The rounded figures add up."""
     patches, rule = match.patches, match.settings.fusion
     grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
-    penalties = replace(match.penalties, glass=0, richness=1, extent=1)
+    penalties = replace(match.penalties, glass=0, extent=1)
     name = "Weighted mean of the patches" if rule is Fusion.MEAN else "Weighted share of the votes"
     so_far = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(penalties)]))[0]), 3)
     rows = [(name, f"{so_far:.3f}")]
@@ -99,6 +99,4 @@ def _handicaps(inspection: Inspection) -> list[str]:
     penalties, found = inspection.match.penalties, _faults(inspection)
     if (1 - penalties.extent) / 2 >= _WORTH_TELLING:
         found.append("There is little overlap of clear finger, which lowers the score.")
-    if (1 - penalties.richness) / 2 >= _WORTH_TELLING:
-        found.append("The patterns are plain and could agree by chance, which lowers the score.")
     return found
