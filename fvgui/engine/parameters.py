@@ -231,7 +231,7 @@ class ScoreParameters(FeatureParameters):
     """Most different fingers peak lower in the search, and are settled sooner. No accepted pair was seen
     to."""
     agreement_gain: float = 2.95
-    """Spreads the patches' scores over their scale. An owner's bits agree about half way above chance."""
+    """Spreads the patches' scores over their scale. An owner's bits agree about a third above chance."""
     shift_cost: float = 0.05
     """What a patch must gain for each cell that it moves."""
     neighbourhood: tuple[float, float] = (5.0, 7.0)
@@ -247,7 +247,7 @@ class ScoreParameters(FeatureParameters):
     pull_stiffness: float = 0.02
     """Keeps the fit defined where the patches that count lie in one line."""
     enough_overlap: float = 0.3
-    """The patches' mean weight when two clear images share a third of the strip."""
+    """The patches' mean weight when two clear images share half of the strip."""
     enough_shown: float = 0.62
     """A finger that shows less than this, as in half the light, has more places to fit another by chance."""
 

@@ -21,7 +21,7 @@ from fvgui.engine.parameters import FeatureParameters
 
 MEASURES = 14
 MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
-SURE = 1.0
+SURE = 1.05
 """The network's logit for a print. Any lower, and it refuses over 0.1% of SDUMLA-HMT's owners."""
 
 _RIMS, _SHOULDERS, _MIDDLE = (np.s_[:3], np.s_[-3:]), (np.s_[3:8], np.s_[-8:-3]), np.s_[10:22]
