@@ -60,14 +60,13 @@ class Matches:
         self.registered = found = register(
             [Pairing.of(each, probe) for each in references], settings, parameters
         )
-        fixed, moving = [each.fixed for each in found.pairings], [each.moving for each in found.pairings]
         pairs, glass = [each.pair for each in found.pairings], np.zeros(len(references))
         self._penalties = np.column_stack([glass, extent(pairs, found.grid, parameters)])
         self.unchecked = self._fused(Fusion.MEAN, slice(None))
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])
-            self._penalties[i, 0] = check(fixed[i], moving[i], sources)
-            prints = which_is_print(fixed[i], moving[i], sources, parameters)
+            self._penalties[i, 0] = check(*pairs[i], sources)
+            prints = which_is_print(*pairs[i], sources, parameters)
             self.reference_is_print[i], self.probe_is_print[i] = (
                 prints[::-1] if found.pairings[i].probe_is_fixed else prints
             )
