@@ -21,12 +21,13 @@ _OPTIONS = {
     # By default five seconds of a stream are studied before its first frame is given.
     "analyzeduration": "1",
     "fpsprobesize": "0",
-    "max_pixels": str(MAX_PIXELS),
 }
 _DECODER_OPTIONS = {
     "err_detect": "crccheck+explode",  # Or a decoder paints over what it has lost.
     "max_pixels": str(MAX_PIXELS),
 }
+# PyAV 18, the last for Python 3.11, refuses a video whose tags are not UTF-8. Later ones never do.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 _READ_BYTES = 1 << 20
 _GREY_FORMATS = {8: "gray", 10: "gray10le", 12: "gray12le", 14: "gray14le", 16: "gray16le"}
 _TIME_BASE = Fraction(1, 1000)
@@ -58,13 +59,7 @@ def decode_video(file: Readable, name: str) -> Generator[VideoFrame, None, None]
     """
     content = _Content(file)
     try:
-        container = av.open(
-            content,
-            "r",
-            container_options=_OPTIONS,
-            buffer_size=_READ_BYTES,
-            metadata_errors="ignore",
-        )
+        container = av.open(content, "r", container_options=_OPTIONS, buffer_size=_READ_BYTES, **_ANY_TAGS)
     except (av.FFmpegError, OSError):
         raise NotVideoError(f"{name} holds no video that can be played.") from None
     with container:
@@ -164,9 +159,10 @@ class LosslessWriter:
         self._format = "gray" if like.dtype == np.uint8 else "gray16le"
         self._stream = self._container.add_stream("ffv1", time_base=_TIME_BASE)
         assert isinstance(self._stream, av.VideoStream)
-        self._stream.height, self._stream.width = like.shape
-        self._stream.pix_fmt = self._format
-        self._stream.codec_context.time_base = _TIME_BASE
+        encoder = self._stream.codec_context
+        encoder.height, encoder.width = like.shape
+        encoder.pix_fmt = self._format
+        encoder.time_base = _TIME_BASE
         self._last_tick = -1
 
     def __enter__(self) -> Self:

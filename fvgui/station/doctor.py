@@ -1,5 +1,6 @@
 """What a bug report needs to say about this installation. It names no person and changes nothing."""
 
+import io
 import platform
 from collections.abc import Callable
 from importlib import metadata
@@ -33,6 +34,7 @@ def examine(open_people: Callable[[], "People"]) -> tuple[Facts, list[str]]:
     checks: dict[str, Callable[[], list[str]]] = {
         "Libraries": lambda: _libraries(facts),
         "Model": lambda: _model(facts),
+        "Video": lambda: _video(facts),
         "Vault": lambda: _vault(facts, open_people()),
         "Sensors": lambda: _sensors(facts),
     }
@@ -71,6 +73,23 @@ def _model(facts: Facts) -> list[str]:
     engine = Engine()
     facts["Model"] = f"{engine.model_path.name} ({engine.model_hash[:12]})"
     facts["Model device"] = engine.device
+    return []
+
+
+def _video(facts: Facts) -> list[str]:
+    import numpy as np
+
+    from fvgui.capture.video import LosslessWriter, decode_video
+
+    picture = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    file = io.BytesIO()
+    with LosslessWriter(file, picture) as writer:
+        writer.add(picture, 0.0)
+    file.seek(0)
+    (frame,) = decode_video(file, "A test video")
+    if frame.image is None or not np.array_equal(frame.image, picture):
+        return ["A test video came back changed. Install the `av` library again."]
+    facts["Video"] = "decodes"
     return []
 
 

@@ -121,13 +121,15 @@ class Camera:
         with av.open(str(file) if isinstance(file, Path) else file, "w", "matroska") as container:
             stream = container.add_stream(self.codec.value, rate=round(self.rate))
             assert isinstance(stream, av.VideoStream)
-            stream.pix_fmt = {Codec.MJPEG: "yuvj420p", Codec.H264: "yuv420p"}.get(self.codec, "gray")
-            stream.codec_context.time_base, stream.codec_context.thread_count = _TIME_BASE, 1
+            encoder = stream.codec_context
+            encoder.pix_fmt = {Codec.MJPEG: "yuvj420p", Codec.H264: "yuv420p"}.get(self.codec, "gray")
+            encoder.time_base = _TIME_BASE
+            encoder.thread_count = 1
             if self.codec is Codec.MJPEG:
-                stream.codec_context.qmin = stream.codec_context.qmax = 4  # About JPEG's quality of 80.
+                encoder.qmin = encoder.qmax = 4  # About JPEG's quality of 80.
             for time, image in frames:
-                if not stream.codec_context.is_open:
-                    stream.height, stream.width = image.shape
+                if not encoder.is_open:
+                    encoder.height, encoder.width = image.shape
                 frame = av.VideoFrame.from_ndarray(image, "gray")
                 frame.pts, frame.time_base = round(time / _TIME_BASE), _TIME_BASE
                 container.mux(stream.encode(frame))

@@ -5,8 +5,10 @@ import errno
 import mmap
 import os
 import struct
+import tempfile
 import time
 from collections import deque
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -26,7 +28,8 @@ class Node:
         self.controls = {EXPOSURE: [100, 1, 5000], EXPOSURE_MODE: [3, 0, 3], GAIN: [0, 0, 1023]}
         self.picture = lambda count: with_pulse(image(1, 3), time.monotonic())
         self.alter = lambda count, data: data
-        self.file = os.memfd_create("node")
+        self.file, path = tempfile.mkstemp()
+        Path(path).unlink()
         os.ftruncate(self.file, BUFFERS * BUFFER_BYTES)
         self._memory, self._queue = mmap.mmap(self.file, 0), deque()
         self._count, self._due, self._random = 0, 0.0, np.random.default_rng(0)

@@ -98,6 +98,12 @@ def test_what_is_written_comes_back_exactly_with_its_uneven_times(tmp_path, dtyp
     assert (played_times, np.array_equal(played_frames, frames)) == (pytest.approx(times), True)
 
 
+def test_a_title_in_an_old_code_page_does_not_matter(clip):
+    titled = convert(clip, "-metadata title=Jose -c:v ffv1", clip.with_name("titled.avi"))
+    titled.write_bytes(titled.read_bytes().replace(b"Jose", "José".encode("cp1252")))
+    assert np.array_equal(played(titled)[1], played(clip)[1])
+
+
 def test_a_playlist_opens_no_other_file(clip, monkeypatch):
     monkeypatch.chdir(clip.parent)
     clip.with_name("list.mp4").write_text("ffconcat version 1.0\nfile clip.mkv\n")

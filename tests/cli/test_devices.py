@@ -46,7 +46,17 @@ def test_doctor_names_the_model_device_and_creates_no_vault(monkeypatch, capsys,
     assert not (tmp_path / "vault").exists()
 
 
-@pytest.mark.parametrize("library", ["onnxruntime", "cv2", "h5py", "usb"])
+def test_doctor_finds_a_video_library_that_loads_but_decodes_nothing(monkeypatch, capsys):
+    ScriptedSensor().install(monkeypatch)
+    assert main(["doctor", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["Video"] == "decodes"
+    monkeypatch.setattr("fvgui.capture.video._ANY_TAGS", {"an_argument_that_was_removed": 1})
+    assert main(["doctor", "--json"]) == 0
+    [problem] = json.loads(capsys.readouterr().out)["problems"]
+    assert problem.startswith("Video: ")
+
+
+@pytest.mark.parametrize("library", ["onnxruntime", "cv2", "h5py", "usb", "av"])
 def test_doctor_reports_a_library_that_fails_to_load(tmp_path, library):
     (tmp_path / f"{library}.py").write_text("raise ImportError('DLL load failed')")
     command = [sys.executable, "-m", "fvgui", "doctor", "--json"]
