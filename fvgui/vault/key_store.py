@@ -46,6 +46,7 @@ def store_key(key: Key, vault: Path, *, is_new: bool = False) -> None:
     if find_key(key.id):
         return
     with _keyring_errors():
+        _forbid_roaming()
         keyring.set_password(SERVICE, key.id, key.code)
     # Read back, because a disabled keyring takes a key and forgets it.
     if not find_key(key.id):
@@ -130,6 +131,16 @@ def _parse(code: str, key_id: str) -> Key | None:
     except VaultError:
         return None
     return key if key.id == key_id else None
+
+
+def _forbid_roaming() -> None:
+    """By default, Windows copies a credential to every computer that the user's profile roams to."""
+    import keyring
+
+    chosen = keyring.get_keyring()
+    for backend in getattr(chosen, "backends", [chosen]):  # Several installed backends form a chain.
+        if hasattr(backend, "persist"):
+            backend.persist = "local machine"
 
 
 def _keyring_code(key_id: str) -> str | None:
