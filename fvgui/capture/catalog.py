@@ -16,7 +16,8 @@ from fvgui.capture.uvc.sensor import UsbSensor
 
 _PIPE_IT_IN = (
     "fvgui opens no network connection, so it takes no URL. Let FFmpeg fetch the stream, and pipe it in: "
-    "`ffmpeg -i URL -pix_fmt gray -f yuv4mpegpipe - | fvgui --source -`."
+    "`ffmpeg -nostdin -use_wallclock_as_timestamps 1 -i URL -c:v rawvideo -pix_fmt gray "
+    "-fps_mode passthrough -f nut - | fvgui --source -`."
 )
 
 

@@ -176,7 +176,7 @@ def test_a_named_pipe_waits_for_its_writer(people, named_pipe, capsys):
 
 
 def test_a_url_is_refused_with_the_way_to_pipe_it_and_without_its_password():
-    with pytest.raises(SourceError, match=r"ffmpeg -i URL .* \| fvgui --source -") as refusal:
+    with pytest.raises(SourceError, match=r"ffmpeg .* -i URL .* \| fvgui --source -") as refusal:
         source_for("rtsp://ana:secret@camera.invalid/1")
     assert "secret" not in str(refusal.value)
 
