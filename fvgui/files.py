@@ -31,6 +31,8 @@ _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 class FileError(FvguiError):
     """The operating system refused a read or a write."""
 
+    code = "file"
+
 
 @contextmanager
 def file_errors(action: str, path: Path) -> Iterator[None]:

@@ -44,6 +44,8 @@ HeadingScore = Callable[[list[str]], int]
 class TableError(FvguiError):
     """A table that cannot be read."""
 
+    code = "table"
+
 
 class NoHeadings(TableError):
     """No row near the table's top can be its headings."""

@@ -23,6 +23,8 @@ from fvgui.files import file_errors
 class MethodError(FvguiError):
     """A fault in an analyst's own code. The message ends in its traceback, where there is one."""
 
+    code = "method"
+
 
 class OwnMethod(Method):
     """Runs an analyst's class, and turns its faults into errors that show where they lie."""

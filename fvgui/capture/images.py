@@ -36,6 +36,8 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 class ImageFileError(FvguiError):
     """An image file or a folder that cannot be read or written."""
 
+    code = "image"
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(path, cause)
         self.path = path

@@ -2,7 +2,8 @@
 
 A recorded stream comes faster than it was filmed. Its producer can be made to wait, so no frame is lost,
 and it gives the verdicts that its file gives. A live stream cannot wait. Frames that nobody asked for are
-dropped, so that the delay stays short and an earlier visitor's finger answers no later question.
+dropped, so that the delay stays short and an earlier visitor's finger answers no later question. Where a live
+stream's own times run off the clock, as when FFmpeg has made them up, the clock sets their pace.
 """
 
 import math
@@ -28,6 +29,10 @@ _LIVE_IDLE_SECONDS = 0.011
 """Without times, a stream is live if a frame is waited for this long on average, as at 60 a second."""
 _LONGEST_WAIT_SECONDS = 0.25
 """Counted for one frame, so that a single stall does not make a recording look live."""
+
+_SLIP_MEMORY_SECONDS, _SLIP_EVIDENCE_SECONDS = 5.0, 0.5
+_MOST_SLIP = 1.15
+"""A live stream's times may run so much quicker or slower than the clock. Jitter explains that much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +92,9 @@ class Pace:
     def is_live(self, has_times: bool) -> bool:
         """Whether frames come no faster than they were filmed."""
         span = self._recent[-1][0] - self._recent[0][0]
-        if span < _PACE_SECONDS:
+        _, took, idle = (sum(column[1:]) for column in zip(*self._recent, strict=True))
+        if max(span, idle) < _PACE_SECONDS:
             return False
-        _, took, idle = (sum(column) for column in zip(*list(self._recent)[1:], strict=True))
         frames = len(self._recent) - 1
         if has_times:
             return took >= _LIVE_PACE * min(span, _LONGEST_WAIT_SECONDS * frames) and frames > 2
@@ -101,6 +106,31 @@ class Pace:
         return sum(took for _, took, _ in self._recent) / len(self._recent)
 
 
+class Slip:
+    """Compares a live stream's own times with the clock, over its last few seconds."""
+
+    def __init__(self) -> None:
+        self._stamped = self._took = self._idle = 0.0
+
+    def note(self, step: float, took: float, idle: float) -> None:
+        """Adds a frame: how far its time is past the last one's, how long it took, and how much was idle."""
+        if max(step, took) > 2 * _LONGEST_WAIT_SECONDS:  # A stall says nothing of the pace.
+            return
+        kept = math.exp(-took / _SLIP_MEMORY_SECONDS)
+        self._stamped = kept * self._stamped + step
+        self._took = kept * self._took + took
+        self._idle = kept * self._idle + idle
+
+    @property
+    def stretch(self) -> float:
+        """The factor that turns a step of the stream's times into true seconds."""
+        # A producer that computes all the time is slow, and no camera.
+        if self._idle < max(_SLIP_EVIDENCE_SECONDS, self._took / 2):
+            return 1.0
+        ratio = self._took / self._stamped
+        return 1.0 if 1 / _MOST_SLIP < ratio < _MOST_SLIP else ratio
+
+
 class ReadAhead:
     """Reads `frames` into a buffer, on a thread that starts at once and is the only one to touch them."""
 
@@ -109,6 +139,8 @@ class ReadAhead:
     ) -> None:
         self.is_live = False
         self.dropped = 0
+        self.newest_seconds = 0.0
+        """The time of the last frame that came, read or not."""
         self._name, self._frame_rate = name, frame_rate
         self._unread: deque[Arrival] = deque()
         self._unread_bytes = 0
@@ -165,16 +197,22 @@ class ReadAhead:
                 self._guard.notify_all()
 
     def _read(self, frames: Generator[VideoFrame, None, None]) -> None:
-        clock, pace = FrameClock(self._frame_rate), Pace()
+        clock, pace, slip = FrameClock(self._frame_rate), Pace(), Slip()
+        lag = 0.0  # How far the stream's own times have fallen behind the clock.
         started, worked = time.perf_counter(), time.thread_time()
         for frame in frames:
             now = time.perf_counter()
             took = now - started
             idle = took - (time.thread_time() - worked)
-            seconds = clock.advance(frame.seconds, pace.interval if self.is_live else 1 / DEFAULT_FRAME_RATE)
-            pace.note(seconds, took, idle)
+            before = clock.seconds
+            stamp = clock.advance(frame.seconds, pace.interval if self.is_live else 1 / DEFAULT_FRAME_RATE)
+            pace.note(stamp, took, idle)
             self.is_live = pace.is_live(has_times=frame.seconds is not None or self._frame_rate is not None)
-            was_held_up = self._put(Arrival(frame, seconds, now))
+            if self.is_live and frame.seconds is not None and self._frame_rate is None:
+                slip.note(stamp - before, took, idle)
+                lag += (stamp - before) * (slip.stretch - 1)
+            self.newest_seconds = stamp + lag
+            was_held_up = self._put(Arrival(frame, self.newest_seconds, now))
             if self._is_stopped:
                 return
             started, worked = time.perf_counter() if was_held_up else now, time.thread_time()

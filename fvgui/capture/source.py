@@ -13,6 +13,8 @@ from fvgui.domain.image import Image
 class SourceError(FvguiError):
     """The source gives no frames now. It may again after `close` and `open`."""
 
+    code = "source"
+
 
 class BrokenFrameError(SourceError):
     """One frame arrived short or damaged. The next may be whole."""

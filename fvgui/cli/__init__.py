@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from fvgui.cli.output import Status, prepare_streams, report_error, tell
+from fvgui.cli.output import Status, UsageError, prepare_streams, print_error, report_error
 from fvgui.domain.errors import FvguiError
 
 # NumPy reads this once, on import. The engine's products are small, so more threads would only spin.
@@ -33,29 +33,43 @@ def main(argv: Sequence[str] | None = None) -> int:
         for kill in kills
         if signal.getsignal(kill) != signal.SIG_IGN
     }
+    # Until the arguments are read, it is not known whether this word is the option.
+    as_json = "--json" in (sys.argv if argv is None else argv)
     try:
         from fvgui.cli.parser import parse
 
         args = parse(argv)
+        as_json = args.json
         return int(args.run(args))
     except BrokenPipeError:
         pass
-    except (FvguiError, OSError) as error:
-        report_error(error)
+    except UsageError as error:
+        print_error(as_json, error.code, str(error), error.lines)
+        raise SystemExit(Status.ERROR) from None
+    except FvguiError as error:
+        report_error(as_json, error)
+    except OSError as error:
+        print_error(as_json, "file", str(error), [f"fvgui: {error}"])
     except KeyboardInterrupt:
-        tell("Interrupted.")
+        print_error(as_json, "interrupted", "Interrupted.", ["Interrupted."])
         return Status.INTERRUPTED
     except Exception as error:
         # Python's own status for a crash is 1, which a script would read as a reject.
-        import traceback
-
-        lines = "".join(traceback.format_exception(error)).splitlines()
-        if any(words in line for words in _OUT_OF_MEMORY for line in lines):
-            lines = ["fvgui: There is not enough memory."]
-        elif any("DLL load failed" in line for line in lines):
-            lines = [f"fvgui: {error}", _NEEDS_VISUAL_CPP]
-        tell(*lines)
+        _report_crash(as_json, error)
     finally:
         for kill, handler in before.items():
             signal.signal(kill, handler)
     return Status.ERROR
+
+
+def _report_crash(as_json: bool, error: Exception) -> None:
+    import traceback
+
+    lines = "".join(traceback.format_exception(error)).splitlines()
+    if any(words in line for words in _OUT_OF_MEMORY for line in lines):
+        reason = "There is not enough memory."
+        print_error(as_json, "memory", reason, [f"fvgui: {reason}"])
+    elif any("DLL load failed" in line for line in lines):
+        print_error(as_json, "internal", str(error), [f"fvgui: {error}", _NEEDS_VISUAL_CPP])
+    else:
+        print_error(as_json, "internal", repr(error), lines)

@@ -111,7 +111,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             results.append(job())
         except FvguiError as error:
-            measuring.report_failure(error)  # The others may have taken minutes.
+            measuring.report_failure(args.json, error)  # The others may have taken minutes.
     if results:
         comparison = side_by_side(results, args.seed)
         _write(args, comparison)

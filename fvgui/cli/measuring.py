@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fvgui.cli.output import Status, report_error, show, tell
+from fvgui.cli.output import Status, print_error, report_error, show, tell
 from fvgui.datasets.progress import Progress
 from fvgui.domain.errors import FvguiError
 from fvgui.evaluation.options import EVERY, METHODS
@@ -69,14 +69,14 @@ def announce_survey(
     return survey
 
 
-def report_failure(error: FvguiError) -> None:
+def report_failure(as_json: bool, error: FvguiError) -> None:
     """Prints an error on one line, or with its traceback if it arose in an analyst's own code."""
     from fvgui.baselines.own import MethodError
 
     if isinstance(error, MethodError):
-        tell(*f"fvgui: {error}".splitlines())
+        print_error(as_json, error.code, str(error), f"fvgui: {error}".splitlines())
     else:
-        report_error(error)
+        report_error(as_json, error)
 
 
 def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
@@ -86,7 +86,7 @@ def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argp
         try:
             return run(args)
         except FvguiError as error:
-            report_failure(error)
+            report_failure(args.json, error)
             return Status.ERROR
 
     return guarded

@@ -13,6 +13,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from fvgui.domain.errors import FvguiError
+
 if TYPE_CHECKING:
     from fvgui.domain.verdict import Verdict
 
@@ -25,6 +27,16 @@ class Status(IntEnum):
     ERROR = 2
     RETRY = 3
     INTERRUPTED = 130
+
+
+class UsageError(FvguiError):
+    """The arguments cannot be read. `lines` say so, after the command's usage."""
+
+    code = "usage"
+
+    def __init__(self, reason: str, lines: Sequence[str]) -> None:
+        super().__init__(reason)
+        self.lines = lines
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -78,8 +90,17 @@ def tell(*lines: object) -> None:
         _write(sys.stderr, lines)
 
 
-def report_error(error: Exception) -> None:
-    tell(f"fvgui: {error}")
+def report_error(as_json: bool, error: FvguiError, **more: object) -> None:
+    """Prints an error. `more` are further JSON keys."""
+    print_error(as_json, error.code, str(error), [f"fvgui: {error}"], **more)
+
+
+def print_error(as_json: bool, code: str, reason: str, lines: Sequence[str], **more: object) -> None:
+    """Prints `lines` as a message, and for a program also one JSON line, where it reads its results."""
+    tell(*lines)
+    if as_json:
+        with suppress(OSError):
+            print_json({"error": code, "reason": reason, **more})
 
 
 def print_json(fields: Mapping[str, object]) -> None:

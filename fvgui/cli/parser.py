@@ -22,13 +22,12 @@ from fvgui.cli import (
     windows,
 )
 from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
-from fvgui.cli.output import Status, tell
+from fvgui.cli.output import UsageError
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        tell(*self.format_usage().splitlines(), f"{self.prog}: error: {message}")
-        self.exit(Status.ERROR)
+        raise UsageError(message, [*self.format_usage().splitlines(), f"{self.prog}: error: {message}"])
 
 
 class _ShowVersion(argparse.Action):
@@ -49,7 +48,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     add_source_option(parser)
     add_vault_options(parser)
-    parser.set_defaults(run=_open_window, source=None, vault=None, demo=False)
+    parser.set_defaults(run=_open_window, source=None, vault=None, demo=False, json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     for module in (
         compare,

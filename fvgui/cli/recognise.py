@@ -95,7 +95,7 @@ def run_enroll(args: argparse.Namespace) -> int:
         raise FvguiError(f"{refusal} Add --allow-duplicate to enrol it all the same.") from None
     except EnrolmentRefused as refusal:
         _name_left_out(names, refusal.left_out)
-        report_error(refusal)
+        report_error(args.json, refusal)
         return Status.RETRY if isinstance(refusal, TryAgain) else Status.ERROR
     finally:
         announce_new_vault(people)
@@ -124,7 +124,7 @@ def run_verify(args: argparse.Namespace) -> int:
     statuses = []
     for name, image in _each_image(args.images):
         if isinstance(image, FvguiError):
-            report_error(image)
+            report_error(args.json, image, image=name)
             statuses.append(Status.ERROR)
         else:
             verdict = people.decide(

@@ -23,6 +23,8 @@ _FEWEST_IN_TAIL = 100
 class CalibrationError(FvguiError):
     """A calibration that cannot be read, fitted or used."""
 
+    code = "model"
+
 
 def load_calibration(path: Path) -> Calibration:
     """Reads a calibration from its JSON file."""

@@ -28,6 +28,8 @@ _FATAL_ONLY = 4
 class ModelError(FvguiError):
     """A file that cannot serve as a model."""
 
+    code = "model"
+
 
 def runtime_version() -> str:
     return str(onnxruntime.__version__)

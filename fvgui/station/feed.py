@@ -246,6 +246,8 @@ class StreamFeed(Feed):
         self._dropped = self._broken_in_a_row = 0
 
     def now(self) -> float:
+        if self._is_open and self.source.reader.is_live:  # It has gone on while nobody asked.
+            return max(self._now, self.source.reader.newest_seconds + self._stalled_for)
         return self._now
 
     def take(self) -> list[TimedFrame]:

@@ -174,10 +174,8 @@ class Station:
                 self.on_view(self.view)
             if is_late := self.feed.now() >= end:
                 self._act(self.view, self._stop_listening())
-            view, has_waited = self.view, self.feed.now() - start > _OPENING_SECONDS
-            if view.fault and (
-                self.feed.has_ended or (has_waited and not (is_patient or self.feed.has_delivered))
-            ):
+            view = self.view
+            if view.fault and self._gives_up(is_patient, waited=self.feed.now() - start):
                 raise SourceError(view.fault)
             if (words := view.fault or view.hint) and words != said:
                 say(said := words)
@@ -187,13 +185,16 @@ class Station:
                 if isinstance(event, Warned):
                     say(event.message)
                 yield event
+        if is_late and self.view.fault:  # Nobody could have come, so this is no timeout.
+            raise SourceError(self.view.fault)
+
+    def _gives_up(self, is_patient: bool, waited: float) -> bool:
+        """Whether a fault of the source ends the question now."""
+        has_never_worked = waited > _OPENING_SECONDS and not self.feed.has_delivered
+        return self.feed.has_ended or (has_never_worked and not is_patient)
 
     def _why_over(self) -> str:
-        return (
-            f"{self.source.name} has ended."
-            if self.feed.has_ended
-            else f"The time ran out. {self.view.fault or ''}".strip()
-        )
+        return f"{self.source.name} has ended." if self.feed.has_ended else "The time ran out."
 
     # For a window
 

@@ -9,6 +9,8 @@ from fvgui.domain.record import Damage
 class VaultError(FvguiError):
     """A vault cannot do what was asked."""
 
+    code = "vault"
+
 
 class NoVault(VaultError):
     """The folder holds no vault yet."""
@@ -24,6 +26,8 @@ class Locked(MissingKey):
 
 class NotEnrolled(VaultError):
     """There is no such person or finger."""
+
+    code = "not-enrolled"
 
 
 class Unreadable(VaultError):

@@ -13,7 +13,7 @@ import pytest
 
 import fvgui
 from fvgui.capture.catalog import source_for
-from fvgui.capture.read_ahead import FrameClock, Pace
+from fvgui.capture.read_ahead import FrameClock, Pace, Slip
 from fvgui.capture.source import SourceError
 from fvgui.capture.streams import IterableFrames, StandardInput
 from fvgui.cli import main
@@ -67,7 +67,8 @@ def piped(monkeypatch):
 def run(capsys, people, *words):
     status = main([*words, "--person", "Ana", "--no-improve", "--json", "--vault", str(people.path)])
     out, err = capsys.readouterr()
-    return status, [(each["decision"], each["score"]) for each in map(json.loads, out.splitlines())], err
+    rows = [row for row in map(json.loads, out.splitlines()) if "error" not in row]
+    return status, [(each["decision"], each["score"]) for each in rows], err
 
 
 def test_a_video_piped_from_ffmpeg_gives_the_verdicts_of_its_file(people, door, capsys):
@@ -257,6 +258,49 @@ def test_a_live_stream_gives_no_frame_from_before_the_question():
         later = feed.take()
     assert numbers(later)[0] > 45
     assert later[0].breaks > first[0].breaks
+
+
+def test_each_question_to_a_live_stream_waits_its_own_time(people):
+    def empty_sensor():
+        for seconds, _ in numbered(9999, 1 / 30):
+            sent.append(seconds)
+            yield seconds, np.full((48, 64), 6, np.uint8)
+
+    sent = []
+    with fvgui.open_vault(people.path).open_source(empty_sensor()) as sensor:
+        assert sensor.verify("Ana", timeout=1.2).cause == "timeout"
+        time.sleep(2)
+        asked_at = sent[-1]
+        assert sensor.verify("Ana", timeout=1.2).cause == "timeout"
+        assert sent[-1] - asked_at > 1.1
+
+
+def test_a_live_stream_whose_times_are_made_up_is_timed_by_the_clock():
+    with closing(feed_for(IterableFrames(numbered(30, interval=0.1)), print)) as feed:
+        times = []
+        while not feed.has_ended:
+            times += [frame.time for frame in feed.take()]
+    assert np.diff(times[-8:]).mean() == pytest.approx(0.1, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("waits", "idle_share", "stretch"),
+    [
+        ([0.1], 1, 2.5),
+        ([0.05], 1, 1.25),
+        ([0.04], 1, 1),
+        ([0.12, 0, 0], 1, 1),
+        ([0.04] * 99 + [9], 1, 1),
+        ([0.1], 0.1, 1),
+    ],
+    ids=["10 a second", "20 a second", "true", "in bursts", "one stall", "slowly computed"],
+)
+def test_times_stamped_at_25_a_second_are_stretched_only_if_they_are_off(waits, idle_share, stretch):
+    slip = Slip()
+    for number in range(102):
+        took = waits[number % len(waits)]
+        slip.note(1 / 25, took, idle_share * took)
+    assert slip.stretch == pytest.approx(stretch)
 
 
 def test_frames_after_a_stall_are_later_by_its_length(monkeypatch):

@@ -89,9 +89,27 @@ def test_a_source_that_another_program_holds_is_an_error(fvgui, monkeypatch):
     device = ScriptedSensor().install(monkeypatch)
     device.picture, device.claim_error = image(1, 3), USBError("Resource busy", errno=errno.EBUSY)
     status, rows, messages = fvgui(f"verify --person Ana --source {ADDRESS}")
-    assert (status, rows, "busy" in messages) == (2, [], True)
+    assert (status, [row["error"] for row in rows], "busy" in messages) == (2, ["source"], True)
     status, [row], _ = fvgui(f"verify --person Ana --source {ADDRESS} --timeout 0.5")
-    assert (status, "busy" in row["reason"], device.handles) == (3, True, 0)
+    assert (status, row["error"], "busy" in row["reason"], device.handles) == (2, "source", True, 0)
+
+
+@pytest.mark.parametrize(
+    "command", ["verify --person Ana", "identify", "enroll --person Cy --finger left-ring"]
+)
+def test_a_missing_camera_is_an_error_and_no_timeout(fvgui, command):
+    status, [row], _ = fvgui(f"{command} --source camera:93 --timeout 1.5")
+    assert (status, row["error"]) == (2, "source")
+
+
+def test_every_error_is_also_a_json_line_with_a_code(fvgui, monkeypatch, capsys, tmp_path):
+    status, [row], _ = fvgui(f"verify --person Ana {tmp_path / 'none.png'}")
+    assert (status, row["error"], row["image"].endswith("none.png")) == (2, "image", True)
+    with pytest.raises(SystemExit, match="2"):
+        fvgui("verify --no-such-option")
+    assert json.loads(capsys.readouterr().out)["error"] == "usage"
+    monkeypatch.setattr("fvgui.cli.recognise.open_people", lambda _args: 1 / 0)
+    assert [row["error"] for row in fvgui("identify a.png")[1]] == ["internal"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
@@ -135,7 +153,7 @@ def test_a_door_that_requires_a_pulse_lets_nothing_unchecked_exit_0(fvgui):
     assert (status, row["cause"]) == (3, "no-pulse")
     for stills in ("ana.png", "--source ana.png"):
         status, rows, message = fvgui(f"identify {stills} --require-pulse")
-        assert (status, rows, "A pulse is required" in message) == (2, [], True)
+        assert (status, "error" in rows[0], "A pulse is required" in message) == (2, True, True)
 
 
 def test_hints_come_as_json_with_a_code_only_when_asked_for(fvgui):

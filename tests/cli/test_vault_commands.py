@@ -98,7 +98,7 @@ def test_enroll_names_what_it_left_out_and_shows_the_recovery_code(fvgui, enroll
 def test_a_refusal_names_its_cause_and_changes_nothing(fvgui, enrolled, line, status, message):
     before = fvgui("list").rows
     run = fvgui(line)
-    assert (run.status, run.rows) == (status, [])
+    assert (run.status, [set(row) for row in run.rows]) == (status, [{"error", "reason"}])
     assert message in run.messages and "Traceback" not in run.messages
     assert fvgui("list").rows == before
 
@@ -109,15 +109,15 @@ def test_a_refusal_names_its_cause_and_changes_nothing(fvgui, enrolled, line, st
         ("a3.png", 0, ["accept"]),
         ("black.png a3.png", 3, ["retry", "accept"]),
         ("b3.png black.png", 1, ["reject", "retry"]),
-        ("gone.png b3.png", 2, ["reject"]),
-        (f"empty {'x' * 300} a3.png", 2, ["accept"]),
+        ("gone.png b3.png", 2, ["image", "reject"]),
+        (f"empty {'x' * 300} a3.png", 2, ["image", "image", "accept"]),
     ],
 )
 def test_the_worst_of_several_images_sets_the_status(fvgui, enrolled, names, status, decisions):
     Path("empty").mkdir()
     for command in ("verify --person ana", "identify"):
         run = fvgui(f"{command} {names}")
-        assert (run.status, [row["decision"] for row in run.rows]) == (status, decisions)
+        assert (run.status, [row.get("error") or row["decision"] for row in run.rows]) == (status, decisions)
 
 
 def test_the_life_of_a_finger(fvgui, enrolled):
