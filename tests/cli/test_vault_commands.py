@@ -110,7 +110,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(fvgui, enrolled, line, st
         ("black.png a3.png", 3, ["retry", "accept"]),
         ("b3.png black.png", 1, ["reject", "retry"]),
         ("gone.png b3.png", 2, ["image", "reject"]),
-        (f"empty {'x' * 300} a3.png", 2, ["image", "image", "accept"]),
+        (f"empty {'x' * 300} a3.png", 2, ["refused", "file", "accept"]),
     ],
 )
 def test_the_worst_of_several_images_sets_the_status(fvgui, enrolled, names, status, decisions):
