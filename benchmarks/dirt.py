@@ -93,7 +93,6 @@ def measure_one(people: People, owner: Roles, strangers: list[Roles], read: Read
     with suppress(EnrolmentRefused):
         people.enrol(label_of(owner.name), [people.extract(read(owner.enrolment[0]))])
     tally.add("one: strangers in", *(is_accepted(people, owner, read(each.probes[0])) for each in strangers))
-    people.upkeep.finish()
 
 
 def measure_vault(
@@ -123,7 +122,6 @@ def measure_soiled(people: People, owners: list[Roles], read: Reader, tally: Tal
         is_accepted(people, finger, read(finger.probes[0]))
     refusals = (not is_accepted(people, finger, read(finger.probes[-1])) for finger in owners)
     tally.add("soiled: owners refused", *refusals)
-    people.upkeep.finish()
 
 
 def empty_frame(shape: tuple[int, int]) -> np.ndarray:
@@ -181,7 +179,6 @@ def main() -> None:
                         "empty: samples",
                         *(isinstance(by.extract(frame), Sample) for by in (engine, people)),
                     )
-                people.upkeep.finish()
         print(f"{fault}{' (held out)' * (fault in HELD_OUT)}: {tally}", flush=True)
 
 

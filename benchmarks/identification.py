@@ -53,7 +53,9 @@ def search_one_vault(
             tally["found"] += verdict.label == label
             tally["misnamed"] += verdict.accepted and verdict.label != label
             if is_on_file and verdict.reference is not None:
-                tally["rank 1"] += bool((verdict.reference.bits == people.reference(label).bits).all())
+                tally["rank 1"] += bool(
+                    (verdict.reference.bits == people.register.reference(label).bits).all()
+                )
     return tally
 
 

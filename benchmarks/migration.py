@@ -18,6 +18,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from fvgui.domain.person import Finger, Label
+from fvgui.domain.verdict import ANYONE
 from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
 
@@ -71,14 +72,14 @@ def main() -> None:
     os.sync()
     timed("migrate", first.study.plan)
     # Once, after any upgrade that brings another model. It is no part of the migration or the merge.
-    timed("bring the templates up to date", lambda: first.upkeep.all_fingers(first.engine))
-    second.upkeep.all_fingers(second.engine)
+    timed("bring the templates up to date", lambda: first.upkeep.renew(ANYONE))
+    second.upkeep.renew(ANYONE)
     timed("back up", lambda: first.copies.backup(run / "a.zip"))
     timed(
-        "merge into an empty vault", lambda: People(run / "empty", first.engine).merging.merge(run / "a.zip")
+        "merge into an empty vault", lambda: People(run / "empty", first.engine).copies.merge(run / "a.zip")
     )
-    timed("merge into one of as many others", lambda: second.merging.merge(run / "a.zip"))
-    timed("merge again", lambda: second.merging.merge(run / "a.zip"))
+    timed("merge into one of as many others", lambda: second.copies.merge(run / "a.zip"))
+    timed("merge again", lambda: second.copies.merge(run / "a.zip"))
     shutil.rmtree(run)
 
 

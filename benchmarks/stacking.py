@@ -67,7 +67,9 @@ def measure(people: People, folder: Path, count: int) -> None:
         causes[str(verdict.cause)] += 1
         waits.append(station.feed.now() - EMPTY)
         strangers += [
-            people.judge(verdict.probe, Claim.of(each), FROM_FILES) for each in enrolled if each != label
+            people.recognition.judge(verdict.probe, Claim.of(each), FROM_FILES)
+            for each in enrolled
+            if each != label
         ]
     print(f"Owners accepted: {causes['match']} of {len(images)}; {dict(causes)}")
     print(f"Enrolments that took more than {PLACEMENTS} placements: {again}")

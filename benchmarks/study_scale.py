@@ -28,9 +28,9 @@ from fvgui.domain.verdict import Claim
 from fvgui.people.captures import NewCapture
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
-from fvgui.people.templates import to_png
 from fvgui.synthetic.frames import Rig, synthetic_image
 from fvgui.ui.application import new_window
+from fvgui.vault.codec import to_png
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.store import Edit
 
@@ -51,7 +51,7 @@ def fill(people: People, count: int) -> None:
     model = people.captures.keep(
         everyone[0].person.id, NewCapture.of(large, people.extract(large), Finger.LEFT_INDEX, 1, "")
     )
-    record, pngs = people.record(label(0)), (to_png(large), to_png(large[::16, ::16]))
+    record, pngs = people.register.record(label(0)), (to_png(large), to_png(large[::16, ::16]))
     places = [
         (finger, visit) for finger in PLAN.fingers for visit in range(1, PLAN.visits + 1)
     ] * PLAN.placements

@@ -49,7 +49,7 @@ State = dict[str, list[int]]
 SIDES = Finger.LEFT_INDEX, Finger.RIGHT_INDEX
 OLD_BACKUP = Path(__file__).parents[1] / "tests" / "vault" / "0.2.0-study.zip"
 OLD_KEY = Key.from_code("ST4H-J4UK-2W5V-JX3G-L4BF-5GAO-3OCT-UWJK")
-OLD_COUNTS = 6, 3, 7, 6, 3
+OLD_COUNTS = 6, 3, 7, 3, 3
 """Its people, fingers, captures, imprints and attempts."""
 
 
@@ -64,12 +64,12 @@ def change(people: People, action: str, label: Label, other: Label, samples: lis
         if (verdict := people.decide(samples[0], Claim(label.person))).warnings:
             raise FvguiError(verdict.learning)
     elif action == "add samples":
-        people.enrolling.add_samples(label, samples[:1])
+        people.enrol(label, samples[:1], add=True)
     elif action == "capture":
         shot = NewCapture.of(samples[0].image, samples[0], label.finger, 2, "")
         people.captures.keep(people.study.get(label.person).person.id, shot)
     elif action == "merge":
-        people.merging.merge(people.path.with_name("other.zip"))
+        people.copies.merge(people.path.with_name("other.zip"), may_erase=bool)
     elif action == "migrate":
         DiskStore(people.path.with_name("old"), OLD_KEY).people()
     elif action == "move":
@@ -134,7 +134,7 @@ def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
             prepare_migration(folder.with_name("old"))
         with suppress(FvguiError):
             shutil.rmtree((twin := People(folder.with_name("twin"), people.engine)).path, ignore_errors=True)
-            if people.exists:
+            if people.access.exists:
                 shutil.copytree(folder, twin.path)
             if action not in ("new code", "migrate"):
                 change(twin, action, label, other, samples)
@@ -152,7 +152,7 @@ def write_until_stopped(folder: Path, seed: int, fault: str) -> None:
 
 
 def first_image(people: People, label: Label) -> np.ndarray:
-    return decode_image(io.BytesIO(people.record(label).enrolled_images[0].png))
+    return decode_image(io.BytesIO(people.register.record(label).enrolled_images[0].png))
 
 
 def target_of(seed: int) -> str:
@@ -181,9 +181,9 @@ def run_writer(folder: Path, seed: int, fault: str, durations: dict[str, float])
 def checked_state(people: People) -> State:
     """It reads every record and every capture."""
     listing, state = people.listing(), {}
-    assert not listing.damaged and not people.study.damage(), listing.damaged
+    assert not listing.damaged and not people.study.losses().warnings, listing.damaged
     for summary in listing.cards:
-        record, found = people.record(summary.label), people.study.find(summary.label.person)
+        record, found = people.register.record(summary.label), people.study.find(summary.label.person)
         captures = [people.captures.file(each).read() for each in (found.captures if found else ())]
         pixels = zlib.crc32(record.enrolled_images[0].png)
         state[summary.label.person] = [

@@ -47,7 +47,7 @@ def samples(people: People, number: int, count: int) -> list[Sample | Unusable]:
 
 def add_copies(people: People, numbers: range, distinct: int) -> None:
     """Enrols a copy of a finger for each number. The probe's own finger, number 0, is not copied."""
-    store, original = DiskStore(people.path), cache(lambda number: people.record(label(number)))
+    store, original = DiskStore(people.path), cache(lambda number: people.register.record(label(number)))
     for start in range(0, len(numbers), 1000):
         edit = Edit()
         for number in numbers[start : start + 1000]:
@@ -63,7 +63,7 @@ def measure(people: People, image: Path) -> dict[str, float]:
 
     five, probe = samples(people, 0, 5), people.extract(synthetic_image(0, 9))
     times = {"enrol, with the search": milliseconds(lambda: people.enrol(label(0), five, replace=True))}
-    (edit := Edit()).save(people.record(label(0)))
+    (edit := Edit()).save(people.register.record(label(0)))
     times["save one finger"] = milliseconds(partial(DiskStore(people.path).commit, edit))
     times["open and list"] = milliseconds(lambda: People(people.path).listing(), 3)
     times["verify, warm"] = milliseconds(lambda: people.decide(probe, Claim("Person 0"), learn=False))

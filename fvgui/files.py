@@ -9,6 +9,7 @@ import secrets
 import shutil
 import sys
 import time
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -25,6 +26,10 @@ PARTIAL = ".partial"
 _FILE_SECONDS, _FOLDER_SECONDS = 3.0, 60.0
 """How long Windows is waited for. A virus scanner may go through all of a new folder's files."""
 _PAUSE_SECONDS = 0.02
+_PROCESS = secrets.token_hex(4)
+OWN_PARTIALS = f".{_PROCESS}*{PARTIAL}"
+"""A pattern for all that this process is still writing in a folder."""
+_ZIP_INDEX_BYTES = 48_000_000
 _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
@@ -123,9 +128,35 @@ def check_output(path: Path, suffix: str, opening: str = "") -> None:
                     raise FileError(f"{path} exists and is not a {suffix} file. Choose another name.")
 
 
+def check_regular(path: Path) -> None:
+    """Raises `FileError` for a device or a pipe, which may have no end."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise FileError(f"Cannot read {path}: it is a device or a pipe, not a file.")
+
+
+class _ZipReader(io.BufferedReader):
+    """A ZIP file's index is fetched in one read, and then takes ten times its size in memory."""
+
+    is_open = False
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if not self.is_open and (size or 0) > _ZIP_INDEX_BYTES:
+            raise FileError(f"{self.name} lists too many files. The limit is about half a million.")
+        return super().read(size)
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Opens anyone's ZIP file for reading, in bounded time and memory."""
+    check_regular(path)
+    with _ZipReader(io.FileIO(os.fspath(path))) as file, zipfile.ZipFile(file) as archive:
+        file.is_open = True
+        yield archive
+
+
 def partial_in(folder: Path) -> Path:
     """A new hidden name in the folder, for something that is still being written."""
-    return folder / f".{secrets.token_hex(8)}{PARTIAL}"
+    return folder / f".{_PROCESS}{secrets.token_hex(4)}{PARTIAL}"
 
 
 @contextmanager
@@ -151,10 +182,10 @@ def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _partial: None) -> Iterator[Path]:
+def atomic_folder(path: Path) -> Iterator[Path]:
     """Yields an owner-only folder whose content appears in `path` only if the block ends well.
 
-    `path` must be vacant. `announce` is told the folder's temporary name before that exists.
+    `path` must be vacant.
     """
 
     def check() -> None:
@@ -166,7 +197,6 @@ def atomic_folder(path: Path, announce: Callable[[Path], object] = lambda _parti
     # A folder that exists is filled and not replaced: it may be a drive's root, or a shell's working folder.
     is_new = not path.exists()
     partial = partial_in(path.parent if is_new else path)
-    announce(partial)
     try:
         with file_errors("write", path):
             partial.mkdir(mode=0o700, parents=True)
@@ -220,6 +250,6 @@ def write_csv(
     with atomic_file(path, private=private) as file:
         text = io.TextIOWrapper(file, encoding=encoding, errors="backslashreplace", newline="")
         writer = csv.writer(text, lineterminator="\n")  # So that awk and cut get a clean last column.
-        writer.writerow(header)
+        writer.writerow(map(_without_formula, header))
         writer.writerows(map(_without_formula, row) for row in rows)
         text.detach()

@@ -1,17 +1,19 @@
 """Reads a table as a spreadsheet saves it: CSV in any encoding and with any usual separator, or XLSX."""
 
 import csv
+import locale
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from fvgui.domain.errors import FvguiError
-from fvgui.files import file_errors
+from fvgui.files import check_regular, file_errors, open_zip
 
 CODE_PAGES = {
     "cp1252": "Western European",
@@ -31,10 +33,14 @@ CODE_PAGES = {
 }
 """What spreadsheets use for a CSV file that is not Unicode."""
 _UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
-_RIVAL = 0.2
-"""An encoding with this share of the best one's confidence may be the right one."""
+_LATIN = "cp1252", "cp1250", "cp1254", "cp1257", "mac_roman"
+"""No detector tells these apart on a list of names."""
 _LINES_ABOVE_HEADER = 20
 _SNIFFED_BYTES = 1 << 22
+LONGEST_LINE = 1_000_000
+MOST_EMPTY_ROWS = 20_000
+"""In a row, as where a whole sheet was formatted."""
+MOST_UNPACKED_BYTES = 100_000_000
 Rows = Iterator[tuple[int, list[str]]]
 """Rows of cells, each with its line's number."""
 HeadingScore = Callable[[list[str]], int]
@@ -65,11 +71,8 @@ class Table:
     sheet: str | None = None
     other_sheets: list[str] = field(default_factory=list)
     """The workbook's other visible sheets whose headings fit too."""
-    readings: dict[str, str] = field(default_factory=dict)
-    """For CSV: the encoding in use, then any other that may be right.
-
-    Each has a sample word, as that encoding reads it.
-    """
+    encoding: str | None = None
+    """How a CSV file was read."""
 
 
 def heading_key(text: str) -> str:
@@ -98,55 +101,64 @@ def read_table(
     Without `encoding`, it is detected. Without `sheet`, a workbook's active sheet is preferred.
     """
     with file_errors("read", path), ExitStack() as files:
+        check_regular(path)
         file = files.enter_context(path.open("rb"))
-        if (start := file.read(_SNIFFED_BYTES)).startswith(b"PK"):
+        if file.read(4) == b"PK\x03\x04":
             yield _from_workbook(path, file, score, sheet)
             return
         if sheet is not None:
             raise TableError(f"{path} is not XLSX, so it has no sheets.")
-        readings = {encoding: ""} if encoding else _likely_encodings(start)
+        encoding = encoding or _encoding_of(path)
 
         def rows(separator: str, *, strict: bool) -> Rows:
-            text = files.enter_context(path.open(encoding=next(iter(readings)), newline=""))
+            lines = files.enter_context(text_lines(path, encoding))
             return _csv_rows(
-                path, csv.reader(text, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
+                path,
+                csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=strict),
             )
 
+        tops = {each: list(islice(rows(each, strict=False), _LINES_ABOVE_HEADER)) for each in ",;\t|"}
+        separator, count, headings = _best_headings(path, tops, score)
+        below = islice(rows(separator, strict=True), count, None)
+        yield Table(headings, _filled(path, below), encoding=encoding)
+
+
+@contextmanager
+def text_lines(path: Path, encoding: str | None = None) -> Iterator[Iterator[str]]:
+    """Yields the lines of a text file. Without `encoding`, it is detected."""
+
+    def lines(file: TextIO) -> Iterator[str]:
         try:
-            tops = {each: list(islice(rows(each, strict=False), _LINES_ABOVE_HEADER)) for each in ",;\t|"}
-            separator, count, headings = _best_headings(path, tops, score)
-            below = rows(separator, strict=True)
-            yield Table(headings, _filled(islice(below, count, None)), readings=readings)
-        except (UnicodeError, LookupError) as error:
-            if isinstance(error, KeyError | IndexError):
-                raise
+            for line in iter(partial(file.readline, LONGEST_LINE + 1), ""):
+                if len(line) > LONGEST_LINE:
+                    raise TableError(
+                        f"{path} is no table: a line may have {LONGEST_LINE:,} characters at most."
+                    )
+                yield line
+        except UnicodeError as error:
             raise TableError(
                 f"{path} cannot be read as text ({error}). Save it as XLSX or CSV UTF-8."
             ) from None
 
+    check_regular(path)
+    try:
+        file = path.open(encoding=encoding or _encoding_of(path), newline="")
+    except LookupError:
+        raise TableError(f"{encoding!r} is not an encoding. Give one such as cp1252 or utf-8.") from None
+    with file:
+        yield lines(file)
 
-def _likely_encodings(start: bytes) -> dict[str, str]:
-    """The encodings that a file may be in, the likeliest first, each with a word that tells them apart."""
+
+def _encoding_of(path: Path) -> str:
+    """Of the Latin code pages it takes this computer's own, or else cp1252, as Excel does."""
     import chardet
 
-    allowed = [*_UNICODE, *CODE_PAGES]
-    found = chardet.detect_all(
-        start, True, max_bytes=_SNIFFED_BYTES, include_encodings=allowed, compat_names=False
-    )
-    names = [
-        each["encoding"] or "utf-8" for each in found if each["confidence"] >= _RIVAL * found[0]["confidence"]
-    ]
-    if names[0] in _UNICODE:
-        return {names[0].replace("ascii", "utf-8"): ""}
-    words = re.findall(rb'[^,;\t|"\r\n]*[\x80-\xff][^,;\t|"\r\n]*', start[: 1 << 18])
-    # Encodings that read all these words alike count as one.
-    readings: dict[tuple[str, ...], str] = {}
-    for name in names:
-        readings.setdefault(tuple(word.decode(name, "replace") for word in words), name)
-    for spellings in zip(*readings, strict=True):
-        if len(set(spellings)) > 1:
-            return dict(zip(readings.values(), spellings, strict=True))
-    return {names[0]: ""}
+    latin = locale.getencoding() if locale.getencoding() in _LATIN else _LATIN[0]
+    allowed = [*_UNICODE, latin, *(each for each in CODE_PAGES if each not in _LATIN)]
+    with path.open("rb") as file:
+        start = file.read(_SNIFFED_BYTES)
+    found = chardet.detect(start, max_bytes=_SNIFFED_BYTES, include_encodings=allowed, compat_names=False)
+    return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
 
 
 def _best_headings(
@@ -179,16 +191,31 @@ def _csv_rows(path: Path, reader: Any) -> Rows:
         raise TableError(f"{path}, line {line} {cause} ({error}).") from None
 
 
-def _filled(rows: Rows) -> Rows:
-    # A table that was copied from a web page may end in a code fence.
-    return (row for row in rows if "".join(row[1]).strip().strip("`"))
+def _filled(path: Path, rows: Rows) -> Rows:
+    empty = 0
+    for line, cells in rows:
+        # A table that was copied from a web page may end in a code fence.
+        if "".join(cells).strip().strip("`"):
+            empty = 0
+            yield line, cells
+        elif (empty := empty + 1) > MOST_EMPTY_ROWS:
+            first = line - MOST_EMPTY_ROWS
+            raise TableError(
+                f"{path} has more than {MOST_EMPTY_ROWS:,} empty rows from line {first:,} on. Delete them."
+            )
 
 
 def _from_workbook(path: Path, file: Any, score: HeadingScore, name: str | None) -> Table:
     import openpyxl
 
     try:
+        with open_zip(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                limit = f"{MOST_UNPACKED_BYTES // 10**6} MB"
+                raise TableError(f"{path} unpacks to more than {limit}, which is the limit. Save it as CSV.")
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    except FvguiError:
+        raise
     except Exception:  # Damage takes many forms.
         raise TableError(f"{path} is damaged, or is not XLSX. Save it as XLSX or CSV.") from None
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -207,7 +234,7 @@ def _from_workbook(path: Path, file: Any, score: HeadingScore, name: str | None)
     else:
         chosen = fitting or list(tops)
     title, count, headings = _best_headings(path, {each: tops[each] for each in chosen}, score)
-    rows = _filled(islice(_sheet_rows(path, book[title]), count, None))
+    rows = _filled(path, islice(_sheet_rows(path, book[title]), count, None))
     return Table(headings, rows, title, [each for each in fitting if each != title])
 
 

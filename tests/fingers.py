@@ -47,10 +47,7 @@ def enrol(people, label, finger, **choices):
 
 
 def present(people, person, finger, placement=3, **choices):
-    """Also waits for the upkeep that follows, so that a test can look at the vault's files."""
-    verdict = people.decide(people.extract(image(finger, placement)), Claim(person), **choices)
-    people.upkeep.finish()
-    return verdict
+    return people.decide(people.extract(image(finger, placement)), Claim(person), **choices)
 
 
 def two_people(folder, engine):

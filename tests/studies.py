@@ -9,8 +9,8 @@ from fvgui.domain.study import Plan
 from fvgui.domain.verdict import FROM_FILES
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
-from fvgui.people.templates import from_png
 from fvgui.station.visit_capture import VisitCapture
+from fvgui.vault.codec import from_png
 from fvgui.vault.sealed_file import read_all
 from fvgui.vault.sealed_values import SealedBytes
 from tests.fingers import image, store_of

@@ -49,4 +49,4 @@ def test_an_earlier_backup_opens_with_the_old_code_alone(people, engine, tmp_pat
 
 def test_the_newest_eight_learned_images_are_kept(people):
     learned = sum(present(people, "Ana", 1, placement).improved for placement in range(3, 15))
-    assert learned > len(people.record(ANA).learned_images) == MAX_LEARNED == 8
+    assert learned > len(people.register.record(ANA).learned_images) == MAX_LEARNED == 8

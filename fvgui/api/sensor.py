@@ -142,11 +142,11 @@ class Sensor:
 @contextmanager
 def noting_creation(people: People) -> Iterator[None]:
     """Logs a warning about the recovery code if the block creates the vault."""
-    existed = people.exists
+    existed = people.access.exists
     try:
         yield
     finally:
-        if people.exists and not existed:
+        if people.access.exists and not existed:
             # Not the code itself: a notebook's output is saved and shared.
             message = "Created a vault in %s. Read its `recovery_code` and keep that safe."
             logging.getLogger("fvgui").warning(message, people.path)

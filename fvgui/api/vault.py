@@ -30,8 +30,8 @@ def open_vault(
         people.access.use_code(recovery_code)
     if passphrase is not None:
         people.access.enter(passphrase)
-    people.set_operator(operator)
-    if people.exists:
+    people.access.set_operator(operator)
+    if people.access.exists:
         people.access.recovery_code()  # A foreign folder or a missing key fails here, not at some later call.
     return Vault(people)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fvgui.cli.measuring import terminal_progress
 from fvgui.cli.options import add_command, open_people
 from fvgui.cli.output import Status, local_time, print_change, print_rows, tell
+from fvgui.domain.doubt import doubt_words
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger
 from fvgui.domain.study import Capture, in_filing_order
@@ -59,13 +60,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(people: "People", args: argparse.Namespace) -> None:
     only, progress = args.person and people.study.get(args.person), terminal_progress()
-    outdated = [only.person.id] if only else people.review.outdated()
+    outdated = [only.person.id] if only else people.captures.review.outdated()
     for count, person_id in enumerate(outdated, 1):
-        people.review.compare(person_id)
+        people.captures.review.compare(person_id)
         if not only:
             progress.report("Comparing people's captures", count, len(outdated))
     listed = [people.study.get(args.person)] if only else people.study.everyone()
-    flags, rows = people.review.flags(listed), []
+    flags, rows = people.captures.review.flags(listed), []
     for each in listed:
         captures = in_filing_order(each.captures)
         shown = (capture for capture in captures if capture.id in flags or not args.review)
@@ -86,7 +87,7 @@ def _row(name: str, capture: Capture, flag: "Flag | None", in_full: bool) -> dic
         "score": capture.comparison and capture.comparison.score,
     }
     if in_full:
-        row |= {"doubt": capture.doubt, "kind": capture.kind, "concern": flag and flag.concern}
+        row |= {"doubt": doubt_words(capture.doubt), "kind": capture.kind, "concern": flag and flag.concern}
     return row | {"review": flag and flag.words}
 
 

@@ -151,7 +151,7 @@ def chosen_engine(args: argparse.Namespace, model: Path | None) -> "Engine":
     if not (args.vault or args.demo):
         return Engine(None if model == Path("shipped") else model)
     people = open_people(args)
-    if not people.exists:
+    if not people.access.exists:
         tell(f"There is no vault in {people.path} yet, so the shipped model and threshold are used.")
     return people.engine
 
@@ -172,6 +172,13 @@ def check_destinations(*paths: Path | None) -> None:
                 path.open("r+b").close()
     if len({path.resolve() for path in given}) < len(given):
         raise FvguiError(f"Two outputs cannot both be written to {given[0]}.")
+
+
+def check_receipt_file(path: Path | None) -> None:
+    """Raises `FvguiError` if a receipt cannot be written there. Call it before anything is erased."""
+    check_destinations(path)
+    if path and path.exists():
+        raise FvguiError(f"{path} exists, and a receipt replaces nothing. Choose another name.")
 
 
 def check_not_inputs(outputs: Iterable[Path | None], inputs: Sequence[Path], inputs_name: str) -> None:
@@ -195,7 +202,7 @@ def open_people(args: argparse.Namespace, *, stays_locked: bool = False) -> "Peo
 
         return open_demo_vault()
     people = People(args.vault)
-    people.set_operator(args.operator)
+    people.access.set_operator(args.operator)
     if not stays_locked and people.access.has_passphrase:
         is_input_taken = args.source in ("-", "/dev/stdin")
         people.access.enter(ask_secret("Passphrase", args.passphrase_file, is_input_taken))

@@ -65,7 +65,7 @@ def run_participants(args: argparse.Namespace) -> int:
         found = study.roster()
     plan = study.plan()
     print_rows(args.json, [_row(each, plan, args.json) for each in found])
-    tell(*study.damage())
+    tell(*study.losses().warnings)
     if not found:
         tell(f"The study in {people.path} has no participant yet.")
     return Status.DONE

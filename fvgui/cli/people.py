@@ -6,7 +6,7 @@ from dataclasses import asdict
 from fvgui.cli.options import (
     add_command,
     add_person_options,
-    check_destinations,
+    check_receipt_file,
     label_fields,
     open_people,
     user_path,
@@ -15,7 +15,6 @@ from fvgui.cli.output import Status, local_time, print_change, print_json, print
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.verdict import Claim
-from fvgui.files import write_atomically
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -84,10 +83,7 @@ def run_delete(args: argparse.Namespace) -> int:
     whose, people = Claim.parse(args.person, args.finger), open_people(args)
     if not args.yes:
         raise FvguiError(f"Deleting from {people.path} cannot be undone. Add --yes to confirm it.")
-    if args.receipt:
-        check_destinations(args.receipt)
-        if args.receipt.exists():
-            raise FvguiError(f"{args.receipt} exists, and a receipt replaces nothing. Choose another name.")
+    check_receipt_file(args.receipt)
     receipt = people.delete(whose)
     fields = {
         "person": receipt.person.name,
@@ -97,7 +93,7 @@ def run_delete(args: argparse.Namespace) -> int:
         "captures": receipt.captures + receipt.misfiled,
         "copies": [each.path for each in receipt.copies],
         "pseudonyms": [
-            {"recipient": e.recipient, "pseudonym": e.pseudonym} for e in receipt.person.handovers
+            {"recipient": e.recipient or None, "pseudonym": e.pseudonym} for e in receipt.person.handovers
         ],
     }
     for label in receipt.labels:
@@ -106,7 +102,7 @@ def run_delete(args: argparse.Namespace) -> int:
         print_change(args.json, people.path, fields, f"Erased what was kept of {receipt.person.name}.")
     tell(*(receipt.warnings if whose.finger else ["", *receipt.text.splitlines()]))
     if args.receipt:
-        write_atomically(args.receipt, receipt.text.encode(errors="backslashreplace"), private=True)
+        people.copies.save_receipts(args.receipt, [receipt])
     return Status.DONE
 
 
@@ -160,7 +156,7 @@ def run_swap(args: argparse.Namespace) -> int:
 
 
 def run_history(args: argparse.Namespace) -> int:
-    history = open_people(args).record(Label.parse(args.person, args.finger)).history
+    history = open_people(args).register.record(Label.parse(args.person, args.finger)).history
     rows = [
         {
             "time": local_time(change.time),

@@ -71,18 +71,22 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def run_enroll(args: argparse.Namespace) -> int:
-    from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused, TryAgain
-    from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
+    from fvgui.people.policy.enrolment import (
+        OTHER_VEINS,
+        AlreadyEnrolled,
+        DuplicateFinger,
+        EnrolmentRefused,
+        TryAgain,
+    )
+    from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, read_samples
 
     draft = EnrolmentDraft(Label.parse(args.person, args.finger), args.replace, args.allow_duplicate)
     people = open_people(args)
     try:
         if _has_images(args):
             names = [name for given in args.images for name in _image_names(given)]
-            draft.samples = tuple(sample for _, sample in people.read_samples(list(map(Path, names))))
-            done = (
-                people.enrolling.add_samples(draft.label, draft.samples) if args.add else draft.save(people)
-            )
+            draft.samples = tuple(sample for _, sample in read_samples(people, list(map(Path, names))))
+            done = people.enrol(draft.label, draft.samples, add=True) if args.add else draft.save(people)
         elif args.add:
             raise FvguiError("--add takes images.")
         else:
@@ -100,9 +104,12 @@ def run_enroll(args: argparse.Namespace) -> int:
     finally:
         announce_new_vault(people)
     _name_left_out(names, done.left_out)
+    if done.veins_differ:
+        tell(OTHER_VEINS)
     fields = {
         **label_fields(done.summary.label),
         "samples": done.summary.samples,
+        "veins_differ": done.veins_differ,
         "images": [names[index] for index in done.kept],
         "weights": list(map(float, done.template.weights[-len(done.kept) :])),
         "left_out": [{"image": names[index], "reason": reason} for index, reason in done.left_out.items()],
@@ -131,7 +138,6 @@ def run_verify(args: argparse.Namespace) -> int:
                 people.extract(image), claim, Origin(detail=name), learn=not args.no_improve
             )
             statuses.append(_print(args, verdict, warned, name))
-            people.upkeep.finish()  # So that the next image's score does not depend on the machine's speed.
     return worst(statuses)
 
 

@@ -9,12 +9,14 @@ from fvgui.cli.options import (
     add_command,
     announce_new_vault,
     ask_secret,
+    check_receipt_file,
     label_fields,
     open_people,
     user_path,
 )
 from fvgui.cli.output import Status, print_change, print_rows, show, tell
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.wording import counted
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -35,6 +37,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     data_set.add_argument(
         "--recipient", metavar="NAME", help="keep the pseudonyms the same for this recipient"
     )
+    data_set.add_argument("--everyone", action="store_true", help="also the people who are not in the study")
     data_set.add_argument("--only", action="append", metavar="NAME", help="this person; may be repeated")
     data_set.add_argument(
         "--visit", action="append", type=int, metavar="N", help="this visit; may be repeated"
@@ -47,6 +50,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     merge.add_argument("file", type=user_path, metavar="BACKUP")
     merge.add_argument("--code", nargs="?", const="", help=f"that vault's recovery code; {CODE_IS_ASKED}")
     merge.add_argument("--preview", action="store_true", help="only show what it would do")
+    merge.add_argument(
+        "--yes", action="store_true", help="needed if it would erase someone who withdrew there"
+    )
+    merge.add_argument(
+        "--receipt", type=user_path, metavar="FILE", help="write their receipts to this text file"
+    )
 
 
 def run_import(args: argparse.Namespace) -> int:
@@ -86,27 +95,40 @@ def run_import(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
-    for option in ("pseudonyms", "recipient", "only", "visit", "note"):
+    for option in ("pseudonyms", "recipient", "everyone", "only", "visit", "note"):
         if getattr(args, option) and not args.all:
             raise FvguiError(f"--{option} goes with --all.")
     if args.recipient is not None and not args.pseudonyms:
         raise FvguiError("--recipient goes with --pseudonyms.")
     people = open_people(args)
     if args.all:
-        from fvgui.datasets.exporting import ExportChoice, export_set
+        from fvgui.datasets.exporting import ExportChoice, Exported, export_set, review_warning
 
-        choice = ExportChoice(args.only, args.visit, args.note or (), args.pseudonyms, args.recipient)
-        done = export_set(people, args.folder, choice, measuring.terminal_progress())
+        def announce(so_far: Exported) -> None:
+            if so_far.to_review:
+                tell(f"{review_warning(so_far.to_review)} `fvgui captures --review` lists them.")
+
+        choice = ExportChoice(
+            args.only, args.visit, args.note or (), args.pseudonyms, args.recipient, args.everyone
+        )
+        done = export_set(people, args.folder, choice, measuring.terminal_progress(), announce)
         fields = {
             "folder": str(args.folder),
             "images": done.images,
             "people": done.people,
             "left_out": done.left_out,
+            "to_review": done.to_review,
+            "not_in_study": done.outsiders,
         }
         print_change(args.json, people.path, fields, f"Wrote {done} to {args.folder}.")
         tell(*(f"Left out: {each}" for each in done.left_out))
+        if done.outsiders:
+            outsiders = counted(done.outsiders, "person who is", "people who are")
+            tell(f"Left out: {outsiders} not in the study. Add --everyone to export them too.")
     else:
-        for label in people.copies.export_person(args.person, args.folder):
+        labels, damaged = people.copies.export_person(args.person, args.folder)
+        tell(*(f"Left out: {each}" for each in damaged))
+        for label in labels:
             folder = args.folder / label.finger
             print_change(
                 args.json,
@@ -119,16 +141,23 @@ def run_export(args: argparse.Namespace) -> int:
 
 
 def run_merge(args: argparse.Namespace) -> int:
+    from fvgui.people.merge import WouldErase
     from fvgui.vault.errors import MissingKey
 
     if args.demo:
         raise FvguiError("The demo's vault holds synthetic fingers alone. Merge into another with --vault.")
+    check_receipt_file(args.receipt)
     people = open_people(args)
     people.study.plan()  # If it is this vault's own key that is missing, that is said first.
     code = ask_secret("Recovery code") if args.code == "" else args.code
     progress = partial(measuring.terminal_progress().report, "Comparing people")
     try:
-        report = people.merging.merge(args.file, code, preview=args.preview, on_progress=progress)
+        report = people.copies.merge(
+            args.file, code, preview=args.preview, may_erase=lambda _: args.yes, on_progress=progress
+        )
+    except WouldErase as refusal:
+        tell(*(f"{kind}: {text}" for kind, text in refusal.report.lines))
+        raise FvguiError(f"{refusal} Add --yes to go on, and --receipt FILE to keep the receipts.") from None
     except MissingKey as error:
         raise FvguiError(f"{error} Add --code to enter it.") from None
     finally:
@@ -142,10 +171,15 @@ def run_merge(args: argparse.Namespace) -> int:
         "erased": [each.person.name for each in report.erased],
         "left_out": report.left_out,
         "conflicts": report.conflicts,
+        "damage": report.damage,
     }
     print_lines = tell if args.json else show
     print_lines(*(f"{kind}: {text}" for kind, text in report.lines))
     print_change(
         args.json, people.path, fields, f"{'It would add' if args.preview else 'Added'} {report.summary}."
     )
+    if report.erased and not args.preview:
+        tell(*(line for each in report.erased for line in ("", *each.text.splitlines())))
+        if args.receipt:
+            people.copies.save_receipts(args.receipt, report.erased)
     return Status.DONE

@@ -88,26 +88,34 @@ def run_backup(args: argparse.Namespace) -> int:
     if args.file.exists() and not args.overwrite:
         raise FvguiError(f"{args.file} exists. Add --overwrite to replace it.")
     people = open_people(args)
-    tell(*people.copies.backup(args.file), *people.listing().damaged)
+    tell(*people.copies.backup(args.file))
     text = f"Wrote {args.file}. On another machine it needs the code that `fvgui recovery` shows."
     print_change(args.json, people.path, {"backup": str(args.file)}, text)
     return Status.DONE
 
 
 def run_restore(args: argparse.Namespace) -> int:
-    from fvgui.vault.errors import MissingKey
+    from fvgui.vault.errors import Locked, MissingKey
 
     if args.demo:
         raise FvguiError("The demo's vault makes itself. Restore to another with --vault.")
     people = open_people(args)
+    code = ask_secret("Recovery code") if args.code == "" else args.code
     try:
-        people.copies.restore(args.file, ask_secret("Recovery code") if args.code == "" else args.code)
+        try:
+            done = people.copies.restore(args.file, code)
+        except Locked:
+            done = people.copies.restore(args.file, code, ask_secret("Passphrase", args.passphrase_file))
     except MissingKey as error:
-        raise FvguiError(f"{error} Add --code to enter it." if args.code is None else str(error)) from None
-    listing = open_people(args).listing()
-    tell(*listing.damaged)
-    fields = {"vault": str(people.path), "fingers": len(listing.cards)}
-    print_result(args.json, fields, f"Restored to {people.path}. Fingers: {len(listing.cards)}.")
+        raise MissingKey(f"{error} Add --code to enter it." if code is None else str(error)) from None
+    tell(*done.warnings)
+    fields = {
+        "vault": str(people.path),
+        "fingers": done.fingers,
+        "left_out": done.left_out,
+        "knows_later": done.knows_later,
+    }
+    print_result(args.json, fields, f"Restored to {people.path}. Fingers: {done.fingers}.")
     return Status.DONE
 
 
@@ -115,7 +123,7 @@ def run_model(args: argparse.Namespace) -> int:
     people = open_people(args)
     if args.use or args.reset:
         try:
-            listing = people.switch_model(args.use)
+            listing = people.upkeep.switch_model(args.use)
         finally:
             announce_new_vault(people)
         tell(*listing.damaged)

@@ -24,7 +24,7 @@ quality  fvgui's estimate, from 0 to 1. It is 0 where no usable finger was found
 kind     captured: a placement of a visit. enrolled: from an enrolment outside the visits.
          learned: chosen by the matcher after a strong match, so leave it out of error rates.
          The last two count as visit 1.
-doubt    Empty, or why fvgui doubts that the image is right."""
+doubt    Empty, or why fvgui doubts that the image is right, or why it is still to be reviewed."""
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,11 @@ def describe(
 def _naming(pseudonyms: bool, recipient: str | None) -> str:
     if not pseudonyms:
         return "People have the names or ids that the lab gave them."
-    if recipient:
-        return (
-            "People have pseudonyms, which stay the same in each export for you.\n"
-            "If someone withdraws, the lab will tell you which pseudonym to delete."
-        )
-    return "People have pseudonyms, which were drawn for this export alone. No key to them is kept."
+    kind = "stay the same in each export for you" if recipient else "were drawn for this export alone"
+    return (
+        f"People have pseudonyms, which {kind}.\n"
+        "If someone withdraws, the lab will tell you which pseudonym to delete."
+    )
 
 
 def _plan(plan: Plan | None) -> list[str]:

@@ -3,24 +3,25 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from fvgui.capture.images import ImageFileError, natural_order
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.datasets.survey import FingerImages, ImageFile, Survey
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.study import MOST_VISITS, OTHER_FINGER
+from fvgui.domain.study import MOST_VISITS
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.domain.wording import counted
 from fvgui.files import FileError
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
-from fvgui.people.policy.enrolment import REPEATED
 from fvgui.people.templates import png_of
-from fvgui.vault.errors import VaultError
+from fvgui.vault.errors import DamagedFile, DamagedRecord, VaultError
 
 
 @dataclass
@@ -51,7 +52,7 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     parts = [each for each in parts if each.entries]
     with ThreadPoolExecutor(1, "fvgui-import") as reader:
         # Decoding, the networks and PNG run outside Python's lock, so another core reads the next finger.
-        readings = (reader.submit(job.read, finger, people.extractor()) for finger in parts)
+        readings = (reader.submit(job.read, finger, _extractor(people)) for finger in parts)
         upcoming = next(readings, None)
         for count, finger in enumerate(parts):
             if progress.is_cancelled():
@@ -61,6 +62,8 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
             assert reading
             try:
                 job.add(finger, reading.result())
+            except (DamagedFile, DamagedRecord) as damage:
+                job.done.left_out[finger.name] = str(damage)
             except (FileError, VaultError):
                 raise
             except FvguiError as error:
@@ -70,9 +73,15 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     return job.done
 
 
+def _extractor(people: People) -> Callable[[Image], Sample | Unusable]:
+    """Extracts with the engine and the marks as they are now, whatever the vault learns meanwhile."""
+    return partial(people.engine.extract, glass=people.recognition.glass())
+
+
 def _part(finger: FingerImages, is_other: bool) -> FingerImages:
     return replace(
-        finger, entries=tuple(each for each in finger.entries if (each.doubt == OTHER_FINGER) == is_other)
+        finger,
+        entries=tuple(each for each in finger.entries if (each.doubt == Doubt.OTHER_FINGER) == is_other),
     )
 
 
@@ -109,7 +118,7 @@ class _Import:
                 found.left_out[entry.name] = error.cause
                 continue
             if found.images.setdefault(digest := digest_of(image), (entry, image))[0] is not entry:
-                found.left_out[entry.name] = REPEATED
+                found.left_out[entry.name] = Doubt.REPEATED.words
             elif digest not in self._holders:
                 found.samples[digest] = sample = extract(image)
                 if isinstance(sample, Sample):
@@ -119,7 +128,7 @@ class _Import:
     def add(self, finger: FingerImages, read: _ReadFinger) -> None:
         """Keeps the images that the vault does not have, and enrols the finger if need be."""
         people, done = self._people, self.done
-        owner = people.study.admit(clean_name(finger.spelling))
+        owner = people.study.owner_named(clean_name(finger.spelling))
         known = {capture.digest: capture.finger for capture in owner.captures}
         done.left_out |= read.left_out
         images, enrolled = read.images, people.study.enrolled_fingers(owner.person)
@@ -157,7 +166,7 @@ class _Import:
     ) -> NewCapture:
         visit, sensor = self._visits[entry.visit], entry.sensor or FILE_SENSOR
         new = NewCapture.of(image, sample, finger, visit, sensor)
-        capture = replace(
-            new.capture, time=entry.time or new.capture.time, kind=entry.kind, doubt=entry.doubt
-        )
+        # The review here finds these two again, and neither keeps an image out of a template.
+        doubt = "" if entry.doubt in (Doubt.POOR, Doubt.VISIT) else entry.doubt
+        capture = replace(new.capture, time=entry.time or new.capture.time, kind=entry.kind, doubt=doubt)
         return replace(new, capture=capture)

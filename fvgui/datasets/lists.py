@@ -26,6 +26,11 @@ class SampleSet:
     learning: tuple[ImageFile, ...] = ()
     """Later images that improve a template."""
 
+    @property
+    def owners(self) -> frozenset[str]:
+        """The ids of a vault's people whose images it has."""
+        return frozenset().union(*(image.owners for image in self.images + self.learning))
+
     @classmethod
     def of_image(cls, image: ImageFile, finger: str) -> "SampleSet":
         return cls(image.name, finger, (image,))

@@ -22,6 +22,7 @@ from fvgui.datasets.layouts import (
     pattern_layout,
 )
 from fvgui.datasets.progress import SILENT, Progress
+from fvgui.domain.doubt import doubt_code
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger
 from fvgui.domain.study import CaptureKind
@@ -53,6 +54,8 @@ class ImageFile:
     kind: CaptureKind = CaptureKind.CAPTURED
     doubt: str = ""
     """As `kind`, it is known only from an export's manifest."""
+    owners: frozenset[str] = field(default=frozenset(), compare=False)
+    """For a capture in a vault: the id of its person, and of anyone else whose finger it shows."""
 
     def read(self) -> Image:
         return decode_image(io.BytesIO(self.sealed.read())) if self.sealed else read_image(self.path)
@@ -87,6 +90,11 @@ class Survey:
     @property
     def entries(self) -> list[ImageFile]:
         return [entry for finger in self.fingers for entry in finger.entries]
+
+    @property
+    def owners(self) -> frozenset[str]:
+        """The ids of a vault's people whose images it has. A file that shows them must pass `Copies`."""
+        return frozenset().union(*(entry.owners for entry in self.entries))
 
     @property
     def people(self) -> int | None:
@@ -283,7 +291,7 @@ def _group(
             with suppress(ValueError):
                 time = datetime.fromisoformat(row.get("time", "")).astimezone(UTC)
             kind = next((each for each in CaptureKind if each == row.get("kind")), CaptureKind.CAPTURED)
-            visit, doubt = found[path].visit, row.get("doubt", "")
+            visit, doubt = found[path].visit, doubt_code(row.get("doubt", ""))
             entries.append(ImageFile(path, _name(root, path), visit, sensor, time, kind=kind, doubt=doubt))
         # A spreadsheet may have turned 007 into 7, so the manifest names only whom the path cannot.
         spelling = row.get("person", first.spelling) if CUT_NAME.search(first.spelling) else first.spelling

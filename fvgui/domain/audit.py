@@ -2,12 +2,28 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 
+from fvgui.domain.erasure import ERASED_NAME
 from fvgui.domain.person import Finger
 
-ORIGIN = "vault behind the backup"
-"""The `action` of the entry that tells, inside a backup, which vault the backup was made of."""
+
+class Action(StrEnum):
+    """The actions that code looks for in the log. Any other is only shown."""
+
+    BACKUP = "backup"
+    ORIGIN = "vault behind the backup"
+    """Tells, inside a backup, which vault the backup was made of."""
+    RESTORED = "restored backup"
+    MERGED = "merged backup"
+    EXPORT = "export"
+    LOG_EXPORT = "export of the log"
+    MIGRATED = "migrated the vault to format 2"
+    CAPTURED = "captured"
+    IMPORTED = "imported"
+    MERGED_CAPTURES = "merged captures"
+    MOVED_CAPTURE = "moved a capture"
 
 
 @dataclass(frozen=True)
@@ -24,11 +40,13 @@ class AuditEntry:
     """Where the change put a copy outside the vault, such as an export or a backup."""
     holds: tuple[str, ...] = ()
     """The ids of the people in that copy."""
+    series: str = ""
+    """For an export with pseudonyms, the `Handover.series` of those."""
 
     @property
     def copy_description(self) -> str:
         """Describes the copy in words: what it is, when it was made, and where."""
         words = f"The {self.action} of {self.time.astimezone():%Y-%m-%d %H:%M}, at {self.path}"
-        if Path(self.path or "").exists():
+        if ERASED_NAME in (self.path or "") or Path(self.path or "").exists():
             return words
         return f"{words}, which is no longer there and may have been moved"

@@ -1,8 +1,12 @@
 """A person's decisions on consent, and which of two decisions stands. Field names are stored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+
+_WESTERNMOST = timedelta(hours=-12)
+"""No station's local date lies further behind that of UTC."""
 
 
 class ConsentState(StrEnum):
@@ -50,13 +54,22 @@ History = tuple[ConsentDecision, ...]
 """A person's decisions in order. The last one is the one that stands."""
 
 
-def list_overturns(yes: ConsentDecision, no: ConsentDecision) -> bool:
-    """Whether a list's yes replaces a no. It must not be an old list that is merely added again."""
+def time_after(times: Iterable[datetime]) -> datetime:
+    """Now, or just after the last of `times` if a clock was set ahead, so that the order of events holds."""
+    return max([datetime.now(UTC), *(time + timedelta(microseconds=1) for time in times)])
+
+
+def overturns(yes: ConsentDecision, no: ConsentDecision) -> bool:
+    """Whether a yes replaces a no. It must be recorded later, and not be an old yes that was entered late."""
+    if yes.recorded_at <= no.recorded_at:
+        return False
+    if yes.source is ConsentSource.STAFF:
+        is_from_a_clock_ahead = yes.recorded_at > datetime.now(UTC)
+        return yes.day >= (no.recorded_at + _WESTERNMOST).date() and not is_from_a_clock_ahead
     if yes.source is ConsentSource.LIST and yes.day > no.day:
         return True
     # Someone who never gave consent was marked no by a list, and the list has since been brought up to date.
-    is_only_listed_as_no = no.state is ConsentState.REFUSED and no.source is not ConsentSource.STAFF
-    return is_only_listed_as_no and yes.recorded_at > no.recorded_at
+    return no.state is ConsentState.REFUSED and no.source is not ConsentSource.STAFF
 
 
 def joined_history(first: History, second: History) -> History:
@@ -74,8 +87,7 @@ def joined_history(first: History, second: History) -> History:
 
 
 def _later(first: ConsentDecision, second: ConsentDecision) -> ConsentDecision:
-    if first.is_given != second.is_given:
-        yes, no = (first, second) if first.is_given else (second, first)
-        if yes.source is not ConsentSource.STAFF:
-            return yes if list_overturns(yes, no) else no
-    return max(first, second, key=lambda each: (each.day, each.recorded_at))
+    if first.is_given == second.is_given:
+        return max(first, second, key=lambda each: each.recorded_at)
+    yes, no = (first, second) if first.is_given else (second, first)
+    return yes if overturns(yes, no) else no

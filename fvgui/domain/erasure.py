@@ -1,20 +1,26 @@
 """What a vault remembers of all that was erased, so that nothing brings it back. Field names are stored."""
 
 import hmac
+import re
 import secrets
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 
-from fvgui.domain.person import Person, name_key
+from fvgui.domain.consent import ConsentDecision, ConsentState, overturns
+from fvgui.domain.person import Person, name_digest, name_key
+
+ERASED_NAME = "[erased]"
+_SHORTEST_WORD = 3
 
 
 @dataclass(frozen=True)
 class Withdrawal:
     """Remembers that someone withdrew, without saying who.
 
-    It holds only keyed hashes, which recognise their name, ids and images if those turn up again.
+    It holds only keyed hashes, which recognise their names, ids and images if those turn up again.
     """
 
     key: str
@@ -23,23 +29,18 @@ class Withdrawal:
     time: datetime
     was_participant: bool
 
+    @property
+    def day(self) -> date:
+        return self.time.astimezone().date()
 
-def _hash(key: str, text: str) -> str:
-    return hmac.digest(bytes.fromhex(key), text.encode(), "sha256")[:16].hex()
-
-
-def _name_of(person: Person) -> list[str]:
-    return [f"name/{name_key(person.name)}"]
-
-
-def _ids_of(person: Person) -> list[str]:
-    return [f"id/{each}" for each in person.ids]
-
-
-def _is_ended(withdrawal: Withdrawal, person: Person) -> bool:
-    """Whether staff readmitted this person after the withdrawal."""
-    is_later = person.readmitted_after is not None and withdrawal.time <= person.readmitted_after
-    return is_later and (person.is_participant or not withdrawal.was_participant)
+    def is_ended_by(self, person: Person) -> bool:
+        """Whether staff readmitted this person, or recorded their consent, after the withdrawal."""
+        if self.was_participant and not person.is_participant:
+            return False
+        if person.readmitted_after and self.time <= person.readmitted_after:
+            return True
+        no = ConsentDecision(ConsentState.TAKEN_BACK, self.day, self.time, "")
+        return any(each.is_given and overturns(each, no) for each in person.consents)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Erasures:
         """
         key = self.withdrawals[0].key if self.withdrawals else secrets.token_hex(32)
         images = [f"image/{each}" for each in sorted(digests)] if person.is_participant else []
-        hashes = tuple(_hash(key, text) for text in _name_of(person) + _ids_of(person) + images)
+        texts = _name_of(person) + _earlier_names_of(person) + _ids_of(person) + images
+        hashes = tuple(_hash(key, text) for text in texts)
         return self.joined(Erasures((Withdrawal(key, hashes, time, person.is_participant),)))
 
     def joined(self, other: "Erasures") -> "Erasures":
@@ -68,23 +70,43 @@ class Erasures:
         )
         return Erasures(tuple(withdrawals), self.ids | other.ids)
 
-    def against(self, person: Person) -> list[Withdrawal]:
-        """The withdrawals that bar this person, by name or by id, oldest first.
+    def naming(self, person: Person) -> set[Withdrawal]:
+        """The withdrawals that may be this person's: by their id, or by any name that they have had."""
+        by_name = self._matching(_name_of(person) + _earlier_names_of(person))
+        # Someone who was never in the study is no more than a participant's namesake.
+        likely = {each for each in by_name if each.was_participant or not person.is_participant}
+        return likely | self._matching(_ids_of(person))
 
-        A readmitted person has a new id, so a withdrawal that is found by id never ends.
-        """
-        by_name = (each for each in self._matching(_name_of(person)) if not _is_ended(each, person))
-        return sorted({*by_name, *self._matching(_ids_of(person))}, key=lambda each: each.time)
+    def identifying(self, person: Person) -> set[Withdrawal]:
+        """Those that are sure enough to erase them for: by id, or a participant's by their present name."""
+        by_name = {each for each in self._matching(_name_of(person)) if each.was_participant}
+        return by_name | self._matching(_ids_of(person))
+
+    def against(self, person: Person, namesakes: Collection[Person] = ()) -> list[Withdrawal]:
+        """The withdrawals that bar this person, oldest first. `namesakes` may have ended them elsewhere."""
+        records = person, *namesakes
+        standing = (each for each in self.naming(person) if not any(map(each.is_ended_by, records)))
+        return sorted(standing, key=lambda each: each.time)
+
+    def holding(self, digest: str) -> set[Withdrawal]:
+        """The withdrawals that erased this very image."""
+        return self._matching([f"image/{digest}"])
 
     def bars_image(self, digest: str, filed_under: Person) -> bool:
         """Whether the image is of a participant who withdrew, and has not come back as that person."""
-        return any(not _is_ended(each, filed_under) for each in self._matching([f"image/{digest}"]))
+        found = self.holding(digest)
+        return any(
+            each not in self.naming(filed_under) or not each.is_ended_by(filed_under) for each in found
+        )
 
-    def _matching(self, texts: list[str]) -> Iterator[Withdrawal]:
+    def _matching(self, texts: list[str]) -> set[Withdrawal]:
         """The withdrawals that hold the hash of any of these texts."""
-        for key, by_hash in self._index.items():
-            for text in texts:
-                yield from by_hash.get(_hash(key, text), ())
+        return {
+            withdrawal
+            for key, by_hash in self._index.items()
+            for text in texts
+            for withdrawal in by_hash.get(_hash(key, text), ())
+        }
 
     @cached_property
     def _index(self) -> dict[str, dict[str, list[Withdrawal]]]:
@@ -93,3 +115,47 @@ class Erasures:
             for each in withdrawal.hashes:
                 index.setdefault(withdrawal.key, {}).setdefault(each, []).append(withdrawal)
         return index
+
+
+def without_names(path: str, names: Iterable[str]) -> str:
+    """The path with a mark wherever it spells one of the names, or a word of one, as a file's name would."""
+    for name in names:
+        words = re.findall(r"[^\W\d_]+|\d+", _plain(name))
+        spellings = [r"[\W_]*".join(order) for order in (words, words[::-1]) if words]
+        spellings += [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha()]
+        # A name may touch a number, as in ana5.png. A name that ends in one may not, as P1 in P12.
+        pattern = "|".join(_edge("<!", each[0]) + each + _edge("!", each[-1]) for each in spellings)
+        path = unicodedata.normalize("NFC", path)
+        for found in reversed(list(re.finditer(pattern or re.escape(name), _plain(path)))):
+            if not path.startswith(ERASED_NAME, found.start() - 1):
+                path = path[: found.start()] + ERASED_NAME + path[found.end() :]
+    return path
+
+
+def _edge(look: str, character: str) -> str:
+    return rf"(?{look}\d)" if character.isdigit() else rf"(?{look}[^\W\d_])"
+
+
+def _plain(text: str) -> str:
+    """The text in small letters and without accents, character for character."""
+    decomposed = (unicodedata.normalize("NFD", each.lower()) for each in text)
+    return "".join(
+        parts[0] if parts[0].isascii() else each.lower()[0]
+        for each, parts in zip(text, decomposed, strict=True)
+    )
+
+
+def _hash(key: str, text: str) -> str:
+    return hmac.digest(bytes.fromhex(key), text.encode(), "sha256")[:16].hex()
+
+
+def _name_of(person: Person) -> list[str]:
+    return [f"name/{name_key(person.name)}", f"once/{name_digest(person.name)}"]
+
+
+def _earlier_names_of(person: Person) -> list[str]:
+    return [f"once/{each}" for each in person.earlier_names]
+
+
+def _ids_of(person: Person) -> list[str]:
+    return [f"id/{each}" for each in person.ids]

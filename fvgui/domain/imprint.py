@@ -30,6 +30,6 @@ class Imprint:
     fingerprint: str
     """Identifies the engine that made `features`."""
     owner: FingerId | None = None
-    """The finger that was enrolled from this frame. None for a probe, which may be anybody's."""
+    """The finger that was enrolled from this frame. None for a probe's, which is never stored."""
     peers: int = 0
     """How many imprints of other fingers showed the same marks when this one was kept."""

@@ -1,5 +1,6 @@
 """A person's record, and the names of people and of their fingers."""
 
+import hashlib
 import re
 import secrets
 import unicodedata
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 
-from fvgui.domain.consent import ConsentState, History
+from fvgui.domain.consent import ConsentState, History, joined_history
 from fvgui.domain.errors import FvguiError
 
 MAX_NAME_LENGTH = 200
@@ -66,6 +67,11 @@ def name_key(name: str) -> str:
     return " ".join(visible.replace("’", "'").split())
 
 
+def name_digest(name: str) -> str:
+    """A hash of a folded name, by which it is known again without being kept."""
+    return hashlib.sha256(name_key(name).encode()).hexdigest()[:32]
+
+
 def new_id() -> str:
     """A random id for a person or a capture, which is also unique across vaults."""
     return secrets.token_hex(16)
@@ -76,9 +82,17 @@ class Handover:
     """Records that a person was exported to a recipient, and under which pseudonym."""
 
     recipient: str
+    """Empty for an export to nobody in particular."""
     pseudonym: str
     is_misfiled: bool = False
     """The pseudonym is someone else's, and some of the images under it are this person's."""
+    draw: str = ""
+    """Stands for the one export that has this pseudonym, where there is no recipient."""
+
+    @property
+    def series(self) -> str:
+        """Is the same for all the exports that use this pseudonym."""
+        return self.draw or name_key(self.recipient)
 
 
 @dataclass(frozen=True)
@@ -94,11 +108,42 @@ class Person:
     other_ids: tuple[str, ...] = ()
     """The ids of the records that were joined with this one, such as another station's."""
     readmitted_after: datetime | None = None
-    """When they were admitted again. Withdrawals under this name up to then no longer bar them."""
+    """Withdrawals under this name up to this time no longer bar them."""
+    earlier_names: tuple[str, ...] = ()
+    """The `name_digest` of each name that they had before, here or at another station."""
 
     @property
     def ids(self) -> tuple[str, ...]:
         return self.id, *self.other_ids
+
+    @property
+    def name_digests(self) -> set[str]:
+        """Of every name that they have had."""
+        return {name_digest(self.name), *self.earlier_names}
+
+    def renamed(self, name: str) -> "Person":
+        """The person under another name."""
+        return replace(self, name=name, earlier_names=tuple(sorted(self.name_digests - {name_digest(name)})))
+
+    def readmitted(self, after: datetime | None) -> "Person":
+        """The person once the withdrawals up to that time have ended."""
+        return replace(self, readmitted_after=max(filter(None, (self.readmitted_after, after)), default=None))
+
+    def with_consents_of(self, other: "Person") -> "Person":
+        """The person with the decisions of another record of theirs."""
+        is_participant = self.is_participant or other.is_participant
+        consents = joined_history(self.consents, other.consents)
+        return replace(self, is_participant=is_participant, consents=consents)
+
+    def joined(self, other: "Person") -> "Person":
+        """Joins two records of one person. This one's name stays, and so do its notes where they differ."""
+        both = self.with_consents_of(other).with_handovers(other.handovers).readmitted(other.readmitted_after)
+        return replace(
+            both,
+            notes=self.notes | {key: note for key, note in other.notes.items() if key not in self.notes},
+            other_ids=tuple(dict.fromkeys(each for each in self.other_ids + other.ids if each != self.id)),
+            earlier_names=tuple(sorted((self.name_digests | other.name_digests) - {name_digest(self.name)})),
+        )
 
     def with_handovers(self, more: Iterable[Handover]) -> "Person":
         """The person with these handovers added, each once."""

@@ -1,14 +1,16 @@
 """What an erasure did, and which copies are left to erase by hand."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.person import Finger, Label, Person
+from fvgui.domain.person import Finger, Handover, Label, Person
 from fvgui.domain.wording import counted
 
 RECEIPT_TITLE = "fvgui: receipt of an erasure"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -26,22 +28,20 @@ class Receipt:
     """The exports and backups that fvgui made, and that still hold the person."""
     misfiled: int = 0
     """How many more captures showed their fingers, but were filed under other people."""
-    digests: frozenset[str] = frozenset()
-    """The digests of all the images that a withdrawal erased."""
     finger: Finger | None = None
     """The finger that was erased. None if the whole person withdrew."""
+    gaps: tuple[str, ...] = ()
+    """In words, what damage has kept this receipt from knowing."""
 
     @property
     def warnings(self) -> list[str]:
         """What staff still have to do: erase each copy, and write to each recipient."""
-        warnings = [f"Still holds them: {each.copy_description}." for each in self.copies]
+        warnings = [f"Still holds them{self._alias(each)}: {each.copy_description}." for each in self.copies]
         part = f"the {self.finger.words} finger of " if self.finger else ""
         for handover in self.person.handovers:
-            request = f"Ask {handover.recipient} to delete {part}{handover.pseudonym}"
-            if handover.is_misfiled:
-                request += ", under which some of their images were filed by mistake"
-            warnings.append(f"{request}.")
-        return warnings
+            if handover.recipient:
+                warnings.append(f"Ask {handover.recipient} to delete {part}{_pseudonym(handover)}.")
+        return [*map(_on_one_line, warnings), *self.gaps]
 
     @property
     def erased(self) -> list[str]:
@@ -53,7 +53,7 @@ class Receipt:
         if self.misfiled:
             items.append(f"{counted(self.misfiled, 'capture')} of their fingers, filed under other people")
         if self.finger:
-            return [*items, "The finger's entries in the logs"]
+            return [*items, "The finger's entries in the logs"] if self.labels or not items else items
         return [*items, "Their name, notes and consent, and their entries in the logs"]
 
     @property
@@ -78,4 +78,19 @@ class Receipt:
                 "",
                 "The vault keeps only keyed hashes, so that no list, import or merge brings them back.",
             ]
-        return "\n".join(lines) + "\n"
+        return "\n".join(map(_on_one_line, lines)) + "\n"
+
+    def _alias(self, copy: AuditEntry) -> str:
+        """The pseudonyms under which a copy has this person, as part of a sentence."""
+        given = [_pseudonym(each) for each in self.person.handovers if each.series == copy.series]
+        return f", as {' and as '.join(given)}" if given else ""
+
+
+def _pseudonym(handover: Handover) -> str:
+    mistake = ", under which some of their images were filed by mistake" if handover.is_misfiled else ""
+    return handover.pseudonym + mistake
+
+
+def _on_one_line(text: str) -> str:
+    """Escapes control characters, so that no path can split a line or fake one."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -100,6 +100,10 @@ class Record:
     enrolment: Template | None
     """The template before any learning. None if `summary.reference` is None."""
 
+    @property
+    def images(self) -> tuple[StoredImage, ...]:
+        return self.enrolled_images + self.learned_images
+
     def relabelled(self, label: Label, person_id: str) -> "Record":
         """The same record under another label."""
         return replace(self, summary=replace(self.summary, label=label, person_id=person_id))

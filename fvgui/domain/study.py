@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
+from fvgui.domain.doubt import doubt_code
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, FingerId, Person
+from fvgui.domain.sample import Hint
 
 MOST_VISITS = 20
 MOST_PLACEMENTS = 50
 LONGEST_GAP = 3650
-# Two values of `Capture.doubt`. They are stored and exported, so their words must stay.
-OTHER_FINGER = "It matched another finger."
-NO_MATCH = "It does not match the enrolled finger."
+_FLAW_WORDS = {hint.name.lower().replace("_", "-"): hint.value for hint in Hint}
+_FLAW_CODES = {words: code for code, words in _FLAW_WORDS.items()}
 
 
 @dataclass(frozen=True)
@@ -78,15 +79,24 @@ class Capture:
     digest: str
     """A hash of its pixels, by which an import skips images that are already here."""
     doubt: str = ""
-    """What was pointed out when it was kept. It names nobody. A doubted capture never joins a template."""
+    """The `Doubt` with which it was kept. A doubted capture never joins a template."""
     flaw: str = ""
-    """What was wrong with the image itself, such as "Too dark"."""
+    """What was wrong with the image itself, as the name of a `Hint`, such as "too-dark"."""
     kind: CaptureKind = CaptureKind.CAPTURED
     needs_pulse: bool = False
     """It was taken live, and may not enrol its finger until a pulse or a match vouches for it."""
     comparison: Comparison | None = None
     is_approved: bool = False
     """Staff have looked at it, and found it rightly filed."""
+
+    def __post_init__(self) -> None:
+        # Earlier releases stored the words.
+        object.__setattr__(self, "doubt", doubt_code(self.doubt))
+        object.__setattr__(self, "flaw", _FLAW_CODES.get(self.flaw, self.flaw))
+
+    @property
+    def flaw_words(self) -> str:
+        return _FLAW_WORDS.get(self.flaw, self.flaw)
 
     @property
     def day(self) -> date:
@@ -101,6 +111,13 @@ class Capture:
     def is_suspect(self) -> bool:
         """Whether it may show another finger than the one that it is filed under."""
         return not self.comparison.matches if self.comparison else bool(self.doubt)
+
+    def with_comparison(self, comparison: Comparison) -> "Capture":
+        """The capture after it was compared anew."""
+        if comparison.matches:
+            return replace(self, comparison=comparison, needs_pulse=False)
+        # The finger that it once matched may have been deleted since, while its owner is still on file.
+        return replace(self, comparison=replace(comparison, resembles=comparison.resembles or self.resembles))
 
     def after_moves(self, moves: Mapping[FingerId, FingerId]) -> "Capture":
         """The capture with `resembles` updated, after fingers got other labels. `moves` maps old to new."""

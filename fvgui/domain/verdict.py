@@ -151,6 +151,8 @@ class Verdict:
     """Damaged records that the search had to leave out, and the like."""
     retry_after: float | None = None
     """For the cause `locked`: the seconds until this person may try again."""
+    closest: RecordSummary | None = None
+    """The finger that `reference` is of. Unlike `found`, it is set when a search finds nobody."""
 
     @property
     def decision(self) -> Decision:

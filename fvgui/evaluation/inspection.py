@@ -41,6 +41,15 @@ class Choice:
     name: str
     source: Path | ImageFile | Sample | Label | Features | SampleSet
     """An enrolled finger and a template can only be references. Several images are enrolled first."""
+    owners: frozenset[str] = frozenset()
+    """The ids of the vault's people whom it shows, where `source` does not tell."""
+
+    @property
+    def shown(self) -> frozenset[str]:
+        """The ids of the vault's people whom it shows, but for an enrolled finger's."""
+        if isinstance(self.source, SampleSet):
+            return self.source.owners
+        return self.source.owners if isinstance(self.source, ImageFile) else self.owners
 
     @classmethod
     def of_file(cls, path: Path) -> "Choice":
@@ -68,6 +77,8 @@ class Inspection:
     match: Match
     decided: Verdict | None
     """With the product's own settings. None for a template that is not in the vault."""
+    owners: frozenset[str] = frozenset()
+    """The ids of the vault's people whom it shows. A file with it must pass `Copies`."""
 
     @property
     def is_trial(self) -> bool:
@@ -91,6 +102,11 @@ def is_turned(match: Match) -> bool:
     return bool(match.alignment.transform[0, 0] < 0)
 
 
+def owners_in(verdict: Verdict) -> frozenset[str]:
+    """The id of the person whose finger a verdict shows, if there is one."""
+    return frozenset([verdict.closest.person_id] if verdict.closest else [])
+
+
 def inspect_verdict(
     verdict: Verdict, reference_name: str, probe_name: str, reference: Sample | None = None
 ) -> Inspection:
@@ -98,11 +114,18 @@ def inspect_verdict(
     if not (verdict.match and verdict.reference and isinstance(verdict.probe, Sample)):
         raise FvguiError(f"Nothing was compared. {verdict.reason}")
     side = Side(reference_name, verdict.reference, reference)
-    return Inspection(verdict.threshold, side, probe_name, verdict.probe, verdict.match, verdict)
+    return Inspection(
+        verdict.threshold, side, probe_name, verdict.probe, verdict.match, verdict, owners_in(verdict)
+    )
 
 
 def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspection:
     """Compares two choices with the vault's model, and changes nothing."""
+    inspection = _compared(people, reference, probe)
+    return replace(inspection, owners=inspection.owners | reference.shown | probe.shown)
+
+
+def _compared(people: "People", reference: Choice, probe: Choice) -> Inspection:
     engine, sample, source = people.engine, sample_of(people, probe), reference.source
     if isinstance(source, SampleSet) and len(source.images + source.learning) > 1:
         source = _template_of(people, source)
@@ -112,7 +135,7 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
             engine.calibration.threshold, Side(reference.name, source), probe.name, sample, match, None
         )
     if isinstance(source, Label):
-        people.record(source)  # Names the cause where the finger is gone or damaged.
+        people.register.record(source)  # Names the cause where the finger is gone or damaged.
         verdict = people.recognition.preview(sample, Claim.of(source))
         if verdict is None:
             raise FvguiError(f"{source} is no longer enrolled.")

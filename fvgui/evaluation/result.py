@@ -33,6 +33,11 @@ class Result:
     """None where the pairs have no names."""
 
     @property
+    def owners(self) -> frozenset[str]:
+        """The ids of a vault's people whom it names. A file that names them must pass `Copies`."""
+        return frozenset()
+
+    @property
     def usual_threshold(self) -> float:
         """The threshold at which pairs count as errors: the calibrated one, or else the EER's."""
         return self.scores.eer_threshold if self.threshold is None else self.threshold
@@ -88,6 +93,10 @@ class Evaluation(Result):
     """For the shipped method, on a set that has attacks."""
     templates: dict[int, Features] = field(default_factory=dict, compare=False)
     """The shipped method's, by their place among the references. They are never saved."""
+
+    @property
+    def owners(self) -> frozenset[str]:
+        return self.survey.owners
 
     @property
     def usual_threshold(self) -> float:

@@ -3,7 +3,6 @@
 import math
 import re
 from array import array
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
@@ -24,7 +23,7 @@ from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.files import check_output, file_errors, write_csv
 from fvgui.people.policy.scoring import cause_of
-from fvgui.tables import Rows, TableError, heading_key, open_table
+from fvgui.tables import Rows, TableError, heading_key, open_table, text_lines
 
 MAX_SCORES, MAX_FINGERS = 100_000_000, 1_000_000
 MAX_NAMED = 2_500_000
@@ -161,9 +160,7 @@ def _open_scores(path: Path) -> Iterator[tuple[list[str], Rows]]:
         try:
             headings, rows = stack.enter_context(open_table(path, _NEEDED))
         except TableError as error:
-            with path.open("rb") as file:
-                encoding = "utf-16" if file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
-            lines = enumerate(stack.enter_context(path.open(encoding=encoding, errors="replace")), 1)
+            lines = enumerate(stack.enter_context(text_lines(path)), 1)
             rows = ((number, cells) for number, line in lines if (cells := line.split()) and line[0] != "#")
             first = next(rows, (0, []))
             if len(first[1]) not in _HEADLESS or not re.fullmatch(r"[-+\d.,e]+|nan", first[1][-1].lower()):

@@ -5,18 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from fvgui.domain.audit import Action
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
 from fvgui.domain.person import Finger, FingerId, Person, new_id
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import Capture, check_visit
 from fvgui.people import gate
-from fvgui.people.enrol import Enrolling
+from fvgui.people.rebuilding import note_enrolment
 from fvgui.people.refiling import Refiled, Refiling
+from fvgui.people.review import Review
 from fvgui.people.study import Study
-from fvgui.people.templates import from_png
-from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
+from fvgui.vault.codec import from_png
 from fvgui.vault.sealed_values import SealedBytes
 
 SHORTEST_ID = 6
@@ -53,9 +54,9 @@ class NewCapture:
 class CaptureFiling:
     """Reads and changes a study's captures. Each change is saved whole or not at all."""
 
-    def __init__(self, workspace: Workspace, enrolling: Enrolling, upkeep: Upkeep) -> None:
-        self._workspace, self._enrolling, self._upkeep = workspace, enrolling, upkeep
-        self._disk, self._study = workspace.disk, Study(workspace.disk)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._disk, self._study = workspace, workspace.disk, Study(workspace)
+        self.review = Review(workspace)
 
     def file(self, capture: Capture) -> SealedBytes:
         """The capture's encrypted PNG file."""
@@ -86,11 +87,11 @@ class CaptureFiling:
     def keep(self, person_id: str, new: NewCapture, instead_of: Capture | None = None) -> Capture:
         """Saves a placement of a visit. It enrols nothing, since more placements may follow."""
         with self._refiling() as refiling:
-            person = gate.check(self._person(person_id))
+            person = self._person(person_id)
             if instead_of:
                 refiling.remove(person, instead_of, "discarded a capture")
-            refiling.add(person, new.capture, "captured", new.sample, new.image)
-            return refiling.commit().captures[new.capture.id]
+            refiling.add(person, new.capture, Action.CAPTURED, new.sample, new.image)
+        return refiling.done.captures[new.capture.id]
 
     def enrol(
         self, person_id: str, finger: Finger, samples: Mapping[str, Sample], has_pulse: bool
@@ -98,31 +99,24 @@ class CaptureFiling:
         """Enrols a finger from its captures. `samples` has those that are at hand, by their ids."""
         with self._refiling() as refiling:
             refiling.samples |= samples
-            refiling.enrol(gate.check(self._person(person_id)), finger, has_pulse=has_pulse)
-            return refiling.commit()
+            refiling.enrol(self._person(person_id), finger, has_pulse=has_pulse)
+        return refiling.done
 
     def import_finger(self, name: str, images: Sequence[NewCapture]) -> Refiled:
         """Keeps one finger's imported images, and enrols it if need be. If that is refused, none is kept."""
-        gate.admit(self._disk, name)
-        self._disk.create()
-        with self._refiling() as refiling:
-            person = gate.admit(self._disk, name)
+        with self._refiling(is_import=True) as refiling:
+            person = gate.owner_named(self._disk, name)
             for new in images:
-                if objection := gate.objection_to_image(self._disk, new.capture.digest, person):
-                    refiling.refuse(new.capture, objection)
-                    continue
-                refiling.add(person, new.capture, "imported", new.sample, new.image)
+                refiling.add(person, new.capture, Action.IMPORTED, new.sample, new.image)
             refiling.enrol(person, images[0].capture.finger)
-            return refiling.commit(is_import=True)
+        return refiling.done
 
     def delete(self, ids: Collection[str]) -> Refiled:
         """Erases captures, and takes their images out of any template."""
-        self.locate(ids)  # Refuses a wrong id before the lock is taken.
-        self._upkeep.finish()
         with self._refiling() as refiling:
             for person, capture in self.locate(ids):
                 refiling.remove(person, capture, "discarded a capture")
-            return refiling.commit()
+        return refiling.done
 
     def move(
         self,
@@ -134,8 +128,6 @@ class CaptureFiling:
         """Files captures under another person, finger or visit. What is not given stays."""
         if visit is not None:
             check_visit(visit)
-        self.locate(ids)  # Refuses a wrong id before the lock is taken.
-        self._upkeep.finish()
         with self._refiling() as refiling:
             for giver, capture in self.locate(ids):
                 taker = giver if name is None else self._study.get(name).person
@@ -150,15 +142,15 @@ class CaptureFiling:
                     moved = replace(moved, doubt="", comparison=comparison, is_approved=False)
                     refiling.enrol(taker, moved.finger)
                 if taker.id != giver.id:
-                    refiling.transfer(gate.check(giver), gate.check(taker))
-                refiling.remove(giver, capture, "moved a capture")
-                refiling.add(taker, moved, "moved a capture")
-            return refiling.commit()
+                    # The giver must have consent too, or a move would free images that may not be exported.
+                    refiling.transfer(gate.check(giver), taker)
+                refiling.remove(giver, capture, Action.MOVED_CAPTURE)
+                refiling.add(taker, moved, Action.MOVED_CAPTURE)
+        return refiling.done
 
     def renumber(self, name: str, visit: int, new_number: int, *, exchange: bool = False) -> None:
         """Gives a visit another number. With `exchange`, a visit that has that number gets the old one."""
         check_visit(new_number)
-        self._study.get(name)
         with self._refiling() as refiling:
             found, numbers = self._study.get(name), {visit: new_number, new_number: visit}
             visits = {each.visit for each in found.captures}
@@ -171,16 +163,13 @@ class CaptureFiling:
             for capture in (each for each in found.captures if each.visit in numbers):
                 refiling.revise(found.person, replace(capture, visit=numbers[capture.visit]))
             refiling.edit.note(f"renumbered visit {visit} as {new_number}", found.person.id)
-            refiling.commit()
 
     def approve(self, ids: Collection[str]) -> None:
         """Takes captures off the list to review. Their doubts stay on record."""
-        self.locate(ids)  # Refuses a wrong id before the lock is taken.
         with self._refiling() as refiling:
             for person, capture in self.locate(ids):
                 refiling.revise(person, replace(capture, is_approved=True))
-                refiling.note("approved a capture", person, capture.finger)
-            refiling.commit()
+                refiling.edit.note("approved a capture", person.id, capture.finger)
 
     def _person(self, person_id: str) -> Person:
         if person := self._disk.person_with(person_id):
@@ -188,6 +177,9 @@ class CaptureFiling:
         raise gate.NotAllowed("This person has been erased.")
 
     @contextmanager
-    def _refiling(self) -> Iterator[Refiling]:
-        with self._disk.writing():
-            yield Refiling(self._workspace, self._enrolling, self._upkeep)
+    def _refiling(self, *, is_import: bool = False) -> Iterator[Refiling]:
+        with self._workspace.changing(creates=is_import) as edit:
+            yield (refiling := Refiling(self._workspace, edit, is_import))
+            refiling.finish()
+        for finger, sample in refiling.first_samples.items():
+            note_enrolment(self._workspace, finger, sample)

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Cause, Decision, Verdict
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import BEHIND_MARKS, cause_of_best
+from fvgui.people.policy.scoring import cause_of_best
 
 
 def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusable) -> Verdict:
@@ -25,7 +26,7 @@ def compare(engine: Engine, reference: Sample | Unusable, probe: Sample | Unusab
         Cause.MATCH: "The images show the same finger.",
         Cause.NO_MATCH: "The veins do not match.",
         Cause.POOR_IMAGE: f"{'First' if reference.quality.loss else 'Second'} image: {loss}",
-        Cause.MARKS: BEHIND_MARKS,
+        Cause.MARKS: Doubt.MARKS.words,
         Cause.PRINT: f"{which} image: It looks like the other's finger, printed on paper.",
     }[cause]
     verdict = Verdict(cause, reason, None, threshold, probe, now, match, reference.features)

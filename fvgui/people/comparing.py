@@ -1,86 +1,127 @@
-"""Compares a study's captures with the enrolled fingers. It only reads, and logs no attempt."""
+"""Compares images with the enrolled fingers. It logs no attempt."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 
 from fvgui.domain.match import MINIMUM_SCORE
-from fvgui.domain.person import FingerId
-from fvgui.domain.record import RecordSummary
-from fvgui.domain.sample import Features, Sample, Unusable
+from fvgui.domain.person import Finger, FingerId, Person
+from fvgui.domain.record import Listing, RecordSummary
+from fvgui.domain.sample import Features, Hint, Sample, Unusable
 from fvgui.domain.study import Capture, Comparison
 from fvgui.people.policy.scoring import accept_threshold
-from fvgui.people.templates import from_png
+from fvgui.people.rebuilding import renewed
+from fvgui.people.search import Searcher, reference_of
 from fvgui.people.workspace import Workspace
+from fvgui.vault.codec import from_png
 from fvgui.vault.errors import DamagedFile
+from fvgui.vault.store import Edit
+
+FEW = 3
+"""So many of a finger's best images stand for all of them."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the enrolled fingers tell of some images of one finger."""
+
+    comparison: Comparison
+    is_print: bool = False
+    others: tuple[RecordSummary, ...] = ()
+    """Every other finger that they match."""
 
 
 class Comparer:
-    """Compares captures by the vault's engine, as it is when this is made."""
+    """Compares with the fingers as they are when it is first asked, and as `edit` then changes them."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self.engine = workspace, workspace.engine
-        self._searcher = workspace.searcher(self.engine)
+    def __init__(self, workspace: Workspace, edit: Edit | None = None) -> None:
+        self._workspace, self._edit, self.engine = workspace, edit or Edit(), workspace.engine
+        self.disk, self._searcher = workspace.disk, Searcher(workspace.disk, self.engine)
 
-    def sample_of(self, capture: Capture) -> Sample | Unusable:
-        return self._workspace.extract(from_png(self._workspace.disk.image(capture.id).read()))
+    @cached_property
+    def listing(self) -> Listing:
+        """The fingers of both stores before the edit, each made by this engine."""
+        return renewed(self._workspace, self._workspace.all_fingers(self.engine), self.engine)
 
-    def outdated(
-        self, captures: Sequence[Capture], own: RecordSummary | None, searched: int
-    ) -> list[Capture]:
-        """Those of one finger's captures that were never compared, or not with what is on file now."""
-        bases = {matches: self._basis(own, matches, searched) for matches in (True, False)}
-        return [
-            c for c in captures if c.comparison is None or c.comparison.basis != bases[c.comparison.matches]
-        ]
+    @cached_property
+    def _stored(self) -> dict[FingerId, RecordSummary]:
+        return {summary.finger_id: summary for summary in self.listing.cards}
 
-    def compared(
-        self,
-        capture: Capture,
-        sample: Sample | Unusable,
-        own: RecordSummary | None,
-        summaries: Sequence[RecordSummary],
-    ) -> Capture:
-        """The capture with its score against its own finger, and with any other finger that it matches."""
-        score, matches, resembles = None, False, None
-        if isinstance(sample, Sample):
-            if own:
-                score, is_print = self.score(sample.features, own)
-                matches = score >= accept_threshold(self.engine) and not is_print
-            found = None if matches else self.search(sample.features, summaries)
-            if found and not (own and found.finger_id == own.finger_id):
-                resembles = found.finger_id
-        # The finger that it once matched may have been deleted since, while its owner is still on file.
-        resembles = resembles or (None if matches else capture.resembles)
-        comparison = Comparison(
-            self._basis(own, matches, len(summaries)), score and round(score, 3), matches, resembles
-        )
-        return replace(capture, comparison=comparison, needs_pulse=capture.needs_pulse and not matches)
+    def fingers(self) -> dict[FingerId, RecordSummary]:
+        """The fingers as they will be once the edit is committed."""
+        edit = self._edit
+        if not (gone := edit.fingers_gone) and not edit.records:
+            return self._stored
+        staying = {finger: summary for finger, summary in self._stored.items() if finger not in gone}
+        return staying | {finger: record.summary for finger, record in edit.records.items()}
 
-    def score(self, probe: Features, finger: RecordSummary) -> tuple[float, bool]:
-        """The score against one finger, and whether either is a print of the other."""
-        ranking = self._searcher.rank([finger], probe)
-        score = ranking.best_first[0][0] if ranking.best_first else MINIMUM_SCORE
-        return score, bool(ranking.matches.is_print.any())
-
-    def search(self, probe: Features, summaries: Sequence[RecordSummary]) -> RecordSummary | None:
-        """The finger that a search among these would accept."""
-        return self._searcher.rank(summaries, probe).found()
-
-    def matches_any(self, capture: Capture, summaries: Sequence[RecordSummary]) -> bool:
-        """Whether it shows one of a person's few fingers, as surely as a search of a whole vault must."""
+    def sample_of(self, capture_id: str) -> Sample | Unusable:
         try:
-            sample = self.sample_of(capture) if summaries else None
-        except DamagedFile:
+            return self._workspace.extract(from_png(self.disk.image(capture_id).read()))
+        except DamagedFile as error:
+            return Unusable(Hint.NO_FINGER, str(error))
+
+    def templates_of(self, person: Person) -> tuple[RecordSummary, ...]:
+        return renewed(self._workspace, self.disk.fingers_of(person), self.engine).cards
+
+    def veins_of(self, person: Person, *, with_templates: bool = True) -> dict[Finger, list[Features]]:
+        """What shows each of a person's fingers: its template, or else its best few captures."""
+        found = {each.label.finger: [reference_of(each).current] for each in self.templates_of(person)}
+        veins = dict(found) if with_templates else {}
+        captures = [
+            c for c in self.disk.sound_captures(person.id) if c.finger not in found and not c.resembles
+        ]
+        for finger in {each.finger for each in captures}:
+            own = sorted((each for each in captures if each.finger is finger), key=lambda each: -each.quality)
+            best = ([each for each in own if not each.doubt] or own)[:FEW]
+            if features := features_of([self.sample_of(each.id) for each in best]):
+                veins[finger] = features
+        return veins
+
+    def is_outdated(self, person_id: str, capture: Capture) -> bool:
+        """Whether a capture was never compared, or not with what is on file now."""
+        earlier, place = capture.comparison, FingerId(person_id, capture.finger)
+        return earlier is None or earlier.basis != self._basis(place, earlier.matches)
+
+    def compared(self, person_id: str, capture: Capture) -> Capture:
+        """The capture with its score against its own finger, and with any other finger that it matches."""
+        veins = features_of([self.sample_of(capture.id)])
+        return capture.with_comparison(self.find(FingerId(person_id, capture.finger), veins).comparison)
+
+    def find(self, place: FingerId, veins: Sequence[Features], *, always_search: bool = False) -> Finding:
+        """Compares with the finger at `place`, and with all the others unless that one matches."""
+        fingers = self.fingers()
+        score, matches, is_print, others = None, False, False, list[RecordSummary]()
+        if place in fingers and veins:
+            rankings = [self._searcher.rank([fingers[place]], probe) for probe in veins]
+            best = max((score for each in rankings for score, _ in each.best_first), default=MINIMUM_SCORE)
+            is_print = any(each.matches.probe_is_print.any() for each in rankings)
+            has_paper = any(each.matches.is_print.any() for each in rankings)
+            score, matches = round(best, 3), best >= accept_threshold(self.engine) and not has_paper
+        for probe in veins if always_search or not matches else ():
+            ranking = self._searcher.rank(list(fingers.values()), probe)
+            is_print |= bool(ranking.matches.probe_is_print.any())
+            others += [each for each in ranking.found(len(veins)) if each.finger_id != place]
+        resembles = others[0].finger_id if others else None
+        return Finding(
+            Comparison(self._basis(place, matches), score, matches, resembles), is_print, tuple(others)
+        )
+
+    def shows(self, veins: Sequence[Features], known: Sequence[Features], *, anyone: bool = False) -> bool:
+        """Whether at least half of `veins` match one of `known`. `anyone` asks as much as a search does."""
+        if not (veins and known):
             return False
-        return isinstance(sample, Sample) and self.search(sample.features, summaries) is not None
+        threshold = accept_threshold(self.engine, len(known), anyone=anyone)
+        return 2 * sum(self.engine.scores(known, probe).max() >= threshold for probe in veins) >= len(veins)
 
-    def _basis(self, own: RecordSummary | None, matches: bool, searched: int) -> str:
+    def _basis(self, place: FingerId, matches: bool) -> str:
         """What a comparison rests on. It changes with the engine, the enrolment and the fingers searched."""
+        own = (fingers := self.fingers()).get(place)
         enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
-        return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else searched}"
+        return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else len(fingers)}"
 
 
-def summary_of(finger: FingerId, summaries: Sequence[RecordSummary]) -> RecordSummary | None:
-    return next(
-        (c for c in summaries if c.person_id == finger.person_id and c.label.finger is finger.finger), None
-    )
+def features_of(samples: Sequence[Sample | Unusable]) -> list[Features]:
+    """The features of the best few of these that are usable."""
+    usable = [each for each in samples if isinstance(each, Sample)]
+    return [each.features for each in sorted(usable, key=lambda each: -each.quality.value)[:FEW]]

@@ -1,128 +1,180 @@
-"""Copies outside the vault: backups and exports. Each is logged, so that a withdrawal can list it."""
+"""The one way out. Whatever holds a person's image or name is gated here, and logged for their receipt."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from fvgui.domain.audit import ORIGIN, AuditEntry
-from fvgui.domain.person import FingerId, Handover, Label, Person, name_key
+from fvgui.domain.audit import Action, AuditEntry
+from fvgui.domain.person import Handover, Label, name_key
+from fvgui.domain.receipt import RECEIPT_TITLE, Receipt
 from fvgui.domain.verdict import Attempt, Attempts
-from fvgui.files import FileError, atomic_file, atomic_folder, check_output
+from fvgui.files import FileError, atomic_file, atomic_folder, check_output, check_outside_vaults
 from fvgui.people import export, gate
 from fvgui.people.logs import Logs
+from fvgui.people.merge import merge
+from fvgui.people.restore import restore
 from fvgui.people.workspace import Workspace, enrolled
-from fvgui.vault.backup import restore_backup, write_backup
-from fvgui.vault.errors import Locked
+from fvgui.vault.backup import write_backup
+from fvgui.vault.errors import DamagedRecord
+from fvgui.vault.manifest import FORMAT
 from fvgui.vault.store import Edit
-from fvgui.vault.unfinished import EXPORT, noted_as_unfinished
+from fvgui.vault.unfinished import BACKUP, EXPORT, noted_as_unfinished
 
-Handovers = Sequence[tuple[str, Handover]]
-"""Pairs of a person's id and the pseudonym that an export gives them."""
 UNLOGGED_BACKUP = "The vault cannot be written to, so a later withdrawal will not list this backup."
+OLD_BACKUP = (
+    "The vault is from an earlier release and was copied as it is. No withdrawal will list this backup."
+)
+Written = TypeVar("Written")
 
 
 class Copies:
-    """Makes and restores copies of the vault."""
+    """Makes copies of the vault or of its people, and restores and merges backups."""
 
-    def __init__(self, workspace: Workspace, logs: Logs) -> None:
-        self._disk, self._logs = workspace.disk, logs
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._disk = workspace, workspace.disk
+        self.restore, self.merge = partial(restore, workspace), partial(merge, workspace)
 
     def backup(self, file: Path) -> list[str]:
-        """Writes the vault to one encrypted file, and returns any warnings.
-
-        It works even if the vault's own disk is full.
-        """
-        disk, files = self._disk, self._disk.files
+        """Writes the vault as it is to one encrypted file, even if its disk is full. It gives warnings."""
+        disk, (version, files) = self._disk, self._disk.as_it_is()
         check_output(file, ".zip", "PK")
         with ExitStack() as held:
             with suppress(FileError):
-                held.enter_context(disk.writing())
-            entry = self._entry("backup", file, ids := [person.id for person in disk.people()])
-            with atomic_file(file, private=True) as archive:
-                # A vault that is restored from it must know of this file, and of the vault that it came from.
-                write_backup(files, archive, [self._entry(ORIGIN, disk.folder, ids), entry])
-                try:
-                    disk.commit(Edit(copies=[entry]))
-                except FileError:
-                    return [UNLOGGED_BACKUP]
-        return []
+                held.enter_context(noted_as_unfinished(disk.folder, files.key, BACKUP, file.parent))
+            with suppress(FileError):
+                held.enter_context(files.changes.writing())
+            archive = held.enter_context(atomic_file(file, private=True))
+            if version < FORMAT:
+                write_backup(files, archive, [])
+                return [OLD_BACKUP]
+            losses = disk.damage(is_thorough=True)
+            ids = {person.id for person in disk.people()} | losses.people
+            entry, warnings = self._entry(Action.BACKUP, file, ids), losses.warnings + self.damaged_fingers()
+            # A vault that is restored from it must know of this file, and of the vault that it came from.
+            write_backup(files, archive, [self._entry(Action.ORIGIN, disk.folder, ids), entry])
+            try:
+                disk.commit(Edit(copies=[entry]))
+            except FileError:
+                return [UNLOGGED_BACKUP, *warnings]
+        return warnings
 
-    def restore(self, file: Path, code: str | None = None) -> None:
-        """Makes the vault from a backup. `code` is the backup's recovery code."""
-        disk = self._disk
-        restore_backup(file, disk.folder, code)
-        # The backup may have been moved. Under a passphrase, only the place where it was written is known.
-        with suppress(Locked):
-            disk.commit(
-                Edit(copies=[self._entry("restored backup", file, [each.id for each in disk.people()])])
-            )
+    def damaged_fingers(self) -> list[str]:
+        """A warning for each damaged record, and for each person who is left with nothing."""
+        listing, disk = self._disk.all_fingers(), self._disk
+        owners = {name_key(each.person) for each in listing.labels}
+        empty = [
+            p
+            for p in disk.people()
+            if not (p.is_participant or name_key(p.name) in owners or disk.sound_captures(p.id))
+        ]
+        return [
+            *map(str, listing.damaged),
+            *(f"{each.name} is on file, but their files are missing." for each in empty),
+        ]
 
-    def export_person(self, name: str, folder: Path) -> list[Label]:
-        """Writes a person's enrolled fingers, unencrypted."""
+    def export_person(self, name: str, folder: Path) -> tuple[list[Label], list[str]]:
+        """Writes a person's enrolled fingers, unencrypted. It gives them, and names each damaged one."""
         person, found = enrolled(self._disk, name)
-        with self.exporting(folder, [gate.check(person)]) as partial:
-            for label in found.labels:
-                export.export_record(
-                    self._disk.load(FingerId(person.id, label.finger)), partial / label.finger
-                )
-        return found.labels
+        records, damaged = [], list(found.damaged)
+        for summary in found.cards:
+            try:
+                records.append(self._disk.load(summary.finger_id))
+            except DamagedRecord as error:
+                damaged.append(error.damage)
+        if not records:
+            raise DamagedRecord(damaged[0])
+        with self.exporting(folder, [gate.check(person).id]) as staging:
+            for record in records:
+                export.export_record(record, staging / record.summary.label.finger)
+        return [record.summary.label for record in records], list(map(str, damaged))
 
     @contextmanager
-    def exporting(self, folder: Path, people: Sequence[Person], handovers: Handovers = ()) -> Iterator[Path]:
-        """Yields a folder to fill with these people's images. It gets its name only once it is logged."""
-        disk, key = self._disk, self._disk.files.key
-        with ExitStack() as held:
+    def exporting(
+        self, folder: Path, person_ids: Collection[str], handovers: Mapping[str, list[Handover]] | None = None
+    ) -> Iterator[Path]:
+        """Yields a folder to fill with these people's images. It gets its name only once it is logged.
 
-            def note(partial: Path) -> None:
-                with _logged_or_refused():
-                    held.enter_context(noted_as_unfinished(disk.folder, key, EXPORT, partial))
+        `handovers` has the pseudonyms that it gives to each of them.
+        """
+        with (
+            self._tidying(folder if folder.exists() else folder.parent) as held,
+            atomic_folder(folder) as staging,
+        ):
+            yield staging
+            with _logged_or_refused():
+                # Held until the folder is in place, so that no withdrawal can come between.
+                held.enter_context(self._disk.writing())
+            self._release(Action.EXPORT, folder, person_ids, handovers or {})
 
-            with atomic_folder(folder, note) as partial:
-                yield partial
-                with _logged_or_refused():
-                    # Held until the folder is in place, so that no withdrawal can come between.
-                    held.enter_context(disk.writing())
-                    self._log_export(folder, people, handovers)
+    def export_file(
+        self, file: Path, person_ids: Collection[str], write: Callable[[Path], Written]
+    ) -> Written:
+        """Calls `write(file)`, for a figure or a result that holds these people, who may be none."""
+        guests = {each.id for each in self._workspace.guests.people()}
+        if not (stored := set(person_ids) - guests):
+            return write(file)
+        check_outside_vaults(file)
+        with self._tidying(file.parent):
+            self._release(Action.EXPORT, file, stored, {})
+            return write(file)
 
     def export_log(self, file: Path, limit: int | None = None) -> tuple[Attempts, list[str]]:
         """Writes the newest attempts as CSV. It returns them, and why each person was left out."""
-        disk = self._disk
-        if not disk.exists:
-            export.export_attempts([], file)
-            return Attempts(), []
+        people, left_out = {name_key(each.name): each for each in self._disk.people()}, dict[str, None]()
+
+        def is_allowed(attempt: Attempt) -> bool:
+            person = people.get(name_key(attempt.person or ""))
+            if objection := person and gate.objection_to(person):
+                left_out[objection] = None
+            return not objection
+
+        attempts = Logs(self._workspace).attempts(limit, is_allowed)
+        holds = {people[key].id for each in attempts if (key := name_key(each.person or "")) in people}
         check_output(file, ".csv", f"{export.LOG_COLUMNS[0]},")
+        with self._tidying(file.parent):
+            if self._disk.exists:
+                self._release(Action.LOG_EXPORT, file, holds, {})
+            export.export_attempts(attempts[::-1], file)
+        return attempts, list(left_out)
+
+    def save_receipts(self, file: Path, receipts: Sequence[Receipt]) -> None:
+        """Writes receipts as text. That is not logged, since the vault no longer has their people."""
+        check_output(file, ".txt", RECEIPT_TITLE)
+        with self._tidying(file.parent), atomic_file(file, private=True) as text:
+            text.write("\n".join(each.text for each in receipts).encode(errors="backslashreplace"))
+
+    @contextmanager
+    def _tidying(self, folder: Path) -> Iterator[ExitStack]:
+        """If the program dies in the block, the vault's next use removes what it was writing there."""
+        disk = self._disk
         with ExitStack() as held:
             with _logged_or_refused():
-                held.enter_context(disk.writing())
-            people = {name_key(each.name): each for each in disk.people()}
-            barred = {key: reason for key, each in people.items() if (reason := gate.objection_to(each))}
-            left_out = set()
+                if disk.exists:
+                    held.enter_context(noted_as_unfinished(disk.folder, disk.files.key, EXPORT, folder))
+            yield held
 
-            def is_allowed(attempt: Attempt) -> bool:
-                if (key := name_key(attempt.person or "")) in barred:
-                    left_out.add(key)
-                return key not in barred
+    def _release(
+        self, action: Action, path: Path, ids: Collection[str], handovers: Mapping[str, list[Handover]]
+    ) -> None:
+        """Gates these people as they are now, and logs the copy."""
+        with _logged_or_refused(), self._workspace.changing() as edit:
+            for person in map(self._disk.person_with, ids):
+                if (
+                    objection := gate.objection_to(person)
+                    if person
+                    else "Someone in it was erased meanwhile."
+                ):
+                    raise gate.NotAllowed(f"{objection} Nothing was exported.")
+                if person and (changed := person.with_handovers(handovers.get(person.id, ()))) != person:
+                    edit.put(changed)
+            series = next((each.series for given in handovers.values() for each in given), "")
+            edit.copies.append(replace(self._entry(action, path, ids), series=series))
 
-            attempts = self._logs.attempts(limit, is_allowed)
-            holds = {people[key].id for each in attempts if (key := name_key(each.person or "")) in people}
-            with _logged_or_refused():
-                disk.commit(Edit(copies=[self._entry("export of the log", file, holds)]))
-            export.export_attempts(attempts[::-1], file)
-        return attempts, [reason for key, reason in barred.items() if key in left_out]
-
-    def _log_export(self, folder: Path, people: Sequence[Person], handovers: Handovers) -> None:
-        edit = Edit(copies=[self._entry("export", folder, [each.id for each in people])])
-        now = {each.id: person for each in people if (person := self._disk.person_with(each.id))}
-        if len(now) < len(people) or any(map(gate.objection_to, now.values())):
-            raise gate.NotAllowed("Someone withdrew or took back their consent meanwhile. Export again.")
-        for person_id, handover in handovers:
-            if handover not in (person := edit.people.get(person_id, now[person_id])).handovers:
-                edit.put(person.with_handovers([handover]))
-        self._disk.commit(edit)
-
-    def _entry(self, action: str, path: Path, person_ids: Collection[str]) -> AuditEntry:
-        only = next(iter(person_ids)) if len(person_ids) == 1 and action == "export" else None
+    def _entry(self, action: Action, path: Path, person_ids: Collection[str]) -> AuditEntry:
+        only = next(iter(person_ids)) if len(person_ids) == 1 and action is Action.EXPORT else None
         entry = self._disk.entry(action)
         return replace(entry, person_id=only, path=str(path.absolute()), holds=tuple(sorted(person_ids)))
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from fvgui.domain.calibration import Calibration
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.record import Listing, RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
-from fvgui.people.policy.scoring import BEHIND_MARKS, accept_threshold, cause_of_best, print_objection
+from fvgui.people.policy.scoring import accept_threshold, cause_of_best, print_objection
 from fvgui.people.search import Searcher, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 
@@ -26,6 +27,8 @@ def decide(
     engine, summaries, damaged = searcher.engine, candidates.cards, list(candidates.damaged)
     if damaged and not summaries:
         raise DamagedRecord(damaged[0])
+    if claim.person and not summaries:
+        raise NotEnrolled(f"{claim.person} is not enrolled.")
     if claim.person:
         claim = replace(claim, person=summaries[0].label.person)
     threshold = float(accept_threshold(engine, max(1, len(summaries)), anyone=claim.person is None))
@@ -56,16 +59,14 @@ def decide(
         # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
         loss = None if origin.is_live else probe.quality.loss
         cause = cause_of_best(score, threshold, ranking.matches, is_degraded=loss is not None)
-        if cause is Cause.PRINT:
-            return replace(undecided, cause=cause, reason=print_objection(ranking.matches))
-        match, warnings = ranking.match(summary), tuple(map(str, damaged))
-        verdict = replace(
-            undecided, cause=cause, match=match, reference=reference_of(summary).current, warnings=warnings
-        )
+        if objection := print_objection(ranking.matches):
+            return replace(undecided, cause=cause, reason=objection.words)
+        verdict = replace(undecided, cause=cause, closest=summary, warnings=tuple(map(str, damaged)))
+        verdict = replace(verdict, match=ranking.match(summary), reference=reference_of(summary).current)
         if cause is Cause.POOR_IMAGE:
             return replace(verdict, reason=str(loss))
         if cause is Cause.MARKS:
-            return replace(verdict, reason=BEHIND_MARKS)
+            return replace(verdict, reason=Doubt.MARKS.words)
         return _decided(engine.calibration, verdict, summary, score)
     if damaged:
         raise DamagedRecord(damaged[-1])

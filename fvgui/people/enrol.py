@@ -3,30 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Record, RecordSummary
+from fvgui.domain.person import FingerId, Label
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.template import Template
 from fvgui.domain.verdict import FILE_SENSOR, FROM_FILES, Origin
 from fvgui.people import gate
+from fvgui.people.admission import Admission, Use
+from fvgui.people.comparing import features_of
 from fvgui.people.policy.enrolment import (
     AlreadyEnrolled,
     BehindMarks,
-    DuplicateFinger,
     EnrolmentRefused,
     Selection,
-    TryAgain,
     check_sample_count,
     objection_to,
     select_samples,
 )
-from fvgui.people.policy.scoring import A_PRINT
+from fvgui.people.rebuilding import note_enrolment
+from fvgui.people.search import reference_of
 from fvgui.people.templates import Templates, store_image
-from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace, enrolled
-from fvgui.vault.store import Edit, Store
-
-SAMPLES_SEARCHED = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,8 @@ class Enrolment:
     kept: tuple[int, ...]
     """Which of the offered samples `template.weights` belong to."""
     left_out: Mapping[int, str]
+    veins_differ: bool = False
+    """It replaced an enrolment that showed other veins."""
 
     def __repr__(self) -> str:
         return f"<Enrolment of {self.summary.label}, kept {list(self.kept)}, left out {dict(self.left_out)}>"
@@ -46,16 +45,8 @@ class Enrolment:
 class Enrolling:
     """Enrols fingers, and adds samples to them."""
 
-    def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
-        self._workspace, self._upkeep = workspace, upkeep
-
-    def check_free(self, label: Label, replace: bool) -> Person:
-        """Refuses at once what `enrol` would refuse after five placements, or gives the person."""
-        store = self._workspace.store_of(label)
-        person = gate.admit(store, label.person, in_person=True)
-        if not replace and (taken := store.fingers_of(person, label.finger).labels):
-            raise AlreadyEnrolled(taken[0])
-        return person
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
 
     def enrol(
         self,
@@ -63,118 +54,78 @@ class Enrolling:
         samples: Sequence[Sample | Unusable],
         origin: Origin = FROM_FILES,
         *,
+        add: bool = False,
         replace: bool = False,
+        only_if_same: bool = False,
         allow_duplicate: bool = False,
     ) -> Enrolment:
-        """Builds a template from those samples that match each other, and saves it."""
-        templates = self._workspace.templates(store := self._workspace.store_of(label))
-        gate.admit(store, label.person, in_person=True)
-        self._upkeep.finish()
-        if label.is_guest:
-            # They may have tried the sensor before, which left an imprint of their finger.
-            self._workspace.disk.forget_probes()
-        selection = self.select(store, samples)
-        store.create()
-        if not allow_duplicate:
-            # The slow first reading of a large vault happens before other writers are shut out.
-            self._upkeep.all_fingers(templates.engine)
-        with store.writing():
-            person, edit = self.check_free(label, replace), Edit()
+        """Builds a template from those samples that match each other, and saves it.
+
+        With `add`, they join the enrolment on file. `only_if_same` lets only the same veins replace one.
+        """
+        workspace = self._workspace
+        templates = workspace.templates(store := workspace.store_of(label))
+        if add:
+            return self._add(templates, label, samples)
+        gate.owner_named(store, label.person, in_person=True)
+        selection = select(workspace, templates, samples)
+        with workspace.changing(store, creates=True) as edit:
+            person = gate.owner_named(store, label.person, in_person=True)
+            admission, place = Admission(workspace, store, edit), FingerId(person.id, label.finger)
+            taken, veins_differ = store.fingers_of(person, label.finger), False
+            if taken.cards and place in admission.comparer.fingers():
+                known = [reference_of(templates.load(place).summary).current]
+                veins_differ = not admission.comparer.shows(features_of(selection.samples), known)
+            if taken.labels and (not replace or (veins_differ and only_if_same)):
+                raise AlreadyEnrolled(taken.labels[0], veins_differ)
+            use = Use.DUPLICATE if allow_duplicate else Use.TEMPLATE
+            admission.admit_samples(person, label.finger, selection.samples, use)
+            if taken.labels:
+                edit.unenrolled.add(place)
             if store.person_with(person.id) is None:
                 edit.put(person)
-            record = self.add_to(
-                edit, templates, person, label.finger, selection.samples, origin.sensor, allow_duplicate
-            )
-            store.commit(edit)
-        self._upkeep.note_samples(store, selection.samples[:1], record.summary.finger_id)
+            edit.save(record := templates.new_record(person, label.finger, selection.samples, origin.sensor))
+            edit.note("enrolled", person.id, label.finger)
+        note_enrolment(workspace, place, selection.samples[0])
         assert record.enrolment
-        return Enrolment(record.summary, record.enrolment, selection.kept, selection.left_out)
+        return Enrolment(record.summary, record.enrolment, selection.kept, selection.left_out, veins_differ)
 
-    def add_samples(self, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
-        """Adds samples to an enrolment. Each must match it, so that no other finger can join."""
-        templates = self._workspace.templates(store := self._workspace.store_of(label))
-        enrolled(store, label.person, label.finger)
-        with store.writing():
-            person = gate.check(enrolled(store, label.person, label.finger)[0])
+    def _add(self, templates: Templates, label: Label, offered: Sequence[Sample | Unusable]) -> Enrolment:
+        """Each sample must match the enrolment, so that no other finger can join."""
+        store, engine, added, left_out = templates.store, templates.engine, dict[int, Sample](), {}
+        with self._workspace.changing(store) as edit:
+            person, _ = enrolled(store, label.person, label.finger)
             record = templates.load(FingerId(person.id, label.finger))
-            samples, added, left_out = (
-                templates.enrolled_samples(record),
-                dict[int, Sample](),
-                dict[int, str](),
-            )
+            samples = templates.enrolled_samples(record)
             check_sample_count(len(samples) + len(offered))
             for index, sample in enumerate(map(templates.fresh, offered)):
-                objection = objection_to(templates.engine, sample, samples)
-                if objection := objection or objection_to(templates.engine, sample, list(added.values())):
-                    left_out[index] = objection
-                elif isinstance(sample, Sample):
+                if isinstance(sample, Unusable):
+                    left_out[index] = sample.reason
+                elif doubt := objection_to(engine, sample, samples) or objection_to(
+                    engine, sample, [*added.values()]
+                ):
+                    left_out[index] = doubt.words
+                else:
                     added[index] = sample
-            if not added:
+            new = list(added.values())
+            Admission(self._workspace, store, edit).admit_samples(person, label.finger, new, Use.DUPLICATE)
+            if not new:
                 raise EnrolmentRefused(f"No image could be added to {record.summary.label}.", left_out)
-            images = (
-                *record.enrolled_images,
-                *(store_image(each, FILE_SENSOR) for each in added.values()),
-            )
-            record = templates.rebuilt(replace(record, enrolled_images=images), [*samples, *added.values()])
-            edit = Edit()
-            edit.save(record)
+            images = *record.enrolled_images, *(store_image(each, FILE_SENSOR) for each in new)
+            edit.save(record := templates.rebuilt(replace(record, enrolled_images=images), [*samples, *new]))
             edit.note("added samples", person.id, label.finger)
-            store.commit(edit)
         assert record.enrolment
         return Enrolment(record.summary, record.enrolment, tuple(added), left_out)
 
-    def select(self, store: Store, offered: Sequence[Sample | Unusable]) -> Selection:
-        """The samples that an enrolment keeps."""
-        templates = self._workspace.templates(store)
-        offered = [templates.fresh(sample) for sample in offered]
-        try:
-            return select_samples(templates.engine, offered)
-        except BehindMarks:
-            store.create()
-        # Samples that marks hide still show those marks. With them, the vault may know enough to try again.
-        self._upkeep.note_samples(store, [each for each in offered if isinstance(each, Sample)])
-        again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
-        return select_samples(templates.engine, again)
 
-    def add_to(
-        self,
-        edit: Edit,
-        templates: Templates,
-        person: Person,
-        finger: Finger,
-        samples: Sequence[Sample],
-        sensor: str,
-        allow_duplicate: bool = False,
-    ) -> Record:
-        """Adds a new enrolment to an edit, in place of any that the finger has."""
-        own = FingerId(person.id, finger)
-        if not allow_duplicate:
-            summaries = after(edit, self._upkeep.all_fingers(templates.engine).cards)
-            self._refuse_duplicate(
-                templates, [summary for summary in summaries if summary.finger_id != own], samples
-            )
-        if templates.store.fingers_of(person, finger).labels:
-            edit.unenrolled.add(own)
-        edit.save(record := templates.new_record(person, finger, samples, sensor))
-        edit.note("enrolled", person.id, finger)
-        return record
-
-    def _refuse_duplicate(
-        self, templates: Templates, summaries: Sequence[RecordSummary], samples: Sequence[Sample]
-    ) -> None:
-        """Searches for the best few samples, and raises an error if the finger is on file."""
-        searcher = self._workspace.searcher(templates.engine)
-        probes = sorted(samples, key=lambda sample: -sample.quality.value)[:SAMPLES_SEARCHED]
-        for probe in probes:
-            ranking = searcher.rank(summaries, probe.features)
-            if ranking.matches.probe_is_print.any():
-                raise TryAgain(A_PRINT)
-            if duplicate := ranking.found(len(probes)):
-                raise DuplicateFinger(duplicate.label)
-
-
-def after(edit: Edit, summaries: Sequence[RecordSummary]) -> list[RecordSummary]:
-    """The summaries as they will be once the edit is committed."""
-    changed = edit.fingers_gone | edit.moved.keys() | edit.records.keys()
-    staying = [summary for summary in summaries if summary.finger_id not in changed] if changed else summaries
-    return [*staying, *(record.summary for record in edit.records.values())]
+def select(workspace: Workspace, templates: Templates, offered: Sequence[Sample | Unusable]) -> Selection:
+    """The samples that an enrolment keeps."""
+    offered = [templates.fresh(sample) for sample in offered]
+    try:
+        return select_samples(templates.engine, offered)
+    except BehindMarks:
+        # Samples that marks hide still show those marks. With them, enough may be known to try again.
+        for sample in (each for each in offered if isinstance(each, Sample)):
+            workspace.keep_in_memory(sample)
+    again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
+    return select_samples(templates.engine, again)

@@ -1,146 +1,203 @@
-"""Erases a finger, or all of a person who withdraws."""
+"""Erases a finger, or all of a person who withdraws. A receipt is given only when nothing is left."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
+from fvgui.domain.consent import time_after
+from fvgui.domain.erasure import Erasures
+from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name, name_digest
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import RecordSummary
-from fvgui.domain.study import Capture, Captures
-from fvgui.people.comparing import Comparer
+from fvgui.domain.sample import Features
+from fvgui.domain.study import Capture
+from fvgui.domain.verdict import Claim
+from fvgui.people.comparing import Comparer, features_of
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import image_digests
-from fvgui.people.upkeep import Upkeep
-from fvgui.people.workspace import Workspace
-from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
-from fvgui.vault.store import Edit, Store
+from fvgui.people.workspace import Workspace, enrolled
+from fvgui.vault.codec import image_digests
+from fvgui.vault.errors import DamagedRecord, NotEnrolled, VaultError
+from fvgui.vault.store import Edit
+
+LOST_RECORD = "Their own record was damaged or missing, so this receipt cannot name their pseudonyms."
+LOST_LOG = (
+    "Some of the log of changes is damaged or missing, so there may be copies that are not listed here."
+)
+
+
+def delete(workspace: Workspace, whose: Claim) -> Receipt:
+    """Erases the finger that is named. With no finger, it withdraws the whole person."""
+    name = clean_name(whose.person or "")
+    with workspace.changing(store := workspace.store_of(whose)) as edit:
+        if whose.is_guest:
+            guest, found = enrolled(store, name, whose.finger)
+            edit.erased_fingers = {summary.finger_id for summary in found.cards}
+            if is_left_empty(store, edit, guest):
+                edit.erased_people[guest.id] = guest
+            return Receipt(guest, datetime.now(UTC), "", workspace.disk.folder, found.labels, 0, [])
+        erasing = Erasing(workspace, edit)
+        person = erasing.find(name, whose.finger)
+        return erasing.erase_finger(person, whose.finger) if whose.finger else erasing.withdraw(person)
 
 
 class Erasing:
-    """Erases people and fingers from one store."""
+    """Adds erasures to one edit of the vault."""
 
-    def __init__(self, workspace: Workspace, upkeep: Upkeep, store: Store) -> None:
-        self._workspace, self._upkeep, self._store = workspace, upkeep, store
+    def __init__(self, workspace: Workspace, edit: Edit) -> None:
+        self._disk, self._edit, self._losses = workspace.disk, edit, workspace.disk.damage()
+        # It loads the model, which most erasures can do without.
+        self._comparer = cache(lambda: Comparer(workspace))
 
-    def withdraw(self, name: str) -> Receipt:
-        """Erases all that is kept of a person, and bars their name from lists, imports and merges."""
-        store = self._store
-        self._person(name)
-        self._upkeep.finish()
-        with store.writing():
-            person, edit = self._person(name), Edit()
-            [receipt] = self.add_withdrawals(edit, [person])
-            edit.erasures = store.erasures().with_withdrawal(person, receipt.time, receipt.digests)
-            store.commit(edit)
-        self._workspace.forget()
-        return receipt
+    def find(self, name: str, finger: Finger | None) -> Person:
+        """Finds a person by name, even if their record or its entry in the index is lost."""
+        disk = self._disk
+        if disk.exists and (person_id := disk.files.people.id_of(name)):
+            return disk.person_with(person_id) or Person(person_id, name, is_participant=True)
+        raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {disk.place}.")
 
-    def delete_finger(self, name: str, finger: Finger) -> Receipt:
-        """Erases one finger with its captures.
+    def withdraw(self, person: Person, time: datetime | None = None) -> Receipt:
+        """Erases all of a person, and bars them from lists, imports and merges.
 
-        Someone who is not in the study is erased with their last finger.
+        `time` is when they withdrew, if that was at another station.
         """
-        store = self._store
-        self._person(name, finger)
-        self._upkeep.finish()
-        with store.writing():
-            person, edit = self._person(name, finger), Edit()
-            labels, captures = store.fingers_of(person, finger).labels, store.captures(person.id)
-            staying = tuple(each for each in captures if each.finger is not finger)
-            if not labels and staying == captures and not self._is_logged(person, finger):
-                raise NotEnrolled(f"{Label(person.name, finger)} is not enrolled {store.place}.")
-            edit.erased_fingers.add(FingerId(person.id, finger))
-            edit.captures[person.id] = staying
-            if is_left_empty(store, edit, person):
-                edit.erased_people[person.id] = person
-            edit.note("erased a finger")
-            receipt = self._receipt(person, labels, len(captures) - len(staying), self._copies())
-            store.commit(edit)
-        self._workspace.forget()
-        return replace(receipt, finger=finger)
+        disk, edit = self._disk, self._edit
+        # After a partial sync, an earlier release could make a second record of one name.
+        records = {each.id: each for each in (*disk.files.people.search(person.name), person)}
+        edit.erased_people |= records
+        labels, captures, digests, times = list[Label](), list[Capture](), set[str](), []
+        for record in records.values():
+            person, fingers = person.joined(record), disk.fingers_of(record)
+            labels += fingers.labels
+            captures += disk.sound_captures(record.id)
+            digests |= {digest for summary in fingers.cards for digest in self._digests(summary)}
+            times += [summary.enrolled_at for summary in fingers.cards]
+        misfiled, unlisted = self._erase_misfiled(person, records.values())
+        # A capture of someone else's finger must not bar its true owner.
+        own = [each for each in captures if not each.resembles or each.resembles.person_id in records]
+        digests |= {each.digest for each in own + misfiled}
+        time = time or time_after([*times, *admission_times(person)])
+        erasures = edit.erasures or disk.erasures()
+        edit.erasures = erasures.with_withdrawal(self._with_own_names(person), time, digests)
+        edit.note("erased a person")
+        return replace(self._receipt(person, labels, len(captures) + unlisted), misfiled=len(misfiled))
 
-    def erase_everyone(self) -> None:
-        """Erases everyone, and remembers no withdrawal. It is meant for guests."""
-        if people := self._store.people():
-            self._upkeep.finish()
-            self._store.commit(Edit(erased_people={each.id: each for each in people}))
-            self._workspace.forget()
+    def erase_finger(self, person: Person, finger: Finger) -> Receipt:
+        """Erases one finger with its captures. Someone who is not in the study goes with their last one."""
+        disk, edit = self._disk, self._edit
+        if person.id in self._losses.lists:
+            raise self._cannot_tell()
+        labels, captures = disk.fingers_of(person, finger).labels, self._captures(person.id)
+        staying = tuple(each for each in captures if each.finger is not finger)
+        # The log still names a finger whose file was removed by hand.
+        is_logged = any(each and (each.person_id, each.finger) == (person.id, finger) for each in self._log)
+        if not labels and staying == captures and not is_logged:
+            raise NotEnrolled(f"{Label(person.name, finger)} is not enrolled {disk.place}.")
+        edit.erased_fingers.add(FingerId(person.id, finger))
+        return self._erase_captures(person, finger, labels, staying)
 
-    def add_withdrawals(self, edit: Edit, people: Collection[Person]) -> list[Receipt]:
-        """Adds to an edit the erasure of these people, and of their fingers that are filed under others."""
-        store, receipts = self._store, []
-        edit.erased_people |= {each.id: each for each in people}
-        copies = self._copies() if people else []
-        for person in people:
-            captures: Captures = ()
-            with suppress(DamagedFile):
-                captures = store.captures(person.id)
-            fingers, misfiled = store.fingers_of(person), self._add_misfiled(edit, person)
-            digests = {each.digest for each in (*captures, *misfiled)} | set(self._digests(fingers.cards))
-            receipt = self._receipt(person, fingers.labels, len(captures), copies)
-            receipts.append(replace(receipt, misfiled=len(misfiled), digests=frozenset(digests)))
-            edit.note("erased a person")
+    def erase_barred_images(self, erasures: Erasures) -> list[Receipt]:
+        """Erases the images of the participants who withdrew, where they lie under other names."""
+        disk, receipts = self._disk, []
+        for person in (each for each in disk.people() if each.id not in self._edit.erased_people):
+            own = erasures.naming(person)
+            for summary in disk.fingers_of(person).cards if person.id not in self._losses.lists else ():
+                is_barred = [bool(erasures.holding(digest) - own) for digest in self._digests(summary)]
+                if 2 * sum(is_barred) > len(is_barred):
+                    receipts.append(self.erase_finger(person, summary.label.finger))
+            barred = [each for each in self._captures(person.id) if erasures.holding(each.digest) - own]
+            for finger in {each.finger for each in barred}:
+                staying = (c for c in self._captures(person.id) if c not in barred or c.finger is not finger)
+                receipts.append(self._erase_captures(person, finger, [], tuple(staying)))
         return receipts
 
-    def _add_misfiled(self, edit: Edit, person: Person) -> list[Capture]:
-        """Adds the erasure of this person's images that are filed under others, and returns them."""
-        store, found = self._store, []
+    def _erase_captures(
+        self, person: Person, finger: Finger, labels: list[Label], staying: tuple[Capture, ...]
+    ) -> Receipt:
+        edit, count = self._edit, len(self._captures(person.id)) - len(staying)
+        edit.captures[person.id] = staying
+        if is_left_empty(self._disk, edit, person):
+            edit.erased_people[person.id] = person
+        edit.note("erased a finger" if labels or not count else "erased captures")
+        return replace(self._receipt(person, labels, count), finger=finger)
+
+    def _erase_misfiled(self, person: Person, records: Collection[Person]) -> tuple[list[Capture], int]:
+        """Erases a person's images that lie under others, or in no list. It gives those, and counts these."""
+        edit, ids, found = self._edit, {each.id for each in records}, list[Capture]()
 
         @cache
-        def fingers() -> tuple[Comparer, tuple[RecordSummary, ...]]:
-            """Loads the model and the templates, which most erasures can do without."""
-            comparer = Comparer(self._workspace)
-            return comparer, self._upkeep.brought_up_to_date(store.fingers_of(person), comparer.engine).cards
+        def veins() -> list[Features]:
+            fingers = (self._comparer().veins_of(record).values() for record in records)
+            return [features for some in fingers for finger in some for features in finger]
+
+        def shows_them(image: str) -> bool:
+            comparer = self._comparer()
+            return bool(veins()) and comparer.shows(
+                features_of([comparer.sample_of(image)]), veins(), anyone=True
+            )
 
         def is_theirs(capture: Capture) -> bool:
-            if capture.resembles and capture.resembles.person_id == person.id:
+            if capture.resembles and capture.resembles.person_id in ids:
                 return True
-            if not capture.is_suspect:
-                return False
             # They may have been enrolled only after it was captured.
-            comparer, summaries = fingers()
-            return comparer.matches_any(capture, summaries)
+            return capture.is_suspect and shows_them(capture.id)
 
-        for other, captures in (store.all_captures() | edit.captures).items():
-            if other not in edit.erased_people:
-                staying = tuple(each for each in captures if not is_theirs(each))
-                if len(staying) < len(captures):
-                    edit.captures[other] = staying
-                    found += [each for each in captures if each not in staying]
-        return found
+        for other, captures in (self._disk.all_captures() | edit.captures).items():
+            if other not in edit.erased_people and (theirs := list(filter(is_theirs, captures))):
+                edit.captures[other] = tuple(each for each in captures if each not in theirs)
+                found += theirs
+        unlisted, losers = self._losses.unlisted - edit.unlisted_images, self._losses.lists
+        going = unlisted if losers and losers <= ids else set(filter(shows_them, unlisted))
+        rest_is_anothers = bool(losers) and losers.isdisjoint(ids)
+        if unlisted - going and not rest_is_anothers:
+            raise self._cannot_tell()
+        edit.unlisted_images |= going
+        return found, len(going)
 
-    def _digests(self, summaries: Iterable[RecordSummary]) -> Iterator[str]:
-        for summary in summaries:
-            with suppress(DamagedRecord):
-                yield from image_digests(self._store.load(summary.finger_id)).values()
-
-    def _person(self, name: str, finger: Finger | None = None) -> Person:
-        if person := self._store.person_to_erase(name := clean_name(name)):
-            return person
-        raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {self._store.place}.")
-
-    def _is_logged(self, person: Person, finger: Finger) -> bool:
-        """Whether the log of changes names the finger, as it does after its file was removed by hand."""
-        entries = filter(None, self._store.audit())
-        return any((each.person_id, each.finger) == (person.id, finger) for each in entries)
-
-    def _copies(self) -> list[AuditEntry]:
-        """The logged backups and exports, newest first, without any entry that names this vault itself."""
-        entries = filter(None, self._store.audit())
-        return [each for each in entries if each.holds and each.path != str(self._workspace.path)]
-
-    def _receipt(
-        self, person: Person, labels: list[Label], captures: int, copies: list[AuditEntry]
-    ) -> Receipt:
-        newest: dict[str | None, AuditEntry] = {}
-        for copy in copies:
-            if person.id in copy.holds:
-                newest.setdefault(copy.path, copy)
-        operator = self._workspace.disk.entry("").operator
-        return Receipt(
-            person, datetime.now(UTC), operator, self._workspace.path, labels, captures, list(newest.values())
+    def _with_own_names(self, person: Person) -> Person:
+        """Parts the names of a person from those of the others, as after a mix-up that was corrected."""
+        edit, digest, taken = self._edit, name_digest(person.name), set()
+        for other in (each for each in self._disk.people() if each.id not in edit.erased_people):
+            taken.add(name_digest(other.name))
+            if shared := set(other.earlier_names) & {digest, *person.earlier_names}:
+                edit.put(replace(other, earlier_names=tuple(sorted(set(other.earlier_names) - shared))))
+        return replace(
+            person, earlier_names=tuple(each for each in person.earlier_names if each not in taken)
         )
+
+    def _cannot_tell(self) -> VaultError:
+        return VaultError(
+            f"{' '.join(self._losses.warnings[:4])} So it cannot be told what is theirs. "
+            "Nothing was erased. Put the list back, or remove the images that no list has."
+        )
+
+    def _captures(self, person_id: str) -> tuple[Capture, ...]:
+        return self._edit.captures.get(person_id, self._disk.sound_captures(person_id))
+
+    def _digests(self, summary: RecordSummary) -> list[str]:
+        with suppress(DamagedRecord):
+            return list(image_digests(self._disk.load(summary.finger_id)).values())
+        return []
+
+    @cached_property
+    def _log(self) -> list[AuditEntry | None]:
+        return list(self._disk.audit())
+
+    def _receipt(self, person: Person, labels: list[Label], captures: int) -> Receipt:
+        disk, newest = self._disk, dict[str | None, AuditEntry]()
+        for entry in filter(None, self._log):
+            if not set(person.ids).isdisjoint(entry.holds) and entry.path != str(disk.folder):
+                newest.setdefault(f"{entry.path}/{entry.series}", entry)
+        states = {LOST_RECORD: person.id in self._losses.people, LOST_LOG: not (self._log and all(self._log))}
+        gaps = tuple(gap for gap, holds in states.items() if holds)
+        now = disk.entry("")
+        return Receipt(
+            person, now.time, now.operator, disk.folder, labels, captures, [*newest.values()], gaps=gaps
+        )
+
+
+def admission_times(person: Person) -> Iterable[datetime]:
+    """When a person was readmitted, and when each of their decisions was recorded."""
+    return filter(None, [person.readmitted_after, *(each.recorded_at for each in person.consents)])

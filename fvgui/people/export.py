@@ -8,8 +8,7 @@ import numpy as np
 from fvgui.domain.record import Record
 from fvgui.domain.verdict import Attempt
 from fvgui.files import to_json, write_csv
-from fvgui.people.templates import to_png
-from fvgui.vault.codec import summary_facts
+from fvgui.vault.codec import summary_facts, to_png
 
 LOG_COLUMNS = ("time", "claimed", "person", "finger", "score", "threshold", "decision", "source", "liveness")
 

@@ -1,6 +1,4 @@
-"""The one gate: whether a person's images may be stored, learned from or exported."""
-
-from dataclasses import replace
+"""Whether a person's images may be stored, learned from or exported. `Admission` and `Copies` apply it."""
 
 from fvgui.domain.consent import ConsentState
 from fvgui.domain.erasure import Withdrawal
@@ -18,9 +16,7 @@ class Withdrawn(NotAllowed):
 
     def __init__(self, name: str, withdrawal: Withdrawal) -> None:
         way_back = "Only recording their consent" if withdrawal.was_participant else "Enrolling them again"
-        super().__init__(
-            f"{name} withdrew on {withdrawal.time.astimezone().date()}. {way_back} readmits them."
-        )
+        super().__init__(f"{name} withdrew on {withdrawal.day}. {way_back} readmits them.")
 
 
 def objection_to(person: Person) -> str | None:
@@ -40,13 +36,7 @@ def check(person: Person) -> Person:
     return person
 
 
-def objection_to_image(store: Store, digest: str, filed_under: Person) -> str | None:
-    """Why an imported image may not be stored. None if it may."""
-    is_barred = store.erasures().bars_image(digest, filed_under)
-    return "It is an image of a participant who withdrew." if is_barred else None
-
-
-def admit(store: Store, name: str, *, in_person: bool = False) -> Person:
+def owner_named(store: Store, name: str, *, in_person: bool = False) -> Person:
     """The record under which an image may be stored: the one on file, or a new one that is not saved yet."""
     return check(store.person(name) or newcomer(store, name, in_person=in_person))
 
@@ -61,4 +51,4 @@ def newcomer(store: Store, name: str, *, in_person: bool = False) -> Person:
     withdrawals = store.erasures().against(person)
     if barring := [each for each in withdrawals if each.was_participant or not in_person]:
         raise Withdrawn(person.name, max(barring, key=lambda each: (each.was_participant, each.time)))
-    return replace(person, readmitted_after=withdrawals[-1].time) if withdrawals else person
+    return person.readmitted(withdrawals[-1].time) if withdrawals else person

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from typing import NamedTuple
 
 from fvgui.domain.audit import AuditEntry
@@ -44,6 +43,8 @@ class Logs:
                 store.log(verdict.attempt)
         except FileError as error:
             raise FileError(f"{error} An attempt that cannot be logged gets no verdict.") from error
+        if verdict.cause in (Cause.NO_MATCH, Cause.MARKS) and isinstance(verdict.probe, Sample):
+            workspace.keep_in_memory(verdict.probe)
         pattern = verdict.probe.pattern if isinstance(verdict.probe, Sample) else None
         warnings = workspace.tuning.warnings()
         if pattern and pattern.needs_cleaning:
@@ -75,10 +76,12 @@ class Logs:
     def changes(self, limit: int | None = None) -> list[LoggedChange]:
         """The newest `limit` entries in the log of changes, newest first."""
         disk = self._workspace.disk
-        name_of = cache(lambda person_id: disk.files.people.name_of(person_id))
         # By time, since a merge adds the other station's older exports and backups.
         entries = sorted(filter(None, disk.audit()), key=lambda each: each.time, reverse=True)[:limit]
-        return [LoggedChange(each, each.person_id and name_of(each.person_id)) for each in entries]
+        return [
+            LoggedChange(each, each.person_id and disk.files.people.name_of(each.person_id))
+            for each in entries
+        ]
 
     def stray_copies(self) -> list[str]:
         """A warning for each stray copy of a log in the vault's folder."""

@@ -1,24 +1,27 @@
 """Decides what another vault adds to this one. Where the two conflict, it guesses nothing and says so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from fvgui.domain.audit import ORIGIN, AuditEntry
-from fvgui.domain.consent import joined_history
-from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
+from fvgui.domain.audit import Action, AuditEntry
+from fvgui.domain.doubt import Doubt
+from fvgui.domain.erasure import Erasures, without_names
+from fvgui.domain.errors import FvguiError
+from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.receipt import Receipt
-from fvgui.domain.record import Listing, RecordSummary
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.study import Capture
 from fvgui.domain.wording import counted
 from fvgui.people import gate
-from fvgui.people.comparing import Comparer
-from fvgui.people.erasing import Erasing
-from fvgui.people.policy.scoring import accept_threshold
-from fvgui.people.register import joined
+from fvgui.people.admission import Admission, Use
+from fvgui.people.comparing import Comparer, features_of
+from fvgui.people.pairing import Pair, Pairing
 from fvgui.people.search import reference_of
-from fvgui.people.upkeep import Upkeep
+from fvgui.people.withdrawals import Withdrawals, unknown_copies
 from fvgui.people.workspace import Workspace
-from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.codec import image_digests
+from fvgui.vault.damage import Losses
+from fvgui.vault.errors import VaultError
 from fvgui.vault.store import Edit
 
 
@@ -35,9 +38,11 @@ class MergeReport:
     updated: list[str] = field(default_factory=list)
     """In words, each change to the consent or the notes of someone who was here."""
     erased: list[Receipt] = field(default_factory=list)
-    """A receipt for each person who is erased here because they withdrew at the other station."""
+    """A receipt for all that is erased here because someone withdrew at the other station."""
     left_out: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
+    damage: list[str] = field(default_factory=list)
+    """A warning for each damaged or missing file of either vault."""
     changes_something: bool = False
 
     @property
@@ -58,278 +63,199 @@ class MergeReport:
         lines = []
         for receipt in self.erased:
             erased = f"{receipt.person.name} withdrew at the other station, which erases them here."
+            if receipt.finger:
+                label = Label(receipt.person.name, receipt.finger)
+                erased = f"{label} has images of a participant who withdrew there, which erases those here."
             lines += [("Withdrawal", text) for text in (erased, *receipt.warnings)]
         lines += [("Conflict", text) for text in self.conflicts]
+        lines += [("Damage", text) for text in self.damage]
         lines += [("Left out", text) for text in self.left_out]
         lines += [("Change", text) for text in self.updated]
         return lines
 
 
-@dataclass
-class _Pairing:
-    """One of their people, and what becomes of them here."""
-
-    theirs: Person
-    ours: Person
-    """Their record here, or the other vault's if they are new."""
-    barred: set[Finger] = field(default_factory=set)
-    """Their fingers that are in conflict."""
-    summaries: list[RecordSummary] = field(default_factory=list)
-    """Their templates that this vault lacks."""
-
-
 class MergePlan:
-    """Works out a merge, and writes nothing. `make` fills `edit`, `new_images` and `report`.
+    """Works out a merge, and writes nothing. "Ours" and "here" mean this vault; "theirs" is the backup."""
 
-    "Ours" and "here" mean this vault. "Theirs" and "there" mean the backup.
-    """
+    def __init__(self, here: Workspace, there: Workspace, edit: Edit) -> None:
+        self._workspace, self._ours, self._theirs = here, here.disk, there.disk
+        self._admission, self._there = Admission(here, here.disk, edit), Comparer(there)
+        self._edit, self._report = edit, MergeReport()
+        self._ids: dict[str, str] = {}
+        """Our id for each of theirs."""
+        self._records: list[tuple[RecordSummary, Person]] = []
+        self._images: list[str] = []
 
-    def __init__(
-        self, workspace: Workspace, upkeep: Upkeep, theirs: DiskStore, their_fingers: Listing
-    ) -> None:
-        self._ours, self._theirs, self._comparer = workspace.disk, theirs, Comparer(workspace)
-        self._erasing, self._upkeep = Erasing(workspace, upkeep, workspace.disk), upkeep
-        self.edit, self.report, self.new_images = Edit(), MergeReport(), list[str]()
-        self.report.left_out += map(str, [*their_fingers.damaged, *theirs.damaged_files()])
-        self._their_summaries: dict[str, list[RecordSummary]] = {}
-        for summary in their_fingers.cards:
-            self._their_summaries.setdefault(summary.person_id, []).append(summary)
-        self._erasures = self._ours.erasures().joined(theirs.erasures())
-        self._pairings: dict[str, _Pairing] = {}
-        """By the id that they have there."""
-        self._paired: set[str] = set()
-        """The ids that those people have here."""
-
-    def make(self, backup: AuditEntry, on_progress: Callable[[int, int], object]) -> None:
-        """Plans the whole merge. `backup` is the audit entry for the file that is merged."""
-        edit = self.edit
-        self._withdraw()
-        self._index_ours()
-        people = self._theirs.people()
-        # Those who are known by their id first, so that nobody else takes their record by its name.
-        people.sort(key=lambda each: (not any(key in self._by_id for key in each.ids), name_key(each.name)))
-        for count, person in enumerate(people):
+    def make(self, backup: AuditEntry, on_progress: Callable[[int, int], object]) -> MergeReport:
+        """Fills the edit. `backup` is the audit entry for the file that is merged."""
+        edit, report, theirs, comparer = self._edit, self._report, self._theirs, self._admission.comparer
+        self._losses, lost_there = self._ours.damage(), theirs.damage()
+        warnings = *lost_there.warnings, *self._there.listing.damaged
+        report.damage += [f"In the backup: {each}".replace(str(theirs.folder), "…") for each in warnings]
+        report.damage += map(str, (*self._losses.warnings, *comparer.listing.damaged))
+        withdrawals = self._withdraw()
+        staying = [edit.people.get(e.id, e) for e in self._ours.people() if e.id not in edit.erased_people]
+        losses = Losses(people=self._losses.people, lists=self._losses.lists | lost_there.lists)
+        pairing, pairs, withdrawn = Pairing(comparer, self._there, staying, losses), [], []
+        for count, person in enumerate(people := pairing.in_order(theirs.people())):
             on_progress(count, len(people))
-            self._pair(person)
-        self._add_images()
-        self._add_people()
-        self._add_copies([*filter(None, self._theirs.audit()), replace(backup, holds=tuple(self._pairings))])
-        self._add_plan()
-        edit.erasures = self._erasures if self._erasures != self._ours.erasures() else None
-        changes = (
-            edit.people,
-            edit.erased_people,
-            edit.captures,
-            self.report.fingers,
-            edit.erasures,
-            edit.plan,
-        )
-        self.report.changes_something = any(changes) or bool(edit.copies)
-        edit.note("merged a backup")
-
-    def _withdraw(self) -> None:
-        """Erases here everyone who withdrew there."""
-        leaving = [
-            (each, found[-1]) for each in self._ours.people() if (found := self._erasures.against(each))
-        ]
-        receipts = self._erasing.add_withdrawals(self.edit, [person for person, _ in leaving])
-        origin = next((each.path for each in self._theirs.audit() if each and each.action == ORIGIN), None)
-        for receipt, (person, withdrawal) in zip(receipts, leaving, strict=True):
-            # They may have another name, id or image here.
-            self._erasures = self._erasures.with_withdrawal(person, withdrawal.time, receipt.digests)
-            self.report.erased.append(
-                replace(receipt, copies=[e for e in receipt.copies if e.path != origin])
-            )
-
-    def _index_ours(self) -> None:
-        gone = self.edit.erased_people
-        self._people = {each.id: each for each in self._ours.people() if each.id not in gone}
-        self._by_id = {key: each.id for each in self._people.values() for key in each.ids}
-        self._by_name = {name_key(each.name): each.id for each in self._people.values()}
-        listing = self._upkeep.brought_up_to_date(self._ours.all_fingers(), self._comparer.engine)
-        self._summaries = [summary for summary in listing.cards if summary.person_id not in gone]
-        self._by_finger = {summary.finger_id: summary for summary in self._summaries}
-        self._by_enrolment = {summary.enrolment_id: summary for summary in self._summaries}
-        self._with_fingers = {summary.person_id for summary in self._summaries}
-
-    def _pair(self, theirs: Person) -> None:
-        """Finds who one of their people is here, by id or else by name."""
-        if withdrawals := self._erasures.against(theirs):
-            day = withdrawals[-1].time.astimezone().date()
-            self.report.left_out.append(f"{theirs.name} withdrew on {day}. The backup still holds them.")
-            return
-        known = {self._by_id[key] for key in theirs.ids if key in self._by_id}
-        namesake = self._by_name.get(name_key(theirs.name))
-        if len(known) > 1:
-            names = " and ".join(sorted(self._people[each].name for each in known))
-            self._leave_out(theirs, known, f"{names} are one person there, and two here.")
-        elif not known and namesake in self._paired:
-            self._leave_out(theirs, set(), f"The {theirs.name} who is here has another name there.")
-        else:
-            our_id = next(iter(known)) if known else namesake
-            self._compare(theirs, self._people[our_id] if our_id else None, is_confirmed=bool(known))
-
-    def _compare(self, theirs: Person, ours: Person | None, *, is_confirmed: bool) -> None:
-        """Pairs two records, unless their fingers tell against it. `is_confirmed` is for a shared id."""
-        pairing, conflicts = _Pairing(theirs, ours or theirs), []
-        for summary in self._their_summaries.get(theirs.id, ()):
-            own = self._by_finger.get(FingerId(pairing.ours.id, summary.label.finger))
-            if summary.enrolment_id in self._erasures.ids and summary.enrolment_id not in self._by_enrolment:
-                self.report.left_out.append(f"The template of {summary.label} was erased here.")
-            elif conflict := self._conflict(summary, own):
-                conflicts.append(conflict)
-                pairing.barred.add(summary.label.finger)
-            elif own:
-                is_confirmed = True
+            if standing := withdrawals.against(person):
+                withdrawn.append(person.name)
+                report.left_out.append(
+                    f"{person.name} withdrew on {standing[-1].day}. The backup still holds them."
+                )
+                self._share_refusal(
+                    person, [each for each in staying if not set(each.ids).isdisjoint(person.ids)]
+                )
+            elif (pair := pairing.pair(person)).doubt:
+                report.conflicts.append(f"{pair.doubt} Their {person.name} is left out.")
+                self._share_refusal(person, pair.ours)
             else:
-                pairing.summaries.append(summary)
-        if ours and not is_confirmed and (doubt := self._doubt_of_name(pairing, conflicts)):
-            self._leave_out(theirs, {ours.id}, doubt)
-            return
-        self.report.conflicts += [f"{each} That finger is left out." for each in conflicts]
-        if ours:
-            self._people[ours.id] = joined(ours, theirs)
-            self._compare_notes(ours, theirs)
-        self._pairings[theirs.id] = pairing
-        self._paired.add(pairing.ours.id)
-        self._people.setdefault(pairing.ours.id, theirs)
-
-    def _conflict(self, summary: RecordSummary, own: RecordSummary | None) -> str | None:
-        """Why their template cannot be added, if it cannot. `own` is ours under the same label."""
-        probe, engine = reference_of(summary).current, self._comparer.engine
-        if own and own.enrolment_id == summary.enrolment_id:
-            return None
-        if own and self._comparer.score(probe, own)[0] >= accept_threshold(engine):
-            return None
-        same = self._by_enrolment.get(summary.enrolment_id) or self._comparer.search(probe, self._summaries)
-        if same:
-            return f"One finger has two names: {same.label} here, and {summary.label} there."
-        return f"One name has two fingers: {own.label} here does not match the one there." if own else None
-
-    def _doubt_of_name(self, pairing: _Pairing, conflicts: Sequence[str]) -> str | None:
-        """Why two records that share only a name may be two people."""
-        ours, theirs = pairing.ours, pairing.theirs
-        if any(FingerId(ours.id, finger) in self._by_finger for finger in pairing.barred):
-            return " ".join(conflicts)
-        # A study gives each person one name. Elsewhere, each of two people would verify as the other.
-        if (
-            pairing.summaries
-            and ours.id in self._with_fingers
-            and not (ours.is_participant or theirs.is_participant)
+                pairs.append(self._join(pair))
+        self._known = {each.id for captures in self._ours.all_captures().values() for each in captures}
+        for pair in pairs:
+            self._add_images(pair)
+        self._keep_changed_people()
+        ids = {
+            key: own for key, own in self._ids.items() if own in edit.people or self._ours.person_with(own)
+        }
+        for entry in unknown_copies(
+            self._ours, [*filter(None, theirs.audit()), replace(backup, holds=(*ids,))], ids
         ):
-            return f"One name has two fingers: {ours.name} has none in common here and there."
-        return None
+            edit.copies.append(replace(entry, path=without_names(entry.path or "", withdrawn)))
+        if (plan := self._ours.plan()) is None:
+            edit.plan = theirs.plan()
+        elif theirs.plan() not in (None, plan):
+            report.conflicts.append("The other station has another plan. Ours stays.")
+        self._finish()
+        return report
 
-    def _leave_out(self, theirs: Person, maybe: set[str], conflict: str) -> None:
-        """Reports one of their people as left out. If they said no, that holds for everyone in `maybe`."""
-        self.report.conflicts.append(f"{conflict} Their {theirs.name} is left out.")
-        for person_id in maybe:
-            ours = self._people[person_id]
-            consents = joined_history(ours.consents, theirs.consents)
-            if consents and not consents[-1].is_given:
-                self._people[ours.id] = replace(ours, is_participant=True, consents=consents)
+    def _withdraw(self) -> Withdrawals:
+        """Erases here everyone who withdrew there."""
+        try:
+            erasures = self._theirs.erasures()
+        except VaultError:
+            erasures = Erasures()
+            self._report.damage.append("In the backup: it cannot be told who withdrew there.")
+        withdrawals = Withdrawals(self._workspace, [self._theirs], erasures)
+        receipts, doubts = withdrawals.apply(self._edit)
+        origin = next((e.path for e in self._theirs.audit() if e and e.action == Action.ORIGIN), None)
+        self._report.erased = [replace(r, copies=[e for e in r.copies if e.path != origin]) for r in receipts]
+        self._report.conflicts += doubts
+        self._erased_ids = self._ours.erasures().ids
+        return withdrawals
 
-    def _compare_notes(self, ours: Person, theirs: Person) -> None:
+    def _share_refusal(self, theirs: Person, maybe: list[Person]) -> None:
+        """If someone who is left out said no, that holds for everyone here who they may be."""
+        for ours in maybe:
+            both = self._edit.people.get(ours.id, ours).with_consents_of(theirs)
+            if both.consents and not both.consents[-1].is_given:
+                self._edit.put(both)
+
+    def _join(self, pair: Pair) -> Pair:
+        theirs, conflicts = pair.theirs, self._report.conflicts
+        conflicts += [f"{each} That finger is left out." for each in pair.conflicts.values()]
+        ours = self._edit.people.get(pair.ours[0].id, pair.ours[0]) if pair.ours else theirs
         for key, note in theirs.notes.items():
             if ours.notes.get(key, note) != note:
                 both = f"{ours.notes[key]!r} here, and {note!r} there"
-                self.report.conflicts.append(f"The note {key!r} of {ours.name} is {both}. Ours stays.")
+                conflicts.append(f"The note {key!r} of {ours.name} is {both}. Ours stays.")
+        self._edit.put(ours.joined(theirs))
+        self._ids[theirs.id] = ours.id
+        return pair
 
-    def _add_images(self) -> None:
-        lists = self._ours.all_captures() | self.edit.captures
-        here, records = {each.id for captures in lists.values() for each in captures}, []
-        for pairing in self._pairings.values():
-            person = self._people[pairing.ours.id]
-            own = self.edit.captures.get(person.id, self._ours.captures(person.id))
-            digests = {each.digest for each in own}
-            new = [
-                each
-                for each in self._theirs.captures(pairing.theirs.id)
-                if each.id not in here and each.digest not in digests and each.finger not in pairing.barred
-            ]
-            if (objection := gate.objection_to(person)) and (new or pairing.summaries):
-                self.report.left_out.append(f"{objection} Their images are left out.")
-                continue
-            if kept := self._admitted(person, new):
-                self.edit.captures[person.id] = (*own, *kept)
-                self.new_images += [each.id for each in kept]
-            # Such a template would bring back an image that was erased.
-            tainted = {each.finger for each in new if self._was_erased(each, person)}
-            summaries = [summary for summary in pairing.summaries if summary.label.finger not in tainted]
-            records += [(summary, person) for summary in summaries]
-            counts = [
-                counted(len(some), kind)
-                for some, kind in ((summaries, "template"), (kept, "capture"))
-                if some
-            ]
-            if counts:
-                self.report.gains[person.name] = " and ".join(counts)
-        self.report.captures, self.report.fingers = len(self.new_images), len(records)
-        self._gaining = {person.id for _, person in records} | self.edit.captures.keys()
-        self.edit.merged_records = (
-            self._theirs.load(summary.finger_id).relabelled(
-                Label(person.name, summary.label.finger), person.id
-            )
-            for summary, person in records
+    def _add_images(self, pair: Pair) -> None:
+        edit, person = self._edit, self._edit.people[self._ids[pair.theirs.id]]
+        if person.id in self._losses.lists:
+            return
+        own = edit.captures.get(person.id, self._ours.captures(person.id))
+        digests, theirs = {each.digest for each in own}, self._theirs.sound_captures(pair.theirs.id)
+        new = [each for each in theirs if each.id not in self._known and each.digest not in digests]
+        erased = {each.digest for each in new if each.id in self._erased_ids}
+        refused, vouched, templates, kept = set(pair.conflicts), set[Finger](), len(self._records), []
+        reasons = (
+            [f"{counted(len(erased), 'capture')} of {person.name} had been erased here."] if erased else []
         )
-
-    def _admitted(self, person: Person, captures: Sequence[Capture]) -> list[Capture]:
-        """Those of a person's new captures that were not erased, and show nobody who is barred."""
-        kept, erased = [], 0
-        for capture in captures:
-            other = capture.resembles
-            if self._was_erased(capture, person):
-                erased += 1
-            elif other is None or self._theirs.person_with(other.person_id) is None:
-                kept.append(capture)
-            elif (pairing := self._pairings.get(other.person_id)) and not gate.objection_to(
-                self._people[pairing.ours.id]
-            ):
-                kept.append(capture.after_moves({other: replace(other, person_id=pairing.ours.id)}))
-            else:
-                self.report.left_out.append(
-                    f"A capture of {person.name} shows the finger of someone who is left out."
+        for summary in self._there.templates_of(pair.theirs):
+            try:
+                if (finger := summary.label.finger) not in refused and self._add_template(
+                    summary, person, erased
+                ):
+                    vouched.add(finger)
+            except FvguiError as refusal:
+                reasons.append(f"{summary.label}: {refusal}")
+                refused |= set() if isinstance(refusal, VaultError) else {finger}
+        for capture in (each for each in new if each.finger not in refused and each.digest not in erased):
+            try:
+                kept.append(self._admitted(capture, pair.theirs, person, capture.finger in vouched))
+            except FvguiError as refusal:
+                reasons.append(
+                    f"A capture of {person.name}: {refusal}".replace(str(self._theirs.folder), "…")
                 )
-        if erased:
-            self.report.left_out.append(
-                f"{counted(erased, 'capture')} of {person.name} had been erased here."
-            )
-        return kept
+        self._report.left_out += dict.fromkeys(reasons)
+        if kept:
+            edit.captures[person.id] = (*own, *kept)
+            edit.note(Action.MERGED_CAPTURES, person.id)
+            self._images += [each.id for each in kept]
+        counts = (len(self._records) - templates, "template"), (len(kept), "capture")
+        if gains := " and ".join(counted(*each) for each in counts if each[0]):
+            self._report.gains[person.name] = gains
 
-    def _was_erased(self, capture: Capture, person: Person) -> bool:
-        return capture.id in self._erasures.ids or self._erasures.bars_image(capture.digest, person)
+    def _add_template(self, summary: RecordSummary, person: Person, erased: set[str]) -> bool:
+        """Adds their template, unless this vault has one. It tells whether theirs can vouch for captures."""
+        finger, own = summary.label.finger, self._admission.comparer.fingers()
+        if summary.enrolment_id in self._erased_ids:
+            self._report.left_out.append(f"The template of {summary.label} was erased here.")
+            return False
+        if FingerId(person.id, finger) not in own:
+            digests = image_digests(self._theirs.load(summary.finger_id)).values()
+            if not erased.isdisjoint(digests):  # It would bring back an image that was erased.
+                return False
+            self._admission.admit(person, finger, digests, [reference_of(summary).current])
+            self._records.append((summary, person))
+        return True
 
-    def _add_people(self) -> None:
-        for person in self._people.values():
+    def _admitted(self, capture: Capture, theirs: Person, person: Person, has_template: bool) -> Capture:
+        """One of their captures as it is stored here. It raises the reason if it cannot be."""
+        self._theirs.image(capture.id).read()
+        if self._there.is_outdated(theirs.id, capture):
+            capture = self._there.compared(theirs.id, capture)
+        if (other := capture.resembles) and self._theirs.person_with(other.person_id):
+            if other.person_id not in self._ids or gate.objection_to(
+                self._edit.people[self._ids[other.person_id]]
+            ):
+                raise gate.NotAllowed("It shows the finger of someone who is left out.")
+            capture = capture.after_moves({other: replace(other, person_id=self._ids[other.person_id])})
+        is_vouched_for = has_template and not capture.is_suspect
+        veins = [] if is_vouched_for else features_of([self._there.sample_of(capture.id)])
+        if found := self._admission.admit(person, capture.finger, [capture.digest], veins, Use.CAPTURE):
+            capture = capture.with_comparison(found.comparison)
+        return replace(capture, doubt=capture.doubt or Doubt.PRINT) if found and found.is_print else capture
+
+    def _keep_changed_people(self) -> None:
+        edit, report = self._edit, self._report
+        for person in list(edit.people.values()):
             before = self._ours.person_with(person.id)
-            if person == before or not (before or person.is_participant or person.id in self._gaining):
-                continue
-            self.edit.put(person)
-            if before is None:
-                self.report.added.append(person.name)
-                continue
-            if person.consent is not before.consent:
-                self.edit.note(f"merged consent: {person.consent.words}", person.id)
-                self.report.updated.append(f"{person.name}: consent {person.consents[-1]}.")
-            if notes := person.notes.keys() - before.notes.keys():
-                self.report.updated.append(f"{person.name}: new notes on {', '.join(sorted(notes))}.")
+            if person == before or not (before or person.is_participant or person.name in report.gains):
+                del edit.people[person.id]
+            elif before is None:
+                report.added.append(person.name)
+            else:
+                if person.consent is not before.consent:
+                    edit.note(f"merged consent: {person.consent.words}", person.id)
+                    report.updated.append(f"{person.name}: consent {person.consents[-1]}.")
+                if notes := person.notes.keys() - before.notes.keys():
+                    report.updated.append(f"{person.name}: new notes on {', '.join(sorted(notes))}.")
 
-    def _add_copies(self, entries: Sequence[AuditEntry]) -> None:
-        """Logs their exports and backups, so that a withdrawal here lists those too."""
-        known = {(each.path, held) for each in self._ours.audit() if each for held in each.holds}
-        ids = {key: each.ours.id for key, each in self._pairings.items()}
-        ids = {key: own for key, own in ids.items() if own in self.edit.people or self._ours.person_with(own)}
-        for entry in entries:
-            holds = {
-                ids[each] for each in entry.holds if each in ids and (entry.path, ids[each]) not in known
-            }
-            known |= {(entry.path, each) for each in holds}
-            if holds:
-                self.edit.copies.append(replace(entry, person_id=None, holds=tuple(sorted(holds))))
-
-    def _add_plan(self) -> None:
-        ours, theirs = self._ours.plan(), self._theirs.plan()
-        if ours is None:
-            self.edit.plan = theirs
-        elif theirs and theirs != ours:
-            self.report.conflicts.append("The other station has another plan. Ours stays.")
+    def _finish(self) -> None:
+        """The records and images are read only as they are written, since they may be many."""
+        edit, report, theirs = self._edit, self._report, self._theirs
+        report.captures, report.fingers = len(self._images), len(self._records)
+        if report.fingers or edit != Edit():
+            report.changes_something = True
+            edit.note("merged a backup")
+            edit.images = ((each, theirs.image(each).read()) for each in self._images)
+            edit.merged_records = (
+                theirs.load(summary.finger_id).relabelled(Label(person.name, summary.label.finger), person.id)
+                for summary, person in self._records
+            )

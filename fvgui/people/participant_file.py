@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import clean_name, name_key
-from fvgui.tables import CODE_PAGES, NoHeadings, Table, TableError, heading_key, read_table
+from fvgui.tables import NoHeadings, Table, TableError, heading_key, read_table
 
 MOST_PARTICIPANTS = 20_000
 _WHO = "participant", "subject", "person", "volunteer"
@@ -114,7 +114,6 @@ def read_participants(path: Path, options: ListOptions | None = None) -> Partici
 
     try:
         with read_table(path, score, options.encoding, options.sheet) as table:
-            _check_encoding(path, table)
             id_index = _id_index(path, table.headings, id_headings)
             return _read_rows(
                 path, table, id_index, _consent_indices(path, table.headings, options.consent_column)
@@ -123,19 +122,6 @@ def read_participants(path: Path, options: ListOptions | None = None) -> Partici
         wanted = repr(options.id_column) if options.id_column else "id, or one such as Participant ID"
         message = f"{path} needs a row of headings with {wanted}. Choose the column that has the id."
         raise Undecided(message, "id_column", error.first_row) from None
-
-
-def _check_encoding(path: Path, table: Table) -> None:
-    if len(table.readings) > 1:
-        readings = [
-            f"{word!r} in {name} ({CODE_PAGES[name]})"
-            for name, word in table.readings.items()
-            if name in CODE_PAGES
-        ]
-        message = f"The encoding of {path} cannot be told: it reads {', or '.join(readings[:4])}."
-        raise Undecided(
-            f"{message} Choose the encoding, or save it as CSV UTF-8.", "encoding", list(table.readings)
-        )
 
 
 def _id_index(path: Path, headings: Sequence[str], kinds: Sequence[Collection[str]]) -> int:
@@ -169,7 +155,7 @@ def _consent_indices(path: Path, headings: Sequence[str], chosen: str | None) ->
 def _read_rows(path: Path, table: Table, id_index: int, consent_indices: Sequence[int]) -> ParticipantList:
     found: dict[str, ListedPerson] = {}
     headings, skipped = table.headings, []
-    for line, row in table.rows:
+    for count, (line, row) in enumerate(table.rows, 1):
         cells = [cell.strip() for cell in row] + [""] * (len(headings) - len(row))
         answers = [cells[index] for index in consent_indices]
         first = next(filter(None, cells), "")
@@ -188,14 +174,21 @@ def _read_rows(path: Path, table: Table, id_index: int, consent_indices: Sequenc
             listed = ListedPerson(name, *_consent(answers), notes)
             if found.setdefault(name_key(name), listed) != listed:
                 raise TableError(f"{name} is listed twice, with different details.")
-            if len(found) > MOST_PARTICIPANTS:
+            if len(found) > MOST_PARTICIPANTS or count > 2 * MOST_PARTICIPANTS:
                 raise TableError(f"A file can list at most {MOST_PARTICIPANTS:,} people.")
         except FvguiError as error:
             raise TableError(f"{path}, line {line}: {error} Nobody was added.") from None
-    encoding, columns = next(iter(table.readings), None), [headings[index] for index in consent_indices]
+    columns = [headings[index] for index in consent_indices]
     people = list(found.values())
     return ParticipantList(
-        people, encoding, table.sheet, table.other_sheets, headings, headings[id_index], columns, skipped
+        people,
+        table.encoding,
+        table.sheet,
+        table.other_sheets,
+        headings,
+        headings[id_index],
+        columns,
+        skipped,
     )
 
 

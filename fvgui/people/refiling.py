@@ -1,21 +1,24 @@
-"""One change to people's captures, with all that follows from it: templates, comparisons and the gate."""
+"""One change to people's captures, with all that follows from it: templates and comparisons."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Record, StoredImage
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.study import OTHER_FINGER, Capture, CaptureKind
+from fvgui.domain.study import Capture, CaptureKind
 from fvgui.people import gate
-from fvgui.people.comparing import Comparer, summary_of
-from fvgui.people.enrol import Enrolling, after
+from fvgui.people.admission import Admission, Use
+from fvgui.people.comparing import features_of
+from fvgui.people.enrol import select
 from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import image_digests, png_of, to_png
-from fvgui.people.upkeep import Upkeep
+from fvgui.people.templates import png_of
 from fvgui.people.workspace import Workspace
+from fvgui.vault.codec import image_digests, to_png
 from fvgui.vault.store import Edit
 
 NO_PULSE = "None of its placements has shown a pulse."
@@ -31,19 +34,21 @@ class Refiled:
     not_in_template: dict[str, str] = field(default_factory=dict)
     """The reason for each capture that an enrolment did without, by id."""
     not_kept: dict[str, str] = field(default_factory=dict)
-    """The reason for each imported image that the gate refused, by id."""
+    """The reason for each imported image that was not admitted, by id."""
     remarks: list[str] = field(default_factory=list)
     """What became of templates, in words."""
 
 
 class Refiling:
-    """Gathers the change, and then commits it. The caller holds the vault's lock."""
+    """Gathers the change, and then adds it to an edit."""
 
-    def __init__(self, workspace: Workspace, enrolling: Enrolling, upkeep: Upkeep) -> None:
-        self._workspace, self._enrolling, self._upkeep = workspace, enrolling, upkeep
-        self._disk, self._comparer = workspace.disk, Comparer(workspace)
+    def __init__(self, workspace: Workspace, edit: Edit, is_import: bool) -> None:
+        """If an enrolment is refused, an import fails. Any other change is made, with a remark."""
+        self._workspace, self._disk, self._is_import = workspace, workspace.disk, is_import
+        self._admission = Admission(workspace, workspace.disk, edit)
+        self._comparer = self._admission.comparer
         self._templates = workspace.templates(workspace.disk, self._comparer.engine)
-        self.edit, self._done = Edit(), Refiled()
+        self.edit, self.done = edit, Refiled()
         self.samples: dict[str, Sample | Unusable] = {}
         self._people: dict[str, Person] = {}
         self._lists: dict[str, dict[str, Capture]] = {}
@@ -53,7 +58,8 @@ class Refiling:
         """The digests of the captures that each finger gives up."""
         self._to_enrol: dict[FingerId, bool] = {}
         """The fingers to enrol, and whether each has shown a pulse."""
-        self._first_samples: dict[FingerId, Sample] = {}
+        self.first_samples: dict[FingerId, Sample] = {}
+        """Of each template that is made."""
 
     def add(
         self,
@@ -72,17 +78,13 @@ class Refiling:
         if sample is not None and image is not None:
             self.samples[capture.id] = sample = self._templates.fresh(sample)
             self._images[capture.id] = png_of(sample) if isinstance(sample, Sample) else to_png(image)
-        self.note(action, person, capture.finger)
+        self.edit.note(action, person.id, capture.finger)
 
     def remove(self, person: Person, capture: Capture, action: str) -> None:
         """Takes a capture from a person. Unless it is added elsewhere, its image is erased."""
         if stored := self._captures_by_id(person).pop(capture.id, None):
             self._left.setdefault(FingerId(person.id, stored.finger), set()).add(stored.digest)
-            self.note(action, person, stored.finger)
-
-    def refuse(self, capture: Capture, reason: str) -> None:
-        """Reports an imported image as not kept."""
-        self._done.not_kept[capture.id] = reason
+            self.edit.note(action, person.id, stored.finger)
 
     def revise(self, person: Person, capture: Capture) -> None:
         """Stores a capture's new facts, and leaves the templates as they are."""
@@ -98,27 +100,22 @@ class Refiling:
         self._captures_by_id(person)
         self._to_enrol[FingerId(person.id, finger)] = has_pulse
 
-    def note(self, action: str, person: Person, finger: Finger) -> None:
-        """Adds an action for the log of changes, once."""
-        if (action, person.id, finger) not in self.edit.actions:
-            self.edit.note(action, person.id, finger)
-
-    def commit(self, *, is_import: bool = False) -> Refiled:
-        """Updates the templates and comparisons, and saves the whole change.
-
-        If an enrolment is refused, an import fails. Any other change is saved all the same, with a remark.
-        """
+    def finish(self) -> None:
+        """Updates the templates and comparisons, and completes the edit."""
         # All templates give up their images first, or a moved finger would be refused as its own duplicate.
         for finger in self._left.keys() | self._arrived.keys():
             self._update_template(finger)
         for finger, has_pulse in self._to_enrol.items():
             try:
                 self._enrol(finger, has_pulse)
-            except EnrolmentRefused as refusal:
-                if is_import:
+            except (EnrolmentRefused, gate.NotAllowed) as refusal:
+                if self._is_import:
                     raise
-                self._done.remarks.append(f"{self._label(finger)} is captured, but not enrolled. {refusal}")
-        self._compare_arrivals(is_import)
+                self.done.remarks.append(f"{self._label(finger)} is captured, but not enrolled. {refusal}")
+        for finger, ids in self._arrived.items():
+            self._file_arrivals(finger, ids)
+        if self._is_import and not self._images:
+            raise EnrolmentRefused(next(iter(self.done.not_kept.values())))
         edit = self.edit
         edit.images = list(self._images.items())
         edit.captures = {person_id: tuple(captures.values()) for person_id, captures in self._lists.items()}
@@ -129,14 +126,6 @@ class Refiling:
                 edit.put(person)
             elif is_empty and not is_new:
                 edit.erased_people[person.id] = person
-        if is_import and not self._images:
-            return self._done
-        self._disk.commit(edit)
-        if self._left:
-            self._workspace.forget()
-        for finger, sample in self._first_samples.items():
-            self._upkeep.note_samples(self._disk, [sample], finger)
-        return self._done
 
     def _update_template(self, finger: FingerId) -> None:
         """Takes out of a template the captures that left, and adds those that joined its visit."""
@@ -157,7 +146,7 @@ class Refiling:
         if has_lost:
             self.edit.unenrolled.add(finger)  # Its imprint may be of an image that is going.
         if not enrolled:
-            self._done.remarks.append(
+            self.done.remarks.append(
                 f"The template of {self._label(finger)} had no image left, and is erased."
             )
             self._to_enrol.setdefault(finger, False)
@@ -173,79 +162,70 @@ class Refiling:
     def _rebuild(self, record: Record, joining: Sequence[Capture], has_lost: bool) -> None:
         finger, images = record.summary.finger_id, list(record.enrolled_images)
         samples = list(self._templates.enrolled_samples(record))
-        if gate.objection_to(self._people[finger.person_id]):
-            joining = ()
-        for capture in joining:
+        for capture in joining[: MAX_SAMPLES - len(samples)]:
             sample = self._sample(capture)
-            is_welcome = len(samples) < MAX_SAMPLES and not objection_to(
-                self._templates.engine, sample, samples
-            )
-            if is_welcome and isinstance(sample, Sample):
-                samples.append(sample)
-                images.append(StoredImage(png_of(sample), capture.sensor, capture.time))
+            if isinstance(sample, Sample) and not objection_to(self._templates.engine, sample, samples):
+                with suppress(gate.NotAllowed):  # The capture itself is refused later.
+                    self._admission.admit(self._people[finger.person_id], finger.finger, [capture.digest])
+                    samples.append(sample)
+                    images.append(StoredImage(png_of(sample), capture.sensor, capture.time))
         if has_lost or len(images) > len(record.enrolled_images):
             self.edit.save(self._templates.rebuilt(replace(record, enrolled_images=tuple(images)), samples))
-            self._done.remarks.append(f"The template of {self._label(finger)} was made again.")
-            self._first_samples[finger] = samples[0]
+            self.done.remarks.append(f"The template of {self._label(finger)} was made again.")
+            self.first_samples[finger] = samples[0]
 
     def _enrol(self, finger: FingerId, has_pulse: bool) -> None:
         person, edit = self._people[finger.person_id], self.edit
         was_enrolled = self._disk.fingers_of(person, finger.finger).labels and finger not in edit.unenrolled
         offered = _for_enrolment(self._captures_of(finger))
-        if was_enrolled or finger in edit.records or not offered or gate.objection_to(person):
+        if was_enrolled or finger in edit.records or not offered:
             return
-        selection = self._enrolling.select(self._disk, list(map(self._sample, offered)))
+        selection = select(self._workspace, self._templates, list(map(self._sample, offered)))
         if not has_pulse and all(offered[index].needs_pulse for index in selection.kept):
             raise TryAgain(NO_PULSE)
-        record = self._enrolling.add_to(
-            edit, self._templates, person, finger.finger, selection.samples, offered[0].sensor
+        self._admission.admit_samples(person, finger.finger, selection.samples, Use.TEMPLATE)
+        edit.save(
+            record := self._templates.new_record(person, finger.finger, selection.samples, offered[0].sensor)
         )
-        self._done.enrolled.append(record.summary.label)
-        self._done.remarks.append(f"{record.summary.label} is enrolled from its captures.")
-        self._done.not_in_template |= {
+        edit.note("enrolled", person.id, finger.finger)
+        self.done.enrolled.append(record.summary.label)
+        self.done.remarks.append(f"{record.summary.label} is enrolled from its captures.")
+        self.done.not_in_template |= {
             offered[index].id: reason for index, reason in selection.left_out.items()
         }
-        self._first_samples[finger] = selection.samples[0]
+        self.first_samples[finger] = selection.samples[0]
         arrived = self._arrived.setdefault(finger, [])
         arrived += [each.id for each in offered if each.id not in arrived]
 
-    def _compare_arrivals(self, is_import: bool) -> None:
-        if not self._arrived:
-            return
-        summaries = after(self.edit, self._upkeep.all_fingers(self._comparer.engine).cards)
-        for finger, ids in self._arrived.items():
-            captures, own = self._lists[finger.person_id], summary_of(finger, summaries)
-            compared = [
-                self._comparer.compared(captures[each], self._sample(captures[each]), own, summaries)
-                for each in ids
-            ]
-            undoubted = [each for each in compared if not each.doubt]
-            if is_import and own and undoubted and all(each.is_suspect for each in undoubted):
-                raise EnrolmentRefused(f"{own.label} is enrolled, and none of these images matches it.")
-            for capture in compared:
-                if (objection := self._objection_of_resembled(capture, finger, is_import)) is None:
-                    captures[capture.id] = self._done.captures[capture.id] = capture
-                elif is_import and capture.id in self._images:
-                    del captures[capture.id], self._images[capture.id]
-                    self.refuse(capture, objection)
-                else:
-                    raise gate.NotAllowed(objection)
+    def _file_arrivals(self, finger: FingerId, ids: Sequence[str]) -> None:
+        """Compares the captures that come to a finger, and admits those that are new to its person."""
+        captures, known = self._lists[finger.person_id], {c.id for c in self._disk.captures(finger.person_id)}
+        undoubted = [each for each in ids if not captures[each].doubt]
+        for capture in [captures[each] for each in ids]:
+            try:
+                captures[capture.id] = self.done.captures[capture.id] = self._filed(finger, capture, known)
+            except gate.NotAllowed as refusal:
+                if not self._is_import:
+                    raise
+                del captures[capture.id], self._images[capture.id]
+                self.done.not_kept[capture.id] = str(refusal)
+        if self._is_import and finger in self._comparer.fingers():
+            kept = [captures[each] for each in undoubted if each in captures]
+            if kept and all(each.is_suspect for each in kept):
+                raise EnrolmentRefused(
+                    f"{self._label(finger)} is enrolled, and none of these images matches it."
+                )
 
-    def _objection_of_resembled(self, capture: Capture, place: FingerId, is_import: bool) -> str | None:
-        """Why a new image cannot be kept, if it shows the finger of someone who has not consented."""
-        if capture.id not in self._images or not capture.is_suspect:
-            return None
-        if capture.resembles is None:
-            if is_import and capture.doubt == OTHER_FINGER:
-                return "It was found to be someone else's finger, and they are not in this vault."
-            return None
-        if capture.resembles.person_id == place.person_id:
-            return None
-        if self._workspace.guests.person_with(capture.resembles.person_id):
-            return "This is a guest's finger, and nothing of a guest is stored."
-        other = self._disk.person_with(capture.resembles.person_id)
-        objection = other and gate.objection_to(other)
-        return f"This is someone else's finger, and cannot be kept. {objection}" if objection else None
+    def _filed(self, place: FingerId, capture: Capture, known: set[str]) -> Capture:
+        person, veins, found = self._people[place.person_id], features_of([self._sample(capture)]), None
+        if capture.id not in known:
+            found = self._admission.admit(person, place.finger, [capture.digest], veins, Use.CAPTURE)
+        found = found or self._comparer.find(place, veins)
+        capture = capture.with_comparison(found.comparison)
+        is_unplaced = capture.doubt == Doubt.OTHER_FINGER and capture.is_suspect and not capture.resembles
+        if is_unplaced and self._is_import and capture.id not in known:
+            raise gate.NotAllowed("It was found to be someone else's finger, and they are not in this vault.")
+        return replace(capture, doubt=capture.doubt or Doubt.PRINT) if found.is_print else capture
 
     def _vouch_for(self, digests: set[str]) -> None:
         """Clears `needs_pulse` on these images. They were in a template, so they have passed the check."""
@@ -265,7 +245,7 @@ class Refiling:
 
     def _sample(self, capture: Capture) -> Sample | Unusable:
         if capture.id not in self.samples:
-            self.samples[capture.id] = self._comparer.sample_of(capture)
+            self.samples[capture.id] = self._comparer.sample_of(capture.id)
         return self.samples[capture.id]
 
     def _label(self, finger: FingerId) -> Label:

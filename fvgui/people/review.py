@@ -6,17 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import StrEnum
 
-from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import RecordSummary
-from fvgui.domain.study import NO_MATCH, Capture, Participation, Plan
+from fvgui.domain.doubt import Doubt, doubt_words
+from fvgui.domain.person import Finger, Label, Person
+from fvgui.domain.study import Capture, Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.files import FileError
 from fvgui.people.comparing import Comparer
 from fvgui.people.study import Study
-from fvgui.people.upkeep import Upkeep
 from fvgui.people.workspace import Workspace
-from fvgui.vault.errors import DamagedFile
-from fvgui.vault.store import Edit
 
 
 class Concern(StrEnum):
@@ -50,9 +47,8 @@ class ReviewItem:
 class Review:
     """Lists the captures to review, and keeps their comparisons with the enrolled fingers up to date."""
 
-    def __init__(self, workspace: Workspace, upkeep: Upkeep) -> None:
-        self._workspace, self._upkeep, self._disk = workspace, upkeep, workspace.disk
-        self._study = Study(workspace.disk)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._disk, self._study = workspace, workspace.disk, Study(workspace)
 
     def items(self) -> list[ReviewItem]:
         """The captures to review, in groups, the gravest first.
@@ -82,33 +78,18 @@ class Review:
 
     def outdated(self) -> list[str]:
         """The ids of the people who have a capture to compare, as after a merge or a change of template."""
-        comparer, summaries = Comparer(self._workspace), self._summaries()
-        return [
-            person_id
-            for person_id, captures in self._disk.all_captures().items()
-            if any(_outdated(comparer, person_id, captures, summaries))
-        ]
+        comparer, lists = Comparer(self._workspace), self._disk.all_captures()
+        return [key for key in lists if any(comparer.is_outdated(key, each) for each in lists[key])]
 
     def compare(self, person_id: str) -> None:
         """Brings one person's comparisons up to date."""
-        comparer, summaries = Comparer(self._workspace), self._summaries()
-        found: dict[Capture, Capture] = {}
-        for capture, own in _outdated(comparer, person_id, self._disk.captures(person_id), summaries):
-            with suppress(DamagedFile):
-                found[capture] = comparer.compared(
-                    capture, comparer.sample_of(capture), own, list(summaries.values())
-                )
-        if found:
+        comparer, captures = Comparer(self._workspace), self._disk.sound_captures(person_id)
+        outdated = [each for each in captures if comparer.is_outdated(person_id, each)]
+        if found := {each: comparer.compared(person_id, each) for each in outdated}:
             # A vault that cannot be written to still shows the comparisons that it has.
-            with suppress(FileError), self._disk.writing():
+            with suppress(FileError), self._workspace.changing() as edit:
                 # A capture that was changed meanwhile is no key of `found`, and stays as it is now.
-                captures = tuple(found.get(each, each) for each in self._disk.captures(person_id))
-                self._disk.commit(Edit(captures={person_id: captures}))
-
-    def _summaries(self) -> dict[FingerId, RecordSummary]:
-        engine = self._workspace.engine
-        listing = self._upkeep.brought_up_to_date(self._workspace.searcher(engine).stored(), engine)
-        return {summary.finger_id: summary for summary in listing.cards}
+                edit.captures[person_id] = tuple(found.get(c, c) for c in self._disk.captures(person_id))
 
     def _flagged(
         self, participation: Participation, plan: Plan, good_quality: float
@@ -128,9 +109,9 @@ class Review:
             label = Label(other.name, capture.resembles.finger)
             return Flag(Concern.OTHER_FINGER, f"It matches {label}.", label)
         if capture.comparison and capture.comparison.score is not None and not capture.comparison.matches:
-            return Flag(Concern.NO_MATCH, NO_MATCH)
+            return Flag(Concern.NO_MATCH, Doubt.NO_MATCH.words)
         if capture.doubt:
-            return Flag(Concern.DOUBTED, f"Kept anyway. {capture.doubt}")
+            return Flag(Concern.DOUBTED, f"Kept anyway. {doubt_words(capture.doubt)}")
         if capture.visit in early:
             return Flag(Concern.VISIT, early[capture.visit])
         if len(days) > 1 and (day := capture.day) != days.get(capture.visit):
@@ -138,23 +119,8 @@ class Review:
                 if visit_day == day:
                     return Flag(Concern.VISIT, f"It was taken on the day of visit {visit}.")
         if capture.flaw or capture.quality < good_quality:
-            return Flag(Concern.POOR, f"The image is poor: {capture.flaw.lower() or 'low quality'}.")
+            return Flag(Concern.POOR, f"The image is poor: {capture.flaw_words.lower() or 'low quality'}.")
         return None
-
-
-def _outdated(
-    comparer: Comparer,
-    person_id: str,
-    captures: tuple[Capture, ...],
-    summaries: Mapping[FingerId, RecordSummary],
-) -> Iterator[tuple[Capture, RecordSummary | None]]:
-    """Each capture that must be compared again, with the enrolled finger that it is filed under."""
-    by_finger: dict[Finger, list[Capture]] = {}
-    for capture in captures:
-        by_finger.setdefault(capture.finger, []).append(capture)
-    for finger, some in by_finger.items():
-        own = summaries.get(FingerId(person_id, finger))
-        yield from ((capture, own) for capture in comparer.outdated(some, own, len(summaries)))
 
 
 def _too_early(visit: int, days: Mapping[int, date], plan: Plan) -> str | None:

@@ -32,13 +32,10 @@ class Ranking:
     def match(self, summary: RecordSummary) -> Match:
         return self.matches[self._summaries.index(summary)]
 
-    def found(self, probes: int = 1) -> RecordSummary | None:
-        """The finger that a search accepts. Each of several probes is one more chance for a stranger."""
-        if not self.best_first:
-            return None
-        score, summary = self.best_first[0]
-        threshold = accept_threshold(self._engine, self._searched * probes, anyone=True)
-        return summary if score >= threshold else None
+    def found(self, probes: int = 1) -> list[RecordSummary]:
+        """The fingers that a search accepts, best first. Each further probe is a chance for a stranger."""
+        threshold = accept_threshold(self._engine, max(1, self._searched) * probes, anyone=True)
+        return [summary for score, summary in self.best_first if score >= threshold]
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date
 from enum import Enum
 from pathlib import Path
 
 from fvgui.capture.images import natural_order
-from fvgui.domain.consent import ConsentDecision, ConsentSource, ConsentState, list_overturns
+from fvgui.domain.consent import ConsentDecision, ConsentSource, ConsentState, overturns, time_after
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Person, clean_name, name_key, new_id
 from fvgui.domain.study import Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.people import gate
 from fvgui.people.participant_file import ListedPerson
-from fvgui.vault.disk_store import DiskStore
+from fvgui.people.workspace import Workspace
+from fvgui.vault.errors import DamagedFile
 from fvgui.vault.store import Edit
 
 
@@ -52,16 +53,18 @@ class ListOutcome:
 class Study:
     """Reads and changes a vault's plan, participants and consent."""
 
-    def __init__(self, store: DiskStore) -> None:
-        self._store = store
+    def __init__(self, workspace: Workspace) -> None:
+        self._store, self._changing = workspace.disk, workspace.changing
+        self.losses, self.erasures = workspace.disk.damage, workspace.disk.erasures
 
     def plan(self) -> Plan:
         """The vault's plan, or the default one."""
         return self._store.plan() or Plan()
 
     def set_plan(self, plan: Plan) -> None:
-        self._store.create()
-        self._store.commit(Edit([("changed the plan", None, None)], plan=plan))
+        with self._changing(creates=True) as edit:
+            edit.plan = plan
+            edit.note("changed the plan")
 
     def find(self, name: str) -> Participation | None:
         """A person with their captures, or None if nobody has that name."""
@@ -75,9 +78,9 @@ class Study:
         gate.newcomer(self._store, name)  # It raises if they withdrew, which is the better message.
         raise NotOnFile(f"Nobody called {name} is on file {self._store.place}.")
 
-    def admit(self, name: str) -> Participation:
+    def owner_named(self, name: str) -> Participation:
         """The person under whom imported images may be filed. They need not be on file yet."""
-        person = gate.admit(self._store, name)
+        person = gate.owner_named(self._store, name)
         return Participation(person, self._store.captures(person.id))
 
     def enrolled_fingers(self, person: Person) -> set[Finger]:
@@ -90,17 +93,11 @@ class Study:
         return [Participation(person, captures.get(person.id, ())) for person in people]
 
     def roster(self) -> list[Participation]:
-        """The people of the study's table: everyone but those who have only enrolled fingers."""
-        with_fingers = {summary.person_id for summary in self._store.all_fingers(quick=True).cards}
-        return [
-            each
-            for each in self.everyone()
-            if each.person.is_participant or each.captures or each.person.id not in with_fingers
-        ]
+        """The people of the study's table: the participants, and anyone else who has captures."""
+        return [each for each in self.everyone() if each.person.is_participant or each.captures]
 
-    def damage(self) -> list[str]:
-        """A warning for each damaged file of people or captures."""
-        return self._store.damaged_files()
+    def is_on_file(self, person_id: str) -> bool:
+        return self._store.person_with(person_id) is not None
 
     def preview(self, listed: Sequence[ListedPerson]) -> list[ListOutcome]:
         """What `add` would do."""
@@ -108,9 +105,8 @@ class Study:
 
     def add(self, listed: Sequence[ListedPerson]) -> list[ListOutcome]:
         """Adds and updates participants. A list's no always holds, and its yes never undoes a later no."""
-        self._store.create()
-        with self._store.writing():
-            outcomes, edit = self.preview(listed), Edit()
+        with self._changing(creates=True) as edit:
+            outcomes = self.preview(listed)
             for outcome in outcomes:
                 if outcome.person and outcome.person != self._store.person_with(outcome.person.id):
                     edit.put(outcome.person)
@@ -118,7 +114,6 @@ class Study:
                         edit.note("took back consent", outcome.person.id)
             if edit.people:
                 edit.note(f"added or updated {counted(len(edit.people), 'participant')}")
-                self._store.commit(edit)
         return outcomes
 
     def give_consent(self, name: str, day: date, *, may_be_new: bool = False) -> Person:
@@ -128,24 +123,21 @@ class Study:
         store = self._store
         if store.person(name) is None and not (may_be_new or self.has_withdrawn(name)):
             self.get(name)
-        store.create()
-        with store.writing():
-            edit, person = Edit(), store.person(name)
-            if person is None:
+        with self._changing(creates=True) as edit:
+            if (person := store.person(name)) is None:
                 person = Person(new_id(), clean_name(name))
                 if withdrawals := store.erasures().against(person):
-                    person = replace(person, readmitted_after=max(datetime.now(UTC), withdrawals[-1].time))
+                    person = person.readmitted(withdrawals[-1].time)
                     edit.note("readmitted", person.id)
             return self._record(edit, person, ConsentState.GIVEN, day, "recorded consent")
 
     def refuse_consent(self, name: str) -> Person:
         """Records a no. Their images stay, but none is added, learned from or exported."""
-        self.get(name)
-        with self._store.writing():
-            person = self.get(name).person
+        with self._changing() as edit:
+            person = self._person(name)
             state = _state_after_no(person)
             action = "recorded a refusal" if state is ConsentState.REFUSED else "took back consent"
-            return self._record(Edit(), person, state, date.today(), action)
+            return self._record(edit, person, state, date.today(), action)
 
     def has_withdrawn(self, name: str) -> bool:
         """Whether someone of this name withdrew and has not come back."""
@@ -153,38 +145,42 @@ class Study:
 
     def set_notes(self, name: str, notes: Mapping[str, str]) -> None:
         """Replaces all of a person's notes. Empty ones are dropped."""
-        with self._store.writing():
-            edit, person = Edit(), self.get(name).person
+        with self._changing() as edit:
+            person = self._person(name)
             stripped = {heading.strip(): note.strip() for heading, note in notes.items()}
             edit.put(replace(person, notes={key: note for key, note in stripped.items() if key and note}))
             edit.note("changed notes", person.id)
-            self._store.commit(edit)
+
+    def _person(self, name: str) -> Person:
+        """As `get`, but a damaged list of captures is no obstacle."""
+        return self._store.person(name) or self.get(name).person
 
     def _record(self, edit: Edit, person: Person, state: ConsentState, day: date, action: str) -> Person:
-        edit.put(person := _with_decision(person, self._decision(state, day, ConsentSource.STAFF)))
+        edit.put(person := _with_decision(person, self._decision(person, state, day, ConsentSource.STAFF)))
         edit.note(action, person.id)
-        self._store.commit(edit)
         return person
 
-    def _decision(self, state: ConsentState, day: date, source: ConsentSource) -> ConsentDecision:
-        entry = self._store.entry("")
-        return ConsentDecision(state, day, entry.time, entry.operator, source)
+    def _decision(
+        self, person: Person, state: ConsentState, day: date, source: ConsentSource
+    ) -> ConsentDecision:
+        time = time_after(each.recorded_at for each in person.consents)
+        return ConsentDecision(state, day, time, self._store.entry("").operator, source)
 
     def _outcome(self, listed: ListedPerson) -> ListOutcome:
         try:
             old = self._store.person(listed.name) or gate.newcomer(self._store, listed.name)
-        except gate.Withdrawn as refusal:
+        except (gate.Withdrawn, DamagedFile) as refusal:
             return ListOutcome(listed.name, ListEffect.LEFT_OUT, None, str(refusal))
         new = replace(old, is_participant=True, notes=old.notes | listed.notes)
         source = ConsentSource.LIST if listed.day else ConsentSource.UNDATED_LIST
         if listed.consents and old.consent is not ConsentState.GIVEN:
-            yes = self._decision(ConsentState.GIVEN, listed.day or date.today(), source)
-            if old.consents and not list_overturns(yes, old.consents[-1]):
+            yes = self._decision(old, ConsentState.GIVEN, listed.day or date.today(), source)
+            if old.consents and not overturns(yes, old.consents[-1]):
                 detail = f"{gate.objection_to(old)} The list's yes is not later."
                 return ListOutcome(old.name, ListEffect.KEPT_NO, new, detail)
             new = _with_decision(new, yes)
         elif listed.consents is False and old.consent in (ConsentState.GIVEN, ConsentState.NOT_ASKED):
-            new = _with_decision(new, self._decision(_state_after_no(old), date.today(), source))
+            new = _with_decision(new, self._decision(old, _state_after_no(old), date.today(), source))
             if new.consent is ConsentState.TAKEN_BACK:
                 detail = f"The list says no for {old.name}, so their consent is taken back."
                 return ListOutcome(old.name, ListEffect.TAKEN_BACK, new, detail)

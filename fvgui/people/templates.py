@@ -5,18 +5,16 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
-import cv2
-import numpy as np
-
-from fvgui.domain.image import Image, digest_of
+from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Person
-from fvgui.domain.record import Change, ChangeKind, Damage, Record, RecordSummary, StoredImage
+from fvgui.domain.record import Change, ChangeKind, Damage, Listing, Record, RecordSummary, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.imprints import without
 from fvgui.people.policy.learning import MAX_LEARNED, TemplateWithSamples, enrol_finger, learn, with_learned
-from fvgui.vault.errors import DamagedRecord
+from fvgui.vault.codec import from_png, to_png
+from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.vault.store import Store
 
 GlassOf = Callable[[tuple[int, int]], Glass]
@@ -161,9 +159,17 @@ class Templates:
         return tuple(sample for sample in extracted if isinstance(sample, Sample))
 
 
-def to_png(image: Image) -> bytes:
-    """Encodes an image as a vault keeps it. PNG loses nothing at 8 or 16 bits."""
-    return cv2.imencode(".png", image)[1].tobytes()
+def up_to_date(listing: Listing, engine: Engine, renew: Callable[[RecordSummary], RecordSummary]) -> Listing:
+    """The listing, with what `renew` gives in place of each template that another engine made."""
+    summaries, damaged, fingerprint = [], list(listing.damaged), engine.fingerprints.features
+    for summary in listing.cards:
+        try:
+            summaries.append(summary if summary.is_made_by(fingerprint) else renew(summary))
+        except DamagedRecord as error:
+            damaged.append(error.damage)
+        except NotEnrolled:
+            continue
+    return Listing(tuple(summaries), tuple(damaged))
 
 
 _pngs: WeakKeyDictionary[Sample, bytes] = WeakKeyDictionary()
@@ -174,16 +180,6 @@ def png_of(sample: Sample) -> bytes:
     if sample not in _pngs:
         _pngs[sample] = to_png(sample.image)
     return _pngs[sample]
-
-
-def from_png(png: bytes) -> Image:
-    """Decodes a stored image, at its own bit depth."""
-    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
-
-
-def image_digests(record: Record) -> dict[StoredImage, str]:
-    """The digest of each enrolled and learned image. A capture of the same pixels has the same one."""
-    return {each: digest_of(from_png(each.png)) for each in record.enrolled_images + record.learned_images}
 
 
 def store_image(sample: Sample, sensor: str) -> StoredImage:

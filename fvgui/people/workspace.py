@@ -2,8 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
@@ -12,13 +12,14 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
+from fvgui.people.policy.imprints import MOST_IMPRINTS, Addition, admit, with_admitted
 from fvgui.people.search import Searcher
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import Tuning
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import NotEnrolled
 from fvgui.vault.guest_store import GuestStore
-from fvgui.vault.store import Store
+from fvgui.vault.store import Edit, Store
 
 RECENT_VERDICTS = 20
 
@@ -68,10 +69,8 @@ class Workspace:
         self.tuning = Tuning(disk, engine)
         self.recent = RecentVerdicts()
         self._glass = Glass()
-
-    @property
-    def path(self) -> Path:
-        return self.disk.folder
+        self._unstored = Glass()
+        """The imprints of probes and of guests."""
 
     @property
     def engine(self) -> Engine:
@@ -84,27 +83,50 @@ class Workspace:
         """
         return self.guests if whose.is_guest else self.disk
 
+    @contextmanager
+    def changing(self, store: Store | None = None, *, creates: bool = False) -> Iterator[Edit]:
+        """Locks a store, by default the vault, and commits the edit that the block has filled.
+
+        Only `creates` makes a vault that does not exist. Otherwise the block finds nobody there.
+        """
+        store, edit = store or self.disk, Edit()
+        if creates:
+            store.create()
+        with store.writing() if store.exists else nullcontext():
+            yield edit
+            if edit != Edit():
+                store.commit(edit)
+        if edit.erased_people or edit.erased_fingers:
+            self._unstored = Glass()
+        if edit.fingers_gone or edit.moved:
+            self.forget()
+
     def templates(self, store: Store, engine: Engine | None = None) -> Templates:
         """The store's templates as this engine makes them; by default, the vault's engine."""
         return Templates(store, engine or self.engine, self.glass)
 
     def glass(self, size: tuple[int, int] | None = None) -> Glass:
         """What is known of the marks on sensors with frames of this size, or on all sensors."""
-        imprints, glass = self.disk.imprints(size) + self.guests.imprints(size), self._glass
+        imprints, glass = self.disk.imprints(size), self._glass
+        imprints += tuple(each for each in self._unstored.imprints if size in (None, each.size))
         if imprints != glass.imprints:
             self._glass = glass = Glass(imprints)
         return glass
+
+    def keep_in_memory(self, sample: Sample, guest: FingerId | None = None) -> Addition | None:
+        """Learns the sensor's marks from a probe, or from a guest's enrolment, until this program ends."""
+        addition = admit(self.engine, self.glass(size_of(sample.image)), sample, guest)
+        # With no lock: in a race, one imprint is lost.
+        self._unstored = Glass(with_admitted(self._unstored, addition).imprints[-MOST_IMPRINTS:])
+        return addition
 
     def extract(self, image: Image) -> Sample | Unusable:
         """Finds and describes the finger, with the sensor's known marks divided out."""
         return self.engine.extract(image, self.glass(size_of(image)))
 
-    def searcher(self, engine: Engine) -> Searcher:
-        return Searcher(self.disk, engine)
-
     def all_fingers(self, engine: Engine) -> Listing:
-        """The fingers of both stores, in no order, for that engine's `searcher`."""
-        stored = self.searcher(engine).stored()
+        """The fingers of both stores, in no order, for that engine's `Searcher`."""
+        stored = Searcher(self.disk, engine).stored()
         return Listing(stored.cards + self.guests.all_fingers().cards, stored.damaged)
 
     def listing(self) -> Listing:

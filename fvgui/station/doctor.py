@@ -95,7 +95,7 @@ def _video(facts: Facts) -> list[str]:
 
 def _vault(facts: Facts, people: "People") -> list[str]:
     listing = people.listing()
-    facts["Vault"] = f"{len(listing.cards)} enrolled" if people.exists else "none yet"
+    facts["Vault"] = f"{len(listing.cards)} enrolled" if people.access.exists else "none yet"
     damaged = len(listing.damaged)
     return [f"Damaged records in the vault: {damaged}. `fvgui list` names them."] if damaged else []
 

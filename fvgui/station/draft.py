@@ -1,16 +1,20 @@
 """Gathers the samples of one enrolment. It outlives any fault of the sensor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
+from fvgui.capture.images import read_image
+from fvgui.domain.doubt import Doubt
+from fvgui.domain.image import Image
 from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import FROM_FILES, Liveness, Origin
 from fvgui.engine.pipeline import Engine
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.people.policy.enrolment import REPEATED, TryAgain, objection_to
-from fvgui.people.policy.scoring import A_PRINT, A_PRINT_ON_FILE, BEHIND_MARKS
+from fvgui.people.policy.enrolment import TryAgain, check_sample_count, objection_to
 
 PLACEMENTS = 5
 
@@ -38,6 +42,8 @@ class EnrolmentDraft:
     allow_duplicate: bool = False
     samples: tuple[Sample | Unusable, ...] = ()
     origin: Origin = FROM_FILES
+    only_if_same: bool = False
+    """With `replace`: the user has not been told yet that the veins may differ."""
     _refused: Sample | None = None
     _living: tuple[Sample, ...] = ()
 
@@ -55,7 +61,7 @@ class EnrolmentDraft:
         if not self.is_alive:
             raise TryAgain(f"{Remark.NO_PULSE}.")
         choices = {"replace": self.replace, "allow_duplicate": self.allow_duplicate}
-        return people.enrol(self.label, self.samples, self.origin, **choices)
+        return people.enrol(self.label, self.samples, self.origin, only_if_same=self.only_if_same, **choices)
 
     def add(self, engine: Engine, sample: Sample) -> Remark:
         """Keeps the sample if it fits the others, and says what became of it."""
@@ -64,11 +70,11 @@ class EnrolmentDraft:
         if objection is None:
             self.samples += (sample,)
             return Remark.COMPLETE if self.is_complete and self.is_alive else Remark.KEPT
-        if objection == REPEATED:
+        if objection is Doubt.REPEATED:
             return Remark.REPEATED
-        if objection == A_PRINT:
+        if objection is Doubt.PRINT:
             return Remark.PRINT
-        if objection == A_PRINT_ON_FILE:
+        if objection is Doubt.PRINT_ON_FILE:
             self.samples = (sample,)
             return Remark.PRINTS_LEFT_OUT
         # The first placement may be the odd one out, and must not block all that follow. Later on, a
@@ -77,7 +83,7 @@ class EnrolmentDraft:
             self.samples = (refused, sample)
             return Remark.STARTED_OVER
         self._refused = sample
-        return Remark.BEHIND_MARKS if objection == BEHIND_MARKS else Remark.MISMATCH
+        return Remark.BEHIND_MARKS if objection is Doubt.MARKS else Remark.MISMATCH
 
     def note_liveness(self, sample: Sample, liveness: Liveness) -> Remark | None:
         """Records a placement's pulse. The last placement is asked for again until one has had a pulse."""
@@ -91,3 +97,12 @@ class EnrolmentDraft:
 
     def remove(self, index: int) -> None:
         self.samples = self.samples[:index] + self.samples[index + 1 :]
+
+
+def read_samples(people: People, paths: Sequence[Path]) -> list[tuple[Image, Sample | Unusable]]:
+    """Reads and extracts an enrolment's image files.
+
+    A file that cannot be read is an error, since it may be the one that mattered.
+    """
+    check_sample_count(len(paths))
+    return [(image, people.extract(image)) for image in map(read_image, paths)]

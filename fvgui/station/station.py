@@ -84,7 +84,7 @@ class Station:
         self._handover = threading.Lock()
         self.feed = feed_for(source, self._warn, is_paced)
         self._processor = FrameProcessor(self.feed)
-        self._engine, self._glass = people.engine, people.glass()
+        self._engine, self._glass = people.engine, people.recognition.glass()
         self._request: Request | SensorTool = None
         self._task = Task()
         self._after_pulse: tuple[Request, AfterPulse] | None = None
@@ -129,7 +129,7 @@ class Station:
         self, request: VerifyRequest, say: Say, timeout: float | None = None, is_patient: bool = True
     ) -> Generator[Verdict, None, None]:
         """Gives a verdict for each placement until the source ends. `say` is told each hint and fault."""
-        self.people.candidates(request.claim)
+        self.people.upkeep.renew(request.claim)
         for event in self._events_of(request, timeout, say, is_patient):
             if isinstance(event, Decided) and event.is_last:
                 yield event.verdict
@@ -138,7 +138,7 @@ class Station:
 
     def enrol(self, draft: EnrolmentDraft, timeout: float | None, say: Say) -> Enrolment:
         """Fills the draft from the next placements, and saves it."""
-        self.people.enrolling.check_free(draft.label, draft.replace)
+        self.people.register.check_free(draft.label, draft.replace)
         for event in self._events_of(draft, timeout, say, is_patient=timeout is not None):
             if isinstance(event, Enrolled):
                 return event.enrolment
@@ -293,7 +293,7 @@ class Station:
         return self._processor.pulse_wait.end() if self._processor.pulse_wait else []
 
     def _follow_vault(self) -> None:
-        self._engine, self._glass = self.people.engine, self.people.glass()
+        self._engine, self._glass = self.people.engine, self.people.recognition.glass()
 
     def _drawn(self, view: LiveView) -> LiveView:
         """The view with its picture and the overlay's match, which has no say in any verdict."""

@@ -96,7 +96,9 @@ class Verification(Task):
     context: TaskContext
 
     def place(self, placement: Placement) -> AfterPulse | None:
-        verdict = self.context.people.judge(placement.sample, self.request.claim, self.context.origin)
+        people, claim = self.context.people, self.request.claim
+        people.upkeep.renew(claim)
+        verdict = people.recognition.judge(placement.sample, claim, self.context.origin)
         self.reference = verdict.reference
         if verdict.accepted:
             return lambda answer: self._conclude(placement.number, _with_liveness(verdict, answer))
@@ -108,10 +110,10 @@ class Verification(Task):
         self.reference = found.reference if found else None
 
     def _conclude(self, number: int, verdict: Verdict) -> None:
-        verdict = self.context.people.conclude(verdict)
+        verdict = self.context.people.logs.conclude(verdict)
         if verdict.accepted and self.request.learn:
             self.context.tell(Decided(self.request, number, verdict, is_last=False))
-            verdict = self.context.people.learn(verdict)
+            verdict = self.context.people.upkeep.learn(verdict)
         self.context.tell(Decided(self.request, number, verdict, is_last=True))
 
 

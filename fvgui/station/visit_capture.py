@@ -4,16 +4,19 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.sample import Sample
-from fvgui.domain.study import MOST_PLACEMENTS, NO_MATCH, OTHER_FINGER, Capture, check_visit
-from fvgui.domain.verdict import ANYONE, FROM_FILES, Claim, Decision, Liveness, Origin
+from fvgui.domain.study import MOST_PLACEMENTS, Capture, check_visit
+from fvgui.domain.verdict import ANYONE, FROM_FILES, Cause, Claim, Liveness, Origin
 from fvgui.people import gate
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import objection_to
-from fvgui.vault.errors import NotEnrolled
+from fvgui.vault.errors import DamagedFile, NotEnrolled
+
+_DOUBTS = {Cause.NO_MATCH: Doubt.NO_MATCH, Cause.PRINT: Doubt.PRINT, Cause.MARKS: Doubt.MARKS}
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,11 @@ class VisitCapture:
             doubt, found = self._doubt(Label(self.person, finger), sample, is_enrolled)
             new = NewCapture.of(sample.image, sample, finger, self.visit, origin.sensor)
             needs_pulse = origin.is_live and bool(doubt or not is_enrolled)
-            new = replace(new, capture=replace(new.capture, doubt=doubt, needs_pulse=needs_pulse))
+            new = replace(new, capture=replace(new.capture, doubt=doubt or "", needs_pulse=needs_pulse))
             if doubt:
                 is_own = found and found.key == Label(self.person, found.finger).key
                 self._held = new
-                self.progress = self._progress_now(f"This is {found}." if found else doubt)
+                self.progress = self._progress_now(f"This is {found}." if found else doubt.words)
                 self.progress = replace(self.progress, recognised=found.finger if found and is_own else None)
                 return False
             self._keep(new)
@@ -122,19 +125,21 @@ class VisitCapture:
             if finger := self._finger:
                 self._turn_to(self._next_finger(after=finger), self._enrol(finger))
 
-    def _doubt(self, label: Label, sample: Sample, is_enrolled: bool) -> tuple[str, Label | None]:
-        """Why a placement may be wrong, in words that name nobody; and any other finger that it matches."""
+    def _doubt(self, label: Label, sample: Sample, is_enrolled: bool) -> tuple[Doubt | None, Label | None]:
+        """Why a placement may be wrong, and any other finger that it matches."""
         people = self._people
         if is_enrolled:
-            verdict = people.judge(sample, Claim.of(label), FROM_FILES)
+            verdict = people.recognition.judge(sample, Claim.of(label), FROM_FILES)
             if verdict.accepted:
-                return "", None
-            doubt = NO_MATCH if verdict.decision is Decision.REJECT else verdict.reason
+                return None, None
+            doubt: Doubt | None = _DOUBTS.get(verdict.cause, Doubt.UNDECIDED)
         else:
-            doubt = objection_to(people.engine, sample, self._earlier_samples(label.finger)) or ""
+            doubt = objection_to(people.engine, sample, self._earlier_samples(label.finger))
         with suppress(NotEnrolled):
-            if (found := people.judge(sample, ANYONE, FROM_FILES).label) and found.key != label.key:
-                return OTHER_FINGER, found
+            if (
+                found := people.recognition.judge(sample, ANYONE, FROM_FILES).label
+            ) and found.key != label.key:
+                return Doubt.OTHER_FINGER, found
         return doubt, None
 
     def _earlier_samples(self, finger: Finger) -> list[Sample]:
@@ -143,8 +148,9 @@ class VisitCapture:
             c for c in self._owner.placements if c.finger is finger and not c.doubt and c.id != replaced
         ]
         for capture in (each for each in captures[-MOST_PLACEMENTS:] if each.id not in self._samples):
-            if isinstance(sample := self._people.extract(self._people.captures.image(capture)), Sample):
-                self._samples[capture.id] = sample
+            with suppress(DamagedFile):
+                if isinstance(sample := self._people.extract(self._people.captures.image(capture)), Sample):
+                    self._samples[capture.id] = sample
         return [self._samples[each.id] for each in captures if each.id in self._samples]
 
     def _is_enrolled(self, finger: Finger) -> bool:

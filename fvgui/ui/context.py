@@ -53,7 +53,7 @@ class VaultContents:
 
 
 def _read(people: People, must_exist: bool) -> VaultContents:
-    if must_exist and not people.exists:
+    if must_exist and not people.access.exists:
         # Or the next enrolment would start a second vault where a drive is merely unplugged.
         raise FvguiError(
             f"The vault that was last used, {people.path}, is not there. Connect its drive, or open "
@@ -69,7 +69,7 @@ def _read(people: People, must_exist: bool) -> VaultContents:
         fingers.setdefault((key, is_guest), []).append(finger)
         texts.append(f"{key} {finger.words}")
     return VaultContents(
-        listing, fingers, claims, texts, people.exists, people.engine, people.access.unseen_code()
+        listing, fingers, claims, texts, people.access.exists, people.engine, people.access.unseen_code()
     )
 
 
@@ -155,7 +155,7 @@ class Context(QObject):
         self.use_source(None if self.is_demo else self.source)
 
     def set_operator(self, name: str) -> None:
-        self.people.set_operator(name)
+        self.people.access.set_operator(name)
         self.operator = name.strip()
         self.contents_changed.emit()
 
@@ -183,8 +183,6 @@ class Context(QObject):
         """Stops the source, and waits for every change to the vault to be written."""
         self.live.close()
         self.worker.close()
-        for people in filter(None, (self._own_people, self._demo_people)):
-            people.upkeep.finish()
 
     def _demo_opened(self, people: People) -> None:
         self._demo_people = people
@@ -192,7 +190,7 @@ class Context(QObject):
 
     def _use_people(self, people: People) -> None:
         self.is_ready = True
-        people.set_operator(self.operator)
+        people.access.set_operator(self.operator)
         if people is not self.people:
             self.people = people
             self._show(VaultContents())

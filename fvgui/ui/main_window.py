@@ -300,7 +300,7 @@ class MainWindow(QMainWindow):
         self.show_page("vault")
 
     def _forget_guests(self) -> None:
-        self.context.worker.submit(self.context.people.forget_guests)
+        self.context.worker.submit(self.context.people.register.forget_guests)
         self.context.vault_changed.emit()
 
     def _about(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
+from fvgui.domain.person import clean_name
 from fvgui.files import MANIFEST, write_atomically
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import VaultError
@@ -33,8 +34,19 @@ NEW_CODE = (
 
 
 class Access:
+    """Opens one vault, and says in whose name it is used."""
+
     def __init__(self, store: DiskStore) -> None:
         self._store = store
+
+    @property
+    def exists(self) -> bool:
+        """Whether the vault has been made. The first change makes it."""
+        return self._store.exists
+
+    def set_operator(self, name: str) -> None:
+        """Sets the name that the log of changes records. With an empty name, it is the login's."""
+        self._store.operator = clean_name(name) if name.strip() else ""
 
     @property
     def has_passphrase(self) -> bool:
@@ -104,7 +116,7 @@ class Access:
     def _replace_key(self, passphrase: str | None, entry: AuditEntry) -> str:
         store = self._store
         old, new = store.files, store.files_under(Key.generate())
-        if damaged := [*store.all_fingers().damaged, *store.damaged_files()]:
+        if damaged := [*store.all_fingers().damaged, *store.damage().warnings]:
             raise VaultError(f"{damaged[0]} The vault cannot get a new key until that is gone.")
         if passphrase is None:
             store_key(new.key, store.folder, is_new=True)
@@ -129,13 +141,13 @@ class Access:
 def _sealed_anew(old: VaultFiles, new: VaultFiles, entry: AuditEntry) -> Iterator[tuple[Path, Content]]:
     for person in old.people.records.read_all()[0].values():
         yield from new.people.sealed(person)
-    yield new.people.sealed_erasures(old.people.erasures())
-    for summary in old.fingers.everyone().cards:
-        yield new.fingers.sealed(old.fingers.load(summary.finger_id))
+    yield from new.people.sealed_erasures(old.people.erasures())
+    fingers = [summary.finger_id for summary in old.fingers.everyone().cards]
+    yield from map(new.fingers.sealed, map(old.fingers.load, fingers))
     yield new.attempts.rewritten(old.attempts.newest_first())
     yield new.audit.rewritten([entry, *old.audit.newest_first()])
     yield from old.settings.under(new.settings).items()
-    yield from old.imprints.under(new.imprints)
+    yield from old.imprints.moved({finger: finger for finger in fingers}, new.imprints)
     if plan := old.study.plan():
         yield new.study.sealed_plan(plan)
     for person_id, captures in old.study.lists.read_all()[0].items():

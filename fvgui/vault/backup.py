@@ -2,7 +2,7 @@
 
 import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -15,11 +15,12 @@ from fvgui.files import (
     check_outside_vaults,
     file_errors,
     is_vacant,
+    open_zip,
     partial_in,
     sync_folder,
 )
 from fvgui.vault.changes import PENDING
-from fvgui.vault.errors import MissingKey, Unreadable, VaultError
+from fvgui.vault.errors import Locked, MissingKey, VaultError
 from fvgui.vault.format_1 import ROSTER
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import find_key, store_key
@@ -27,9 +28,8 @@ from fvgui.vault.manifest import MAX_BYTES, parse_manifest
 from fvgui.vault.opening import check_key
 from fvgui.vault.passphrase import key_in, passphrase_file
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT
-from fvgui.vault.sealed_values import signature
+from fvgui.vault.sealed_values import MOST_BYTES, signature
 from fvgui.vault.settings import MODELS, SETTINGS
-from fvgui.vault.study_files import CAPTURES
 from fvgui.vault.vault_files import MEMBER, VaultFiles, file_names
 
 _UNPACKED = ".fvgui-restored"
@@ -40,16 +40,21 @@ def write_backup(files: VaultFiles, file: BinaryIO, entries: Sequence[AuditEntry
     folder, members = files.folder, _members(files.folder)
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         for name in members.keys() - {AUDIT}:
-            archive.write(folder / name, name)
+            with suppress(PermissionError):  # The search for damage names such a file.
+                archive.write(folder / name, name)
         log = files.audit.path.read_bytes() if AUDIT in members else b""
         archive.writestr(AUDIT, log + files.audit.lines(*entries))
     if _members(folder) != members or (folder / PENDING / "plan").exists():
         raise VaultError(f"The vault in {folder} changed while it was copied. Try again.")
 
 
+def _is_member(name: str) -> bool:
+    return bool(MEMBER.fullmatch(name)) or name == ROSTER
+
+
 def _members(folder: Path) -> dict[str, tuple[int, ...]]:
     """Each file's name, with its inode and size, which any write changes."""
-    found = ((name, signature(folder / name)) for name in file_names(folder) if MEMBER.fullmatch(name))
+    found = ((name, signature(folder / name)) for name in file_names(folder) if _is_member(name))
     return {name: status[:2] for name, status in found if status}
 
 
@@ -67,26 +72,20 @@ class Backup:
     def has_passphrase(self) -> bool:
         return self.passphrase_name in self.archive.namelist()
 
-    def image(self, key: Key, capture_id: str) -> bytes:
-        """Decrypts a capture's PNG."""
-        name = f"{CAPTURES}/{capture_id}"
-        try:
-            return key.unseal(self.archive.read(name), name)
-        except (KeyError, Unreadable):
-            raise VaultError(f"The image {name} in {self.path} is missing or damaged.") from None
-
     def unpack_people(self, folder: Path) -> None:
-        """Makes `folder` a vault with all but the captures' images and the settings. It stays encrypted."""
-        skipped = f"{CAPTURES}/", f"{MODELS}/", SETTINGS, ATTEMPTS
-        self.archive.extractall(
-            folder, [name for name in self.archive.namelist() if not name.startswith(skipped)]
-        )
+        """Makes `folder` a vault with all but the settings and the attempts. It stays encrypted."""
+        for name in self.archive.namelist():
+            if not name.startswith((f"{MODELS}/", SETTINGS, ATTEMPTS)):
+                with suppress(zipfile.BadZipFile):  # That one file is then found to be damaged or missing.
+                    self.archive.extract(name, folder)
 
     def key(self, code: str | None, passphrase: str | None = None) -> Key:
         """Finds the backup's key: from the recovery code, on this machine, or by the passphrase."""
         key = Key.from_code(code) if code else find_key(self.key_id)
         if key is None and passphrase and self.has_passphrase:
             key = key_in(self.archive.read(self.passphrase_name), passphrase)
+        if key is None and self.has_passphrase:
+            raise Locked(f"{self.path} needs its passphrase, or its recovery code.")
         if key is None:
             raise MissingKey(f"The key of {self.path} is not on this machine. Give its recovery code.")
         check_key(key, self.key_id)
@@ -97,24 +96,26 @@ class Backup:
 def open_backup(path: Path) -> Iterator[Backup]:
     """Opens a backup, and turns any damage that shows in the block into a `VaultError`."""
     try:
-        with file_errors("read", path), zipfile.ZipFile(path) as archive:
+        with file_errors("read", path), open_zip(path) as archive:
             yield Backup(archive, path)
     except (zipfile.BadZipFile, EOFError, NotImplementedError, UnicodeDecodeError) as error:
         raise VaultError(f"{path} is damaged, or is not a backup of a vault ({error}).") from None
 
 
-def restore_backup(path: Path, folder: Path, code: str | None) -> None:
-    """Unpacks a backup into a vacant folder, and stores its key on this machine if it needs that."""
+def restore_backup(
+    path: Path, folder: Path, code: str | None, passphrase: str | None, revise: Callable[[Path, Key], object]
+) -> None:
+    """Unpacks a backup into a vacant folder. `revise` may change the new vault before it appears there."""
     check_outside_vaults(folder.parent)
     if not is_vacant(folder):
         raise VaultError(f"{folder} is not empty, and a restore overwrites nothing. Choose a new folder.")
     with open_backup(path) as backup:
-        names = backup.archive.namelist()
+        names, key = backup.archive.namelist(), backup.key(code, passphrase)
         # The code takes the place of a passphrase, which may be what was lost.
         if code or not backup.has_passphrase:
-            store_key(backup.key(code), folder)
+            store_key(key, folder)
             names = [name for name in names if name != backup.passphrase_name]
-        _unpack(backup.archive, names, folder)
+        _unpack(backup.archive, names, folder, lambda partial: revise(partial, key))
 
 
 def finish_restore(folder: Path) -> None:
@@ -128,7 +129,9 @@ def finish_restore(folder: Path) -> None:
         sync_folder(folder)
 
 
-def _unpack(archive: zipfile.ZipFile, names: list[str], folder: Path) -> None:
+def _unpack(
+    archive: zipfile.ZipFile, names: list[str], folder: Path, revise: Callable[[Path], object]
+) -> None:
     """Unpacks these members. The folder stays vacant until one rename makes the whole backup count."""
     partial, is_new = partial_in(folder), not folder.exists()
     try:
@@ -141,6 +144,7 @@ def _unpack(archive: zipfile.ZipFile, names: list[str], folder: Path) -> None:
                 (partial / name).parent.mkdir(mode=0o700, exist_ok=True)
                 with archive.open(name) as source, atomic_file(partial / name, private=True) as target:
                     shutil.copyfileobj(source, target)
+            revise(partial)
             if not is_vacant(folder):
                 raise VaultError(f"{folder} is no longer empty. Choose a new folder.")
             partial.rename(folder / _UNPACKED)
@@ -163,5 +167,8 @@ def _check_members(archive: zipfile.ZipFile, path: Path) -> None:
         or sum(member.file_size for member in members) > path.stat().st_size
     ):
         raise zipfile.BadZipFile("it declares more than it holds")
-    if not all(MEMBER.fullmatch(name) or name == ROSTER for name in archive.namelist()):
+    if not all(map(_is_member, archive.namelist())):
         raise zipfile.BadZipFile("it holds other files, or is from a newer fvgui")
+    for member in members:
+        if member.file_size > MOST_BYTES and not member.filename.endswith((".log", ".h5")):
+            raise zipfile.BadZipFile(f"{member.filename} is past the limit of {MOST_BYTES // 10**6} MB")

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+import cv2
 import msgspec
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.image import Array, Image, digest_of
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label
 from fvgui.domain.record import Change, Record, RecordSummary, Reference, StoredImage
@@ -64,6 +65,21 @@ def _facts_of(value: object, kind: type[msgspec.Struct]) -> dict[str, Any]:
 def _fields(facts: Mapping[str, Any], kind: type[msgspec.Struct]) -> dict[str, Any]:
     """The facts that `kind` names, each as its own type."""
     return msgspec.structs.asdict(msgspec.convert(facts, kind))
+
+
+def to_png(image: Image) -> bytes:
+    """Encodes an image as a vault keeps it. PNG loses nothing at 8 or 16 bits."""
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
+def from_png(png: bytes) -> Image:
+    """Decodes a stored image, at its own bit depth."""
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
+
+
+def image_digests(record: Record) -> dict[StoredImage, str]:
+    """The digest of each enrolled and learned image. A capture of the same pixels has the same one."""
+    return {each: digest_of(from_png(each.png)) for each in record.images}
 
 
 def encode_record(record: Record) -> dict[str, bytes]:

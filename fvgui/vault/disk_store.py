@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fvgui.domain.audit import AuditEntry
+from fvgui.domain.audit import Action, AuditEntry
 from fvgui.domain.erasure import Erasures
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person
@@ -20,8 +20,9 @@ from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
 from fvgui.files import MANIFEST, file_errors, is_vacant
 from fvgui.vault.backup import finish_restore
+from fvgui.vault.damage import Losses, find_losses
 from fvgui.vault.edits import commit_edit
-from fvgui.vault.errors import NoVault
+from fvgui.vault.errors import DamagedFile
 from fvgui.vault.format_1 import migrate
 from fvgui.vault.key import Key
 from fvgui.vault.log_entries import attempt_line, read_attempts, read_audit
@@ -57,7 +58,16 @@ class DiskStore:
 
     @property
     def files(self) -> VaultFiles:
-        """Opens the vault, and migrates an older format. It opens again if another vault takes its place."""
+        """Opens the vault, and migrates an older format."""
+        version, files = self.as_it_is()
+        if version < FORMAT:
+            migrate(files, self.entry(Action.MIGRATED))
+            self._opened = None
+            return self.files
+        return files
+
+    def as_it_is(self) -> tuple[int, VaultFiles]:
+        """Opens the vault, and gives its format too. It opens again if another vault takes its place."""
         with self._opening, file_errors("open", self.folder):
             seen = signature(self._manifest)
             if self._opened is None or seen is None or self._opened[0] != seen:
@@ -66,15 +76,11 @@ class DiskStore:
                 key = self._key or key_of(self.folder, manifest.key_id, self.passphrase)
                 self._opened = seen, manifest.version, self.files_under(key)
                 clear_unfinished(self.folder, key)
+                if manifest.version == FORMAT:
+                    self._opened[2].imprints.erase_probes()
             _, version, files = self._opened
         # A change that was cut short may have been one of key or of format.
-        if files.changes.settle():
-            return self.files
-        if version < FORMAT:
-            migrate(files, self.entry(f"migrated the vault to format {FORMAT}"))
-            self._opened = None
-            return self.files
-        return files
+        return self.as_it_is() if files.changes.settle() else (version, files)
 
     def files_under(self, key: Key) -> VaultFiles:
         return VaultFiles(self.folder, key, self._lock)
@@ -100,14 +106,6 @@ class DiskStore:
     def person(self, name: str) -> Person | None:
         return self.files.people.named(name) if self.exists else None
 
-    def person_to_erase(self, name: str) -> Person | None:
-        if not self.exists:
-            return None
-        people = self.files.people
-        if (person_id := people.id_of(name)) is None:
-            return people.search(name)
-        return people.with_id(person_id) or Person(person_id, name, is_participant=True)
-
     def person_with(self, person_id: str) -> Person | None:
         return self.files.people.with_id(person_id) if self.exists else None
 
@@ -120,8 +118,8 @@ class DiskStore:
     def label(self, person: Person, finger: Finger) -> Label:
         return Label(person.name, finger)
 
-    def all_fingers(self, *, quick: bool = False) -> Listing:
-        return self.files.fingers.everyone(quick=quick) if self.exists else Listing()
+    def all_fingers(self) -> Listing:
+        return self.files.fingers.everyone() if self.exists else Listing()
 
     def sketched_fingers(self, fingerprint: str, sketcher: Sketcher) -> Listing:
         """Every finger as a search needs it: from the index, with a sketch in place of its template."""
@@ -149,16 +147,20 @@ class DiskStore:
     def captures(self, person_id: str) -> Captures:
         return (self.files.study.lists.read(person_id) or ()) if self.exists else ()
 
+    def sound_captures(self, person_id: str) -> Captures:
+        """As `captures`, but a damaged list reads as empty."""
+        with suppress(DamagedFile):
+            return self.captures(person_id)
+        return ()
+
     def all_captures(self) -> dict[str, Captures]:
         return self.files.study.lists.read_all()[0] if self.exists else {}
 
     def image(self, capture_id: str) -> SealedBytes:
         return self.files.study.image(capture_id)
 
-    def damaged_files(self) -> list[str]:
-        """What is wrong with each person's record or list of captures that cannot be read."""
-        folders = (self.files.people.records, self.files.study.lists) if self.exists else ()
-        return [str(error) for folder in folders for error in folder.read_all()[1]]
+    def damage(self, *, is_thorough: bool = False) -> Losses:
+        return find_losses(self.files, is_thorough) if self.exists else Losses()
 
     def stray_logs(self) -> list[Path]:
         if not self.exists:
@@ -187,10 +189,3 @@ class DiskStore:
     def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
         with self.writing():
             self.files.imprints.add(imprint, instead_of, most)
-
-    def forget_probes(self) -> None:
-        """Erases the imprints that belong to no enrolment."""
-        with suppress(NoVault):
-            if self.files.imprints.of([], unnamed=True):
-                with self.writing():
-                    self.files.changes.commit([], self.files.imprints.of([], unnamed=True))

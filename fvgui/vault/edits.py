@@ -1,7 +1,7 @@
 """Turns an `Edit` into the files to write and to remove, and commits them as one change."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -9,7 +9,10 @@ from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
+from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId
+from fvgui.domain.record import Record
+from fvgui.vault.codec import from_png
 from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
 from fvgui.vault.log_entries import LogRevision, read_audit
 from fvgui.vault.sealed_file import Content
@@ -56,25 +59,44 @@ def _relabelled(files: VaultFiles, edit: Edit) -> Iterator[FingerId]:
 def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterator[tuple[Path, Content]]:
     for person in edit.people.values():
         yield from files.people.sealed(person)
-    yield from map(files.fingers.sealed, chain(edit.records.values(), edit.merged_records))
+    admitted = {(each.person_id, each.digest) for each in edit.admitted}
+
+    def check(person_id: str, digests: Iterable[str]) -> None:
+        if any((person_id, digest) not in admitted for digest in digests):
+            raise RuntimeError("An image was about to be stored without having been admitted.")
+
+    for record in chain(edit.records.values(), edit.merged_records):
+        check(record.summary.person_id, _new_digests(files, edit, record))
+        yield files.fingers.sealed(record)
     for capture_id, png in edit.images:
         yield files.study.image(capture_id).sealed(png)
     for person_id, captures in edit.captures.items():
         if captures:
+            known = {each.digest for each in files.study.lists.read(person_id) or ()}
+            check(person_id, {each.digest for each in captures} - known)
             yield files.study.lists.sealed(person_id, captures)
-    yield from files.imprints.moved(edit.moved)
+    yield from files.imprints.moved(edit.moved, files.imprints)
     if erasures:
-        yield files.people.sealed_erasures(erasures)
+        yield from files.people.sealed_erasures(erasures)
     if edit.plan:
         yield files.study.sealed_plan(edit.plan)
+
+
+def _new_digests(files: VaultFiles, edit: Edit, record: Record) -> list[str]:
+    """The digests of a record's images that its person did not have in that record before."""
+    finger, known = record.summary.finger_id, set[bytes]()
+    for source in (finger, *(old for old, new in edit.moved.items() if new == finger)):
+        with suppress(NotEnrolled, DamagedRecord):
+            if source.person_id == finger.person_id:
+                known |= {image.png for image in files.fingers.load(source).images}
+    return [digest_of(from_png(image.png)) for image in record.images if image.png not in known]
 
 
 def _removals(files: VaultFiles, edit: Edit) -> Iterator[Path]:
     """A file that the edit also writes is replaced, and not removed."""
     fingers = edit.fingers_gone | edit.moved.keys()
     yield from map(files.fingers.path, fingers)
-    # The imprint of any probe may be that of someone who is erased.
-    yield from files.imprints.of(fingers, unnamed=bool(edit.erased_people or edit.erased_fingers))
+    yield from files.imprints.of(fingers)
     earlier = filter(None, map(files.people.with_id, [*edit.people, *edit.joined]))
     for person in chain(earlier, edit.erased_people.values()):
         yield from files.people.paths(person)
@@ -84,15 +106,10 @@ def _removals(files: VaultFiles, edit: Edit) -> Iterator[Path]:
 
 
 def _lost_captures(files: VaultFiles, edit: Edit) -> set[str]:
-    before: set[str] = set()
+    before = set(edit.unlisted_images)
     for person_id in {*edit.captures, *edit.erased_people}:
-        try:
+        with suppress(DamagedFile):
             before |= {each.id for each in files.study.lists.read(person_id) or ()}
-        except DamagedFile:
-            if person_id not in edit.erased_people:
-                raise
-            # Nothing tells which images are theirs, but that they are nobody else's.
-            before |= files.study.unlisted_images()
     return before - {each.id for captures in edit.captures.values() for each in captures}
 
 

@@ -47,7 +47,6 @@ class FingerFiles:
         self._known: dict[str, tuple[Signature | None, RecordSummary | Damage]] = {}
         self._failures = 0
         """Counts the reads that failed though no file had changed."""
-        self._last: tuple[object, Listing] = None, Listing()
 
     def path(self, finger: FingerId) -> Path:
         return self.folder / self._file_name(finger)
@@ -101,22 +100,16 @@ class FingerFiles:
         """A fixed, arbitrary sample, since the files' names are random. The summaries may lack names."""
         return _listing(map(self._read, heapq.nsmallest(count, self.file_names()))).cards
 
-    def everyone(self, *, quick: bool = False) -> Listing:
-        """Every finger. `quick` trusts the last answer while no file was added, replaced or removed."""
+    def everyone(self) -> Listing:
         with self._guard:
-            state = self.settled_state()
-            if not (quick and state and state == self._last[0]):
-                names = self.file_names()
-                self._last = state, self.listing_of(self.with_name(name, self._read(name)) for name in names)
-                self.forget_all_but(names)
-            return self._last[1]
+            self.forget_all_but(names := self.file_names())
+            return self.listing_of(self.with_name(name, self._read(name)) for name in names)
 
     def forget(self, fingers: Iterable[FingerId]) -> None:
         """Drops what memory holds of these fingers."""
         with self._guard:
             for finger in fingers:
                 self._known.pop(self._file_name(finger), None)
-                self._last = None, Listing()
 
     # The steps of a listing, which the index of sketches takes too
 

@@ -15,8 +15,9 @@ import msgspec
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.consent import ConsentDecision, ConsentSource, ConsentState
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.person import Finger, FingerId, Person, name_key
-from fvgui.domain.study import NO_MATCH, OTHER_FINGER, Capture, Captures, Comparison
+from fvgui.domain.study import Capture, Captures, Comparison
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.files import FileError
 from fvgui.vault.codec import SUMMARY, decode_imprint, pack, unpack
@@ -71,6 +72,10 @@ class _Migration:
         files = self._files
         participants, damaged = self._participants()
         yield from self._fingers()
+        for line in filter(None, files.audit.newest_first()) if damaged else ():
+            # Only the log may still tell whose a damaged file is.
+            if line["person"] and self._list_path(name_key(line["person"])) in damaged:
+                self._id(line["person"])
         audit = [self._audit_entry(line) if line else None for line in files.audit.newest_first()]
         yield files.audit.rewritten([entry, *audit])
         yield files.attempts.rewritten(line and self._attempt(line) for line in files.attempts.newest_first())
@@ -84,6 +89,11 @@ class _Migration:
         """The same in every copy of one vault, so that a merge knows its people again."""
         key = name_key(name)
         return self._people.setdefault(key, Person(self._key.tag(f"person/{key}"), name)).id
+
+    def _known_id(self, name: str | None) -> str | None:
+        """For a log's entry, which may name someone of whom nothing is left."""
+        person = self._people.get(name_key(name or ""))
+        return person.id if person else None
 
     def _participants(self) -> tuple[list[_Participant], set[Path]]:
         found, damaged, folder = [], set(), self._files.study.lists.folder
@@ -121,15 +131,13 @@ class _Migration:
         return self._files.fingers.path(finger)
 
     def _audit_entry(self, line: Line) -> AuditEntry:
-        ids = {
-            "person_id": line["person"] and self._id(line["person"]),
-            "holds": list(map(self._id, line["holds"])),
-        }
+        holds = list(filter(None, map(self._known_id, line["holds"])))
+        ids = {"person_id": self._known_id(line["person"]), "holds": holds}
         return msgspec.convert(line | ids, AuditEntry)
 
     def _attempt(self, line: Line) -> Line:
         name, claimed = line.pop("person"), line.pop("claimed")
-        return line | {"person_id": name and self._id(name), "is_claimed": claimed is not None}
+        return line | {"person_id": self._known_id(name), "is_claimed": claimed is not None}
 
     def _imprints(self) -> Iterator[Write]:
         folder = self._files.folder / IMPRINTS
@@ -138,8 +146,9 @@ class _Migration:
             with suppress(Unreadable):
                 imprint = decode_imprint(self._key.unseal(path.read_bytes(), path.name))
                 # Where the id now stands, there was the name.
-                owner = imprint.owner and replace(imprint.owner, person_id=self._id(imprint.owner.person_id))
-                yield self._files.imprints.sealed(replace(imprint, owner=owner), path.name)
+                if imprint.owner and (person_id := self._known_id(imprint.owner.person_id)):
+                    owner = replace(imprint.owner, person_id=person_id)
+                    yield self._files.imprints.sealed(replace(imprint, owner=owner), path.name)
 
     def _study(
         self, participants: list[_Participant], damaged: set[Path], audit: list[AuditEntry | None]
@@ -158,10 +167,13 @@ class _Migration:
                 yield lists.sealed(person.id, tuple(map(self._capture, each.captures)))
         for key, person in self._people.items():
             # Their consent is lost with the file, so they count as not asked.
-            if (path := lists.folder / self._key.tag(f"participant/{key}")) in damaged and path.is_file():
+            if (path := self._list_path(key)) in damaged and path.is_file():
                 self._people[key] = replace(person, is_participant=True)
                 self.removals.append(path)
                 yield lists.folder / person.id, Content(path.read_bytes())
+
+    def _list_path(self, key: str) -> Path:
+        return self._files.study.lists.folder / self._key.tag(f"participant/{key}")
 
     def _capture(self, capture: Capture) -> Capture:
         """A doubt named the finger that the capture matched. That is now an id, and no doubt has a name."""
@@ -170,9 +182,9 @@ class _Migration:
             other = self._people.get(name_key(found["name"]))
             resembles = FingerId(other.id, Finger.parse(found["finger"])) if other else None
             comparison = Comparison("", resembles=resembles)
-            return replace(capture, doubt=OTHER_FINGER, comparison=comparison)
+            return replace(capture, doubt=Doubt.OTHER_FINGER, comparison=comparison)
         if capture.doubt.startswith("It does not match") and capture.doubt.endswith(")."):
-            return replace(capture, doubt=NO_MATCH)
+            return replace(capture, doubt=Doubt.NO_MATCH)
         return capture
 
     def _strays(self) -> Iterator[Write]:

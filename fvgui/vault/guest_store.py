@@ -1,12 +1,10 @@
 """The store that guests get. It lives in memory, and has no study and no log."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
-from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
-from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures
@@ -19,12 +17,12 @@ class GuestStore:
     """A `Store`. Each change replaces its dictionaries whole, so that readers need no lock."""
 
     place = "as a guest"
+    exists = True
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._people: dict[str, Person] = {}
         self._records: dict[FingerId, Record] = {}
-        self._imprints: tuple[Imprint, ...] = ()
 
     def writing(self) -> AbstractContextManager[object]:
         return self._lock
@@ -45,14 +43,9 @@ class GuestStore:
             }
             leaving = edit.erased_people.keys() | edit.joined.keys()
             self._people = {key: each for key, each in people.items() if key not in leaving}
-            if edit.erased_people or edit.erased_fingers:
-                self._imprints = ()
 
     def person(self, name: str) -> Person | None:
         return next((each for each in self.people() if name_key(each.name) == name_key(name)), None)
-
-    def person_to_erase(self, name: str) -> Person | None:
-        return self.person(name)
 
     def person_with(self, person_id: str) -> Person | None:
         return self._people.get(person_id)
@@ -66,7 +59,7 @@ class GuestStore:
     def label(self, person: Person, finger: Finger) -> Label:
         return Label(person.name, finger, is_guest=True)
 
-    def all_fingers(self, *, quick: bool = False) -> Listing:
+    def all_fingers(self) -> Listing:
         return Listing(tuple(record.summary for record in self._records.values()))
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing:
@@ -95,13 +88,3 @@ class GuestStore:
 
     def attempts(self) -> Iterator[Attempt | None]:
         return iter(())
-
-    def audit(self) -> Iterator[AuditEntry | None]:
-        return iter(())
-
-    def imprints(self, size: tuple[int, int] | None) -> tuple[Imprint, ...]:
-        return tuple(each for each in self._imprints if size in (None, each.size))
-
-    def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
-        # With no lock, since the caller may hold the vault's. In a race, one imprint is lost.
-        self._imprints = (*(each for each in self._imprints if each not in instead_of), imprint)[-most:]

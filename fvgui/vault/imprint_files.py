@@ -1,4 +1,4 @@
-"""The imprints that a vault learns its sensors' patterns from: one small sealed file each.
+"""The imprints of enrolled images, from which a vault learns its sensors' marks: one sealed file each.
 
 They can all be learned again, so they are written without waiting for the disk, and a damaged one is ignored.
 """
@@ -22,8 +22,9 @@ from fvgui.vault.sealed_file import Content
 from fvgui.vault.sealed_values import names_in
 
 IMPRINTS = "imprints"
-_UNNAMED = "unnamed"
-IMPRINT_NAME = re.compile(rf"[0-9a-f]{{16}}-(?P<size>\d+x\d+)-(?P<owner>[0-9a-f]{{32}}|{_UNNAMED})")
+OF_A_PROBE = "unnamed"
+"""Stands in place of the owner in the imprints of probes, which earlier releases stored."""
+IMPRINT_NAME = re.compile(rf"[0-9a-f]{{16}}-\d+x\d+-(?:[0-9a-f]{{32}}|{OF_A_PROBE})")
 
 
 class ImprintFiles:
@@ -65,37 +66,32 @@ class ImprintFiles:
                 file.write(content.data)
             self._known[path.name] = imprint
 
-    def of(self, fingers: Collection[FingerId], *, unnamed: bool) -> list[Path]:
-        """These fingers' files. With `unnamed`, also every file that is not known to be another finger's."""
-        if not (fingers or unnamed):
-            return []
-        tags = {tag_of(self._key, finger) for finger in fingers}
-        found = (
-            (path, IMPRINT_NAME.fullmatch(path.name)) for path in self._folder.glob("*") if not path.is_dir()
-        )
-        owners = ((path, name["owner"] if name else _UNNAMED) for path, name in found)
-        return [path for path, owner in owners if owner in tags or (unnamed and owner == _UNNAMED)]
+    def of(self, fingers: Collection[FingerId]) -> list[Path]:
+        """These fingers' files."""
+        tags = tuple(tag_of(self._key, finger) for finger in fingers)
+        return [self._folder / name for name in self._names() if name.endswith(tags)] if tags else []
 
-    def moved(self, moves: Mapping[FingerId, FingerId]) -> Iterator[tuple[Path, Content]]:
-        """The files that these fingers' imprints have under their new owners."""
+    def erase_probes(self) -> None:
+        """Erases the imprints of probes, and any copies of them, if the disk can be written to."""
+        with suppress(OSError):
+            for path in list(self._folder.glob(f"*{OF_A_PROBE}*")):
+                path.unlink(missing_ok=True)
+
+    def moved(self, moves: Mapping[FingerId, FingerId], to: "ImprintFiles") -> Iterator[tuple[Path, Content]]:
+        """The files that these fingers' imprints have under their new owners, and under the key of `to`."""
         if moves:
             self.read()
             for name, imprint in self._known.copy().items():
                 if imprint.owner and imprint.owner in moves:
-                    yield self.sealed(replace(imprint, owner=moves[imprint.owner]), name)
-
-    def under(self, other: "ImprintFiles") -> Iterator[tuple[Path, Content]]:
-        """The same imprints under another key."""
-        self.read()
-        for name, imprint in self._known.copy().items():
-            yield other.sealed(imprint, name)
+                    yield to.sealed(replace(imprint, owner=moves[imprint.owner]), name)
 
     def sealed(self, imprint: Imprint, earlier_name: str = "") -> tuple[Path, Content]:
         """An imprint's file, with its content. With `earlier_name`, it keeps that file's time."""
         stamp = earlier_name.partition("-")[0] or f"{time.time_ns():016x}"
-        owner = tag_of(self._key, imprint.owner) if imprint.owner else _UNNAMED
-        name = f"{stamp}-{imprint.size[0]}x{imprint.size[1]}-{owner}"
+        assert imprint.owner, "the imprint of a probe is never stored"
+        name = f"{stamp}-{imprint.size[0]}x{imprint.size[1]}-{tag_of(self._key, imprint.owner)}"
         return self._folder / name, Content(self._key.seal(encode_imprint(imprint), name))
 
     def _names(self) -> list[str]:
-        return sorted(filter(IMPRINT_NAME.fullmatch, names_in(self._folder)))
+        names = filter(IMPRINT_NAME.fullmatch, names_in(self._folder))
+        return sorted(name for name in names if not name.endswith(OF_A_PROBE))

@@ -68,7 +68,7 @@ def find_key(key_id: str) -> Key | None:
 
 def note_use(key_id: str, vault: Path) -> None:
     """Remembers that this vault relies on the stored key."""
-    vaults = _vaults_of(key_id)
+    vaults = vaults_of(key_id)
     if (folder := vault.resolve()) not in vaults:
         with suppress(FileError):
             listed = json.dumps([*map(str, vaults), str(folder)])
@@ -77,13 +77,13 @@ def note_use(key_id: str, vault: Path) -> None:
 
 def is_needed_elsewhere(key_id: str, vault: Path) -> bool:
     """Whether another vault on this machine opens only with this stored key."""
-    for folder in {*_vaults_of(key_id), default_vault_path().resolve()} - {vault.resolve()}:
+    for folder in {*vaults_of(key_id), default_vault_path().resolve()} - {vault.resolve()}:
         try:
             if read_manifest(folder).key_id == key_id and not passphrase_file(folder, key_id).exists():
                 return True
         except (VaultError, FileError):
             # Where the folder around it is gone too, its drive may only be unplugged.
-            if folder in _vaults_of(key_id) and not folder.parent.exists():
+            if folder in vaults_of(key_id) and not folder.parent.exists():
                 return True
     return False
 
@@ -119,7 +119,8 @@ def release_key(key_id: str, vault: Path) -> None:
                 keyring.delete_password(SERVICE, key_id)
 
 
-def _vaults_of(key_id: str) -> list[Path]:
+def vaults_of(key_id: str) -> list[Path]:
+    """The vaults on this machine that have relied on this stored key."""
     with suppress(OSError, ValueError):
         return list(map(Path, json.loads(key_file(key_id).with_suffix(".vaults").read_bytes())))
     return []

@@ -1,6 +1,5 @@
 """The two logs as they are stored, and what an erasure or a move makes of their entries."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -8,7 +7,8 @@ from functools import cache
 import msgspec
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.person import Finger, FingerId, name_key
+from fvgui.domain.erasure import without_names
+from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.verdict import Attempt
 from fvgui.vault.sealed_lines import Line, SealedLines
 from fvgui.vault.store import Edit
@@ -44,8 +44,9 @@ class LogRevision:
     def __init__(self, edit: Edit) -> None:
         self._edit = edit
         self._lost_a_finger = {each.person_id for each in edit.erased_fingers}
-        names = [re.escape(name_key(each.name)) for each in edit.erased_people.values()]
-        self._erased_name = re.compile(rf"(?<![^\W_])(?:{'|'.join(names)})(?![^\W_])") if names else None
+        names = [each.name for each in edit.erased_people.values()]
+        # A path often names whose image or export it is, also in an entry that is about somebody else.
+        self._nameless = cache(lambda path: path and without_names(path, names))
 
     @property
     def is_needed(self) -> bool:
@@ -64,10 +65,7 @@ class LogRevision:
             if self._is_erased(person_id, finger) or (finger is None and person_id in self._lost_a_finger):
                 continue
             person_id, finger = self._followed(person_id, finger)
-            # An image's path often names whose it is, also where it was tried against somebody else.
-            is_named = self._erased_name and self._erased_name.search(name_key(line["source"]))
-            source = "" if is_named else line["source"]
-            yield line | {"person_id": person_id, "finger": finger, "source": source}
+            yield line | {"person_id": person_id, "finger": finger, "source": self._nameless(line["source"])}
 
     def audit(self, entries: Iterator[AuditEntry | None]) -> Iterator[AuditEntry | None]:
         """Keeps every change, but without the ids of what is erased, and relabels what is moved."""
@@ -78,14 +76,13 @@ class LogRevision:
         if self._is_erased(entry.person_id, entry.finger):
             entry = replace(entry, person_id=None, finger=None)
         person_id, finger = self._followed(entry.person_id, entry.finger)
-        entry = replace(entry, person_id=person_id, finger=finger)
+        entry = replace(entry, person_id=person_id, finger=finger, path=self._nameless(entry.path))
         if not entry.holds:
             return entry
         held = set(entry.holds)
         # A copy that held a finger's or a capture's last owner now holds its new one too.
         held |= {taker for giver, taker in edit.transfers if giver in held}
         held = {edit.joined.get(each, each) for each in held} - edit.erased_people.keys()
-        # One person's export is often in a folder that is named after them.
         return replace(entry, holds=tuple(sorted(held)), path=entry.path if held else None)
 
     def _is_erased(self, person_id: str | None, finger: Finger | None) -> bool:

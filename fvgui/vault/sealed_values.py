@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from fvgui.files import FileError, file_errors
+from fvgui.files import file_errors
 from fvgui.vault.errors import DamagedFile, Unreadable
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content
@@ -17,6 +17,8 @@ from fvgui.vault.sealed_file import Content
 Value = TypeVar("Value")
 Signature = tuple[int, ...]
 ID = re.compile("[0-9a-f]{32}")
+MOST_BYTES = 256_000_000
+"""No sealed value is larger."""
 
 
 def signature(path: str | Path) -> Signature | None:
@@ -50,10 +52,13 @@ class SealedBytes:
         try:
             if not self.path.is_file():
                 raise Unreadable("is missing")
-            with file_errors("read", self.path):
-                return self.key.unseal(self.path.read_bytes(), self.place)
+            if self.path.stat().st_size > MOST_BYTES:
+                raise Unreadable
+            return self.key.unseal(self.path.read_bytes(), self.place)
         except Unreadable as error:
             raise DamagedFile(self.path, str(error)) from None
+        except OSError as error:
+            raise DamagedFile(self.path, f"cannot be read: {error.strerror}") from None
 
     def sealed(self, plain: bytes) -> tuple[Path, Content]:
         return self.path, Content(self.key.seal(plain, self.place))
@@ -83,18 +88,18 @@ class SealedValues(Generic[Value]):
             self._known[name] = known = seen, value
         return known[1]
 
-    def read_all(self) -> tuple[dict[str, Value], list[DamagedFile | FileError]]:
+    def read_all(self) -> tuple[dict[str, Value], list[DamagedFile]]:
         """The value of each file that is named by an id, and an error for each that cannot be read."""
         names = list(filter(ID.fullmatch, names_in(self.folder)))
         for name in self._known.keys() - names:
             self.forget(name)
         values: dict[str, Value] = {}
-        errors: list[DamagedFile | FileError] = []
+        errors: list[DamagedFile] = []
         for name in names:
             try:
                 if (value := self.read(name)) is not None:
                     values[name] = value
-            except (DamagedFile, FileError) as error:
+            except DamagedFile as error:
                 errors.append(error)
         return values, errors
 

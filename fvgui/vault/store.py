@@ -1,17 +1,17 @@
 """What keeps people and their fingers: the interface, and the one kind of change that it takes."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
-from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, FingerId, Label, Person
 from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
+from fvgui.vault.admitted import Admitted
 
 
 @dataclass
@@ -30,6 +30,10 @@ class Edit:
     """Each person's whole new list. An image that is then in no list is erased."""
     images: Iterable[tuple[str, bytes]] = ()
     """The id and the PNG of each new capture."""
+    admitted: set[Admitted] = field(default_factory=set, compare=False)
+    """The vault refuses an edit that gives someone any other new image."""
+    unlisted_images: set[str] = field(default_factory=set)
+    """The ids of images to erase whose list of captures is lost."""
     moved: dict[FingerId, FingerId] = field(default_factory=dict)
     """Their imprints and log entries follow. The old records go, and `records` has the new ones."""
     transfers: set[tuple[str, str]] = field(default_factory=set)
@@ -46,7 +50,8 @@ class Edit:
     plan: Plan | None = None
 
     def note(self, action: str, person_id: str | None = None, finger: Finger | None = None) -> None:
-        self.actions.append((action, person_id, finger))
+        if person_id is None or (action, person_id, finger) not in self.actions:
+            self.actions.append((action, person_id, finger))
 
     def put(self, person: Person) -> None:
         self.people[person.id] = person
@@ -67,6 +72,9 @@ class Store(Protocol):
     place: str
     """Where its people are, as in "Ana is not enrolled as a guest"."""
 
+    @property
+    def exists(self) -> bool: ...
+
     def writing(self) -> AbstractContextManager[object]: ...
 
     def create(self) -> None:
@@ -76,9 +84,6 @@ class Store(Protocol):
 
     def person(self, name: str) -> Person | None: ...
 
-    def person_to_erase(self, name: str) -> Person | None:
-        """As `person`, but also finds someone whose record is damaged."""
-
     def person_with(self, person_id: str) -> Person | None: ...
 
     def people(self) -> list[Person]: ...
@@ -86,9 +91,6 @@ class Store(Protocol):
     def erasures(self) -> Erasures: ...
 
     def label(self, person: Person, finger: Finger) -> Label: ...
-
-    def all_fingers(self, *, quick: bool = False) -> Listing:
-        """`quick` trusts the last answer while no record was added, replaced or removed."""
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing: ...
 
@@ -109,10 +111,3 @@ class Store(Protocol):
 
     def attempts(self) -> Iterator[Attempt | None]:
         """Newest first. None stands for an entry that is damaged."""
-
-    def audit(self) -> Iterator[AuditEntry | None]:
-        """As `attempts`."""
-
-    def imprints(self, size: tuple[int, int] | None) -> tuple[Imprint, ...]: ...
-
-    def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None: ...

@@ -1,4 +1,4 @@
-"""Copies must not outlive an export or a merge that was killed. The vault remembers where each is written."""
+"""Half-written copies must not outlive a program that was killed. The vault notes where each is written."""
 
 import os
 import shutil
@@ -8,22 +8,23 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fvgui.files import patiently, write_atomically
+from fvgui.files import OWN_PARTIALS, patiently, write_atomically
 from fvgui.vault.changes import locked
 from fvgui.vault.errors import Unreadable
 from fvgui.vault.key import Key
 
-EXPORT, MERGE = ("exporting", "export.lock"), ("merging", "merge.lock")
-"""The name of the file that has the folder's path, and of the lock that is held while the work runs."""
+EXPORT, MERGE, BACKUP = ("exporting", "export.lock"), ("merging", "merge.lock"), ("copying", "backup.lock")
+"""The name of the file that has the note, and of the lock that is held while the work runs."""
 
 
 @contextmanager
 def noted_as_unfinished(vault: Path, key: Key, work: tuple[str, str], folder: Path) -> Iterator[None]:
-    """Notes `folder` during the block, so that the vault's next use removes it if the program dies."""
+    """If the program dies in the block, the vault's next use removes what it was writing in `folder`."""
     mark, lock = work
     clear_unfinished(vault, key)
     with locked(FileLock(vault / lock), vault):
-        write_atomically(vault / mark, key.seal(os.fsencode(folder.absolute()), mark), private=True)
+        pattern = os.fsencode(folder.absolute() / OWN_PARTIALS)
+        write_atomically(vault / mark, key.seal(pattern, mark), private=True)
         try:
             yield
         finally:
@@ -31,9 +32,11 @@ def noted_as_unfinished(vault: Path, key: Key, work: tuple[str, str], folder: Pa
 
 
 def clear_unfinished(vault: Path, key: Key) -> None:
-    """Removes the folders of exports and merges that died. One that still runs holds its lock, and stays."""
-    for mark, lock in (EXPORT, MERGE):
+    """Removes what work that died has left. Work that still runs holds its lock, and is left alone."""
+    for mark, lock in (EXPORT, MERGE, BACKUP):
         if (vault / mark).is_file():
             with suppress(OSError, Unreadable), FileLock(vault / lock, timeout=0):
-                shutil.rmtree(os.fsdecode(key.unseal((vault / mark).read_bytes(), mark)), ignore_errors=True)
+                pattern = Path(os.fsdecode(key.unseal((vault / mark).read_bytes(), mark)))
+                for path in list(pattern.parent.glob(pattern.name)):
+                    (shutil.rmtree if path.is_dir() else os.unlink)(path)
                 (vault / mark).unlink()

@@ -10,16 +10,24 @@ from filelock import FileLock
 from fvgui.files import MANIFEST, PARTIAL
 from fvgui.vault.changes import PENDING, Changes
 from fvgui.vault.finger_files import FINGERS, FingerFiles
-from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS, ImprintFiles
+from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS, OF_A_PROBE, ImprintFiles
 from fvgui.vault.key import Key
 from fvgui.vault.person_files import ERASURES, NAMES, PEOPLE, PersonFiles
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT, SealedLines
 from fvgui.vault.sealed_values import ID
 from fvgui.vault.settings import MODELS, SETTINGS, SettingsFile
-from fvgui.vault.sketch_index import SketchIndex
+from fvgui.vault.sketch_index import INDEX, SketchIndex
 from fvgui.vault.study_files import CAPTURES, PLAN, STUDY, StudyFiles
 
-_NAMED_FILES = MANIFEST, SETTINGS, ATTEMPTS, AUDIT, f"{STUDY}/{PLAN}", f"{PEOPLE}/{ERASURES}"
+_NAMED_FILES = (
+    MANIFEST,
+    SETTINGS,
+    ATTEMPTS,
+    AUDIT,
+    f"{STUDY}/{PLAN}",
+    f"{PEOPLE}/{ERASURES}",
+    f"{NAMES}/{ERASURES}",
+)
 MEMBER = re.compile(
     "|".join(
         [
@@ -63,10 +71,12 @@ def stray_copies(folder: Path, originals: Collection[Path]) -> list[Path]:
     logs = [path.stem for path in originals if path.suffix == ".log"]
     # The logs lie at the top, and a large vault's folders take long to list.
     names = file_names(folder) if tags else (path.name for path in folder.glob("*") if path.is_file())
-    strays = (folder / name for name in names if not MEMBER.fullmatch(name))
-    return [
-        path
-        for path in strays
-        if tags.intersection(ID.findall(path.name))
-        or (".log" in path.name and any(log in path.name for log in logs))
-    ]
+
+    def is_copy(name: str) -> bool:
+        parent, _, file = name.rpartition("/")
+        is_of_a_log = ".log" in file and any(log in file for log in logs)
+        # Nothing tells whom these two kinds hold.
+        is_of_anyone = OF_A_PROBE in file or (INDEX in parent.lower() and parent != INDEX)
+        return bool(tags.intersection(ID.findall(file))) or is_of_a_log or is_of_anyone
+
+    return [folder / name for name in names if not MEMBER.fullmatch(name) and is_copy(name)]

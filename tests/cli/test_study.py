@@ -296,7 +296,7 @@ def test_a_new_recovery_code_loses_nothing_wherever_it_is_killed(fvgui, imported
     assert killed(name, when, "recovery", "--replace") if name else fvgui("recovery", "--replace")
     assert (fvgui("list"), fvgui("log")) == before
     assert fvgui("export", "--all", "out")[0][0]["images"] == 12
-    assert len(People(Path("v")).glass().imprints) >= 4
+    assert len(People(Path("v")).recognition.glass().imprints) >= 4
     fvgui("recovery", "--use", old, status=0 if name == "replace" and "plan" in when else 2)
 
 

@@ -49,7 +49,7 @@ def test_such_an_image_is_accepted_or_tried_again_but_not_rejected(engine):
 @pytest.mark.parametrize(("is_live", "cause"), [(False, Cause.POOR_IMAGE), (True, Cause.NO_MATCH)])
 def test_on_a_sensor_it_still_counts_towards_the_lockout(people, is_live, cause):
     probe = people.extract(jpeg(image(3), 10))
-    assert people.judge(probe, Claim("Ana"), Origin(is_live=is_live)).cause is cause
+    assert people.recognition.judge(probe, Claim("Ana"), Origin(is_live=is_live)).cause is cause
 
 
 def test_no_owner_of_fv_usm_is_rejected_at_jpeg_quality_20(engine, real_data):

@@ -26,9 +26,11 @@ def ids(people, name, finger):
 
 
 def to_review(people):
-    for person_id in people.review.outdated():
-        people.review.compare(person_id)
-    return [(each.person.name, each.flag.concern, len(each.captures)) for each in people.review.items()]
+    for person_id in people.captures.review.outdated():
+        people.captures.review.compare(person_id)
+    return [
+        (each.person.name, each.flag.concern, len(each.captures)) for each in people.captures.review.items()
+    ]
 
 
 def test_each_kind_of_mistake_is_listed_and_a_sound_capture_is_not(lab):
@@ -43,7 +45,7 @@ def test_each_kind_of_mistake_is_listed_and_a_sound_capture_is_not(lab):
         ("Quinn", Concern.VISIT, 1),
         ("Pia", Concern.POOR, 1),
     ]
-    other, stranger, _, poor = lab.review.items()
+    other, stranger, _, poor = lab.captures.review.items()
     assert other.flag.resembles == Label("Pia", RING)
     lab.captures.move([other.captures[0].id], finger=RING)
     lab.captures.delete([stranger.captures[0].id])
@@ -61,7 +63,7 @@ def test_a_finger_is_found_out_once_its_owner_is_enrolled(lab):
 
 def test_a_deleted_capture_leaves_the_template_and_the_disk(lab):
     lab.captures.delete(ids(lab, "Pia", INDEX)[:1])
-    assert (lab.record(Label("Pia", INDEX)).summary.samples, holds_image(lab, 1, 0)) == (1, False)
+    assert (lab.register.record(Label("Pia", INDEX)).summary.samples, holds_image(lab, 1, 0)) == (1, False)
     assert present(lab, "Pia", 1, learn=False).accepted
     lab.captures.delete(ids(lab, "Pia", INDEX))
     assert fingers_of(lab, "Pia") == [Label("Pia", RING)]
@@ -71,7 +73,7 @@ def test_the_next_visit_takes_over_when_a_template_loses_all_its_images(lab):
     first = ids(lab, "Pia", INDEX)
     visit(lab, "Pia", 2, (1, 2), (1, 3))
     lab.captures.delete(first)
-    assert (lab.record(Label("Pia", INDEX)).summary.samples, holds_image(lab, 1, 0)) == (2, False)
+    assert (lab.register.record(Label("Pia", INDEX)).summary.samples, holds_image(lab, 1, 0)) == (2, False)
 
 
 @pytest.mark.parametrize("at_once", [True, False])
@@ -81,12 +83,12 @@ def test_templates_follow_captures_to_another_person(lab, at_once):
         lab.captures.move(some, "quinn", INDEX)
     assert lab.listing().labels == [Label("Pia", INDEX), Label("Quinn", INDEX)]
     assert (present(lab, "Quinn", 2).accepted, present(lab, "Pia", 2).accepted) == (True, False)
-    assert (lab.record(Label("Quinn", INDEX)).summary.samples, to_review(lab)) == (2, [])
+    assert (lab.register.record(Label("Quinn", INDEX)).summary.samples, to_review(lab)) == (2, [])
 
 
 def test_a_move_never_puts_two_fingers_into_one_template(lab):
     lab.captures.move(ids(lab, "Pia", RING)[:1], finger=INDEX)
-    assert lab.record(Label("Pia", INDEX)).summary.samples == 2
+    assert lab.register.record(Label("Pia", INDEX)).summary.samples == 2
     assert not lab.decide(
         lab.extract(lab.captures.image(captures_of(lab, "Pia")[2])), Claim("Pia", INDEX)
     ).accepted

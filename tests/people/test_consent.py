@@ -93,7 +93,7 @@ def test_without_consent_no_way_stores_or_learns_an_image(lab, tmp_path):
     for attempt in (
         lambda: enrol(lab, Label(PIA.person, RING), 3),
         lambda: enrol(lab, PIA, 1, replace=True),
-        lambda: lab.enrolling.add_samples(PIA, samples(lab, 1, [5])),
+        lambda: lab.enrol(PIA, samples(lab, 1, [5]), add=True),
         lambda: visit(lab, PIA.person, 2, (1, 2)),
         lambda: visit(lab, QUINN.person, 2, (1, 2)),
         lambda: lab.register.move(ANA, RING, PIA.person),
@@ -117,7 +117,7 @@ def test_exports_leave_out_and_name_whoever_has_no_consent(lab, tmp_path):
     present(lab, PIA.person, 1)
     enrol(lab, ANA, 5)
     lab.study.refuse_consent(PIA.person)
-    done = export_set(lab, tmp_path / "out")
+    done = export_set(lab, tmp_path / "out", ExportChoice(everyone=True))
     assert (exported_people(tmp_path / "out"), done.images) == ({"Ana", QUINN.person}, 5)
     assert ("Pia-One took back" in done.left_out[0], "1 capture of Quinn" in done.left_out[1]) == (True, True)
     attempts, left_out = lab.copies.export_log(tmp_path / "log.csv")
@@ -199,7 +199,7 @@ def test_no_export_brings_a_withdrawn_finger_back_under_a_pseudonym_or_in_anothe
         assert not (holds_image(people, 2, 0) or holds_image(people, 2, 4))
     assert [each.person.name for each in lab.study.everyone()] == [PIA.person]
     imported(whole := People(tmp_path / "whole", engine), tmp_path / "names")
-    assert whole.review.items()[0].flag.resembles == QUINN
+    assert whole.captures.review.items()[0].flag.resembles == QUINN
 
 
 def test_an_export_and_an_import_keep_what_was_learned_and_what_was_doubted(lab, engine, tmp_path):
@@ -211,7 +211,7 @@ def test_an_export_and_an_import_keep_what_was_learned_and_what_was_doubted(lab,
     imported(other := People(tmp_path / "other", engine), tmp_path / "out")
     assert sorted(each.kind for each in captures_of(other, PIA.person)) == ["captured"] * 3 + ["learned"]
     assert [bool(each.doubt) for each in captures_of(other, QUINN.person)] == [False, True]
-    assert [other.record(label).summary.samples for label in (PIA, QUINN)] == [2, 1]
+    assert [other.register.record(label).summary.samples for label in (PIA, QUINN)] == [2, 1]
 
 
 def test_the_receipt_says_when_by_whom_what_and_which_copies(lab, tmp_path):
@@ -219,7 +219,7 @@ def test_the_receipt_says_when_by_whom_what_and_which_copies(lab, tmp_path):
         export_set(lab, tmp_path / name, ExportChoice(pseudonyms=True, recipient="Other Lab"))
     export_set(lab, tmp_path / "without", ExportChoice([QUINN.person]))
     lab.register.rename(PIA.person, "Pia-Renamed")
-    lab.set_operator("Dr Who")
+    lab.access.set_operator("Dr Who")
     receipt = lab.delete(Claim("Pia-Renamed"))
     [handover] = receipt.person.handovers
     assert handover.pseudonym in exported_people(tmp_path / "first")
@@ -250,7 +250,7 @@ def test_an_export_fails_if_someone_in_it_withdraws_meanwhile(lab, engine, tmp_p
                 PIA.person
             )
 
-    with pytest.raises(NotAllowed, match="meanwhile"):
+    with pytest.raises(NotAllowed, match="Nothing was exported"):
         export_set(lab, tmp_path / "out", progress=Progress(interfere))
     assert [path.name for path in tmp_path.iterdir()] == ["lab"]
     assert holds_text(lab, PIA.person) == (change == "says no")
@@ -292,6 +292,6 @@ def test_a_rename_rewrites_no_finger_and_no_capture(lab):
 @pytest.mark.parametrize("folder", ["people", "study"])
 def test_someone_whose_record_is_damaged_can_still_withdraw(lab, folder):
     (lab.path / folder / lab.study.get(PIA.person).person.id).write_bytes(b"rot")
-    assert lab.study.damage()
+    assert lab.study.losses().warnings
     lab.delete(Claim(PIA.person))
-    assert (lab.study.damage(), holds_image(lab, 1, 0), holds_image(lab, 2, 0)) == ([], False, True)
+    assert (lab.study.losses().warnings, holds_image(lab, 1, 0), holds_image(lab, 2, 0)) == ([], False, True)

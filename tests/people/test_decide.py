@@ -114,14 +114,18 @@ def test_a_verdict_registers_each_finger_once(people, monkeypatch, person):
 
 def test_a_search_teaches_nothing(people):
     verdict = present(people, None, 1)
-    assert (verdict.accepted, verdict.improved, people.record(ANA).summary.improvements) == (True, False, 0)
+    assert (verdict.accepted, verdict.improved, people.register.record(ANA).summary.improvements) == (
+        True,
+        False,
+        0,
+    )
 
 
 def test_a_finger_that_is_erased_while_it_is_judged_gets_no_verdict(people, engine):
-    verdict = people.judge(people.extract(image(1, 3)), Claim("Ana"), Origin())
+    verdict = people.recognition.judge(people.extract(image(1, 3)), Claim("Ana"), Origin())
     People(people.path, engine).delete(Claim("Ana"))
     with pytest.raises(NotEnrolled):
-        people.conclude(verdict)
+        people.logs.conclude(verdict)
     assert people.logs.attempts() == []
 
 

@@ -7,7 +7,7 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
-from fvgui.people.templates import from_png
+from fvgui.vault.codec import from_png
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present, samples
 
 CY = Label("Cy", Finger.LEFT_RING)
@@ -17,7 +17,7 @@ GUEST = Label("Cy", Finger.LEFT_RING, is_guest=True)
 def test_images_are_kept_bit_for_bit_with_their_sensor(people, engine):
     deep = image(3, 0).astype(np.uint16) * 16 + 7
     people.enrol(CY, [people.extract(deep)], Origin("usb:1234:5678"))
-    [stored] = People(people.path, engine).record(CY).enrolled_images
+    [stored] = People(people.path, engine).register.record(CY).enrolled_images
     assert np.array_equal(from_png(stored.png), deep)
     assert stored.sensor == "usb:1234:5678"
 
@@ -59,10 +59,10 @@ def test_a_guest_is_recognised_and_learns_and_never_touches_the_disk(people):
     assert people.decide(people.extract(image(3, 3)), claim).improved
     assert present(people, None, 3, 4).label == GUEST
     assert not people.decide(people.extract(image(1, 3)), claim).accepted
-    people.register_of(GUEST).rename("Cy", "Cyd")
+    people.register.of(GUEST).rename("Cy", "Cyd")
     people.upkeep.undo(replace(GUEST, person="Cyd"))
     assert contents(people.path) == before
-    people.forget_guests()
+    people.register.forget_guests()
     assert people.listing().labels == [ANA, BEN]
     assert people.logs.recent() == []
 

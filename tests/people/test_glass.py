@@ -10,8 +10,8 @@ from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import BehindMarks, DuplicateFinger, TryAgain
 from fvgui.people.policy.imprints import MOST_UNNAMED
-from fvgui.people.templates import Templates, from_png
-from tests.fingers import ANA, BEN, enrol, image, lit_and_empty, marked, present
+from fvgui.vault.codec import from_png
+from tests.fingers import ANA, BEN, contents, enrol, image, lit_and_empty, marked, present
 
 PEOPLE = range(10, 26)
 
@@ -27,9 +27,7 @@ def filled(people, frames):
 
 
 def verify(people, finger, frame):
-    verdict = people.decide(people.extract(frame), Claim(label(finger).person))
-    people.upkeep.finish()
-    return verdict
+    return people.decide(people.extract(frame), Claim(label(finger).person))
 
 
 @pytest.fixture
@@ -46,7 +44,7 @@ def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, en
     assert "clean it" in behind[0].warnings[0]
     after = [verify(reopened, finger, image(finger, 2)) for finger in PEOPLE]
     assert all(verdict.accepted and not verdict.warnings for verdict in after)
-    first = dirty.record(label(PEOPLE[0]))
+    first = dirty.register.record(label(PEOPLE[0]))
     assert "rebuilt" in [change.kind for change in first.history]
     assert (from_png(first.enrolled_images[0].png) == marked(PEOPLE[0])).all()
 
@@ -59,7 +57,7 @@ def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine
     assert (verdicts[0].decision, verdicts[-1].decision) == ("retry", "reject")
     assert "Clean the glass" in verdicts[0].reason
     assert verify(people, 1, marked(1, 1)).accepted
-    assert len(people.glass().imprints) == 1 + MOST_UNNAMED
+    assert len(people.recognition.glass().imprints) == 1 + MOST_UNNAMED
 
 
 def test_glass_that_gets_dirty_later_is_followed(tmp_path, engine):
@@ -102,13 +100,16 @@ def test_a_finger_can_be_enrolled_in_both_directions(people):
 
 def owners(people):
     labels = {summary.finger_id: summary.label for summary in people.listing().cards}
-    return [each.owner and labels[each.owner] for each in People(people.path, people.engine).glass().imprints]
+    return [
+        each.owner and labels[each.owner]
+        for each in People(people.path, people.engine).recognition.glass().imprints
+    ]
 
 
-def test_erasing_a_person_erases_their_part_and_whatever_may_be_theirs(people):
-    present(people, "Ben", 7)
-    copy = shutil.copy(next((people.path / "imprints").iterdir()), people.path / "imprints" / "a copy")
-    assert owners(people) == [ANA, BEN, None]
+def test_erasing_a_person_erases_their_imprint_and_its_copies(people):
+    first = min((people.path / "imprints").iterdir())
+    copy = shutil.copy(first, first.with_name(f"{first.name} (copy)"))
+    assert owners(people) == [ANA, BEN]
     people.delete(Claim("Ana"))
     assert (owners(people), copy.exists()) == ([BEN], False)
 
@@ -123,7 +124,7 @@ def test_imprints_follow_a_new_name_and_a_new_enrolment(people):
 
 def test_imprints_are_sealed_and_a_damaged_one_is_ignored(people, engine):
     first, _ = sorted((people.path / "imprints").iterdir())
-    detail = people.glass().imprints[0].detail[120].tobytes()
+    detail = people.recognition.glass().imprints[0].detail[120].tobytes()
     assert not any(secret in first.read_bytes() for secret in (detail, b"Ana"))
     first.write_bytes(first.read_bytes()[:-9])
     assert owners(people) == [BEN]
@@ -137,23 +138,18 @@ def test_a_backup_carries_the_pattern(dirty, engine, tmp_path):
     assert restored.extract(marked(1)).pattern.needs_cleaning
 
 
-def test_a_visitor_who_is_rejected_and_becomes_a_guest_leaves_no_imprint_even_after_a_crash(people):
-    present(people, None, 7)
-    assert owners(people) == [ANA, BEN, None]
-    enrol(people, Label("Guest", Finger.LEFT_INDEX, is_guest=True), 7)
-    assert (present(people, None, 7, 4).accepted, present(people, "Ana", 7, 5).accepted) == (True, False)
-    assert owners(people) == [ANA, BEN]
-
-
-def test_a_rejected_probe_is_answered_while_the_templates_that_it_outdates_are_rebuilt(
-    tmp_path, engine, monkeypatch
-):
-    people, may_rebuild, rebuilt = People(tmp_path / "vault", engine), threading.Event(), Templates.rebuilt
+def test_nothing_of_a_rejected_or_retried_probe_reaches_the_disk(tmp_path, engine):
+    people = People(tmp_path / "vault", engine)
     people.enrol(label(1), [people.extract(marked(1))])
-    monkeypatch.setattr(Templates, "rebuilt", lambda *given: may_rebuild.wait(60) and rebuilt(*given))
-    for stranger in range(30, 42):
-        people.decide(people.extract(marked(stranger)), Claim("P1"))
-    assert len(people.record(label(1)).history) == 1
-    may_rebuild.set()
-    people.upkeep.finish()
-    assert people.record(label(1)).history[-1].kind == "rebuilt"
+    before, threads = contents(people.path), threading.active_count()
+    decisions = {verify(people, 1, marked(stranger)).decision for stranger in range(34, 46)}
+    with pytest.raises(BehindMarks):
+        people.enrol(BEN, [people.extract(marked(finger, layout=1)) for finger in (1, 2, 3)])
+    after = contents(people.path)
+    del after[people.path / "attempts.log"]
+    assert (decisions, after, threading.active_count()) == ({"reject", "retry"}, before, threads)
+
+
+def test_each_template_is_rebuilt_once_each_time_that_twice_as_much_is_known_of_its_marks(dirty):
+    rebuilds = [len(dirty.register.record(label(finger)).history) - 1 for finger in PEOPLE]
+    assert 1 <= max(rebuilds) <= 2

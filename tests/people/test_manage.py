@@ -21,9 +21,9 @@ def test_delete_leaves_nothing_of_the_finger_even_for_the_key(people):
     people.decide(people.extract(BLACK), Claim("Ana"))
     assert people.delete(Claim("ana")).labels == [ANA]
     folders = [path.parent.name for path, content in contents(people.path).items() if content]
-    assert Counter(folders) == {"vault": 3, "people": 2, "names": 1, "fingers": 1, "imprints": 1}
+    assert Counter(folders) == {"vault": 3, "people": 2, "names": 2, "fingers": 1, "imprints": 1}
     ben = people.study.get("Ben").person.id
-    assert [each.owner.person_id for each in people.glass().imprints] == [ben]
+    assert [each.owner.person_id for each in people.recognition.glass().imprints] == [ben]
     log = store_of(people).files.attempts
     assert ([entry["person_id"] for entry in log.newest_first()], len(log.path.read_bytes().split())) == (
         [ben],
@@ -92,7 +92,7 @@ def test_a_relabelled_finger_keeps_its_history_and_its_log(people):
     present(people, "Ana", 1)
     new = people.register.move(ANA, Finger.RIGHT_INDEX)
     assert people.listing().labels == [new, BEN]
-    assert len(people.record(new).history) == 2
+    assert len(people.register.record(new).history) == 2
     assert people.logs.attempts()[0].finger is Finger.RIGHT_INDEX
 
 
@@ -104,6 +104,6 @@ def test_export_holds_the_very_images_and_template(people, tmp_path):
     assert np.array_equal(read_image(folder / "learned-1.png"), image(1, 3))
     assert people.study.get("Ana").person.id not in (folder / "record.json").read_text("utf-8")
     with np.load(folder / "template" / "current.npz") as arrays:
-        assert np.array_equal(arrays["bits"], people.reference(ANA).bits)
+        assert np.array_equal(arrays["bits"], people.register.reference(ANA).bits)
     with pytest.raises(FvguiError, match="inside the vault"):
         people.copies.export_person("Ana", people.path / "out")

@@ -33,7 +33,7 @@ def there(tmp_path, engine):
 
 
 def merge(into, other, **choices):
-    return into.merging.merge(backup_of(other), **choices)
+    return into.copies.merge(backup_of(other), may_erase=bool, **choices)
 
 
 def stored(people):
@@ -45,9 +45,9 @@ def test_a_merge_adds_people_notes_captures_and_templates_once(here, there):
         [ListedPerson("Rae", True, notes={"Age": "30"}), ListedPerson(PIA, notes={"Hand": "left"})]
     )
     before, file = stored(here), backup_of(there)
-    preview = here.merging.merge(file, preview=True)
+    preview = here.copies.merge(file, preview=True)
     assert stored(here) == before
-    report = here.merging.merge(file)
+    report = here.copies.merge(file)
     assert report == preview
     assert (report.added, report.fingers, report.captures, report.conflicts) == (["Rae"], 1, 4, [])
     assert ([each.visit for each in captures_of(here, PIA)], here.study.get(PIA).person.notes) == (
@@ -56,7 +56,7 @@ def test_a_merge_adds_people_notes_captures_and_templates_once(here, there):
     )
     assert present(here, QUINN, 2, 4, learn=False).accepted
     before = stored(here)
-    assert not here.merging.merge(file).changes_something
+    assert not here.copies.merge(file).changes_something
     assert stored(here) == before
 
 
@@ -65,9 +65,9 @@ def test_the_other_stations_code_is_needed_and_not_kept(there, engine, tmp_path,
     shutil.rmtree(isolated_user / "config")
     new = People(tmp_path / "new", engine)
     with pytest.raises(MissingKey):
-        new.merging.merge(file)
-    assert (new.merging.merge(file, code, preview=True).captures, new.exists) == (4, False)
-    new.merging.merge(file, code)
+        new.copies.merge(file)
+    assert (new.copies.merge(file, code, preview=True).captures, new.access.exists) == (4, False)
+    new.copies.merge(file, code)
     assert [path.read_text().strip() for path in isolated_user.rglob("*.key")] == [new.access.recovery_code()]
     assert new.study.plan().placements == 2
 
@@ -100,19 +100,19 @@ def test_a_withdrawal_at_either_station_holds(here, there, withdraws_here):
     (here if withdraws_here else there).delete(Claim(PIA))
     report = merge(here, there)
     assert PIA in report.lines[0][1]
-    here.merging.merge(old)
+    here.copies.merge(old)
     assert not (holds_text(here, PIA) or any(holds_image(here, 1, placement) for placement in (0, 2, 5)))
     assert (here.study.has_withdrawn(PIA), len(captures_of(here, QUINN))) == (True, 2)
 
 
-def test_a_readmitted_person_stays_and_their_old_images_do_not_return(here, there):
+def test_a_readmitted_person_stays_at_both_stations_and_what_was_erased_does_not_return(here, there):
+    merge(there, here)
     here.delete(Claim(PIA))
     here.study.give_consent(PIA, date.today())
     visit(here, PIA, 1, (1, 6), (1, 7))
-    merge(here, there)
-    merge(there, here)
-    for people in (here, there):
-        assert (holds_image(people, 1, 6), holds_image(people, 1, 2)) == (True, False)
+    assert merge(here, there).erased == merge(there, here).erased == []
+    assert [holds_image(here, 1, placement) for placement in (0, 2, 6)] == [False, True, True]
+    assert [holds_image(there, 1, placement) for placement in (0, 2, 6)] == [True, True, True]
 
 
 def test_a_withdrawal_after_a_merge_lists_the_other_stations_copies(here, there):

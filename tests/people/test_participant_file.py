@@ -1,4 +1,5 @@
 import csv
+import locale
 import zipfile
 from datetime import date, datetime
 
@@ -6,7 +7,7 @@ import openpyxl
 import pytest
 
 from fvgui.domain.errors import FvguiError
-from fvgui.people.participant_file import ListedPerson, ListOptions, Undecided, read_participants
+from fvgui.people.participant_file import ListedPerson, ListOptions, read_participants
 
 LINES = [
     ["ID", "Consent", "Age group"],
@@ -79,7 +80,7 @@ def test_a_date_that_has_one_reading(tmp_path, text):
         ('id,note\nP1,"tall\nP2,"short"', "line 2 has a quotation mark"),
         ("Participant ID,Subject ID\n1,2", "two columns that could be the id"),
         ("id,Consent to share\nAna,yes", "may be the consent"),
-        ("PK not a workbook", "not XLSX"),
+        ("PK\x03\x04 not a workbook", "not XLSX"),
     ],
 )
 def test_what_is_ambiguous_names_its_line_and_cause(tmp_path, text, cause):
@@ -100,20 +101,23 @@ NAMES = {
     "cp1254": "Ayşe Çağla Gül İsmail Barış Ali",
     "gb18030": "王伟 李娜 张敏 刘洋 陈静",
     "cp932": "佐藤 鈴木 たなか ヤマダ",
-    "mac_roman": "Åsa Zoë Müller José Ana",
 }
 
 
 @pytest.mark.parametrize("encoding", NAMES)
-def test_a_name_in_a_code_page_is_right_or_the_encoding_is_asked_for(tmp_path, encoding):
+def test_a_list_in_a_code_page_is_read_as_excel_on_that_computer_would(tmp_path, monkeypatch, encoding):
+    if encoding in ("cp1250", "cp1254"):
+        monkeypatch.setattr(locale, "getencoding", lambda: encoding)
     known, path = NAMES[encoding].split(), tmp_path / "a.csv"
-    for names in (*([name] for name in known), known[:3], known):
+    for names in (known[:3], known[:6], known):
         path.write_text("id,consent\r\n" + "".join(f"{name},yes\r\n" for name in names), encoding, newline="")
-        try:
-            found = people_in(path)
-        except Undecided as question:
-            found = people_in(path, **{question.option: encoding})
-        assert [each.name for each in found] == names
+        assert [each.name for each in people_in(path)] == names
+
+
+def test_another_latin_code_page_is_named_and_can_be_chosen(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id\nJiří\nTomáš\nAna\n", "cp1250")
+    assert f"as {read_participants(path).encoding}" in read_participants(path).how_read
+    assert people_in(path, encoding="cp1250")[0].name == "Jiří"
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ import pytest
 import fvgui
 from fvgui.capture.images import write_image
 from fvgui.cli import main
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.verdict import ANYONE, Claim
 from fvgui.people.compare import compare
 from fvgui.people.policy.enrolment import TryAgain, select_samples
-from fvgui.people.policy.scoring import A_PRINT
 from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.synthetic.fields import smooth_noise
 from tests.fingers import ANA, BEN, BLACK, contents, image, marked, samples
@@ -44,7 +44,7 @@ def test_a_comparison_says_which_image_is_the_print(engine):
 def test_prints_cannot_outvote_the_finger_in_an_enrolment(engine):
     prints = [engine.extract(paper(1, placement)) for placement in (3, 4, 5)]
     selection = select_samples(engine, [*prints, *samples(engine, 1, (0, 1))])
-    assert (selection.kept, selection.left_out) == ((3, 4), dict.fromkeys((0, 1, 2), A_PRINT))
+    assert (selection.kept, selection.left_out) == ((3, 4), dict.fromkeys((0, 1, 2), Doubt.PRINT.words))
 
 
 def test_a_print_of_an_enrolled_finger_is_not_enrolled_as_another(people):

@@ -122,14 +122,14 @@ def test_a_search_cannot_write_back_someone_who_withdrew_meanwhile(people, monke
     monkeypatch.setattr(
         sketch_index.SketchIndex, "_save", lambda index: (again(people).delete(Claim("Ana")), save(index))
     )
-    people.candidates(Claim())
+    people.upkeep.renew(Claim())
     assert names_in_index(people) == {"Ben"}
 
 
 def test_a_search_does_not_wait_for_a_writer_to_save_the_index(people, monkeypatch):
     monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 1)
     with store_of(people).writing():
-        assert len(people.candidates(Claim()).cards) == 2
+        assert len(people.upkeep.renew(Claim()).cards) == 2
     assert not index_files(people)
 
 

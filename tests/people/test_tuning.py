@@ -34,12 +34,12 @@ def second_model(engine, tmp_path):
 
 def test_a_release_with_another_model_rebuilds_templates_from_the_images(people, second_model):
     present(people, "Ana", 1)
-    old_bits = people.reference(ANA).bits
+    old_bits = people.register.reference(ANA).bits
     updated = People(people.path, Engine(second_model))
     assert present(updated, "Ana", 1, 4, learn=False).accepted
     assert present(updated, None, 2, learn=False).person == "Ben"
-    assert not np.array_equal(updated.reference(ANA).bits, old_bits)
-    record = updated.record(ANA)
+    assert not np.array_equal(updated.register.reference(ANA).bits, old_bits)
+    record = updated.register.record(ANA)
     assert [change.kind for change in record.history] == ["enrolled", "learned", "rebuilt"]
     assert (record.summary.samples, record.summary.improvements) == (3, 1)
 
@@ -47,7 +47,7 @@ def test_a_release_with_another_model_rebuilds_templates_from_the_images(people,
 def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_model, tmp_path):
     probe = people.extract(image(1, 3))
     before = people.decide(probe, Claim("Ana"), learn=False).score
-    People(people.path, engine).switch_model(second_model)
+    People(people.path, engine).upkeep.switch_model(second_model)
     shutil.rmtree(second_model.parent)
     assert people.tuning.model().name == second_model.name
     assert people.engine.fingerprints.scores != engine.fingerprints.scores
@@ -58,26 +58,26 @@ def test_a_vault_carries_its_own_model_and_can_go_back(people, engine, second_mo
     moved.copies.restore(tmp_path / "backup.zip")
     assert moved.engine.fingerprints.scores == people.engine.fingerprints.scores
 
-    people.switch_model(None)
+    people.upkeep.switch_model(None)
     assert people.decide(probe, Claim("Ana"), learn=False).score == pytest.approx(before, abs=0.01)
     assert not list(people.path.rglob("*.onnx"))
 
 
 def test_an_altered_model_is_not_run(people, engine, second_model):
-    people.switch_model(second_model)
+    people.upkeep.switch_model(second_model)
     [stored] = people.path.rglob("*.onnx")
     shutil.copy(engine.model_path, stored)
     reopened = People(people.path, engine)
     with pytest.raises(FvguiError, match="altered"):
         present(reopened, "Ana", 1)
-    reopened.switch_model(None)
+    reopened.upkeep.switch_model(None)
     assert present(reopened, "Ana", 1).accepted
 
 
 def test_a_file_that_is_no_model_changes_nothing(people, second_model):
     second_model.write_text("not a model")
     with pytest.raises(FvguiError):
-        people.switch_model(second_model)
+        people.upkeep.switch_model(second_model)
     assert people.tuning.model() is None
 
 
@@ -104,18 +104,18 @@ def test_under_another_model_a_calibration_keeps_only_its_strictness(people, eng
     people.tuning.set_calibration(
         structs.replace(engine.calibration, threshold=threshold, score_per_decade=0.5)
     )
-    people.switch_model(second_model)
+    people.upkeep.switch_model(second_model)
     stricter = max(threshold, engine.calibration.threshold)
     assert people.engine.calibration == structs.replace(
         engine.calibration, threshold=stricter, score_per_decade=0.5
     )
-    people.switch_model(None)
+    people.upkeep.switch_model(None)
     assert people.engine.calibration.threshold == threshold
 
 
 def test_a_stale_calibration_keeps_the_rate_that_it_aimed_at(people, engine, second_model):
     people.tuning.set_calibration(structs.replace(engine.calibration, threshold=0.25, false_match_rate=1e-8))
-    people.switch_model(second_model)
+    people.upkeep.switch_model(second_model)
     shipped = engine.calibration
     assert people.engine.calibration.threshold == pytest.approx(
         shipped.threshold + 3 * shipped.score_per_decade
@@ -144,12 +144,12 @@ def test_a_changed_number_renews_only_what_it_must(people, engine, change, lapse
     updated = People(people.path, Engine(parameters=replace(DEFAULTS, **change)))
     assert present(updated, None, 1, learn=False).person == "Ana"
     assert updated.tuning.has_lapsed() == lapses
-    assert (updated.record(ANA).history[-1].kind == "rebuilt") == rebuilds
+    assert (updated.register.record(ANA).history[-1].kind == "rebuilt") == rebuilds
     assert thresholds(updated.engine) == thresholds(people.engine)
 
 
 def test_the_bytes_that_were_checked_are_run(people, engine, second_model, monkeypatch):
-    people.switch_model(second_model)
+    people.upkeep.switch_model(second_model)
     model_file = SettingsFile.model_file
 
     def swapped_afterwards(self, model):
@@ -165,5 +165,5 @@ def test_the_bytes_that_were_checked_are_run(people, engine, second_model, monke
 def test_a_preview_under_another_model_writes_nothing(people, second_model):
     before, updated = contents(people.path), People(people.path, Engine(second_model))
     assert updated.recognition.preview(updated.extract(image(1, 3)), Claim("Ana")).match.score > 0.5
-    assert updated.reference(ANA).shown > 0
+    assert updated.register.reference(ANA).shown > 0
     assert contents(people.path) == before

@@ -22,7 +22,7 @@ from fvgui.domain.verdict import Claim
 from fvgui.people import gate
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
-from fvgui.people.templates import from_png
+from fvgui.vault.codec import from_png
 from fvgui.vault.errors import VaultError
 from tests.fingers import contents, fingers_of, store_of
 from tests.studies import INDEX, RING, backup_of, plain_contents, sample, study_of, visit
@@ -56,7 +56,7 @@ class Station:
         """The digests that are filed under each name."""
         found = {each.person.name: {c.digest for c in each.captures} for each in self.people.study.everyone()}
         for record in (
-            self.people.record(label) for label in self.people.listing().labels if not label.is_guest
+            self.people.register.record(label) for label in self.people.listing().labels if not label.is_guest
         ):
             stored = record.enrolled_images + record.learned_images
             found[record.summary.label.person] |= {digest_of(from_png(each.png)) for each in stored}
@@ -95,7 +95,6 @@ class TwoVaults(RuleBasedStateMachine):
             yield station
         except FvguiError as refusal:
             assert not isinstance(refusal, VaultError) or "not enrolled" in str(refusal)
-        station.people.upkeep.finish()
         after, barred = station.images(), station.barred()
         for name in station.withdrawn & before.keys():
             station.erased_images |= {each: name for each in before[name] if self.owners.get(each) == name}
@@ -136,6 +135,7 @@ class TwoVaults(RuleBasedStateMachine):
         with self.step(side) as station:
             station.people.study.give_consent(name, date.today(), may_be_new=True)
             station.readmit(name)
+            station.readmitted.add(name)
             station.said_no.discard(name)
 
     @rule(side=sides, name=names)
@@ -209,11 +209,10 @@ class TwoVaults(RuleBasedStateMachine):
                     people.decide(sample(self.engine, GUESTS_FINGER, 2), claim)
             with suppress(FvguiError):
                 visit(people, NAMES[0], 2, (GUESTS_FINGER, 3))
-            people.upkeep.finish()
             if crashes:
                 station.people = People(people.path, self.engine)
             else:
-                people.forget_guests()
+                people.register.forget_guests()
 
     @rule(side=sides)
     def export(self, side):
@@ -240,7 +239,7 @@ class TwoVaults(RuleBasedStateMachine):
                 backup_of(other.people),
                 {each.person.name for each in station.people.study.everyone()},
             )
-            report = station.people.merging.merge(file)
+            report = station.people.copies.merge(file, may_erase=bool)
             # Who wins is left open only where one station has since readmitted them.
             here, there = (set(each.images()) for each in (station, other))
             assert not (other.withdrawn - station.readmitted) & here
@@ -253,7 +252,7 @@ class TwoVaults(RuleBasedStateMachine):
             station.said_no |= (other.said_no - known) & set(report.added)
             station.erased_images = {k: each for k, each in station.erased_images.items() if each not in here}
             settled = contents(station.people.path)
-            assert not station.people.merging.merge(file).changes_something
+            assert not station.people.copies.merge(file).changes_something
             assert contents(station.people.path) == settled
 
 

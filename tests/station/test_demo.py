@@ -15,7 +15,7 @@ from fvgui.station.placements import Placement
 def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
     open_demo_vault(engine)
     people = open_demo_vault(engine)
-    assert (len(people.listing().cards), People().exists) == (4, False)
+    assert (len(people.listing().cards), People().access.exists) == (4, False)
     sensor = DemoSensor(seed=0)
     sensor.repeats = False
     live = run(sensor)

@@ -32,7 +32,7 @@ def test_a_good_sensor_needs_no_change_and_keeps_its_exposure(check, monkeypatch
     assert check(ADDRESS) == ({}, 9)
     exposure = load_settings(source_for(ADDRESS)).levels[Control.EXPOSURE]
     assert 0.45 < exposure / 100 * np.percentile(image(1)[90:150], 95) / 255 < 0.95
-    assert not People().exists
+    assert not People().access.exists
 
 
 def test_an_exposure_that_does_nothing_is_named(check, monkeypatch):

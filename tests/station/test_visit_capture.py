@@ -70,9 +70,12 @@ def test_on_a_sensor_only_a_living_finger_is_enrolled(people, study, liveness, e
 
 def test_a_retaken_placement_leaves_the_template_even_if_the_walk_stops(people, study):
     visit(people, "Cy", 1, (3, 0), (3, 1)).retake()
-    assert (people.record(Label("Cy", ANA.finger)).summary.samples, holds_image(people, 3, 1)) == (1, False)
+    assert (people.register.record(Label("Cy", ANA.finger)).summary.samples, holds_image(people, 3, 1)) == (
+        1,
+        False,
+    )
     visit(people, "Cy", 1, (3, 2))
-    assert people.record(Label("Cy", ANA.finger)).summary.samples == 2
+    assert people.register.record(Label("Cy", ANA.finger)).summary.samples == 2
 
 
 def test_a_placement_of_an_earlier_walk_can_be_retaken(people, study):
@@ -96,4 +99,7 @@ def test_one_capture_is_replaced_only_by_a_placement_that_is_kept(people, study)
     walk = VisitCapture(people, "Cy", 1, study.get("Cy").captures[0])
     assert (place(walk, people, 9, 0).is_held, holds_image(people, 3, 0)) == (True, True)
     assert (place(walk, people, 3, 2).finger, holds_image(people, 3, 0)) == (None, False)
-    assert (len(study.get("Cy").captures), people.record(Label("Cy", ANA.finger)).summary.samples) == (2, 2)
+    assert (
+        len(study.get("Cy").captures),
+        people.register.record(Label("Cy", ANA.finger)).summary.samples,
+    ) == (2, 2)

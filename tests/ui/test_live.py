@@ -69,7 +69,9 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
     user.until(lambda: page.view.hint == "Type the next name and press Enter")
 
 
-def test_replacing_is_asked_before_the_placements_and_only_once(open_window, ana_and_ben, sensor):
+def test_replacing_is_asked_before_the_placements_and_again_only_for_other_veins(
+    open_window, ana_and_ben, sensor
+):
     sensor.kind, sensor.is_placed = SourceKind.CAMERA, False
     user = open_window(sensor)
     page = user.go_to("enrol")
@@ -78,10 +80,19 @@ def test_replacing_is_asked_before_the_placements_and_only_once(open_window, ana
     assert page.step is Step.PREPARING
     user.name_and_enter(ANA.person)
     user.answer("Replace")
-    assert ana_and_ben.record(ANA).summary.samples == 3
+    assert ana_and_ben.register.record(ANA).summary.samples == 3
     for _ in range(5):
         place(user, sensor, ALICE)
-    assert (page.step, user.dialog, ana_and_ben.record(ANA).summary.samples) == (Step.DONE, None, 5)
+    user.until(lambda: user.dialog)
+    assert "veins differ" in user.dialog.text.text()
+    assert ana_and_ben.register.record(ANA).summary.samples == 3
+    user.answer("Replace")
+    assert (page.step, ana_and_ben.register.record(ANA).summary.samples) == (Step.DONE, 5)
+    user.name_and_enter(ANA.person, ANA.finger)
+    user.answer("Replace")
+    for _ in range(5):
+        place(user, sensor, ALICE)
+    assert (page.step, user.dialog) == (Step.DONE, None)
 
 
 def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_window, sensor):
@@ -122,7 +133,6 @@ def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(ope
 
     lift(user, sensor)
     user.settle()
-    user.context.people.upkeep.finish()
     # Enrolling a guest erases the imprints that are nobody's, since one may be theirs.
     on_disk = {path: data for path, data in contents(demo_vault_path()).items() if "unnamed" not in path.name}
     window.menus.guest.trigger()

@@ -43,7 +43,7 @@ def test_a_stranger_is_invited_enrols_and_is_forgotten_by_the_keyboard_alone(use
     assert "forgotten" in verify.visitor_bar.words.text()
     assert ("Guest 1" in user.visible_text(), user.context.people.logs.recent()) == (False, [])
     assert "Guest 1 (guest)" not in user.context.contents.names
-    user.context.people.enrolling.check_free(Label("Guest 1", VISITOR.finger, True), False)
+    user.context.people.register.check_free(Label("Guest 1", VISITOR.finger, True), False)
 
 
 def test_a_sensor_that_is_all_white_while_empty_shows_the_invitation(open_window, sensor, monkeypatch):

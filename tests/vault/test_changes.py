@@ -24,10 +24,10 @@ from tests.studies import backup_of, study_of, visit
 
 CHANGES = {
     "enrol": lambda people: enrol(people, Label("Cy", Finger.LEFT_RING), 3),
-    "improve": lambda people: people.learn(replace(people.logs.recent()[0], warnings=())),
+    "improve": lambda people: people.upkeep.learn(replace(people.logs.recent()[0], warnings=())),
     "delete": lambda people: people.delete(Claim("Ana")),
     "rename": lambda people: people.register.rename("Ana", "Anna"),
-    "merge": lambda people: people.merging.merge(people.path.with_name("other.zip")),
+    "merge": lambda people: people.copies.merge(people.path.with_name("other.zip")),
 }
 
 
@@ -36,7 +36,7 @@ def state(folder, engine):
     people = People(folder, engine)
     listing = people.listing()
     assert not listing.damaged
-    fingers = [(label, len(people.record(label).learned_images)) for label in listing.labels]
+    fingers = [(label, len(people.register.record(label).learned_images)) for label in listing.labels]
     captures = [len(people.captures.image(each)) for one in people.study.everyone() for each in one.captures]
     changes = [(each.entry.action, each.person) for each in people.logs.changes()]
     return fingers, captures, changes, [attempt.person for attempt in people.logs.attempts()]
@@ -137,7 +137,9 @@ def test_commands_and_an_open_people_write_at_once_from_creation_on(tmp_path, en
 def test_improvements_made_side_by_side_are_all_kept(people, engine):
     with ThreadPoolExecutor(4) as pool:
         verdicts = list(pool.map(lambda n: present(People(people.path, engine), "Ana", 1, n), range(3, 9)))
-    assert len(people.record(ANA).learned_images) == sum(verdict.improved for verdict in verdicts) > 1
+    assert (
+        len(people.register.record(ANA).learned_images) == sum(verdict.improved for verdict in verdicts) > 1
+    )
 
 
 def test_one_finger_enrolled_twice_at_once_gets_one_name(tmp_path, engine):

@@ -20,7 +20,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
-from fvgui.people.templates import from_png
+from fvgui.vault.codec import from_png
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.sealed_file import read_all, seal_file
 from tests.fingers import ANA, BEN, file_of, present
@@ -43,12 +43,12 @@ def test_a_vault_of_format_1_opens(old):
         (ZOE, 2, 1),
         (LI, 1, 0),
     ]
-    assert [change.kind for change in old.record(ZOE).history] == ["enrolled", "learned"]
+    assert [change.kind for change in old.register.record(ZOE).history] == ["enrolled", "learned"]
     assert [(attempt.person, attempt.decision) for attempt in old.logs.attempts()] == [(ZOE.person, "accept")]
 
 
 def test_its_fingers_verify_with_the_present_model(old):
-    probe = old.extract(from_png(old.record(ZOE).learned_images[0].png))
+    probe = old.extract(from_png(old.register.record(ZOE).learned_images[0].png))
     old.upkeep.undo(ZOE)
     assert old.decide(probe, Claim("ZOË O'NEIL")).accepted
     assert not old.decide(probe, Claim(LI.person)).accepted
@@ -74,7 +74,11 @@ def test_a_vault_of_the_first_release_verifies(tmp_path, engine, name, code, own
     # The calibrated vault had lowered its threshold to 0.208, for an engine that tried one direction.
     assert owner.threshold >= max(least_threshold, engine.calibration.threshold)
     assert any("calibrate" in warning for warning in owner.warnings) == (name == "calibrated")
-    assert [change.kind for change in vault.record(ANA).history][:3] == ["enrolled", "learned", "rebuilt"]
+    assert [change.kind for change in vault.register.record(ANA).history][:3] == [
+        "enrolled",
+        "learned",
+        "rebuilt",
+    ]
 
 
 def test_a_model_of_an_earlier_release_is_not_run(tmp_path, engine):
@@ -86,8 +90,8 @@ def test_a_model_of_an_earlier_release_is_not_run(tmp_path, engine):
 
     [stored] = vault.path.rglob("*.onnx")
     with pytest.raises(FvguiError, match="earlier release"):
-        vault.switch_model(stored)
-    vault.switch_model(None)
+        vault.upkeep.switch_model(stored)
+    vault.upkeep.switch_model(None)
     assert present(vault, "Ana", 1).warnings == ()
 
 

@@ -52,7 +52,7 @@ def move_to_another_machine(isolated_user):
 def test_no_name_image_template_or_key_lies_in_the_open(people):
     present(people, "Ana", 1)
     people.register.rename("Ana", "Anastasia")
-    record = people.record(BEN)
+    record = people.register.record(BEN)
     secrets = [
         b"Anastasia",
         b"left-index",
@@ -147,7 +147,7 @@ def test_a_backup_moves_everything_to_another_machine(people, engine, tmp_path, 
     moved = People(tmp_path / "new" / "vault", engine)
     with pytest.raises(MissingKey):
         moved.copies.restore(tmp_path / "backup.zip")
-    assert not moved.exists
+    assert not moved.access.exists
     moved.copies.restore(tmp_path / "backup.zip", code)
     assert len(moved.logs.attempts()) == 2
     assert present(moved, "Ana", 1, 4, learn=False).score == score

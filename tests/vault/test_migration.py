@@ -65,7 +65,7 @@ def opened(folder):
     return tuple(map(len, (store.people(), records, images, store.imprints(None), *logs)))
 
 
-WHOLE = 6, 3, 7, 6, 3, 1
+WHOLE = 6, 3, 7, 3, 3, 1
 
 
 def test_a_locked_vault_is_left_as_it_is(folder, engine):
@@ -87,7 +87,7 @@ def test_it_migrates_whole(migrated):
         {"Age": "34"},
         2,
     )
-    assert [change.kind for change in migrated.record(Label("Zoë", Finger.RIGHT_INDEX)).history] == [
+    assert [change.kind for change in migrated.register.record(Label("Zoë", Finger.RIGHT_INDEX)).history] == [
         "enrolled",
         "learned",
     ]
@@ -98,7 +98,7 @@ def test_it_migrates_whole(migrated):
 def test_the_old_vaults_promises_hold(migrated):
     migrated.study.add([ListedPerson("P3", True)])
     assert summary(migrated) == PEOPLE
-    assert [item.flag.words for item in migrated.review.items()] == ["It matches P2 (left index)."]
+    assert [item.flag.words for item in migrated.captures.review.items()] == ["It matches P2 (left index)."]
     receipt = migrated.delete(Claim("P2"))
     assert (receipt.misfiled, [each.path for each in receipt.copies]) == (1, ["/srv/lab/export"])
     assert not (holds_text(migrated, '"P2"') or holds_text(migrated, "P2 ("))
@@ -111,10 +111,10 @@ def test_an_old_backup_is_restored_or_merged(tmp_path, engine, way):
         people.copies.restore(BACKUP, CODE)
         assert summary(people) == PEOPLE
     else:
-        people.merging.merge(BACKUP, CODE)
+        people.copies.merge(BACKUP, CODE)
         assert summary(people) == [(*each[:3], 0) if each[0] == "P3" else each for each in PEOPLE]
         before = summary(people), people.listing().labels
-        assert not people.merging.merge(BACKUP, CODE).changes_something
+        assert not people.copies.merge(BACKUP, CODE).changes_something
         assert (summary(people), people.listing().labels) == before
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fvgui.domain.calibration import Calibration
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.person import Label
@@ -13,11 +14,10 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.describing.duplicates import is_same_picture
 from fvgui.engine.glass.pattern import Glass, imprint_of
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.scoring import A_PRINT, BEHIND_MARKS, DOUBT_DECADES, behind_marks, print_objection
+from fvgui.people.policy.scoring import DOUBT_DECADES, behind_marks, print_objection
 
 MAX_SAMPLES = 100
-REPEATED = "It is the same picture as an earlier sample."
-MISMATCHED = "It does not match the other samples."
+OTHER_VEINS = "These veins differ from the enrolled ones, so this may be another finger or another person."
 
 
 class EnrolmentRefused(FvguiError):
@@ -31,9 +31,9 @@ class EnrolmentRefused(FvguiError):
 class AlreadyEnrolled(EnrolmentRefused):
     """This label is taken."""
 
-    def __init__(self, label: Label) -> None:
-        super().__init__(f"{label} is already enrolled.")
-        self.label = label
+    def __init__(self, label: Label, veins_differ: bool = False) -> None:
+        super().__init__(f"{label} is already enrolled." + (f" {OTHER_VEINS}" if veins_differ else ""))
+        self.label, self.veins_differ = label, veins_differ
 
 
 class DuplicateFinger(EnrolmentRefused):
@@ -81,7 +81,7 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
         if isinstance(sample, Unusable):
             left_out[index] = sample.reason
         elif _repeats(engine, sample, distinct.values()):
-            left_out[index] = REPEATED
+            left_out[index] = Doubt.REPEATED.words
         else:
             distinct[index] = sample
     if not distinct:
@@ -96,10 +96,12 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
 
     scores, is_print = _compared(engine, list(distinct.values()))
     # Prints are left out first, or enough of them would outvote the finger that they copy.
-    left_out |= {index: A_PRINT for index, flagged in zip(distinct, is_print, strict=True) if flagged}
+    left_out |= {
+        index: Doubt.PRINT.words for index, flagged in zip(distinct, is_print, strict=True) if flagged
+    }
     distinct = {index: sample for index, sample in distinct.items() if index not in left_out}
     if not distinct:
-        raise TryAgain(A_PRINT, left_out)
+        raise TryAgain(Doubt.PRINT.words, left_out)
     indices, scores = list(distinct), scores[np.ix_(~is_print, ~is_print)]
     kept = tuple(indices[i] for i in largest_agreeing_group(scores, engine.strict))
     if 2 * len(kept) <= len(distinct):
@@ -115,24 +117,22 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
             "They may show different fingers; take them again.",
             left_out,
         )
-    left_out |= {index: MISMATCHED for index in indices if index not in kept}
+    left_out |= {index: Doubt.MISMATCHED.words for index in indices if index not in kept}
     return Selection(tuple(distinct[i] for i in kept), kept, dict(sorted(left_out.items())))
 
 
-def objection_to(engine: Engine, sample: Sample | Unusable, so_far: Sequence[Sample]) -> str | None:
+def objection_to(engine: Engine, sample: Sample, so_far: Sequence[Sample]) -> Doubt | None:
     """Why `sample` cannot join an enrolment in progress, or None if it can."""
-    if isinstance(sample, Unusable):
-        return sample.reason
     if not so_far:
         return None
     if _repeats(engine, sample, so_far):
-        return REPEATED
+        return Doubt.REPEATED
     matches = engine.matches([earlier.features for earlier in so_far], sample.features)
     if objection := print_objection(matches):
         return objection
     if _agrees(matches.scores, engine.strict):
         return None
-    return BEHIND_MARKS if _share_marks(engine, sample, so_far) else MISMATCHED
+    return Doubt.MARKS if _share_marks(engine, sample, so_far) else Doubt.MISMATCHED
 
 
 def largest_agreeing_group(scores: Array, calibration: Calibration) -> list[int]:

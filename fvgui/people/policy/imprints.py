@@ -12,13 +12,13 @@ from fvgui.engine.pipeline import Engine
 MOST_ENROLLED = 32
 """Imprints of enrolments, for each frame size. They remember the glass as it was then."""
 MOST_UNNAMED = 24
-"""Imprints of probes, for each frame size. They follow the glass as it changes."""
+"""Imprints of probes, for each frame size. They follow the glass as it changes, and are never stored."""
 MOST_IMPRINTS = 160
 """The limit for a whole vault, which may hold frames of any number of sizes."""
 
 
 @dataclass(frozen=True)
-class Admission:
+class Addition:
     """An imprint to keep, and those that it replaces."""
 
     imprint: Imprint
@@ -27,7 +27,7 @@ class Admission:
     """The imprints of other fingers that show the same marks."""
 
 
-def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Admission | None:
+def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Addition | None:
     """Makes the sample's imprint, and chooses the ones that it replaces. None if this finger has one already.
 
     `owner` is the finger that is being enrolled, and None for a probe.
@@ -53,14 +53,14 @@ def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None =
         if each.size == imprint.size and bool(each.owner) == bool(owner) and each not in own
     ]
     oldest = same_kind[: max(0, len(same_kind) + 1 - (MOST_ENROLLED if owner else MOST_UNNAMED))]
-    return Admission(replace(imprint, owner=owner, peers=len(alike)), (*own, *same, *oldest), tuple(alike))
+    return Addition(replace(imprint, owner=owner, peers=len(alike)), (*own, *same, *oldest), tuple(alike))
 
 
-def with_admitted(glass: Glass, admission: Admission | None) -> Glass:
-    """The glass after an admission."""
-    if admission is None:
+def with_admitted(glass: Glass, addition: Addition | None) -> Glass:
+    """The glass after an addition."""
+    if addition is None:
         return glass
-    return Glass([*(each for each in glass.imprints if each not in admission.instead_of), admission.imprint])
+    return Glass([*(each for each in glass.imprints if each not in addition.instead_of), addition.imprint])
 
 
 def without(glass: Glass, owner: FingerId) -> Glass:

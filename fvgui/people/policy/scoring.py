@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.image import Array
 from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features
@@ -18,11 +19,6 @@ GATE_DECADES = 1.0
 """Learning asks for a false-match rate this many powers of ten below that of an accept."""
 DOUBT_DECADES = 2.0
 """A pair this far under the threshold is taken for two fingers, whatever else speaks for it."""
-BEHIND_MARKS = (
-    "Marks on the sensor's glass may be all that matches. Clean the glass, or move the finger a little."
-)
-A_PRINT = "This looks like a finger printed on paper. If it is a real one, place it again."
-A_PRINT_ON_FILE = "What this finger is compared with looks like a print of it. Enrol the finger again."
 
 
 def match_references(
@@ -75,11 +71,11 @@ def behind_marks(matches: Matches, threshold: float) -> Array:
     return (matches.unchecked >= threshold) & (matches.scores < threshold) & ~matches.is_print
 
 
-def print_objection(matches: Matches) -> str:
-    """The reason for a retry if any pair shows the same veins in paper. It is empty otherwise."""
+def print_objection(matches: Matches) -> Doubt | None:
+    """The reason for a retry if any pair shows the same veins in paper."""
     if matches.probe_is_print.any():
-        return A_PRINT
-    return A_PRINT_ON_FILE if matches.reference_is_print.any() else ""
+        return Doubt.PRINT
+    return Doubt.PRINT_ON_FILE if matches.reference_is_print.any() else None
 
 
 def accept_threshold(engine: Engine, searched: int = 1, *, anyone: bool = False) -> float:

@@ -192,10 +192,10 @@ class EvaluateTab(QWidget):
 
     def export_plots(self, path: Path) -> None:
         assert self.results.shown
-        self._export(path, partial(write_plots, self.results.shown[1]))
+        self._export(path, partial(write_plots, self.results.shown[1]), names_people=False)
 
     def export_tables(self, path: Path) -> None:
-        self._export(path, partial(write_tables, self._shown))
+        self._export(path, partial(write_tables, self._shown), names_people=False)
 
     def export_errors(self, path: Path) -> None:
         results = self._shown.results
@@ -325,20 +325,24 @@ class EvaluateTab(QWidget):
 
     def _save_plot(self, chart: Chart, name: str) -> None:
         if path := choose_new_file(self, "Save the plot", name, f"Plots (*{Path(name).suffix})"):
-            self._export(path, partial(write_plot, chart))
+            self._export(path, partial(write_plot, chart), names_people=False)
 
     def _ask_folder(self) -> None:
         if folder := choose_folder(self, "Choose a folder of labelled images"):
             self.open_folder(folder)
 
-    def _export(self, path: Path, write: Callable[[Path], list[Path] | None]) -> None:
+    def _export(
+        self, path: Path, write: Callable[[Path], list[Path] | None], names_people: bool = True
+    ) -> None:
         def tell(paths: list[Path] | None) -> None:
             self.notice.say(
                 f"Saved {', '.join(each.name for each in paths or [path])} in {path.parent}", "good"
             )
 
         self.notice.say(f"Writing {path}…")
-        self.worker.submit(partial(write, path), tell, self.notice.show_error)
+        owners = {key for each in self._shown.results for key in each.owners} if names_people else set()
+        copies = self._context.people.copies
+        self.worker.submit(partial(copies.export_file, path, owners, write), tell, self.notice.show_error)
 
 
 def _kept(findings: PreparedResult) -> PreparedResult:

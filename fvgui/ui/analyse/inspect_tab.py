@@ -1,7 +1,7 @@
 """Inspect: why one pair matched or did not."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -11,7 +11,14 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Verdict
 from fvgui.evaluation.failures import PairSeries
-from fvgui.evaluation.inspection import Choice, Inspection, inspect_pair, inspect_verdict, write_patches
+from fvgui.evaluation.inspection import (
+    Choice,
+    Inspection,
+    inspect_pair,
+    inspect_verdict,
+    owners_in,
+    write_patches,
+)
 from fvgui.evaluation.report.figure import write_figure
 from fvgui.evaluation.report.stages import StagePictures, draw
 from fvgui.ui.analyse.exports import export_button
@@ -105,9 +112,8 @@ class InspectTab(QWidget):
         """Shows one of an evaluation's pairs, with buttons that step to the others."""
         pair = pairs[place]
         focused = self.focusWidget()
-        self.show_pair(
-            Choice(pair.reference.name, pair.template or pair.reference), Choice(pair.probe.name, pair.probe)
-        )
+        reference = Choice(pair.reference.name, pair.template or pair.reference, pair.reference.owners)
+        self.show_pair(reference, Choice(pair.probe.name, pair.probe))
         self.steps.show_place(pairs, place)
         if focused and focused.isEnabled() and self.steps.isAncestorOf(focused):
             focused.setFocus()
@@ -118,9 +124,10 @@ class InspectTab(QWidget):
         probe_name = short_name(Path(verdict.origin.detail)) if verdict.origin.detail else "Attempt"
         probe_name += f", {local_time(verdict.time, seconds=True).split()[-1]}"
         source = verdict.label or verdict.reference
-        probe = Choice(probe_name, verdict.probe) if isinstance(verdict.probe, Sample) else None
+        owners = owners_in(verdict)
+        probe = Choice(probe_name, verdict.probe, owners) if isinstance(verdict.probe, Sample) else None
         self.trial.restore_defaults()
-        self._choose(Choice(name, source) if source else None, probe, verdict)
+        self._choose(Choice(name, source, owners) if source else None, probe, verdict)
         self._load(lambda: inspect_verdict(verdict, name, probe_name))
 
     def follow_vault(self) -> None:
@@ -188,9 +195,11 @@ class InspectTab(QWidget):
 
     def _export(self, path: Path, write: Callable[[StagePictures, Path], None]) -> None:
         if stages := self.stages:
-            saved = f"Saved {path}"
+            copies, saved = self._context.people.copies, f"Saved {path}"
             self._context.worker.submit(
-                lambda: write(stages, path), lambda _: self.notice.say(saved, "good"), self.notice.show_error
+                lambda: copies.export_file(path, stages.inspection.owners, partial(write, stages)),
+                lambda _: self.notice.say(saved, "good"),
+                self.notice.show_error,
             )
 
 

@@ -9,7 +9,6 @@ from PySide6.QtCore import Signal
 
 from fvgui.capture.source import Recording
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.person import Label
 from fvgui.domain.wording import counted
 from fvgui.engine.pictures import veins_picture
 from fvgui.people.enrol import Enrolment
@@ -195,7 +194,8 @@ class EnrolPage(Page):
             )
         elif label.finger in context.contents.fingers_of(label.person, label.is_guest):
             # Asked now, and not after five placements that may then be for nothing.
-            self._confirm_replacing(label, lambda: self._start_placing(EnrolmentDraft(label, replace=True)))
+            draft = EnrolmentDraft(label, replace=True, only_if_same=True)
+            self._confirm_replacing(AlreadyEnrolled(label), lambda: self._start_placing(draft))
         else:
             self._start_placing(EnrolmentDraft(label))
 
@@ -269,7 +269,9 @@ class EnrolPage(Page):
             return
         self.notice.say(f"Not enrolled. {error}", "bad")
         if isinstance(error, AlreadyEnrolled):
-            self._confirm_replacing(error.label, lambda: self._save(replace(draft, replace=True)))
+            self._confirm_replacing(
+                error, lambda: self._save(replace(draft, replace=True, only_if_same=False))
+            )
         elif isinstance(error, DuplicateFinger):
             confirm(
                 self,
@@ -279,6 +281,7 @@ class EnrolPage(Page):
                 lambda: self._save(replace(draft, allow_duplicate=True)),
             )
 
-    def _confirm_replacing(self, label: Label, then: Callable[[], object]) -> None:
-        text = f"{label} is already enrolled. Replacing it erases its images and all that it has learned."
-        confirm(self, "Replace the enrolled finger?", text, "Replace", then)
+    def _confirm_replacing(self, taken: AlreadyEnrolled, then: Callable[[], object]) -> None:
+        text = f"{taken} Replacing it erases its images and all that it has learned."
+        title = "Replace it by other veins?" if taken.veins_differ else "Replace the enrolled finger?"
+        confirm(self, title, text, "Replace", then)

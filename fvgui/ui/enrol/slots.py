@@ -9,7 +9,7 @@ from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import Picture, frame_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.station.draft import EnrolmentDraft
+from fvgui.station.draft import EnrolmentDraft, read_samples
 from fvgui.ui.wording import shares
 
 _PROBLEMS_NAMED = 3
@@ -36,7 +36,7 @@ def read_slots(people: People, paths: list[Path]) -> list[SampleSlot]:
         SampleSlot(name, frame_picture(image, found.outline), found)
         if isinstance(found, Sample)
         else SampleSlot(name, frame_picture(image), problem=f"{name}: {found.reason}")
-        for name, (image, found) in zip(short_names(files), people.read_samples(files), strict=True)
+        for name, (image, found) in zip(short_names(files), read_samples(people, files), strict=True)
     ]
 
 

@@ -27,7 +27,7 @@ class CaptureActions(Actions):
 
         def choice(each: Capture) -> Choice:
             title = f"{Label(name, each.finger)}, visit {each.visit}, {each.time.astimezone():%H:%M:%S}"
-            return Choice(title, image_file(people, each, title))
+            return Choice(title, image_file(people, participation.person, each, title))
 
         def pair() -> tuple[Choice | None, Choice]:
             if capture.finger in self._context.contents.fingers_of(name):

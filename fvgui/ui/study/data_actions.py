@@ -8,6 +8,7 @@ from fvgui.datasets.importing import Imported, import_set
 from fvgui.datasets.survey import FingerImages, Survey, survey_folder
 from fvgui.domain.study import Participation
 from fvgui.evaluation.report.summary import describe_survey
+from fvgui.people.review import ReviewItem
 from fvgui.ui.study.export_dialog import ExportDialog
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.basics import button
@@ -64,8 +65,11 @@ class DataActions(Actions):
     def export(self) -> None:
         people = self._context.people
 
-        def ask(everyone: list[Participation]) -> None:
-            dialog = ExportDialog(self._page, everyone)
+        def read() -> tuple[list[Participation], list[ReviewItem]]:
+            return people.study.everyone(), people.captures.review.items()
+
+        def ask(found: tuple[list[Participation], list[ReviewItem]]) -> None:
+            dialog = ExportDialog(self._page, *found)
             dialog.accepted.connect(lambda: guard(dialog.choice))
             dialog.open()
 
@@ -86,7 +90,7 @@ class DataActions(Actions):
                 [f"Left out: {each}" for each in done.left_out],
             )
 
-        self._context.worker.submit(people.study.everyone, ask, self._notice.show_error)
+        self._context.worker.submit(read, ask, self._notice.show_error)
 
     def _imported(self, done: Imported) -> None:
         self._notice.say(str(done), "good" if done.is_complete else "warning")

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
-from fvgui.datasets.exporting import ExportChoice, note_headings
+from fvgui.datasets.exporting import ExportChoice, default_people, note_headings, review_warning
 from fvgui.domain.study import Participation
 from fvgui.people import gate
+from fvgui.people.review import ReviewItem
 from fvgui.ui.widgets.basics import STRETCH, Text, boxed, button, column, row
 from fvgui.ui.widgets.dialogs import Dialog, form, name_chooser
+from fvgui.ui.widgets.messages import Notice
 
 
 class TickList(QListWidget):
@@ -40,25 +42,39 @@ class TickList(QListWidget):
         ]
 
     def tick_all(self, is_ticked: bool) -> None:
-        for item in self.items_in_order:
-            item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+        # One signal for all of them, or a list of thousands would be counted as often.
+        with QSignalBlocker(self):
+            for item in self.items_in_order:
+                item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+        if self.count():
+            self.itemChanged.emit(self.item(0))
 
 
 class ExportDialog(Dialog):
     """Asks which people, visits and notes to export, and under which names."""
 
-    def __init__(self, parent: QWidget, everyone: Sequence[Participation]) -> None:
+    def __init__(
+        self, parent: QWidget, everyone: Sequence[Participation], to_review: Sequence[ReviewItem]
+    ) -> None:
         allowed = [each for each in everyone if not gate.objection_to(each.person)]
         self._names, self._headings = [each.person.name for each in allowed], note_headings(allowed)
         self._visits = sorted({1, *(capture.visit for each in allowed for capture in each.captures)})
-        self.people = TickList("People", self._names, True)
+        usual = {each.person.id for each in default_people(everyone)}
+        texts = [
+            each.person.name + ("" if each.person.id in usual else " (not in the study)") for each in allowed
+        ]
+        self.people = TickList("People", texts, True)
+        for each, item in zip(allowed, self.people.items_in_order, strict=True):
+            if each.person.id not in usual:
+                item.setCheckState(Qt.CheckState.Unchecked)
+        self._to_review, self.review = to_review, Notice(closable=False)
         self.visits = TickList("Visits", [f"Visit {number}" for number in self._visits], True)
         self.notes = TickList("Notes", self._headings, False)
         self.notes.box.setHidden(not self._headings)
         self.pseudonyms = QCheckBox("Use pseudonyms, so that no name or path is in it")
         self.pseudonyms.setChecked(True)
         self.recipient = name_chooser(
-            sorted({each.recipient for one in everyone for each in one.person.handovers})
+            sorted({each.recipient for one in everyone for each in one.person.handovers} - {""})
         )
         if line := self.recipient.lineEdit():
             line.setPlaceholderText("Nobody: the pseudonyms are drawn anew")
@@ -68,10 +84,26 @@ class ExportDialog(Dialog):
         if barred := len(everyone) - len(allowed):
             text += f" People without consent are left out: {barred:,}."
         lists = boxed(row(self.people.box, self.visits.box, self.notes.box, spacing=14))
-        fields = lists, self.pseudonyms, form({"Recipient": self.recipient}), Text(advice, "small", wrap=True)
+        fields = (
+            lists,
+            self.review,
+            self.pseudonyms,
+            form({"Recipient": self.recipient}),
+            Text(advice, "small", wrap=True),
+        )
         super().__init__(parent, "Export a data set, without encryption", text, "Export…", *fields)
         self.setFixedWidth(760)
         self.recipient.setFocus()
+        self.people.itemChanged.connect(self._count_to_review)
+        self.visits.itemChanged.connect(self._count_to_review)
+        self._count_to_review()
+
+    def _count_to_review(self) -> None:
+        choice = self.choice
+        names, visits = set(choice.people or ()), choice.visits or ()
+        chosen = (item for item in self._to_review if item.person.name in names)
+        count = sum(capture.visit in visits for item in chosen for capture in item.captures)
+        self.review.say(review_warning(count) if count else "", "warning")
 
     @property
     def choice(self) -> ExportChoice:

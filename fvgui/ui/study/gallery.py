@@ -19,6 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from fvgui.domain.doubt import doubt_words
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.study import Capture, in_filing_order
 from fvgui.engine.pictures import frame_picture
@@ -50,7 +51,7 @@ _BADGES = {
 def capture_words(capture: Capture, flag: Flag | None) -> str:
     """Describes a capture in a few sentences: its time, quality and score, and any doubt about it."""
     facts = f"{local_time(capture.time)}. Quality {capture.quality:.0%}. {_score_words(capture)}."
-    doubt = f"Kept anyway. {capture.doubt}" if capture.doubt else ""
+    doubt = f"Kept anyway. {doubt_words(capture.doubt)}" if capture.doubt else ""
     notes = flag.words if flag else doubt, "Approved." if capture.is_approved else ""
     return " ".join(filter(None, [facts, *notes]))
 

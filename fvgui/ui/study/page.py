@@ -159,7 +159,7 @@ class StudyPage(Page):
         if self.is_in_front and not self.visit_panel.visit_capture:
             people = self.context.people
             self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
-            self.comparer.submit(people.review.outdated, self._compare, lambda _: None, "compare")
+            self.comparer.submit(people.captures.review.outdated, self._compare, lambda _: None, "compare")
 
     def _compare(self, person_ids: list[str]) -> None:
         """Compares outdated captures with their templates: a person at a time, and the one in view first."""
@@ -183,7 +183,7 @@ class StudyPage(Page):
                 self._read_at = time.monotonic()
             self._compare(rest)
 
-        self.comparer.submit(lambda: people.review.compare(first), go_on, go_on, "compare")
+        self.comparer.submit(lambda: people.captures.review.compare(first), go_on, go_on, "compare")
 
     # Showing
 

@@ -61,7 +61,7 @@ def read_snapshot(people: People) -> StudySnapshot:
     """Reads the study from the vault. Run it on a worker."""
     plan, today = people.study.plan(), date.today()
     rows = [_row(each, plan, today) for each in people.study.roster()]
-    return StudySnapshot(plan, rows, people.review.items(), people.study.damage())
+    return StudySnapshot(plan, rows, people.captures.review.items(), people.study.losses().warnings)
 
 
 def consent_words(person: Person) -> str:

@@ -114,7 +114,7 @@ class Actions:
 
         def show(receipt: Receipt) -> list[str]:
             if not whose.is_guest:
-                ReceiptDialog(self._page, [receipt]).open()
+                ReceiptDialog(self._page, people, [receipt]).open()
             return receipt.warnings
 
         self._with_passphrase(

@@ -5,7 +5,6 @@ from fvgui.domain.record import Change, ChangeKind, Damage, Record, RecordSummar
 from fvgui.domain.wording import counted
 from fvgui.engine.pictures import Picture, frame_picture, veins_picture
 from fvgui.people.people import People
-from fvgui.people.templates import from_png
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import SampleSlot
@@ -15,6 +14,7 @@ from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time, sensor_words
+from fvgui.vault.codec import from_png
 
 _CHANGES = {
     ChangeKind.ENROLLED: "Enrolled",
@@ -108,10 +108,10 @@ class FingerDetails(Panel):
 
 
 def _read(people: People, label: Label) -> tuple[Record, Picture, list[SampleSlot]]:
-    record = people.record(label)
+    record = people.register.record(label)
     slots = [
         SampleSlot(local_time(stored.time), frame_picture(from_png(stored.png)), caption=f"{kind} {number}")
         for kind, images in (("Enrolled", record.enrolled_images), ("Learned", record.learned_images))
         for number, stored in enumerate(images, 1)
     ]
-    return record, veins_picture(people.reference(label)), slots
+    return record, veins_picture(people.register.reference(label)), slots

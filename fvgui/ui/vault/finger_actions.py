@@ -10,6 +10,7 @@ from fvgui.domain.verdict import Claim
 from fvgui.domain.wording import counted
 from fvgui.people.enrol import Enrolment
 from fvgui.people.register import NameTaken
+from fvgui.station.draft import read_samples
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.dialogs import Dialog, ask_choice, ask_text, confirm, name_chooser
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
@@ -54,7 +55,7 @@ class FingerActions(Actions):
                     confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
 
             self._run(
-                lambda: people.register_of(label).rename(label.person, name, merge=merge),
+                lambda: people.register.of(label).rename(label.person, name, merge=merge),
                 f"Renamed {label.person} to {name.strip()}.",
                 lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
                 offer_merge,
@@ -71,7 +72,7 @@ class FingerActions(Actions):
         def relabel_as(words: str) -> None:
             new = Label.parse(label.person, words, label.is_guest)
             self._run(
-                lambda: people.register_of(label).move(label, new.finger),
+                lambda: people.register.of(label).move(label, new.finger),
                 f"{label} is now {new}.",
                 lambda: self._follow(new),
             )
@@ -89,7 +90,11 @@ class FingerActions(Actions):
         def export_to_new_folder() -> None:
             if folder := choose_new_file(self._page, "Name the new folder", "fvgui-export", ""):
                 success = f"Exported {person} to {folder}. These files are not encrypted."
-                self._run(lambda: people.copies.export_person(person, folder), success)
+                self._run(
+                    lambda: people.copies.export_person(person, folder),
+                    success,
+                    warnings=lambda done: done[1],
+                )
 
         confirm(
             self._page,
@@ -102,7 +107,7 @@ class FingerActions(Actions):
 
     def move(self) -> None:
         """Asks whose finger this really is."""
-        label, register = self.label, self._context.people.register_of(self.label)
+        label, register = self.label, self._context.people.register.of(self.label)
 
         def move_to(name: str) -> None:
             self._run(
@@ -130,7 +135,7 @@ class FingerActions(Actions):
     def swap(self) -> None:
         """Exchanges the labels of the two selected fingers."""
         people, (first, second) = self._context.people, self.several
-        self._run(lambda: people.register_of(first).swap(first, second), f"Swapped {first} and {second}.")
+        self._run(lambda: people.register.of(first).swap(first, second), f"Swapped {first} and {second}.")
 
     def add_samples(self) -> None:
         people, label = self._context.people, self.label
@@ -145,9 +150,7 @@ class FingerActions(Actions):
                 self._context.vault_changed.emit()
 
             self._context.worker.submit(
-                lambda: people.enrolling.add_samples(
-                    label, [sample for _, sample in people.read_samples(paths)]
-                ),
+                lambda: people.enrol(label, [sample for _, sample in read_samples(people, paths)], add=True),
                 tell,
                 self._notice.show_error,
             )

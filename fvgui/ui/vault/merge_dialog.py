@@ -18,7 +18,9 @@ def merge_dialog(parent: QWidget, file: Path, report: MergeReport) -> Dialog:
     ]
     fields = [reading_box("What the merge does", "\n".join(map(": ".join, lines)))] if lines else []
     if report.changes_something:
-        text = f"It adds {report.summary}. Nothing has been changed yet."
+        names = ", ".join(dict.fromkeys(each.person.name for each in report.erased))
+        erases = f" It erases what is kept here of {names}." if names else ""
+        text = f"It adds {report.summary}.{erases} Nothing has been changed yet."
         dialog = Dialog(parent, f"Merge {file.name}?", text, "Merge", *fields)
     else:
         dialog = Dialog(

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from fvgui.datasets.progress import Progress
+from fvgui.domain.person import Finger
 from fvgui.domain.wording import counted
 from fvgui.people.merge_plan import MergeReport
 from fvgui.people.people import People
@@ -12,10 +13,11 @@ from fvgui.ui.vault.access import RecoveryDialog, secret_field
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.vault.merge_dialog import merge_dialog
 from fvgui.ui.vault.receipt_dialog import ReceiptDialog
+from fvgui.ui.widgets.basics import button
 from fvgui.ui.widgets.dialogs import Dialog, ask_text, confirm
 from fvgui.ui.widgets.file_dialogs import choose_file, choose_folder, choose_new_file
 from fvgui.vault.access import NEW_CODE
-from fvgui.vault.errors import MissingKey
+from fvgui.vault.errors import Locked, MissingKey
 
 _BACKUPS = "Vault backups (*.zip);;All files (*)"
 
@@ -130,16 +132,24 @@ class VaultActions(Actions):
 
     def preview_merge(self, file: Path, code: str | None = None) -> None:
         """Shows what a backup would add, and merges it once accepted. `code` is its recovery code."""
-        merging = self._context.people.merging
+        people = self._context.people
+        named: set[tuple[str, Finger | None]] = set()  # What the preview has said that it erases.
 
         def run(progress: Progress, preview: bool) -> MergeReport:
             def report(done: int, total: int) -> None:
                 progress.check()
                 progress.report("Comparing people", done, total)
 
-            return merging.merge(file, code, preview=preview, on_progress=report)
+            return people.copies.merge(
+                file,
+                code,
+                preview=preview,
+                may_erase=lambda receipt: (receipt.person.id, receipt.finger) in named,
+                on_progress=report,
+            )
 
         def offer(report: MergeReport) -> None:
+            named.update((receipt.person.id, receipt.finger) for receipt in report.erased)
             dialog = merge_dialog(self._page, file, report)
             if report.changes_something:
                 dialog.accepted.connect(lambda: self._with_passphrase("merge", merge))
@@ -154,7 +164,7 @@ class VaultActions(Actions):
             )
             self._notice.say(f"Added {report.summary}.{open_ends}", "warning" if open_ends else "good")
             if report.erased:
-                ReceiptDialog(self._page, report.erased).open()
+                ReceiptDialog(self._page, people, report.erased).open()
 
         def ask_for_code(error: Exception) -> None:
             if isinstance(error, MissingKey) and code is None:
@@ -184,21 +194,36 @@ class VaultActions(Actions):
 
         self._with_passphrase("export", export)
 
-    def _restore(self, file: Path, people: People, code: str | None = None) -> None:
-        def ask_for_code(error: Exception) -> None:
+    def _restore(
+        self, file: Path, people: People, code: str | None = None, passphrase: str | None = None
+    ) -> None:
+        def ask_for_code() -> None:
+            ask_text(
+                self._page,
+                "Enter the recovery code",
+                "This machine does not have the key of the vault in that backup.",
+                "Restore",
+                lambda typed: self._restore(file, people, typed),
+            )
+
+        def ask_for_passphrase(error: Exception) -> None:
+            field = secret_field("Passphrase")
+            dialog = Dialog(self._page, "Enter the backup's passphrase", str(error), "Restore", field)
+            dialog.accepted.connect(lambda: self._restore(file, people, passphrase=field.text()))
+            use_code = button("Use the recovery code…", dialog.reject)
+            use_code.clicked.connect(ask_for_code)
+            dialog.buttons.insertWidget(0, use_code)
+            dialog.open()
+
+        def ask_for_key(error: Exception) -> None:
             if isinstance(error, MissingKey) and code is None:
                 self._notice.clear()
-                ask_text(
-                    self._page,
-                    "Enter the recovery code",
-                    "This machine does not have the key of the vault in that backup.",
-                    "Restore",
-                    lambda typed: self._restore(file, people, typed),
-                )
+                ask_for_passphrase(error) if isinstance(error, Locked) else ask_for_code()
 
         self._run(
-            lambda: people.copies.restore(file, code),
+            lambda: people.copies.restore(file, code, passphrase),
             f"Restored {file} to {people.path}.",
             lambda: self._context.open_vault(people),
-            ask_for_code,
+            ask_for_key,
+            warnings=lambda done: done.warnings,
         )

@@ -2,10 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from fvgui.domain.doubt import Doubt
 from fvgui.people.policy.enrolment import (
     MAX_SAMPLES,
-    MISMATCHED,
-    REPEATED,
     EnrolmentRefused,
     TryAgain,
     largest_agreeing_group,
@@ -19,7 +18,7 @@ def test_an_unusable_and_a_foreign_sample_are_left_out_and_named(engine):
     offered = [*samples(engine, 2, [0]), engine.extract(BLACK), *samples(engine, 1)]
     selection = select_samples(engine, offered)
     assert selection.kept == (2, 3, 4)
-    assert selection.left_out == {0: MISMATCHED, 1: offered[1].reason}
+    assert selection.left_out == {0: Doubt.MISMATCHED.words, 1: offered[1].reason}
 
 
 @pytest.mark.parametrize("fingers", [(1, 2), (1, 1, 2, 2), (1, 2, 3), (1, 1, 2, 3)])
@@ -35,7 +34,7 @@ def test_copies_of_one_picture_do_not_make_a_majority(engine):
     copies = [engine.extract(copy) for copy in (original, resaved, original.astype(np.uint16) << 8)]
     selection = select_samples(engine, copies + samples(engine, 1, [0, 1]))
     assert selection.kept == (3, 4)
-    assert selection.left_out == {0: MISMATCHED, 1: REPEATED, 2: REPEATED}
+    assert selection.left_out == {0: Doubt.MISMATCHED.words, 1: Doubt.REPEATED.words, 2: Doubt.REPEATED.words}
 
 
 @pytest.mark.parametrize("links", [1, 2, 5])
@@ -68,8 +67,8 @@ def test_a_new_sample_is_checked_against_those_so_far(engine):
     *so_far, third = samples(engine, 1)
     assert objection_to(engine, third, []) is None
     assert objection_to(engine, third, so_far) is None
-    assert objection_to(engine, so_far[0], so_far) == REPEATED
-    assert objection_to(engine, engine.extract(image(2, 0)), so_far) == MISMATCHED
+    assert objection_to(engine, so_far[0], so_far) is Doubt.REPEATED
+    assert objection_to(engine, engine.extract(image(2, 0)), so_far) is Doubt.MISMATCHED
 
 
 @pytest.mark.parametrize("usable", [1, 2])

@@ -148,18 +148,17 @@ def test_notes_are_edited_and_a_visit_is_renumbered(open_window, lab):
     assert {each.visit for each in captures_of(lab, "Pia")} == {2}
 
 
-def test_a_list_whose_encoding_cannot_be_told_asks_for_it(open_window, tmp_path):
-    (tmp_path / "people.csv").write_text("id,consent\r\nSøren,yes\r\n", "cp1252")
+def test_a_list_can_be_read_in_another_encoding(open_window, tmp_path):
+    (tmp_path / "people.csv").write_text("id,consent\r\nJiří,yes\r\n", "cp1250")
     user = open_window()
     page = user.go_to("study")
     user.drop(tmp_path / "people.csv")
     field = user.dialog.fields["encoding"]
-    assert not user.dialog.confirm.isEnabled()
-    field.setCurrentIndex(field.findData("cp1252"))
+    field.setCurrentIndex(field.findData("cp1250"))
     field.activated.emit(field.currentIndex())
     user.settle()
     user.answer("Add")
-    user.until(lambda: [each[0] for each in cells(page)] == ["Søren"])
+    user.until(lambda: [each[0] for each in cells(page)] == ["Jiří"])
 
 
 def test_a_merge_has_a_preview_and_gives_the_receipt_of_a_withdrawal(

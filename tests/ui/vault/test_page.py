@@ -43,10 +43,10 @@ def test_history_shows_weights_and_undo_goes_back_to_the_enrolment(user, ana_and
     assert change.startswith("Learned")
     assert weights == "3 samples, 19% to 61%"
     user.click(details.undo)
-    assert ana_and_ben.record(ANA).summary.improvements == 1
+    assert ana_and_ben.register.record(ANA).summary.improvements == 1
     user.click(details.undo_all)
     user.answer("Undo all")
-    assert ana_and_ben.record(ANA).summary.improvements == 0
+    assert ana_and_ben.register.record(ANA).summary.improvements == 0
     assert not details.undo.isEnabled()
 
 

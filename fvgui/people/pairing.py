@@ -1,0 +1,107 @@
+"""Finds who another station's people are here. A shared id decides, and a name only if no veins disagree."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
+from fvgui.domain.sample import Features
+from fvgui.people.comparing import Comparer
+from fvgui.vault.damage import Losses
+from fvgui.vault.errors import DamagedFile
+
+
+@dataclass
+class Pair:
+    """One of their people, and who that is here."""
+
+    theirs: Person
+    ours: list[Person]
+    """Empty for someone new. Where there is a `doubt`, everyone who they may be."""
+    doubt: str = ""
+    """Why they cannot be merged."""
+    conflicts: dict[Finger, str] = field(default_factory=dict)
+
+
+class Pairing:
+    """Pairs their people with ours, one by one. "Here" is this vault, and "there" is the backup."""
+
+    def __init__(self, here: Comparer, there: Comparer, staying: Collection[Person], losses: Losses) -> None:
+        """`losses` are those of both vaults."""
+        self._here, self._there, self._losses = here, there, losses
+        self._by_id = {key: each for each in staying for key in each.ids}
+        self._by_name = {name_key(each.name): each for each in staying}
+        self._by_enrolment = {summary.enrolment_id: summary for summary in here.fingers().values()}
+        self._paired: set[str] = set()
+
+    def in_order(self, people: Collection[Person]) -> list[Person]:
+        """Those who are known by their id come first, so that nobody else takes their record by its name."""
+        return sorted(people, key=lambda each: (self._by_id.keys().isdisjoint(each.ids), name_key(each.name)))
+
+    def pair(self, theirs: Person) -> Pair:
+        known = list(
+            {self._by_id[key].id: self._by_id[key] for key in theirs.ids if key in self._by_id}.values()
+        )
+        namesake = self._by_name.get(name_key(theirs.name))
+        if len(known) > 1:
+            names = " and ".join(sorted(each.name for each in known))
+            return Pair(theirs, known, f"{names} are one person there, and two here.")
+        if not known and (doubt := self._name_is_taken(theirs, namesake)):
+            return Pair(theirs, [], doubt)
+        pair = Pair(theirs, known or ([namesake] if namesake else []))
+        self._compare(pair, is_by_name=not known and namesake is not None)
+        if not pair.doubt:
+            self._paired |= {each.id for each in pair.ours}
+        return pair
+
+    def _name_is_taken(self, theirs: Person, namesake: Person | None) -> str | None:
+        if namesake and namesake.id in self._paired:
+            return f"The {theirs.name} who is here has another name there."
+        try:
+            self._here.disk.person(theirs.name)
+        except DamagedFile:
+            return f"The record of {theirs.name} here is damaged or missing."
+        is_lost = not self._losses.people.isdisjoint(theirs.ids)
+        return f"The record of {theirs.name} here is damaged or missing." if is_lost else None
+
+    def _compare(self, pair: Pair, is_by_name: bool) -> None:
+        """Notes each finger whose veins disagree, and whether that leaves a name in doubt."""
+        theirs, ours = pair.theirs, pair.ours[0] if pair.ours else pair.theirs
+        their_veins, our_veins = self._there.veins_of(theirs), self._here.veins_of(ours) if pair.ours else {}
+        enrolments = {each.label.finger: each.enrolment_id for each in self._there.templates_of(theirs)}
+        for finger, veins in their_veins.items():
+            place, label = FingerId(ours.id, finger), Label(theirs.name, finger)
+            same = self._by_enrolment.get(enrolment := enrolments.get(finger, ""))
+            was_mended_here = not (same or is_by_name) and enrolment in self._here.disk.erasures().ids
+            if was_mended_here or (same and same.finger_id == place):
+                continue
+            if conflict := self._conflict(
+                place, label, veins, our_veins.get(finger, []), same.label if same else None
+            ):
+                pair.conflicts[finger] = conflict
+        if not is_by_name:
+            return
+        has_gaps = not self._losses.lists.isdisjoint([ours.id, theirs.id]) or any(
+            side.disk.fingers_of(person).damaged
+            for side, person in ((self._here, ours), (self._there, theirs))
+        )
+        has_no_link = our_veins and their_veins and our_veins.keys().isdisjoint(their_veins)
+        if pair.conflicts:
+            pair.doubt = " ".join(pair.conflicts.values())
+        elif has_gaps and our_veins.keys().isdisjoint(their_veins):
+            pair.doubt = f"A damaged file hides whether {ours.name} is one person here and there."
+        # A study gives each person one name. Elsewhere, each of two people would verify as the other.
+        elif has_no_link and not (ours.is_participant and theirs.is_participant):
+            pair.doubt = f"One name has two fingers: {ours.name} has none in common here and there."
+
+    def _conflict(
+        self, place: FingerId, label: Label, veins: list[Features], ours: list[Features], same: Label | None
+    ) -> str | None:
+        """Why their finger cannot go to `place`. `same` is where this vault has its very enrolment."""
+        found = self._here.find(place, veins)
+        if found.is_print:
+            return f"{label} there looks like a print of a finger here."
+        if not same and self._here.shows(veins, ours):
+            return None
+        if same := same or next((each.label for each in found.others), None):
+            return f"One finger has two names: {same} here, and {label} there."
+        return f"One name has two fingers: {label} here does not match the one there." if ours else None
