@@ -30,7 +30,8 @@ from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
 from fvgui.synthetic.frames import Rig, synthetic_image
 from fvgui.ui.application import new_window
-from fvgui.vault.codec import to_png
+from fvgui.vault.admitted import Admitted
+from fvgui.vault.codec import image_digests, to_png
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.store import Edit
 
@@ -71,6 +72,9 @@ def fill(people: People, count: int) -> None:
         )
         for finger in PLAN.fingers:
             edit.save(record.relabelled(Label(person.name, finger), person.id))
+        edit.admitted = {
+            Admitted(person.id, each) for each in (model.digest, *image_digests(record).values())
+        }
         store.commit(edit)
 
 

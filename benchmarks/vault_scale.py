@@ -24,6 +24,8 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim
 from fvgui.people.people import People
 from fvgui.synthetic.frames import synthetic_image
+from fvgui.vault.admitted import Admitted
+from fvgui.vault.codec import image_digests
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.store import Edit
 
@@ -52,7 +54,8 @@ def add_copies(people: People, numbers: range, distinct: int) -> None:
         edit = Edit()
         for number in numbers[start : start + 1000]:
             edit.put(person := Person(new_id(), label(number).person))
-            edit.save(original(1 + number % (distinct - 1)).relabelled(label(number), person.id))
+            edit.save(record := original(1 + number % (distinct - 1)).relabelled(label(number), person.id))
+            edit.admitted |= {Admitted(person.id, digest) for digest in image_digests(record).values()}
         store.commit(edit)
 
 

@@ -1,5 +1,6 @@
 """Small studies of synthetic fingers, and a look at a vault with its key."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -11,6 +12,7 @@ from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.station.visit_capture import VisitCapture
 from fvgui.vault.codec import from_png
+from fvgui.vault.errors import DamagedFile, Unreadable
 from fvgui.vault.sealed_file import read_all
 from fvgui.vault.sealed_values import SealedBytes
 from tests.fingers import image, store_of
@@ -62,12 +64,14 @@ def plain_contents(people):
     files = store_of(people).files
     for path in filter(lambda each: each.is_file() and each.stat().st_size, people.path.rglob("*")):
         place = path.parent.name
-        if place in ("people", "names", "study", "captures"):
-            yield path, SealedBytes(files.key, path).read()
-        elif place == "fingers":
-            yield from ((path, part) for part in read_all(files.key, path).values())
-        elif place == "imprints":
-            yield path, files.key.unseal(path.read_bytes(), path.name)
+        if place in ("people", "names", "study", "captures", "fingers", "imprints"):
+            with suppress(DamagedFile, Unreadable):
+                if place == "fingers":
+                    yield from ((path, part) for part in read_all(files.key, path).values())
+                elif place == "imprints":
+                    yield path, files.key.unseal(path.read_bytes(), path.name)
+                else:
+                    yield path, SealedBytes(files.key, path).read()
         elif path.suffix == ".log":
             log = files.attempts if path == files.attempts.path else files.audit
             yield path, repr(list(log.newest_first())).encode()

@@ -126,7 +126,7 @@ class _Export:
             if not summary.label.is_guest:
                 self._labels.setdefault(name_key(summary.label.person), []).append(summary.label)
         losses = people.study.losses()
-        self.done.left_out += [*losses.warnings, *people.copies.damaged_fingers()]
+        self.done.left_out += [*losses.warnings, *people.study.damaged_fingers()]
         self._erasures, self._has_engine = Erasures(), False
         try:
             self._erasures = people.study.erasures()

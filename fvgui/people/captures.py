@@ -89,7 +89,7 @@ class CaptureFiling:
         with self._refiling() as refiling:
             person = self._person(person_id)
             if instead_of:
-                refiling.remove(person, instead_of, "discarded a capture")
+                refiling.remove(person, instead_of, Action.DISCARDED)
             refiling.add(person, new.capture, Action.CAPTURED, new.sample, new.image)
         return refiling.done.captures[new.capture.id]
 
@@ -115,7 +115,7 @@ class CaptureFiling:
         """Erases captures, and takes their images out of any template."""
         with self._refiling() as refiling:
             for person, capture in self.locate(ids):
-                refiling.remove(person, capture, "discarded a capture")
+                refiling.remove(person, capture, Action.DISCARDED)
         return refiling.done
 
     def move(

@@ -52,7 +52,7 @@ class Copies:
                 return [OLD_BACKUP]
             losses = disk.damage(is_thorough=True)
             ids = {person.id for person in disk.people()} | losses.people
-            entry, warnings = self._entry(Action.BACKUP, file, ids), losses.warnings + self.damaged_fingers()
+            entry, warnings = self._entry(Action.BACKUP, file, ids), losses.warnings + disk.damaged_fingers()
             # A vault that is restored from it must know of this file, and of the vault that it came from.
             write_backup(files, archive, [self._entry(Action.ORIGIN, disk.folder, ids), entry])
             try:
@@ -60,20 +60,6 @@ class Copies:
             except FileError:
                 return [UNLOGGED_BACKUP, *warnings]
         return warnings
-
-    def damaged_fingers(self) -> list[str]:
-        """A warning for each damaged record, and for each person who is left with nothing."""
-        listing, disk = self._disk.all_fingers(), self._disk
-        owners = {name_key(each.person) for each in listing.labels}
-        empty = [
-            p
-            for p in disk.people()
-            if not (p.is_participant or name_key(p.name) in owners or disk.sound_captures(p.id))
-        ]
-        return [
-            *map(str, listing.damaged),
-            *(f"{each.name} is on file, but their files are missing." for each in empty),
-        ]
 
     def export_person(self, name: str, folder: Path) -> tuple[list[Label], list[str]]:
         """Writes a person's enrolled fingers, unencrypted. It gives them, and names each damaged one."""

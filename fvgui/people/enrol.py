@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from fvgui.domain.audit import Action
 from fvgui.domain.person import FingerId, Label
 from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Sample, Unusable
@@ -85,7 +86,7 @@ class Enrolling:
             if store.person_with(person.id) is None:
                 edit.put(person)
             edit.save(record := templates.new_record(person, label.finger, selection.samples, origin.sensor))
-            edit.note("enrolled", person.id, label.finger)
+            edit.note(Action.ENROLLED, person.id, label.finger)
         note_enrolment(workspace, place, selection.samples[0])
         assert record.enrolment
         return Enrolment(record.summary, record.enrolment, selection.kept, selection.left_out, veins_differ)

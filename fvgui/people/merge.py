@@ -15,6 +15,7 @@ from fvgui.people.merge_plan import MergePlan, MergeReport
 from fvgui.people.workspace import Workspace
 from fvgui.vault.backup import Backup, open_backup
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.errors import DamagedFile
 from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import MERGE, noted_as_unfinished
 
@@ -41,7 +42,12 @@ def merge(
 
     `code` is the other station's recovery code, which is not kept. `may_erase` must agree to each erasure.
     """
-    disk = workspace.disk
+    disk, damage = workspace.disk, []
+    try:
+        disk.settings()
+    except DamagedFile as error:
+        damage.append(f"{error} The veins were compared by the shipped model.")
+        workspace = Workspace(disk, None, ignores_settings=True)
     with open_backup(file) as backup:
         is_own_key = disk.exists and not code and backup.key_id == disk.files.key.id
         key = disk.files.key if is_own_key else backup.key(code)
@@ -53,6 +59,7 @@ def merge(
         ):
             plan = MergePlan(workspace, Workspace(DiskStore(folder, key), workspace.engine), edit)
             report = plan.make(replace(disk.entry(Action.MERGED), path=str(file.absolute())), on_progress)
+            report.damage += damage
             if not (preview or all(map(may_erase, report.erased))):
                 raise WouldErase(report)
     return report

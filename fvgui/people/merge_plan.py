@@ -90,9 +90,9 @@ class MergePlan:
         """Fills the edit. `backup` is the audit entry for the file that is merged."""
         edit, report, theirs, comparer = self._edit, self._report, self._theirs, self._admission.comparer
         self._losses, lost_there = self._ours.damage(), theirs.damage()
-        warnings = *lost_there.warnings, *self._there.listing.damaged
+        warnings = *lost_there.warnings, *theirs.damaged_fingers()
         report.damage += [f"In the backup: {each}".replace(str(theirs.folder), "…") for each in warnings]
-        report.damage += map(str, (*self._losses.warnings, *comparer.listing.damaged))
+        report.damage += self._losses.warnings + self._ours.damaged_fingers()
         withdrawals = self._withdraw()
         staying = [edit.people.get(e.id, e) for e in self._ours.people() if e.id not in edit.erased_people]
         losses = Losses(people=self._losses.people, lists=self._losses.lists | lost_there.lists)
@@ -213,6 +213,7 @@ class MergePlan:
                 return False
             self._admission.admit(person, finger, digests, [reference_of(summary).current])
             self._records.append((summary, person))
+            self._edit.note(Action.MERGED_TEMPLATE, person.id, finger)
         return True
 
     def _admitted(self, capture: Capture, theirs: Person, person: Person, has_template: bool) -> Capture:
@@ -251,7 +252,7 @@ class MergePlan:
         """The records and images are read only as they are written, since they may be many."""
         edit, report, theirs = self._edit, self._report, self._theirs
         report.captures, report.fingers = len(self._images), len(self._records)
-        if report.fingers or edit != Edit():
+        if edit != Edit():
             report.changes_something = True
             edit.note("merged a backup")
             edit.images = ((each, theirs.image(each).read()) for each in self._images)

@@ -80,18 +80,26 @@ class Pairing:
                 pair.conflicts[finger] = conflict
         if not is_by_name:
             return
-        has_gaps = not self._losses.lists.isdisjoint([ours.id, theirs.id]) or any(
-            side.disk.fingers_of(person).damaged
-            for side, person in ((self._here, ours), (self._there, theirs))
-        )
-        has_no_link = our_veins and their_veins and our_veins.keys().isdisjoint(their_veins)
+        is_unproven = our_veins.keys().isdisjoint(their_veins)
         if pair.conflicts:
             pair.doubt = " ".join(pair.conflicts.values())
-        elif has_gaps and our_veins.keys().isdisjoint(their_veins):
+        elif is_unproven and (self._has_gaps(self._here, ours) or self._has_gaps(self._there, theirs)):
             pair.doubt = f"A damaged file hides whether {ours.name} is one person here and there."
         # A study gives each person one name. Elsewhere, each of two people would verify as the other.
-        elif has_no_link and not (ours.is_participant and theirs.is_participant):
+        elif (
+            is_unproven and our_veins and their_veins and not (ours.is_participant and theirs.is_participant)
+        ):
             pair.doubt = f"One name has two fingers: {ours.name} has none in common here and there."
+
+    def _has_gaps(self, side: Comparer, person: Person) -> bool:
+        """Whether damage hides some of a person's veins."""
+        disk = side.disk
+        try:
+            for capture in disk.captures(person.id):
+                disk.image(capture.id).read()
+        except DamagedFile:
+            return True
+        return person.id in self._losses.lists or bool(disk.fingers_of(person).damaged)
 
     def _conflict(
         self, place: FingerId, label: Label, veins: list[Features], ours: list[Features], same: Label | None

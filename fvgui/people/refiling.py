@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from fvgui.domain.audit import Action
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person
@@ -187,7 +188,7 @@ class Refiling:
         edit.save(
             record := self._templates.new_record(person, finger.finger, selection.samples, offered[0].sensor)
         )
-        edit.note("enrolled", person.id, finger.finger)
+        edit.note(Action.ENROLLED, person.id, finger.finger)
         self.done.enrolled.append(record.summary.label)
         self.done.remarks.append(f"{record.summary.label} is enrolled from its captures.")
         self.done.not_in_template |= {

@@ -52,9 +52,9 @@ def restore(
             _follow(staged, later, edit, done)
             holds = tuple(each.id for each in disk.people())
             edit.copies.append(replace(disk.entry(Action.RESTORED), path=str(file.absolute()), holds=holds))
-        done.fingers = len((listing := disk.all_fingers()).cards)
-        damage = *listing.damaged, *disk.damage(is_thorough=True).warnings
-        done.warnings += [str(each).replace(str(folder), str(target.folder)) for each in damage]
+        done.fingers = len(disk.all_fingers().cards)
+        damage = *disk.damaged_fingers(), *disk.damage(is_thorough=True).warnings
+        done.warnings += [each.replace(str(folder), str(target.folder)) for each in damage]
         done.warnings += [] if done.knows_later else [CANNOT_KNOW]
 
     restore_backup(file, target.folder, code, passphrase, revise)
@@ -112,6 +112,12 @@ def _follow(staged: Workspace, later: list[DiskStore], edit: Edit, done: Restore
             for now in withdrawals.successors_of(person, store):
                 ids[now.id] = person.id
                 edit.put(person := _with_later_facts(person, now))
+        for now in (each for each in store.people() if each.consents and not each.consent_day):
+            # Someone who came only after the backup. Without their no, a list or a merge would bring a yes.
+            if now.id not in ids and not (
+                staged.disk.files.people.id_of(now.name) or withdrawals.against(now)
+            ):
+                edit.people.setdefault(now.id, replace(now, notes={}))
         edit.copies += unknown_copies(staged.disk, filter(None, store.audit()), ids)
     for person in list(edit.people.values()):
         if person == (before := staged.disk.person_with(person.id)):

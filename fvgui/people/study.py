@@ -56,6 +56,7 @@ class Study:
     def __init__(self, workspace: Workspace) -> None:
         self._store, self._changing = workspace.disk, workspace.changing
         self.losses, self.erasures = workspace.disk.damage, workspace.disk.erasures
+        self.damaged_fingers = workspace.disk.damaged_fingers
 
     def plan(self) -> Plan:
         """The vault's plan, or the default one."""

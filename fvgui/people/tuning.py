@@ -1,6 +1,7 @@
 """The engine that a vault asks for: the shipped one, or its own model and calibration."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -29,15 +30,15 @@ OUTDATED = (
 class Tuning:
     """Builds the vault's engine, and changes its model and calibration."""
 
-    def __init__(self, store: DiskStore, shipped: Engine | None) -> None:
-        self._store = store
+    def __init__(self, store: DiskStore, shipped: Engine | None, settings: Callable[[], Settings]) -> None:
+        self._store, self._settings = store, settings
         self._shipped = shipped
         self._guard = threading.Lock()
         self._built: tuple[Settings, Engine] | None = None
 
     def engine(self) -> Engine:
         """The engine for the vault's present settings, which another program may have changed."""
-        settings = self._store.settings()
+        settings = self._settings()
         with self._guard:
             if self._built is None or self._built[0] != settings:
                 engine = self._uncalibrated(settings.model)
@@ -53,11 +54,11 @@ class Tuning:
 
     def calibration(self) -> VaultCalibration | None:
         """The vault's own calibration for its engine. None if it has none."""
-        return self._store.settings().calibration_for(self.engine().fingerprints.scores)
+        return self._settings().calibration_for(self.engine().fingerprints.scores)
 
     def has_lapsed(self) -> bool:
         """Whether a new engine has voided the calibration. Its user may count on a stricter threshold."""
-        return bool(self._store.settings().calibrations) and self.calibration() is None
+        return bool(self._settings().calibrations) and self.calibration() is None
 
     def has_outdated_model(self) -> bool:
         """Whether the shipped model stands in for the vault's own, which this release cannot use."""
@@ -76,13 +77,13 @@ class Tuning:
         )
         self._store.create()
         with self._store.writing():
-            calibrations = (*self._store.settings().calibrations, own)
+            calibrations = (*self._settings().calibrations, own)
             self._store.files.settings.set_calibrations(calibrations, self._store.entry("calibrated"))
 
     def undo_calibration(self) -> None:
         """Drops the newest calibration for the present engine. If there is none, it drops all lapsed ones."""
         with self._store.writing():
-            calibrations, latest = self._store.settings().calibrations, self.calibration()
+            calibrations, latest = self._settings().calibrations, self.calibration()
             if not calibrations:
                 raise FvguiError("This vault has no calibration of its own to undo.")
             kept = tuple(own for own in calibrations if own != latest) if latest else ()
@@ -90,7 +91,7 @@ class Tuning:
 
     def model(self) -> VaultModel | None:
         """The vault's own model. None if it uses the shipped one."""
-        return self._store.settings().model
+        return self._settings().model
 
     def set_model(self, path: Path | None) -> None:
         """Copies a model into the vault and uses it. None returns to the shipped one."""

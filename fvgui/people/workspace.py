@@ -19,6 +19,7 @@ from fvgui.people.tuning import Tuning
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import NotEnrolled
 from fvgui.vault.guest_store import GuestStore
+from fvgui.vault.settings import Settings
 from fvgui.vault.store import Edit, Store
 
 RECENT_VERDICTS = 20
@@ -64,9 +65,9 @@ class RecentVerdicts:
 class Workspace:
     """The state that the parts of `People` share."""
 
-    def __init__(self, disk: DiskStore, engine: Engine | None) -> None:
+    def __init__(self, disk: DiskStore, engine: Engine | None, *, ignores_settings: bool = False) -> None:
         self.disk, self.guests = disk, GuestStore()
-        self.tuning = Tuning(disk, engine)
+        self.tuning = Tuning(disk, engine, Settings if ignores_settings else disk.settings)
         self.recent = RecentVerdicts()
         self._glass = Glass()
         self._unstored = Glass()

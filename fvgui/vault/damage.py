@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from fvgui.domain.audit import Action
+from fvgui.domain.person import FingerId, Label
+from fvgui.domain.record import Damage
 from fvgui.domain.wording import counted
 from fvgui.vault.errors import DamagedFile
 from fvgui.vault.log_entries import read_audit
@@ -12,6 +14,12 @@ from fvgui.vault.study_files import PLAN, STUDY
 from fvgui.vault.vault_files import VaultFiles
 
 _GAVE_CAPTURES = Action.CAPTURED, Action.IMPORTED, Action.MERGED_CAPTURES, Action.MOVED_CAPTURE
+_LEAVES_A_RECORD: dict[str, bool] = {
+    Action.ENROLLED: True,
+    Action.MERGED_TEMPLATE: True,
+    Action.DISCARDED: False,
+    Action.MOVED_CAPTURE: False,
+}
 
 
 @dataclass
@@ -65,3 +73,18 @@ def find_losses(files: VaultFiles, is_thorough: bool) -> Losses:
         except DamagedFile as error:
             losses.warnings.append(f"A capture of {files.people.name_of(owners[capture_id])}: {error}")
     return losses
+
+
+def damaged_fingers(files: VaultFiles) -> list[str]:
+    """A warning for each record that is damaged, or that is missing though the log of changes has it."""
+    expected: dict[FingerId, bool] = {}
+    for entry in read_audit(files.audit):
+        if entry and entry.person_id and entry.finger and entry.action in _LEAVES_A_RECORD:
+            expected.setdefault(FingerId(entry.person_id, entry.finger), _LEAVES_A_RECORD[entry.action])
+    damaged = list(files.fingers.everyone().damaged)
+    for finger in filter(expected.get, expected):
+        if not (path := files.fingers.path(finger)).exists():
+            damaged.append(
+                Damage(Label(files.people.name_of(finger.person_id), finger.finger), path, "is missing")
+            )
+    return list(map(str, damaged))

@@ -20,7 +20,7 @@ from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
 from fvgui.files import MANIFEST, file_errors, is_vacant
 from fvgui.vault.backup import finish_restore
-from fvgui.vault.damage import Losses, find_losses
+from fvgui.vault.damage import Losses, damaged_fingers, find_losses
 from fvgui.vault.edits import commit_edit
 from fvgui.vault.errors import DamagedFile
 from fvgui.vault.format_1 import migrate
@@ -161,6 +161,9 @@ class DiskStore:
 
     def damage(self, *, is_thorough: bool = False) -> Losses:
         return find_losses(self.files, is_thorough) if self.exists else Losses()
+
+    def damaged_fingers(self) -> list[str]:
+        return damaged_fingers(self.files) if self.exists else []
 
     def stray_logs(self) -> list[Path]:
         if not self.exists:

@@ -48,9 +48,11 @@ class DamagedRecord(VaultError):
 class DamagedFile(VaultError):
     """A person's record, a list of captures or the like that cannot be trusted."""
 
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(path, cause)
+    def __init__(
+        self, path: Path, cause: str, advice: str = "Restore a backup, or erase what it belongs to."
+    ) -> None:
+        super().__init__(path, cause, advice)
         self.path, self.cause = path, cause
 
     def __str__(self) -> str:
-        return f"{self.path} {self.cause}. Restore a backup, or erase what it belongs to."
+        return "{} {}. {}".format(*self.args)

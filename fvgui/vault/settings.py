@@ -12,7 +12,7 @@ from fvgui.domain.audit import AuditEntry
 from fvgui.domain.calibration import Calibration
 from fvgui.files import file_errors, to_json
 from fvgui.vault.changes import Changes
-from fvgui.vault.errors import Unreadable, VaultError
+from fvgui.vault.errors import DamagedFile, Unreadable, VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.sealed_file import Content, read_all, seal_file
 from fvgui.vault.sealed_values import Signature, signature
@@ -76,9 +76,8 @@ class SettingsFile:
                         json.loads(read_all(self._key, self._path)["settings"] if seen else "{}"), Settings
                     )
                 except Unreadable as error:
-                    raise VaultError(
-                        f"{self._path} {error}. Remove it to return to the shipped model and threshold."
-                    ) from None
+                    advice = "Remove it to return to the shipped model and threshold."
+                    raise DamagedFile(self._path, str(error), advice) from None
                 self._cached = seen, settings
         return settings
 

@@ -305,3 +305,23 @@ def test_the_next_command_clears_an_export_that_was_killed(fvgui, imported):
     assert list(Path().glob(".*.partial/*/*/*/*.png"))
     fvgui("list")
     assert sorted(path.name for path in Path().iterdir()) == ["set", "v"]
+
+
+def test_a_merge_that_would_erase_needs_yes_and_gives_the_receipt(fvgui):
+    for vault in ("v", "w"):
+        fvgui("consent", "--person", "P1", "yes", "--new", vault=vault)
+    fvgui("delete", "--person", "P1", "--yes", vault="w")
+    fvgui("backup", "w.zip", vault="w")
+    assert (
+        "what is kept here of P1, so nothing was changed. Add --yes" in fvgui("merge", "w.zip", status=2)[1]
+    )
+    assert len(fvgui("participants")[0]) == 1
+    assert fvgui("merge", "w.zip", "--yes", "--receipt", "r.txt")[0][0]["erased"] == ["P1"]
+    assert ("Person: P1" in Path("r.txt").read_text("utf-8"), fvgui("participants")[0]) == (True, [])
+
+
+def test_an_export_of_a_study_takes_others_only_with_everyone(fvgui, imported):
+    fvgui("consent", "--person", "p0", "yes")
+    [done], messages = fvgui("export", "--all", "study")
+    assert (done["people"], "Add --everyone" in messages) == (1, True)
+    assert fvgui("export", "--all", "all", "--everyone")[0][0]["people"] == 2

@@ -1,17 +1,30 @@
 """Two stations become one."""
 
 import shutil
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
 from fvgui.domain.person import Label
 from fvgui.domain.verdict import Claim
+from fvgui.people.merge import WouldErase
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
+from fvgui.people.study import ListEffect
 from fvgui.vault.errors import MissingKey
-from tests.fingers import ANA, contents, enrol, fingers_of, present
-from tests.studies import INDEX, RING, backup_of, captures_of, holds_image, holds_text, study_of, visit
+from tests.fingers import ANA, contents, enrol, fingers_of, present, samples
+from tests.people.two_stations import local_clock
+from tests.studies import (
+    INDEX,
+    RING,
+    backup_of,
+    captures_of,
+    file_unchecked,
+    holds_image,
+    holds_text,
+    study_of,
+    visit,
+)
 
 PIA, QUINN = "Pia-One", "Quinn-Two"
 
@@ -157,3 +170,86 @@ def test_a_note_that_differs_is_a_conflict(here, there):
     there.study.set_notes(PIA, {"Age": "43"})
     assert "'34' here, and '43' there" in merge(here, there).conflicts[0]
     assert here.study.get(PIA).person.notes == {"Age": "34"}
+
+
+def test_a_merge_erases_nobody_unless_that_is_agreed(here, there):
+    there.delete(Claim(PIA))
+    before, file = stored(here), backup_of(there)
+    with pytest.raises(WouldErase, match=PIA):
+        here.copies.merge(file)
+    assert [each.person.name for each in here.copies.merge(file, preview=True).erased] == [PIA]
+    assert stored(here) == before
+
+
+@pytest.mark.parametrize("is_participant", [True, False])
+def test_the_name_of_someone_who_was_never_in_a_study_erases_nobody(here, there, is_participant):
+    if is_participant:
+        here.study.give_consent("Ana", date.today(), may_be_new=True)
+    enrol(here, ANA, 5)
+    enrol(there, ANA, 6)
+    there.delete(Claim("Ana"))
+    assert (merge(here, there).erased, fingers_of(here, "Ana")) == ([], [ANA])
+    assert merge(there, here).added == ["Ana"] * is_participant
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_readmission_and_a_consent_elsewhere_keep_the_person_and_their_captures(here, there, is_shared):
+    if is_shared:
+        merge(there, here)
+    here.delete(Claim(PIA))
+    here.study.give_consent(PIA, date.today())
+    there.study.give_consent(PIA, date.today())
+    file_unchecked(there, PIA, 1, 8, visit=2)
+    assert merge(there, here).erased == merge(here, there).erased == []
+    assert holds_image(here, 1, 8) and holds_image(there, 1, 8)
+
+
+def test_someone_who_was_deleted_and_enrolled_again_keeps_a_finger_from_since(here, there):
+    enrol(here, ANA, 5)
+    merge(there, here)
+    there.delete(Claim("Ana"))
+    there.enrol(ANA, samples(there, 5, [4, 5]))
+    enrol(here, Label("Ana", RING), 6)
+    assert (merge(here, there).erased, len(fingers_of(here, "Ana"))) == ([], 2)
+
+
+def test_a_participant_who_enrolled_after_withdrawing_elsewhere_is_left_to_staff(here, there):
+    there.delete(Claim(PIA))
+    enrol(here, Label(PIA, RING), 6)
+    report = merge(here, there)
+    assert (report.erased, "may be the participant who withdrew" in report.conflicts[0]) == ([], True)
+    assert "Pia-One withdrew" in merge(there, here).left_out[0]
+
+
+def test_captures_alone_tell_two_people_of_one_name_apart(here, there):
+    visit(here, QUINN, 1, (3, 0))
+    for into, other in ((here, there), (there, here)):
+        assert merge(into, other).conflicts[0].startswith("One name has two fingers: Quinn-Two")
+    assert (present(here, None, 2).accepted, holds_image(there, 3, 0)) == (False, False)
+
+
+def test_a_withdrawal_covers_earlier_names_but_not_one_that_is_now_anothers(here, there):
+    for old, new in ((PIA, "Slip"), (QUINN, PIA), ("Slip", "Pia-Renamed"), (PIA, QUINN)):
+        here.register.rename(old, new)
+    here.delete(Claim("Pia-Renamed"))
+    assert (merge(here, there).added, holds_image(here, 1, 2), holds_image(here, 2, 0)) == ([], False, True)
+    assert here.study.add([ListedPerson(PIA, True)])[0].effect is ListEffect.LEFT_OUT
+    assert [each.person.name for each in merge(there, here).erased] == [PIA]
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("<+14>-14", 0), ("UTC", 30)])
+def test_a_no_beats_an_earlier_yes_from_a_station_that_is_ahead(here, there, zone, hours):
+    with local_clock(zone, timedelta(hours=hours)):
+        here.study.give_consent(QUINN, date.today())
+    with local_clock("<-12>+12", timedelta()):
+        there.study.refuse_consent(QUINN)
+    for into, other in ((here, there), (there, here)):
+        merge(into, other)
+        assert into.study.get(QUINN).person.consent == "taken-back"
+
+
+def test_a_withdrawal_on_a_slow_clock_still_comes_after_the_consent_that_it_knew_of(here, there):
+    merge(here, there)
+    with local_clock("UTC", timedelta(hours=-30)):
+        here.delete(Claim(QUINN))
+    assert [each.person.name for each in merge(there, here).erased] == [QUINN]

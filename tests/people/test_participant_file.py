@@ -116,7 +116,7 @@ def test_a_list_in_a_code_page_is_read_as_excel_on_that_computer_would(tmp_path,
 
 def test_another_latin_code_page_is_named_and_can_be_chosen(tmp_path):
     (path := tmp_path / "a.csv").write_text("id\nJiří\nTomáš\nAna\n", "cp1250")
-    assert f"as {read_participants(path).encoding}" in read_participants(path).how_read
+    assert "Read it as cp125" in read_participants(path).how_read
     assert people_in(path, encoding="cp1250")[0].name == "Jiří"
 
 

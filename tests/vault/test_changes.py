@@ -150,3 +150,16 @@ def test_one_finger_enrolled_twice_at_once_gets_one_name(tmp_path, engine):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(try_as, "ABC"))
     assert len(People(tmp_path, engine).listing().labels) == 1
+
+
+def test_each_new_file_is_on_the_disk_before_it_takes_its_place(people, monkeypatch):
+    synced, placed, rename = set(), [], os.replace
+
+    def replace_and_note(source, target):
+        placed.append(os.stat(source).st_ino in synced)  # noqa: PTH116
+        rename(source, target)
+
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    monkeypatch.setattr(os, "replace", replace_and_note)
+    CHANGES["enrol"](people)
+    assert len(placed) >= 4 and all(placed)

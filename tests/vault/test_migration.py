@@ -21,6 +21,7 @@ from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import Locked
 from fvgui.vault.key import Key
 from fvgui.vault.manifest import read_manifest
+from fvgui.vault.sealed_lines import SealedLines
 from tests.fingers import contents, present
 from tests.studies import holds_text
 from tests.vault.test_changes import before_each_step
@@ -142,3 +143,19 @@ def test_a_full_disk_leaves_the_old_vault_as_it_was(folder):
             opened(folder)
         assert {path: content for path, content in contents(folder).items() if content} == before
     assert opened(folder) == WHOLE
+
+
+def test_a_backup_copies_an_old_vault_as_it_is(migrated, tmp_path):
+    before = {
+        path.relative_to(migrated.path).as_posix(): each for path, each in contents(migrated.path).items()
+    }
+    assert "earlier release" in migrated.copies.backup(tmp_path / "old.zip")[0]
+    with zipfile.ZipFile(tmp_path / "old.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == before
+    assert read_manifest(migrated.path).version == 1
+
+
+def test_someone_whom_only_the_log_still_names_is_not_listed(folder, migrated):
+    log = SealedLines(folder / "changes.log", Key.from_code(CODE))
+    log.append(next(log.newest_first()) | {"person": "Gave-It-Away", "holds": ["Gave-It-Away"]})
+    assert summary(migrated) == PEOPLE

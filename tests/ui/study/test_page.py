@@ -8,9 +8,11 @@ from fvgui.capture.catalog import source_for
 from fvgui.domain.person import Label
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import Claim
+from fvgui.evaluation.inspection import Choice
+from fvgui.ui.widgets.dialogs import Dialog
 from tests.data_sets import collection
-from tests.fingers import ANA, contents, fingers_of, present
-from tests.studies import INDEX, RING, backup_of, captures_of, study_of, visit
+from tests.fingers import ANA, BEN, contents, enrol, fingers_of, present
+from tests.studies import INDEX, RING, backup_of, captures_of, file_unchecked, study_of, visit
 
 
 def choose(user, button, text):
@@ -268,3 +270,58 @@ def test_no_folders_name_stays_in_the_settings(open_window, files, file_answers,
         for path, content in contents(isolated_user).items()
         if b"finger 1" in content or path.name == "QtProject.conf"
     ]
+
+
+def test_the_export_dialog_leaves_out_outsiders_and_counts_what_is_to_review(open_window, lab):
+    enrol(lab, BEN, 5)
+    file_unchecked(lab, "Pia", 9, 0, visit=2)
+    user = open_window()
+    choose(user, user.go_to("study").data, "Export")
+    assert (user.dialog.choice.people, "Still to review: 1 capture" in user.visible_text()) == (["Pia"], True)
+    user.dialog.visits.tick_all(False)
+    assert "Still to review" not in user.visible_text()
+
+
+def test_a_receipt_is_not_lost_to_escape(open_window, lab, tmp_path, file_answers):
+    user = open_window()
+    page = user.go_to("study")
+    user.until(lambda: page.panel.shown)
+    choose(user, page.panel.edit, "Withdraw")
+    user.answer("Withdraw")
+    user.qtbot.keyClick(receipt := user.dialog, Qt.Key.Key_Escape)
+    [question] = receipt.findChildren(Dialog)
+    assert question.title.text() == "Close without the receipt?"
+    question.reject()
+    file_answers.append(tmp_path / "receipt.txt")
+    user.answer("Save…")
+    user.qtbot.keyClick(receipt, Qt.Key.Key_Escape)
+    assert (user.dialog, "Person: Pia" in (tmp_path / "receipt.txt").read_text("utf-8")) == (None, True)
+
+
+@pytest.mark.parametrize("has_consent", [True, False])
+def test_what_analyse_saves_of_a_participant_is_gated_and_logged(open_window, lab, tmp_path, has_consent):
+    user = open_window()
+    choose(user, user.go_to("study").data, "Evaluate")
+    user.until(lambda: "analyse" in user.window.pages.built and user.page.evaluate_tab.survey)
+    evaluate, inspect = user.page.evaluate_tab, user.page.inspect_tab
+    evaluate.start()
+    user.until(lambda: evaluate.results.shown)
+    inspect.show_pair(*(Choice(each.name, each) for each in evaluate.survey.entries[:2]))
+    user.until(lambda: inspect.stages)
+    if not has_consent:
+        lab.study.refuse_consent("Pia")
+    (out := tmp_path / "out").mkdir()
+    exports = {
+        "figure.png": inspect.export_figure,
+        "patches.csv": inspect.export_patches,
+        "scores.csv": evaluate.export_scores,
+        "errors.csv": evaluate.export_errors,
+        "report.html": evaluate.export_report,
+        "run.fvrun": evaluate.export_run,
+    }
+    for name, export in exports.items():
+        export(out / name)
+        user.until(lambda: not (evaluate.worker.is_busy or user.context.worker.is_busy))
+    written = {str(out / name) for name in exports if has_consent}
+    assert set(map(str, out.iterdir())) == {each.path for each in lab.delete(Claim("Pia")).copies} == written
+    assert has_consent or all("Pia took back" in each.notice.text() for each in (evaluate, inspect))
