@@ -1,19 +1,28 @@
 """Finds the sensors that are plugged in, and the source that a user's words name."""
 
+import os
 import re
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from fvgui.capture.camera import Camera, list_cameras
+from fvgui.capture.camera import Camera, ListedCamera
 from fvgui.capture.drivers import InstalledDriver, installed_drivers
+from fvgui.capture.identity import Plugged, PluggedSource
 from fvgui.capture.images import list_images, read_image
 from fvgui.capture.pi_camera import NEEDS_PICAMERA2, PiCamera, list_pi_cameras
 from fvgui.capture.recordings import ImagePlayer, VideoPlayer, is_video
 from fvgui.capture.source import Source, SourceError, SourceKind
 from fvgui.capture.streams import NamedPipe, StandardInput, is_named_pipe
 from fvgui.capture.uvc.bus import UsbDevice, list_usb_devices, usb_id
+from fvgui.capture.uvc.kernel_driver import return_abandoned_sensors
 from fvgui.capture.uvc.sensor import UsbSensor
+from fvgui.capture.v4l2.camera import V4l2Camera
+from fvgui.capture.v4l2.nodes import Node
 
+_SystemCamera: type[PluggedSource[Any]] = V4l2Camera if sys.platform == "linux" else Camera
 _PIPE_IT_IN = (
     "fvgui opens no network connection, so it takes no URL. Let FFmpeg fetch the stream, and pipe it in: "
     "`ffmpeg -nostdin -use_wallclock_as_timestamps 1 -i URL -c:v rawvideo -pix_fmt gray "
@@ -52,12 +61,12 @@ class Devices:
 
 def find_devices() -> Devices:
     """Lists the Pi cameras, the system's cameras, the installed drivers and the USB devices."""
-    cameras = list_cameras()
+    cameras = _list_cameras()
     devices = _pi_entries(cameras)
     devices += [
-        Device(f"camera:{each.index}", each.name, each, each.problem)
+        Device(f"camera:{each.number}", each.name, _SystemCamera(each.id, plugged=each), each.problem)
         for each in cameras
-        if not each.is_pi_connector
+        if not _is_pi_connector(each)
     ]
     devices += map(_driver_entry, installed_drivers())
     try:
@@ -89,16 +98,19 @@ def check_frame_rate(frame_rate: float | None) -> None:
 
 def _sensor(address: str) -> Source | None:
     """The sensor that an address names. None if it is not a sensor's address."""
-    if found := re.fullmatch(r"(?:camera:|/dev/video)(\d{1,2})", address, re.IGNORECASE | re.ASCII):
-        camera = next((each for each in list_cameras() if each.index == int(found[1])), Camera(int(found[1])))
-        return _pi_camera(0) if camera.is_pi_connector else camera
+    if found := re.fullmatch(r"camera:(\d{1,3})", address, re.IGNORECASE | re.ASCII):
+        return _camera(f"camera:{int(found[1])}")
+    if re.fullmatch(r"camera:[0-9a-f]{4}:[0-9a-f]{4}:.+", address) or _is_video_node(address):
+        return _camera(address)
     if found := re.fullmatch(r"pi:(\d)", address, re.IGNORECASE | re.ASCII):
         return _pi_camera(int(found[1]))
-    if found := re.fullmatch(r"usb:(?:0x)?([0-9a-f]{1,4}):(?:0x)?([0-9a-f]{1,4})", address, re.IGNORECASE):
-        return _usb_source(int(found[1], 16), int(found[2], 16))
+    if found := re.fullmatch(
+        r"usb:(?:0x)?([0-9a-f]{1,4}):(?:0x)?([0-9a-f]{1,4})(@.+)?", address, re.IGNORECASE
+    ):
+        return _usb_source(usb_id(int(found[1], 16), int(found[2], 16)) + (found[3] or ""))
     if driver := next((each for each in installed_drivers() if each.address == address), None):
         return driver.create()
-    if re.fullmatch(r"camera:[0-9a-f]{4}:[0-9a-f]{4}:.+|pi:.+:.+|driver:.+", address):
+    if re.fullmatch(r"pi:.+:.+|driver:.+", address):
         if sensor := next((each for each in find_devices().sensors if each.id == address), None):
             return sensor
         state = "installed" if address.startswith("driver:") else "plugged in"
@@ -130,16 +142,43 @@ def _stream_or_recording(address: str, frame_rate: float | None) -> Source:
     return ImagePlayer(path, [path])
 
 
+def _list_cameras() -> list[Plugged]:
+    return_abandoned_sensors()
+    return _SystemCamera.list_plugged()
+
+
+def _is_video_node(address: str) -> bool:
+    """Whether it is such as /dev/video0 or a link to that, even one that is yet to appear."""
+    if not address.startswith("/") or "\0" in address:
+        return False
+    return address.startswith("/dev/v4l/") or bool(re.fullmatch(r"/dev/video\d+", os.path.realpath(address)))
+
+
+def _camera(address: str) -> Source:
+    camera = _SystemCamera(address)
+    listed = camera.choose_from(_list_cameras())
+    return _pi_camera(0) if _is_pi_connector(listed) else camera
+
+
+def _is_pi_connector(camera: Plugged | None) -> bool:
+    return isinstance(camera, Node) and camera.is_pi_connector
+
+
 def _pi_camera(number: int) -> PiCamera:
     return next((each for each in list_pi_cameras() if each.number == number), PiCamera(number))
 
 
-def _pi_entries(cameras: list[Camera]) -> list[Device]:
-    """Lists the Pi cameras. Without Picamera2, one on the connector is listed to say what it needs."""
-    entries = [Device(f"pi:{each.number}", each.name, each) for each in list_pi_cameras()]
-    if not entries and any(each.is_pi_connector for each in cameras):
-        return [Device("pi:0", PiCamera(0).name, PiCamera(0), NEEDS_PICAMERA2)]
-    return entries
+def _pi_entries(cameras: Sequence[Plugged]) -> list[Device]:
+    """Lists the Pi cameras. Without a working Picamera2, one on the connector is listed to say so."""
+    problem = NEEDS_PICAMERA2
+    try:
+        if entries := [Device(f"pi:{each.number}", each.name, each) for each in list_pi_cameras()]:
+            return entries
+    except SourceError as error:
+        problem = str(error)
+    if any(map(_is_pi_connector, cameras)):
+        return [Device("pi:0", PiCamera(0).name, PiCamera(0), problem)]
+    return []
 
 
 def _driver_entry(driver: InstalledDriver) -> Device:
@@ -150,30 +189,38 @@ def _driver_entry(driver: InstalledDriver) -> Device:
     return Device(driver.address, source.name, source, note=f"From {driver.entry_point.module}.")
 
 
-def _usb_source(vendor: int, product: int) -> Source:
-    device = next((each for each in list_usb_devices() if each.id == usb_id(vendor, product)), None)
-    if device is None:
-        return UsbSensor(vendor, product, f"USB sensor {vendor:04x}:{product:04x}")
-    cameras = list_cameras()
+def _usb_source(address: str) -> Source:
+    cameras = _list_cameras()
+    sensor = UsbSensor(address)
+    device = sensor.choose_from(list_usb_devices())
+    if device is None or (device.video and device.video.streams):
+        return sensor
+    if camera := _same_camera(device, cameras):
+        return _SystemCamera(camera.id, plugged=camera)
     entry = _usb_entry(device, cameras)
-    if source := entry.source or _same_camera(device, cameras):
-        return source
     raise SourceError(f"{entry.name} cannot be used: {entry.problem or entry.note}")
 
 
-def _usb_entry(device: UsbDevice, cameras: list[Camera]) -> Device:
-    camera = _same_camera(device, cameras)
-    name = camera.name if camera and device.problem else device.name
+def _usb_entry(device: UsbDevice, cameras: Sequence[Plugged]) -> Device:
     if device.video is None:
-        return Device(device.id, name, None, note="It is not a USB video class device.")
+        return Device(device.model, device.name, None, note="It is not a USB video class device.")
     if device.video.streams:
-        sensor = UsbSensor(device.vendor, device.product, name)
-        return Device(device.id, name, sensor, device.problem, "Streamed directly, over a bulk endpoint.")
+        sensor = UsbSensor(device.id, plugged=device)
+        return Device(
+            device.id, device.name, sensor, device.problem, "Streamed directly, over a bulk endpoint."
+        )
     how = "isochronously" if device.video.is_isochronous else "in an encoding that is not read directly"
-    if camera:
-        return Device(device.id, name, None, note=f"It streams {how}, so it opens as camera:{camera.index}.")
-    return Device(device.id, name, None, f"It streams {how}, and needs the system's camera driver.")
+    if camera := _same_camera(device, cameras):
+        note = f"It streams {how}, so it opens as camera:{camera.number}."
+        return Device(device.id, device.name, None, note=note)
+    return Device(device.id, device.name, None, f"It streams {how}, and needs the system's camera driver.")
 
 
-def _same_camera(device: UsbDevice, cameras: list[Camera]) -> Camera | None:
-    return next((each for each in cameras if each.usb_ids == (device.vendor, device.product)), None)
+def _same_camera(device: UsbDevice, cameras: Sequence[Plugged]) -> Plugged | None:
+    """The system's camera that a USB device is. Only Linux says which of several of one model that is."""
+    for each in cameras:
+        if isinstance(each, Node) and each.usb and each.usb.device_id == device.device_id:
+            return each
+    ids = device.vendor, device.product
+    alike = [each for each in cameras if isinstance(each, ListedCamera) and each.usb_ids == ids]
+    return alike[0] if len(alike) == 1 else None

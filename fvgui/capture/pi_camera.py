@@ -7,12 +7,14 @@ import contextlib
 import importlib.util
 import os
 import sys
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from fvgui.capture.hold import Hold, Knob, Knobs, Limits
 from fvgui.capture.source import (
+    COMMON_SIZES,
+    Automatic,
     Capabilities,
     Control,
     Encoding,
@@ -24,24 +26,34 @@ from fvgui.capture.source import (
 )
 from fvgui.domain.image import Image
 
+PIPE_COMMAND = (
+    "rpicam-vid -t 0 -n --flush --codec mjpeg -q 95 --framerate 30 --shutter 10000 --gain 1 --awbgains 1,1 "
+    "--autofocus-mode manual --lens-position 10 --denoise off -o -"
+)
+"""It holds what `PiCamera` holds."""
 NEEDS_PICAMERA2 = (
     "A Raspberry Pi camera needs Picamera2. Run `sudo apt install python3-picamera2`, and install fvgui in "
     "an environment made with `python3 -m venv --system-site-packages`. Or pipe the camera in: "
-    "`rpicam-vid -t 0 -n --flush --codec mjpeg -q 95 -o - | fvgui --source -`."
+    f"`{PIPE_COMMAND} | fvgui --source -`."
 )
-_SIZES = (320, 240), (640, 480), (800, 600), (1280, 720), (1280, 960)
-_CONTROLS = {
-    Control.EXPOSURE: ("ExposureTime", 100),
-    Control.GAIN: ("AnalogueGain", 1),
-    Control.FOCUS: ("LensPosition", 1),
+_MODES = tuple(Mode(width, height, Encoding.GREY) for width, height in COMMON_SIZES if width <= 1280)
+_SWITCHES: dict[Knob, tuple[str, type]] = {
+    Automatic.EXPOSURE: ("AeEnable", bool),
+    Automatic.GAIN: ("AeEnable", bool),
+    Automatic.WHITE_BALANCE: ("AwbEnable", bool),
+    Automatic.FOCUS: ("AfMode", int),
 }
-"""libcamera's name for each, and how many of its units make one of ours."""
+"""libcamera's name and type for each."""
+_CONTROLS: dict[Knob, tuple[str, type, int]] = {
+    Control.EXPOSURE: ("ExposureTime", int, 100),
+    Control.GAIN: ("AnalogueGain", float, 1),
+    Control.FOCUS: ("LensPosition", float, 1),
+}
+"""The same, and how many of its units make one of ours."""
 _FIRST_LEVELS = {Control.EXPOSURE: 100, Control.GAIN: 1, Control.FOCUS: 10}
 """10 ms, no gain, and a focus at 10 cm."""
 _FRAME_MICROSECONDS = 33_333, 100_000
-"""From 30 frames a second down to the 10 that a pulse needs, as the exposure demands."""
-_STEADY_PICTURE = {"AeEnable": False, "AwbEnable": False, "NoiseReductionMode": 0}
-"""The camera's own corrections would imitate a pulse, or smooth it away."""
+"""30 frames a second. Only an exposure that was set to be longer slows them, down to the 10 of a pulse."""
 _READ_SECONDS = 1.0
 
 
@@ -64,29 +76,29 @@ class PiCamera(Source):
             raise SourceError(NEEDS_PICAMERA2)
         if self.number not in (each.number for each in list_pi_cameras()):
             raise SourceError(f"{self.name} was not found. Switch the Pi off, and check the camera's cable.")
-        try:
-            camera = self._camera = picamera2.Picamera2(self.number)
-        except RuntimeError:
-            raise SourceError(f"{self.name} cannot be opened. It may be busy in another program.") from None
+        camera = self._camera = self._acquire(picamera2.Picamera2)
         self._undo.callback(camera.close)
         self._undo.callback(camera.cancel_all_and_flush)  # Closing would wait behind a capture that hangs.
         self._capture: Any = None
-        modes = tuple(Mode(width, height, Encoding.GREY) for width, height in _SIZES)
-        wanted = best_mode(modes, mode)
-        controls = {**_STEADY_PICTURE, "FrameDurationLimits": _FRAME_MICROSECONDS}
+        wanted = best_mode(_MODES, mode)
+        # Noise reduction would smooth a pulse away.
+        controls = {"NoiseReductionMode": 0, "FrameDurationLimits": _FRAME_MICROSECONDS}
         camera.configure(
             # Unlike the configuration for video, this one keeps the full range from black to white.
             camera.create_preview_configuration(
                 main={"size": (wanted.width, wanted.height), "format": "YUV420"},
+                sensor=_whole_view(camera.sensor_modes),
                 controls={name: value for name, value in controls.items() if name in camera.camera_controls},
             )
         )
         self._size = camera.camera_configuration()["main"]["size"]
-        self._levels = self._limits()
-        for control in self._levels:
-            self.set_level(control, _FIRST_LEVELS[control])
+        self._hold = Hold(
+            _PiKnobs(camera)
+        )  # Nothing is given back, since libcamera starts each program anew.
+        for control, value in _FIRST_LEVELS.items():
+            self._hold.set_level(control, value)
         camera.start()
-        return Capabilities(Mode(self._size[0], self._size[1], Encoding.GREY), modes, dict(self._levels))
+        return self._hold.capabilities(Mode(self._size[0], self._size[1], Encoding.GREY), _MODES)
 
     def read(self) -> Image | None:
         # A capture that is not awaited to its end stays queued, and would swallow the next frame.
@@ -106,37 +118,79 @@ class PiCamera(Source):
         return np.ascontiguousarray(planes[:height, :width])  # The brightness plane, less its padding.
 
     def set_level(self, control: Control, value: float) -> Level:
-        level, (name, scale) = self._levels[control], _CONTROLS[control]
-        value = min(max(value, level.minimum), level.maximum)
-        self._camera.set_controls(
-            {name: round(value * scale) if control is Control.EXPOSURE else float(value)}
-        )
-        self._levels[control] = replace(level, value=value)
-        return self._levels[control]
+        return self._hold.set_level(control, value) or super().set_level(control, value)
 
     def close(self) -> None:
         self._undo.close()
 
-    def _limits(self) -> dict[Control, Level]:
-        """The range of each control in the present configuration. Only a module with a motor has a focus."""
-        levels = {}
-        for control, (name, scale) in _CONTROLS.items():
-            if limits := self._camera.camera_controls.get(name):
-                minimum, maximum = limits[:2]
-                if control is Control.EXPOSURE:  # Some sensors report no upper limit, as 0.
-                    maximum = min(maximum or _FRAME_MICROSECONDS[1], _FRAME_MICROSECONDS[1])
-                levels[control] = Level(minimum / scale, minimum / scale, maximum / scale)
-        return levels
+    def _acquire(self, camera_class: Any) -> Any:
+        """Makes a Picamera2 in two steps. One that fails leaves a pipe open, which is closed here."""
+        camera = camera_class.__new__(camera_class)
+        try:
+            camera.__init__(self.number)
+        except RuntimeError:
+            if hasattr(camera, "notifymeread") and not camera.is_open:
+                camera.notifymeread.close()
+                os.close(camera.notifyme_w)
+            raise SourceError(f"{self.name} cannot be opened. It may be busy in another program.") from None
+        return camera
+
+
+class _PiKnobs(Knobs):
+    """libcamera reports no control's value, so this remembers what was set. Before that, a switch is on."""
+
+    is_gain_a_factor = True
+
+    def __init__(self, camera: Any) -> None:
+        self._camera = camera
+        self._values: dict[Knob, float] = {
+            knob: 1 for knob, (name, _) in _SWITCHES.items() if name in camera.camera_controls
+        }
+
+    def get(self, knob: Knob) -> float | None:
+        return self._values.get(knob)
+
+    def set(self, knob: Knob, value: float) -> None:
+        name, kind, scale = _CONTROLS.get(knob) or (*_SWITCHES[knob], 1)
+        self._camera.set_controls({name: kind(value * scale)})
+        self._values[knob] = value
+
+    def limits(self, control: Control) -> Limits | None:
+        """Only a module with a motor has a focus."""
+        name, _, scale = _CONTROLS[control]
+        if name not in self._camera.camera_controls:
+            return None
+        minimum, maximum = self._camera.camera_controls[name][:2]
+        if control is Control.EXPOSURE:  # Some sensors report no upper limit, as 0.
+            maximum = maximum or _FRAME_MICROSECONDS[1]
+        return Limits(minimum / scale, maximum / scale)
+
+
+def _whole_view(sensor_modes: list[dict[str, Any]]) -> dict[str, Any]:
+    """The smallest of the sensor's modes that show the most of it, and if possible at 30 frames a second.
+
+    Left to itself, libcamera takes the one nearest to the picture's size, which may be a cut from the middle.
+    """
+
+    def area(mode: dict[str, Any]) -> int:
+        return mode["crop_limits"][2] * mode["crop_limits"][3]
+
+    raw = [each for each in sensor_modes if "crop_limits" in each]
+    if not raw:
+        return {}
+    widest = [each for each in raw if area(each) >= 0.98 * max(map(area, raw))]
+    best = min(widest, key=lambda each: (-min(each["fps"], 30), each["size"], -each["bit_depth"]))
+    return {"output_size": best["size"], "bit_depth": best["bit_depth"]}
 
 
 def list_pi_cameras() -> list[PiCamera]:
-    """Lists the camera modules, or none without Picamera2. USB cameras are left to OpenCV."""
+    """Lists the camera modules, or none without Picamera2. It raises SourceError if that is broken."""
     picamera2 = _picamera2()
     listed = picamera2.Picamera2.global_camera_info() if picamera2 else []
     cameras = [
         PiCamera(number, each["Model"], each["Id"])
         for number, each in enumerate(listed)
-        if "/usb" not in each["Id"]
+        if "/usb" not in each["Id"]  # Those are left to the kernel's driver.
     ]
     if len(cameras) > 1:
         for camera in cameras:
@@ -145,9 +199,11 @@ def list_pi_cameras() -> list[PiCamera]:
 
 
 def _picamera2() -> Any:
-    """Imports Picamera2, or returns None. Beside another NumPy than its own, it may fail in any way."""
+    """Imports Picamera2, or returns None if it is not installed."""
     if "picamera2" not in sys.modules and importlib.util.find_spec("picamera2"):
         os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "ERROR")  # It would report each start at length.
-        with contextlib.suppress(Exception):
+        try:
             importlib.import_module("picamera2")
+        except Exception as error:  # Beside another NumPy than its own, it may fail in any way.
+            raise SourceError(f"Picamera2 is installed, but fails to load: {error!r}") from None
     return sys.modules.get("picamera2")

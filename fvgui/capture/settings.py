@@ -70,6 +70,8 @@ class DeviceSettings:
     check_pulse: bool = True
     crop: Crop = Crop()
     """In the frame as the sensor gives it, before it is turned."""
+    mains_hertz: int | None = None
+    """The frequency of the mains whose flicker this device has seen."""
 
     def changes_since(self, earlier: "DeviceSettings") -> dict[str, object]:
         """The fields that differ from `earlier`, with their values here."""
@@ -92,19 +94,27 @@ class DeviceSettings:
 
 def load_settings(source: Source) -> DeviceSettings:
     """Reads a device's settings. A new device, or one whose file is unreadable, gets the defaults."""
-    try:
-        return msgspec.json.decode(_path(source).read_bytes(), type=DeviceSettings)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return DeviceSettings()
+    for device_id in source.settings_ids:
+        try:
+            return msgspec.json.decode(_path(device_id).read_bytes(), type=DeviceSettings)
+        except FileNotFoundError:
+            continue
+        except (OSError, ValueError, msgspec.DecodeError):
+            break
+    return DeviceSettings()
 
 
 def save_settings(source: Source, settings: DeviceSettings) -> None:
-    path = _path(source)
+    """Saves them where `load_settings` looks first, but never where other devices look too."""
+    path = _path(next(each for each in source.settings_ids if each == source.id or _path(each).exists()))
     with file_errors("save the sensor's settings in", path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, to_json(settings, indent=2).encode())
 
 
-def _path(source: Source) -> Path:
-    name = hashlib.sha256(source.id.encode(errors="backslashreplace")).hexdigest()[:16]
-    return platformdirs.user_config_path("fvgui", appauthor=False) / "devices" / f"{name}.json"
+def file_name_for(device_id: str) -> str:
+    return f"{hashlib.sha256(device_id.encode(errors='backslashreplace')).hexdigest()[:16]}.json"
+
+
+def _path(device_id: str) -> Path:
+    return platformdirs.user_config_path("fvgui", appauthor=False) / "devices" / file_name_for(device_id)

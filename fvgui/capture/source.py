@@ -1,7 +1,7 @@
 """The one interface behind which every source of frames stands."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -30,11 +30,19 @@ class SourceKind(StrEnum):
 
 
 class Encoding(StrEnum):
-    GREY = "8-bit"
-    GREY_10 = "10-bit"
-    GREY_12 = "12-bit"
+    """How a camera sends its pixels, the best first."""
+
     GREY_16 = "16-bit"
+    GREY_12 = "12-bit"
+    GREY_10 = "10-bit"
+    GREY = "8-bit"
     YUY2 = "YUY2"
+    YUV = "YUV"
+    RGB = "RGB"
+    BAYER_16 = "16-bit Bayer"
+    BAYER_12 = "12-bit Bayer"
+    BAYER_10 = "10-bit Bayer"
+    BAYER = "8-bit Bayer"
     MJPEG = "MJPEG"
 
 
@@ -42,6 +50,28 @@ class Control(StrEnum):
     EXPOSURE = "exposure"
     GAIN = "gain"
     FOCUS = "focus"
+
+
+class Automatic(StrEnum):
+    """What a camera may change by itself. Each can imitate a pulse, or hide one."""
+
+    EXPOSURE = "automatic exposure"
+    GAIN = "automatic gain"
+    WHITE_BALANCE = "automatic white balance"
+    FOCUS = "autofocus"
+    BACKLIGHT = "backlight compensation"
+    FRAME_RATE = "a frame rate that follows the light"
+    HUE = "automatic hue"
+    TONE = "automatic brightness or contrast"
+
+
+class Grip(StrEnum):
+    """What came of the attempt to switch one of those off."""
+
+    HELD = "held"
+    REFUSED = "refused"
+    OUT_OF_REACH = "out of reach"
+    """The system offers no switch, and does not say whether the camera has one."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +84,8 @@ class Level:
     value: float
     minimum: float
     maximum: float
+    steady_from: float | None = None
+    """Of an exposure under mains flicker: the least value at which the flicker can be kept out."""
 
 
 @dataclass(frozen=True)
@@ -74,27 +106,32 @@ class Mode:
         return Mode(width, height, Encoding.GREY if frame.itemsize == 1 else Encoding.GREY_16)
 
 
-def best_mode(modes: Iterable[Mode], wanted: Mode | None) -> Mode:
+COMMON_SIZES = (320, 240), (640, 480), (800, 600), (1280, 720), (1280, 960), (1920, 1080)
+"""What is offered for a camera that lists no sizes of its own."""
+LEAST_FRAME_RATE = 9.5
+"""A pulse needs ten frames a second."""
+_AMPLE_FRAME_RATE = 29.0
+
+
+def best_mode(modes: Iterable[Mode], wanted: Mode | None, too_slow: Collection[Mode] = ()) -> Mode:
     """Chooses the `wanted` mode if it is offered.
 
-    Otherwise it prefers an uncompressed one, then the size nearest to the wanted one or to 640×480, and then
-    the greatest depth.
+    Otherwise it prefers one that is fast enough, then an uncompressed one, then the size nearest to the
+    wanted one or to 640×480, and then the best encoding.
     """
-    by_depth = (
-        Encoding.GREY_16,
-        Encoding.GREY_12,
-        Encoding.GREY_10,
-        Encoding.GREY,
-        Encoding.YUY2,
-        Encoding.MJPEG,
-    )
     pixels = wanted.width * wanted.height if wanted else 640 * 480
 
-    def rank(mode: Mode) -> tuple[bool, bool, int, int]:
+    def rank(mode: Mode) -> tuple[bool, bool, bool, int, int]:
         distance = abs(mode.width * mode.height - pixels)
-        return mode != wanted, mode.encoding is Encoding.MJPEG, distance, by_depth.index(mode.encoding)
+        is_compressed = mode.encoding is Encoding.MJPEG
+        return mode != wanted, mode in too_slow, is_compressed, distance, list(Encoding).index(mode.encoding)
 
     return min(modes, key=rank)
+
+
+def best_frame_rate(rates: Collection[float]) -> float:
+    """The slowest of 30 a second or more, since a faster one only shortens the exposure. Else the fastest."""
+    return min((rate for rate in rates if rate >= _AMPLE_FRAME_RATE), default=max(rates))
 
 
 @dataclass(frozen=True)
@@ -104,6 +141,9 @@ class Capabilities:
     mode: Mode | None = None
     modes: tuple[Mode, ...] = ()
     levels: dict[Control, Level] = field(default_factory=dict)
+    automatics: dict[Automatic, Grip] = field(default_factory=dict)
+    is_gain_a_factor: bool = False
+    """Whether a gain of 2 doubles the light. Most cameras do not name their gain's unit."""
 
 
 class Source(ABC):
@@ -114,7 +154,7 @@ class Source(ABC):
 
     kind = SourceKind.CAMERA
     id: str
-    """Identifies the device, and is the same each time that it is plugged in. Settings are kept under it."""
+    """Identifies the device, and is the same each time that it is plugged in."""
     name: str
     seconds: float | None = None
     """When the frame last read was taken, on any steady clock. With None, it is timed as it arrives."""
@@ -129,9 +169,22 @@ class Source(ABC):
         return self.id
 
     @property
+    def is_identified(self) -> bool:
+        """False for such as `camera:0` until a camera is there. Until then its `id` is only that address."""
+        return True
+
+    @property
+    def settings_ids(self) -> tuple[str, ...]:
+        """The ids under which its settings may be kept, the best first."""
+        return (self.id,)
+
+    @property
     def is_device(self) -> bool:
         """Whether it is a physical sensor."""
         return self.kind in (SourceKind.CAMERA, SourceKind.USB)
+
+    def locate(self) -> None:  # noqa: B027
+        """Finds the device without opening it, so that `id` and `name` are its own. Raises SourceError."""
 
     @abstractmethod
     def open(self, mode: Mode | None = None) -> Capabilities:

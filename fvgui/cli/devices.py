@@ -62,6 +62,11 @@ def run_sensor(args: argparse.Namespace) -> int:
 
     if (source := chosen_source(args)) is None:
         raise FvguiError("Give --source. `fvgui devices` lists the sensors.")
+    if not source.is_identified:
+        tell(
+            f"{source.name} is not plugged in, so these settings hold only for a camera that has none of its "
+            "own. To set one camera, plug it in or give its id."
+        )
     settings = load_settings(source)
     if args.pulse:
         settings = replace(settings, check_pulse=args.pulse == "on")

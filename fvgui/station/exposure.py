@@ -14,6 +14,8 @@ TARGET = 0.75
 TOLERATED = (0.45, 0.95)
 """Within this nothing changes, so that most placements need not wait. It spans more than a doubling,
 which is the smallest step of some cameras."""
+_BRIGHTEST_FOR_STEADY = 0.9
+"""A finger is made as bright as this, if the longer exposure keeps mains flicker out."""
 _LARGEST_STEP = 2.0
 _BLACK = 0.04
 _IDLE_SECONDS = 1.0
@@ -48,7 +50,7 @@ class AutoExposure:
         """The exposure to set after this frame, or None to leave it as it is."""
         levels = self._levels(frame)
         if isinstance(found, Sample):
-            correction = self._for_finger(frame, found, levels, time, has_moved)
+            correction = self._for_finger(frame, found, levels, level, time, has_moved)
         else:
             self._is_right, correction = False, _STEPS.get(found.hint, 1.0)
         if time - self._changed_at < _RESPONSE_SECONDS:
@@ -79,19 +81,23 @@ class AutoExposure:
         return value
 
     def _for_finger(
-        self, frame: Image, sample: Sample, levels: Levels, time: float, has_moved: bool
+        self, frame: Image, sample: Sample, levels: Levels, exposure: Level, time: float, has_moved: bool
     ) -> float:
         if time - self._finger_at > _ARRIVAL_SECONDS:
             self._arrived_at = time
         finger = pixels_under(frame, sample.strip)[sample.strip.inside]
         middle, bright = levels.share(np.percentile(finger, (50, 95)))
-        self._is_right, self._searched = bool(TOLERATED[0] <= bright <= TOLERATED[1]), None
+        to_steady = (exposure.steady_from or 0) / max(exposure.value, 1e-6)
+        can_be_steadied = to_steady > 1.03 and bright * to_steady <= _BRIGHTEST_FOR_STEADY
+        self._is_right = bool(TOLERATED[0] <= bright <= TOLERATED[1]) and not can_be_steadied
+        self._searched = None
         # A fingertip on its way in says little about the light that the seated finger needs.
         if self._is_right or (has_moved and time - self._arrived_at < _ARRIVAL_SECONDS):
             return 1.0
         if middle > TOLERATED[1]:  # Mostly clipped, so there is no telling by how much.
             return 1 / _LARGEST_STEP
-        return float(min(TARGET / max(bright, 0.01), _LARGEST_STEP))
+        correction = max(TARGET / max(bright, 0.01), to_steady if can_be_steadied else 0)
+        return float(min(correction, _LARGEST_STEP))
 
     def _for_lost_finger(self, frame: Image, levels: Levels, hint: Hint) -> float:
         """A nearly white or black frame may hide a finger. Each such scene is searched once."""

@@ -18,6 +18,7 @@ from fvgui.capture.source import (
     BrokenFrameError,
     Capabilities,
     Control,
+    Level,
     Mode,
     Recording,
     Source,
@@ -27,6 +28,7 @@ from fvgui.capture.source import (
 from fvgui.capture.streams import Stream
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image
+from fvgui.station.shutter import Shutter
 
 RECONNECT_SECONDS = 0.5
 RECOVERY_SECONDS = 0.7
@@ -72,6 +74,8 @@ class Feed(ABC):
         self._is_remembered, self._is_pulse_required = True, False
         self._synchronised_at = time.perf_counter()
         self.capabilities = Capabilities()
+        self.device_levels: dict[Control, Level] = {}
+        """As the device is set. Automatic exposure may trade the exposure in `capabilities` for gain."""
         self._warn = warn
         self._strobe = Strobe()
         self._breaks = 0
@@ -145,7 +149,7 @@ class Feed(ABC):
     def _synchronise(self, saves_levels: bool = True) -> None:
         """Takes over the settings that another program has changed, and saves those changed here."""
         self._synchronised_at = time.perf_counter()
-        if not self._is_remembered:
+        if not (self._is_remembered and self.source.is_identified):
             return
         stored = load_settings(self.source)
         with self._guard:
@@ -326,7 +330,6 @@ class SensorFeed(Feed):
 
     def __init__(self, source: Source, warn: Callable[[str], object]) -> None:
         super().__init__(source, warn)
-        self._requested: dict[Control, float] = {}
         self._clock_offset = math.inf
         """From the sensor's own clock to the computer's."""
         self._last_time = -math.inf
@@ -380,16 +383,21 @@ class SensorFeed(Feed):
 
     def _stream(self) -> None:
         """Returns when stopped, or to open again in another mode."""
+        self.source.locate()
+        self._synchronise()  # A camera that was plugged in only now brings its settings.
         mode = self.settings.mode
         self.capabilities = self.source.open(mode)
-        self._requested, self._clock_offset = {}, math.inf
+        shutter = Shutter(self.source, self.capabilities, self._warn)
+        self._clock_offset = math.inf
         health = StreamHealth(self.source, time.perf_counter())
         self._heard_at = time.perf_counter() + SILENCE_SECONDS  # The first frame may take twice as long.
         if mode and self.capabilities.mode != mode:
             self._warn(f"{self.source.name} does not offer {mode}, and runs at {self.capabilities.mode}.")
         while not self._stopping.is_set() and self.settings.mode == mode:
             self._synchronise_if_due()
-            self._apply_levels(self.settings)
+            if shutter.apply(self.settings):
+                self.device_levels = shutter.device_levels
+                self.capabilities = replace(self.capabilities, levels=shutter.levels)
             if self.is_paused and not self.source.is_device:
                 self._heard_at = None
                 self._stopping.wait(POLL_SECONDS)
@@ -409,11 +417,14 @@ class SensorFeed(Feed):
                 elif self.source.is_device:  # It may yet prove to cycle through old frames, or break again.
                     self._breaks += 1
                 if not (self._strobe.is_unlit(image) or self._fault):
-                    self._deliver(image, now)
+                    self._deliver(image, now, shutter)
 
-    def _deliver(self, image: Image, arrival: float) -> None:
+    def _deliver(self, image: Image, arrival: float, shutter: Shutter) -> None:
         taken_at = self._time_taken(arrival)
-        frame = TimedFrame(image, taken_at, self._breaks, self._exposure())
+        exposure = shutter.light if self.source.exposure is None else self.source.exposure
+        frame = TimedFrame(image, taken_at, self._breaks, exposure)
+        if mains_hertz := shutter.watch(image, taken_at, self.settings.mains_hertz):
+            self.change(mains_hertz=mains_hertz)
         with self._guard:
             self._unread.append((arrival, frame))
             self.has_delivered = True
@@ -431,24 +442,3 @@ class SensorFeed(Feed):
             self._breaks += 1
         self._last_time = taken_at
         return taken_at
-
-    def _exposure(self) -> float | None:
-        levels = self.capabilities.levels
-        if self.source.exposure is not None or not levels:
-            return self.source.exposure
-        exposure, gain = levels.get(Control.EXPOSURE), levels.get(Control.GAIN)
-        factor = exposure.value if exposure else 1.0
-        if gain and gain.maximum > gain.minimum:
-            factor *= 1 + 2 * (gain.value - gain.minimum) / (gain.maximum - gain.minimum)
-        return factor
-
-    def _apply_levels(self, settings: DeviceSettings) -> None:
-        for control, value in settings.levels.items():
-            if control in self.capabilities.levels and self._requested.get(control) != value:
-                self._requested[control] = value
-                try:
-                    levels = {**self.capabilities.levels, control: self.source.set_level(control, value)}
-                except SourceError as error:  # If the device is gone, the next read says so.
-                    self._warn(str(error))
-                else:
-                    self.capabilities = replace(self.capabilities, levels=levels)

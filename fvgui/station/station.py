@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from fvgui.capture.source import Recording, Source, SourceError, SourceKind
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.sample import Hint, Unusable
-from fvgui.domain.verdict import Cause, Origin, Verdict
+from fvgui.domain.verdict import Cause, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import TryAgain
@@ -72,7 +72,6 @@ class Station:
         if source.kind is SourceKind.DEMO and people.path != demo_vault_path():
             raise FvguiError("The demo sensor works on the demo's vault alone.")
         self.people, self.source = people, source
-        self.origin = Origin(source.model, source.name, is_live=source.kind is not SourceKind.IMAGES)
         self.task: Request = None
         self.tool: SensorTool | None = None
         self.is_paused = False
@@ -245,7 +244,7 @@ class Station:
 
     def _take_up_request(self) -> None:
         if (request := self.tool or self.task) is not self._request:
-            context = TaskContext(self.people, self.origin, self._tell)
+            context = TaskContext(self.people, self.source, self._tell)
             self._request, self._task = request, task_for(request, context)
 
     def _look(self, frames: list[TimedFrame]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from fvgui.capture.source import Source, SourceKind
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.verdict import Cause, Liveness, Origin, Verdict
 from fvgui.people.people import People
@@ -49,8 +50,13 @@ class TaskContext:
     """What every task works with. `tell` publishes an event."""
 
     people: People
-    origin: Origin
+    source: Source
     tell: Callable[[Event], None]
+
+    @property
+    def origin(self) -> Origin:
+        """Asked anew each time, since a camera that is plugged in late says only then what it is."""
+        return Origin(self.source.model, self.source.name, is_live=self.source.kind is not SourceKind.IMAGES)
 
 
 class Task:

@@ -1,5 +1,6 @@
 """Stands in for Picamera2 0.3.38, after its picamera2.py, job.py, request.py and controls.py."""
 
+import os
 import time
 from concurrent.futures import CancelledError
 from typing import ClassVar
@@ -35,17 +36,31 @@ class Picamera2:
     attached: ClassVar[list] = []
     acquired: ClassVar[list] = []
     is_cable_loose = False
+    sensor_modes = tuple(
+        {"size": size, "bit_depth": depth, "fps": rate, "crop_limits": view}
+        for depth in (10, 8)
+        for size, rate, view in (
+            ((640, 480), 103.33, (1000, 752, 1280, 960)),
+            ((1640, 1232), 41.85, (0, 0, 3280, 2464)),
+            ((1920, 1080), 47.57, (680, 692, 1920, 1080)),
+            ((3280, 2464), 21.19, (0, 0, 3280, 2464)),
+        )
+    )
+    """A Camera Module 2's, whose views differ the most."""
 
     @classmethod
     def global_camera_info(cls):
         return sorted(cls.attached, key=lambda each: ("/usb" not in each["Id"], each["Id"]), reverse=True)
 
     def __init__(self, camera_num=0):
+        reading, self.notifyme_w = os.pipe()
+        self.notifymeread, self.is_open = os.fdopen(reading, "rb"), False
         if camera_num >= len(self.attached):
             raise RuntimeError(f"No camera number {camera_num} found")
         if self.acquired:
             raise RuntimeError("Camera __init__ sequence did not complete.")
         self.acquired.append(self)
+        self.is_open = True
         self.camera_controls = {
             "ExposureTime": (26, 220_417_486, 20_000),
             "AnalogueGain": (1.12, 16.0, 1.0),
@@ -53,13 +68,15 @@ class Picamera2:
             "FrameDurationLimits": (8322, 220_535_849, 33_333),
             "AeEnable": (False, True, True),
             "AwbEnable": (False, True, None),
+            "AfMode": (0, 2, 0),
             "NoiseReductionMode": (0, 4, 0),
         }
         self.controls, self.started, self._jobs = {}, False, []
         self._random = np.random.default_rng(0)
 
-    def create_preview_configuration(self, main, controls):
+    def create_preview_configuration(self, main, controls, sensor=None):
         return {
+            "sensor": sensor,
             "main": {"format": "XBGR8888", "size": (640, 480), **main},
             "controls": controls,
             "buffer_count": 4,
@@ -104,6 +121,8 @@ class Picamera2:
     def close(self):
         assert not (self._jobs and self.is_cable_loose), "stop() would wait for ever behind the capture"
         self.acquired.remove(self)
+        self.notifymeread.close()
+        os.close(self.notifyme_w)
 
     def _next_request(self):
         number = int(time.perf_counter() * 30) + 1

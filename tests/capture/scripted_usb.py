@@ -18,6 +18,8 @@ from tests.videos import with_pulse
 
 VENDOR, PRODUCT, NAME = 0x1209, 0x0001, "Scripted vein sensor"
 ADDRESS = "usb:1209:0001"
+ID = f"{ADDRESS}@200-1"
+"""Its bus is one that no computer has, so that Linux knows nothing of it."""
 ENDPOINT, PACKET = 0x81, 512
 CAMERA, PROCESSING = 1, 3
 GUIDS = {Encoding.GREY: b"Y800", Encoding.GREY_16: b"Y16 ", Encoding.YUY2: b"YUY2"}
@@ -57,19 +59,30 @@ class ScriptedSensor(usb.backend.IBackend):
 
     def install(self, monkeypatch):
         monkeypatch.setattr(bus, "load_backend", lambda: self)
-        monkeypatch.setattr("fvgui.capture.camera.enumerate_cameras", lambda backend: [])
+        monkeypatch.setattr("fvgui.capture.catalog._SystemCamera.list_plugged", staticmethod(list))
         return self
 
     @property
     def exposure(self):
         return self.controls[CAMERA, 4][1] if self.controls else 100
 
+    @property
+    def light(self):
+        """The exposure times the gain."""
+        return self.exposure * (4 ** (self.controls[PROCESSING, 4][1] / 63) if self.controls else 1)
+
     def enumerate_devices(self):
         return ["sensor"] if self.is_plugged else []
 
     def get_device_descriptor(self, dev):
         return descriptor(
-            idVendor=VENDOR, idProduct=PRODUCT, iProduct=2, bDeviceClass=0xEF, bNumConfigurations=1
+            idVendor=VENDOR,
+            idProduct=PRODUCT,
+            iProduct=2,
+            bDeviceClass=0xEF,
+            bNumConfigurations=1,
+            bus=200,
+            port_numbers=(1,),
         )
 
     def get_configuration_descriptor(self, dev, config):
@@ -212,7 +225,8 @@ class ScriptedSensor(usb.backend.IBackend):
         if control is None or len(data) != control[0]:
             return None
         if request != 0x01:
-            return control[request - 0x80].to_bytes(control[0], "little")
+            answers = {0x81: control[1], 0x82: control[2], 0x83: control[3], 0x84: 1, 0x87: control[2]}
+            return answers[request].to_bytes(control[0], "little")
         value = int.from_bytes(data, "little")
         is_automatic = address == (CAMERA, 4) and self.controls[CAMERA, 2][1] != 1
         if is_automatic or not control[2] <= value <= control[3]:
@@ -228,9 +242,9 @@ class ScriptedSensor(usb.backend.IBackend):
     def _expose(self):
         mode, picture = self.streaming, self.picture
         light = (
-            np.full((mode.height, mode.width), 0.15 * self.exposure)
+            np.full((mode.height, mode.width), 0.15 * self.light)
             if picture is None
-            else (with_pulse(picture, time.monotonic()) if self.noise else picture) * (self.exposure / 100)
+            else (with_pulse(picture, time.monotonic()) if self.noise else picture) * (self.light / 100)
         )
         return (light + self._random.uniform(-self.noise, self.noise, light.shape)).clip(0, 255)
 

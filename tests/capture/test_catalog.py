@@ -1,15 +1,16 @@
 import pytest
 from cv2_enumerate_cameras.camera_info import CameraInfo
 
+from fvgui.capture.camera import Camera
 from fvgui.capture.catalog import find_devices, source_for
 from fvgui.capture.source import SourceKind
 from fvgui.domain.errors import FvguiError
-from tests.capture.scripted_usb import ADDRESS, NAME, PRODUCT, VENDOR, ScriptedSensor
+from tests.capture.scripted_usb import ADDRESS, ID, NAME, PRODUCT, VENDOR, ScriptedSensor
 
 
 def test_listing_names_a_sensor_without_taking_it_from_its_driver(monkeypatch):
     device = ScriptedSensor().install(monkeypatch)
-    assert [(each.id, each.name) for each in find_devices().sensors] == [(ADDRESS, NAME)]
+    assert [(each.id, each.name) for each in find_devices().sensors] == [(ID, NAME)]
     assert (device.driver_on, device.handles) == ({0, 1}, 0)
 
 
@@ -18,8 +19,9 @@ def test_an_isochronous_sensor_goes_to_opencv(monkeypatch):
     with pytest.raises(FvguiError, match=r"isochronously.*camera driver"):
         source_for(ADDRESS)
     listed = [CameraInfo(4, NAME, None, VENDOR, PRODUCT, 0)]
+    monkeypatch.setattr("fvgui.capture.catalog._SystemCamera", Camera)
     monkeypatch.setattr("fvgui.capture.camera.enumerate_cameras", lambda backend: listed)
-    assert (source_for(ADDRESS).kind, source_for(ADDRESS).index) == (SourceKind.CAMERA, 4)
+    assert (source_for(ADDRESS).kind, source_for(ADDRESS).plugged.number) == (SourceKind.CAMERA, 4)
     assert [each.kind for each in find_devices().sensors] == [SourceKind.CAMERA]
 
 

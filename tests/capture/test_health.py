@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fvgui.capture.camera import Camera
 from fvgui.capture.health import StreamHealth
+from fvgui.capture.pi_camera import PiCamera
 from fvgui.capture.source import BrokenFrameError, SourceError
 
 FRAMES = np.random.default_rng(0).integers(0, 255, (4, 8, 8), np.uint8)
@@ -10,7 +10,7 @@ FRAMES = np.random.default_rng(0).integers(0, 255, (4, 8, 8), np.uint8)
 
 @pytest.fixture
 def health():
-    return StreamHealth(Camera(0), now=0)
+    return StreamHealth(PiCamera(0), now=0)
 
 
 @pytest.mark.parametrize("buffers", [1, 4])

@@ -1,32 +1,31 @@
 import sys
 from contextlib import closing
+from pathlib import Path
 
-import cv2
 import pytest
-from cv2_enumerate_cameras.camera_info import CameraInfo
 
-from fvgui.capture import camera
 from fvgui.capture.catalog import find_devices, source_for
 from fvgui.capture.settings import DeviceSettings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode, SourceError
-from fvgui.capture.v4l2 import Node
+from fvgui.capture.v4l2.camera import V4l2Camera
 from fvgui.cli import main
 from tests.capture import picamera2_stand_in
 from tests.capture.picamera2_stand_in import MODULE, WEBCAM, Picamera2
+from tests.capture.sysfs_tree import SysfsTree
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="a Pi runs Linux")
 SMALL = Mode(320, 240, Encoding.GREY)
 DRIVERS = {0: "rp1-cfe", 1: "rp1-cfe", 8: "uvcvideo", 20: "pispbe", 21: "pispbe"}
 
 
 @pytest.fixture
-def bare_pi(monkeypatch):
+def bare_pi(monkeypatch, tmp_path):
     """A Pi 5 with a camera module and a webcam, and without Picamera2."""
-    listed = [
-        CameraInfo(n, driver, f"/dev/video{n}", None, None, cv2.CAP_V4L2) for n, driver in DRIVERS.items()
-    ]
-    monkeypatch.setattr(camera, "_BACKEND", cv2.CAP_V4L2)
-    monkeypatch.setattr(camera, "enumerate_cameras", lambda backend: listed)
-    monkeypatch.setattr(camera, "describe", lambda path, fourccs: Node(DRIVERS[int(path.name[5:])]))
+    tree = SysfsTree(tmp_path, monkeypatch)
+    for number, driver in DRIVERS.items():
+        tree.add_node(number, driver)
+    monkeypatch.setattr("fvgui.capture.v4l2.nodes._is_camera", lambda *_: True)
+    monkeypatch.setattr("fvgui.capture.catalog._SystemCamera", V4l2Camera)
     monkeypatch.setattr("fvgui.capture.catalog.list_usb_devices", list)
     monkeypatch.setitem(sys.modules, "picamera2", None)
 
@@ -40,8 +39,8 @@ def pi(bare_pi, monkeypatch):
 
 
 def test_the_module_is_offered_in_place_of_its_video_nodes(pi):
-    listed = [(each.address, each.name, each.is_usable) for each in find_devices().devices]
-    assert listed == [("pi:0", "Raspberry Pi camera (imx708_noir)", True), ("camera:8", "uvcvideo", True)]
+    listed = [(each.address, each.name) for each in find_devices().devices]
+    assert listed == [("pi:0", "Raspberry Pi camera (imx708_noir)"), ("camera:8", "uvcvideo")]
     found = source_for("pi:0").id
     assert [source_for(address).id for address in ("camera:0", "/dev/video0", found)] == [found] * 3
 
@@ -60,7 +59,33 @@ def test_frames_lose_their_padding_and_bring_the_sensors_time_and_exposure(pi):
         exposures = [source.exposure for _ in range(9) if source.read() is not None]
         assert (exposures[0], exposures[-1]) == pytest.approx((11_200, 112_000))
         assert source.seconds * 30 == pytest.approx(round(source.seconds * 30), abs=1e-4)
-        assert not (Picamera2.acquired[0].controls["AeEnable"] or Picamera2.acquired[0].controls["AwbEnable"])
+
+
+def test_it_is_held_still_and_every_size_comes_from_the_whole_sensor(pi):
+    for mode in (SMALL, Mode(1280, 960, Encoding.GREY)):
+        with closing(source_for("pi:0")) as source:
+            assert list(source.open(mode).automatics.values()) == ["held"] * 4
+            (camera,) = Picamera2.acquired
+            assert [camera.controls[name] for name in ("AeEnable", "AwbEnable", "AfMode")] == [0, 0, 0]
+            assert camera.camera_configuration()["sensor"] == {"output_size": (1640, 1232), "bit_depth": 10}
+
+
+def test_a_broken_picamera2_gives_its_own_error(bare_pi, monkeypatch, tmp_path):
+    (tmp_path / "picamera2.py").write_text("raise ValueError('numpy.dtype size changed')")
+    monkeypatch.delitem(sys.modules, "picamera2")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "numpy.dtype size changed" in find_devices().devices[0].problem
+    with pytest.raises(SourceError, match="size changed"):
+        source_for("pi:0").open()
+
+
+def test_asking_a_busy_camera_again_and_again_leaks_no_descriptor(pi):
+    with closing(Picamera2()):
+        before = len(list(Path("/dev/fd").iterdir()))
+        for _ in range(20):
+            with closing(source_for("pi:0")) as source, pytest.raises(SourceError, match="busy"):
+                source.open()
+        assert len(list(Path("/dev/fd").iterdir())) <= before
 
 
 def test_a_dark_finger_is_exposed_and_accepted_with_its_pulse(pi, people):

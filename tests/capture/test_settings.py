@@ -1,6 +1,6 @@
 import numpy as np
 
-from fvgui.capture.camera import Camera
+from fvgui.capture.pi_camera import PiCamera
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode
 
@@ -8,15 +8,15 @@ CHOSEN = DeviceSettings(Mode(320, 240, Encoding.GREY_16), {Control.GAIN: 7}, Fal
 
 
 def test_each_device_remembers_its_own():
-    save_settings(Camera(0), CHOSEN)
-    assert (load_settings(Camera(0)), load_settings(Camera(1))) == (CHOSEN, DeviceSettings())
+    save_settings(PiCamera(0), CHOSEN)
+    assert (load_settings(PiCamera(0)), load_settings(PiCamera(1))) == (CHOSEN, DeviceSettings())
 
 
 def test_a_damaged_file_gives_the_safe_defaults(isolated_user):
-    save_settings(Camera(0), CHOSEN)
+    save_settings(PiCamera(0), CHOSEN)
     (path,) = isolated_user.rglob("*.json")
     path.write_text('{"flip": true')
-    assert load_settings(Camera(0)) == DeviceSettings()
+    assert load_settings(PiCamera(0)) == DeviceSettings()
 
 
 def test_turns_clockwise_and_then_mirrors():

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from fvgui.capture.catalog import source_for
+from fvgui.capture.pi_camera import NEEDS_PICAMERA2
 from fvgui.capture.source import SourceError
 from fvgui.capture.video import decode_video
 
@@ -28,13 +29,20 @@ def suggestion_for_a_url():
 def commands_of(program):
     """Each command up to the pipe into fvgui."""
     texts = [page.read_text("utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
-    return re.findall(rf"\b{program} -[^|`\n]*", "\n".join([suggestion_for_a_url(), *texts]))
+    return re.findall(rf"\b{program} -[^|`\n]*", "\n".join([suggestion_for_a_url(), NEEDS_PICAMERA2, *texts]))
 
 
 def test_ffmpeg_never_takes_the_terminal_from_the_passphrase_prompt():
     commands = commands_of("ffmpeg")
     assert len(commands) >= 3
     assert [each for each in commands if "-nostdin" not in each.split()] == []
+
+
+def test_a_piped_pi_camera_is_held_still():
+    held = {"--framerate", "--shutter", "--gain", "--awbgains", "--autofocus-mode", "--denoise"}
+    commands = commands_of("rpicam-vid")
+    assert len(commands) >= 2
+    assert [each for each in commands if not held <= set(each.split())] == []
 
 
 @pytest.mark.skipif(not (shutil.which("ffmpeg") and hasattr(os, "mkfifo")), reason="needs ffmpeg and a FIFO")

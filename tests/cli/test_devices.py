@@ -12,7 +12,7 @@ from usb.core import USBError
 from fvgui.capture.images import write_image
 from fvgui.cli import main
 from fvgui.people.people import People
-from tests.capture.scripted_usb import ADDRESS, NAME, ScriptedSensor
+from tests.capture.scripted_usb import ID, NAME, ScriptedSensor
 from tests.fingers import ANA, image, samples
 
 
@@ -20,7 +20,7 @@ def test_devices_lists_a_sensor_by_name_and_the_demo(monkeypatch, capsys):
     ScriptedSensor().install(monkeypatch)
     assert main(["devices", "--json"]) == 0
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-    assert [(row["source"], row["usable"]) for row in rows] == [(ADDRESS, True), ("--demo", True)]
+    assert [(row["source"], row["usable"]) for row in rows] == [(ID, True), ("--demo", True)]
     assert rows[0]["name"] == NAME
 
 

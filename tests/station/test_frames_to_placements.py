@@ -155,9 +155,10 @@ def test_exposure_is_right_before_the_finger_is_captured(run, monkeypatch, start
     device.picture = render(grow_finger(1))
     live = run(source)
     live.until(lambda view: view.placement)
+    exposure = device.exposure
     live.close()
     assert 0.4 < brightness(live.events[0].sample) < 0.95
-    assert load_settings(source).levels[Control.EXPOSURE] == pytest.approx(device.exposure, abs=0.5)
+    assert load_settings(source).levels[Control.EXPOSURE] == pytest.approx(exposure, abs=0.5)
 
 
 @pytest.mark.parametrize("start", [5, 2000])

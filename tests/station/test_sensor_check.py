@@ -29,7 +29,7 @@ def check(capsys, monkeypatch):
 def test_a_good_sensor_needs_no_change_and_keeps_its_exposure(check, monkeypatch):
     device = ScriptedSensor().install(monkeypatch)
     device.picture = image(1)
-    assert check(ADDRESS) == ({}, 9)
+    assert check(ADDRESS) == ({}, 11)
     exposure = load_settings(source_for(ADDRESS)).levels[Control.EXPOSURE]
     assert 0.45 < exposure / 100 * np.percentile(image(1)[90:150], 95) / 255 < 0.95
     assert not People().access.exists
@@ -37,9 +37,30 @@ def test_a_good_sensor_needs_no_change_and_keeps_its_exposure(check, monkeypatch
 
 def test_an_exposure_that_does_nothing_is_named(check, monkeypatch):
     device = ScriptedSensor().install(monkeypatch)
-    monkeypatch.setattr(ScriptedSensor, "exposure", 150)
+    monkeypatch.setattr(ScriptedSensor, "light", 150)
     device.picture = image(1)
     assert "ignores its control" in check(ADDRESS)[0]["Exposure"]
+
+
+def test_a_lamp_that_is_dimmed_by_pulses_is_named(check, tmp_path):
+    rows = np.arange(240)[:, None]
+    stay = resting(1, seconds=4)
+    banded = [each * (1 - 0.1 * ((rows + 5 * index) % 14 < 7)) for index, each in enumerate(stay)]
+    changes = check(write_video(tmp_path / "clip.mkv", noisy(banded), UNCOMPRESSED, RATE))[0]
+    assert "dimmer" in changes["Light"]
+
+
+@pytest.mark.parametrize("name", ["lamp-bands-a.png", "lamp-bands-b.png"])
+def test_the_dimmer_is_named_on_a_real_finger(check, real_data, name):
+    assert "dimmer" in check(real_data / "cases/refused" / name)[0]["Light"]
+
+
+def test_mains_flicker_in_a_video_is_named(check, tmp_path):
+    rows = np.arange(240)[:, None] / 240
+    stay = resting(1, seconds=5)
+    lit = [each * (1 + 0.03 * np.sin(2 * np.pi * (100 * n / RATE + 3 * rows))) for n, each in enumerate(stay)]
+    changes = check(write_video(tmp_path / "clip.mkv", noisy(lit), UNCOMPRESSED, RATE))[0]
+    assert "flickers with the mains" in changes["Light"]
 
 
 def grainy(picture):

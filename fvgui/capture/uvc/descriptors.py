@@ -8,7 +8,8 @@ from itertools import takewhile
 import usb.core
 import usb.util
 
-from fvgui.capture.source import Encoding, Mode
+from fvgui.capture.pixels import PIXEL_FORMATS, PixelFormat
+from fvgui.capture.source import LEAST_FRAME_RATE, Mode, best_frame_rate
 
 _VIDEO_CLASS, _CONTROL, _STREAMING = 0x0E, 1, 2
 _CLASS_DESCRIPTOR = 0x24
@@ -16,12 +17,19 @@ _HEADER, _INPUT_TERMINAL, _PROCESSING_UNIT = 1, 2, 5
 _RAW_FORMAT, _RAW_FRAME, _MJPEG_FORMAT, _MJPEG_FRAME = 4, 5, 6, 7
 _CAMERA_TERMINAL = b"\x01\x02"
 _GUID_STARTS = {
-    b"Y800": Encoding.GREY,
-    b"Y8  ": Encoding.GREY,
-    b"\x32\0\0\0": Encoding.GREY,  # Both of Windows' 8-bit luminance formats, plain and infrared.
-    b"Y16 ": Encoding.GREY_16,
-    b"YUY2": Encoding.YUY2,
+    b"Y800": b"GREY",
+    b"Y8  ": b"GREY",
+    b"\x32\0\0\0": b"GREY",  # Both of Windows' 8-bit luminance formats, plain and infrared.
+    b"YUY2": b"YUYV",
+    b"I420": b"YU12",
+    b"BY8 ": b"BA81",
+    b"BG16": b"BYR2",
+    **{code: code for code in (b"Y10 ", b"Y12 ", b"Y16 ", b"UYVY", b"NV12", b"YV12")},
+    **{code: code for code in (b"BA81", b"GBRG", b"GRBG", b"RGGB", b"GB16", b"GR16", b"RG16")},
 }
+"""The start of each format's GUID, with its code in `PIXEL_FORMATS`."""
+_WITH_COLOUR_PLANES = b"NV12", b"YV12", b"YU12"
+_INTERVALS_PER_SECOND = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,30 @@ class Stream:
     format_index: int
     frame_index: int
     frame_interval: int
+    code: bytes
+
+    @property
+    def pixel_format(self) -> PixelFormat:
+        return PIXEL_FORMATS[self.code]
+
+    @property
+    def frame_bytes(self) -> int:
+        """The length of an uncompressed frame."""
+        first_plane = self.pixel_format.row_bytes(self.mode.width) * self.mode.height
+        return first_plane * 3 // 2 if self.code in _WITH_COLOUR_PLANES else first_plane
+
+    @property
+    def is_too_slow(self) -> bool:
+        return self.frame_interval * LEAST_FRAME_RATE > _INTERVALS_PER_SECOND
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A part of the camera that has controls."""
+
+    id: int
+    controls: int
+    """One bit for each that it has."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +75,8 @@ class VideoFunction:
 
     version: int
     control_interface: int
-    camera_terminal: int | None
-    processing_unit: int | None
+    camera_terminal: Unit | None
+    processing_unit: Unit | None
     streams: tuple[Stream, ...]
     """Only those that come over a bulk endpoint, in an encoding that can be read."""
     is_isochronous: bool
@@ -61,9 +93,9 @@ def describe(device: usb.core.Device) -> VideoFunction | None:
         if block[2] == _HEADER:
             version = int.from_bytes(block[3:5], "little")
         elif block[2] == _INPUT_TERMINAL and block[4:6] == _CAMERA_TERMINAL:
-            camera = block[3]
+            camera = _unit(block, size_at=14)
         elif block[2] == _PROCESSING_UNIT:
-            processing = block[3]
+            processing = _unit(block, size_at=7)
     # A device may hold a second camera, whose interfaces follow its own control interface.
     following = video[video.index(control) + 1 :]
     own = list(takewhile(lambda each: each.bInterfaceSubClass == _STREAMING, following))
@@ -72,26 +104,44 @@ def describe(device: usb.core.Device) -> VideoFunction | None:
     return VideoFunction(version, control.bInterfaceNumber, camera, processing, streams, is_isochronous)
 
 
+def _unit(block: bytes, size_at: int) -> Unit:
+    size = block[size_at] if len(block) > size_at else 0
+    return Unit(block[3], int.from_bytes(block[size_at + 1 :][:size], "little"))
+
+
 def _streams(interface: usb.core.Interface) -> Iterator[Stream]:
     endpoint = _endpoint(interface, usb.util.ENDPOINT_TYPE_BULK)
     if endpoint is None:
         return
-    encoding, format_index = None, 0
+    code, format_index = None, 0
     for block in _blocks(interface):
         if block[2] in (_RAW_FORMAT, _MJPEG_FORMAT):
-            encoding = Encoding.MJPEG if block[2] == _MJPEG_FORMAT else _GUID_STARTS.get(block[5:9])
+            code = b"MJPG" if block[2] == _MJPEG_FORMAT else _GUID_STARTS.get(block[5:9])
             format_index = block[3]
-        elif block[2] in (_RAW_FRAME, _MJPEG_FRAME) and encoding and len(block) >= 25:
-            width, height, interval = struct.unpack_from("<HH12xI", block, 5)
+        elif block[2] in (_RAW_FRAME, _MJPEG_FRAME) and code and len(block) >= 25:
+            width, height = struct.unpack_from("<HH", block, 5)
             yield Stream(
-                Mode(width, height, encoding),
+                Mode(width, height, PIXEL_FORMATS[code].encoding),
                 interface.bInterfaceNumber,
                 endpoint.bEndpointAddress,
                 endpoint.wMaxPacketSize,
                 format_index,
                 block[3],
-                interval,
+                _best_interval(block),
+                code,
             )
+
+
+def _best_interval(frame: bytes) -> int:
+    """From a frame's descriptor. Its default, which some sensors set to 5 a second, is the last resort."""
+    default = int.from_bytes(frame[21:25], "little")
+    listed = [int.from_bytes(frame[at : at + 4], "little") for at in range(26, len(frame) - 3, 4)]
+    if len(listed) == 3 and frame[25] == 0:  # A range, in steps.
+        shortest, longest, step = listed
+        ample = min(max(_INTERVALS_PER_SECOND // 30, shortest), longest)
+        return ample - (ample - shortest) % max(step, 1)
+    by_rate = {_INTERVALS_PER_SECOND / each: each for each in listed if each}
+    return by_rate[best_frame_rate(by_rate)] if by_rate else default
 
 
 def _endpoint(interface: usb.core.Interface, transfer_type: int) -> usb.core.Endpoint | None:

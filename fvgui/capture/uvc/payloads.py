@@ -2,10 +2,8 @@
 
 from collections import deque
 
-import numpy as np
-
-from fvgui.capture.source import BrokenFrameError, Encoding, Mode
-from fvgui.capture.video import decode_jpeg_frame
+from fvgui.capture.source import BrokenFrameError, Encoding
+from fvgui.capture.uvc.descriptors import Stream
 from fvgui.domain.image import Image
 
 _FRAME_ID, _END_OF_FRAME, _ERROR = 0x01, 0x02, 0x40
@@ -14,9 +12,10 @@ _FRAME_ID, _END_OF_FRAME, _ERROR = 0x01, 0x02, 0x40
 class FrameAssembler:
     """Takes payloads with `add`, and gives whole frames with `next_frame`."""
 
-    def __init__(self, mode: Mode) -> None:
-        self._mode = mode
-        self._size = mode.width * mode.height * (1 if mode.encoding is Encoding.GREY else 2)
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self._is_compressed = stream.mode.encoding is Encoding.MJPEG
+        self._longest = 4 * stream.mode.width * stream.mode.height
         self._data = bytearray()
         self._frame_id: int | None = None
         self._damage: str | None = None
@@ -36,7 +35,7 @@ class FrameAssembler:
         if flags & _ERROR:
             self._damage = "it reports a transfer error."
         self._data += payload[payload[0] :]
-        if flags & _END_OF_FRAME or len(self._data) > 2 * self._size:
+        if flags & _END_OF_FRAME or len(self._data) > self._longest:
             self._finish()
 
     def next_frame(self) -> Image | None:
@@ -46,17 +45,11 @@ class FrameAssembler:
         data, damage = self._finished.popleft()
         if damage:
             raise BrokenFrameError(damage)
-        return decode_jpeg_frame(data) if self._mode.encoding is Encoding.MJPEG else self._decode_raw(data)
+        if not self._is_compressed and len(data) != self._stream.frame_bytes:
+            raise BrokenFrameError(f"a frame has {len(data):,} bytes, not {self._stream.frame_bytes:,}.")
+        return self._stream.pixel_format.decode(data, self._stream.mode)
 
     def _finish(self) -> None:
         if self._data or self._damage:
             self._finished.append((bytes(self._data), self._damage))
         self._data, self._damage = bytearray(), None
-
-    def _decode_raw(self, data: bytes) -> Image:
-        if len(data) != self._size:
-            raise BrokenFrameError(f"a frame has {len(data):,} bytes, not {self._size:,}.")
-        pixels = np.frombuffer(data, "<u2" if self._mode.encoding is Encoding.GREY_16 else np.uint8)
-        if self._mode.encoding is Encoding.YUY2:
-            pixels = pixels[::2]
-        return pixels.reshape(self._mode.height, self._mode.width)

@@ -1,21 +1,46 @@
-"""The class's control requests: agreeing on a stream, exposure and gain."""
+"""The class's control requests: agreeing on a stream, and the camera's controls."""
 
 import contextlib
 import struct
+from typing import NamedTuple
 
 import usb.core
 
-from fvgui.capture.source import Control, Level, SourceError
+from fvgui.capture.hold import Knob, Knobs, Limits
+from fvgui.capture.source import Automatic, Control, SourceError
 from fvgui.capture.uvc.descriptors import Stream, VideoFunction
 
 _SET, _GET = 0x21, 0xA1
-_SET_CUR, _GET_CUR, _GET_MIN, _GET_MAX = 0x01, 0x81, 0x82, 0x83
+_SET_CUR, _GET_CUR, _GET_MIN, _GET_MAX, _GET_RES, _GET_DEF = 0x01, 0x81, 0x82, 0x83, 0x84, 0x87
 _PROBE, _COMMIT = 1, 2
 _KEEP_FRAME_INTERVAL = 1
-_EXPOSURE_MODE, _MANUAL = 2, 1
-_EXPOSURE_TIME, _GAIN = 4, 4
 _LARGEST_PAYLOAD = 64 << 20
 _TIMEOUT_MS = 1000
+
+
+class _Request(NamedTuple):
+    knob: Knob
+    bit: int
+    """In the unit's list of its controls."""
+    selector: int
+    size: int
+
+
+_OF_THE_CAMERA = (
+    _Request(Automatic.EXPOSURE, bit=1, selector=0x02, size=1),
+    _Request(Automatic.FRAME_RATE, bit=2, selector=0x03, size=1),
+    _Request(Control.EXPOSURE, bit=3, selector=0x04, size=4),
+    _Request(Control.FOCUS, bit=5, selector=0x06, size=2),
+    _Request(Automatic.FOCUS, bit=17, selector=0x08, size=1),
+)
+_OF_THE_PROCESSING = (
+    _Request(Automatic.BACKLIGHT, bit=8, selector=0x01, size=2),
+    _Request(Control.GAIN, bit=9, selector=0x04, size=2),
+    _Request(Automatic.HUE, bit=11, selector=0x10, size=1),
+    _Request(Automatic.WHITE_BALANCE, bit=13, selector=0x0D, size=1),  # By component.
+    _Request(Automatic.WHITE_BALANCE, bit=12, selector=0x0B, size=1),  # By temperature.
+    _Request(Automatic.TONE, bit=18, selector=0x13, size=1),
+)
 
 
 def start_stream(device: usb.core.Device, function: VideoFunction, stream: Stream) -> int:
@@ -35,54 +60,49 @@ def start_stream(device: usb.core.Device, function: VideoFunction, stream: Strea
     return payload_size
 
 
-class Controls:
-    """Reads and sets exposure, in units of 100 µs, and gain. A device refuses a control that it lacks."""
+class UvcKnobs(Knobs):
+    """The controls that a device's descriptors list. The class has no switch for gain but the exposure's."""
 
     def __init__(self, device: usb.core.Device, function: VideoFunction) -> None:
         self._device = device
-        self._interface = function.control_interface
-        self._camera = function.camera_terminal
+        units = (function.camera_terminal, _OF_THE_CAMERA), (function.processing_unit, _OF_THE_PROCESSING)
         self._addresses = {
-            control: (unit, selector, size)
-            for control, unit, selector, size in (
-                (Control.EXPOSURE, function.camera_terminal, _EXPOSURE_TIME, 4),
-                (Control.GAIN, function.processing_unit, _GAIN, 2),
-            )
-            if unit is not None
+            each.knob: (each.selector << 8, unit.id << 8 | function.control_interface, each.size)
+            for unit, requests in units
+            for each in requests
+            if unit and unit.controls >> each.bit & 1
         }
-        self._own_exposure_mode: int | None = None
+        self._steps: dict[Knob, tuple[int, int]] = {}
+        """Each control's least value and step. A device may refuse a value between two steps."""
 
-    def take_over(self) -> dict[Control, Level]:
-        """Ends the device's own automatic exposure, which meters on the background too."""
-        if self._camera is not None:
-            with contextlib.suppress(usb.core.USBError):
-                self._own_exposure_mode = self._get(_GET_CUR, self._camera, _EXPOSURE_MODE, 1)
-                self._set(_MANUAL, self._camera, _EXPOSURE_MODE, 1)
-        levels = {}
-        for control in self._addresses:
-            with contextlib.suppress(usb.core.USBError):
-                levels[control] = self._level(control)
-        return levels
+    def get(self, knob: Knob) -> float | None:
+        value = self._ask(_GET_CUR, knob)
+        return (
+            value.bit_length() - 1 if value and knob is Automatic.EXPOSURE else value
+        )  # A bit for each mode.
 
-    def give_back(self) -> None:
-        """Restores the exposure mode that the device had."""
-        if self._camera is not None and self._own_exposure_mode is not None:
-            self._set(self._own_exposure_mode, self._camera, _EXPOSURE_MODE, 1)
+    def set(self, knob: Knob, value: float) -> None:
+        least, step = self._steps.get(knob, (0, 1))
+        number = least + round((value - least) / step) * step
+        if knob is Automatic.EXPOSURE:
+            number = 1 << number
+        selector, unit, size = self._addresses[knob]
+        with contextlib.suppress(usb.core.USBError, OverflowError):
+            data = number.to_bytes(size, "little")
+            self._device.ctrl_transfer(_SET, _SET_CUR, selector, unit, data, _TIMEOUT_MS)
 
-    def set_level(self, control: Control, value: float) -> Level:
-        level = self._level(control)
-        self._set(round(min(max(value, level.minimum), level.maximum)), *self._addresses[control])
-        return self._level(control)
+    def limits(self, control: Control) -> Limits | None:
+        minimum, maximum = self._ask(_GET_MIN, control), self._ask(_GET_MAX, control)
+        if minimum is None or maximum is None:
+            return None
+        self._steps[control] = minimum, self._ask(_GET_RES, control) or 1
+        return Limits(minimum, maximum, self._ask(_GET_DEF, control))
 
-    def _level(self, control: Control) -> Level:
-        address = self._addresses[control]
-        return Level(*(self._get(request, *address) for request in (_GET_CUR, _GET_MIN, _GET_MAX)))
-
-    def _get(self, request: int, unit: int, selector: int, size: int) -> int:
-        index = unit << 8 | self._interface
-        answer = self._device.ctrl_transfer(_GET, request, selector << 8, index, size, _TIMEOUT_MS)
+    def _ask(self, request: int, knob: Knob) -> int | None:
+        if knob not in self._addresses:
+            return None
+        try:
+            answer = self._device.ctrl_transfer(_GET, request, *self._addresses[knob], _TIMEOUT_MS)
+        except usb.core.USBError:
+            return None
         return int.from_bytes(answer, "little")
-
-    def _set(self, value: int, unit: int, selector: int, size: int) -> None:
-        index, data = unit << 8 | self._interface, value.to_bytes(size, "little")
-        self._device.ctrl_transfer(_SET, _SET_CUR, selector << 8, index, data, _TIMEOUT_MS)

@@ -8,59 +8,26 @@ from collections.abc import Iterator
 import usb.core
 import usb.util
 
-from fvgui.capture.source import (
-    BrokenFrameError,
-    Capabilities,
-    Control,
-    Level,
-    Mode,
-    Source,
-    SourceError,
-    SourceKind,
-    best_mode,
-)
-from fvgui.capture.uvc import bus
-from fvgui.capture.uvc.descriptors import Stream, describe
+from fvgui.capture.identity import PluggedSource
+from fvgui.capture.source import BrokenFrameError, Capabilities, Mode, SourceError, SourceKind, best_mode
+from fvgui.capture.uvc import bus, kernel_driver
+from fvgui.capture.uvc.bus import UsbDevice
+from fvgui.capture.uvc.descriptors import Stream
 from fvgui.capture.uvc.payloads import FrameAssembler
-from fvgui.capture.uvc.requests import Controls, start_stream
+from fvgui.capture.uvc.requests import UvcKnobs, start_stream
 from fvgui.domain.image import Image
 
 _READ_SECONDS = 0.3
 
 
-class UsbSensor(Source):
+class UsbSensor(PluggedSource[UsbDevice]):
     """A sensor that is streamed directly over USB, with no camera driver."""
 
     kind = SourceKind.USB
 
-    def __init__(self, vendor: int, product: int, name: str) -> None:
-        self.id = bus.usb_id(vendor, product)
-        self.name = name
-        self._vendor, self._product = vendor, product
-        self._undo = contextlib.ExitStack()
-
-    def open(self, mode: Mode | None = None) -> Capabilities:
-        with self._explained():
-            device = bus.find_device(self._vendor, self._product)
-            if device is None:
-                raise SourceError(f"{self.name} is unplugged. Plug it in again.")
-            self._undo.callback(usb.util.dispose_resources, device)
-            function = describe(device)
-            if function is None or not function.streams:
-                raise SourceError(
-                    f"{self.name} streams no grey, 16-bit, YUY2 or MJPEG video over a bulk endpoint. "
-                    "If `fvgui devices` lists it as a camera, choose that."
-                )
-            streams = {each.mode: each for each in reversed(function.streams)}
-            stream = streams[best_mode(streams, mode)]
-            self._claim(device, (function.control_interface, stream.interface))
-            self._controls = Controls(device, function)
-            self._undo.callback(self._controls.give_back)
-            levels = self._controls.take_over()
-            self._payloads = _Payloads(device, stream, start_stream(device, function, stream))
-            self._undo.callback(device.clear_halt, stream.endpoint)  # This is how a bulk stream is ended.
-        self._assembler = FrameAssembler(stream.mode)
-        return Capabilities(stream.mode, tuple(each.mode for each in function.streams), levels)
+    @staticmethod
+    def list_plugged() -> list[UsbDevice]:
+        return bus.list_usb_devices()
 
     def read(self) -> Image | None:
         deadline = time.monotonic() + _READ_SECONDS
@@ -69,24 +36,32 @@ class UsbSensor(Source):
                 self._assembler.add(self._payloads.read())
         return frame
 
-    def set_level(self, control: Control, value: float) -> Level:
-        with self._explained():
-            return self._controls.set_level(control, value)
-
     def close(self) -> None:
         # Every step is tried, though on an unplugged device each of them fails.
         with contextlib.suppress(usb.core.USBError, NotImplementedError):
-            self._undo.close()
+            super().close()
 
-    def _claim(self, device: usb.core.Device, interfaces: tuple[int, int]) -> None:
-        for interface in interfaces:
-            with contextlib.suppress(NotImplementedError):  # Windows has no driver to detach.
-                if device.is_kernel_driver_active(interface):
-                    device.detach_kernel_driver(interface)
-                    self._undo.callback(device.attach_kernel_driver, interface)
-        for interface in interfaces:
-            usb.util.claim_interface(device, interface)
-            self._undo.callback(usb.util.release_interface, device, interface)
+    def _start(self, plugged: UsbDevice, mode: Mode | None) -> Capabilities:
+        device, function = plugged.device, plugged.video
+        if function is None or not function.streams:
+            raise SourceError(
+                f"{self.name} streams no grey, YUV, Bayer or MJPEG video over a bulk endpoint. "
+                "If `fvgui devices` lists it as a camera, choose that."
+            )
+        streams: dict[Mode, Stream] = {}
+        for each in function.streams:
+            streams.setdefault(each.mode, each)
+        too_slow = [each.mode for each in streams.values() if each.is_too_slow]
+        stream = streams[best_mode(streams, mode, too_slow)]
+        with self._explained():
+            self._undo.callback(usb.util.dispose_resources, device)
+            kernel_driver.claim(plugged, (function.control_interface, stream.interface), self._undo)
+            hold = self._hold_still(UvcKnobs(device, function), plugged.device_id)
+            capabilities = hold.capabilities(stream.mode, tuple(streams))
+            self._payloads = _Payloads(device, stream, start_stream(device, function, stream))
+            self._undo.callback(device.clear_halt, stream.endpoint)  # This is how a bulk stream is ended.
+        self._assembler = FrameAssembler(stream)
+        return capabilities
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from fvgui.station.events import Finding, LiveView
 from fvgui.station.feed import Feed, TimedFrame
 from fvgui.station.sensor_check import findings
 from fvgui.station.sensor_check.findings import SAME_PLACEMENTS
+from fvgui.station.sensor_check.light import LightWatch
 from fvgui.station.sensor_check.meter import Clarity, ClarityMeter
 
 INSTRUCTION = "Place a finger, and keep it still for ten seconds"
@@ -55,6 +56,7 @@ class SensorCheck:
         """Any thread may set it, to have the findings at once."""
         self._engine, self._say, self._meter = engine, say, ClarityMeter(engine)
         self._rest = _Rest()
+        self._light = LightWatch()
         self._times: list[float] = []
         self._clarities: dict[bool, list[Clarity]] = {False: [], True: []}
         """By whether the finger was at rest."""
@@ -91,6 +93,8 @@ class SensorCheck:
     def _look(self, view: LiveView, frames: Sequence[TimedFrame], feed: Feed) -> None:
         now, before = feed.now(), self.clarity
         self._meter.see(view, frames, feed)
+        if self._is_studying:
+            self._light.see(frames, feed.settings.quarter_turns)
         if self.clarity and self.clarity is not before:
             self._clarities[view.placement is not None].append(self.clarity)
         if view.sample and view.placement not in (None, self._placement):
@@ -133,6 +137,9 @@ class SensorCheck:
         rate = (len(self._times) - 1) / (self._times[-1] - self._times[0])
         stills = "These are stills."
         yield findings.of_frames(rate, feed.capabilities.mode) if is_film else Finding("Frames", None, stills)
+        yield findings.of_automatics(feed.capabilities.automatics, feed.source.kind)
+        exposure = feed.device_levels.get(Control.EXPOSURE)
+        yield findings.of_light(self._light, feed.settings.mains_hertz, exposure)
         clarity = _median(self._clarities[True] or self._clarities[False])
         yield findings.of_veins(clarity)
         if not (rest.sample and rest.noises):

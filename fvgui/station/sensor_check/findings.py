@@ -1,19 +1,22 @@
 """The sensor check's lines: each turns one measurement into a mark and plain advice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from fvgui.capture.source import LEAST_FRAME_RATE, Automatic, Grip, Level, SourceKind
 from fvgui.domain.sample import Hint, Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST
 from fvgui.station.events import Finding
+from fvgui.station.sensor_check.light import LightWatch
 from fvgui.station.sensor_check.meter import LEAST_CONTRAST, LEAST_SHARPNESS, LEAST_THINNESS, Clarity
+from fvgui.station.shutter import keeps_out
 
 SAME_PLACEMENTS = 3
 """Of one finger. One of another finger follows them."""
-_LEAST_RATE, _GOOD_RATE = 9.5, 14.5
+_GOOD_RATE = 14.5
 _MOST_NOISE = 0.035
 _LEAST_WIDTH = 60
 """In pixels: a strip is 64 around."""
@@ -33,7 +36,50 @@ def of_frames(rate: float, mode: object) -> Finding:
     words = f"{rate:.0f} a second at {mode}."
     if rate < _GOOD_RATE:
         words += " Choose a smaller mode, or add light and shorten the exposure."
-    return Finding("Frames", rate >= _LEAST_RATE, words)
+    return Finding("Frames", rate >= LEAST_FRAME_RATE, words)
+
+
+def of_automatics(grips: Mapping[Automatic, Grip], kind: SourceKind) -> Finding:
+    """What the camera would change by itself, and whether fvgui could stop it."""
+    held, refused, out_of_reach = (
+        ", ".join(automatic for automatic, its_grip in grips.items() if its_grip is grip)
+        for grip in (Grip.HELD, Grip.REFUSED, Grip.OUT_OF_REACH)
+    )
+    words = [f"Held still: {held}."] if held else []
+    if refused:
+        words.append(f"Could not hold: {refused}. The camera refused, and that can hide a pulse.")
+    if out_of_reach:
+        words.append(f"Could not hold, as this system has no switch: {out_of_reach}.")
+    if refused or out_of_reach:
+        words.append("Switch that off in the camera's own program, if it has one.")
+        return Finding("Automatics", False if refused else None, " ".join(words))
+    if held:
+        return Finding("Automatics", True, words[0])
+    if kind is SourceKind.STREAM:
+        advice = "Hold the exposure, gain, white balance and focus in the program that sends it."
+        return Finding("Automatics", None, f"fvgui cannot hold the camera behind a stream. {advice}")
+    return Finding("Automatics", None, "This source has no switch for any.")
+
+
+def of_light(light: LightWatch, mains_hertz: int | None, exposure: Level | None) -> Finding:
+    if light.has_bands:
+        words = (
+            "Bands cross the picture. They come from the lamp's dimmer, which switches it on and off while "
+            "the shutter rolls. Run the lamp at full power, or dim it with a resistor or a steady current."
+        )
+        return Finding("Light", False, words)
+    if light.flickers:
+        words = (
+            "It flickers with the mains. Shield the sensor from room light, and feed its lamp a steady "
+            "current. Or dim the lamp, so that the exposure can be 10 ms at 50 Hz, or 8.33 ms at 60 Hz."
+        )
+        return Finding("Light", False, words)
+    if mains_hertz and exposure and keeps_out(mains_hertz, exposure.value):
+        words = (
+            f"An exposure of {exposure.value / 10:.1f} ms keeps the flicker of {mains_hertz} Hz mains out."
+        )
+        return Finding("Light", True, words)
+    return Finding("Light", True, "No flicker or bands were seen.")
 
 
 def of_veins(clarity: Clarity | None) -> Finding:

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from fvgui.capture.images import write_image
 from fvgui.capture.settings import Crop, DeviceSettings
-from fvgui.capture.source import Capabilities, Control, SourceKind
+from fvgui.capture.source import Capabilities, Control, Level, SourceKind
 from fvgui.domain.sample import Sample
 from fvgui.domain.wording import glass_words
 from fvgui.engine.pictures import Picture, frame_picture, grey_pixels
 from fvgui.engine.views import pattern_picture
 from fvgui.station.events import Event, LiveView, SensorFindings
+from fvgui.station.feed import Feed
+from fvgui.station.shutter import keeps_out
 from fvgui.station.station import Station
 from fvgui.ui.capture.check_dialog import CheckDialog
 from fvgui.ui.capture.crop_dialog import CropDialog
@@ -63,6 +65,7 @@ class CapturePanel(QWidget):
         self.mode.setAccessibleName("Resolution and depth")
         self.mode.activated.connect(lambda index: self._change(mode=self._capabilities.modes[index]))
         self.sliders = {control: self._slider(control) for control in Control}
+        self.trade = Text(role="small", wrap=True)
         self.switches = {field: self._switch(field) for field in _SWITCHES}
         self.rotate = button("Rotate", self._rotate, "retry", tip="A quarter turn clockwise")
         self.snapshot = button(
@@ -89,7 +92,8 @@ class CapturePanel(QWidget):
         self.setEnabled(station is not None)
         self.record.setEnabled(station is not None and station.source.kind is not SourceKind.IMAGES)
         self._show_settings(station.feed.settings if station else DeviceSettings())
-        self._show_device(Capabilities())
+        self._show_device(Capabilities(), {})
+        self.trade.hide()
         self._view = LiveView()
         self._show_frame(self._view)
         self._show_glass(None)
@@ -102,7 +106,8 @@ class CapturePanel(QWidget):
             self.dialog.show_view(view)
         if self.isVisible():
             self._show_settings(self._station.feed.settings)
-            self._show_device(self._station.feed.capabilities)
+            self._show_device(self._station.feed.capabilities, self._station.feed.device_levels)
+            self._show_trade(self._station.feed)
             self._show_frame(view)
             self.pulse.show_view(view)
             if view.sample:
@@ -137,6 +142,7 @@ class CapturePanel(QWidget):
             self.mode,
             switches["auto_exposure"],
             *self.sliders.values(),
+            self.trade,
             self.check,
         )
         pulse = column(Text("Pulse", "heading"), self.pulse, switches["check_pulse"])
@@ -181,7 +187,7 @@ class CapturePanel(QWidget):
         if self._station:
             self._change(quarter_turns=(self._station.feed.settings.quarter_turns + 1) % 4)
 
-    def _show_device(self, capabilities: Capabilities) -> None:
+    def _show_device(self, capabilities: Capabilities, device_levels: dict[Control, Level]) -> None:
         before, self._capabilities = self._capabilities, capabilities
         modes = capabilities.modes or ((capabilities.mode,) if capabilities.mode else ())
         if capabilities.modes is not before.modes or capabilities.mode != before.mode:
@@ -193,8 +199,19 @@ class CapturePanel(QWidget):
         automatic.setEnabled(Control.EXPOSURE in capabilities.levels)
         for control, slider in self.sliders.items():
             is_locked = control is Control.EXPOSURE and automatic.isChecked()
-            slider.show_level(capabilities.levels.get(control), is_locked)
+            slider.show_level((device_levels if is_locked else capabilities.levels).get(control), is_locked)
         self.sliders[Control.FOCUS].setVisible(Control.FOCUS in capabilities.levels)
+
+    def _show_trade(self, feed: Feed) -> None:
+        """Says what automatic exposure does beyond the sliders."""
+        exposure, gain = feed.device_levels.get(Control.EXPOSURE), feed.device_levels.get(Control.GAIN)
+        mains_hertz, words = feed.settings.mains_hertz, []
+        if mains_hertz and exposure and keeps_out(mains_hertz, exposure.value):
+            words.append(f"This exposure keeps {mains_hertz} Hz flicker out.")
+        if gain and gain != feed.capabilities.levels.get(Control.GAIN):
+            words.append(f"A gain of {gain.value:.3g} makes up the rest.")
+        self.trade.setText(" ".join(words))
+        self.trade.setVisible(bool(words))
 
     def _show_frame(self, view: LiveView) -> None:
         self.snapshot.setEnabled(view.frame is not None)

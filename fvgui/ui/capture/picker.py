@@ -34,6 +34,7 @@ class SourcePicker(QComboBox):
         self.sensors: list[Source] = []
         self._source: Source | None = None
         self._listed: list[Source] = []
+        self._shown: list[tuple[str, str]] = []
         self.setAccessibleName("Source")
         self.setPlaceholderText("Image files")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -74,8 +75,10 @@ class SourcePicker(QComboBox):
             self._worker.submit(lambda: find_devices().sensors, self._show_sensors, key="sensors")
 
     def _show_sensors(self, sensors: list[Source]) -> None:
-        if [each.id for each in sensors] != [each.id for each in self.sensors]:
-            self.sensors = sensors
+        """A source that was chosen before it was plugged in has only now learned its id and name."""
+        shown = [(each.id, each.name) for each in (self._source, *sensors) if each]
+        if shown != self._shown:
+            self._shown, self.sensors = shown, sensors
             self._fill()
             self.sensors_changed.emit()
 

@@ -31,6 +31,7 @@ class Sources(QObject):
         self.drawer.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         picker.source_chosen.connect(self.use)
         picker.sensors_changed.connect(self._resume_last_sensor)
+        picker.sensors_changed.connect(lambda: self._remember(context.source))
         context.source_changed.connect(self._show_source)
         context.live.station_changed.connect(self.panel.set_station)
         context.live.event_arrived.connect(self.panel.handle)
@@ -39,9 +40,8 @@ class Sources(QObject):
     def use(self, source: Source | None) -> None:
         """Switches to a source, and remembers it if it is a device. None stands for still images."""
         self.has_choice = True
-        if source and source.is_device:
-            self._context.settings.setValue(_LAST_SENSOR, source.id)
         self._context.use_source(source)
+        self._remember(source)
 
     def use_demo(self) -> None:
         if not self._context.is_demo:
@@ -60,9 +60,14 @@ class Sources(QObject):
 
         Any other may be a laptop's webcam, and is left off.
         """
-        for sensor in self._picker.sensors:
-            if not self.has_choice and sensor.id == self._context.settings.value(_LAST_SENSOR):
-                self.use(sensor)
+        last = self._context.settings.value(_LAST_SENSOR)
+        fitting = [each for each in self._picker.sensors if last in each.settings_ids]
+        if len(fitting) == 1 and not self.has_choice:
+            self.use(fitting[0])
+
+    def _remember(self, source: Source | None) -> None:
+        if source and source.is_device and source.is_identified:
+            self._context.settings.setValue(_LAST_SENSOR, source.id)
 
     def _show_source(self) -> None:
         source = self._context.source

@@ -72,10 +72,10 @@ def test_joins_a_payload_that_a_timeout_cut_in_two(connect):
 
 def test_exposure_and_gain_are_read_back_within_the_devices_range(connect):
     device, sensor = connect()
-    assert sensor.open().levels == {Control.EXPOSURE: Level(100, 5, 2000), Control.GAIN: Level(0, 0, 63)}
+    assert sensor.open().levels == {Control.EXPOSURE: Level(100, 5, 1000), Control.GAIN: Level(0, 0, 63)}
     assert sensor.set_level(Control.EXPOSURE, 49.7).value == device.exposure == 50
-    assert sensor.set_level(Control.GAIN, 500).value == 63
     assert np.array_equal(sensor.read(), RAMP // 2)
+    assert sensor.set_level(Control.GAIN, 500).value == 63
 
 
 def test_streams_from_a_device_without_controls(connect):

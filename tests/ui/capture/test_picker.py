@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from fvgui.capture.images import write_image
 from fvgui.capture.source import SourceKind
 from fvgui.ui.capture import picker as module
-from tests.capture.scripted_usb import ADDRESS, NAME
+from tests.capture.scripted_usb import ID, NAME
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_notices_a_sensor_and_keeps_the_one_in_use_while_it_is_unplugged(qtbot, 
     device.is_plugged = True
     qtbot.waitUntil(lambda: bool(picker.sensors), timeout=30_000)
     source = choose(qtbot, picker, f"{NAME} (direct USB)", picker.source_chosen)
-    assert source.id == ADDRESS
+    assert source.id == ID
     picker.show_source(source)
     device.is_plugged = False
     qtbot.waitUntil(lambda: not picker.sensors, timeout=30_000)

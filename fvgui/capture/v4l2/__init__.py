@@ -1,0 +1,1 @@
+"""Cameras on Linux, through the kernel's Video4Linux interface."""

@@ -1,0 +1,1 @@
+"""Linux's real camera drivers and libusb, in a virtual machine with emulated cameras. See `run`."""
