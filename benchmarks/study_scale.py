@@ -33,7 +33,7 @@ from fvgui.ui.application import new_window
 from fvgui.vault.admitted import Admitted
 from fvgui.vault.codec import image_digests, to_png
 from fvgui.vault.disk_store import DiskStore
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
 
 PLAN = Plan((Finger.LEFT_INDEX, Finger.RIGHT_INDEX), visits=3, placements=10)
 LOOKED_AT = 12

@@ -27,7 +27,7 @@ from fvgui.synthetic.frames import synthetic_image
 from fvgui.vault.admitted import Admitted
 from fvgui.vault.codec import image_digests
 from fvgui.vault.disk_store import DiskStore
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
 
 
 def milliseconds(work: Callable[[], object], repeats: int = 9) -> float:

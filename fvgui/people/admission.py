@@ -13,7 +13,8 @@ from fvgui.people.comparing import Comparer, Finding, features_of
 from fvgui.people.policy.enrolment import DuplicateFinger, TryAgain
 from fvgui.people.workspace import Workspace
 from fvgui.vault.admitted import Admitted
-from fvgui.vault.store import Edit, Store
+from fvgui.vault.edit import Edit
+from fvgui.vault.guest_store import Store
 
 
 class Use(Enum):
@@ -49,10 +50,7 @@ class Admission:
         `veins` stand for all of the images. There are none for an image that shows no finger, or that has
         been matched with a template which was admitted itself.
         """
-        gate.check(person)
-        erasures = self._edit.erasures or self._store.erasures()
-        if any(erasures.bars_image(digest, person) for digest in digests):
-            raise gate.NotAllowed("It is an image of a participant who withdrew.")
+        gate.check_images(self._edit.erasures or self._store.erasures(), person, digests)
         found = None
         if veins:
             place, is_capture = FingerId(person.id, finger), use is Use.CAPTURE

@@ -1,9 +1,10 @@
 """Compares images with the enrolled fingers. It logs no attempt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from fvgui.domain.doubt import Doubt
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import Finger, FingerId, Person
 from fvgui.domain.record import Listing, RecordSummary
@@ -14,11 +15,12 @@ from fvgui.people.rebuilding import renewed
 from fvgui.people.search import Searcher, reference_of
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import from_png
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile
-from fvgui.vault.store import Edit
 
 FEW = 3
 """So many of a finger's best images stand for all of them."""
+Veins = dict[Finger, list[Features]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Finding:
     is_print: bool = False
     others: tuple[RecordSummary, ...] = ()
     """Every other finger that they match."""
+
+    def noted_on(self, capture: Capture) -> Capture:
+        """The capture with this comparison. A print is also doubted, so that it never joins a template."""
+        capture = capture.with_comparison(self.comparison)
+        return replace(capture, doubt=capture.doubt or Doubt.PRINT) if self.is_print else capture
 
 
 class Comparer:
@@ -64,7 +71,7 @@ class Comparer:
     def templates_of(self, person: Person) -> tuple[RecordSummary, ...]:
         return renewed(self._workspace, self.disk.fingers_of(person), self.engine).cards
 
-    def veins_of(self, person: Person, *, with_templates: bool = True) -> dict[Finger, list[Features]]:
+    def veins_of(self, person: Person, *, with_templates: bool = True) -> Veins:
         """What shows each of a person's fingers: its template, or else its best few captures."""
         found = {each.label.finger: [reference_of(each).current] for each in self.templates_of(person)}
         veins = dict(found) if with_templates else {}

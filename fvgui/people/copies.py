@@ -18,15 +18,16 @@ from fvgui.people.merge import merge
 from fvgui.people.restore import restore
 from fvgui.people.workspace import Workspace, enrolled
 from fvgui.vault.backup import write_backup
+from fvgui.vault.codec import image_digests
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedRecord
 from fvgui.vault.manifest import FORMAT
-from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import BACKUP, EXPORT, noted_as_unfinished
 
 UNLOGGED_BACKUP = "The vault cannot be written to, so a later withdrawal will not list this backup."
-OLD_BACKUP = (
-    "The vault is from an earlier release and was copied as it is. No withdrawal will list this backup."
-)
+OLD_BACKUP = "This vault of an earlier release was copied as it is. No withdrawal will list this backup."
+Handovers = Mapping[str, list[Handover]]
+"""The pseudonyms that an export gives, by the person's id."""
 Written = TypeVar("Written")
 
 
@@ -72,35 +73,28 @@ class Copies:
                 damaged.append(error.damage)
         if not records:
             raise DamagedRecord(damaged[0])
-        with self.exporting(folder, [gate.check(person).id]) as staging:
+        digests = (digest for record in records for digest in image_digests(record).values())
+        gate.check_images(self._disk.erasures(), person, digests)
+        with self.exporting(folder, [person.id], {}) as staging:
             for record in records:
                 export.export_record(record, staging / record.summary.label.finger)
         return [record.summary.label for record in records], list(map(str, damaged))
 
     @contextmanager
-    def exporting(
-        self, folder: Path, person_ids: Collection[str], handovers: Mapping[str, list[Handover]] | None = None
-    ) -> Iterator[Path]:
-        """Yields a folder to fill with these people's images. It gets its name only once it is logged.
-
-        `handovers` has the pseudonyms that it gives to each of them.
-        """
-        with (
-            self._tidying(folder if folder.exists() else folder.parent) as held,
-            atomic_folder(folder) as staging,
-        ):
+    def exporting(self, folder: Path, ids: Collection[str], handovers: Handovers) -> Iterator[Path]:
+        """Yields a folder to fill with these people's images. It gets its name only once it is logged."""
+        place = folder if folder.exists() else folder.parent
+        with self._tidying(place) as held, atomic_folder(folder) as staging:
             yield staging
             with _logged_or_refused():
                 # Held until the folder is in place, so that no withdrawal can come between.
                 held.enter_context(self._disk.writing())
-            self._release(Action.EXPORT, folder, person_ids, handovers or {})
+            self._release(Action.EXPORT, folder, ids, handovers)
 
-    def export_file(
-        self, file: Path, person_ids: Collection[str], write: Callable[[Path], Written]
-    ) -> Written:
+    def export_file(self, file: Path, ids: Collection[str], write: Callable[[Path], Written]) -> Written:
         """Calls `write(file)`, for a figure or a result that holds these people, who may be none."""
         guests = {each.id for each in self._workspace.guests.people()}
-        if not (stored := set(person_ids) - guests):
+        if not (stored := set(ids) - guests):
             return write(file)
         check_outside_vaults(file)
         with self._tidying(file.parent):
@@ -142,19 +136,15 @@ class Copies:
                     held.enter_context(noted_as_unfinished(disk.folder, disk.files.key, EXPORT, folder))
             yield held
 
-    def _release(
-        self, action: Action, path: Path, ids: Collection[str], handovers: Mapping[str, list[Handover]]
-    ) -> None:
+    def _release(self, action: Action, path: Path, ids: Collection[str], handovers: Handovers) -> None:
         """Gates these people as they are now, and logs the copy."""
         with _logged_or_refused(), self._workspace.changing() as edit:
             for person in map(self._disk.person_with, ids):
-                if (
-                    objection := gate.objection_to(person)
-                    if person
-                    else "Someone in it was erased meanwhile."
-                ):
+                if person is None:
+                    raise gate.NotAllowed("Someone in it was erased meanwhile. Nothing was exported.")
+                if objection := gate.objection_to(person):
                     raise gate.NotAllowed(f"{objection} Nothing was exported.")
-                if person and (changed := person.with_handovers(handovers.get(person.id, ()))) != person:
+                if (changed := person.with_handovers(handovers.get(person.id, ()))) != person:
                     edit.put(changed)
             series = next((each.series for given in handovers.values() for each in given), "")
             edit.copies.append(replace(self._entry(action, path, ids), series=series))

@@ -1,6 +1,6 @@
 """Erases a finger, or all of a person who withdraws. A receipt is given only when nothing is left."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -19,13 +19,11 @@ from fvgui.people.comparing import Comparer, features_of
 from fvgui.people.register import is_left_empty
 from fvgui.people.workspace import Workspace, enrolled
 from fvgui.vault.codec import image_digests
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedRecord, NotEnrolled, VaultError
-from fvgui.vault.store import Edit
 
 LOST_RECORD = "Their own record was damaged or missing, so this receipt cannot name their pseudonyms."
-LOST_LOG = (
-    "Some of the log of changes is damaged or missing, so there may be copies that are not listed here."
-)
+LOST_LOG = "The log of changes is damaged or missing, so there may be copies that are not listed here."
 
 
 def delete(workspace: Workspace, whose: Claim) -> Receipt:
@@ -38,8 +36,11 @@ def delete(workspace: Workspace, whose: Claim) -> Receipt:
             if is_left_empty(store, edit, guest):
                 edit.erased_people[guest.id] = guest
             return Receipt(guest, datetime.now(UTC), "", workspace.disk.folder, found.labels, 0, [])
+        if (person_id := workspace.disk.id_of(name)) is None:
+            whom = Label(name, whose.finger) if whose.finger else name
+            raise NotEnrolled(f"{whom} is not enrolled {store.place}.")
+        person = store.person_with(person_id) or Person(person_id, name, is_participant=True)
         erasing = Erasing(workspace, edit)
-        person = erasing.find(name, whose.finger)
         return erasing.erase_finger(person, whose.finger) if whose.finger else erasing.withdraw(person)
 
 
@@ -50,13 +51,6 @@ class Erasing:
         self._disk, self._edit, self._losses = workspace.disk, edit, workspace.disk.damage()
         # It loads the model, which most erasures can do without.
         self._comparer = cache(lambda: Comparer(workspace))
-
-    def find(self, name: str, finger: Finger | None) -> Person:
-        """Finds a person by name, even if their record or its entry in the index is lost."""
-        disk = self._disk
-        if disk.exists and (person_id := disk.files.people.id_of(name)):
-            return disk.person_with(person_id) or Person(person_id, name, is_participant=True)
-        raise NotEnrolled(f"{Label(name, finger) if finger else name} is not enrolled {disk.place}.")
 
     def withdraw(self, person: Person, time: datetime | None = None) -> Receipt:
         """Erases all of a person, and bars them from lists, imports and merges.
@@ -78,7 +72,8 @@ class Erasing:
         # A capture of someone else's finger must not bar its true owner.
         own = [each for each in captures if not each.resembles or each.resembles.person_id in records]
         digests |= {each.digest for each in own + misfiled}
-        time = time or time_after([*times, *admission_times(person)])
+        times += filter(None, [person.readmitted_after, *(each.recorded_at for each in person.consents)])
+        time = time or time_after(times)
         erasures = edit.erasures or disk.erasures()
         edit.erasures = erasures.with_withdrawal(self._with_own_names(person), time, digests)
         edit.note("erased a person")
@@ -101,7 +96,7 @@ class Erasing:
     def erase_barred_images(self, erasures: Erasures) -> list[Receipt]:
         """Erases the images of the participants who withdrew, where they lie under other names."""
         disk, receipts = self._disk, []
-        for person in (each for each in disk.people() if each.id not in self._edit.erased_people):
+        for person in disk.people_after(self._edit):
             own = erasures.naming(person)
             for summary in disk.fingers_of(person).cards if person.id not in self._losses.lists else ():
                 is_barred = [bool(erasures.holding(digest) - own) for digest in self._digests(summary)]
@@ -134,9 +129,8 @@ class Erasing:
 
         def shows_them(image: str) -> bool:
             comparer = self._comparer()
-            return bool(veins()) and comparer.shows(
-                features_of([comparer.sample_of(image)]), veins(), anyone=True
-            )
+            probe = features_of([comparer.sample_of(image)]) if veins() else []
+            return comparer.shows(probe, veins(), anyone=True)
 
         def is_theirs(capture: Capture) -> bool:
             if capture.resembles and capture.resembles.person_id in ids:
@@ -159,13 +153,11 @@ class Erasing:
     def _with_own_names(self, person: Person) -> Person:
         """Parts the names of a person from those of the others, as after a mix-up that was corrected."""
         edit, digest, taken = self._edit, name_digest(person.name), set()
-        for other in (each for each in self._disk.people() if each.id not in edit.erased_people):
+        for other in self._disk.people_after(edit):
             taken.add(name_digest(other.name))
             if shared := set(other.earlier_names) & {digest, *person.earlier_names}:
                 edit.put(replace(other, earlier_names=tuple(sorted(set(other.earlier_names) - shared))))
-        return replace(
-            person, earlier_names=tuple(each for each in person.earlier_names if each not in taken)
-        )
+        return replace(person, earlier_names=tuple(sorted(set(person.earlier_names) - taken)))
 
     def _cannot_tell(self) -> VaultError:
         return VaultError(
@@ -192,12 +184,5 @@ class Erasing:
                 newest.setdefault(f"{entry.path}/{entry.series}", entry)
         states = {LOST_RECORD: person.id in self._losses.people, LOST_LOG: not (self._log and all(self._log))}
         gaps = tuple(gap for gap, holds in states.items() if holds)
-        now = disk.entry("")
-        return Receipt(
-            person, now.time, now.operator, disk.folder, labels, captures, [*newest.values()], gaps=gaps
-        )
-
-
-def admission_times(person: Person) -> Iterable[datetime]:
-    """When a person was readmitted, and when each of their decisions was recorded."""
-    return filter(None, [person.readmitted_after, *(each.recorded_at for each in person.consents)])
+        now, copies = disk.entry(""), list(newest.values())
+        return Receipt(person, now.time, now.operator, disk.folder, labels, captures, copies, gaps=gaps)

@@ -1,10 +1,12 @@
 """Whether a person's images may be stored, learned from or exported. `Admission` and `Copies` apply it."""
 
+from collections.abc import Iterable
+
 from fvgui.domain.consent import ConsentState
-from fvgui.domain.erasure import Withdrawal
+from fvgui.domain.erasure import Erasures, Withdrawal
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Person, clean_name, new_id
-from fvgui.vault.store import Store
+from fvgui.vault.guest_store import Store
 
 
 class NotAllowed(FvguiError):
@@ -34,6 +36,13 @@ def check(person: Person) -> Person:
     if objection := objection_to(person):
         raise NotAllowed(objection)
     return person
+
+
+def check_images(erasures: Erasures, person: Person, digests: Iterable[str]) -> None:
+    """Raises `NotAllowed` unless the person passes, and none of the images is of someone who withdrew."""
+    check(person)
+    if any(erasures.bars_image(digest, person) for digest in digests):
+        raise NotAllowed("It is an image of a participant who withdrew.")
 
 
 def owner_named(store: Store, name: str, *, in_person: bool = False) -> Person:

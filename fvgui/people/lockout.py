@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from fvgui.domain.person import name_key
 from fvgui.domain.verdict import Attempt, Cause, Decision, Verdict
-from fvgui.vault.store import Store
+from fvgui.vault.guest_store import Store
 
 FREE_REJECTS = 5
 FIRST_WAIT, LONGEST_WAIT = 30, 900

@@ -12,7 +12,7 @@ from fvgui.domain.wording import DIRTY_GLASS
 from fvgui.files import FileError
 from fvgui.people.lockout import unless_locked_out
 from fvgui.people.workspace import Workspace, enrolled
-from fvgui.vault.store import Store
+from fvgui.vault.guest_store import Store
 
 
 class LoggedChange(NamedTuple):

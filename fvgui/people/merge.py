@@ -15,8 +15,8 @@ from fvgui.people.merge_plan import MergePlan, MergeReport
 from fvgui.people.workspace import Workspace
 from fvgui.vault.backup import Backup, open_backup
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile
-from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import MERGE, noted_as_unfinished
 
 

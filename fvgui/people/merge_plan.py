@@ -1,13 +1,12 @@
 """Decides what another vault adds to this one. Where the two conflict, it guesses nothing and says so."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from fvgui.domain.audit import Action, AuditEntry
-from fvgui.domain.doubt import Doubt
 from fvgui.domain.erasure import Erasures, without_names
-from fvgui.domain.errors import FvguiError
-from fvgui.domain.person import Finger, FingerId, Label, Person
+from fvgui.domain.person import FingerId, Label, Person
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import RecordSummary
 from fvgui.domain.study import Capture
@@ -16,13 +15,13 @@ from fvgui.people import gate
 from fvgui.people.admission import Admission, Use
 from fvgui.people.comparing import Comparer, features_of
 from fvgui.people.pairing import Pair, Pairing
+from fvgui.people.policy.enrolment import EnrolmentRefused
 from fvgui.people.search import reference_of
 from fvgui.people.withdrawals import Withdrawals, unknown_copies
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import image_digests
-from fvgui.vault.damage import Losses
-from fvgui.vault.errors import VaultError
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
+from fvgui.vault.errors import DamagedFile, DamagedRecord, VaultError
 
 
 @dataclass
@@ -48,13 +47,9 @@ class MergeReport:
     @property
     def summary(self) -> str:
         """What is added, such as "2 new people, 4 templates and 20 captures"."""
-        counts = (
-            (len(self.added), "new person", "new people"),
-            (self.fingers, "template"),
-            (self.captures, "capture"),
-        )
-        parts = [counted(*each) for each in counts if each[0]] or ["no person and no image"]
-        *others, last = parts
+        people = counted(len(self.added), "new person", "new people")
+        parts = ([people] if self.added else []) + _images(self.fingers, self.captures)
+        *others, last = parts or ["no person and no image"]
         return f"{', '.join(others)} and {last}" if others else last
 
     @property
@@ -74,6 +69,10 @@ class MergeReport:
         return lines
 
 
+def _images(templates: int, captures: int) -> list[str]:
+    return [counted(*each) for each in ((templates, "template"), (captures, "capture")) if each[0]]
+
+
 class MergePlan:
     """Works out a merge, and writes nothing. "Ours" and "here" mean this vault; "theirs" is the backup."""
 
@@ -81,6 +80,8 @@ class MergePlan:
         self._workspace, self._ours, self._theirs = here, here.disk, there.disk
         self._admission, self._there = Admission(here, here.disk, edit), Comparer(there)
         self._edit, self._report = edit, MergeReport()
+        self._losses, self._erased_ids = here.disk.damage(), here.disk.erasures().ids
+        self._known = {each.id for captures in here.disk.all_captures().values() for each in captures}
         self._ids: dict[str, str] = {}
         """Our id for each of theirs."""
         self._records: list[tuple[RecordSummary, Person]] = []
@@ -88,47 +89,38 @@ class MergePlan:
 
     def make(self, backup: AuditEntry, on_progress: Callable[[int, int], object]) -> MergeReport:
         """Fills the edit. `backup` is the audit entry for the file that is merged."""
-        edit, report, theirs, comparer = self._edit, self._report, self._theirs, self._admission.comparer
-        self._losses, lost_there = self._ours.damage(), theirs.damage()
-        warnings = *lost_there.warnings, *theirs.damaged_fingers()
-        report.damage += [f"In the backup: {each}".replace(str(theirs.folder), "…") for each in warnings]
+        report, theirs, lost_there = self._report, self._theirs, self._theirs.damage()
+        report.damage += [self._in_backup(each) for each in lost_there.warnings + theirs.damaged_fingers()]
         report.damage += self._losses.warnings + self._ours.damaged_fingers()
-        withdrawals = self._withdraw()
-        staying = [edit.people.get(e.id, e) for e in self._ours.people() if e.id not in edit.erased_people]
-        losses = Losses(people=self._losses.people, lists=self._losses.lists | lost_there.lists)
-        pairing, pairs, withdrawn = Pairing(comparer, self._there, staying, losses), [], []
+        withdrawals, pairs, withdrawn = self._withdraw(), [], []
+        staying = self._ours.people_after(self._edit)
+        pairing = Pairing(self._admission.comparer, self._there, staying, self._losses, lost_there)
         for count, person in enumerate(people := pairing.in_order(theirs.people())):
             on_progress(count, len(people))
             if standing := withdrawals.against(person):
                 withdrawn.append(person.name)
-                report.left_out.append(
-                    f"{person.name} withdrew on {standing[-1].day}. The backup still holds them."
-                )
-                self._share_refusal(
-                    person, [each for each in staying if not set(each.ids).isdisjoint(person.ids)]
-                )
+                day = standing[-1].day
+                report.left_out.append(f"{person.name} withdrew on {day}. The backup still holds them.")
+                self._share_refusal(person, pairing.known(person))
             elif (pair := pairing.pair(person)).doubt:
                 report.conflicts.append(f"{pair.doubt} Their {person.name} is left out.")
                 self._share_refusal(person, pair.ours)
             else:
-                pairs.append(self._join(pair))
-        self._known = {each.id for captures in self._ours.all_captures().values() for each in captures}
+                self._join(pair)
+                pairs.append(pair)
         for pair in pairs:
             self._add_images(pair)
         self._keep_changed_people()
-        ids = {
-            key: own for key, own in self._ids.items() if own in edit.people or self._ours.person_with(own)
-        }
-        for entry in unknown_copies(
-            self._ours, [*filter(None, theirs.audit()), replace(backup, holds=(*ids,))], ids
-        ):
-            edit.copies.append(replace(entry, path=without_names(entry.path or "", withdrawn)))
+        self._add_copies(backup, withdrawn)
         if (plan := self._ours.plan()) is None:
-            edit.plan = theirs.plan()
+            self._edit.plan = theirs.plan()
         elif theirs.plan() not in (None, plan):
             report.conflicts.append("The other station has another plan. Ours stays.")
         self._finish()
         return report
+
+    def _in_backup(self, warning: str) -> str:
+        return f"In the backup: {warning}".replace(f"{self._theirs.folder}{os.sep}", "")
 
     def _withdraw(self) -> Withdrawals:
         """Erases here everyone who withdrew there."""
@@ -142,7 +134,6 @@ class MergePlan:
         origin = next((e.path for e in self._theirs.audit() if e and e.action == Action.ORIGIN), None)
         self._report.erased = [replace(r, copies=[e for e in r.copies if e.path != origin]) for r in receipts]
         self._report.conflicts += doubts
-        self._erased_ids = self._ours.erasures().ids
         return withdrawals
 
     def _share_refusal(self, theirs: Person, maybe: list[Person]) -> None:
@@ -152,7 +143,7 @@ class MergePlan:
             if both.consents and not both.consents[-1].is_given:
                 self._edit.put(both)
 
-    def _join(self, pair: Pair) -> Pair:
+    def _join(self, pair: Pair) -> None:
         theirs, conflicts = pair.theirs, self._report.conflicts
         conflicts += [f"{each} That finger is left out." for each in pair.conflicts.values()]
         ours = self._edit.people.get(pair.ours[0].id, pair.ours[0]) if pair.ours else theirs
@@ -162,7 +153,6 @@ class MergePlan:
                 conflicts.append(f"The note {key!r} of {ours.name} is {both}. Ours stays.")
         self._edit.put(ours.joined(theirs))
         self._ids[theirs.id] = ours.id
-        return pair
 
     def _add_images(self, pair: Pair) -> None:
         edit, person = self._edit, self._edit.people[self._ids[pair.theirs.id]]
@@ -171,43 +161,42 @@ class MergePlan:
         own = edit.captures.get(person.id, self._ours.captures(person.id))
         digests, theirs = {each.digest for each in own}, self._theirs.sound_captures(pair.theirs.id)
         new = [each for each in theirs if each.id not in self._known and each.digest not in digests]
-        erased = {each.digest for each in new if each.id in self._erased_ids}
-        refused, vouched, templates, kept = set(pair.conflicts), set[Finger](), len(self._records), []
-        reasons = (
-            [f"{counted(len(erased), 'capture')} of {person.name} had been erased here."] if erased else []
-        )
-        for summary in self._there.templates_of(pair.theirs):
+        reasons, refused, vouched, earlier, kept = [], set(pair.conflicts), set(), len(self._records), []
+        if erased := {each.digest for each in new if each.id in self._erased_ids}:
+            reasons.append(f"{counted(len(erased), 'capture')} of {person.name} had been erased here.")
+        for summary in (e for e in self._there.templates_of(pair.theirs) if e.label.finger not in refused):
             try:
-                if (finger := summary.label.finger) not in refused and self._add_template(
-                    summary, person, erased
-                ):
-                    vouched.add(finger)
-            except FvguiError as refusal:
+                if self._add_template(summary, person, erased):
+                    vouched.add(summary.label.finger)
+            except DamagedRecord as error:
+                self._report.damage.append(self._in_backup(str(error)))
+            except (gate.NotAllowed, EnrolmentRefused) as refusal:
                 reasons.append(f"{summary.label}: {refusal}")
-                refused |= set() if isinstance(refusal, VaultError) else {finger}
+                refused.add(summary.label.finger)
         for capture in (each for each in new if each.finger not in refused and each.digest not in erased):
             try:
                 kept.append(self._admitted(capture, pair.theirs, person, capture.finger in vouched))
-            except FvguiError as refusal:
-                reasons.append(
-                    f"A capture of {person.name}: {refusal}".replace(str(self._theirs.folder), "…")
-                )
+            except DamagedFile as error:
+                self._report.damage.append(self._in_backup(f"A capture of {pair.theirs.name}: {error}"))
+            except gate.NotAllowed as refusal:
+                reasons.append(f"A capture of {person.name}: {refusal}")
         self._report.left_out += dict.fromkeys(reasons)
         if kept:
             edit.captures[person.id] = (*own, *kept)
             edit.note(Action.MERGED_CAPTURES, person.id)
             self._images += [each.id for each in kept]
-        counts = (len(self._records) - templates, "template"), (len(kept), "capture")
-        if gains := " and ".join(counted(*each) for each in counts if each[0]):
-            self._report.gains[person.name] = gains
+        if gains := _images(len(self._records) - earlier, len(kept)):
+            self._report.gains[person.name] = " and ".join(gains)
 
     def _add_template(self, summary: RecordSummary, person: Person, erased: set[str]) -> bool:
         """Adds their template, unless this vault has one. It tells whether theirs can vouch for captures."""
-        finger, own = summary.label.finger, self._admission.comparer.fingers()
-        if summary.enrolment_id in self._erased_ids:
+        finger = summary.label.finger
+        own = self._admission.comparer.fingers().get(FingerId(person.id, finger))
+        is_ours = own and own.enrolment_id == summary.enrolment_id
+        if summary.enrolment_id in self._erased_ids and not is_ours:
             self._report.left_out.append(f"The template of {summary.label} was erased here.")
             return False
-        if FingerId(person.id, finger) not in own:
+        if own is None:
             digests = image_digests(self._theirs.load(summary.finger_id)).values()
             if not erased.isdisjoint(digests):  # It would bring back an image that was erased.
                 return False
@@ -222,16 +211,22 @@ class MergePlan:
         if self._there.is_outdated(theirs.id, capture):
             capture = self._there.compared(theirs.id, capture)
         if (other := capture.resembles) and self._theirs.person_with(other.person_id):
-            if other.person_id not in self._ids or gate.objection_to(
-                self._edit.people[self._ids[other.person_id]]
-            ):
+            owner = self._edit.people.get(self._ids.get(other.person_id, ""))
+            if owner is None or gate.objection_to(owner):
                 raise gate.NotAllowed("It shows the finger of someone who is left out.")
-            capture = capture.after_moves({other: replace(other, person_id=self._ids[other.person_id])})
+            capture = capture.after_moves({other: replace(other, person_id=owner.id)})
         is_vouched_for = has_template and not capture.is_suspect
         veins = [] if is_vouched_for else features_of([self._there.sample_of(capture.id)])
-        if found := self._admission.admit(person, capture.finger, [capture.digest], veins, Use.CAPTURE):
-            capture = capture.with_comparison(found.comparison)
-        return replace(capture, doubt=capture.doubt or Doubt.PRINT) if found and found.is_print else capture
+        found = self._admission.admit(person, capture.finger, [capture.digest], veins, Use.CAPTURE)
+        return found.noted_on(capture) if found else capture
+
+    def _add_copies(self, backup: AuditEntry, withdrawn: list[str]) -> None:
+        """Logs their exports and backups, so that a withdrawal here lists those too."""
+        on_file = {each.id for each in self._ours.people()} | self._edit.people.keys()
+        ids = {theirs: ours for theirs, ours in self._ids.items() if ours in on_file}
+        entries = [*filter(None, self._theirs.audit()), replace(backup, holds=tuple(ids))]
+        for entry in unknown_copies(self._ours, entries, ids):
+            self._edit.copies.append(replace(entry, path=without_names(entry.path or "", withdrawn)))
 
     def _keep_changed_people(self) -> None:
         edit, report = self._edit, self._report
@@ -251,6 +246,7 @@ class MergePlan:
     def _finish(self) -> None:
         """The records and images are read only as they are written, since they may be many."""
         edit, report, theirs = self._edit, self._report, self._theirs
+        report.damage = list(dict.fromkeys(report.damage))
         report.captures, report.fingers = len(self._images), len(self._records)
         if edit != Edit():
             report.changes_something = True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.sample import Features
-from fvgui.people.comparing import Comparer
+from fvgui.people.comparing import Comparer, Veins
 from fvgui.vault.damage import Losses
 from fvgui.vault.errors import DamagedFile
 
@@ -25,9 +25,10 @@ class Pair:
 class Pairing:
     """Pairs their people with ours, one by one. "Here" is this vault, and "there" is the backup."""
 
-    def __init__(self, here: Comparer, there: Comparer, staying: Collection[Person], losses: Losses) -> None:
-        """`losses` are those of both vaults."""
-        self._here, self._there, self._losses = here, there, losses
+    def __init__(self, here: Comparer, there: Comparer, staying: Collection[Person], *losses: Losses) -> None:
+        """`losses` are ours, and then theirs."""
+        self._here, self._there, self._lost_here = here, there, losses[0].people
+        self._lost_lists = {key for each in losses for key in each.lists}
         self._by_id = {key: each for each in staying for key in each.ids}
         self._by_name = {name_key(each.name): each for each in staying}
         self._by_enrolment = {summary.enrolment_id: summary for summary in here.fingers().values()}
@@ -35,33 +36,27 @@ class Pairing:
 
     def in_order(self, people: Collection[Person]) -> list[Person]:
         """Those who are known by their id come first, so that nobody else takes their record by its name."""
-        return sorted(people, key=lambda each: (self._by_id.keys().isdisjoint(each.ids), name_key(each.name)))
+        return sorted(people, key=lambda each: (not self.known(each), name_key(each.name)))
+
+    def known(self, theirs: Person) -> list[Person]:
+        """Our records that share an id with theirs."""
+        found = filter(None, map(self._by_id.get, theirs.ids))
+        return list({each.id: each for each in found}.values())
 
     def pair(self, theirs: Person) -> Pair:
-        known = list(
-            {self._by_id[key].id: self._by_id[key] for key in theirs.ids if key in self._by_id}.values()
-        )
-        namesake = self._by_name.get(name_key(theirs.name))
+        known, namesake = self.known(theirs), self._by_name.get(name_key(theirs.name))
         if len(known) > 1:
             names = " and ".join(sorted(each.name for each in known))
             return Pair(theirs, known, f"{names} are one person there, and two here.")
-        if not known and (doubt := self._name_is_taken(theirs, namesake)):
-            return Pair(theirs, [], doubt)
+        if not known and namesake and namesake.id in self._paired:
+            return Pair(theirs, [], f"The {theirs.name} who is here has another name there.")
+        if not known and self._lost_here & {*theirs.ids, self._here.disk.id_of(theirs.name)}:
+            return Pair(theirs, [], f"The record of {theirs.name} here is damaged or missing.")
         pair = Pair(theirs, known or ([namesake] if namesake else []))
         self._compare(pair, is_by_name=not known and namesake is not None)
         if not pair.doubt:
             self._paired |= {each.id for each in pair.ours}
         return pair
-
-    def _name_is_taken(self, theirs: Person, namesake: Person | None) -> str | None:
-        if namesake and namesake.id in self._paired:
-            return f"The {theirs.name} who is here has another name there."
-        try:
-            self._here.disk.person(theirs.name)
-        except DamagedFile:
-            return f"The record of {theirs.name} here is damaged or missing."
-        is_lost = not self._losses.people.isdisjoint(theirs.ids)
-        return f"The record of {theirs.name} here is damaged or missing." if is_lost else None
 
     def _compare(self, pair: Pair, is_by_name: bool) -> None:
         """Notes each finger whose veins disagree, and whether that leaves a name in doubt."""
@@ -72,23 +67,20 @@ class Pairing:
             place, label = FingerId(ours.id, finger), Label(theirs.name, finger)
             same = self._by_enrolment.get(enrolment := enrolments.get(finger, ""))
             was_mended_here = not (same or is_by_name) and enrolment in self._here.disk.erasures().ids
-            if was_mended_here or (same and same.finger_id == place):
-                continue
-            if conflict := self._conflict(
-                place, label, veins, our_veins.get(finger, []), same.label if same else None
-            ):
-                pair.conflicts[finger] = conflict
+            if same and same.finger_id != place:
+                pair.conflicts[finger] = f"One finger has two names: {same.label} here, and {label} there."
+            elif not (same or was_mended_here) and (found := self._conflict(place, label, veins, our_veins)):
+                pair.conflicts[finger] = found
         if not is_by_name:
             return
+        # A study gives each person one name. Elsewhere, each of two people would verify as the other.
+        is_one_study = ours.is_participant and theirs.is_participant
         is_unproven = our_veins.keys().isdisjoint(their_veins)
         if pair.conflicts:
             pair.doubt = " ".join(pair.conflicts.values())
         elif is_unproven and (self._has_gaps(self._here, ours) or self._has_gaps(self._there, theirs)):
             pair.doubt = f"A damaged file hides whether {ours.name} is one person here and there."
-        # A study gives each person one name. Elsewhere, each of two people would verify as the other.
-        elif (
-            is_unproven and our_veins and their_veins and not (ours.is_participant and theirs.is_participant)
-        ):
+        elif is_unproven and our_veins and their_veins and not is_one_study:
             pair.doubt = f"One name has two fingers: {ours.name} has none in common here and there."
 
     def _has_gaps(self, side: Comparer, person: Person) -> bool:
@@ -99,17 +91,15 @@ class Pairing:
                 disk.image(capture.id).read()
         except DamagedFile:
             return True
-        return person.id in self._losses.lists or bool(disk.fingers_of(person).damaged)
+        return person.id in self._lost_lists or bool(disk.fingers_of(person).damaged)
 
-    def _conflict(
-        self, place: FingerId, label: Label, veins: list[Features], ours: list[Features], same: Label | None
-    ) -> str | None:
-        """Why their finger cannot go to `place`. `same` is where this vault has its very enrolment."""
-        found = self._here.find(place, veins)
+    def _conflict(self, place: FingerId, label: Label, veins: list[Features], ours: Veins) -> str | None:
+        """Why their finger cannot go to `place`."""
+        found, own = self._here.find(place, veins), ours.get(place.finger, [])
         if found.is_print:
             return f"{label} there looks like a print of a finger here."
-        if not same and self._here.shows(veins, ours):
+        if self._here.shows(veins, own):
             return None
-        if same := same or next((each.label for each in found.others), None):
-            return f"One finger has two names: {same} here, and {label} there."
-        return f"One name has two fingers: {label} here does not match the one there." if ours else None
+        if found.others:
+            return f"One finger has two names: {found.others[0].label} here, and {label} there."
+        return f"One name has two fingers: {label} here does not match the one there." if own else None

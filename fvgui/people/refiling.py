@@ -20,7 +20,7 @@ from fvgui.people.register import is_left_empty
 from fvgui.people.templates import png_of
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import image_digests, to_png
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
 
 NO_PULSE = "None of its placements has shown a pulse."
 
@@ -221,12 +221,11 @@ class Refiling:
         person, veins, found = self._people[place.person_id], features_of([self._sample(capture)]), None
         if capture.id not in known:
             found = self._admission.admit(person, place.finger, [capture.digest], veins, Use.CAPTURE)
-        found = found or self._comparer.find(place, veins)
-        capture = capture.with_comparison(found.comparison)
+        capture = (found or self._comparer.find(place, veins)).noted_on(capture)
         is_unplaced = capture.doubt == Doubt.OTHER_FINGER and capture.is_suspect and not capture.resembles
         if is_unplaced and self._is_import and capture.id not in known:
             raise gate.NotAllowed("It was found to be someone else's finger, and they are not in this vault.")
-        return replace(capture, doubt=capture.doubt or Doubt.PRINT) if found.is_print else capture
+        return capture
 
     def _vouch_for(self, digests: set[str]) -> None:
         """Clears `needs_pulse` on these images. They were in a template, so they have passed the check."""

@@ -16,8 +16,9 @@ from fvgui.people.search import reference_of
 from fvgui.people.study import name_order
 from fvgui.people.workspace import Workspace, enrolled, finger_id
 from fvgui.vault.codec import image_digests
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import NotEnrolled
-from fvgui.vault.store import Edit, Store
+from fvgui.vault.guest_store import Store
 
 
 class NameTaken(FvguiError):

@@ -13,10 +13,10 @@ from fvgui.people.withdrawals import Withdrawals, unknown_copies
 from fvgui.people.workspace import Workspace
 from fvgui.vault.backup import restore_backup
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.edit import Edit
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import default_vault_path, vaults_of
 from fvgui.vault.manifest import FORMAT, read_manifest
-from fvgui.vault.store import Edit
 
 CANNOT_KNOW = (
     "The vault that this backup came from is not on this computer, or cannot be read in full. So the restore "
@@ -65,15 +65,14 @@ def restore(
 def _successors(log: list[AuditEntry], key: Key, passphrase: str | None) -> Iterator[DiskStore]:
     """The vaults on this computer that go on from the backup's: its own, and any copy of that."""
     origins = (Path(each.path) for each in log if each.action == Action.ORIGIN and each.path)
-    for folder in dict.fromkeys(
-        each.resolve() for each in (*origins, *vaults_of(key.id), default_vault_path())
-    ):
+    folders = *origins, *vaults_of(key.id), default_vault_path()
+    for folder in dict.fromkeys(each.resolve() for each in folders):
         with suppress(FvguiError, OSError):
             manifest = read_manifest(folder)
             store = DiskStore(folder, key if manifest.key_id == key.id else None)
             store.passphrase = passphrase
             if manifest.version == FORMAT:  # Opening an older one would migrate it.
-                store.erasures()
+                store.erasures()  # A vault that cannot tell them is passed over.
                 first = [each.time for each in store.audit() if each][-1:]
                 if manifest.key_id == key.id or (log and first == [log[-1].time]):
                     yield store
@@ -92,31 +91,24 @@ def _follow(staged: Workspace, later: list[DiskStore], edit: Edit, done: Restore
     """Applies participants' withdrawals and decisions. Other erasures may be the mistake to undo."""
     if not later:
         return
-    withdrawn = tuple(
-        each for store in later for each in store.erasures().withdrawals if each.was_participant
-    )
-    withdrawals = Withdrawals(staged, later, Erasures(withdrawn))
+    known = (each for store in later for each in store.erasures().withdrawals)
+    withdrawals = Withdrawals(staged, later, Erasures(tuple(each for each in known if each.was_participant)))
     receipts, done.warnings = withdrawals.apply(edit)
-    for receipt in receipts:
-        name, finger = receipt.person.name, receipt.finger
-        done.left_out += [] if finger else [name]
-        whom = f"{Label(name, finger)} has images of someone who" if finger else name
-        done.warnings.append(
-            f"{whom} withdrew after this backup was made, and is left out. The backup still holds them."
+    done.left_out = [each.person.name for each in receipts if not each.finger]
+    for each in receipts:
+        whom = (
+            f"{Label(each.person.name, each.finger)} shows someone who" if each.finger else each.person.name
         )
+        done.warnings.append(f"{whom} has withdrawn since, and is left out. The backup still holds them.")
     for store in later:
         ids = {}
-        for person in (
-            edit.people.get(e.id, e) for e in staged.disk.people() if e.id not in edit.erased_people
-        ):
+        for person in staged.disk.people_after(edit):
             for now in withdrawals.successors_of(person, store):
                 ids[now.id] = person.id
                 edit.put(person := _with_later_facts(person, now))
         for now in (each for each in store.people() if each.consents and not each.consent_day):
             # Someone who came only after the backup. Without their no, a list or a merge would bring a yes.
-            if now.id not in ids and not (
-                staged.disk.files.people.id_of(now.name) or withdrawals.against(now)
-            ):
+            if not (now.id in ids or staged.disk.id_of(now.name) or withdrawals.against(now)):
                 edit.people.setdefault(now.id, replace(now, notes={}))
         edit.copies += unknown_copies(staged.disk, filter(None, store.audit()), ids)
     for person in list(edit.people.values()):

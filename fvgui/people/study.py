@@ -15,8 +15,8 @@ from fvgui.domain.wording import counted
 from fvgui.people import gate
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.workspace import Workspace
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile
-from fvgui.vault.store import Edit
 
 
 class NotOnFile(FvguiError):

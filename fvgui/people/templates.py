@@ -15,7 +15,7 @@ from fvgui.people.policy.imprints import without
 from fvgui.people.policy.learning import MAX_LEARNED, TemplateWithSamples, enrol_finger, learn, with_learned
 from fvgui.vault.codec import from_png, to_png
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
-from fvgui.vault.store import Store
+from fvgui.vault.guest_store import Store
 
 GlassOf = Callable[[tuple[int, int]], Glass]
 """What is known of the sensors that give frames of a size."""

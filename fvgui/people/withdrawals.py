@@ -1,6 +1,6 @@
 """Applies what another vault knows of withdrawals and copies. A merge and a restore both need it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from fvgui.domain.receipt import Receipt
 from fvgui.people.erasing import Erasing
 from fvgui.people.workspace import Workspace
 from fvgui.vault.disk_store import DiskStore
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
 
 
 class Withdrawals:
@@ -40,11 +40,9 @@ class Withdrawals:
         for person in self._workspace.disk.people():
             standing, sure = self.against(person), self.erasures.identifying(person)
             if due := [each for each in standing if each in sure and not self._came_since(each, person)]:
-                is_participant = person.is_participant or due[-1].was_participant
+                leaving = replace(person, is_participant=person.is_participant or due[-1].was_participant)
                 if person.id not in edit.erased_people:
-                    receipts.append(
-                        erasing.withdraw(replace(person, is_participant=is_participant), due[-1].time)
-                    )
+                    receipts.append(erasing.withdraw(leaving, due[-1].time))
             elif days := [each.day for each in standing if each.was_participant]:
                 doubts.append(
                     f"{person.name} may be the participant who withdrew on {days[-1]}, but was renamed, or "
@@ -71,20 +69,16 @@ class Withdrawals:
         times: list[datetime] = []
         for store, record in self._records_of(person):
             times += [summary.enrolled_at for summary in store.fingers_of(record).cards]
-            times += [
-                c.recorded_at for c in record.consents if c.is_given and c.source is ConsentSource.STAFF
-            ]
+            yeses = (each for each in record.consents if each.is_given and each.source is ConsentSource.STAFF)
+            times += [each.recorded_at for each in yeses]
         return any(time > withdrawal.time for time in times)
 
 
-def unknown_copies(
-    ours: DiskStore, entries: Iterable[AuditEntry], ids: Mapping[str, str]
-) -> Iterator[AuditEntry]:
+def unknown_copies(ours: DiskStore, log: Iterable[AuditEntry], ids: dict[str, str]) -> Iterator[AuditEntry]:
     """Another vault's exports and backups, for our receipts. `ids` has our id for each of theirs."""
-    known = {
-        (key, held) for each in ours.audit() if each for key in (each.path, each.time) for held in each.holds
-    }
-    for entry in entries:
+    logged = filter(None, ours.audit())
+    known = {(key, held) for each in logged for key in (each.path, each.time) for held in each.holds}
+    for entry in log:
         holds = {ids[each] for each in entry.holds if each in ids}
         if holds := {each for each in holds if known.isdisjoint([(entry.path, each), (entry.time, each)])}:
             known |= {(entry.path, each) for each in holds}

@@ -17,10 +17,10 @@ from fvgui.people.search import Searcher
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import Tuning
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import NotEnrolled
-from fvgui.vault.guest_store import GuestStore
+from fvgui.vault.guest_store import GuestStore, Store
 from fvgui.vault.settings import Settings
-from fvgui.vault.store import Edit, Store
 
 RECENT_VERDICTS = 20
 

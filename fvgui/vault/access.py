@@ -24,8 +24,7 @@ from fvgui.vault.opening import unlock
 from fvgui.vault.passphrase import passphrase_file, unwrapped, wrapped
 from fvgui.vault.person_files import NAMES, PEOPLE
 from fvgui.vault.sealed_file import Content
-from fvgui.vault.study_files import CAPTURES, STUDY
-from fvgui.vault.vault_files import VaultFiles, stray_copies
+from fvgui.vault.vault_files import CAPTURES, PLAN, STUDY, VaultFiles, stray_copies
 
 NEW_CODE = (
     "Another vault on this machine, such as the one that this was copied from, has the same key and still "
@@ -148,9 +147,9 @@ def _sealed_anew(old: VaultFiles, new: VaultFiles, entry: AuditEntry) -> Iterato
     yield new.audit.rewritten([entry, *old.audit.newest_first()])
     yield from old.settings.under(new.settings).items()
     yield from old.imprints.moved({finger: finger for finger in fingers}, new.imprints)
-    if plan := old.study.plan():
-        yield new.study.sealed_plan(plan)
-    for person_id, captures in old.study.lists.read_all()[0].items():
-        yield new.study.lists.sealed(person_id, captures)
+    if plan := old.plans.read(PLAN):
+        yield new.plans.sealed(PLAN, plan)
+    for person_id, captures in old.lists.read_all()[0].items():
+        yield new.lists.sealed(person_id, captures)
         for capture in captures:
-            yield new.study.image(capture.id).sealed(old.study.image(capture.id).read())
+            yield new.image(capture.id).sealed(old.image(capture.id).read())

@@ -20,8 +20,9 @@ from fvgui.domain.study import Captures, Plan
 from fvgui.domain.verdict import Attempt
 from fvgui.files import MANIFEST, file_errors, is_vacant
 from fvgui.vault.backup import finish_restore
+from fvgui.vault.committing import commit_edit
 from fvgui.vault.damage import Losses, damaged_fingers, find_losses
-from fvgui.vault.edits import commit_edit
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile
 from fvgui.vault.format_1 import migrate
 from fvgui.vault.key import Key
@@ -31,9 +32,8 @@ from fvgui.vault.opening import create_if_vacant, key_of
 from fvgui.vault.sealed_values import SealedBytes, Signature, signature
 from fvgui.vault.settings import Settings
 from fvgui.vault.sketch_index import Sketcher
-from fvgui.vault.store import Edit
 from fvgui.vault.unfinished import clear_unfinished
-from fvgui.vault.vault_files import VaultFiles, stray_copies
+from fvgui.vault.vault_files import PLAN, VaultFiles, stray_copies
 
 
 class DiskStore:
@@ -44,6 +44,7 @@ class DiskStore:
         self.folder = folder
         self._manifest = str(folder / MANIFEST)
         self.place = f"in {folder}"
+        """Where its people are, as in "Ana is not enrolled in /lab/vault"."""
         # One for life: after opening again, a second lock would wait for the first.
         self._lock = FileLock(folder / LOCK)
         self._key = key
@@ -106,11 +107,19 @@ class DiskStore:
     def person(self, name: str) -> Person | None:
         return self.files.people.named(name) if self.exists else None
 
+    def id_of(self, name: str) -> str | None:
+        """It also finds someone whose record is damaged or missing."""
+        return self.files.people.id_of(name) if self.exists else None
+
     def person_with(self, person_id: str) -> Person | None:
         return self.files.people.with_id(person_id) if self.exists else None
 
     def people(self) -> list[Person]:
         return list(self.files.people.records.read_all()[0].values()) if self.exists else []
+
+    def people_after(self, edit: Edit) -> list[Person]:
+        """Those who are on file and stay, as the edit leaves them."""
+        return [edit.people.get(each.id, each) for each in self.people() if each.id not in edit.erased_people]
 
     def erasures(self) -> Erasures:
         return self.files.people.erasures() if self.exists else Erasures()
@@ -142,10 +151,13 @@ class DiskStore:
         return self.files.fingers.authenticated(finger)
 
     def plan(self) -> Plan | None:
-        return self.files.study.plan() if self.exists else None
+        """None if there is none, or it is damaged."""
+        with suppress(DamagedFile):
+            return self.files.plans.read(PLAN) if self.exists else None
+        return None
 
     def captures(self, person_id: str) -> Captures:
-        return (self.files.study.lists.read(person_id) or ()) if self.exists else ()
+        return (self.files.lists.read(person_id) or ()) if self.exists else ()
 
     def sound_captures(self, person_id: str) -> Captures:
         """As `captures`, but a damaged list reads as empty."""
@@ -154,10 +166,10 @@ class DiskStore:
         return ()
 
     def all_captures(self) -> dict[str, Captures]:
-        return self.files.study.lists.read_all()[0] if self.exists else {}
+        return self.files.lists.read_all()[0] if self.exists else {}
 
     def image(self, capture_id: str) -> SealedBytes:
-        return self.files.study.image(capture_id)
+        return self.files.image(capture_id)
 
     def damage(self, *, is_thorough: bool = False) -> Losses:
         return find_losses(self.files, is_thorough) if self.exists else Losses()
@@ -181,6 +193,7 @@ class DiskStore:
             )
 
     def attempts(self) -> Iterator[Attempt | None]:
+        """Newest first, as `audit` is. None stands for an entry that is damaged."""
         return read_attempts(self.files.attempts, self.files.people.name_of) if self.exists else iter(())
 
     def audit(self) -> Iterator[AuditEntry | None]:

@@ -96,7 +96,7 @@ class _Migration:
         return person.id if person else None
 
     def _participants(self) -> tuple[list[_Participant], set[Path]]:
-        found, damaged, folder = [], set(), self._files.study.lists.folder
+        found, damaged, folder = [], set(), self._files.lists.folder
         for path in (folder / name for name in names_in(folder) if ID.fullmatch(name)):
             try:
                 found.append(msgspec.json.decode(SealedBytes(self._key, path).read(), type=_Participant))
@@ -153,7 +153,7 @@ class _Migration:
     def _study(
         self, participants: list[_Participant], damaged: set[Path], audit: list[AuditEntry | None]
     ) -> Iterator[Write]:
-        lists, decisions = self._files.study.lists, dict[str | None, list[AuditEntry]]()
+        lists, decisions = self._files.lists, dict[str | None, list[AuditEntry]]()
         for entry in filter(None, reversed(audit)):
             if entry.action in ("recorded consent", "took back consent"):
                 decisions.setdefault(entry.person_id, []).append(entry)
@@ -173,7 +173,7 @@ class _Migration:
                 yield lists.folder / person.id, Content(path.read_bytes())
 
     def _list_path(self, key: str) -> Path:
-        return self._files.study.lists.folder / self._key.tag(f"participant/{key}")
+        return self._files.lists.folder / self._key.tag(f"participant/{key}")
 
     def _capture(self, capture: Capture) -> Capture:
         """A doubt named the finger that the capture matched. That is now an id, and no doubt has a name."""

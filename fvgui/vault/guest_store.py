@@ -9,8 +9,9 @@ from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.record import Listing, Record, RecordSummary
 from fvgui.domain.study import Captures
 from fvgui.domain.verdict import Attempt
+from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import NotEnrolled
-from fvgui.vault.store import Edit
 
 
 class GuestStore:
@@ -88,3 +89,7 @@ class GuestStore:
 
     def attempts(self) -> Iterator[Attempt | None]:
         return iter(())
+
+
+Store = DiskStore | GuestStore
+"""Both are safe to share between threads. Hold `writing()` to read, decide and write as one."""

@@ -10,8 +10,8 @@ from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import without_names
 from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.verdict import Attempt
+from fvgui.vault.edit import Edit
 from fvgui.vault.sealed_lines import Line, SealedLines
-from fvgui.vault.store import Edit
 
 
 def attempt_line(attempt: Attempt, person_id: str | None) -> Line:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from fvgui.domain.study import Captures, Plan
 from fvgui.files import MANIFEST, PARTIAL
 from fvgui.vault.changes import PENDING, Changes
 from fvgui.vault.finger_files import FINGERS, FingerFiles
@@ -14,24 +15,17 @@ from fvgui.vault.imprint_files import IMPRINT_NAME, IMPRINTS, OF_A_PROBE, Imprin
 from fvgui.vault.key import Key
 from fvgui.vault.person_files import ERASURES, NAMES, PEOPLE, PersonFiles
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT, SealedLines
-from fvgui.vault.sealed_values import ID
+from fvgui.vault.sealed_values import ID, SealedBytes, SealedValues
 from fvgui.vault.settings import MODELS, SETTINGS, SettingsFile
 from fvgui.vault.sketch_index import INDEX, SketchIndex
-from fvgui.vault.study_files import CAPTURES, PLAN, STUDY, StudyFiles
 
-_NAMED_FILES = (
-    MANIFEST,
-    SETTINGS,
-    ATTEMPTS,
-    AUDIT,
-    f"{STUDY}/{PLAN}",
-    f"{PEOPLE}/{ERASURES}",
-    f"{NAMES}/{ERASURES}",
-)
+STUDY, CAPTURES, PLAN = "study", "captures", "plan"
+_NAMED_FILES = MANIFEST, SETTINGS, ATTEMPTS, AUDIT, f"{STUDY}/{PLAN}"
 MEMBER = re.compile(
     "|".join(
         [
             *map(re.escape, _NAMED_FILES),
+            f"(?:{PEOPLE}|{NAMES})/{ERASURES}",
             rf"{FINGERS}/{ID.pattern}\.h5",
             rf"{MODELS}/[0-9a-f]{{64}}\.onnx",
             rf"{IMPRINTS}/{IMPRINT_NAME.pattern}",
@@ -54,7 +48,12 @@ class VaultFiles:
         self.attempts, self.audit = SealedLines(folder / ATTEMPTS, key), SealedLines(folder / AUDIT, key)
         self.imprints = ImprintFiles(folder, key)
         self.settings = SettingsFile(folder, key, self.changes)
-        self.study = StudyFiles(folder, key)
+        self.lists = SealedValues[Captures](folder / STUDY, key, Captures)
+        self.plans = SealedValues[Plan](folder / STUDY, key, Plan)
+
+    def image(self, capture_id: str) -> SealedBytes:
+        """The capture's encrypted PNG file."""
+        return SealedBytes(self.key, self.folder / CAPTURES / capture_id)
 
 
 def file_names(folder: Path) -> Iterator[str]:

@@ -13,8 +13,8 @@ from fvgui.engine.networks import os
 from fvgui.people.lockout import seconds_to_wait
 from fvgui.people.people import People
 from fvgui.vault.disk_store import DiskStore
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import NotEnrolled
-from fvgui.vault.store import Edit
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, file_of, image, present
 
 

@@ -10,7 +10,7 @@ from fvgui.domain.verdict import Claim, Origin
 from fvgui.people.gate import NotAllowed
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import AlreadyEnrolled, TryAgain
-from fvgui.vault.store import Edit
+from fvgui.vault.edit import Edit
 from tests.fingers import ANA, BEN, contents, enrol, present, samples, store_of
 from tests.people.test_consent import imported
 from tests.people.test_prints import paper

@@ -13,11 +13,11 @@ from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.record import Record
 from fvgui.vault.codec import from_png
+from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
 from fvgui.vault.log_entries import LogRevision, read_audit
 from fvgui.vault.sealed_file import Content
-from fvgui.vault.store import Edit
-from fvgui.vault.vault_files import VaultFiles, stray_copies
+from fvgui.vault.vault_files import PLAN, VaultFiles, stray_copies
 
 
 def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) -> None:
@@ -28,7 +28,7 @@ def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) ->
     if lost_ids:
         erasures = erasures or files.people.erasures()
         erasures = replace(erasures, ids=erasures.ids | lost_ids)
-    removals = [*_removals(files, edit), *(files.study.image(each).path for each in lost_captures)]
+    removals = [*_removals(files, edit), *(files.image(each).path for each in lost_captures)]
     logs = []
     if revision.is_needed:
         audit = chain(reversed(entries), read_audit(files.audit))
@@ -69,17 +69,17 @@ def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterato
         check(record.summary.person_id, _new_digests(files, edit, record))
         yield files.fingers.sealed(record)
     for capture_id, png in edit.images:
-        yield files.study.image(capture_id).sealed(png)
+        yield files.image(capture_id).sealed(png)
     for person_id, captures in edit.captures.items():
         if captures:
-            known = {each.digest for each in files.study.lists.read(person_id) or ()}
+            known = {each.digest for each in files.lists.read(person_id) or ()}
             check(person_id, {each.digest for each in captures} - known)
-            yield files.study.lists.sealed(person_id, captures)
+            yield files.lists.sealed(person_id, captures)
     yield from files.imprints.moved(edit.moved, files.imprints)
     if erasures:
         yield from files.people.sealed_erasures(erasures)
     if edit.plan:
-        yield files.study.sealed_plan(edit.plan)
+        yield files.plans.sealed(PLAN, edit.plan)
 
 
 def _new_digests(files: VaultFiles, edit: Edit, record: Record) -> list[str]:
@@ -101,15 +101,15 @@ def _removals(files: VaultFiles, edit: Edit) -> Iterator[Path]:
     for person in chain(earlier, edit.erased_people.values()):
         yield from files.people.paths(person)
     for person_id in {*edit.captures, *edit.joined, *edit.erased_people}:
-        files.study.lists.forget(person_id)
-        yield files.study.lists.folder / person_id
+        files.lists.forget(person_id)
+        yield files.lists.folder / person_id
 
 
 def _lost_captures(files: VaultFiles, edit: Edit) -> set[str]:
     before = set(edit.unlisted_images)
     for person_id in {*edit.captures, *edit.erased_people}:
         with suppress(DamagedFile):
-            before |= {each.id for each in files.study.lists.read(person_id) or ()}
+            before |= {each.id for each in files.lists.read(person_id) or ()}
     return before - {each.id for captures in edit.captures.values() for each in captures}
 
 

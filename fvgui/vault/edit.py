@@ -1,16 +1,13 @@
-"""What keeps people and their fingers: the interface, and the one kind of change that it takes."""
+"""The one kind of change that a store takes."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
-from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Listing, Record, RecordSummary
+from fvgui.domain.person import Finger, FingerId, Person
+from fvgui.domain.record import Record
 from fvgui.domain.study import Captures, Plan
-from fvgui.domain.verdict import Attempt
 from fvgui.vault.admitted import Admitted
 
 
@@ -64,50 +61,3 @@ class Edit:
         """All whose records and imprints go."""
         of_people = {FingerId(each, finger) for each in self.erased_people for finger in Finger}
         return self.unenrolled | self.erased_fingers | of_people
-
-
-class Store(Protocol):
-    """Safe to share between threads. Hold `writing()` to read, decide and write as one."""
-
-    place: str
-    """Where its people are, as in "Ana is not enrolled as a guest"."""
-
-    @property
-    def exists(self) -> bool: ...
-
-    def writing(self) -> AbstractContextManager[object]: ...
-
-    def create(self) -> None:
-        """Makes the store ready for a first change."""
-
-    def commit(self, edit: Edit) -> None: ...
-
-    def person(self, name: str) -> Person | None: ...
-
-    def person_with(self, person_id: str) -> Person | None: ...
-
-    def people(self) -> list[Person]: ...
-
-    def erasures(self) -> Erasures: ...
-
-    def label(self, person: Person, finger: Finger) -> Label: ...
-
-    def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing: ...
-
-    def some(self, count: int) -> tuple[RecordSummary, ...]:
-        """A fixed, arbitrary sample of the fingers."""
-
-    def load(self, finger: FingerId) -> Record: ...
-
-    def authenticated(self, finger: FingerId) -> RecordSummary:
-        """The summary of the record as it is stored now, once all of the record is found sound."""
-
-    def captures(self, person_id: str) -> Captures: ...
-
-    def all_captures(self) -> dict[str, Captures]:
-        """By the person's id."""
-
-    def log(self, attempt: Attempt) -> None: ...
-
-    def attempts(self) -> Iterator[Attempt | None]:
-        """Newest first. None stands for an entry that is damaged."""
