@@ -51,6 +51,7 @@ _FOLLOW_SECONDS = 1.0
 """How often the vault's engine and glass are read again, which another program may have changed."""
 _OPENING_SECONDS = 3.0
 """A question with no timeout gives up on a sensor that has not worked once by then."""
+_NO_PLACEMENT = -1
 Say = Callable[[str], object]
 
 
@@ -89,6 +90,7 @@ class Station:
         self._after_pulse: tuple[Request, AfterPulse] | None = None
         """What waits for this placement's pulse. Only the thread that decides sets it."""
         self._faults = 0
+        self._reported: set[type[Exception]] = set()
         self._followed_at = self._previewed_at = -math.inf
         self._frame_times: deque[float] = deque(maxlen=31)
         self._draw: Callable[[LiveView], object] | None = None
@@ -318,8 +320,14 @@ class Station:
 
     def _if_idle(self, job: Callable[[], None]) -> None:
         def run() -> None:
-            with suppress(FvguiError):  # The next decision meets the same problem, and tells it.
-                job()
+            try:
+                with suppress(FvguiError):  # The next decision meets the same problem, and tells it.
+                    job()
+            except Exception as error:
+                # Once for each kind, since these jobs come several times a second.
+                if type(error) not in self._reported:
+                    self._reported.add(type(error))
+                    self._tell(Failed(None, _NO_PLACEMENT, error))
 
         if self._last_job is None or self._last_job.done():
             self._submit(run)
