@@ -1,5 +1,6 @@
 """Synthetic fingers, and what the tests of vaults do with them. Person `n` owns finger `n`."""
 
+import os
 from functools import cache
 
 import numpy as np
@@ -74,3 +75,15 @@ def fingers_of(people, name):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def make_read_only(folder, monkeypatch):
+    """As a disk would that is mounted so. A file's mode does not stop a test that runs as root."""
+    real_open = os.open
+
+    def read_only(path, flags, *rest, **more):
+        if flags & (os.O_WRONLY | os.O_RDWR) and str(folder) + os.sep in str(path):
+            raise OSError(30, "Read-only file system")
+        return real_open(path, flags, *rest, **more)
+
+    monkeypatch.setattr(os, "open", read_only)

@@ -84,7 +84,7 @@ def note_headings(everyone: Sequence[Participation]) -> list[str]:
 
 def review_warning(count: int) -> str:
     """Says that so many of the chosen captures are on the list to review."""
-    return f"Still to review: {counted(count, 'capture')}. The manifest marks each of those under doubt."
+    return f"Still to review: {counted(count, 'capture')}. The manifest says why, in its column “doubt”."
 
 
 def default_people(everyone: Sequence[Participation]) -> list[Participation]:

@@ -55,7 +55,8 @@ def restore(
         done.fingers = len(disk.all_fingers().cards)
         damage = *disk.damaged_fingers(), *disk.damage(is_thorough=True).warnings
         done.warnings += [each.replace(str(folder), str(target.folder)) for each in damage]
-        done.warnings += [] if done.knows_later else [CANNOT_KNOW]
+        if not done.knows_later:
+            done.warnings.insert(0, CANNOT_KNOW)
 
     restore_backup(file, target.folder, code, passphrase, revise)
     target.passphrase = passphrase

@@ -1,7 +1,6 @@
 """A no holds, and a withdrawal lasts, whatever is done on the next day."""
 
 import csv
-import os
 from datetime import date
 
 import pytest
@@ -21,7 +20,7 @@ from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People
 from fvgui.people.study import ListEffect, NotOnFile
 from tests.data_sets import filed
-from tests.fingers import ANA, contents, enrol, fingers_of, present, samples
+from tests.fingers import ANA, contents, enrol, fingers_of, make_read_only, present, samples
 from tests.studies import (
     INDEX,
     LONG_AGO,
@@ -257,14 +256,7 @@ def test_an_export_fails_if_someone_in_it_withdraws_meanwhile(lab, engine, tmp_p
 
 
 def test_an_export_that_cannot_be_logged_is_not_made_but_a_backup_is(lab, tmp_path, monkeypatch):
-    real_open = os.open
-
-    def read_only(path, flags, *rest, **more):
-        if flags & (os.O_WRONLY | os.O_RDWR) and str(lab.path) + os.sep in str(path):
-            raise OSError(30, "Read-only file system")
-        return real_open(path, flags, *rest, **more)
-
-    monkeypatch.setattr(os, "open", read_only)
+    make_read_only(lab.path, monkeypatch)
     for export in (
         lambda: export_set(lab, tmp_path / "out"),
         lambda: lab.copies.export_person(PIA.person, tmp_path / "out"),

@@ -22,7 +22,7 @@ from fvgui.vault.errors import Locked
 from fvgui.vault.key import Key
 from fvgui.vault.manifest import read_manifest
 from fvgui.vault.sealed_lines import SealedLines
-from tests.fingers import contents, present
+from tests.fingers import contents, make_read_only, present
 from tests.studies import holds_text
 from tests.vault.test_changes import before_each_step
 
@@ -145,7 +145,10 @@ def test_a_full_disk_leaves_the_old_vault_as_it_was(folder):
     assert opened(folder) == WHOLE
 
 
-def test_a_backup_copies_an_old_vault_as_it_is(migrated, tmp_path):
+@pytest.mark.parametrize("is_read_only", [False, True])
+def test_a_backup_copies_an_old_vault_as_it_is(migrated, tmp_path, monkeypatch, is_read_only):
+    if is_read_only:
+        make_read_only(migrated.path, monkeypatch)
     before = {
         path.relative_to(migrated.path).as_posix(): each for path, each in contents(migrated.path).items()
     }
