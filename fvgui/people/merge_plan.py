@@ -134,6 +134,8 @@ class MergePlan:
         origin = next((e.path for e in self._theirs.audit() if e and e.action == Action.ORIGIN), None)
         self._report.erased = [replace(r, copies=[e for e in r.copies if e.path != origin]) for r in receipts]
         self._report.conflicts += doubts
+        for person in filter(withdrawals.is_back, self._ours.people()):
+            self._report.updated.append(f"{person.name} withdrew there, but has come back since, and stays.")
         return withdrawals
 
     def _share_refusal(self, theirs: Person, maybe: list[Person]) -> None:

@@ -21,6 +21,8 @@ class Withdrawals:
     def __init__(self, workspace: Workspace, others: Collection[DiskStore], theirs: Erasures) -> None:
         self._workspace, self._before = workspace, workspace.disk.erasures()
         self.erasures = self._before.joined(theirs)
+        earlier = set(self._before.withdrawals)
+        self._news = Erasures(tuple(each for each in theirs.withdrawals if each not in earlier))
         self._records: dict[str, list[tuple[DiskStore, Person]]] = {}
         for store in (workspace.disk, *others):
             for person in store.people():
@@ -48,11 +50,15 @@ class Withdrawals:
                     f"{person.name} may be the participant who withdrew on {days[-1]}, but was renamed, or "
                     "has come again since. They stay here. Withdraw them, or record their consent again."
                 )
-        if new := [each for each in self.erasures.withdrawals if each not in self._before.withdrawals]:
-            receipts += erasing.erase_barred_images(Erasures(tuple(new)))
+        if self._news.withdrawals:
+            receipts += erasing.erase_barred_images(self._news)
         if edit.erasures == self._before:
             edit.erasures = None
         return receipts, doubts
+
+    def is_back(self, person: Person) -> bool:
+        """Whether a withdrawal of theirs is new to this vault, and has been ended already."""
+        return bool(self._news.identifying(person)) and not self.against(person)
 
     def successors_of(self, person: Person, store: DiskStore) -> list[Person]:
         """A person's records in another vault: by their id, or as someone who was readmitted there."""

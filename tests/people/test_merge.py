@@ -200,7 +200,8 @@ def test_a_readmission_and_a_consent_elsewhere_keep_the_person_and_their_capture
     here.study.give_consent(PIA, date.today())
     there.study.give_consent(PIA, date.today())
     file_unchecked(there, PIA, 1, 8, visit=2)
-    assert merge(there, here).erased == merge(here, there).erased == []
+    report = merge(there, here)
+    assert (report.erased, merge(here, there).erased, "come back" in report.updated[0]) == ([], [], True)
     assert holds_image(here, 1, 8) and holds_image(there, 1, 8)
 
 

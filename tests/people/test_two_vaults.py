@@ -93,16 +93,22 @@ class TwoVaults(RuleBasedStateMachine):
 
     def decided(self, station, kind, name, **facts):
         known, now = frozenset(station.known), datetime.now(UTC) + station.offset
-        station.known.add(decision := Decision(kind, FAMILY[name], next(self.ticks), known, now, **facts))
+        station.known.add(
+            decision := Decision(kind, station, FAMILY[name], next(self.ticks), known, now, **facts)
+        )
         return decision
 
     def yeses(self, known, no):
         return [each for each in known if each.kind == "yes" and each.family == no.family]
 
     def may_be_ended(self, station, no):
-        """Whether a yes may have come later. If clocks differ, nobody knows which of two strangers did."""
-        unknown = (yes for yes in self.yeses(station.known, no) if yes not in no.known)
-        return any(yes.tick > no.tick or not self.clocks_agree for yes in unknown)
+        """Whether a yes may have come later. If clocks differ, nobody knows unless one was heard first."""
+        for yes in self.yeses(station.known, no):
+            # A merge that left a namesake out has not told this vault when they said yes.
+            was_heard = yes in no.known and (yes.station is no.station or not yes.ids.isdisjoint(no.ids))
+            if yes.tick > no.tick or not (self.clocks_agree or was_heard):
+                return True
+        return False
 
     def standing(self, station, kind):
         found = (
@@ -172,10 +178,9 @@ class TwoVaults(RuleBasedStateMachine):
     @rule(side=sides, family=families)
     def say_yes(self, side, family):
         with self.step(side) as station:
-            station.people.study.give_consent(
-                name := self.name_at(side, family), date.today(), may_be_new=True
-            )
-            self.decided(station, "yes", name)
+            name = self.name_at(side, family)
+            person = station.people.study.give_consent(name, date.today(), may_be_new=True)
+            self.decided(station, "yes", name, ids={person.id})
 
     @rule(side=sides, family=families)
     def say_no(self, side, family):

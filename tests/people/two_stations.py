@@ -24,9 +24,10 @@ class Decision:
     """A yes, a no, or a withdrawal, of someone whom staff know by one of a family of names."""
 
     kind: str
+    station: "Station" = field(repr=False)
     family: str
     tick: int
-    known: frozenset
+    known: frozenset = field(repr=False)
     """The decisions that its station knew of."""
     time: datetime
     ids: set = field(default_factory=set)
