@@ -43,5 +43,15 @@ def guest_scenes():
 if __name__ == "__main__":
     from rig.scenes import for_the_suite
 
-    line = [*_PYTEST.split(), "--color=no", "-v", "--tb=short", *sys.argv[1:]]
+    line = [
+        *_PYTEST.split(),
+        "--color=no",
+        "-v",
+        "--tb=short",
+        "-o",
+        "faulthandler_timeout=240",
+        "-o",
+        "faulthandler_exit_on_timeout=true",
+        *sys.argv[1:],
+    ]
     sys.exit(run_in_guest(line, for_the_suite(), warm_up=[*line, "--collect-only"]))

@@ -4,6 +4,8 @@ import gc
 import json
 import os
 import random
+import shutil
+import subprocess
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -139,6 +141,15 @@ def test_two_of_one_model_have_an_address_each_and_keep_it_without_permission(pl
         for each in ids:
             with closing(source_for(each)) as source, pytest.raises(SourceError, match="No permission"):
                 source.open()
+
+
+def test_the_udev_rule_marks_a_camera_for_whoever_is_logged_in(plug):
+    rule = Path(shutil.copy("packaging/60-fvgui.rules", "/etc/udev/rules.d"))
+    subprocess.run(["udevadm", "control", "--reload"], check=True)
+    plug()
+    facts = subprocess.run(["udevadm", "info", "/sys/bus/usb/devices/1-1"], capture_output=True, text=True)
+    rule.unlink()
+    assert ":uaccess:" in facts.stdout
 
 
 def test_a_node_for_metadata_is_named_as_such(plug):

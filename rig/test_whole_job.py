@@ -15,12 +15,15 @@ def test_an_owner_is_enrolled_and_accepted_and_neither_a_stranger_nor_a_still(
 ):
     people, owner, pulse = People(tmp_path / "vault", engine), scenes["owner"], scenes["pulse"]
     with Station(people, source_for("camera:0" if route == "camera" else "usb:1d6b:0102")) as station:
-        camera = plug(picture=visits.EMPTY)
+        camera = plug(picture=visits.EMPTY, rates=(15,))  # Each frame is costly to emulate.
         visits.enrol(station, camera, ANA, owner[:5], pulse)
         assert list(people.record(ANA).summary.sensors) == [MODELS[route]]
+        visits.lift(station, camera)
         verdict = visits.verify(station, camera, "Ana", owner[5], pulse)
         assert (verdict.decision, verdict.liveness) == ("accept", "pulse"), verdict.reason
+        visits.lift(station, camera)
         verdict = visits.verify(station, camera, "Ana", scenes["stranger"], pulse)
         assert verdict.decision == "reject", verdict.reason
+        visits.lift(station, camera)
         verdict = visits.verify(station, camera, "Ana", owner[6], None)
         assert (verdict.decision, verdict.score > verdict.threshold) == ("retry", True), verdict.reason

@@ -1,5 +1,7 @@
 """Places fingers on a plugged camera as a person would, while a station watches."""
 
+import threading
+
 import numpy as np
 
 from fvgui.domain.verdict import Claim
@@ -13,34 +15,40 @@ _PATIENCE_SECONDS = 30
 
 def enrol(station, camera, label, pictures, pulse):
     """Lifts each placement as soon as it has counted. The first stays for its pulse."""
-    draft, waiting = EnrolmentDraft(label), list(pictures)
-    is_down = False
+    is_over = threading.Event()
 
-    def follow(view):
-        nonlocal is_down
-        if not is_down and waiting and view.state is State.WAITING:
-            camera.show(waiting.pop(0), pulse)
-            is_down = True
-        elif is_down and view.placement and (view.liveness or len(waiting) < len(pictures) - 1):
+    def wait_for(condition):
+        while not (condition(station.view) or is_over.wait(0.03)):
+            pass
+
+    def place_each():
+        for number, picture in enumerate(pictures):
+            wait_for(lambda view: view.frame is not None and view.state is State.WAITING)
+            camera.show(picture, pulse)
+            wait_for((lambda view: view.placement) if number else (lambda view: view.liveness))
             camera.show(EMPTY)
-            is_down = False
 
-    station.on_view = follow
+    # On a thread, since a station that reports each view searches each frame, which takes long here.
+    person = threading.Thread(target=place_each)
+    person.start()
     try:
-        return station.enrol(draft, 2 * _PATIENCE_SECONDS, lambda _words: None)
+        return station.enrol(EnrolmentDraft(label), _PATIENCE_SECONDS, print)
     finally:
-        station.on_view = None
-        lift(station, camera)
+        is_over.set()
+        person.join()
 
 
 def verify(station, camera, name, picture, pulse, inside=1.0):
+    """Leaves the finger where it is."""
     camera.show(picture, pulse, inside)
-    verdict = station.verify(VerifyRequest(Claim(name), learn=False), _PATIENCE_SECONDS, lambda _words: None)
-    lift(station, camera)
-    return verdict
+    return station.verify(VerifyRequest(Claim(name), learn=False), _PATIENCE_SECONDS, lambda _words: None)
 
 
 def lift(station, camera):
+    """Returns once the station has seen the sensor empty for a while."""
     camera.show(EMPTY)
-    while station.view.state is not State.WAITING:
-        next(station.verdicts(VerifyRequest(Claim()), lambda _words: None, timeout=0.2), None)
+    while True:
+        for _ in station.verdicts(VerifyRequest(Claim(), learn=False), lambda _words: None, timeout=0.4):
+            pass
+        if station.view.frame is not None and station.view.state is State.WAITING:
+            return

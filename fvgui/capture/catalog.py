@@ -100,8 +100,10 @@ def _sensor(address: str) -> Source | None:
     """The sensor that an address names. None if it is not a sensor's address."""
     if found := re.fullmatch(r"camera:(\d{1,3})", address, re.IGNORECASE | re.ASCII):
         return _camera(f"camera:{int(found[1])}")
-    if re.fullmatch(r"camera:[0-9a-f]{4}:[0-9a-f]{4}:.+", address) or _is_video_node(address):
+    if re.fullmatch(r"camera:[0-9a-f]{4}:[0-9a-f]{4}:.+", address):
         return _camera(address)
+    if _is_video_node(address):
+        return _camera(str(Path(address).expanduser().absolute()))
     if found := re.fullmatch(r"pi:(\d)", address, re.IGNORECASE | re.ASCII):
         return _pi_camera(int(found[1]))
     if found := re.fullmatch(
@@ -149,9 +151,10 @@ def _list_cameras() -> list[Plugged]:
 
 def _is_video_node(address: str) -> bool:
     """Whether it is such as /dev/video0 or a link to that, even one that is yet to appear."""
-    if not address.startswith("/") or "\0" in address:
+    if "\0" in address:
         return False
-    return address.startswith("/dev/v4l/") or bool(re.fullmatch(r"/dev/video\d+", os.path.realpath(address)))
+    path = os.path.realpath(os.path.expanduser(address))  # noqa: PTH111  (Path raises for an unknown user.)
+    return address.startswith("/dev/v4l/") or bool(re.fullmatch(r"/dev/video\d+", path))
 
 
 def _camera(address: str) -> Source:

@@ -66,8 +66,7 @@ class Hold:
         self._limits = {each: limits for each in Control if (limits := knobs.limits(each))}
         levels = {each: value for each in self._limits if (value := knobs.get(each)) is not None}
         self._before: dict[Knob, float] = dict([*levels.items(), *switches.items()])
-        if all(value == knobs.get(each) for each, value in switches.items()):
-            self._before |= self._read_note()
+        self._before |= {knob: value for knob, value in self._read_note().items() if not switches.get(knob)}
         self._write_note()
         if switches.get(Automatic.EXPOSURE) or switches.get(Automatic.GAIN):
             self._reset_gain()

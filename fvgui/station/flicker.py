@@ -46,7 +46,7 @@ class FlickerMeter:
         self._count = 0
 
     def restart(self) -> None:
-        """For when the exposure has changed, or frames were lost."""
+        """For when the exposure has changed."""
         self._profiles.clear()
         self._times.clear()
         self._count = 0

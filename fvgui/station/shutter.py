@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from fvgui.capture.settings import DeviceSettings
 from fvgui.capture.source import Capabilities, Control, Level, Source, SourceError
@@ -28,6 +29,14 @@ def keeps_out(mains_hertz: int, exposure: float) -> bool:
     return periods > 0.5 and abs(periods - round(periods)) <= _WHOLE * round(periods)
 
 
+class _Factors(NamedTuple):
+    """By how much the gain multiplies the light: at its least, as it is in the settings, and at its most."""
+
+    least: float
+    own: float
+    most: float
+
+
 class Shutter:
     """The levels of one open source.
 
@@ -47,6 +56,8 @@ class Shutter:
         self._requested: dict[Control, float] = {}
         self._meter = FlickerMeter()
         self._tried_mains: set[int] = set()
+        self._is_too_coarse = False
+        """Whether the camera has answered a wish for whole half-periods with another exposure."""
 
     @property
     def light(self) -> float | None:
@@ -87,48 +98,49 @@ class Shutter:
         return untried
 
     def _share_out(self, wanted: dict[Control, float], mains_hertz: int | None) -> None:
+        """Splits the light that is wanted into an exposure and a gain."""
         exposures, gains = self._at_opening[Control.EXPOSURE], self._at_opening.get(Control.GAIN)
-        least = own = most = 1.0
+        own_gain = min(max(wanted[Control.GAIN], gains.minimum), gains.maximum) if gains else 0
+        factors = self._factors(own_gain)
+        light = wanted[Control.EXPOSURE] * factors.own
+        is_steadied = mains_hertz and not self._is_too_coarse and self._steady(light, factors, mains_hertz)
+        is_plain = not is_steadied and wanted[Control.EXPOSURE] <= _WITHIN_A_FRAME
+        if is_plain:
+            self._set(Control.EXPOSURE, wanted[Control.EXPOSURE])
+        elif not is_steadied:
+            self._set(Control.EXPOSURE, max(_WITHIN_A_FRAME, light / factors.most))
         if gains:
-            wanted[Control.GAIN] = min(max(wanted[Control.GAIN], gains.minimum), gains.maximum)
-            least, own, most = map(self._factor, (gains.minimum, wanted[Control.GAIN], gains.maximum))
-        light = wanted[Control.EXPOSURE] * own
-        exposure = max(min(light / own, _WITHIN_A_FRAME), light / most)
-        if mains_hertz:
-            exposure = self._in_half_periods(exposure, light, (least, most), half_period(mains_hertz))
-        self._set(Control.EXPOSURE, exposure)
-        if gains:
-            # A camera's own rounding of a plain exposure is left to the metering.
-            is_plain = exposure == light / own
-            factor = own if is_plain else light / max(self.device_levels[Control.EXPOSURE].value, 1e-6)
-            self._set(
-                Control.GAIN, wanted[Control.GAIN] if is_plain else self._gain(min(max(factor, least), most))
-            )
+            rest = light / max(self.device_levels[Control.EXPOSURE].value, 1e-6)
+            made_up = self._gain(min(max(rest, factors.least), factors.most))
+            self._set(Control.GAIN, own_gain if is_plain else made_up)
         if Control.FOCUS in wanted:
             self._set(Control.FOCUS, wanted[Control.FOCUS])
         self.levels = dict(self.device_levels)
         self.levels[Control.EXPOSURE] = Level(
-            (self.light or 0) / own,
+            (self.light or 0) / factors.own,
             exposures.minimum,
-            exposures.maximum * most / own,
-            steady_from=half_period(mains_hertz) * least / own if mains_hertz else None,
+            exposures.maximum * factors.most / factors.own,
+            half_period(mains_hertz) * factors.least / factors.own if mains_hertz and is_steadied else None,
         )
         if gains:
-            self.levels[Control.GAIN] = replace(gains, value=wanted[Control.GAIN])
+            self.levels[Control.GAIN] = replace(gains, value=own_gain)
 
-    def _in_half_periods(
-        self, exposure: float, light: float, gains: tuple[float, float], step: float
-    ) -> float:
-        """The whole number of half-periods next below the exposure, if the picture allows one."""
-        least, most = gains
-        if light / least < step * (1 - _WHOLE):
-            return light / least
-        count = max(1, math.floor(exposure / step + _WHOLE))
-        is_too_dark = count * step * most < light * (1 - _WHOLE)
+    def _steady(self, light: float, factors: _Factors, mains_hertz: int) -> bool:
+        """Sets whole half-periods, or as near to one as a bright picture allows. False if it cannot."""
+        step = half_period(mains_hertz)
+        if light / factors.least < step * (1 - _WHOLE):
+            self._set(Control.EXPOSURE, light / factors.least)
+            return True
+        plain = max(min(light / factors.own, _WITHIN_A_FRAME), light / factors.most)
+        count = max(1, math.floor(plain / step + _WHOLE))
+        is_too_dark = count * step * factors.most < light * (1 - _WHOLE)
         # Where the gain cannot make up the rest, a wish for more light must not be rounded away.
         if is_too_dark and light > (self.light or 0) * (1 + _WHOLE):
             count += 1
-        return count * step
+        count = min(count, math.floor(self._at_opening[Control.EXPOSURE].maximum / step + _WHOLE))
+        self._set(Control.EXPOSURE, max(1, count) * step)
+        self._is_too_coarse = not keeps_out(mains_hertz, self.device_levels[Control.EXPOSURE].value)
+        return not self._is_too_coarse
 
     def _set(self, control: Control, value: float) -> None:
         if self._requested.get(control, self._at_opening[control].value) == value:
@@ -142,6 +154,12 @@ class Shutter:
         if level != self.device_levels[control]:
             self.device_levels = {**self.device_levels, control: level}
             self._meter.restart()
+
+    def _factors(self, own_gain: float) -> _Factors:
+        gains = self._at_opening.get(Control.GAIN)
+        if gains is None:
+            return _Factors(1, 1, 1)
+        return _Factors(self._factor(gains.minimum), self._factor(own_gain), self._factor(gains.maximum))
 
     def _factor(self, gain: float) -> float:
         gains = self._at_opening[Control.GAIN]

@@ -38,6 +38,13 @@ def test_both_commands_work_without_libusb(monkeypatch, capsys):
         assert "libusb did not start" in "".join(capsys.readouterr())
 
 
+def test_without_libusbs_package_as_on_windows_on_arm_only_direct_usb_is_missing(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "libusb_package", None)
+    assert main(["devices"]) == 0
+    assert "Windows on Arm" in capsys.readouterr().err
+    assert main(["sensor", "--source", "camera:7"]) == 0
+
+
 def test_doctor_names_the_model_device_and_creates_no_vault(monkeypatch, capsys, tmp_path, engine):
     ScriptedSensor().install(monkeypatch)
     assert main(["doctor", "--json", "--vault", str(tmp_path / "vault")]) == 0

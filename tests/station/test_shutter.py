@@ -98,6 +98,22 @@ def test_without_a_gain_a_wish_takes_the_next_half_period_in_its_direction():
     assert [camera.after(1, mains_hertz=50, levels=each)[1] for each in wishes] == [200, 300, 200, 100]
 
 
+def test_a_camera_that_knows_only_doublings_is_still_metered(monkeypatch):
+    camera = Camera()
+    set_level = camera.set_level
+
+    def in_doublings(control, value):
+        return set_level(control, 78 * 2 ** round(np.log2(value / 78)) if control == "exposure" else value)
+
+    monkeypatch.setattr(camera, "set_level", in_doublings)
+    wishes = ({Control.EXPOSURE: each} for each in (300, 160, 80))
+    assert [camera.after(1, mains_hertz=50, levels=each)[1:] for each in wishes] == [
+        (312, 0),
+        (156, 0),
+        (78, 0),
+    ]
+
+
 @pytest.mark.parametrize(("wish", "expected"), [(640, (320, 50)), (1500, (500, 100))])
 def test_the_gain_is_raised_before_an_exposure_outlasts_its_frame(wish, expected):
     assert Camera(exposure=wish).after(1)[1:] == expected

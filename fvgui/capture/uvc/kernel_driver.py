@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from pathlib import Path
 
 import usb.core
 import usb.util
@@ -11,6 +12,7 @@ from fvgui.capture.source import SourceError
 from fvgui.capture.uvc.bus import UsbDevice, list_usb_devices
 from fvgui.capture.v4l2.nodes import list_nodes
 
+_CLASS_FILES, _VIDEO_CONTROL = ("bInterfaceClass", "bInterfaceSubClass"), ["0e", "01"]
 _changing_hands = threading.Lock()
 """A sensor has no driver for a moment as it changes hands, and must not be taken for an abandoned one."""
 
@@ -37,15 +39,19 @@ def claim(sensor: UsbDevice, interfaces: tuple[int, int], undo: contextlib.ExitS
 def return_abandoned_sensors() -> None:
     """Gives the driver back each sensor that a killed program left without one, and so without /dev/video."""
     with _changing_hands, contextlib.suppress(SourceError):
-        for sensor in list_usb_devices():
-            if sensor.video and sensor.video.streams and _has_no_driver(sensor):
+        abandoned = _without_driver()
+        for sensor in list_usb_devices() if abandoned else ():
+            if sensor.folder in abandoned and sensor.video and sensor.video.streams:
                 with contextlib.suppress(usb.core.USBError):
                     sensor.device.attach_kernel_driver(sensor.video.control_interface)
                 usb.util.dispose_resources(sensor.device)
 
 
-def _has_no_driver(sensor: UsbDevice) -> bool:
-    """A program that has claimed an interface counts as its driver."""
-    folders = sensor.folder.glob(f"{sensor.folder.name}:*") if sensor.folder else ()
-    video = [each for each in folders if sysfs.attribute(each / "bInterfaceClass") == "0e"]
-    return bool(video) and not any(map(sysfs.driver_of, video))
+def _without_driver() -> set[Path]:
+    """The folders of video devices with an unclaimed control interface. A program counts as a driver."""
+    return {
+        interface.with_name(interface.name.partition(":")[0])
+        for interface in (sysfs.ROOT / "bus/usb/devices").glob("*:*")
+        if [sysfs.attribute(interface / each) for each in _CLASS_FILES] == _VIDEO_CONTROL
+        and not sysfs.driver_of(interface)
+    }

@@ -95,7 +95,10 @@ class Stream:
         """The next frame, or None if none came in half a second. Raises BrokenFrameError."""
         if not self._poll.poll(_READ_MILLISECONDS):
             return None
-        buffer = ask(self._node, ioctls.DQBUF, self._buffer())
+        try:
+            buffer = ask(self._node, ioctls.DQBUF, self._buffer())
+        except BlockingIOError:
+            return None
         first = self._planes[0]
         start, end = (first.data_offset, first.bytesused) if self._has_planes else (0, buffer.bytesused)
         data, flags = self._memory[buffer.index][start:end], buffer.flags

@@ -1,5 +1,6 @@
 """What is wrong with the light: flicker from the mains, and the bands of a lamp that is dimmed by pulses."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -24,7 +25,7 @@ class LightWatch:
 
     def __init__(self) -> None:
         self._meter = FlickerMeter()
-        self._exposure: float | None = None
+        self._exposure = 0.0
         self._flickered: deque[bool] = deque(maxlen=3)
         self._bands: list[bool] = []
         self._looked_at = -np.inf
@@ -41,7 +42,7 @@ class LightWatch:
 
     def see(self, frames: Sequence[TimedFrame], quarter_turns: int) -> None:
         for frame in frames:
-            if frame.exposure != self._exposure:
+            if frame.exposure and not math.isclose(frame.exposure, self._exposure, rel_tol=0.02):
                 self._exposure = frame.exposure
                 self._meter.restart()
                 self._flickered.clear()
