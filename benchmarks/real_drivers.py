@@ -22,6 +22,7 @@ from unittest import mock
 import cv2
 import numpy as np
 
+from benchmarks.scratch import own_keys
 from fvgui.capture.catalog import source_for
 from fvgui.capture.images import read_image
 from fvgui.domain.person import Finger, Label
@@ -54,9 +55,21 @@ def owners(data, count):
         yield [each.astype(np.uint8) for each in pictures[:3]], (probe * np.float32(light), pulse, inside)
 
 
-def measure(control, route, people, everyone):
+def prepare(data, count):
+    """Enrols the owners from files, outside the guest. Gives their scenes, and a backup with its code."""
+    scenes = []
+    with own_keys() as folder:
+        people = People(folder / "vault", Engine())
+        for number, (enrolled, scene) in enumerate(owners(data, count)):
+            people.enrol(Label(f"Owner {number}", Finger.LEFT_INDEX), list(map(people.extract, enrolled)))
+            scenes.append(scene)
+        people.copies.backup(folder / "backup.zip")
+        return scenes, (folder / "backup.zip").read_bytes(), people.access.recovery_code()
+
+
+def measure(control, route, people, scenes):
     accepted = 0
-    for number, (_, scene) in enumerate(everyone):
+    for number, scene in enumerate(scenes):
         flicker = FLICKERS[number % 2]
         stuck = ("exposure_mode",) if control == "none" else ()
         camera = PluggedCamera(
@@ -74,7 +87,7 @@ def measure(control, route, people, everyone):
         accepted += verdict.accepted
         exposure = f"{levels['exposure'] / 10:.1f} ms, gain {levels['gain']}"
         print(f"{control}, {flicker.hertz} Hz, {exposure}: {verdict.decision}. {verdict.reason}")
-    print(f"{control}: {accepted} of {len(everyone)} owners were accepted.\n")
+    print(f"{control}: {accepted} of {len(scenes)} owners were accepted.\n")
 
 
 def main():
@@ -89,13 +102,15 @@ def main():
     args = parser.parse_args()
     if not args.in_guest:
         this = ["-m", "benchmarks.real_drivers"]
-        everyone = list(owners(args.data, args.count))
-        return run_in_guest([*this, *sys.argv[1:], "--in-guest"], everyone, warm_up=[*this, "--help"])
-    everyone, people = guest_scenes(), People(Path(tempfile.mkdtemp(), "vault"), Engine())
-    for number, (enrolled, _) in enumerate(everyone):
-        people.enrol(Label(f"Owner {number}", Finger.LEFT_INDEX), [people.extract(each) for each in enrolled])
+        prepared = prepare(args.data, args.count)
+        return run_in_guest([*this, *sys.argv[1:], "--in-guest"], prepared, warm_up=[*this, "--help"])
+    scenes, backup, code = guest_scenes()
+    folder = Path(tempfile.mkdtemp())
+    (folder / "backup.zip").write_bytes(backup)
+    people = People(folder / "vault", Engine())
+    people.copies.restore(folder / "backup.zip", code)
     for control in args.control:
-        measure(control, args.route, people, everyone)
+        measure(control, args.route, people, scenes)
     return 0
 
 

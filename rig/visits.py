@@ -10,6 +10,8 @@ from fvgui.station.events import VerifyRequest
 from fvgui.station.placements import State
 
 EMPTY = np.float32([[4]])
+_MIDDLE_ROWS = np.float32(np.abs(np.arange(120) - 60) < 26)[:, None]
+"""Where a synthetic finger lies."""
 _PATIENCE_SECONDS = 30
 
 
@@ -24,7 +26,7 @@ def enrol(station, camera, label, pictures, pulse):
     def place_each():
         for number, picture in enumerate(pictures):
             wait_for(lambda view: view.frame is not None and view.state is State.WAITING)
-            camera.show(picture, pulse)
+            camera.show(picture, pulse, _MIDDLE_ROWS)
             wait_for((lambda view: view.placement) if number else (lambda view: view.liveness))
             camera.show(EMPTY)
 
@@ -38,7 +40,7 @@ def enrol(station, camera, label, pictures, pulse):
         person.join()
 
 
-def verify(station, camera, name, picture, pulse, inside=1.0):
+def verify(station, camera, name, picture, pulse, inside=_MIDDLE_ROWS):
     """Leaves the finger where it is."""
     camera.show(picture, pulse, inside)
     return station.verify(VerifyRequest(Claim(name), learn=False), _PATIENCE_SECONDS, lambda _words: None)

@@ -45,16 +45,17 @@ def of_automatics(grips: Mapping[Automatic, Grip], kind: SourceKind) -> Finding:
         ", ".join(automatic for automatic, its_grip in grips.items() if its_grip is grip)
         for grip in (Grip.HELD, Grip.REFUSED, Grip.OUT_OF_REACH)
     )
-    words = [f"Held still: {held}."] if held else []
+    words = []
     if refused:
         words.append(f"Could not hold: {refused}. The camera refused, and that can hide a pulse.")
     if out_of_reach:
         words.append(f"Could not hold, as this system has no switch: {out_of_reach}.")
-    if refused or out_of_reach:
+    if words:
         words.append("Switch that off in the camera's own program, if it has one.")
-        return Finding("Automatics", False if refused else None, " ".join(words))
     if held:
-        return Finding("Automatics", True, words[0])
+        words.append(f"Held still: {held}.")
+    if words:
+        return Finding("Automatics", False if refused else None if out_of_reach else True, " ".join(words))
     if kind is SourceKind.STREAM:
         advice = "Hold the exposure, gain, white balance and focus in the program that sends it."
         return Finding("Automatics", None, f"fvgui cannot hold the camera behind a stream. {advice}")
@@ -79,6 +80,8 @@ def of_light(light: LightWatch, mains_hertz: int | None, exposure: Level | None)
             f"An exposure of {exposure.value / 10:.1f} ms keeps the flicker of {mains_hertz} Hz mains out."
         )
         return Finding("Light", True, words)
+    if not light.has_reading:
+        return Finding("Light", None, "No bands were seen. There were too few frames to see flicker.")
     return Finding("Light", True, "No flicker or bands were seen.")
 
 

@@ -31,6 +31,10 @@ class LightWatch:
         self._looked_at = -np.inf
 
     @property
+    def has_reading(self) -> bool:
+        return bool(self._flickered)
+
+    @property
     def flickers(self) -> bool:
         """By the latest readings, since the exposure may have been fitted to the mains meanwhile."""
         return sum(self._flickered) > len(self._flickered) / 2
