@@ -84,8 +84,6 @@ class Level:
     value: float
     minimum: float
     maximum: float
-    steady_from: float | None = None
-    """Of an exposure under mains flicker: the least value at which the flicker can be kept out."""
 
 
 @dataclass(frozen=True)

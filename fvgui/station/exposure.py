@@ -8,6 +8,7 @@ from fvgui.capture.source import Level
 from fvgui.domain.image import Array, Image, Levels, levels_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.station.brightness import pixels_under, thumbnail
+from fvgui.station.shutter import MeteredExposure
 
 TARGET = 0.75
 """Where the finger's bright parts (its 95th percentile) are put, as a share of white."""
@@ -32,7 +33,7 @@ class AutoExposure:
     def __init__(self, last_good: float | None = None) -> None:
         self._last_good = last_good
         self._is_right = False
-        self._arrived_at = self._finger_at = self._changed_at = -np.inf
+        self._arrived_at = self._finger_at = self._changed_at = self._shows_from = -np.inf
         self._changed_from: float | None = None
         self._asked = 1.0
         self._ceiling = 0
@@ -42,18 +43,21 @@ class AutoExposure:
 
     def is_adjusting(self, time: float) -> bool:
         """True while the last frame metered was wrongly exposed, and a better one is on its way."""
-        return not self._is_right and time - self._changed_at < _RESPONSE_SECONDS
+        return not self._is_right and self._is_on_its_way(time)
 
     def next_value(
         self, frame: Image, found: Sample | Unusable, level: Level, time: float, has_moved: bool = False
     ) -> float | None:
         """The exposure to set after this frame, or None to leave it as it is."""
+        if not isinstance(level, MeteredExposure):
+            level = MeteredExposure(level.value, level.minimum, level.maximum)
+        self._shows_from = level.shows_from
         levels = self._levels(frame)
         if isinstance(found, Sample):
             correction = self._for_finger(frame, found, levels, level, time, has_moved)
         else:
             self._is_right, correction = False, _STEPS.get(found.hint, 1.0)
-        if time - self._changed_at < _RESPONSE_SECONDS:
+        if self._is_on_its_way(time):
             return None
         if isinstance(found, Sample) or found.hint not in (Hint.NO_FINGER, Hint.TOO_BRIGHT):
             self._finger_at = time
@@ -71,6 +75,10 @@ class AutoExposure:
             return self._ask(self._last_good, level, time)
         return value
 
+    def _is_on_its_way(self, time: float) -> bool:
+        """Metering a frame from before the last change would make that change twice."""
+        return time - self._changed_at < _RESPONSE_SECONDS or time < self._shows_from
+
     def _ask(self, wish: float, level: Level, time: float) -> float | None:
         value = float(np.clip(wish, level.minimum, level.maximum))
         if value == level.value:
@@ -81,7 +89,13 @@ class AutoExposure:
         return value
 
     def _for_finger(
-        self, frame: Image, sample: Sample, levels: Levels, exposure: Level, time: float, has_moved: bool
+        self,
+        frame: Image,
+        sample: Sample,
+        levels: Levels,
+        exposure: MeteredExposure,
+        time: float,
+        has_moved: bool,
     ) -> float:
         if time - self._finger_at > _ARRIVAL_SECONDS:
             self._arrived_at = time

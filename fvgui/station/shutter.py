@@ -1,8 +1,11 @@
 """Sets a camera's exposure and gain, so that it gives the light that is wanted without mains flicker."""
 
 import math
+import statistics
+from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from fvgui.capture.settings import DeviceSettings
@@ -14,6 +17,8 @@ _WITHIN_A_FRAME = 320
 """The longest exposure that leaves 30 frames a second. Beyond it, the gain is raised first."""
 _ASSUMED_GAIN_RANGE = 3.0
 """The factor between a camera's least and most gain, where it does not say. Metering makes up the error."""
+_FRAMES_ON_THEIR_WAY = 3.5
+"""Most cameras show a new exposure one to three frames late."""
 _WHOLE = 0.02
 """In half-periods. An exposure as near to a whole number keeps out 98% of the flicker."""
 
@@ -27,6 +32,16 @@ def keeps_out(mains_hertz: int, exposure: float) -> bool:
     """Whether each row collects the same light, whenever its exposure begins."""
     periods = exposure / half_period(mains_hertz)
     return periods > 0.5 and abs(periods - round(periods)) <= _WHOLE * round(periods)
+
+
+@dataclass(frozen=True)
+class MeteredExposure(Level):
+    """An exposure as automatic exposure sees it: an amount of light, which may be made up with gain."""
+
+    steady_from: float | None = None
+    """Under mains flicker, the least value at which the flicker can be kept out."""
+    shows_from: float = -math.inf
+    """Frames from before this time may still show an earlier value."""
 
 
 class _Factors(NamedTuple):
@@ -54,6 +69,8 @@ class Shutter:
         """As the camera reports them."""
         self._applied: object = None
         self._requested: dict[Control, float] = {}
+        self._frame_times: deque[float] = deque(maxlen=6)
+        self._shows_from = -math.inf
         self._meter = FlickerMeter()
         self._tried_mains: set[int] = set()
         self._is_too_coarse = False
@@ -85,6 +102,7 @@ class Shutter:
 
     def watch(self, image: Image, time: float, mains_hertz: int | None) -> int | None:
         """Looks for flicker. Returns the mains' frequency, if the frames show another than the one given."""
+        self._frame_times.append(time)
         exposure = self.device_levels.get(Control.EXPOSURE)
         if not (exposure and self._source.is_device and (reading := self._meter.add(image, time))):
             return None
@@ -116,11 +134,12 @@ class Shutter:
         if Control.FOCUS in wanted:
             self._set(Control.FOCUS, wanted[Control.FOCUS])
         self.levels = dict(self.device_levels)
-        self.levels[Control.EXPOSURE] = Level(
+        self.levels[Control.EXPOSURE] = MeteredExposure(
             (self.light or 0) / factors.own,
             exposures.minimum,
             exposures.maximum * factors.most / factors.own,
             half_period(mains_hertz) * factors.least / factors.own if mains_hertz and is_steadied else None,
+            self._shows_from,
         )
         if gains:
             self.levels[Control.GAIN] = replace(gains, value=own_gain)
@@ -154,6 +173,8 @@ class Shutter:
         if level != self.device_levels[control]:
             self.device_levels = {**self.device_levels, control: level}
             self._meter.restart()
+            if periods := [later - earlier for earlier, later in pairwise(self._frame_times)]:
+                self._shows_from = self._frame_times[-1] + _FRAMES_ON_THEIR_WAY * statistics.median(periods)
 
     def _factors(self, own_gain: float) -> _Factors:
         gains = self._at_opening.get(Control.GAIN)

@@ -8,7 +8,7 @@ import pytest
 from fvgui.capture.settings import DeviceSettings
 from fvgui.capture.source import Capabilities, Control, Level, Source
 from fvgui.station.exposure import AutoExposure
-from fvgui.station.shutter import Shutter
+from fvgui.station.shutter import MeteredExposure, Shutter
 from fvgui.synthetic.pulses import beat
 from rig.image_sensor import MANUAL, Flicker, ImageSensor
 from rig.scenes import SIZE, small
@@ -119,6 +119,20 @@ def test_the_gain_is_raised_before_an_exposure_outlasts_its_frame(wish, expected
     assert Camera(exposure=wish).after(1)[1:] == expected
 
 
+@pytest.mark.parametrize(("rate", "frames_per_look"), [(30, 1), (10, 1), (15, 3)])
+def test_metering_does_not_overshoot_on_a_slow_camera_or_computer(engine, rate, frames_per_look):
+    camera, metering, wishes = Camera(exposure=250, rate=rate), AutoExposure(), []
+    camera.after(9, levels={Control.EXPOSURE: 100})
+    for _ in range(20):
+        frame, time, level = camera.read(), camera.time, camera.shutter.levels[Control.EXPOSURE]
+        camera.after(frames_per_look - 1)
+        if wish := metering.next_value(frame, engine.extract(frame), level, time):
+            wishes.append(wish)
+            camera.after(0, levels={Control.EXPOSURE: wish})
+    assert wishes
+    assert max(wishes) < 450, wishes
+
+
 @pytest.mark.parametrize(("brightness", "is_lengthened"), [(0.5, True), (0.8, False)])
 def test_metering_takes_a_brighter_finger_for_a_steady_one(engine, brightness, is_lengthened):
     frame = (
@@ -126,5 +140,5 @@ def test_metering_takes_a_brighter_finger_for_a_steady_one(engine, brightness, i
     )
     sample = engine.extract(frame)
     assert AutoExposure().next_value(frame, sample, Level(65, 1, 1000), 0) is None
-    wish = AutoExposure().next_value(frame, sample, Level(65, 1, 1000, steady_from=100), 0)
+    wish = AutoExposure().next_value(frame, sample, MeteredExposure(65, 1, 1000, steady_from=100), 0)
     assert 100 <= wish < 120 if is_lengthened else wish is None
