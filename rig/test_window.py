@@ -6,6 +6,7 @@ import numpy as np
 
 from fvgui.capture.source import Control
 from fvgui.ui.application import user_settings
+from fvgui.ui.capture.picker import SourcePicker
 from fvgui.ui.main_window import MainWindow
 from rig.test_holding import AS_IT_CAME, HELD, switches
 
@@ -18,7 +19,7 @@ def test_a_camera_is_picked_set_unplugged_and_given_back(plug, qtbot, tmp_path):
 
     with closing(MainWindow(user_settings(), tmp_path / "vault", None)) as window:
         window.show()
-        picker, panel, live = window.sources._picker, window.sources.panel, window.context.live
+        picker, panel, live = window.findChild(SourcePicker), window.sources.panel, window.context.live
         model = {"serial": "S1", "sizes": ((160, 120), (80, 60)), "picture": np.float32([[30]])}
         camera, twin = plug(0, **model), plug(1, serial="S2")
         until(lambda: len(picker.sensors) == 4)
