@@ -66,9 +66,10 @@ class Hold:
         self._limits = {each: limits for each in Control if (limits := knobs.limits(each))}
         levels = {each: value for each in self._limits if (value := knobs.get(each)) is not None}
         self._before: dict[Knob, float] = dict([*levels.items(), *switches.items()])
-        self._before |= {knob: value for knob, value in self._read_note().items() if not switches.get(knob)}
+        were_on = [each for each, value in switches.items() if value != OFF]
+        self._before |= {knob: value for knob, value in self._read_note().items() if knob not in were_on}
         self._write_note()
-        if switches.get(Automatic.EXPOSURE) or switches.get(Automatic.GAIN):
+        if Automatic.EXPOSURE in were_on or Automatic.GAIN in were_on:
             self._reset_gain()
 
     def capabilities(self, mode: Mode, modes: tuple[Mode, ...]) -> Capabilities:
