@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.match import MINIMUM_SCORE
@@ -80,8 +81,9 @@ class Comparer:
         ]
         for finger in {each.finger for each in captures}:
             own = sorted((each for each in captures if each.finger is finger), key=lambda each: -each.quality)
-            best = ([each for each in own if not each.doubt] or own)[:FEW]
-            if features := features_of([self.sample_of(each.id) for each in best]):
+            samples = (self.sample_of(each.id) for each in [c for c in own if not c.doubt] or own)
+            usable = (each.features for each in samples if isinstance(each, Sample))
+            if features := list(islice(usable, FEW)):
                 veins[finger] = features
         return veins
 

@@ -7,6 +7,7 @@ from fvgui.domain.person import Finger, FingerId, Label, Person, name_key
 from fvgui.domain.sample import Features
 from fvgui.people.comparing import Comparer, Veins
 from fvgui.vault.damage import Losses
+from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import DamagedFile
 
 
@@ -63,35 +64,30 @@ class Pairing:
         theirs, ours = pair.theirs, pair.ours[0] if pair.ours else pair.theirs
         their_veins, our_veins = self._there.veins_of(theirs), self._here.veins_of(ours) if pair.ours else {}
         enrolments = {each.label.finger: each.enrolment_id for each in self._there.templates_of(theirs)}
+        hidden = _hidden(self._here.disk, ours, our_veins)
         for finger, veins in their_veins.items():
             place, label = FingerId(ours.id, finger), Label(theirs.name, finger)
             same = self._by_enrolment.get(enrolment := enrolments.get(finger, ""))
             was_mended_here = not (same or is_by_name) and enrolment in self._here.disk.erasures().ids
             if same and same.finger_id != place:
                 pair.conflicts[finger] = f"One finger has two names: {same.label} here, and {label} there."
+            elif finger in hidden:
+                pair.conflicts[finger] = f"A damaged file here hides whether {label} is the same finger."
             elif not (same or was_mended_here) and (found := self._conflict(place, label, veins, our_veins)):
                 pair.conflicts[finger] = found
         if not is_by_name:
             return
         # A study gives each person one name. Elsewhere, each of two people would verify as the other.
         is_one_study = ours.is_participant and theirs.is_participant
+        has_lost_a_list = not self._lost_lists.isdisjoint([ours.id, theirs.id])
+        has_gaps = has_lost_a_list or hidden or _hidden(self._there.disk, theirs, their_veins)
         is_unproven = our_veins.keys().isdisjoint(their_veins)
         if pair.conflicts:
             pair.doubt = " ".join(pair.conflicts.values())
-        elif is_unproven and (self._has_gaps(self._here, ours) or self._has_gaps(self._there, theirs)):
+        elif is_unproven and has_gaps:
             pair.doubt = f"A damaged file hides whether {ours.name} is one person here and there."
         elif is_unproven and our_veins and their_veins and not is_one_study:
             pair.doubt = f"One name has two fingers: {ours.name} has none in common here and there."
-
-    def _has_gaps(self, side: Comparer, person: Person) -> bool:
-        """Whether damage hides some of a person's veins."""
-        disk = side.disk
-        try:
-            for capture in disk.captures(person.id):
-                disk.image(capture.id).read()
-        except DamagedFile:
-            return True
-        return person.id in self._lost_lists or bool(disk.fingers_of(person).damaged)
 
     def _conflict(self, place: FingerId, label: Label, veins: list[Features], ours: Veins) -> str | None:
         """Why their finger cannot go to `place`."""
@@ -103,3 +99,14 @@ class Pairing:
         if found.others:
             return f"One finger has two names: {found.others[0].label} here, and {label} there."
         return f"One name has two fingers: {label} here does not match the one there." if own else None
+
+
+def _hidden(disk: DiskStore, person: Person, veins: Veins) -> set[Finger]:
+    """The person's fingers that show no veins because of a damaged file."""
+    damaged = {each.label.finger for each in disk.fingers_of(person).damaged if each.label}
+    for capture in (each for each in disk.sound_captures(person.id) if each.finger not in veins):
+        try:
+            disk.image(capture.id).read()
+        except DamagedFile:
+            damaged.add(capture.finger)
+    return damaged - veins.keys()

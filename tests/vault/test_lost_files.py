@@ -118,3 +118,15 @@ def test_rot_in_one_member_of_a_backup_costs_only_that_one(lab, tmp_path, engine
     file.write_bytes(file.read_bytes().replace(sealed, bytes(len(sealed))))
     report = People(tmp_path / "other", engine).copies.merge(file)
     assert (report.captures, "Quinn" in "".join(text for _, text in report.lines)) == (4, True)
+
+
+@pytest.mark.parametrize("share_an_id", [True, False])
+def test_a_damaged_capture_lets_no_stranger_take_its_finger(tmp_path, engine, share_an_id):
+    here, there = (study_of(tmp_path / name, engine, "Rae") for name in ("here", "there"))
+    if share_an_id:
+        here.copies.merge(backup_of(there))
+    visit(here, "Rae", 1, (3, 0))
+    visit(there, "Rae", 1, (4, 0), (4, 1))
+    (here.path / "captures" / captures_of(here, "Rae")[0].id).write_bytes(b"rot")
+    report = here.copies.merge(backup_of(there))
+    assert ("damaged file" in report.conflicts[0], report.gains) == (True, {})
