@@ -10,12 +10,14 @@ import numpy as np
 
 from fvgui.capture.images import read_image
 from fvgui.capture.source import Capabilities, Recording, SourceKind
+from fvgui.engine.pipeline import Engine
 from fvgui.synthetic.camera import AutoExposure, Camera, Codec, Mains
 from fvgui.synthetic.pulses import beat
 
 CLEAN = Camera(noise=1.5)
 DIM = Camera(gain=0.2, noise=4, pixel_noise=0.01, column_noise=0.4)
 Course = Callable[[float], float]
+_SDUMLA = "sdumla/*/left/index_2.*"
 
 
 @dataclass(frozen=True)
@@ -84,36 +86,83 @@ FAULTS: dict[str, Callable[[np.random.Generator], Fault]] = {
     "exposure hunts": _hunting,
     "exposure saws": _sawtooth,
     "MJPEG": lambda _: _camera(codec=Codec.MJPEG),
-}
-HELD_OUT = {
-    "daylight": lambda random: _camera(daylight=random.uniform(3, 15)),
     "H.264": lambda _: _camera(codec=Codec.H264),
 }
+HELD_OUT = {"daylight": lambda random: _camera(daylight=random.uniform(3, 15))}
 """In no training, and first measured with the finished network."""
 TRICKS = {"lamp in a sine": _lamp_in_a_sine, "waggled": _waggled, "lamp as a heart": _lamp_as_a_heart}
 """What a forger does to a print."""
+
+
+def _pulse(random, size=0.02, beats=70.0, unevenness=0.03) -> np.ndarray:
+    starts = np.cumsum(np.exp(unevenness * random.standard_normal(60))) * 60 / beats
+    phase = np.interp(np.arange(270) / 30 + starts[0] + random.random(), starts, np.arange(60))
+    return size * beat(phase, fall=min(0.33, 0.15 * beats / 60))
+
+
+def _hunts(step: float) -> Fault:
+    return _camera(auto_exposure=AutoExposure(step / 2, 0.1, step, 1.0, 0.7))
+
+
+def _saws(step: float, random) -> Fault:
+    rise = step * random.uniform(0.9, 1.5)
+    return Fault(_camera(auto_exposure=AutoExposure(0, 0.13, step)).camera, lambda time: np.exp(rise * time))
+
+
+SWEEPS = {
+    "size": ((0.0001, 0.0003, 0.001, 0.002, 0.15, 0.3, 0.5), lambda v, r: (_pulse(r, size=v), Fault())),
+    "beats a minute": ((20, 30, 40, 140, 180, 240, 300), lambda v, r: (_pulse(r, beats=v), Fault())),
+    "unevenness": ((0, 0.15, 0.3, 0.6), lambda v, r: (_pulse(r, unevenness=v), Fault())),
+    "frames a second": ((4, 5, 7.5, 120), lambda v, r: (_pulse(r), _camera(rate=v))),
+    "noise": ((10, 20, 40), lambda v, r: (_pulse(r), _camera(noise=v))),
+    "tremor": ((1, 2, 4), lambda v, r: (_pulse(r), _camera(tremor=v))),
+    "flicker": ((0.1, 0.3, 0.6), lambda v, r: (_pulse(r), _camera(mains=Mains(v, 120 + r.uniform(0.8, 2))))),
+    "hunting": ((0.05, 0.1, 0.2), lambda v, r: (_pulse(r), _hunts(v))),
+    "a still under flicker": (
+        (0.1, 0.3, 0.6),
+        lambda v, r: (None, _camera(mains=Mains(v, 120 + r.uniform(-2, 2)))),
+    ),
+    "a still under hunting": ((0.002, 0.1, 0.2), lambda v, r: (None, _hunts(v))),
+    "a still under sawing": ((0.001, 0.002, 0.03, 0.1), lambda v, r: (None, _saws(v, r))),
+    "a still, frames a second": (
+        (4, 5, 7.5),
+        lambda v, r: (None, Fault(replace(_saws(0.01, r).camera, rate=v), _saws(0.01, r).light)),
+    ),
+}
+"""The values of one number, and what gives a procedural trace and a fault for each."""
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     picture: np.ndarray
     mask: np.ndarray | float
-    """Where the trace acts."""
+    """Where the finger is."""
     enrolled: Path
     """Another image of the same finger."""
 
 
 @cache
 def subjects(data: Path, has_ground: bool) -> list[Subject]:
-    """VERA's whole frames at half their size, or FV-USM's cut regions. Each is of another person."""
+    """In turn SDUMLA-HMT's whole frames and VERA's at half their size, or else FV-USM's cut regions."""
     if not has_ground:
         paths = sorted((data / "fvusm" / "1st_session").rglob("*_1/02.jpg"))
         return [Subject(read_image(path).astype("f4"), 1.0, path.with_stem("01")) for path in paths]
     masks = {path.stem: path for path in (data / "vera-masks").rglob("*.*")}
-    return [
+    vera = [
         Subject(_halved(path), _halved(masks[path.stem]) > 127, path.with_stem(path.stem[:-1] + "1"))
         for path in sorted((data / "vera").rglob("*_L_2.*"))
     ]
+    engine = Engine()
+    sdumla = [outlined(engine, path, path.with_stem("index_1")) for path in sorted(data.glob(_SDUMLA))]
+    return [subject for both in zip(sdumla, vera, strict=False) for subject in both]
+
+
+def outlined(engine: Engine, path: Path, enrolled: Path) -> Subject:
+    """A subject whose finger lies where fvgui finds it."""
+    image = read_image(path)
+    outline = engine.extract(image).outline
+    corners = np.vstack([outline.first_edge, outline.second_edge[::-1]]).astype(np.int32)
+    return Subject(image.astype("f4"), cv2.fillPoly(np.zeros_like(image), [corners], (1,)) > 0, enrolled)
 
 
 def _halved(path: Path) -> np.ndarray:
@@ -121,15 +170,18 @@ def _halved(path: Path) -> np.ndarray:
 
 
 @cache
-def traces(data: Path, kind: str) -> list[np.ndarray]:
-    """As shares of the light, 30 a second. `kind` is live or print."""
-    return [np.loadtxt(path) / 100 for path in sorted((data / "pulse" / kind).iterdir())]
+def traces(data: Path, pattern: str) -> list[np.ndarray]:
+    """The recordings under pulse/ that match, as shares of the light, 30 a second."""
+    return [np.loadtxt(path) / 100 for path in sorted((data / "pulse").glob(pattern))]
 
 
-def film(subject: Subject, trace: np.ndarray | None, fault: Fault, seconds: float, random):
-    """The frames and their times. The subject is at rest from the first, and None is a perfect still."""
+def film(subject: Subject, trace: np.ndarray | None, fault: Fault, seconds: float, random, glow: float = 0):
+    """The frames and their times. The subject is at rest from the first, and None is a perfect still.
+
+    `glow` is the share of the ground's light that follows the trace too.
+    """
     uneven = np.linspace(0.85, 1.15, subject.picture.shape[1], dtype="f4")
-    blood = subject.picture * subject.mask
+    blood = subject.picture * np.where(subject.mask, 1, glow).astype("f4")
     moments = None if trace is None else np.arange(len(trace)) / 30
 
     def scene(time: float) -> np.ndarray:

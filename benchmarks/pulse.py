@@ -1,26 +1,31 @@
 """Measures the check for a pulse on composite videos: real images and traces, through a simulated camera.
 
-    python benchmarks/pulse.py DATA [FAULT...]      through the station, from frames to a verdict
-    python benchmarks/pulse.py DATA --thresholds    through the reader alone, for choosing `SURE`
+    python benchmarks/pulse.py DATA owners      real pulses at three sizes, cut out and with a glowing ground
+    python benchmarks/pulse.py DATA faults      real pulses under each fault of the camera
+    python benchmarks/pulse.py DATA attacks     stills, and real prints' traces at three sizes, in all those
+    python benchmarks/pulse.py DATA tricks      what a forger does to a print
+    python benchmarks/pulse.py DATA sweep       procedural pulses, with one number at a time taken to extremes
+    python benchmarks/pulse.py DATA thresholds  through the reader alone, for choosing `SURE`
 
-DATA holds pulse/, vera, vera-masks and fvusm. Each fault is tried with ground in view (VERA) and without
-(FV-USM), on `--count` living fingers and as many attacks. Half of those are stills, and half have a real
-print's trace. All show the owner's own image, so that the pulse alone stands in their way.
+DATA holds pulse/, sdumla, vera, vera-masks and fvusm. All but the last go through the station, from frames
+to a verdict. Every attack shows the owner's own image, so that the pulse alone stands in its way.
 """
 
 import argparse
+import itertools
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from composites import FAULTS, HELD_OUT, TRICKS, Film, Subject, film, subjects, traces
+from composites import FAULTS, HELD_OUT, SWEEPS, TRICKS, Fault, Film, Subject, film, subjects, traces
 from scratch import own_keys
 
 from fvgui.capture.images import read_image
 from fvgui.domain.person import Finger, Label
-from fvgui.domain.sample import Sample
-from fvgui.domain.verdict import Claim
+from fvgui.domain.sample import Obstacle, Sample
+from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine import pulse
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.small_frames import SmallFrame, small_copy
@@ -29,118 +34,173 @@ from fvgui.station.events import VerifyRequest
 from fvgui.station.station import Station, limit_thread_pools
 
 SECONDS = pulse.LONGEST + 0.3
-CASES = FAULTS | HELD_OUT | TRICKS
+EMPTY_SECONDS = 0.8
+"""The sensor is dark and empty for so long before the finger rests on it."""
+CUT = None
+GLOWS = CUT, 0, 0.3, 0.6, 1
+LIVING = {"live": "live/*", "fingertips": "fingertips/[24]-*"}
+THIRD_PERSON = {"held-out fingertips": "fingertips/6-*"}
+"""No setting was chosen on these."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
-    data: Path
-    fault: str
-    has_ground: bool
-    is_alive: bool
-    number: int
+    """One video."""
+
+    subject: Subject
+    trace: np.ndarray | None
+    fault: Fault
+    glow: float | None
     seed: int
 
-    @property
-    def subject(self) -> Subject:
-        everyone = subjects(self.data, self.has_ground)
-        return everyone[(self.number + 20 * self.seed) % len(everyone)]
-
-    def source(self) -> Film:
-        place = list(CASES).index(self.fault)
-        random = np.random.default_rng([self.seed, place, self.has_ground, self.is_alive, self.number])
-        recordings = traces(self.data, "live" if self.is_alive else "print")
-        trace = recordings[(self.number + 7 * place + 10 * self.has_ground) % len(recordings)]
-        trace = trace[random.integers(max(1, len(trace) - round(30 * SECONDS))) :]
-        fault, is_still = CASES[self.fault](random), not self.is_alive and self.number % 2
-        return Film(film(self.subject, None if is_still else trace, fault, SECONDS, random), fault.camera)
+    def source(self, empty_seconds: float = EMPTY_SECONDS) -> Film:
+        random, camera = np.random.default_rng(self.seed), self.fault.camera
+        dark = np.full_like(self.subject.picture, 6)
+        empty = [
+            (time, camera.photograph(dark, random)) for time in camera.frame_times(random, empty_seconds)
+        ]
+        frames = film(self.subject, self.trace, self.fault, SECONDS, random, self.glow or 0)
+        return Film(itertools.chain(empty, ((time + empty_seconds, each) for time, each in frames)), camera)
 
 
-def trials(args: argparse.Namespace, fault: str, has_ground: bool, is_alive: bool) -> list[Trial]:
-    count = 0 if is_alive and fault in TRICKS else args.count
-    return [Trial(args.data, fault, has_ground, is_alive, number, args.seed) for number in range(count)]
+class Trials:
+    """Deals out subjects, recordings and the glows in turn."""
+
+    def __init__(self, data: Path, seed: int) -> None:
+        self._data, self._random = data, np.random.default_rng(seed)
+        self._numbers = itertools.count(1000 * seed)
+
+    def of(self, trace: np.ndarray | None, fault: Callable[..., Fault], glow: float | None) -> Trial:
+        everyone = subjects(self._data, has_ground=glow is not CUT)
+        if trace is not None:
+            trace = trace[self._random.integers(max(1, len(trace) - round(30 * SECONDS))) :]
+        subject = everyone[self._random.integers(len(everyone))]
+        return Trial(subject, trace, fault(self._random), glow, next(self._numbers))
+
+    def living(self, pattern: str, size=1.0, fault=FAULTS["clean"], glows=GLOWS) -> list[Trial]:
+        """Forty, from the recordings that match."""
+        recordings = itertools.cycle(traces(self._data, pattern))
+        shift = self._random.integers(len(glows))
+        return [self.of(size * next(recordings), fault, glows[(n + shift) % len(glows)]) for n in range(40)]
+
+    def attacks(self, fault: Callable[..., Fault], rounds: int) -> Iterator[Trial]:
+        """In each round, a still and three sizes of a print's trace, for each glow."""
+        recordings = traces(self._data, "print/*")
+        for _, size, glow in itertools.product(range(rounds), (None, 1, 5, 20), GLOWS):
+            recording = recordings[self._random.integers(len(recordings))]
+            yield self.of(size and size * recording, fault, glow)
 
 
-def decided(people: People, trial: Trial) -> tuple[str, float]:
-    """The verdict's cause, and the seconds of video that it took."""
-    label = Label(trial.subject.enrolled.parent.name + trial.subject.enrolled.stem, Finger.LEFT_INDEX)
-    if label not in (summary.label for summary in people.listing().cards):
-        people.enrol(label, [people.extract(read_image(trial.subject.enrolled))], allow_duplicate=True)
-    with Station(people, trial.source()) as station:
-        verdict = station.verify(VerifyRequest(Claim.of(label), learn=False), None, lambda _words: None)
-        return verdict.cause, station.feed.now()
+class Bench:
+    """Decides trials as a station does, each against a vault that holds its subject alone."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._engine = home, Engine()
+        self._vaults: dict[Path, People] = {}
+        self.waits: list[float] = []
+
+    def decide(self, trial: Trial) -> Verdict:
+        label, enrolled = Label("Owner", Finger.LEFT_INDEX), trial.subject.enrolled
+        if enrolled not in self._vaults:
+            people = self._vaults[enrolled] = People(self._home / str(len(self._vaults)), self._engine)
+            people.enrol(label, [people.extract(read_image(enrolled))])
+        with Station(self._vaults[enrolled], trial.source()) as station:
+            verdict = station.verify(VerifyRequest(Claim.of(label), learn=False), None, lambda _words: None)
+            if verdict.accepted:
+                self.waits.append(station.feed.now() - EMPTY_SECONDS)
+        return verdict
+
+    def report(self, name: str, trials) -> None:
+        before = len(self.waits)
+        verdicts = [self.decide(trial) for trial in trials]
+        waits = self.waits[before:]
+        median = f"{np.median(waits):.2f} s" if waits else ""
+        causes = Counter(_cause(each) for each in verdicts if not each.accepted)
+        print(f"{name:52}{f'{len(waits)} of {len(verdicts)}':12}{median:8}{dict(causes) or ''}", flush=True)
 
 
-def end_to_end(args: argparse.Namespace) -> None:
-    engine, totals = Engine(), Counter[str]()
-    print(f"{'':22}{'ground':8}{'living accepted':17}{'median':8}{'attacks accepted':18}other causes")
-    with own_keys() as home:
-        for fault in args.faults or CASES:
-            for has_ground in (True, False):
-                people = People(home / f"{fault} {has_ground}", engine)
-                living, attacks = (
-                    [decided(people, trial) for trial in trials(args, fault, has_ground, is_alive)]
-                    for is_alive in (True, False)
-                )
-                waits = [seconds for cause, seconds in living if cause == "match"]
-                passed = sum(cause == "match" for cause, _ in attacks)
-                others = Counter(
-                    str(cause) for cause, _ in living + attacks if cause not in ("match", "no-pulse")
-                )
-                median = f"{np.median(waits):.2f} s" if waits else ""
-                print(
-                    f"{fault:22}{'yes' if has_ground else 'no':8}{f'{len(waits)} of {len(living)}':17}"
-                    f"{median:8}{f'{passed} of {len(attacks)}':18}{dict(others) or ''}",
-                    flush=True,
-                )
-                if fault in FAULTS:
-                    totals.update(
-                        living=len(living), accepted=len(waits), attacks=len(attacks), passed=passed
-                    )
-    print("Without the held-out faults and the tricks:", dict(totals))
+def _cause(verdict: Verdict) -> str:
+    return next((each.name.lower() for each in Obstacle if each in verdict.reason), str(verdict.cause))
 
 
-def logits(engine: Engine, trial: Trial) -> np.ndarray:
-    """The reader's answer after each tenth of a second."""
-    source, frames = trial.source(), []
+def owners(trials: Trials, args: argparse.Namespace) -> Iterator[tuple[str, list[Trial]]]:
+    for (name, pattern), size, glow in itertools.product(args.living.items(), (1, 0.25, 2), GLOWS):
+        view = "cut" if glow is CUT else f"glow {glow}"
+        yield f"{name}, size {size}, {view}", trials.living(pattern, size, glows=[glow])
+
+
+def faults(trials: Trials, args: argparse.Namespace) -> Iterator[tuple[str, list[Trial]]]:
+    for (name, fault), (kind, pattern) in itertools.product(args.faults.items(), args.living.items()):
+        yield f"{name}, {kind}", trials.living(pattern, fault=fault)
+
+
+def attacks(trials: Trials, args: argparse.Namespace) -> Iterator[tuple[str, list[Trial]]]:
+    for name, fault in args.faults.items():
+        yield name, list(trials.attacks(fault, args.rounds))
+
+
+def tricks(trials: Trials, _args: argparse.Namespace) -> Iterator[tuple[str, list[Trial]]]:
+    for name, trick in TRICKS.items():
+        yield name, [trials.of(None, trick, glow) for glow in GLOWS * 8]
+
+
+def sweep(trials: Trials, _args: argparse.Namespace) -> Iterator[tuple[str, list[Trial]]]:
+    for name, (values, make) in SWEEPS.items():
+        for value in values:
+            cases = [make(value, np.random.default_rng(number)) for number in range(10)]
+            pairs = zip(cases, itertools.cycle(GLOWS))
+            yield (
+                f"{name} {value}",
+                [trials.of(trace, lambda _, f=fault: f, glow) for (trace, fault), glow in pairs],
+            )
+
+
+def read(engine: Engine, trial: Trial) -> pulse.Trace:
+    """What the reader keeps of the whole video."""
+    source, frames = trial.source(empty_seconds=0), []
     while (image := source.read()) is not None and source.seconds <= pulse.LONGEST:
         frames.append(SmallFrame(source.seconds, small_copy(image)))
     sample = engine.extract(trial.subject.picture.astype(np.uint8))
     assert isinstance(sample, Sample)
-    reader, answers = pulse.PulseReader(sample), np.full(round(10 * pulse.LONGEST), -np.inf)
+    reader = pulse.PulseReader(sample, is_compressed=source.has_interframe_compression)
     reader.follow(frames)
-    course = pulse.judge(pulse.planes(*reader.trace())[0])[0]
-    answers[1 : len(course) + 1] = course
-    return answers
+    return reader.trace()
 
 
-def thresholds(args: argparse.Namespace) -> None:
-    engine, names = Engine(), args.faults or FAULTS
-    living, attacks = (
-        np.array(
-            [
-                logits(engine, t)
-                for name in names
-                for has in (True, False)
-                for t in trials(args, name, has, alive)
-            ]
-        )
-        for alive in (True, False)
-    )
-    print("SURE  attacks passed  living refused  median seconds")
-    for sure in np.arange(-1, 3, 0.25):
-        passed, found = attacks >= sure, living >= sure
-        seconds = np.median(np.where(found.any(1), found.argmax(1) / 10, np.inf))
-        print(f"{sure:4}{passed.any(1).mean():16.1%}{1 - found.any(1).mean():16.1%}{seconds:16.2f}")
+def thresholds(trials: Trials, args: argparse.Namespace) -> None:
+    engine = Engine()
 
+    def highest(rows) -> np.ndarray:
+        found = (read(engine, trial) for _, row in rows for trial in row)
+        return np.array([pulse.judge(pulse.planes(trace)[0])[0].max() for trace in found])
+
+    living, lifeless = highest(faults(trials, args)), highest(attacks(trials, args))
+    print("SURE  attacks passed  living refused")
+    for sure in np.arange(0, 5, 0.25):
+        print(f"{sure:4}{f'{np.sum(lifeless >= sure)} of {len(lifeless)}':>16}{np.mean(living < sure):16.1%}")
+
+
+TABLES = {table.__name__: table for table in (owners, faults, attacks, tricks, sweep)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("faults", nargs="*", metavar="FAULT", help=f"of: {'; '.join(CASES)}")
-    parser.add_argument("--thresholds", action="store_true")
-    parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("table", choices=[*TABLES, "thresholds"])
+    parser.add_argument("--rounds", type=int, default=4, help="of twenty attacks under each fault")
+    parser.add_argument("--held-out", action="store_true", help="add the third person, and daylight")
     parser.add_argument("--seed", type=int, default=0, help="`SURE` was chosen with 1")
     args = parser.parse_args()
+    args.living = LIVING | (THIRD_PERSON if args.held_out else {})
+    args.faults = FAULTS | (HELD_OUT if args.held_out else {})
     limit_thread_pools()
-    (thresholds if args.thresholds else end_to_end)(args)
+    if args.table == "thresholds":
+        thresholds(Trials(args.data, args.seed), args)
+    else:
+        with own_keys() as home:
+            bench = Bench(home)
+            print(f"{'':52}{'accepted':12}{'median':8}the rest")
+            for name, row in TABLES[args.table](Trials(args.data, args.seed), args):
+                bench.report(name, row)
+            print(
+                f"Accepted: {len(bench.waits)}, after a median of {np.median(bench.waits or [np.nan]):.2f} s"
+            )

@@ -1,13 +1,15 @@
 """A run of frames → whether the finger in them is alive. docs/method.md has the formulas.
 
-Blood darkens the whole finger at once, and not the ground. Light and the camera change the ground too, or
-one band of the finger after another. Each frame is boiled down to a few readings that show the difference,
-and a network judges their course. No feature or score depends on anything here.
+Blood darkens the whole finger at once, quickly, and drains slowly. Light and the camera have other shapes,
+or change one band of the finger after another. Each frame is boiled down to a few readings, and a network
+judges their course, each measured in its own usual size. The ground may glow with the finger, so it helps to
+see a pulse through unsteady light, but never speaks against one. No feature or score depends on this.
 """
 
 import math
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -19,38 +21,54 @@ from fvgui.domain.sample import Obstacle, Pulse, Sample
 from fvgui.engine.networks import Network
 from fvgui.engine.small_frames import SmallFrame, finger_and_ground, small_copy
 
-PLANES = 27
+PLANES = 32
 MODEL, INPUT, OUTPUTS = "pulse.onnx", (PLANES, 1, 60), {"logits": 3}
 """It gives three logits for each tenth of a second: a pulse so far, unsteady light, and noise."""
 RATE = 30
 """Traces are resampled to so many points a second."""
 STRIDE = 3
 """The network answers after each so many points."""
-SHORTEST, LONGEST = 1.3, 8.0
-"""Seconds of trace. In less, not even a quick heart beats twice."""
-HELD = 3
-"""So many answers in a row must show a pulse. Chance dips in a print's trace lift only one or two."""
-SURE = 0.75
-"""The logit that they must reach. `benchmarks/pulse.py --thresholds` sets it from real recordings."""
+SHORTEST, LONGEST = 1.1, 8.0
+"""Seconds of trace. In less, an ordinary heart has not beaten once."""
+HELD = 2
+"""So many answers in a row must show a pulse."""
+SURE = 2.5
+"""The logit that they must reach. `benchmarks/pulse.py thresholds` sets it from real recordings."""
+_DOUBT_AT_FIRST = (1.2, 3.0), (0.75, 0.0)
+"""At these seconds, so much is taken off the logit. A print imitates one beat far more often than three."""
+_BLAMED = 1.75
+"""The logit from which a retry names the light or the noise."""
 
 BANDS = 6
 """Of the finger, by the frame's rows and again by its columns, since the picture may have been turned."""
 FINGER, GROUND, EXPOSURE = 0, 1, 2
 MOTION, ROW_BANDS, COLUMN_BANDS = slice(3, 6), slice(6, 6 + BANDS), slice(6 + BANDS, 6 + 2 * BANDS)
-"""The columns of a trace. Motion is a shift down, a shift right and a turn. The others are logarithms."""
+"""The columns of the readings. Motion is a shift down, a shift right and a turn. The rest are logarithms."""
 
 _FEWEST_FRAMES, _FIRST_WAVE = 4, 0.3
 """With fewer frames, or fewer seconds of them, there is no wave to show yet."""
 _CLIPPED = 0.97
-_USUAL_STEP = 3e-4
-"""The change of log brightness from one point to the next, as a weak pulse drains."""
+_LEAST_STEP = 2e-5
+"""In log brightness, from one point to the next. No course is measured in a smaller unit."""
 _MOTION_UNIT = 0.4
 """A shift by one finger width is taken to change the brightness by up to this much."""
-_LEAST_WITNESS = 6e-4
-"""A witness whose steps are smaller explains little. An uneven pulse leaves about this much in the bands."""
-_PERIODS = np.arange(13, 42)
-"""In points: a heart beats 44 to 138 times a minute."""
+_GENTLE, _THOROUGH = 0.3, 0.01
+"""Dampings of a regression, as shares of the finger's own variance. An uneven pulse survives the first."""
+_PERIODS = np.arange(10, 47)
+"""In points: a heart beats 39 to 180 times a minute."""
 _FOLDED_BEATS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """All that is kept of a placement's frames, for feeling its pulse."""
+
+    times: Array
+    """From 0."""
+    readings: Array
+    ground_level: float
+    """As a share of white. 0 if no ground is in view."""
+    is_compressed: bool = False
 
 
 class LightMeter:
@@ -79,26 +97,28 @@ class LightMeter:
         self._weights = weights.reshape(len(weights), -1)
         self.ground_level = float(picture[ground].mean()) if ground.any() else 0.0
 
-    def trace(self, frames: Array, exposures: Array) -> Array:
+    def readings(self, frames: Array, exposures: Array) -> Array:
         """One row for each of the frames, which are of the picture's shape and in any unit."""
         sums = frames.reshape(len(frames), -1) @ self._weights.T
         sums[:, EXPOSURE] = exposures
-        trace = np.log(np.maximum(sums, 1e-6))
-        trace[:, MOTION] = sums[:, MOTION] / np.maximum(sums[:, FINGER, None], 1e-6)
-        return trace
+        readings = np.log(np.maximum(sums, 1e-6))
+        readings[:, MOTION] = sums[:, MOTION] / np.maximum(sums[:, FINGER, None], 1e-6)
+        return readings
 
 
 class PulseReader:
     """Follows the small copies of one placement's frames."""
 
-    def __init__(self, sample: Sample, since: float = -math.inf) -> None:
+    def __init__(self, sample: Sample, since: float = -math.inf, is_compressed: bool = False) -> None:
+        """`is_compressed` is for video that stores only what changes between frames, which bends a pulse."""
         self._since = since
+        self._is_compressed = is_compressed
         picture = small_copy(sample.image) / white_level(sample.image)
         inside, ground = (mask & (picture < _CLIPPED) for mask in finger_and_ground(sample, picture.shape))
         self._shape = picture.shape
         self._meter = LightMeter(picture, inside, ground) if inside.sum() >= 4 * BANDS else None
         self._times: deque[float] = deque()
-        self._trace: deque[Array] = deque()
+        self._readings: deque[Array] = deque()
 
     def follow(self, frames: Iterable[SmallFrame]) -> None:
         """Adds the frames that it has not seen."""
@@ -109,28 +129,34 @@ class PulseReader:
         if not (new and self._meter):
             return
         exposures = np.array([frame.exposure or 1.0 for frame in new])
-        self._trace.extend(self._meter.trace(np.array([frame.pixels for frame in new]), exposures))
+        self._readings.extend(self._meter.readings(np.array([frame.pixels for frame in new]), exposures))
         self._times.extend(frame.time for frame in new)
         while self._times[-1] - self._times[0] > LONGEST:
             self._times.popleft()
-            self._trace.popleft()
+            self._readings.popleft()
 
-    def trace(self) -> tuple[Array, Array, float]:
-        """The arguments of `planes`."""
+    def trace(self) -> Trace:
         ground_level = self._meter.ground_level if self._meter else 0.0
-        return np.array(self._times) - self._times[0], np.array(self._trace), ground_level
+        times = np.array(self._times) - self._times[0]
+        return Trace(times, np.array(self._readings), ground_level, self._is_compressed)
 
     def read(self) -> Pulse:
         """What the frames so far show of a pulse."""
         seconds = self._times[-1] - self._times[0] if self._times else 0.0
         if self._meter is None or len(self._times) < _FEWEST_FRAMES or seconds < _FIRST_WAVE:
             return Pulse(np.zeros(0), -math.inf)
-        inputs, blood = planes(*self.trace())
+        inputs, blood = planes(self.trace())
         alive, unsteady, noisy = judge(inputs)[:, -1].tolist()
-        obstacle = Obstacle.UNSTEADY_LIGHT if unsteady > 0 else Obstacle.NOISE if noisy > 0 else None
         # Time alone takes it half the way, so that it is seen to rise before any evidence can.
         progress = (min(1, seconds / SHORTEST) + (1 + math.tanh(alive / 4)) / 2) / 2
-        return Pulse(-_wave(blood), alive, obstacle, progress)
+        return Pulse(-_wave(blood), alive, self._obstacle(unsteady, noisy), progress)
+
+    def _obstacle(self, unsteady: float, noisy: float) -> Obstacle | None:
+        if self._is_compressed:
+            return Obstacle.COMPRESSION
+        if unsteady > _BLAMED:
+            return Obstacle.UNSTEADY_LIGHT
+        return Obstacle.NOISE if noisy > _BLAMED else None
 
 
 def judge(inputs: Array) -> Array:
@@ -139,45 +165,57 @@ def judge(inputs: Array) -> Array:
     logits[0, : round(SHORTEST * RATE) // STRIDE - 1] = -np.inf
     padded = np.pad(logits[0], (HELD - 1, 0), constant_values=-np.inf)
     logits[0] = np.lib.stride_tricks.sliding_window_view(padded, HELD).min(axis=1)
+    logits[0] -= np.interp(np.arange(1, logits.shape[1] + 1) * STRIDE / RATE, *_DOUBT_AT_FIRST)
     return logits
 
 
-def planes(times: Array, trace: Array, ground_level: float) -> tuple[Array, Array]:
-    """The network's input, and the finger's steps without what light and motion explain.
+def planes(trace: Trace) -> tuple[Array, Array]:
+    """The network's input, and the finger's steps without what bands of light and motion explain.
 
     No point depends on what came after its own stride, so one pass judges every length of the trace.
     """
-    count = int(times[-1] * RATE + 1e-6) // STRIDE * STRIDE
-    steps = _resampled_steps(times, trace, count).astype(np.float32)
+    count = int(trace.times[-1] * RATE + 1e-6) // STRIDE * STRIDE
+    smoothing, usual = _filter("smooth", count), _filter("usual", count)
+    steps = _resampled_steps(trace.times, trace.readings, count).astype(np.float32)
+    steps = _filter("notch", count) @ steps
     finger, ground = steps[:, FINGER], steps[:, GROUND]
-    bands, motion = steps[:, ROW_BANDS.start :] - finger[:, None], _MOTION_UNIT * steps[:, MOTION]
-    uneven = np.column_stack([bands, motion])
-    even = _unexplained(finger, uneven)
-    blood = _unexplained(finger, np.column_stack([uneven, 3 * ground]))
+    bands = steps[:, ROW_BANDS.start :] - finger[:, None]
+    motion = _MOTION_UNIT * steps[:, MOTION]
+    even = _unexplained(finger, np.column_stack([bands, motion]), _GENTLE)
+    alone = _unexplained(finger, np.column_stack([bands, motion, ground]), _THOROUGH)
 
-    courses = np.column_stack([finger, even, blood, ground, finger - ground])
-    smooth = _filter("smooth", count) @ courses
-    # A jump of the exposure would drown the beats for seconds, so these waves take steps only up to a size.
-    limit = 4 * np.exp(_filter("usual", count) @ np.log(np.abs(smooth) + _USUAL_STEP / 10))
-    limited = smooth.clip(-limit, limit)
+    courses = np.column_stack([finger, even, alone, finger - ground, ground])
+    smooth = smoothing @ courses
+    # A mean of logarithms, since one jump of the exposure would otherwise drown the beats for seconds.
+    units = np.exp(usual @ np.log(np.abs(smooth) + _LEAST_STEP))
+    limited = smooth.clip(-5 * units, 5 * units)
     waves = _filter("wave", count) @ limited
-    sizes = _filter("usual", count) @ np.abs(waves) + _USUAL_STEP / 10
-    spreads = [np.sqrt(np.mean((_filter("smooth", count) @ each) ** 2, axis=1)) for each in (bands, motion)]
-    gaps = np.interp(np.arange(1, count + 1) / RATE, times[1:], np.diff(times))
+    waves /= usual @ np.abs(waves) + _LEAST_STEP
+    smooth /= units
+    unit = units[:, :1]
+    spreads = np.column_stack([np.abs(smoothing @ each).mean(axis=1) for each in (bands, motion)])
+    # Blood and light change all bands alike, so what differs between them from frame to frame is noise.
+    grain = usual @ np.abs(np.diff(bands, axis=0, prepend=0)).mean(axis=1, keepdims=True)
+    gaps = np.interp(np.arange(1, count + 1) / RATE, trace.times[1:], np.diff(trace.times))
     columns = [
-        np.arcsinh(courses / _USUAL_STEP) / 2,
-        np.arcsinh(4 * smooth / limit),
-        np.arcsinh(waves / sizes),
-        *_rhythm(waves[:, 1] / sizes[:, 1], 4 * limited[:, 1] / limit[:, 1]),
-        *_rhythm(waves[:, 2] / sizes[:, 2], 4 * limited[:, 2] / limit[:, 2]),
-        np.log(sizes[:, [0, 2]] / (3 * _USUAL_STEP)) / 2,
-        np.arcsinh(np.column_stack(spreads) / _USUAL_STEP) / 2,
+        np.arcsinh(courses[:, :4] / units[:, :4]) / 1.5,
+        np.arcsinh(smooth),
+        np.arcsinh(waves),
+        *_rhythm(waves[:, 1], smooth[:, 1].clip(-5, 5)),
+        *_rhythm(waves[:, 2], smooth[:, 2].clip(-5, 5)),
+        np.log(units[:, 1:] / unit) / 2,
+        np.arcsinh(3 * spreads / unit) / 2,
+        np.log((grain + _LEAST_STEP) / unit) / 2,
+        np.log(unit / (30 * _LEAST_STEP)) / 3,
         np.tanh(50 * steps[:, EXPOSURE]),
         np.minimum(10 * gaps, 3),
-        np.full(count, math.sqrt(ground_level)),
+        np.full(count, math.sqrt(trace.ground_level)),
+        np.full(count, trace.ground_level > 0),
+        np.full(count, trace.is_compressed),
         np.exp(-np.arange(count) / RATE),
     ]
-    return np.column_stack(columns).T[:, None].astype(np.float32), limited[:, 2]
+    inputs = np.column_stack(columns).T[:, None].astype(np.float32)
+    return inputs, (smooth[:, 1].clip(-10, 10) * units[:, 1])
 
 
 def _wave(steps: Array) -> Array:
@@ -186,23 +224,24 @@ def _wave(steps: Array) -> Array:
     return (course - cv2.GaussianBlur(course, (0, 0), RATE / 3, sigmaY=0.01))[0]
 
 
-def _resampled_steps(times: Array, trace: Array, count: int) -> Array:
+def _resampled_steps(times: Array, readings: Array, count: int) -> Array:
     """The change between points that are each the mean over their own stretch, so that every frame counts."""
     fine = (np.arange(2 * count + 2) - 1) / (2 * RATE)
     place = np.interp(fine, times, np.arange(len(times)))
     before = np.minimum(place.astype(int), len(times) - 2)
-    points = trace[before] + (place - before)[:, None] * (trace[before + 1] - trace[before])
+    points = readings[before] + (place - before)[:, None] * (readings[before + 1] - readings[before])
     is_quick = len(times) > 1.4 * RATE * times[-1]
     return np.diff((points[::2] + points[1::2]) / 2 if is_quick else points[1::2], axis=0)
 
 
-def _unexplained(steps: Array, witnesses: Array) -> Array:
+def _unexplained(steps: Array, witnesses: Array, damping: float) -> Array:
     """The steps less their ridge regression on the witnesses' steps, fitted on all that has come so far."""
     count, kinds = witnesses.shape
     smooth = (_filter("smooth", count) @ np.column_stack([witnesses, steps])).reshape(-1, STRIDE, kinds + 1)
-    products = np.cumsum(smooth.mT @ smooth, axis=0, dtype=np.float64)
-    damping = _LEAST_WITNESS**2 * STRIDE * np.arange(1, len(products) + 1)[:, None, None] * np.eye(kinds)
-    slopes = np.linalg.solve(products[:, :-1, :-1] + damping, products[:, :-1, -1:])
+    strides = len(smooth)
+    products = (np.tri(strides) @ (smooth.mT @ smooth).reshape(strides, -1)).reshape(strides, kinds + 1, -1)
+    ridge = (damping * products[:, -1:, -1:] + _LEAST_STEP**2) * np.eye(kinds)
+    slopes = np.linalg.solve(products[:, :-1, :-1] + ridge, products[:, :-1, -1:])
     return steps - (witnesses.reshape(-1, STRIDE, kinds) @ slopes.astype(np.float32)).ravel()
 
 
@@ -234,12 +273,16 @@ def _filters() -> dict[str, Array]:
     def mean(weights: Array) -> Array:
         return weights / weights.sum(axis=1, keepdims=True)
 
+    brief = fading(0.4)
     filters = {
         # It has no response at 10 and 15 Hz, where mains light most often beats against the frame rate.
         "smooth": np.interp(age, range(-1, 5), (0, 1, 2, 2, 1, 0)) / 6,
+        # It takes out a steady 10 Hz, which is what 50 Hz mains light becomes at 30 frames a second.
+        "notch": np.eye(len(points))
+        - 2 * np.cos(2 * np.pi * age / 3) * brief / (brief.sum(1, keepdims=True) + 1),
         "usual": mean(fading(1.0)),
         "lasting": mean(fading(4.0)),
-        "wave": fading(0.4) @ (np.eye(len(points)) - mean(fading(0.6))),
+        "wave": brief @ (np.eye(len(points)) - mean(fading(0.6))),
     }
     return {name: matrix.astype(np.float32) for name, matrix in filters.items()}
 

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import Obstacle, Pulse, Sample
+from fvgui.domain.sample import Pulse, Sample
 from fvgui.domain.verdict import Liveness
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.pulse import LONGEST, SURE, PulseReader
@@ -30,7 +29,7 @@ class PulseWait:
         self.liveness: Liveness | None = None
         self.is_in_doubt = False
         """The finger has moved, and what lies there now is not yet known to be the same."""
-        self._reader = PulseReader(placement.sample, rested_at) if is_film else None
+        self._reader = PulseReader(placement.sample, rested_at, is_compressed) if is_film else None
         self._read_sample = placement.sample
         self._is_compressed = is_compressed
         self._rested_at = self._time = rested_at
@@ -44,8 +43,6 @@ class PulseWait:
         if self._reader and is_needed and not self.is_in_doubt and self._time - self._read_at > _READ_SECONDS:
             self._reader.follow(frames)
             self.pulse, self._read_at = self._reader.read(), self._time
-            if self._is_compressed:
-                self.pulse = replace(self.pulse, obstacle=Obstacle.COMPRESSION)
             if self.pulse.logit >= SURE:
                 answers += self._answer(Liveness.PULSE)
         return answers + (self.end() if self._time - self._rested_at >= LONGEST else [])
@@ -60,7 +57,8 @@ class PulseWait:
         shift = np.hypot(*(_middle(sample) - _middle(self._read_sample))) / sample.outline.width
         # What was seen while in doubt may have been another finger.
         if self._reader and (was_in_doubt or shift > _MOST_SHIFT):
-            self._reader, self._read_sample = PulseReader(sample, rested_at), sample
+            self._reader = PulseReader(sample, rested_at, self._is_compressed)
+            self._read_sample = sample
 
     def end(self) -> list[PulseAnswer]:
         """Gives up, unless the answer is known already."""

@@ -44,11 +44,15 @@ class Mains:
     """Twice the mains frequency. The frame rate aliases it, often to the rate of a heart."""
     cycles: float = 1.7
     """How often the lamp flickers while the shutter rolls from the first row to the last."""
+    sharpness: float = 1.0
+    """1 is a rectified sine, as from a cheap LED, and 2 is a sine, as from a filament."""
+    skew: float = 1.0
+    """Below 1 it brightens more quickly than it fades, as behind a capacitor."""
 
     def gains(self, times: Array, rows: int) -> Array:
         """The factor on the light, as frames × rows."""
         phases = self.hertz * times[:, None] + self.cycles * np.arange(rows) / rows
-        return 1 + self.depth * np.abs(np.sin(np.pi * phases))
+        return 1 + self.depth * np.abs(np.sin(np.pi * np.mod(phases, 1) ** self.skew)) ** self.sharpness
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ python -m fvgui.training.recipe models/veins.onnx
 """
 
 import argparse
+import copy
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ from fvgui.training.onnx_file import load_weights, save_model, save_network
 from fvgui.training.pairs import Pair, replayed, synthetic_batches
 from fvgui.training.presence import presence_examples
 from fvgui.training.prints import PrintNetwork, print_losses
-from fvgui.training.pulse import PulseNetwork, pulse_losses
+from fvgui.training.pulse import Panel, PulseNetwork, pulse_losses
 
 _LOOK = PLANES, *DEFAULTS.close_up_shape
 _RATE = 5e-3
@@ -108,8 +109,11 @@ def _checker(run: Run) -> None:
 def _pulse(run: Run) -> None:
     network = PulseNetwork()
     losses = pulse_losses(network, np.random.default_rng([run.seed, 5]))
-    path = run.train(network, losses, 18_000, pulse.MODEL)
-    save_network(network, path, pulse.INPUT, pulse.OUTPUTS, any_size=True)
+    path = run.train(network, losses, 36_000, pulse.MODEL)
+    wary = copy.deepcopy(network)
+    losses = pulse_losses(wary, np.random.default_rng([run.seed, 7]), close_calls=0.3)
+    fit(wary, losses, run.steps(9000), 7e-4, _report)
+    save_network(Panel(network, wary), path, pulse.INPUT, pulse.OUTPUTS, any_size=True)
 
 
 def _prints(run: Run) -> None:

@@ -52,10 +52,6 @@ UNEVEN_LIGHT = np.linspace(0.6, 1.4, 320, dtype=np.float32)
 TRICKS = {
     "waggled": lambda: [shifted(image(1, 3), 1.5 * each, each) * UNEVEN_LIGHT for each in BEATS],
     "lamp in a sine": lambda: [image(1, 3) * (1 + 0.01 * np.sin(7 * time)) for time in TIMES],
-    "lamp, with little ground": lambda: [
-        cv2.resize(image(1, 3)[42:196, 30:290], (320, 240)) * (1 + 0.01 * each) for each in BEATS
-    ],
-    "lamp as a heart": lambda: [image(1, 3) * (1 + 0.01 * each) for each in BEATS],
     "exposure steps": lambda: [image(1, 3) * (1 + 0.02 * (int(2.4 * time) % 2)) for time in TIMES],
     "paper, then another's finger": lambda: on_paper(1) + resting(9, seconds=5),
     "a moment of life, then paper": lambda: resting(1, seconds=0.7) + on_paper(1, seconds=8),
@@ -105,6 +101,44 @@ def living(time):
 )
 def test_a_pulse_survives_the_camera_and_the_hand(filmed, faults):
     assert [each.cause for each in filmed(living, 4, **faults)] == ["match"]
+
+
+def glowing(size, glow, course):
+    """A finger whose ground shares so much of its beat."""
+    share = np.full((240, 1), glow, np.float32)
+    share[50:190] = 1
+    return lambda time: image(1, 3) * (1 + np.float32(size * course(time)) * share)
+
+
+@pytest.mark.parametrize("glow", [0, 0.6, 1])
+@pytest.mark.parametrize(
+    ("size", "beats", "fall"), [(0.002, 72, 0.18), (0.15, 72, 0.18), (0.06, 40, 0.14), (0.03, 180, 0.33)]
+)
+def test_a_pulse_of_any_size_and_rate_passes_whatever_the_ground_does(filmed, size, beats, fall, glow):
+    def course(time):
+        return beat(beats / 60 * time + 0.05 * np.sin(time), fall)
+
+    assert [each.cause for each in filmed(glowing(size, glow, course), 5)] == ["match"]
+
+
+def recording(path):
+    values = np.loadtxt(path) / 100
+    return lambda time: np.interp(time, np.arange(len(values)) / 30, values)
+
+
+@pytest.mark.parametrize("glow", [0, 1])
+@pytest.mark.parametrize(
+    ("name", "size"), [("fingertips/2-left-03", 1), ("fingertips/4-right-05", 1), ("live/02", 2)]
+)
+def test_a_real_pulse_passes(filmed, real_data, name, size, glow):
+    course = recording(real_data / f"pulse/{name}.txt")
+    assert [each.cause for each in filmed(glowing(size, glow, course), 4)] == ["match"]
+
+
+@pytest.mark.parametrize(("name", "size"), [("02", 1), ("05", 5), ("12", 20)])
+def test_a_real_prints_trace_does_not_and_the_light_is_not_blamed(filmed, real_data, name, size):
+    [verdict] = filmed(glowing(size, 0, recording(real_data / f"pulse/print/{name}.txt")), 8.2)
+    assert (verdict.cause, "changes in the light" in verdict.reason) == ("no-pulse", False)
 
 
 @pytest.mark.parametrize("codec", [Codec.MJPEG, Codec.H264])
