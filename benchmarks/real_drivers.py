@@ -75,6 +75,7 @@ def measure(control, route, people, scenes):
         camera = PluggedCamera(
             picture=visits.EMPTY, serial=f"{control}-{number}", flicker=flicker, stuck=stuck
         )
+        camera.preset("exposure", 156)  # A webcam's usual default, which suits neither mains.
         is_blind = mock.patch.object(Shutter, "watch", return_value=None)
         with (
             nullcontext() if control == "fvgui" else is_blind,

@@ -61,6 +61,9 @@ class UsbCamera:
     def cut_next_frame(self, bytes_lost):
         self._bytes_lost = bytes_lost
 
+    def preset(self, name, value):
+        self._sensor.values[name] = value
+
     def controls(self):
         return self._sensor.values
 

@@ -9,7 +9,8 @@ from fvgui.station.draft import EnrolmentDraft
 from fvgui.station.events import VerifyRequest
 from fvgui.station.placements import State
 
-EMPTY = np.float32([[4]])
+EMPTY = np.float32([[25]])
+"""Not black, or the exposure would search it for a finger, which takes long here."""
 _MIDDLE_ROWS = np.float32(np.abs(np.arange(120) - 60) < 26)[:, None]
 """Where a synthetic finger lies."""
 _PATIENCE_SECONDS = 30
@@ -43,14 +44,14 @@ def enrol(station, camera, label, pictures, pulse):
 def verify(station, camera, name, picture, pulse, inside=_MIDDLE_ROWS):
     """Leaves the finger where it is."""
     camera.show(picture, pulse, inside)
-    return station.verify(VerifyRequest(Claim(name), learn=False), _PATIENCE_SECONDS, lambda _words: None)
+    return station.verify(VerifyRequest(Claim(name), learn=False), _PATIENCE_SECONDS, print)
 
 
 def lift(station, camera):
     """Returns once the station has seen the sensor empty for a while."""
     camera.show(EMPTY)
-    while True:
-        for _ in station.verdicts(VerifyRequest(Claim(), learn=False), lambda _words: None, timeout=0.4):
-            pass
+    for _ in range(_PATIENCE_SECONDS):
+        list(station.verdicts(VerifyRequest(Claim(), learn=False), lambda _words: None, timeout=0.4))
         if station.view.frame is not None and station.view.state is State.WAITING:
             return
+    raise AssertionError(f"the lift was never seen: {station.view.fault}")
