@@ -1,6 +1,7 @@
 """Places fingers on a plugged camera as a person would, while a station watches."""
 
 import threading
+from itertools import cycle, takewhile
 
 import numpy as np
 
@@ -17,25 +18,30 @@ _PATIENCE_SECONDS = 30
 
 
 def enrol(station, camera, label, pictures, pulse):
-    """Lifts each placement as soon as it has counted. The first stays for its pulse."""
-    is_over = threading.Event()
+    """Lifts each placement as soon as it has counted. It stays until one has shown a pulse."""
+    draft, is_over = EnrolmentDraft(label), threading.Event()
 
     def wait_for(condition):
         while not (condition(station.view) or is_over.wait(0.03)):
             pass
 
+    def is_done_with(view):
+        if view.placement is None:  # A long gap between frames ends a placement, which must then be lifted.
+            return view.state is State.WAITING_FOR_LIFT
+        return view.liveness or (draft.samples and draft.is_alive)
+
     def place_each():
-        for number, picture in enumerate(pictures):
+        for picture in takewhile(lambda _: not is_over.is_set(), cycle(pictures)):
             wait_for(lambda view: view.frame is not None and view.state is State.WAITING)
             camera.show(picture, pulse, _MIDDLE_ROWS)
-            wait_for((lambda view: view.placement) if number else (lambda view: view.liveness))
+            wait_for(is_done_with)
             camera.show(EMPTY)
 
     # On a thread, since a station that reports each view searches each frame, which takes long here.
     person = threading.Thread(target=place_each)
     person.start()
     try:
-        return station.enrol(EnrolmentDraft(label), _PATIENCE_SECONDS, print)
+        return station.enrol(draft, 2 * _PATIENCE_SECONDS, print)
     finally:
         is_over.set()
         person.join()
