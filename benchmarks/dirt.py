@@ -95,21 +95,27 @@ def measure_one(people: People, owner: Roles, strangers: list[Roles], read: Read
     tally.add("one: strangers in", *(is_accepted(people, owner, read(each.probes[0])) for each in strangers))
 
 
+def measure_claims(people: People, image: np.ndarray, own_name: str | None, tally: Tally) -> None:
+    """The image claims to be each other finger. Only a score that would pass needs the whole decision."""
+    others = Listing(tuple(each for each in people.listing().cards if each.label.person != own_name))
+    probe = people.extract(image)
+    ranked = Ranking(people.engine, others, probe.features).best_first if isinstance(probe, Sample) else []
+    for score, summary in ranked:
+        would_pass = score >= people.engine.calibration.threshold
+        verdict = people.decide(probe, Claim(summary.label.person)) if would_pass else None
+        tally.add("vault: strangers who would pass with no cohort", would_pass)
+        tally.add("vault: strangers in", verdict and verdict.accepted)
+        tally.add("vault: learned from a stranger", verdict and verdict.improved)
+
+
 def measure_vault(
     people: People, owners: list[Roles], strangers: list[Roles], read: Reader, tally: Tally
 ) -> None:
-    engine = people.engine
     for finger in owners + strangers:
-        image, summaries = read(finger.probes[0]), people.listing().cards
-        others = Listing(tuple(each for each in summaries if each.label.person != finger.name))
-        probe = people.extract(image)
-        ranked = Ranking(engine, others, probe.features).best_first if isinstance(probe, Sample) else []
-        tally.add("vault: strangers in", *(score >= engine.calibration.threshold for score, _ in ranked))
+        image = read(finger.probes[0])
+        measure_claims(people, image, finger.name, tally)
         if finger in owners:
             tally.add("vault: owners refused", not is_accepted(people, finger, image))
-        elif ranked:
-            verdict = people.decide(probe, Claim(ranked[0][1].label.person))
-            tally.add("vault: learned from a stranger", verdict.improved)
     for finger in owners:
         tally.add(
             "cleaned: owners refused",

@@ -78,10 +78,10 @@ class Trials:
         return Trial(subject, trace, fault(self._random), glow, next(self._numbers))
 
     def living(self, pattern: str, size=1.0, fault=FAULTS["clean"], glows=GLOWS) -> list[Trial]:
-        """Forty, from the recordings that match."""
-        recordings = itertools.cycle(traces(self._data, pattern))
-        shift = self._random.integers(len(glows))
-        return [self.of(size * next(recordings), fault, glows[(n + shift) % len(glows)]) for n in range(40)]
+        """Twenty of the recordings that match."""
+        recordings = traces(self._data, pattern)
+        chosen = self._random.permutation(len(recordings))[:20]
+        return [self.of(size * recordings[i], fault, glow) for i, glow in zip(chosen, itertools.cycle(glows))]
 
     def attacks(self, fault: Callable[..., Fault], rounds: int) -> Iterator[Trial]:
         """In each round, a still and three sizes of a print's trace, for each glow."""
@@ -186,7 +186,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("table", choices=[*TABLES, "thresholds"])
-    parser.add_argument("--rounds", type=int, default=4, help="of twenty attacks under each fault")
+    parser.add_argument("--rounds", type=int, default=3, help="of twenty attacks under each fault")
     parser.add_argument("--held-out", action="store_true", help="add the third person, and daylight")
     parser.add_argument("--seed", type=int, default=0, help="`SURE` was chosen with 1")
     args = parser.parse_args()

@@ -20,13 +20,22 @@ from typing import Any
 
 from fvgui.capture.images import read_image
 from fvgui.datasets.survey import survey_folder
-from fvgui.engine.describing.features import Describer, load_vein_network
+from fvgui.engine.describing.features import (
+    INPUT,
+    PRESENCE,
+    PRESENCE_OUTPUTS,
+    Reading,
+    describe,
+    load_vein_network,
+)
 from fvgui.engine.describing.quality import measure_quality
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.glass.check import MarkChecker
+from fvgui.engine.lamp_bands import without_bands
 from fvgui.engine.matching.registration import laid_together
+from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import SHIPPED_MODEL
 
@@ -46,14 +55,15 @@ def timed(name: str, work: Callable[..., Any], *columns: Sequence[Any]) -> tuple
 
 def time_stages(images: list[Any]) -> None:
     folder = SHIPPED_MODEL.parent
-    frames, describer = (
-        [Frame(image) for image in images],
-        Describer(load_vein_network(SHIPPED_MODEL), folder, DEFAULTS),
-    )
+    frames = [Frame(image) for image in images]
+    veins, presence = load_vein_network(SHIPPED_MODEL), Network(folder / PRESENCE, INPUT, PRESENCE_OUTPUTS)
+    timed("lamp bands", without_bands, images)
     outlines, _ = timed("outline", Finder(folder, DEFAULTS).find, frames)
     strips, _ = timed("strip", partial(unwrap, parameters=DEFAULTS), frames, outlines)
     timed("quality", partial(measure_quality, parameters=DEFAULTS), images, strips)
-    described, _ = timed("features and presence", lambda strip: describer(strip, 0)[0], strips)
+    readings, _ = timed("reading", lambda strip: Reading.of(strip.brightness, strip.inside, DEFAULTS), strips)
+    timed("presence", lambda reading: presence.run(reading.planes), readings)
+    described, _ = timed("features", partial(describe, veins, parameters=DEFAULTS), strips, readings)
     firsts, seconds = described[::2], described[1::2]
     laid, _ = timed(
         "registering a genuine pair", partial(laid_together, parameters=DEFAULTS), firsts, seconds

@@ -30,6 +30,7 @@ class Retry(IntEnum):
     NOTHING_TO_COMPARE = 1
     MARKS = 2
     PRINT = 3
+    POOR_IMAGE = 4
 
 
 class Method(ABC):

@@ -53,6 +53,8 @@ class Outline(BriefRepr):
     """False if neither edge is in view, as in an image already cut to a region. Both are then a guess."""
     presence: float
     """The finder's logit that this shape is a finger."""
+    stretch: float = 1.0
+    """How much the frame draws the finger out along its length, as when a cut region has been resized."""
 
     @cached_property
     def width(self) -> float:

@@ -22,7 +22,7 @@ Cut = tuple[float, float]
 class FeatureParameters:
     """What features and templates depend on. After a change, vaults rebuild theirs from the images."""
 
-    feature_revision: int = 4
+    feature_revision: int = 5
     """Raise this when the code changes features and no number does. The pinned stages then fail, too."""
 
     # Finding
@@ -68,6 +68,14 @@ class FeatureParameters:
     """Added to each column's variance, so that no one column can bend an edge."""
     least_edge_in_view: float = 0.3
     """With less of either edge in the frame, the image is a cut region."""
+    region_share: float = 0.9
+    region_length: float = 2.6
+    """A cut region usually holds this share of the finger's width, and so many widths of its length."""
+    oblong_region: float = 1.8
+    """A region that is so many times as long as it is wide has the finger along its length."""
+    least_presence_if_resized: float = 3.5
+    resizing_cost: float = 1.5
+    """A frame counts as a resized region only with this presence, and this much more than it has as it is."""
 
     # Describing
 
@@ -183,9 +191,9 @@ class ScoreParameters(FeatureParameters):
 
     # Quality
 
-    least_presence: float = 1.5
-    least_presence_if_cut: float = -2.0
-    """The sum of the two, with an edge in view and without. It parts real fingers from procedural
+    least_presence: float = 2.5
+    least_presence_if_cut: float = -1.5
+    """The least sum of the logits for shape and for texture. It parts real fingers from procedural
     non-fingers. A cut region has no edges to speak for it."""
     noise_sigma: float = 0.7
     vein_sigma: float = 1.2

@@ -11,7 +11,15 @@ from fvgui.domain.image import Array, Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Quality, Sample, Strip, Unusable
 from fvgui.engine.calibration import CalibrationError, at_default_rate, carried_over, load_calibration
-from fvgui.engine.describing.features import Describer, check_symmetry, load_vein_network
+from fvgui.engine.describing.features import (
+    INPUT,
+    PRESENCE,
+    PRESENCE_OUTPUTS,
+    Reading,
+    check_symmetry,
+    describe,
+    load_vein_network,
+)
 from fvgui.engine.describing.quality import measure_quality, placement_hint
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import NO_FINGER, Finder
@@ -19,8 +27,9 @@ from fvgui.engine.finding.frame import Frame
 from fvgui.engine.fingerprints import fingerprints_of
 from fvgui.engine.glass.check import MarkChecker
 from fvgui.engine.glass.pattern import Glass, divided, painted_share
+from fvgui.engine.lamp_bands import without_bands
 from fvgui.engine.matching import matcher
-from fvgui.engine.networks import runtime_version
+from fvgui.engine.networks import Network, runtime_version
 from fvgui.engine.parameters import DEFAULTS, Parameters
 
 __all__ = ["SHIPPED_MODEL", "Engine", "EngineRecipe", "FoundFinger", "runtime_version"]
@@ -36,6 +45,14 @@ class FoundFinger:
     outline: Outline
     strip: Strip
     quality: Quality
+    reading: Reading
+    texture: float
+    """The presence network's logit that the strip has a finger's texture."""
+
+    @property
+    def presence(self) -> float:
+        """The log odds of a finger, by its shape and its texture together."""
+        return self.outline.presence + self.texture
 
 
 class Engine:
@@ -56,12 +73,12 @@ class Engine:
         veins = load_vein_network(self.model_path, threads, onnx)
         if self.model_path != SHIPPED_MODEL:
             check_symmetry(veins, self.model_path)
-        self._describer = Describer(veins, SHIPPED_MODEL.parent, parameters, threads)
+        self._presence = Network(SHIPPED_MODEL.with_name(PRESENCE), INPUT, PRESENCE_OUTPUTS, threads)
         self._finder = Finder(SHIPPED_MODEL.parent, parameters, threads)
         self._checker = MarkChecker(SHIPPED_MODEL.parent, parameters, threads)
         self._veins, self.model_hash, self.onnx = veins, veins.hash, veins.onnx
-        judges = self._describer.presence.hash, self._checker.hash
-        self.fingerprints = fingerprints_of(parameters, self.model_hash, self._finder.hashes, judges)
+        finders = *self._finder.hashes, self._presence.hash
+        self.fingerprints = fingerprints_of(parameters, self.model_hash, finders, [self._checker.hash])
         self.calibration = calibration or load_calibration(self.model_path.with_suffix(".json"))
         fitted_for = self.calibration.fingerprint
         if calibration is None and fitted_for and not fitted_for.endswith(self.model_hash):
@@ -91,7 +108,7 @@ class Engine:
 
     def find(self, image: Image) -> FoundFinger | Unusable:
         """frame → outline → strip, for a method that describes the veins itself."""
-        return _too_small(image, self.parameters) or self._found(image, Frame(unstuck(image)))
+        return _too_small(image, self.parameters) or self._found(image, unstuck(image))
 
     def extract(self, image: Image, glass: Glass | None = None) -> Sample | Unusable:
         """frame → outline → strip → features, or the reason why the frame is of no use."""
@@ -100,12 +117,12 @@ class Engine:
         pixels = unstuck(image)
         pattern = glass.pattern_in(image, self.parameters) if glass else None
         if pattern is None:
-            return self._sample(image, Frame(pixels))
+            return self._sample(image, pixels)
         # A pattern also holds what fingers have in common. Divided out of an empty frame, it paints one in.
-        witness = self._sample(image, Frame(divided(pixels, pattern, self.parameters.witness_share)))
+        witness = self._sample(image, divided(pixels, pattern, self.parameters.witness_share))
         if isinstance(witness, Unusable):
             return witness
-        sample = self._sample(image, Frame(divided(pixels, pattern)), pattern)
+        sample = self._sample(image, divided(pixels, pattern), pattern)
         painted = painted_share(sample, pattern, self.parameters) if isinstance(sample, Sample) else 0
         return NO_FINGER if painted > self.parameters.most_painted else sample
 
@@ -125,25 +142,48 @@ class Engine:
         """The probe's fused score against each reference."""
         return self.matches(references, probe, settings).scores
 
-    def _found(self, image: Image, frame: Frame) -> FoundFinger | Unusable:
-        parameters, outline = self.parameters, self._finder.find(frame)
-        if isinstance(outline, Unusable):
-            return outline
+    def _found(self, image: Image, pixels: Array) -> FoundFinger | Unusable:
+        """The finger that the finder sees or, if that is in doubt and this is likelier, a resized region."""
+        parameters, frame = self.parameters, Frame(without_bands(pixels))
+        outline = self._finder.find(frame)
+        found = outline if isinstance(outline, Unusable) else self._inside(image, frame, outline)
+        if isinstance(found, Unusable):
+            if found.hint is not Hint.NO_FINGER:
+                return found
+            to_beat = parameters.least_presence_if_resized
+        elif min(found.outline.presence, found.texture) >= parameters.sure_logit:
+            return found
+        else:
+            to_beat = max(found.presence + parameters.resizing_cost, parameters.least_presence_if_resized)
+        for outline in self._finder.as_region(frame):
+            region = self._inside(image, frame, outline)
+            if isinstance(region, FoundFinger) and region.presence > to_beat:
+                found, to_beat = region, region.presence
+        return found
+
+    def _inside(self, image: Image, frame: Frame, outline: Outline) -> FoundFinger | Unusable:
+        parameters = self.parameters
         strip = unwrap(frame, outline, parameters)
         if strip.inside.mean() < parameters.least_inside:
             hint = placement_hint(image, strip, parameters) or Hint.TOO_CLOSE
             return _refusal(outline, hint, "Too little of the finger is in view", parameters)
         quality = measure_quality(image, strip, parameters)
-        found = FoundFinger(image, outline, strip, quality)
-        return found if quality.is_usable else _without_veins(found, parameters)
+        if not quality.is_usable:
+            return _without_veins(outline, quality, parameters)
+        reading = Reading.of(strip.brightness, strip.inside, parameters)
+        texture = self._presence.run(reading.planes)[0].item()
+        if texture < parameters.sure_logit:
+            texture = self._presence.steady_logit(reading.planes)
+        return FoundFinger(image, outline, strip, quality, reading, texture)
 
-    def _sample(self, image: Image, frame: Frame, pattern: Pattern | None = None) -> Sample | Unusable:
-        found = self._found(image, frame)
+    def _sample(self, image: Image, pixels: Array, pattern: Pattern | None = None) -> Sample | Unusable:
+        found = self._found(image, pixels)
         if isinstance(found, Unusable):
             return found
-        features, texture = self._describer(found.strip, pattern.imprints if pattern else 0)
-        if found.outline.presence + texture < _least_presence(found.outline, self.parameters):
-            return _without_veins(found, self.parameters)
+        if found.presence < _least_presence(found.outline, self.parameters):
+            return _without_veins(found.outline, found.quality, self.parameters)
+        imprints = pattern.imprints if pattern else 0
+        features = describe(self._veins, found.strip, found.reading, self.parameters, imprints)
         return Sample(
             image, found.outline, found.strip, features, found.quality, self.fingerprints.features, pattern
         )
@@ -176,8 +216,8 @@ def _least_presence(outline: Outline, parameters: Parameters) -> float:
     return parameters.least_presence if outline.has_edges else parameters.least_presence_if_cut
 
 
-def _without_veins(found: FoundFinger, parameters: Parameters) -> Unusable:
-    return _refusal(found.outline, found.quality.hint or Hint.NO_VEINS, "No veins can be seen", parameters)
+def _without_veins(outline: Outline, quality: Quality, parameters: Parameters) -> Unusable:
+    return _refusal(outline, quality.hint or Hint.NO_VEINS, "No veins can be seen", parameters)
 
 
 def _refusal(outline: Outline, hint: Hint, cause: str, parameters: Parameters) -> Unusable:

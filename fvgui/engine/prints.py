@@ -21,18 +21,15 @@ from fvgui.engine.parameters import FeatureParameters
 
 MEASURES = 14
 MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
-SURE = 1.05
-"""The network's logit for a print. Any lower, and it refuses over 0.1% of SDUMLA-HMT's owners."""
+SURE = 0.6
+"""The network's logit for a print. Any lower, and it refuses over 0.05% of the owners in the real sets."""
+SUSPECT = -2.0
+"""From this logit a pair is accepted, but nothing is learned from it."""
 
 _RIMS, _SHOULDERS, _MIDDLE = (np.s_[:3], np.s_[-3:]), (np.s_[3:8], np.s_[-8:-3]), np.s_[10:22]
 """Rows of cells, of which a strip has 32."""
 _SIGMAS = (0.8, 2.0, 5.0)
 """In cells. They part fine detail, veins and broad shading."""
-
-
-def which_is_print(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
-    """Whether the fixed finger is a print of the moving one, and the other way round."""
-    return print_logits(fixed, moving, sources, parameters) >= SURE
 
 
 def print_logits(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:

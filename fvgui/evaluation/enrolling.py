@@ -21,6 +21,7 @@ from fvgui.evaluation.pairs import seeded_choice
 from fvgui.evaluation.plan import Plan
 from fvgui.evaluation.reading import ComparisonSet, Intake, extract, load, read_images
 from fvgui.evaluation.workers import WorkerContext, Workers
+from fvgui.people.policy import cohort
 from fvgui.people.policy.enrolment import EnrolmentRefused, select_samples
 from fvgui.people.policy.imprints import without
 from fvgui.people.policy.learning import enrol_finger, objection_to_learning
@@ -105,8 +106,8 @@ def _single_images(workers: Workers, plan: Plan, method: str) -> ComparisonSet:
 
 
 def _other_fingers(workers: Workers, references: Sequence[SampleSet], options: Options) -> dict[str, Any]:
-    """A template's weights need other fingers, and a fixed sample of them is enough."""
-    count = workers.engine.parameters.others_sampled + 1
+    """A template's weights and its cohort need other fingers, and a fixed sample of them is enough."""
+    count = cohort.SIZE + 1
     chosen = [references[i] for i in seeded_choice(np.arange(len(references)), count, options.seed)]
     found = read_images(workers, [side.images[0] for side in chosen], options.features).probes
     return {side.finger: each for side, features in zip(chosen, found, strict=True) for each in features}

@@ -1,6 +1,6 @@
 """Decides a probe against some enrolled fingers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,8 +8,9 @@ from fvgui.domain.calibration import Calibration
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.record import Listing, RecordSummary
-from fvgui.domain.sample import Sample, Unusable
+from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import Cause, Claim, Origin, Verdict
+from fvgui.people.policy.cohort import shared_score
 from fvgui.people.policy.scoring import accept_threshold, cause_of_best, print_objection
 from fvgui.people.search import Searcher, reference_of
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
@@ -22,6 +23,7 @@ def decide(
     probe: Sample | Unusable,
     claim: Claim,
     origin: Origin,
+    cohort_of: Callable[[RecordSummary], Sequence[Features]],
 ) -> Verdict:
     """Gives the verdict on a probe. It rests on the best candidate, as `reload` reads that from the vault."""
     engine, summaries, damaged = searcher.engine, candidates.cards, list(candidates.damaged)
@@ -58,11 +60,15 @@ def decide(
             [(score, summary)] = ranking.best_first
         # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
         loss = None if origin.is_live else probe.quality.loss
-        cause = cause_of_best(score, threshold, ranking.matches, is_degraded=loss is not None)
+        reference = reference_of(summary).current
+        shared = (
+            shared_score(engine, reference, probe.features, cohort_of(summary)) if score >= threshold else 0
+        )
+        cause = cause_of_best(score, threshold, ranking.matches, loss is not None, shared)
         if objection := print_objection(ranking.matches):
             return replace(undecided, cause=cause, reason=objection.words)
         verdict = replace(undecided, cause=cause, closest=summary, warnings=tuple(map(str, damaged)))
-        verdict = replace(verdict, match=ranking.match(summary), reference=reference_of(summary).current)
+        verdict = replace(verdict, match=ranking.match(summary), reference=reference)
         if cause is Cause.POOR_IMAGE:
             return replace(verdict, reason=str(loss))
         if cause is Cause.MARKS:

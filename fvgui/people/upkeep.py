@@ -25,9 +25,16 @@ class Upkeep:
         self._workspace = workspace
 
     def renew(self, claim: Claim) -> Listing:
-        """Saves the claimed templates as the present model makes them, which spares judging that work."""
-        workspace = self._workspace
-        return renewed(workspace, Recognition(workspace).candidates(claim), workspace.engine)
+        """Saves the claimed templates and their cohorts as the present model makes them.
+
+        That spares judging the work.
+        """
+        workspace, recognition = self._workspace, Recognition(self._workspace)
+        found = renewed(workspace, recognition.candidates(claim), workspace.engine)
+        if claim.person is not None:
+            for finger in found.cards:
+                renewed(workspace, recognition.cohort(finger), workspace.engine)
+        return found
 
     def switch_model(self, path: Path | None) -> Listing:
         """Switches to another model, or with None to the shipped one, and rebuilds every template.
@@ -94,6 +101,7 @@ class Upkeep:
                 probe,
                 has_seen=lambda each: with_samples().has_seen(each),
                 searched=len(verdict.searched),
+                cohort=Recognition(workspace).cohort_of(record.summary),
             )
             if not objection:
                 sensor = verdict.origin.sensor

@@ -53,8 +53,17 @@ def _dust(random: Random, shape: Shape) -> Array:
     return soft * log_uniform(random, 0.15, 1) * (1 if random.random() < 0.75 else -1)
 
 
-def _smear(random: Random, shape: Shape) -> Array:
-    grain = log_uniform(random, 2, 12)
+def lamp_bands(random: Random, shape: Shape) -> Array:
+    """From 0 to 1: the rows, or the columns, that a dimmed lamp leaves darker on a rolling shutter."""
+    axis = int(random.random() < 0.35)
+    phase = np.linspace(0, log_uniform(random, 2.5, 20), shape[axis]) + random.random()
+    wave = np.tanh((np.sin(2 * np.pi * phase) + random.uniform(-0.5, 0.5)) * log_uniform(random, 0.7, 8))
+    return np.broadcast_to(np.expand_dims((wave + 1) / 2, 1 - axis), shape).astype(np.float32)
+
+
+def smear(random: Random, shape: Shape) -> Array:
+    """Grease, from grainy to as smooth as a finger's own mottled tissue."""
+    grain = log_uniform(random, 2, 12) if random.random() < 0.5 else random.uniform(8, 24)
     knots = 2 + int(shape[0] / grain), 2 + int(shape[1] / grain)
     return smooth_noise(random, shape, knots) * random.uniform(0.01, 0.1)
 
@@ -71,8 +80,8 @@ def _lettering(random: Random, shape: Shape) -> Array:
 
 
 _KINDS: list[Callable[[Random, Shape], Array]] = [
-    *[_scratches, _streaks, _smear] * 2,
-    *[_streaks, hot_spots, _dust, _smear, _lettering],
+    *[_scratches, _streaks, smear] * 2,
+    *[_streaks, hot_spots, _dust, smear, _lettering],
 ]
 
 

@@ -13,7 +13,7 @@ from fvgui.synthetic.anatomy import DEGREES_PER_ROW, MAP_SHAPE, training_finger
 from fvgui.synthetic.camera import Camera, as_jpeg
 from fvgui.synthetic.decoys import bare_skin, decoy, surface
 from fvgui.synthetic.fields import Random, Shape, blur, log_uniform, smooth_noise
-from fvgui.synthetic.marks import random_marks
+from fvgui.synthetic.marks import lamp_bands, random_marks
 
 _ALONG = np.linspace(-6, 6, 145, dtype=np.float32)
 """The places along a finger at which its truth is kept, in finger widths."""
@@ -40,6 +40,8 @@ class Scene:
 
     image: Image
     fingers: tuple[TrueFinger, ...]
+    is_region: bool = False
+    """It was cut to the inside of its finger."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,9 @@ def finger_scene(random: Random, zoom: float = 1.0, in_visible_light: bool = Fal
         fingers.append(finger)
     light, finger = _with_finger(random, light, place, is_bright, is_region, in_visible_light)
     level = float(np.median(light[finger.core > 0])) if finger.core.any() else 1.0
-    scene = Scene(_photographed(random, light, level, is_region), (finger, *fingers))
+    scene = Scene(_photographed(random, light, level, is_region), (finger, *fingers), is_region)
     if is_region:
-        return scene
+        return _resized(random, scene) if random.random() < 0.3 else scene
     return _repacked(random, _behind_an_aperture(random, scene) if random.random() < 0.25 else scene, 0.35)
 
 
@@ -103,15 +105,15 @@ def _bare_light(random: Random, shape: Shape) -> Array:
 def _window(random: Random, zoom: float) -> tuple[Shape, _Place, bool]:
     width, kind = zoom * random.uniform(38, 54), random.random()
     length = log_uniform(random, 1.4, 5.5) if random.random() < 0.5 else random.uniform(2.1, 3.4)
-    is_region = kind < 0.22
+    is_region = kind < 0.26
     if is_region:
         length = random.uniform(1.15, 3.6) if random.random() < 0.3 else random.uniform(1.8, 3.1)
         is_miscut = random.random() < 0.25
         breadth, offset = _REGION_SHARE, random.normal(0, 0.1 if is_miscut else 0.015)
         angle = random.normal(0, 0.12 if is_miscut else 0.012)
-    elif kind < 0.4:
+    elif kind < 0.43:
         breadth, offset, angle = random.uniform(0.95, 1.45), random.normal(0, 0.07), random.normal(0, 0.04)
-    elif kind < 0.53:
+    elif kind < 0.55:
         breadth, angle = random.uniform(1.05, 2.2), random.normal(0, 0.05)
         offset = (breadth / 2 - 0.5 + random.uniform(0, 0.27)) * random.choice((-1, 1))
     else:
@@ -306,6 +308,10 @@ def _photographed(random: Random, light: Array, level: float, is_region: bool = 
     shape = light.shape[0], light.shape[1]
     if random.random() < (0.5 if is_region else 0.35):
         light = light * np.exp(-random_marks(random, shape))
+    if random.random() < (0.15 if is_region else 0.06):
+        light = light * _half_light(random, shape)
+    if random.random() < 0.05:  # Stronger ones are removed before any network sees them.
+        light = light * np.exp(-log_uniform(random, 0.005, 0.05) * lamp_bands(random, shape))
     exposure = random.uniform(0.15, 0.65 if is_region else 0.8)
     if random.random() < (0.12 if is_region else 0.2):
         is_burnt = not is_region and random.random() < 0.5
@@ -329,6 +335,29 @@ def _photographed(random: Random, light: Array, level: float, is_region: bool = 
     if random.random() < 0.06:
         return cv2.createCLAHE(random.uniform(1.5, 4), (int(random.integers(1, 6)),) * 2).apply(image)
     return image
+
+
+def _half_light(random: Random, shape: Shape) -> Array:
+    """The share of light where a shadow with a straight border lies over one side of the frame."""
+    axis = random.integers(2)
+    place = np.linspace(-1, 1, shape[axis]) * random.choice((-1, 1)) - random.uniform(-0.15, 0.6)
+    shadow = 0.5 + 0.5 * np.tanh(place / log_uniform(random, 0.003, 0.4))
+    return np.expand_dims(1 - (1 - log_uniform(random, 0.025, 0.45)) * shadow, 1 - axis).astype(np.float32)
+
+
+def _resized(random: Random, scene: Scene) -> Scene:
+    """A region that was given another shape, as for a network's input."""
+    rows, columns = scene.image.shape
+    size = round(rows * log_uniform(random, 0.65, 1.7)), rows
+    scale = np.array([size[0] / columns, 1])
+
+    def resize(image: Array) -> Array:
+        return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+    fingers = (
+        TrueFinger((each.edges + 0.5) * scale - 0.5, each.seen, resize(each.core)) for each in scene.fingers
+    )
+    return Scene(resize(scene.image), tuple(fingers), is_region=True)
 
 
 def _behind_an_aperture(random: Random, scene: Scene) -> Scene:

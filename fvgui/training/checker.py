@@ -8,20 +8,20 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features, Strip
-from fvgui.engine.describing.features import describe
+from fvgui.engine.describing.features import Reading, describe
 from fvgui.engine.glass.check import pair_planes
 from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import Anatomy, training_finger, with_plain_joints
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
-from fvgui.synthetic.marks import hot_spots, random_marks
-from fvgui.training.views import Sensor, View, empty_view, photograph, random_sensor, strip_of
+from fvgui.synthetic.marks import hot_spots, random_marks, smear
+from fvgui.training.views import Sensor, View, empty_view, out_of_focus, photograph, random_sensor, strip_of
 
 _LEAST_AGREEMENT = 0.27
 """The checker is asked only about pairs that would pass, or nearly."""
 _LEAST_LIKENESS = 0.45
-_FAULTY = 0.45
+_FAULTY, _OUT_OF_FOCUS = 0.4, 0.15
 _SECOND_DEVICE = 0.2
 _GLASS = (110, 260)
 _FINE = 2 * STRIP_SHAPE[0], 2 * STRIP_SHAPE[1]
@@ -34,6 +34,7 @@ def checker_examples(random: Random, describer: Network, are_strangers: bool) ->
         sensor = replace(
             random_sensor(random, _FAULTY, with_marks=False), unrest=log_uniform(random, 0.04, 1.3)
         )
+        sensor = out_of_focus(random, sensor) if random.random() < _OUT_OF_FOCUS else sensor
         gain = log_uniform(random, 0.5, 3.6)
         looks = [random_look(random) for _ in range(4)] if are_strangers else [random_look(random)] * 3
         if are_strangers and random.random() < 0.5:
@@ -116,6 +117,8 @@ def _marks(random: Random) -> Array:
     """Of unit strength. Some are a finger's very veins, so that no mark can be known by its looks."""
     if random.random() < 0.12:
         marks: Array = hot_spots(random, _GLASS).astype(np.float32)
+    elif random.random() < 0.2:
+        marks = smear(random, _GLASS)
     elif random.random() < 0.3:
         veins = training_finger(random).veins[random.integers(3)]
         marks = cv2.resize(veins, None, fx=random.uniform(1.2, 2.4), fy=random.uniform(1, 2.4))
@@ -149,5 +152,10 @@ def _behind(
     # On a dark finger, stray light washes the marks out.
     faintest = 0.6 if random.random() < 0.2 else 0.93
     fine *= np.exp(-absorbance * np.float32(random.uniform(faintest, 1.07)))
-    strip = Strip(strip_of(fine), view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
-    return describe(describer, strip, DEFAULTS)[0].one_way()
+    return features_of(describer, strip_of(fine), view.inside)
+
+
+def features_of(describer: Network, brightness: Array, inside: Array) -> Features:
+    """The features of a procedural strip, which has no outline and is never turned."""
+    strip = Strip(brightness, inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
+    return describe(describer, strip, Reading.of(brightness, inside, DEFAULTS), DEFAULTS).one_way()

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from fvgui.domain.image import Array
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview
+from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview, region_guesses
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.fields import Random, log_uniform
 from fvgui.synthetic.scenes import Scene, TrueFinger, empty_scene, finger_scene
@@ -155,7 +155,7 @@ def _batches(
     """Endless. The looks in one batch have one shape."""
     pools: dict[tuple[int, ...], Pool] = defaultdict(Pool)
     while True:
-        for _ in range(_FRESH if pools else 200 * _FRESH):
+        for _ in range(_FRESH if pools else 20 * _FRESH):
             scene = empty_scene(random) if random.random() < empty_share else finger_scene(random)
             for planes, truth in examples_of(scene):
                 (pool := pools[planes.shape]).add(planes, truth)
@@ -190,6 +190,9 @@ def _close_up_examples(random: Random, scene: Scene, locate: Locate) -> list[Exa
     frame = Frame(scene.image)
     whole = overview(frame, DEFAULTS)
     tried = guesses(whole, locate(whole.planes), DEFAULTS)[:2]
+    # The engine tries these only where it is in doubt, which is on few whole frames with a finger.
+    if random.random() < (0.3 if scene.fingers and not scene.is_region else 0.7):
+        tried += region_guesses(frame, DEFAULTS)
     if scene.fingers and (true := _true_guess(scene.fingers[0])):
         tried.append(_nudged(true, *random.normal(0, (0.25, 0.08, 0.06, 0.11)) * random.choice((0.4, 1.4))))
         if random.random() < 0.15:
@@ -223,6 +226,7 @@ def _truth(look: Look, scene: Scene) -> Array | None:
             is_seen = np.interp(x, edges[..., 0].mean(axis=0), seen) > 0.5
             if is_seen.sum() >= _FEWEST_PLACES:
                 return np.stack([*(np.interp(x, *edge.T) for edge in edges), is_seen])
-        if first < 0.05 and second > -0.05:
+        is_crosswise = rise > 2 * run
+        if first < 0.05 and second > -0.05 and not is_crosswise:
             truth = None
     return truth

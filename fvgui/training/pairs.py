@@ -8,7 +8,7 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, STRIP_SHAPE
-from fvgui.engine.describing.features import network_input
+from fvgui.engine.describing.features import Reading
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import TRAINING_SEEDS, Anatomy, grow_finger, with_plain_joints
 from fvgui.synthetic.fields import Random, log_uniform, smooth_noise
@@ -131,5 +131,5 @@ def _pair(
         axis=-1,
     )
     origins = (origins[::CELL, ::CELL] + origins[1::CELL, 1::CELL]) / 2
-    inputs = np.stack([network_input(view.brightness, view.inside, DEFAULTS) for view in (first, second)])
+    inputs = np.stack([Reading.of(view.brightness, view.inside, DEFAULTS).planes for view in (first, second)])
     return Pair(inputs, origins.astype(np.float32), np.stack([first.veins, second.veins]))

@@ -1,57 +1,62 @@
 """Teaches a network to tell a finger's texture from all else that the finder takes for a finger's shape."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image
+from fvgui.domain.image import Array
 from fvgui.domain.sample import Outline, Strip
-from fvgui.engine.describing.features import network_input
+from fvgui.engine.describing.features import Reading
 from fvgui.engine.describing.quality import measure_quality
 from fvgui.engine.describing.strip import unwrap
 from fvgui.engine.finding.finder import Finder
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.fields import Random, log_uniform
-from fvgui.synthetic.scenes import TrueFinger, empty_scene, finger_scene
+from fvgui.synthetic.scenes import Scene, TrueFinger, empty_scene, finger_scene
 
 _IN_VISIBLE_LIGHT = 0.03
 """Of the scenes without veins. The finder passes nearly all of these, and few of the others."""
-_HALF_LIT = 0.08
+_CROSSWISE = 0.08
+"""Of the same: a finger's region, read across the finger."""
 
 
 def presence_examples(random: Random, finder: Finder, has_finger: bool) -> Iterator[Array]:
     """Endless strips with a finger or without, of those that the engine would ask this network about."""
     while True:
-        zoom = log_uniform(random, 1, 2.2)
-        if has_finger or random.random() < _IN_VISIBLE_LIGHT:
-            scene = finger_scene(random, zoom, in_visible_light=not has_finger)
+        zoom, kind = log_uniform(random, 1, 2.2), random.random()
+        is_crosswise = not has_finger and kind > 1 - _CROSSWISE
+        if has_finger or is_crosswise or kind < _IN_VISIBLE_LIGHT:
+            scene = finger_scene(random, zoom, in_visible_light=not (has_finger or is_crosswise))
         else:
             scene = empty_scene(random, zoom)
-        if random.random() < _HALF_LIT:
-            scene = replace(scene, image=_half_lit(random, scene.image))
         frame = Frame(scene.image)
-        if isinstance(outline := finder.find(frame), Outline):
+        outlines = finder.as_region(frame) if scene.is_region or not has_finger else []
+        if isinstance(found := finder.find(frame), Outline):
+            outlines.append(found)
+        for outline in outlines:
             strip = unwrap(frame, outline, DEFAULTS)
-            if (
-                strip.inside.mean() < DEFAULTS.least_inside
-                or not measure_quality(scene.image, strip, DEFAULTS).is_usable
-            ):
-                continue
-            # An outline that has missed the finger teaches neither answer.
-            if not has_finger or any(_lies_on(strip, finger) for finger in scene.fingers):
-                yield network_input(strip.brightness, strip.inside, DEFAULTS)
+            if has_finger:  # An outline that has missed the finger teaches neither answer.
+                is_example = any(
+                    _lies_on(strip, each) and _runs_along(outline, each) for each in scene.fingers
+                )
+            else:
+                is_example = not (is_crosswise and any(_runs_along(outline, each) for each in scene.fingers))
+            if is_example and _is_usable(scene, strip):
+                yield Reading.of(strip.brightness, strip.inside, DEFAULTS).planes
 
 
-def _half_lit(random: Random, image: Image) -> Image:
-    """The image with a shadow over one side of it."""
-    axis = random.integers(2)
-    place = np.linspace(-1, 1, image.shape[axis]) * random.choice((-1, 1)) - random.uniform(-0.1, 0.6)
-    shadow = 0.5 + 0.5 * np.tanh(place / log_uniform(random, 0.01, 0.4))
-    light = np.expand_dims(1 - random.uniform(0.6, 0.98) * shadow, 1 - axis)
-    return np.rint(image * light).astype(np.uint8)
+def _is_usable(scene: Scene, strip: Strip) -> bool:
+    return (
+        strip.inside.mean() >= DEFAULTS.least_inside
+        and measure_quality(scene.image, strip, DEFAULTS).is_usable
+    )
+
+
+def _runs_along(outline: Outline, finger: TrueFinger) -> bool:
+    traced, true = (edge[-1] - edge[0] for edge in (outline.first_edge, finger.edges[0]))
+    return bool(abs(traced @ true) > 0.5 * np.hypot(*traced) * np.hypot(*true))
 
 
 def _lies_on(strip: Strip, finger: TrueFinger) -> bool:

@@ -9,22 +9,21 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import STRIP_SHAPE, Features, Strip
-from fvgui.engine.describing.features import describe
+from fvgui.domain.sample import STRIP_SHAPE, Features
 from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.prints import MEASURES, pair_measures
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
 from fvgui.synthetic.prints import printed
-from fvgui.training.checker import placed_view, random_look
+from fvgui.training.checker import features_of, placed_view, random_look
 from fvgui.training.views import View, random_sensor
 
 _WIDTH = 24
 _BATCH = 256
 _LEAST_AGREEMENT = 0.3
 """The network is asked only about pairs that would pass."""
-_JITTER = 0.04
+_JITTER = 0.05
 """Added to the measures, so that the network leans on no fine point that real fingers may not share."""
 _Y, _X = np.indices(STRIP_SHAPE, np.float32)
 _ACROSS = np.sin(((_Y + 0.5) / STRIP_SHAPE[0] * 2 - 1) * np.float32(np.radians(DEFAULTS.half_angle)))
@@ -69,17 +68,24 @@ def print_examples(random: Random, describer: Network) -> Iterator[tuple[Array, 
             views[3], brightness=_nearly(random, first).brightness ** log_uniform(random, 0.5, 2)
         )
         views[3] = _lit(random, elsewhere, max(_rim(random), min(rim, 0.15)), lamps=0.25)
+    # Lying better over the slit, a finger lets less light creep round its sides. Its veins stay alike.
+    rims = random.uniform(0.15, 0.7) * np.abs(_ACROSS + random.normal(0, 0.1)) ** random.uniform(1.5, 4)
+    views.append(
+        _nearly(random, replace(views[0], brightness=views[0].brightness * np.exp(-rims)), most=0.35)
+    )
     reference, *others = (_features(describer, view) for view in views)
     candidates = [(each, False) for each in others]
-    for view in (views[0], views[0], views[0], *views[:3]):
+    for view in (views[0], views[0], views[0], views[0], views[2], views[2], views[1]):
         paper = printed(random, view.brightness, _ACROSS, STRIP_SHAPE[0])
         candidates.append((_features(describer, replace(view, brightness=paper)), True))
     for features, is_print in candidates:
         moving, sources, agreement = laid_together(features, reference, DEFAULTS)
         measures = pair_measures(features, moving, sources, DEFAULTS)
-        rim, darker_by, likeness = measures[0, 0], -measures[0, 4], measures[0, 12]
+        rim, darker_by = measures[0, 0], -measures[0, 4]
+        fine_likeness, likeness = measures[0, 11:13]
         # A print with a bright rim is left to the check for a pulse. A finger unlike itself is misaligned.
-        is_telling = rim < 0 and darker_by > 0.22 if is_print else likeness > 0.35
+        is_telling_print = rim < -0.03 and darker_by > 0.22 and fine_likeness > 0.3 and likeness < 0.83
+        is_telling = is_telling_print if is_print else likeness > 0.2
         if agreement >= _LEAST_AGREEMENT and is_telling:
             yield measures, np.array([is_print, False])
 
@@ -89,9 +95,9 @@ def _rim(random: Random) -> float:
     return random.uniform(-0.4, 1.2) if random.random() < 0.2 else random.normal(0.35, 0.15)
 
 
-def _nearly(random: Random, view: View) -> View:
-    """The same placement, with each scale of its detail changed by a share of its own strength."""
-    logarithm, share = np.log(view.brightness + 0.02), log_uniform(random, 0.15, 0.7)
+def _nearly(random: Random, view: View, most: float = 0.7) -> View:
+    """The same placement, with each scale of its detail changed by up to a share of its own strength."""
+    logarithm, share = np.log(view.brightness + 0.02), log_uniform(random, 0.15, most)
     change = sum(
         np.median(np.abs(blur(logarithm, sigma) - blur(logarithm, 2 * sigma)))
         * smooth_noise(random, STRIP_SHAPE, (round(20 / sigma), round(40 / sigma)))
@@ -118,6 +124,4 @@ def _lit(random: Random, view: View, rim: float, lamps: float = 0.04) -> View:
 
 
 def _features(describer: Network, view: View) -> Features:
-    brightness = (view.brightness / view.brightness.max()).astype(np.float32)
-    strip = Strip(brightness, view.inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
-    return describe(describer, strip, DEFAULTS)[0].one_way()
+    return features_of(describer, (view.brightness / view.brightness.max()).astype(np.float32), view.inside)

@@ -63,7 +63,8 @@ def pulse_example(random: Random, is_alive: bool, seconds: float, is_close_call:
 
     own = _own_course(random, times, is_alive, noise)
     if is_close_call:
-        own *= log_uniform(random, 0.001 if is_alive else 0.0002, 0.01) / (_unrest(times, own) + 1e-9)
+        least = 0.001 if is_alive and (camera.mains or camera.auto_exposure) else 0.0002
+        own *= log_uniform(random, least if is_alive else 0.00003, 0.01) / (_unrest(times, own) + 1e-9)
     lamp = drift * times + _lamp(random, times, is_alive)
     changes = [(own, scene.through_finger), (lamp, scene.from_lamp)]
     if random.random() < (0.12 if is_alive else 0.15):
@@ -189,7 +190,7 @@ def _like_a_pulse(random: Random, camera: Camera, is_alive: bool) -> tuple[Camer
             control = AutoExposure(step / 2, seconds, step, 1.0, random.uniform(0.3, 1.2))
             return replace(camera, auto_exposure=control), 0.0
         case 2:
-            step = log_uniform(random, 0.004, 0.02)
+            step = log_uniform(random, *((0.004, 0.02) if random.random() < 0.4 else (0.0005, 0.2)))
             control = AutoExposure(step * random.uniform(-0.5, 1), random.uniform(0.03, 0.16), step)
             return replace(camera, auto_exposure=control), step / random.uniform(0.5, 1.4)
         case _:  # A pulse that merely looks like a sawtooth must still pass.

@@ -10,7 +10,7 @@ from fvgui.datasets.progress import Progress
 from fvgui.datasets.survey import FingerImages
 from fvgui.domain.image import Array
 from fvgui.domain.sample import GRID_SHAPE, Features, Sample, Unusable
-from fvgui.engine.describing.features import network_input
+from fvgui.engine.describing.features import Reading
 from fvgui.engine.matching.registration import laid_together
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
@@ -60,7 +60,7 @@ def real_batches(fingers: Sequence[FingerPairs], seed: int, size: int) -> Iterat
 
 def _view(sample: Sample) -> _View:
     """It is never turned, so that only images that point the same way are paired, cell by cell."""
-    planes = network_input(sample.strip.brightness, sample.strip.inside, DEFAULTS)
+    planes = Reading.of(sample.strip.brightness, sample.strip.inside, DEFAULTS).planes
     return _View(planes.astype(np.float16), sample.features.one_way())
 
 

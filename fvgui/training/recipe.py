@@ -1,13 +1,18 @@
-"""Trains the shipped models from nothing, on synthetic fingers alone.
+"""Trains the shipped models from nothing, on procedural data alone.
 
 python -m fvgui.training.recipe models/veins.onnx
+
+After a stop, the same command goes on from its last checkpoint.
 """
 
 import argparse
 import copy
+import shutil
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -24,17 +29,19 @@ from fvgui.engine.parameters import DEFAULTS
 from fvgui.training.chance import BATCHES, fit_chance
 from fvgui.training.checker import checker_examples
 from fvgui.training.finder import Locator, Tracer, locator_losses, tracer_losses
-from fvgui.training.fit import BATCH, classifier_losses, fit, pair_losses
+from fvgui.training.fit import BATCH, Checkpoint, classifier_losses, fit, pair_losses
 from fvgui.training.network import Classifier, Model
-from fvgui.training.onnx_file import load_weights, save_model, save_network
-from fvgui.training.pairs import Pair, replayed, synthetic_batches
+from fvgui.training.onnx_file import save_model, save_network
+from fvgui.training.pairs import replayed, synthetic_batches
 from fvgui.training.presence import presence_examples
 from fvgui.training.prints import PrintNetwork, print_losses
 from fvgui.training.pulse import Panel, PulseNetwork, pulse_losses
 
 _LOOK = PLANES, *DEFAULTS.close_up_shape
 _RATE = 5e-3
-_FURTHER_RATE = 2e-3
+_FORMED_RATE = 2e-3
+Losses = Callable[[int], Iterator[torch.Tensor]]
+"""Gives a network's endless losses for a seed."""
 
 
 @dataclass(frozen=True)
@@ -46,80 +53,100 @@ class Run:
     seed: int
     share: float
     """Of each stage's usual steps."""
-    further: bool
-    """Each network starts from the weights in its file, and not from nothing."""
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.output.with_name(f"checkpoints-{self.seed}-{self.share}")
+
+    def beside(self, name: str) -> Path:
+        return self.output.with_name(name)
 
     def steps(self, usual: int) -> int:
         return max(1, round(usual * self.share))
 
-    def train(self, network: torch.nn.Module, losses: Iterator[torch.Tensor], steps: int, name: str) -> Path:
-        """Trains the network that belongs in the file of that name, and gives the file's path."""
-        path = self.output.with_name(name)
-        if self.further:
-            load_weights(network, path.read_bytes(), path)
-        fit(network, losses, self.steps(steps), _FURTHER_RATE if self.further else _RATE, _report)
-        return path
+    def train(
+        self, name: str, network: torch.nn.Module, losses: Losses, steps: int, rate: float = _RATE
+    ) -> None:
+        """Trains a network, or goes on where its checkpoint left off."""
+        checkpoint = Checkpoint(self.checkpoints / f"{name}.pt")
+        # After a stop it must not meet the same examples again.
+        seed = self.seed + checkpoint.step
+        fit(network, losses(seed), self.steps(steps), rate, _report, checkpoint)
 
 
 def _veins(run: Run) -> None:
     """Once the descriptors are formed, they learn to bear a region cut at another scale or angle."""
     model = Model()
 
-    def batches(seed: int, miscut: float) -> Iterator[list[Pair]]:
-        return replayed(synthetic_batches(seed, BATCH // 2, miscut), run.seed)
+    def losses(seed: int, miscut: float, softened_steps: int = 0) -> Iterator[torch.Tensor]:
+        batches = replayed(synthetic_batches(seed, BATCH // 2, miscut), seed)
+        return pair_losses(model.veins, batches, softened_steps)
 
-    if run.further:
-        load_weights(model, run.output.read_bytes(), run.output)
-    else:
-        forming = pair_losses(model.veins, batches(run.seed + 1, 0), softened_steps=run.steps(1000))
-        fit(model, forming, run.steps(8000), _RATE, _report)
-    fit(model, pair_losses(model.veins, batches(run.seed, 0.35)), run.steps(18_000), _FURTHER_RATE, _report)
+    run.train("forming", model, lambda seed: losses(seed + 1, 0, run.steps(500)), 3000)
+    run.train("veins", model, lambda seed: losses(seed, 0.35), 9000, _FORMED_RATE)
     fit_chance(model, run.seed, run.steps(BATCHES))
     save_model(model, run.output)
 
 
 def _locator(run: Run) -> None:
     network = Locator()
-    path = run.train(network, locator_losses(network, run.seed), 4000, LOCATOR)
-    save_network(network, path, _LOOK, LOCATOR_OUTPUTS, any_size=True)
+    run.train("locator", network, partial(locator_losses, network), 4000)
+    save_network(network, run.beside(LOCATOR), _LOOK, LOCATOR_OUTPUTS, any_size=True)
 
 
 def _tracer(run: Run) -> None:
-    network, locator = Tracer(), Network(run.output.with_name(LOCATOR), _LOOK, LOCATOR_OUTPUTS)
-    losses = tracer_losses(network, lambda planes: locator.run(planes)[0], run.seed)
-    save_network(network, run.train(network, losses, 18_000, TRACER), _LOOK, TRACER_OUTPUTS)
+    network, locator = Tracer(), Network(run.beside(LOCATOR), _LOOK, LOCATOR_OUTPUTS)
+    run.train(
+        "tracer", network, partial(tracer_losses, network, lambda planes: locator.run(planes)[0]), 12_000
+    )
+    save_network(network, run.beside(TRACER), _LOOK, TRACER_OUTPUTS)
 
 
 def _presence(run: Run) -> None:
-    network, random = Classifier(3), np.random.default_rng([run.seed, 1])
-    finder = Finder(run.output.parent, DEFAULTS)
-    noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
-    losses = classifier_losses(network, random, noes, yeses, fresh=1)
-    save_network(network, run.train(network, losses, 12_000, PRESENCE), INPUT, PRESENCE_OUTPUTS)
+    network, finder = Classifier(INPUT[0]), Finder(run.output.parent, DEFAULTS)
+
+    def losses(seed: int) -> Iterator[torch.Tensor]:
+        random = np.random.default_rng([seed, 1])
+        noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
+        return classifier_losses(network, random, noes, yeses, fresh=2)
+
+    run.train("presence", network, losses, 8000)
+    save_network(network, run.beside(PRESENCE), INPUT, PRESENCE_OUTPUTS)
 
 
 def _checker(run: Run) -> None:
-    network, random = Classifier(CHECKER_INPUT[0]), np.random.default_rng([run.seed, 4])
-    describer = load_vein_network(run.output)
-    noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
-    losses = classifier_losses(network, random, noes, yeses, fresh=2)
-    save_network(network, run.train(network, losses, 35_000, CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
+    network, describer = Classifier(CHECKER_INPUT[0]), load_vein_network(run.output)
+
+    def losses(seed: int) -> Iterator[torch.Tensor]:
+        random = np.random.default_rng([seed, 4])
+        noes, yeses = (checker_examples(random, describer, are_strangers) for are_strangers in (False, True))
+        return classifier_losses(network, random, noes, yeses, fresh=2)
+
+    run.train("checker", network, losses, 14_000)
+    save_network(network, run.beside(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
 
 
 def _pulse(run: Run) -> None:
+    """A copy goes on to the close calls, and the two then answer together."""
+
+    def losses(network: PulseNetwork, close_calls: float, seed: int) -> Iterator[torch.Tensor]:
+        return pulse_losses(network, np.random.default_rng([seed, 5]), close_calls)
+
     network = PulseNetwork()
-    losses = pulse_losses(network, np.random.default_rng([run.seed, 5]))
-    path = run.train(network, losses, 36_000, pulse.MODEL)
+    run.train("pulse", network, partial(losses, network, 0.0), 36_000)
     wary = copy.deepcopy(network)
-    losses = pulse_losses(wary, np.random.default_rng([run.seed, 7]), close_calls=0.3)
-    fit(wary, losses, run.steps(9000), 7e-4, _report)
-    save_network(Panel(network, wary), path, pulse.INPUT, pulse.OUTPUTS, any_size=True)
+    run.train("close-calls", wary, lambda seed: losses(wary, 0.3, seed + 1), 13_000, rate=7e-4)
+    save_network(Panel(network, wary), run.beside(pulse.MODEL), pulse.INPUT, pulse.OUTPUTS, any_size=True)
 
 
 def _prints(run: Run) -> None:
-    network, random = PrintNetwork(), np.random.default_rng(run.seed)
-    losses = print_losses(network, random, load_vein_network(run.output), fingers=run.steps(1500))
-    save_network(network, run.train(network, losses, 2500, prints.MODEL), prints.INPUT, prints.OUTPUTS)
+    network, describer = PrintNetwork(), load_vein_network(run.output)
+
+    def losses(seed: int) -> Iterator[torch.Tensor]:
+        return print_losses(network, np.random.default_rng(seed), describer, fingers=run.steps(1500))
+
+    run.train("prints", network, losses, 2500)
+    save_network(network, run.beside(prints.MODEL), prints.INPUT, prints.OUTPUTS)
 
 
 STAGES = {
@@ -139,24 +166,28 @@ def _report(step: int, loss: float) -> None:
         print(f"step {step}: loss {loss:.3f}", file=sys.stderr)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Trains the models on synthetic fingers.")
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Trains the models on procedural data.")
     parser.add_argument("output", type=Path, help="the vein model's ONNX file; the others go beside it")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=list(STAGES))
     parser.add_argument("--share", type=float, default=1.0, help="of each stage's steps, for a quick trial")
-    parser.add_argument("--further", action="store_true", help="start from the weights in the files")
-    args = parser.parse_args()
+    args = parser.parse_args(argv)
     # One thread makes every sum run in one order, and so the result repeatable.
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    torch.set_flush_denormal(True)
+    run = Run(args.output, args.seed, args.share)
+    run.checkpoints.mkdir(parents=True, exist_ok=True)
     for name, stage in STAGES.items():
         if name in args.stages:
             print(f"Training: {name}", file=sys.stderr)
             torch.manual_seed(args.seed)
-            stage(Run(args.output, args.seed, args.share, args.further))
+            started = time.monotonic()
+            stage(run)
+            print(f"Trained {name} in {(time.monotonic() - started) / 60:.1f} minutes", file=sys.stderr)
+    shutil.rmtree(run.checkpoints)
 
 
 if __name__ == "__main__":
+    torch.set_flush_denormal(True)
     main()

@@ -12,7 +12,7 @@ from fvgui.engine.parameters import DEFAULTS
 from fvgui.synthetic.anatomy import Anatomy
 from fvgui.synthetic.camera import WHITE, Camera, as_jpeg
 from fvgui.synthetic.fields import Random, blur, log_uniform, smooth_noise
-from fvgui.synthetic.marks import hot_spots, random_marks
+from fvgui.synthetic.marks import hot_spots, lamp_bands, random_marks
 from fvgui.synthetic.tissue import layers_in_view
 
 _ROWS, _COLUMNS = STRIP_SHAPE
@@ -77,7 +77,7 @@ def random_sensor(random: Random, faults: float = 0.0, with_marks: bool = True) 
         peak=log_uniform(random, 70, 250),
     )
     if random.random() < faults:
-        kinds = [fault for fault in _FAULTS if with_marks or fault not in (_marked, _lamps_showing)]
+        kinds = [fault for fault in _FAULTS if with_marks or fault not in (_marked, _lamps_showing, _banded)]
         for _ in range(random.choice((1, 1, 1, 2))):
             sensor = kinds[random.integers(len(kinds))](random, sensor)
     return sensor
@@ -151,13 +151,19 @@ def _lamps_showing(random: Random, sensor: Sensor) -> Sensor:
     return replace(sensor, dirt=sensor.dirt + spots)
 
 
+def _banded(random: Random, sensor: Sensor) -> Sensor:
+    return replace(
+        sensor, dirt=sensor.dirt + log_uniform(random, 0.005, 0.05) * lamp_bands(random, STRIP_SHAPE)
+    )
+
+
 def _fixed_noise(random: Random, sensor: Sensor) -> Sensor:
     speckle = blur(random.standard_normal(STRIP_SHAPE, np.float32), log_uniform(random, 0.3, 1))
     return replace(sensor, dirt=sensor.dirt + speckle * (log_uniform(random, 0.003, 0.03) / speckle.std()))
 
 
 _FAULTS = [
-    *(_dark, _steep, _in_daylight, _lamps_showing, _fixed_noise),
+    *(_dark, _steep, _in_daylight, _lamps_showing, _fixed_noise, _banded, _compressed),
     *(_noisy, _compressed, _half_lit, out_of_focus, _marked, _marked) * 2,
 ]
 

@@ -33,8 +33,8 @@ def test_an_owner_is_accepted_however_the_finger_lies(real_data, name):
     assert fvgui.compare(real_data / "cases/reference.png", real_data / f"cases/owners/{name}.png").accepted
 
 
-@pytest.mark.parametrize("name", ["half-dark", "clean-glass"])
-def test_an_owner_is_accepted_on_a_steep_tone_curve(real_data, name):
+@pytest.mark.parametrize("name", ["half-dark", "clean-glass", "square", "lamp-bands"])
+def test_an_owner_is_accepted_on_a_poor_sensor(real_data, name):
     assert fvgui.compare(*(real_data / f"cases/refused/{name}-{side}.png" for side in "ab")).accepted
 
 

@@ -124,6 +124,15 @@ def test_a_cut_region_is_taken_whole(engine, turns):
     assert engine.match(first.features, again.features).score > engine.calibration.threshold
 
 
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize("size", [(224, 224), (96, 64), (64, 96), (400, 60)], ids=str)
+def test_a_cut_region_is_recognised_in_whatever_shape_it_was_saved(engine, size, turns):
+    references = [engine.extract(image(finger)[70:170]).features for finger in (1, 2)]
+    region = cv2.resize(image(1, 1)[70:170], size, interpolation=cv2.INTER_AREA)
+    genuine, impostor = engine.scores(references, engine.extract(np.rot90(region, turns)).features)
+    assert impostor < engine.calibration.threshold < genuine
+
+
 def test_the_outline_lies_on_the_edges(engine):
     frame = render(grow_finger(1), Pose(angle=6, offset=0.04), Rig(640, 480, housing=False))
     outline = engine.extract(frame).outline

@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 
 from fvgui.domain.errors import FvguiError
-from fvgui.engine.describing.features import describe, load_vein_network, unpack
+from fvgui.engine.describing.features import Reading, describe, load_vein_network, unpack
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
@@ -30,7 +30,12 @@ def test_turned_features_are_those_that_the_network_gives_for_a_turned_strip(eng
         sample.strip, **{name: np.flip(array).copy() for name, array in vars(sample.strip).items()}
     )
     expected, turned = (
-        describe(load_vein_network(engine.model_path), strip, DEFAULTS)[0],
+        describe(
+            load_vein_network(engine.model_path),
+            strip,
+            Reading.of(strip.brightness, strip.inside, DEFAULTS),
+            DEFAULTS,
+        ),
         sample.features.turned(),
     )
     assert (unpack(turned.bits) == unpack(expected.bits)).mean() > 0.999

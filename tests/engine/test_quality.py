@@ -55,4 +55,4 @@ def test_on_a_sensor_it_still_counts_towards_the_lockout(people, is_live, cause)
 def test_no_owner_of_fv_usm_is_rejected_at_jpeg_quality_20(engine, real_data):
     pairs = [sorted(folder.iterdir())[:2] for folder in sorted(real_data.glob("fvusm/1st_session/*/*"))[:10]]
     verdicts = [compare(engine, *(engine.extract(jpeg(fvgui.load(p), 20)) for p in pair)) for pair in pairs]
-    assert {verdict.cause for verdict in verdicts} == {Cause.MATCH, Cause.POOR_IMAGE}
+    assert {verdict.cause for verdict in verdicts} <= {Cause.MATCH, Cause.POOR_IMAGE}

@@ -55,6 +55,7 @@ def test_a_small_vault_writes_no_index(people):
 
 
 def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
+    monkeypatch.setattr("fvgui.people.recognition.LOOKED_AT", 0)  # A cohort would open a fixed number more.
     read, opened = finger_files.read_first, []
     monkeypatch.setattr(
         finger_files,

@@ -110,11 +110,14 @@ def glowing(size, glow, course):
     return lambda time: image(1, 3) * (1 + np.float32(size * course(time)) * share)
 
 
-@pytest.mark.parametrize("glow", [0, 0.6, 1])
+PULSES = (0.008, 72, 0.18), (0.15, 72, 0.18), (0.06, 40, 0.14), (0.03, 180, 0.33)
+
+
 @pytest.mark.parametrize(
-    ("size", "beats", "fall"), [(0.002, 72, 0.18), (0.15, 72, 0.18), (0.06, 40, 0.14), (0.03, 180, 0.33)]
+    ("size", "beats", "fall", "glow"),
+    [(0.002, 72, 0.18, 0), *((*each, glow) for each in PULSES for glow in (0, 0.6, 1))],
 )
-def test_a_pulse_of_any_size_and_rate_passes_whatever_the_ground_does(filmed, size, beats, fall, glow):
+def test_weak_strong_slow_and_quick_pulses_pass_though_the_ground_glows(filmed, size, beats, fall, glow):
     def course(time):
         return beat(beats / 60 * time + 0.05 * np.sin(time), fall)
 

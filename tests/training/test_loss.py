@@ -52,5 +52,5 @@ def test_fitting_the_chance_again_undoes_a_wrong_level(engine):
         before = model(strips)[1].mean()
         model.chance.bias += 1
         assert model(strips)[1].mean() < 0.5 * before
-        fit_chance(model, seed=0, batches=12)
+        fit_chance(model, seed=0, batches=40)
         assert model(strips)[1].mean() == pytest.approx(before, rel=0.25)

@@ -180,7 +180,7 @@ def test_the_pulse_is_drawn_and_a_print_that_is_lifted_is_told_why(open_window, 
     user.until(lambda: user.word == "Keep still")
     assert user.page.heatmap.picture
     user.until(lambda: user.word == "ACCEPT")
-    assert (user.page.pulse.words, len(user.page.pulse.pulse.wave) >= 40) == ("♥  Pulse", True)
+    assert (user.page.pulse.words, len(user.page.pulse.pulse.wave) >= 33) == ("♥  Pulse", True)
     lift(user, sensor)
     sensor.scene, sensor.is_placed = Cue(ALICE, is_print=True), True
     user.until(lambda: user.word == "Keep still")

@@ -1,6 +1,6 @@
 """strip → features: a binary descriptor and a confidence for each cell, and the vein map."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -20,22 +20,19 @@ PRESENCE, PRESENCE_OUTPUTS = "presence.onnx", {"presence": 1}
 _CONTRASTS = (np.sinh(np.arange(256).astype(np.int8) / CONTRAST_LEVELS) * CONTRAST_UNIT).astype(np.float32)
 
 
-class Describer:
-    """Runs the vein network and the presence network on a strip."""
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A strip as the networks read it."""
 
-    def __init__(
-        self, veins: Network, folder: Path, parameters: FeatureParameters, threads: int | None = None
-    ) -> None:
-        self.veins, self._parameters = veins, parameters
-        self.presence = Network(folder / PRESENCE, INPUT, PRESENCE_OUTPUTS, threads)
+    contrast: Array
+    """Log brightness less its local mean: negative on veins, and 0 outside the finger."""
+    planes: Array
+    """Contrast relative to its surroundings, contrast as it is, and the brightness."""
 
-    def __call__(self, strip: Strip, imprints: int) -> tuple[Features, float]:
-        """The features, and the logit that the strip has a finger's texture."""
-        features, planes = describe(self.veins, strip, self._parameters, imprints)
-        texture = self.presence.run(planes)[0].item()
-        return features, texture if texture >= self._parameters.sure_logit else self.presence.steady_logit(
-            planes
-        )
+    @classmethod
+    def of(cls, brightness: Array, inside: Array, parameters: FeatureParameters) -> "Reading":
+        contrast = _vein_contrast(brightness, inside, parameters)
+        return cls(contrast, _planes(brightness, inside, contrast, parameters))
 
 
 class OutdatedModel(ModelError):
@@ -57,12 +54,10 @@ def check_symmetry(network: Network, path: Path) -> None:
 
 
 def describe(
-    network: Network, strip: Strip, parameters: FeatureParameters, imprints: int = 0
-) -> tuple[Features, Array]:
-    """The strip's features, and the network's input."""
-    contrast = _vein_contrast(strip.brightness, strip.inside, parameters)
-    planes = _planes(strip.brightness, strip.inside, contrast, parameters)
-    descriptors, [confidence], [veins] = network.run(planes)
+    network: Network, strip: Strip, reading: Reading, parameters: FeatureParameters, imprints: int = 0
+) -> Features:
+    """The strip's features."""
+    descriptors, [confidence], [veins] = network.run(reading.planes)
     weights = confidence * _cells_shown(strip, parameters)
     descriptors = centred(descriptors, weights, lengthwise_window(parameters.centring_reach), parameters)
     features = Features(
@@ -70,10 +65,10 @@ def describe(
         confidence=np.round(255 * weights).astype(np.uint8),
         veins=np.round(255 / 2 * (1 + np.tanh(veins / 2)) * strip.inside).astype(np.uint8),
         radius=strip.radius,
-        contrast=coded_contrast(contrast),
+        contrast=coded_contrast(reading.contrast),
         imprints=np.array(imprints, np.uint8),
     )
-    return replace(features, turned=Deferred(partial(_end_for_end, features))), planes
+    return replace(features, turned=Deferred(partial(_end_for_end, features)))
 
 
 def _end_for_end(features: Features) -> Features:
@@ -88,13 +83,7 @@ def _end_for_end(features: Features) -> Features:
     )
 
 
-def network_input(brightness: Array, inside: Array, parameters: FeatureParameters) -> Array:
-    """Three planes: contrast relative to its surroundings, contrast as it is, and the brightness."""
-    return _planes(brightness, inside, _vein_contrast(brightness, inside, parameters), parameters)
-
-
 def _vein_contrast(brightness: Array, inside: Array, parameters: FeatureParameters) -> Array:
-    """Log brightness less its local mean: negative on veins, and 0 outside the finger."""
     mask = inside.astype(np.float32)
     logarithm = np.log(brightness + np.float32(parameters.strip_black))
     lighting = _blur(logarithm * mask, parameters.lighting_sigma, parameters) / (

@@ -20,8 +20,11 @@ def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Str
         for edge in (outline.first_edge, outline.second_edge)
     )
     start, stop = (first[0, 0] + second[0, 0]) / 2, (first[-1, 0] + second[-1, 0]) / 2
-    shortest, longest = (outline.width * length for length in parameters.strip_lengths)
-    step = min(longest, max(shortest, stop - start)) / _COLUMNS
+    length = stop - start
+    if outline.has_edges:  # Without them the width is a guess, and no measure for the length.
+        shortest, longest = (outline.width * outline.stretch * widths for widths in parameters.strip_lengths)
+        length = min(longest, max(shortest, length))
+    step = length / _COLUMNS
     along = (start + stop) / 2 + (np.arange(_COLUMNS) + 0.5 - _COLUMNS / 2) * step
 
     near, far = np.interp(along, *first.T), np.interp(along, *second.T)

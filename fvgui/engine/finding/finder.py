@@ -10,7 +10,7 @@ import numpy as np
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Hint, Outline, Unusable
 from fvgui.engine.finding.frame import Frame
-from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview
+from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview, region_guesses
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import FeatureParameters
 
@@ -45,6 +45,11 @@ class Finder:
                 else found
             )
         return found
+
+    def as_region(self, frame: Frame) -> list[Outline]:
+        """The ways in which the whole frame could be a cut region that was resized."""
+        outlines = (self._traced(frame, guess) for guess in region_guesses(frame, self._parameters))
+        return [outline for outline in outlines if outline]
 
     def _choose(self, frame: Frame, look: Look, maps: Array) -> Outline | Unusable:
         outlines: list[Outline] = []
@@ -114,9 +119,8 @@ class Finder:
         if (edges[0, -1] - edges[0, 0]).sum() < 0:
             edges = edges[::-1, ::-1]
         in_view = frame.holds(edges[..., 0], edges[..., 1]).mean(axis=1)
-        return Outline(
-            edges[0], edges[1], bool(in_view.max() >= self._parameters.least_edge_in_view), presence.item()
-        )
+        has_edges = bool(in_view.max() >= self._parameters.least_edge_in_view)
+        return Outline(edges[0], edges[1], has_edges, presence.item(), guess.stretch)
 
 
 def _best_run(gains: Array, fewest: int) -> slice:
@@ -142,7 +146,7 @@ def _bending(count: int) -> Array:
 def _guess_of(outline: Outline) -> Guess:
     centres = (outline.first_edge + outline.second_edge) / 2
     (x, y), (run, rise) = centres.mean(axis=0).tolist(), (centres[-1] - centres[0]).tolist()
-    return Guess(x, y, math.atan2(rise, run), outline.width)
+    return Guess(x, y, math.atan2(rise, run), outline.width, stretch=outline.stretch)
 
 
 def _offset(first: Guess, second: Guess) -> float:

@@ -23,6 +23,8 @@ class Guess:
     width: float
     prominence: float = 1.0
     """How much of it is in view, and how near the frame's middle."""
+    stretch: float = 1.0
+    """As in `Outline`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +54,20 @@ def close_up(frame: Frame, guess: Guess, parameters: FeatureParameters) -> Look:
         guess.width * span / size
         for span, size in zip(parameters.close_up_span, parameters.close_up_shape, strict=True)
     )
-    return _look(
-        frame, (guess.x, guess.y), guess.angle, (along, across), parameters.close_up_shape, parameters
-    )
+    steps = along * guess.stretch, across
+    return _look(frame, (guess.x, guess.y), guess.angle, steps, parameters.close_up_shape, parameters)
+
+
+def region_guesses(frame: Frame, parameters: FeatureParameters) -> list[Guess]:
+    """The whole frame as a cut region. Unless it is plainly oblong, the finger may run either way."""
+    height, width = frame.shape
+    found = []
+    for angle, along, across in ((0.0, width, height), (math.pi / 2, height, width)):
+        if across < parameters.oblong_region * along:
+            finger_width = across / parameters.region_share
+            stretch = along / finger_width / parameters.region_length
+            found.append(Guess((width - 1) / 2, (height - 1) / 2, angle, finger_width, stretch=stretch))
+    return found
 
 
 def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Guess]:

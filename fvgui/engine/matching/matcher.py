@@ -25,7 +25,7 @@ from fvgui.engine.matching.fusion import extent, fuse, patch_thresholds
 from fvgui.engine.matching.patches import matched_cells, matched_middles, patch_layout
 from fvgui.engine.matching.registration import Pairing, by_outline, register
 from fvgui.engine.parameters import ScoreParameters
-from fvgui.engine.prints import which_is_print
+from fvgui.engine.prints import SURE, print_logits
 
 _END_FOR_END = np.array([[-1, 0, STRIP_SHAPE[1] - 1], [0, -1, STRIP_SHAPE[0] - 1], [0, 0, 1]])
 MarkCheck = Callable[[Features, Features, Array], float]
@@ -38,8 +38,8 @@ class Matches:
     `scores` has each reference's score. An index gives its `Match`, with no second registration.
 
     `unchecked` has the mean rule's scores as they were before the checks for shared marks and for prints.
-    `reference_is_print` and `probe_is_print` tell where one shows the other's veins in paper. Such a pair has
-    the lowest score. Only pairs that would pass are checked.
+    `print_logits` has the log odds that each reference shows the probe's veins in paper, and then the other
+    way round. Such a pair has the lowest score. Only pairs that would pass are checked.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class Matches:
         self._settings, self._parameters, self._calibration = settings, parameters, calibration
         self._layout = patch_layout(settings, parameters)
         self.scores = self.unchecked = np.empty(0)
-        self.reference_is_print, self.probe_is_print = np.zeros((2, len(references)), bool)
+        self.print_logits = np.full((2, len(references)), -np.inf)
         if not references:
             return
         self.registered = found = register(
@@ -66,11 +66,17 @@ class Matches:
         for i in np.flatnonzero(self.unchecked >= calibration.threshold).tolist():
             sources = matched_cells(self._layout, found.grid.shifts[i], found.transforms[i])
             self._penalties[i, 0] = check(*pairs[i], sources)
-            prints = which_is_print(*pairs[i], sources, parameters)
-            self.reference_is_print[i], self.probe_is_print[i] = (
-                prints[::-1] if found.pairings[i].probe_is_fixed else prints
-            )
+            logits = print_logits(*pairs[i], sources, parameters)
+            self.print_logits[:, i] = logits[::-1] if found.pairings[i].probe_is_fixed else logits
         self.scores = self._fused(settings.fusion, slice(None))
+
+    @property
+    def reference_is_print(self) -> Array:
+        return self.print_logits[0] >= SURE
+
+    @property
+    def probe_is_print(self) -> Array:
+        return self.print_logits[1] >= SURE
 
     @property
     def is_print(self) -> Array:

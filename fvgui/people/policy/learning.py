@@ -10,7 +10,9 @@ from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.duplicates import is_same_picture
 from fvgui.engine.parameters import Parameters
 from fvgui.engine.pipeline import Engine
+from fvgui.engine.prints import SUSPECT
 from fvgui.engine.templates.building import generate, improve
+from fvgui.people.policy.cohort import shared_score
 from fvgui.people.policy.scoring import learning_gate
 
 MAX_LEARNED = 8
@@ -54,7 +56,12 @@ def enrol_finger(
 
 
 def objection_to_learning(
-    engine: Engine, enrolment: Features, probe: Sample, has_seen: Callable[[Sample], bool], searched: int = 1
+    engine: Engine,
+    enrolment: Features,
+    probe: Sample,
+    has_seen: Callable[[Sample], bool],
+    searched: int = 1,
+    cohort: Sequence[Features] = (),
 ) -> str | None:
     """Why `probe` may not be learned, or None. Whatever passes is also an accept.
 
@@ -65,7 +72,13 @@ def objection_to_learning(
         return "Nothing is learned until the sensor's glass is cleaned."
     if not probe.quality.is_good:
         return "The image is not clear enough to learn from."
-    if engine.scores([enrolment], probe.features)[0] < learning_gate(engine, searched):
+    matches, gate = engine.matches([enrolment], probe.features), learning_gate(engine, searched)
+    if matches.print_logits.max() >= SUSPECT:
+        return "The image looks too much like a print to learn from."
+    # What the checker and the cohort put down to the sensor counts twice here.
+    marks = matches.unchecked[0] - matches.scores[0]
+    score = matches.scores[0] - marks
+    if score < gate or score - 2 * shared_score(engine, enrolment, probe.features, cohort) < gate:
         return "The match with the original enrolment is not strong enough to learn from."
     if has_seen(probe):
         return "The template has seen this picture before."

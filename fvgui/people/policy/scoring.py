@@ -46,24 +46,28 @@ def cause_of(
     is_print: bool = False,
     is_behind_marks: bool = False,
     is_degraded: bool = False,
+    shared: float = 0.0,
 ) -> Cause:
     """Decides between accept, reject and retry for a usable probe. No other code does.
 
-    `is_degraded` is for an image that has lost its finer veins to blur or compression.
+    `is_degraded` is for an image that has lost its finer veins to blur or compression. `shared` is the part
+    of the score that a cohort puts down to the sensor.
     """
     if is_print:
         return Cause.PRINT
     if score >= threshold:
-        return Cause.MATCH
+        return Cause.MATCH if score - shared >= threshold else Cause.MARKS
     if is_degraded:
         return Cause.POOR_IMAGE
     return Cause.MARKS if is_behind_marks else Cause.NO_MATCH
 
 
-def cause_of_best(score: float, threshold: float, matches: Matches, is_degraded: bool = False) -> Cause:
+def cause_of_best(
+    score: float, threshold: float, matches: Matches, is_degraded: bool = False, shared: float = 0.0
+) -> Cause:
     """Decides by the best score of some matches. A print or marks in any of them count."""
     is_behind_marks = bool(behind_marks(matches, threshold).any())
-    return cause_of(score, threshold, bool(matches.is_print.any()), is_behind_marks, is_degraded)
+    return cause_of(score, threshold, bool(matches.is_print.any()), is_behind_marks, is_degraded, shared)
 
 
 def behind_marks(matches: Matches, threshold: float) -> Array:
