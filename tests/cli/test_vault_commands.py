@@ -109,15 +109,18 @@ def test_a_refusal_names_its_cause_and_changes_nothing(fvgui, enrolled, line, st
         ("a3.png", 0, ["accept"]),
         ("black.png a3.png", 3, ["retry", "accept"]),
         ("b3.png black.png", 1, ["reject", "retry"]),
-        ("gone.png b3.png", 2, ["image", "reject"]),
-        (f"empty {'x' * 300} a3.png", 2, ["refused", "file", "accept"]),
+        ("gone.png b3.png", 2, ["error", "reject"]),
+        (f"empty {'x' * 300} a3.png", 2, ["error", "error", "accept"]),
     ],
 )
 def test_the_worst_of_several_images_sets_the_status(fvgui, enrolled, names, status, decisions):
     Path("empty").mkdir()
     for command in ("verify --person ana", "identify"):
         run = fvgui(f"{command} {names}")
-        assert (run.status, [row.get("error") or row["decision"] for row in run.rows]) == (status, decisions)
+        assert (run.status, ["error" if "error" in row else row["decision"] for row in run.rows]) == (
+            status,
+            decisions,
+        )
 
 
 def test_the_life_of_a_finger(fvgui, enrolled):

@@ -17,7 +17,7 @@ def banded(picture, period, depth, duty=0.5, phase=0.3):
 def test_the_picture_comes_back_as_under_a_steady_lamp(period, depth, duty, turns):
     spoiled, clean = np.rot90(banded(image(1), period, depth, duty), turns), np.rot90(image(1), turns)
     before, after = (
-        np.log(each / np.maximum(clean, 1))[clean > 40].std() for each in (spoiled, without_bands(spoiled))
+        np.log(each[clean > 40] / clean[clean > 40]).std() for each in (spoiled, without_bands(spoiled))
     )
     assert after < before / 3
 
