@@ -34,7 +34,7 @@ class SourcePicker(QComboBox):
         self.sensors: list[Source] = []
         self._source: Source | None = None
         self._listed: list[Source] = []
-        self._shown: list[tuple[str, str]] = []
+        self._shown: list[tuple[str, str] | None] = [None]
         self.setAccessibleName("Source")
         self.setPlaceholderText("Image files")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -76,7 +76,7 @@ class SourcePicker(QComboBox):
 
     def _show_sensors(self, sensors: list[Source]) -> None:
         """A source that was chosen before it was plugged in has only now learned its id and name."""
-        shown = [(each.id, each.name) for each in (self._source, *sensors) if each]
+        shown = [(each.id, each.name) if each else None for each in (self._source, *sensors)]
         if shown != self._shown:
             self._shown, self.sensors = shown, sensors
             self._fill()
