@@ -22,8 +22,9 @@ _HARMONICS = 14
 
 def without_bands(picture: Array) -> Array:
     """The picture itself, or a float32 copy without its bands: in rows or, if it was turned, in columns."""
+    pixels = picture.astype(np.float32, copy=False)
     for axis in (0, 1):
-        if (gains := _gains(picture, axis)) is not None:
+        if (gains := _gains(pixels, axis)) is not None:
             return picture / np.expand_dims(gains, 1 - axis)
     return picture
 
@@ -46,7 +47,7 @@ def _gains(picture: Array, axis: int) -> Array | None:
 def _shared_steps(picture: Array, axis: int) -> tuple[Array, Array]:
     """The step of log brightness from each row to the next, and up to 1 for how well the stretches agree."""
     size = (_STRETCHES, len(picture)) if axis == 0 else (picture.shape[1], _STRETCHES)
-    levels = cv2.resize(picture.astype(np.float32, copy=False), size, interpolation=cv2.INTER_AREA)
+    levels = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     levels = np.maximum(levels.T if axis == 0 else levels, 0.01 * levels.max() + 1e-6)
     ordered = np.sort(np.diff(np.log(levels)), axis=0)
     middle, quarter = _STRETCHES // 2, _STRETCHES // 4

@@ -155,7 +155,7 @@ def _batches(
     """Endless. The looks in one batch have one shape."""
     pools: dict[tuple[int, ...], Pool] = defaultdict(Pool)
     while True:
-        for _ in range(_FRESH if pools else 20 * _FRESH):
+        for _ in range(_FRESH if pools else Pool().wanted(_FRESH)):
             scene = empty_scene(random) if random.random() < empty_share else finger_scene(random)
             for planes, truth in examples_of(scene):
                 (pool := pools[planes.shape]).add(planes, truth)

@@ -102,12 +102,13 @@ class Checkpoint:
 
     def restore(self, network: torch.nn.Module, optimiser: Optimiser) -> int:
         """Gives both their saved state, if there is one, and returns `step`."""
-        if self.path.exists():
-            saved = torch.load(self.path)
-            network.load_state_dict(saved["network"])
-            for part, state in zip(optimiser.parts, saved["optimiser"], strict=True):
-                part.load_state_dict(state)
-        return self.step
+        if not self.path.exists():
+            return 0
+        saved = torch.load(self.path)
+        network.load_state_dict(saved["network"])
+        for part, state in zip(optimiser.parts, saved["optimiser"], strict=True):
+            part.load_state_dict(state)
+        return saved["step"]
 
 
 def fit(
