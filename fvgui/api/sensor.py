@@ -21,7 +21,6 @@ from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import EnrolmentDraft
 from fvgui.station.events import LiveView, VerifyRequest
-from fvgui.station.hints import hint_code
 from fvgui.station.station import Say, Station
 
 AnySource = str | PathLike[str] | Source | Frames
@@ -48,12 +47,11 @@ class View:
     def of(live: LiveView) -> "View":
         """The part of the station's view that the API shows."""
         edges = live.sample.outline if live.sample else None
-        hint = live.fault or live.hint
         return View(
             live.frame,
             np.concatenate([edges.first_edge, edges.second_edge[::-1]]) if edges else None,
-            hint,
-            hint and hint_code(hint, live),
+            live.words,
+            live.code,
             live.pulse_progress,
             live.pulse.wave if live.pulse else None,
         )

@@ -47,6 +47,8 @@ FINGERS = (
     DemoFinger("Demo Bob", Finger("right-index"), 103, is_enrolled=True),
     DemoFinger("Demo Carol", Finger("left-middle"), 104, is_enrolled=True),
     DemoFinger("Demo Dave", Finger("right-index"), 105, is_enrolled=False),
+    DemoFinger("Demo Fay", Finger("left-index"), 107, is_enrolled=False),
+    DemoFinger("Demo Fay", Finger("right-index"), 108, is_enrolled=False),
     DemoFinger("Demo Erin", Finger("left-index"), 106, is_enrolled=False),
 )
 

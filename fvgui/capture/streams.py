@@ -33,6 +33,8 @@ class Stream(Source):
 
     kind = SourceKind.STREAM
     seconds: float = 0.0
+    stays_open = False
+    """While it is set, `close` leaves the stream running for the next `open`: a sender cannot restart."""
 
     def __init__(self, frame_rate: float | None = None) -> None:
         """`frame_rate` overrules the stream's own times."""
@@ -50,7 +52,8 @@ class Stream(Source):
         return self._reader
 
     def open(self, mode: Mode | None = None) -> Capabilities:
-        self._reader = ReadAhead(self._frames(), self.name, self._frame_rate)
+        if not (self._reader and self.stays_open):
+            self._reader = ReadAhead(self._frames(), self.name, self._frame_rate)
         return Capabilities()
 
     def read(self) -> Image | None:
@@ -64,7 +67,7 @@ class Stream(Source):
         return arrival.frame.image
 
     def close(self) -> None:
-        if self._reader:
+        if self._reader and not self.stays_open:
             self._reader.stop()
 
 
@@ -107,11 +110,13 @@ class NamedPipe(Stream):
         self._closing = threading.Event()
 
     def open(self, mode: Mode | None = None) -> Capabilities:
-        self._closing = threading.Event()
+        if not self.stays_open:
+            self._closing = threading.Event()
         return super().open(mode)
 
     def close(self) -> None:
-        self._closing.set()
+        if not self.stays_open:
+            self._closing.set()
         super().close()
 
     def _frames(self) -> Generator[VideoFrame, None, None]:

@@ -176,12 +176,11 @@ def _station(args: argparse.Namespace, people: "People") -> "Station":
 
 
 def _hint_printer(args: argparse.Namespace, station: "Station") -> Callable[[str], None]:
-    from fvgui.station.hints import hint_code
-
     def say(words: str) -> None:
         tell(words)
         if args.hints:
-            print_json({"hint": hint_code(words, station.view), "words": words})
+            code = station.view.code if words == station.view.words else "message"
+            print_json({"hint": code, "words": words})
 
     return say
 

@@ -111,6 +111,8 @@ class Person:
     """Withdrawals under this name up to this time no longer bar them."""
     earlier_names: tuple[str, ...] = ()
     """The `name_digest` of each name that they had before, here or at another station."""
+    excused: tuple[tuple[Finger, int], ...] = ()
+    """Each finger that a visit does without, with that visit's number."""
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -141,6 +143,7 @@ class Person:
         return replace(
             both,
             notes=self.notes | {key: note for key, note in other.notes.items() if key not in self.notes},
+            excused=tuple(dict.fromkeys(self.excused + other.excused)),
             other_ids=tuple(dict.fromkeys(each for each in self.other_ids + other.ids if each != self.id)),
             earlier_names=tuple(sorted((self.name_digests | other.name_digests) - {name_digest(self.name)})),
         )

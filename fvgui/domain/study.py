@@ -164,7 +164,7 @@ class Participation:
             (finger, visit): plan.placements - counts[finger, visit]
             for visit in range(1, plan.visits + 1)
             for finger in plan.fingers
-            if counts[finger, visit] < plan.placements
+            if counts[finger, visit] < plan.placements and (finger, visit) not in self.person.excused
         }
 
     def visit_days(self) -> dict[int, date]:

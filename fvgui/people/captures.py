@@ -162,6 +162,8 @@ class CaptureFiling:
                 raise VisitTaken(f"{found.person.name} has a visit {new_number} already.")
             for capture in (each for each in found.captures if each.visit in numbers):
                 refiling.revise(found.person, replace(capture, visit=numbers[capture.visit]))
+            if excused := tuple((finger, numbers.get(each, each)) for finger, each in found.person.excused):
+                refiling.edit.put(replace(found.person, excused=excused))
             refiling.edit.note(f"renumbered visit {visit} as {new_number}", found.person.id)
 
     def approve(self, ids: Collection[str]) -> None:

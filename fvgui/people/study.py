@@ -152,6 +152,20 @@ class Study:
             edit.put(replace(person, notes={key: note for key, note in stripped.items() if key and note}))
             edit.note("changed notes", person.id)
 
+    def excuse(self, name: str, finger: Finger, visit: int) -> None:
+        """Lets a visit count as complete without this finger."""
+        with self._changing() as edit:
+            person = self._person(name)
+            edit.put(replace(person, excused=tuple(dict.fromkeys([*person.excused, (finger, visit)]))))
+            edit.note(f"excused a finger from visit {visit}", person.id, finger)
+
+    def end_excuses(self, name: str) -> None:
+        """Makes all of a person's excused fingers due again."""
+        with self._changing() as edit:
+            person = self._person(name)
+            edit.put(replace(person, excused=()))
+            edit.note("asked for the excused fingers again", person.id)
+
     def _person(self, name: str) -> Person:
         """As `get`, but a damaged list of captures is no obstacle."""
         return self._store.person(name) or self.get(name).person

@@ -9,6 +9,7 @@ from fvgui.domain.sample import Features, Obstacle, Pulse, Sample
 from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import EnrolmentDraft, Remark
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Lifted, Placement, State
 from fvgui.station.visit_capture import VisitCapture
 
@@ -140,13 +141,25 @@ class LiveView:
     pulse: Pulse | None = None
     liveness: Liveness | None = None
     """Of that placement. None until it is known."""
-    hint: str | None = None
+    hint: LiveHint | None = None
     """The one thing for the user to do."""
     fault: str | None = None
     has_ended: bool = False
     frames_per_second: float = 0.0
     drawing: Any = None
     """What the station's `draw` made of this view."""
+
+    @property
+    def words(self) -> str | None:
+        """The fault or else the hint, as the user reads it."""
+        return self.fault or (self.hint.words if self.hint else None)
+
+    @property
+    def code(self) -> str | None:
+        """A stable name for `words`, such as `hold-still` or `fault`."""
+        if self.fault:
+            return "fault"
+        return self.hint.value if self.hint else None
 
     @property
     def pulse_progress(self) -> float:

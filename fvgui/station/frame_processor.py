@@ -17,6 +17,7 @@ from fvgui.station.arrival import SlideInGlass
 from fvgui.station.events import Event, LiveView
 from fvgui.station.exposure import AutoExposure
 from fvgui.station.feed import Feed, TimedFrame
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import (
     PATIENCE_SECONDS,
     SETTLE_FRAMES,
@@ -29,9 +30,6 @@ from fvgui.station.placements import (
 from fvgui.station.pulse_wait import PulseWait
 from fvgui.station.stack import LONGEST_WAIT, Stack, is_alike
 
-PLACE_AGAIN = "Lift the finger and place it again"
-BLANK = "The picture is blank. Place a finger, or check the sensor"
-"""All black or all white: an empty sensor can look so, and so can one that has hung or lost its lamp."""
 _FRAMES_PER_LOOK = 5
 """While nothing is drawn, a stack that is still filling or shows no finger is searched only so often."""
 _HINT_SECONDS = 0.4
@@ -180,26 +178,26 @@ class FrameProcessor:
             if value is not None:
                 self._feed.set_level(Control.EXPOSURE, value)
 
-    def _hint(self, frame: TimedFrame, found: Sample | Unusable, observation: Observation) -> str | None:
+    def _hint(self, frame: TimedFrame, found: Sample | Unusable, observation: Observation) -> LiveHint | None:
         if self.flow.captured:
             return None
         if self.flow.state is State.WAITING_FOR_LIFT:
-            return PLACE_AGAIN if observation.has_finger else Hint.NO_FINGER
+            return LiveHint.PLACE_AGAIN if observation.has_finger else LiveHint.NO_FINGER
         if isinstance(found, Unusable):
             is_blank = self._feed.source.is_device and levels_of(frame.image).is_blank
-            return BLANK if is_blank else found.hint
-        return found.quality.hint or Hint.HOLD_STILL
+            return LiveHint.BLANK if is_blank else LiveHint.of(found.hint)
+        return LiveHint.of(found.quality.hint or Hint.HOLD_STILL)
 
 
 class SteadyHint:
     """Shows the commonest recent hint, since a finger that slides in or out passes through several."""
 
     def __init__(self) -> None:
-        self._recent: deque[tuple[float, str]] = deque()
+        self._recent: deque[tuple[float, LiveHint]] = deque()
 
-    def after(self, hint: str | None, time: float) -> str | None:
+    def after(self, hint: LiveHint | None, time: float) -> LiveHint | None:
         """The hint to show after this one. None, for a captured finger, is shown at once."""
-        self._recent.append((time, hint or Hint.NO_FINGER))
+        self._recent.append((time, hint or LiveHint.NO_FINGER))
         while time - self._recent[0][0] > _HINT_SECONDS:
             self._recent.popleft()
         return hint and Counter(each for _, each in self._recent).most_common(1)[0][0]

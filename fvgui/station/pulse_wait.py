@@ -14,7 +14,6 @@ from fvgui.engine.small_frames import SmallFrame
 from fvgui.station.events import PulseAnswer
 from fvgui.station.placements import Placement
 
-KEEP_STILL = "Keep still: feeling for a pulse"
 _READ_SECONDS = 0.099
 _MOST_SHIFT = 0.08
 """In finger widths. Beyond it, the reader would take some of the finger for ground."""

@@ -40,8 +40,8 @@ from fvgui.station.events import (
 )
 from fvgui.station.feed import POLL_SECONDS, TimedFrame, feed_for
 from fvgui.station.frame_processor import FrameProcessor
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Placement, State
-from fvgui.station.pulse_wait import KEEP_STILL
 from fvgui.station.sensor_check import INSTRUCTION, SensorCheck
 from fvgui.station.tasks import AfterPulse, SensorTool, Task, TaskContext, task_for
 
@@ -178,7 +178,7 @@ class Station:
             view = self.view
             if view.fault and self._gives_up(is_patient, waited=self.feed.now() - start):
                 raise SourceError(view.fault)
-            if (words := view.fault or view.hint) and words != said:
+            if (words := view.words) and words != said:
                 say(said := words)
             for event in self.take_events():
                 if isinstance(event, Failed):
@@ -263,7 +263,7 @@ class Station:
     def _act(self, view: LiveView, events: Sequence[Event]) -> None:
         """Publishes a view and its events, and hands each placement to the task that stands now."""
         if view.placement and not view.liveness and self._after_pulse:
-            view = replace(view, hint=KEEP_STILL)
+            view = replace(view, hint=LiveHint.WAIT_FOR_PULSE)
         with self._handover:
             self.view = view
             self._events.extend(events)

@@ -12,12 +12,10 @@ from usb.core import USBError
 
 from fvgui.capture.images import write_image
 from fvgui.cli import main
-from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import Cause, Claim, Origin
 from fvgui.people.lockout import FREE_REJECTS
 from fvgui.people.people import default_vault_path
-from fvgui.station.events import LiveView
-from fvgui.station.hints import hint_code
+from fvgui.station.hints import LiveHint
 from tests.capture.scripted_usb import ADDRESS, ScriptedSensor
 from tests.fingers import image, two_people
 from tests.videos import on_paper, resting, video
@@ -162,7 +160,7 @@ def test_hints_come_as_json_with_a_code_only_when_asked_for(fvgui):
     assert (hints[0]["hint"], verdict["cause"]) == ("no-finger", "no-pulse")
     assert {"hint": "wait-for-pulse", "words": "Keep still: feeling for a pulse"} in hints
     page = (Path(__file__).parents[2] / "docs" / "other-programs.md").read_text("utf-8")
-    assert all(f"`{code}`" in page for code in (*Cause, *(hint_code(each, LiveView()) for each in Hint)))
+    assert all(f"`{code}`" in page for code in (*Cause, *LiveHint))
 
 
 def test_identify_neither_accepts_someone_who_must_wait_nor_ends_the_wait(fvgui, people):

@@ -5,7 +5,7 @@ import pytest
 from fvgui.capture.catalog import source_for
 from fvgui.domain.verdict import Claim
 from fvgui.station.events import Failed, VerifyRequest
-from fvgui.station.pulse_wait import KEEP_STILL
+from fvgui.station.hints import LiveHint
 from fvgui.station.station import Station
 from tests.ui.demo_sensor import Sensor
 from tests.videos import resting, video
@@ -13,7 +13,7 @@ from tests.videos import resting, video
 
 def test_an_accept_that_was_broken_off_does_not_answer_the_next_question(people, tmp_path):
     def break_off(words):
-        if words == KEEP_STILL:
+        if words == LiveHint.WAIT_FOR_PULSE.words:
             raise KeyboardInterrupt
 
     with Station(people, source_for(str(video(tmp_path / "v.mkv", resting(1, seconds=6))))) as station:

@@ -5,10 +5,10 @@ import pytest
 
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import Decision
 from fvgui.people.people import People
 from fvgui.station.demo import open_demo_vault
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Placement
 
 
@@ -49,6 +49,6 @@ def test_an_overexposed_finger_gets_its_hint_and_a_good_one_follows(run):
     sensor = DemoSensor(seed=0)
     sensor.scene, sensor.repeats = Cue(is_overexposed=True), False
     live = run(sensor)
-    live.until(lambda view: view.hint == Hint.TOO_BRIGHT and time.monotonic() > sensor.settled_at + 0.6)
+    live.until(lambda view: view.hint is LiveHint.TOO_BRIGHT and time.monotonic() > sensor.settled_at + 0.6)
     sensor.scene = Cue()
     live.until(lambda view: view.placement and view.sample and view.sample.quality.hint is None)

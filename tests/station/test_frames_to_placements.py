@@ -13,10 +13,9 @@ from fvgui.capture.catalog import source_for
 from fvgui.capture.images import write_image
 from fvgui.capture.settings import DeviceSettings, load_settings, save_settings
 from fvgui.capture.source import Control, Encoding, Mode
-from fvgui.domain.sample import Hint
 from fvgui.domain.verdict import Claim
 from fvgui.station.events import Decided, VerifyRequest
-from fvgui.station.frame_processor import BLANK, PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Lifted, Placement, State
 from fvgui.synthetic.anatomy import grow_finger
 from fvgui.synthetic.frames import render, synthetic_image
@@ -55,7 +54,7 @@ def test_one_placement_gives_one_sample_and_the_preview_follows_every_frame(run,
     assert later.drawing is later.match is not first.match
     assert (later.state, later.placement, later.hint) == (State.WAITING_FOR_LIFT, first.placement, None)
     device.picture = render(None)
-    live.until(lambda view: view.state is State.WAITING and view.hint == Hint.NO_FINGER)
+    live.until(lambda view: view.state is State.WAITING and view.hint is LiveHint.NO_FINGER)
     assert live.kinds == [Placement, Decided, Lifted]
     assert fingers_of(engine, live.events, [1, 2]) == [[1]]
     assert live.events[0].sample.image.dtype == np.uint16
@@ -67,7 +66,7 @@ def test_a_swap_without_a_lift_clears_the_verdict_and_gives_no_other(run, device
     live.until(lambda view: view.placement)
     device.picture = synthetic_image(2)
     live.until(lambda view: view.placement is None)
-    live.until(lambda view: view.hint == PLACE_AGAIN)
+    live.until(lambda view: view.hint is LiveHint.PLACE_AGAIN)
     live.after_frames(15)
     assert live.kinds == [Placement, Lifted]
 
@@ -128,14 +127,14 @@ def test_a_fault_clears_the_verdict_and_gives_the_same_placement_no_second_try(r
     setattr(device, field, value)
     assert live.until(lambda view: view.fault).placement is None
     setattr(device, field, not value)
-    live.until(lambda view: view.hint == PLACE_AGAIN)
+    live.until(lambda view: view.hint is LiveHint.PLACE_AGAIN)
     live.after_frames(12)
     assert live.kinds == [Placement, Lifted]
 
 
 def test_a_black_picture_says_so(run, device):
     device.picture = np.full((240, 320), -9999)
-    assert run(source_for(ADDRESS)).until(lambda view: view.hint).hint == BLANK
+    assert run(source_for(ADDRESS)).until(lambda view: view.hint).hint is LiveHint.BLANK
 
 
 def test_a_device_that_delivers_cut_regions_needs_no_setting(run, device, engine):

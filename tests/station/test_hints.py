@@ -1,5 +1,5 @@
-from fvgui.domain.sample import Hint
-from fvgui.station.frame_processor import PLACE_AGAIN, SteadyHint
+from fvgui.station.frame_processor import SteadyHint
+from fvgui.station.hints import LiveHint
 
 
 def shown(*runs):
@@ -8,10 +8,10 @@ def shown(*runs):
 
 
 def test_a_passing_hint_is_not_shown_and_a_lasting_one_is():
-    runs = (Hint.NO_FINGER, 30), (Hint.MOVE_IN, 3), (Hint.TOO_BRIGHT, 2), (Hint.CENTRE, 10)
-    assert shown(*runs) == [Hint.NO_FINGER, Hint.CENTRE]
+    runs = (LiveHint.NO_FINGER, 30), (LiveHint.MOVE_IN, 3), (LiveHint.TOO_BRIGHT, 2), (LiveHint.CENTRE, 10)
+    assert shown(*runs) == [LiveHint.NO_FINGER, LiveHint.CENTRE]
 
 
 def test_a_capture_ends_the_hint_at_once_and_a_lift_asks_only_for_the_next_finger():
-    runs = (Hint.HOLD_STILL, 9), (None, 30), (PLACE_AGAIN, 4), (Hint.NO_FINGER, 30)
-    assert shown(*runs) == [Hint.HOLD_STILL, None, Hint.NO_FINGER]
+    runs = (LiveHint.HOLD_STILL, 9), (None, 30), (LiveHint.PLACE_AGAIN, 4), (LiveHint.NO_FINGER, 30)
+    assert shown(*runs) == [LiveHint.HOLD_STILL, None, LiveHint.NO_FINGER]

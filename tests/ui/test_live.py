@@ -5,7 +5,7 @@ from fvgui.capture.demo import Cue
 from fvgui.capture.source import SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
-from fvgui.station.frame_processor import PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, contents
 from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
@@ -101,7 +101,7 @@ def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_
     user.go_to("vault")
     user.until(lambda: user.window.status.rate.text() == "Paused")
     page = user.go_to("verify")
-    user.until(lambda: page.card.detail.text() == PLACE_AGAIN)
+    user.until(lambda: page.card.detail.text() == LiveHint.PLACE_AGAIN.words)
     assert (user.word, len(user.context.people.logs.attempts())) == ("Ready", 1)
     place(user, sensor, ALICE)
     assert user.word == "ACCEPT"

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from fvgui.capture.source import SourceKind
 from fvgui.domain.person import Label
-from fvgui.station.frame_processor import BLANK
+from fvgui.station.hints import LiveHint
 from fvgui.ui.enrol import guest_page
 from fvgui.ui.enrol.steps import Step
 from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
@@ -52,7 +52,7 @@ def test_a_sensor_that_is_all_white_while_empty_shows_the_invitation(open_window
     user = open_window(sensor)
     user.window.menus.present.trigger()
     user.until(user.page.invitation.isVisible)
-    assert user.context.live.view.hint == BLANK
+    assert user.context.live.view.hint is LiveHint.BLANK
 
 
 def test_a_guest_who_walks_away_does_not_block_the_next_visitor(user, sensor, monkeypatch):

@@ -77,7 +77,7 @@ class SensorCheck:
         if self._deadline == -np.inf:
             self._deadline = now + _PATIENCE_SECONDS
         self._times += [frame.time for frame in frames]
-        self._hint = view.hint or self._hint
+        self._hint = view.hint.words if view.hint else self._hint
         is_over = self.is_cut_short or view.has_ended or now > self._deadline
         if self._trial:
             if is_over or (frames and now - self._trial.started_at >= _RESPONSE_SECONDS):

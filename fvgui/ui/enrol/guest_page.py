@@ -9,7 +9,7 @@ from fvgui.domain.person import Label
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, Remark
 from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
-from fvgui.station.frame_processor import PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
 from fvgui.ui.enrol.steps import Step, guest_name
@@ -150,7 +150,9 @@ class GuestPage(Page):
             self.view.show_picture(view.drawing.frame if view.drawing else None)
             if self.step is Step.PLACING:
                 self.headline.setText(
-                    "Sensor fault. Please ask the staff" if view.fault else view.hint or PLACE_AGAIN
+                    "Sensor fault. Please ask the staff"
+                    if view.fault
+                    else (view.hint or LiveHint.PLACE_AGAIN).words
                 )
 
     def _handle(self, event: Event) -> None:

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from itertools import count
 
 from fvgui.station.events import LiveView
-from fvgui.station.frame_processor import PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.ui.context import VaultContents
 from fvgui.ui.wording import RECORDING_ENDED
 
@@ -48,7 +48,7 @@ def live_hint(step: Step, view: LiveView, has_slots: bool, last_placement: int |
     if view.frame is None:
         return ""
     if step is Step.PLACING:
-        return view.hint or PLACE_AGAIN
+        return (view.hint or LiveHint.PLACE_AGAIN).words
     if step is Step.SAVING:
         return "Saving…"
     if step is Step.DONE:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QProgressBar
 
 from fvgui.domain.study import Capture
 from fvgui.station.events import Event, Failed, LiveView, VisitChanged
-from fvgui.station.frame_processor import PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.station.visit_capture import VisitCapture, VisitProgress
 from fvgui.ui.context import Context
 from fvgui.ui.enrol.hand_diagram import HandDiagram
@@ -175,7 +175,7 @@ class VisitPanel(Panel):
     def _show_view(self, view: LiveView) -> None:
         if self.visit_capture and (progress := self._progress):
             self.view.show_picture(view.drawing.frame if view.drawing else None)
-            hint = RECORDING_ENDED if view.has_ended else view.hint or PLACE_AGAIN
+            hint = RECORDING_ENDED if view.has_ended else (view.hint or LiveHint.PLACE_AGAIN).words
             if progress.has_changed and progress.finger and view.placement and not view.has_ended:
                 hint = f"Change to the {progress.finger.words} finger"
             self.view.show_hint(view.fault or hint)

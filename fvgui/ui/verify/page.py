@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget
 
 from fvgui.capture.images import image_paths
 from fvgui.capture.source import Recording, SourceKind
-from fvgui.domain.sample import Hint, Sample
+from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import ANYONE, Liveness, Verdict
 from fvgui.engine.pictures import Drawing, match_drawing
 from fvgui.station.events import Decided, Event, Failed, LiveView, VerifyRequest
-from fvgui.station.frame_processor import BLANK, PLACE_AGAIN
+from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Placement, State
-from fvgui.station.pulse_wait import KEEP_STILL
 from fvgui.ui.context import Context
 from fvgui.ui.page import Page
 from fvgui.ui.verify.claim_picker import ClaimPicker
@@ -203,7 +202,7 @@ class VerifyPage(Page):
         word, detail, is_fault = _idle_message(context, self.claims, has_image=self.stills.path is not None)
         self.card.show_message(word, detail, is_fault)
         # Many sensors show an all-white or all-black picture while they are empty.
-        is_empty = context.live.view.hint in (Hint.NO_FINGER, BLANK)
+        is_empty = context.live.view.hint in (LiveHint.NO_FINGER, LiveHint.BLANK)
         station = context.live.station
         self._note_idle(is_empty and not is_fault and station is not None and station.tool is None)
 
@@ -291,7 +290,7 @@ class VerifyPage(Page):
             if view.placement is None or view.placement != self._placement:
                 self._placement = None
                 self._show_idle()
-            elif view.hint == KEEP_STILL and not self.card.verdict:
+            elif view.hint == LiveHint.WAIT_FOR_PULSE and not self.card.verdict:
                 self.card.show_message("Keep still", "Feeling for a pulse")
 
     def _is_deciding(self) -> bool:
@@ -339,11 +338,11 @@ def _idle_message(context: Context, claims: ClaimPicker, has_image: bool) -> tup
         return "Ready", advice, False
     if view.has_ended:
         return "The end", RECORDING_ENDED, False
-    hint = view.hint or PLACE_AGAIN
-    if isinstance(source, Recording) and hint == PLACE_AGAIN:
+    hint = view.hint or LiveHint.PLACE_AGAIN
+    if isinstance(source, Recording) and hint == LiveHint.PLACE_AGAIN:
         return "Ready", "Play again to check it", False
-    words = {Hint.NO_FINGER: "Ready", PLACE_AGAIN: "Ready", Hint.HOLD_STILL: "Reading…"}
-    return words.get(hint, "Not yet"), hint, False
+    words = {LiveHint.NO_FINGER: "Ready", LiveHint.PLACE_AGAIN: "Ready", LiveHint.HOLD_STILL: "Reading…"}
+    return words.get(hint, "Not yet"), hint.words, False
 
 
 def _view_card(title: str, view: FingerView, legend: OverlayLegend | ColourBar) -> Panel:
