@@ -4,6 +4,8 @@ A dimmer switches the lamp on and off many times while the rows are read, so eac
 light. That share is the same all along the row, and it repeats. Nothing in a finger does both.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -32,7 +34,7 @@ def without_bands(picture: Array) -> Array:
 def _gains(picture: Array, axis: int) -> Array | None:
     """The share of light at each place along the axis, or None if there are no bands."""
     count = picture.shape[axis]
-    if count <= 2 * _FEWEST_BANDS * _NARROWEST:
+    if count <= 2 * _FEWEST_BANDS * _NARROWEST or min(picture.shape) < _STRETCHES:
         return None
     steps, weights = _shared_steps(picture, axis)
     period = _period(steps * weights)
@@ -46,14 +48,23 @@ def _gains(picture: Array, axis: int) -> Array | None:
 
 def _shared_steps(picture: Array, axis: int) -> tuple[Array, Array]:
     """The step of log brightness from each row to the next, and up to 1 for how well the stretches agree."""
-    size = (_STRETCHES, len(picture)) if axis == 0 else (picture.shape[1], _STRETCHES)
-    levels = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    levels = np.maximum(levels.T if axis == 0 else levels, 0.01 * levels.max() + 1e-6)
-    ordered = np.sort(np.diff(np.log(levels)), axis=0)
+    rows = picture if axis == 0 else picture.T
+    levels = _stretch_means(rows.shape[1]) @ rows.T
+    logarithm = np.log(np.maximum(levels, 0.01 * levels.max() + 1e-6))
+    ordered = np.sort(logarithm[:, 1:] - logarithm[:, :-1], axis=0)
     middle, quarter = _STRETCHES // 2, _STRETCHES // 4
     spread = cv2.dilate(ordered[None, -quarter] - ordered[quarter - 1], np.ones((1, 3)))[0]
     usual = np.sort(spread)[len(spread) // 2]
-    return ordered[middle - 1 : middle + 1].mean(axis=0), 1 / (1 + (spread / (1.5 * usual + 1e-5)) ** 4)
+    median = (ordered[middle - 1] + ordered[middle]) / 2
+    return median, 1 / (1 + np.square(np.square(spread / (1.5 * usual + 1e-5))))
+
+
+@lru_cache(maxsize=8)
+def _stretch_means(length: int) -> Array:
+    """The matrix that takes the mean of each stretch of a row. It is far quicker than resizing."""
+    stretch_of_pixel = np.arange(length) * _STRETCHES // length
+    members = stretch_of_pixel == np.arange(_STRETCHES)[:, None]
+    return (members / members.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _period(steps: Array) -> float | None:
@@ -62,7 +73,7 @@ def _period(steps: Array) -> float | None:
     # A housing's straight edge is one large step, and the finger's shading is broad. Neither may drown bands.
     fine = steps - cv2.blur(steps[None], (longest // 2, 1))[0]
     fine = np.tanh(fine / (3 * np.abs(fine).mean() + 1e-9))
-    likeness = np.correlate(np.pad(fine, (0, longest)), fine) / (fine @ fine + 1e-9)
+    likeness = np.correlate(np.append(fine, np.zeros(longest, fine.dtype)), fine) / (fine @ fine + 1e-9)
     likeness[: max(_NARROWEST, int(np.argmax(likeness < 0)))] = 0
     if likeness.max() < _LEAST_REPEATING:
         return None

@@ -14,7 +14,7 @@ import numpy as np
 
 from fvgui.assets import asset
 from fvgui.domain.image import Array
-from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features
+from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import FeatureParameters
@@ -77,13 +77,13 @@ def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
     if is_clipped.any():
         side = 2 * round(parameters.blur_reach * parameters.lighting_sigma) + 1
         contrast[cv2.dilate(is_clipped.view(np.uint8), np.ones((side, side), np.uint8)) > 0] = 0
-    strip = cv2.idct(cv2.dct(contrast) * _unblurring(parameters.lighting_sigma))
-    return cv2.resize(strip, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
+    cells = cv2.resize(contrast, GRID_SHAPE[::-1], interpolation=cv2.INTER_AREA)
+    return cv2.idct(cv2.dct(cells) * _unblurring(parameters.lighting_sigma / CELL))
 
 
 @cache
 def _unblurring(sigma: float) -> Array:
-    down, along = (np.pi * np.arange(size) / size for size in STRIP_SHAPE)
+    down, along = (np.pi * np.arange(size) / size for size in GRID_SHAPE)
     kept = -np.expm1(-(sigma**2) / 2 * np.add.outer(down**2, along**2))
     kept[0, 0] = np.inf
     return (1 / kept).astype(np.float32)

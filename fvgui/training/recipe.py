@@ -83,7 +83,7 @@ def _veins(run: Run) -> None:
         return pair_losses(model.veins, batches, softened_steps)
 
     run.train("forming", model, lambda seed: losses(seed + 1, 0, run.steps(500)), 3000)
-    run.train("veins", model, lambda seed: losses(seed, 0.35), 9000, _FORMED_RATE)
+    run.train("veins", model, lambda seed: losses(seed, 0.35), 21_000, _FORMED_RATE)
     fit_chance(model, run.seed, run.steps(BATCHES))
     save_model(model, run.output)
 

@@ -84,8 +84,10 @@ def _end_for_end(features: Features) -> Features:
 
 
 def _vein_contrast(brightness: Array, inside: Array, parameters: FeatureParameters) -> Array:
-    mask = inside.astype(np.float32)
     logarithm = np.log(brightness + np.float32(parameters.strip_black))
+    if inside.all():
+        return logarithm - _blur(logarithm, parameters.lighting_sigma, parameters)
+    mask = inside.astype(np.float32)
     lighting = _blur(logarithm * mask, parameters.lighting_sigma, parameters) / (
         _blur(mask, parameters.lighting_sigma, parameters) + np.float32(1e-6)
     )

@@ -43,6 +43,8 @@ def measure_quality(image: Image, strip: Strip, parameters: Parameters) -> Quali
 
 def placement_hint(image: Image, strip: Strip, parameters: Parameters) -> Hint | None:
     """How to move the finger, if the frame has room for more of it than it shows."""
+    if strip.inside.all():
+        return None
     middle = len(strip.inside) // 2
     seen = strip.inside.any(axis=0)
     places = np.stack([strip.frame_x[middle], strip.frame_y[middle]])

@@ -40,11 +40,11 @@ def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Str
     # Sampled at twice the strip's size first, where dust can still be told from a thin vein.
     fine_x, fine_y = (cv2.resize(place, (2 * _COLUMNS, 2 * _ROWS)) for place in (x, y))
     fine: Array = cv2.GaussianBlur(frame.at(fine_x, fine_y, step / 2), (3, 3), parameters.fine_blur)
-    fine /= max(float(fine[::2, ::2].max(where=inside, initial=0)), 1e-6)
+    fine /= max(float((fine[::2, ::2] * inside).max()), 1e-6)
     pixels: Array = cv2.resize(
         without_specks(fine, parameters), (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA
     )
-    pixels /= max(float(pixels.max(where=inside, initial=0)), 1e-6)
+    pixels /= max(float((pixels * inside).max()), 1e-6)
     return Strip(pixels, inside, x, y, (radius / step * (seen & outline.has_edges)).astype(np.float32))
 
 

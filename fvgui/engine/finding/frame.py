@@ -38,6 +38,11 @@ class Frame:
         """Whether each place lies inside the frame."""
         return (x >= -0.5) & (x <= self.shape[1] - 0.5) & (y >= -0.5) & (y <= self.shape[0] - 0.5)
 
+    def reaches(self, to_frame: Array, shape: tuple[int, int]) -> Array:
+        """For each pixel of such a view, 1 if it lies inside the frame and 0 if not."""
+        whole = np.ones(self.shape, np.uint8)
+        return cv2.warpAffine(whole, to_frame, shape[::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+
     def _level(self, step: float) -> tuple[Array, float]:
         level = max(0, min(round(math.log2(step)), int(math.log2(min(self.shape)))))
         while len(self._levels) <= level:

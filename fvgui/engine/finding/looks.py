@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -78,9 +79,8 @@ def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Gues
     """
     core = maps[0]
     count, parts = cv2.connectedComponents((core >= core.max() * parameters.core_share).view(np.uint8))
-    y, x = np.indices(core.shape, np.float32)
-    values = np.stack([core, *(core * each for each in (x, y, *maps[1:]))]).reshape(-1, core.size)
-    sums = (parts.ravel() == np.arange(1, count)[:, None]).astype(np.float32) @ values.T
+    values = np.concatenate([_places(core.shape), maps[1:]]).reshape(-1, core.size)
+    sums = (parts.ravel() == np.arange(1, count)[:, None]) * core.ravel() @ values.T
     (a, b, left), (c, d, top) = look.to_frame.tolist()
     rows, columns = core.shape
     found = []
@@ -99,6 +99,13 @@ def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Gues
     return sorted(found, key=lambda guess: -guess.prominence)
 
 
+@cache
+def _places(shape: tuple[int, int]) -> Array:
+    """Three planes: ones, each pixel's column, and its row."""
+    y, x = np.indices(shape, np.float32)
+    return np.array([np.ones_like(x), x, y])
+
+
 def _look(
     frame: Frame,
     middle: tuple[float, float],
@@ -108,12 +115,12 @@ def _look(
     parameters: FeatureParameters,
 ) -> Look:
     rows, columns = shape
-    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]) * steps
-    to_frame = np.column_stack([turn, middle - turn @ ((columns - 1) / 2, (rows - 1) / 2)])
+    cosine, sine = math.cos(angle), math.sin(angle)
+    to_frame = np.array([[cosine * steps[0], -sine * steps[1], 0], [sine * steps[0], cosine * steps[1], 0]])
+    to_frame[:, 2] = middle - to_frame[:, :2] @ ((columns - 1) / 2, (rows - 1) / 2)
     brightness = frame.view(to_frame, shape)
     planes = np.empty((PLANES, rows, columns), np.float32)
-    x, y = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
-    planes[3] = frame.holds(*(a * x + (b * y + shift) for a, b, shift in to_frame.tolist()))
+    planes[3] = frame.reaches(to_frame, shape)
     planes[0] = brightness / max(float((brightness * planes[3]).max()), 1e-6)
     logarithm = np.log(planes[0] + np.float32(parameters.view_black))
     side, plain = parameters.view_detail
