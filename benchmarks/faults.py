@@ -141,3 +141,10 @@ def behind(image: np.ndarray, fault: str, layout: int = 0, jitter: int = 0) -> n
         move = np.column_stack([np.eye(2), NOISE.integers(-jitter, jitter + 1, 2)])
         frame = frame * cv2.warpAffine(passed, move, passed.shape[::-1], borderMode=cv2.BORDER_REFLECT)
     return (frame.clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def smeared(image: np.ndarray, layout: int) -> np.ndarray:
+    """An 8-bit image behind a faint, smooth smear. Four layouts of five are also out of focus."""
+    random = np.random.default_rng(layout)
+    frame = image * mottle(image.shape, random, random.uniform(5, 8), random.uniform(0.02, 0.04))
+    return (blurred(frame, 4) if layout % 5 else frame).clip(0, 255).round().astype(np.uint8)

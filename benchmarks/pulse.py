@@ -5,9 +5,8 @@
     python benchmarks/pulse.py DATA attacks     stills, and real prints' traces at three sizes, in all those
     python benchmarks/pulse.py DATA tricks      what a forger does to a print
     python benchmarks/pulse.py DATA sweep       procedural pulses, with one number at a time taken to extremes
-    python benchmarks/pulse.py DATA thresholds  through the reader alone, for choosing `SURE`
 
-DATA holds pulse/, sdumla, vera, vera-masks and fvusm. All but the last go through the station, from frames
+DATA holds pulse/, sdumla, vera, vera-masks and fvusm. Each video goes through the station, from frames
 to a verdict. Every attack shows the owner's own image, so that the pulse alone stands in its way.
 """
 
@@ -155,8 +154,8 @@ def sweep(trials: Trials, _args: argparse.Namespace) -> Iterator[tuple[str, list
             )
 
 
-def read(engine: Engine, trial: Trial) -> pulse.Trace:
-    """What the reader keeps of the whole video."""
+def highest_logit(engine: Engine, trial: Trial) -> float:
+    """The most that the video looks like a pulse at any time, through the reader alone."""
     source, frames = trial.source(empty_seconds=0), []
     while (image := source.read()) is not None and source.seconds <= pulse.LONGEST:
         frames.append(SmallFrame(source.seconds, small_copy(image)))
@@ -164,20 +163,7 @@ def read(engine: Engine, trial: Trial) -> pulse.Trace:
     assert isinstance(sample, Sample)
     reader = pulse.PulseReader(sample, is_compressed=source.has_interframe_compression)
     reader.follow(frames)
-    return reader.trace()
-
-
-def thresholds(trials: Trials, args: argparse.Namespace) -> None:
-    engine = Engine()
-
-    def highest(rows) -> np.ndarray:
-        found = (read(engine, trial) for _, row in rows for trial in row)
-        return np.array([pulse.judge(pulse.planes(trace)[0])[0].max() for trace in found])
-
-    living, lifeless = highest(faults(trials, args)), highest(attacks(trials, args))
-    print("SURE  attacks passed  living refused")
-    for sure in np.arange(0, 5, 0.25):
-        print(f"{sure:4}{f'{np.sum(lifeless >= sure)} of {len(lifeless)}':>16}{np.mean(living < sure):16.1%}")
+    return float(pulse.judge(pulse.planes(reader.trace())[0])[0].max())
 
 
 TABLES = {table.__name__: table for table in (owners, faults, attacks, tricks, sweep)}
@@ -185,22 +171,17 @@ TABLES = {table.__name__: table for table in (owners, faults, attacks, tricks, s
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("table", choices=[*TABLES, "thresholds"])
+    parser.add_argument("table", choices=TABLES)
     parser.add_argument("--rounds", type=int, default=3, help="of twenty attacks under each fault")
     parser.add_argument("--held-out", action="store_true", help="add the third person, and daylight")
-    parser.add_argument("--seed", type=int, default=0, help="`SURE` was chosen with 1")
+    parser.add_argument("--seed", type=int, default=0, help="1 set the limit")
     args = parser.parse_args()
     args.living = LIVING | (THIRD_PERSON if args.held_out else {})
     args.faults = FAULTS | (HELD_OUT if args.held_out else {})
     limit_thread_pools()
-    if args.table == "thresholds":
-        thresholds(Trials(args.data, args.seed), args)
-    else:
-        with own_keys() as home:
-            bench = Bench(home)
-            print(f"{'':52}{'accepted':12}{'median':8}the rest")
-            for name, row in TABLES[args.table](Trials(args.data, args.seed), args):
-                bench.report(name, row)
-            print(
-                f"Accepted: {len(bench.waits)}, after a median of {np.median(bench.waits or [np.nan]):.2f} s"
-            )
+    with own_keys() as home:
+        bench = Bench(home)
+        print(f"{'':52}{'accepted':12}{'median':8}the rest")
+        for name, row in TABLES[args.table](Trials(args.data, args.seed), args):
+            bench.report(name, row)
+        print(f"Accepted: {len(bench.waits)}, after a median of {np.median(bench.waits or [np.nan]):.2f} s")

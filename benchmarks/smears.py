@@ -7,12 +7,11 @@ pixels. In each, twenty fingers are enrolled, and other people's images claim to
 """
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from dirt import ENROLLED, Tally, enrolled, is_accepted, measure_claims, measure_pairs
-from faults import blurred, mottle
+from faults import smeared
 from scratch import own_keys
 
 from fvgui.datasets.survey import ImageFile, survey_folder
@@ -25,12 +24,6 @@ from fvgui.station.station import limit_thread_pools
 STRANGERS = 200
 
 
-def smeared(layout: int, entry: ImageFile) -> np.ndarray:
-    image, random = entry.read(), np.random.default_rng(layout)
-    frame = image * mottle(image.shape, random, random.uniform(5, 8), random.uniform(0.02, 0.04))
-    return (blurred(frame, 4) if layout % 5 else frame).clip(0, 255).round().astype(np.uint8)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -41,7 +34,10 @@ def main() -> None:
     roles = zip(survey.fingers, assign_roles(survey, Protocol.TEMPLATES), strict=True)
     everyone = [(finger.person, each) for finger, each in roles if each.probes]
     for layout in args.layouts:
-        read = partial(smeared, layout)
+
+        def read(entry: ImageFile, layout: int = layout) -> np.ndarray:
+            return smeared(entry.read(), layout)
+
         shuffled = [everyone[i] for i in np.random.default_rng(layout).permutation(len(everyone))]
         by_person = dict(shuffled)
         known = list(by_person)[:ENROLLED]

@@ -15,6 +15,7 @@ STRIP_SHAPE = (64, 128)
 CELL = 2
 """The side, in strip pixels, of the square that one descriptor stands for."""
 GRID_SHAPE = (STRIP_SHAPE[0] // CELL, STRIP_SHAPE[1] // CELL)
+PLACES_SHAPE = (8, 16)
 Value = TypeVar("Value")
 
 
@@ -75,6 +76,8 @@ class Strip(BriefRepr):
     """Where in the frame each pixel came from."""
     radius: Array
     """float32 per column: half the finger's width, in columns. 0 where it is not known."""
+    frame_length: int
+    """The frame's longer side, in pixels."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,6 +121,8 @@ class Features(BriefRepr):
     """`STRIP_SHAPE` of int8: log brightness less its local mean, on a scale that is finest near 0."""
     imprints: Array
     """One uint8: how many imprints gave the pattern that was divided out, or 0 if none was."""
+    places: Array
+    """`PLACES_SHAPE` × (x, y) of float32: where each part of `contrast` lay, in lengths of its frame."""
     turned: "Deferred[Features] | None" = field(default=None, repr=False)
     """The same finger end for end. A template has none: it is the probe that turns."""
 

@@ -6,6 +6,8 @@ Lengths on a finger are in its own widths unless stated.
 
 from dataclasses import dataclass
 
+from fvgui.engine.limits import LIMITS
+
 # The form of a finger's arrays. The networks and the vault's files share it, so it cannot be tuned.
 
 BITS = 32
@@ -22,7 +24,7 @@ Cut = tuple[float, float]
 class FeatureParameters:
     """What features and templates depend on. After a change, vaults rebuild theirs from the images."""
 
-    feature_revision: int = 5
+    feature_revision: int = 6
     """Raise this when the code changes features and no number does. The pinned stages then fail, too."""
 
     # Finding
@@ -191,8 +193,8 @@ class ScoreParameters(FeatureParameters):
 
     # Quality
 
-    least_presence: float = 2.5
-    least_presence_if_cut: float = -1.5
+    least_presence: float = LIMITS.presence
+    least_presence_if_cut: float = LIMITS.presence_if_cut
     """The least sum of the logits for shape and for texture. It parts real fingers from procedural
     non-fingers. A cut region has no edges to speak for it."""
     noise_sigma: float = 0.7
@@ -270,14 +272,19 @@ class ScoreParameters(FeatureParameters):
     """In blocks. Each moves as its surroundings do."""
     flow_damping: float = 0.05
     """Of the mean squared gradient. It holds still the blocks that show nothing."""
-    marks_logit: tuple[float, float] = (-2.7, 5.0)
-    """The checker's logits between which none, and all, of a pair's agreement is put down to marks. The more
-    a pair agrees, the surer the checker must be: this line parts real owners from real strangers behind
-    marks."""
+    marks_logit: float = LIMITS.marks
+    marks_logit_in_place: float = LIMITS.marks_in_place
+    """The checker's logit from which some of a pair's agreement is put down to marks: if the finger has
+    moved between the two frames, and if not."""
+    marks_logit_span: float = 14
+    """So much further on, all of it is. The more a pair agrees, the surer the checker must thus be."""
+    moved: tuple[float, float] = (0.015, 0.027)
+    """In lengths of a strip. Strangers that match on marks lie closer than the first, also if those have
+    shifted by a few pixels. From the second on, the finger counts as moved."""
     trusted_pattern: tuple[int, int] = (6, 16)
-    trusted_logit: tuple[float, float] = (1.0, 10.0)
+    trusted_logit: float = 0.0
     """A pattern from the first number of imprints leaves their veins in both pictures, as faint marks. One
-    from the second leaves too little to admit a stranger. These logits then apply, for new marks."""
+    from the second leaves too little to admit a stranger. This logit then applies, for new marks."""
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,14 @@ from fvgui.assets import asset
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.engine.describing.features import decoded_contrast
+from fvgui.engine.limits import LIMITS
 from fvgui.engine.networks import Network
 from fvgui.engine.parameters import FeatureParameters
 
 MEASURES = 14
 MODEL, INPUT, OUTPUTS = "prints.onnx", (2, MEASURES), {"paper": 2}
-SURE = 0.6
-"""The network's logit for a print. Any lower, and it refuses over 0.05% of the owners in the real sets."""
-SUSPECT = -2.0
-"""From this logit a pair is accepted, but nothing is learned from it."""
+SURE, SUSPECT = LIMITS.print, LIMITS.suspect_print
+"""The network's logit for a print, and that from which a pair is accepted but nothing is learned from it."""
 
 _RIMS, _SHOULDERS, _MIDDLE = (np.s_[:3], np.s_[-3:]), (np.s_[3:8], np.s_[-8:-3]), np.s_[10:22]
 """Rows of cells, of which a strip has 32."""

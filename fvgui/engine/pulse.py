@@ -18,6 +18,7 @@ import numpy as np
 from fvgui.assets import asset
 from fvgui.domain.image import Array, white_level
 from fvgui.domain.sample import Obstacle, Pulse, Sample
+from fvgui.engine.limits import LIMITS
 from fvgui.engine.networks import Network
 from fvgui.engine.small_frames import SmallFrame, finger_and_ground, small_copy
 
@@ -32,8 +33,8 @@ SHORTEST, LONGEST = 1.1, 8.0
 """Seconds of trace. In less, an ordinary heart has not beaten once."""
 HELD = 2
 """So many answers in a row must show a pulse."""
-SURE = 2.5
-"""The logit that they must reach. `benchmarks/pulse.py thresholds` sets it from real recordings."""
+SURE = LIMITS.pulse
+"""The logit that they must reach."""
 _DOUBT_AT_FIRST = (1.2, 3.0), (0.75, 0.0)
 """At these seconds, so much is taken off the logit. A print imitates one beat far more often than three."""
 _BLAMED = 1.75

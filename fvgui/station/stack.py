@@ -8,6 +8,7 @@ import numpy as np
 
 from fvgui.domain.image import Array, Image, white_level
 from fvgui.domain.sample import Sample
+from fvgui.engine.lamp_bands import without_bands
 from fvgui.engine.small_frames import SmallFrame, finger_and_ground, small_copy, small_step
 from fvgui.engine.stripes import without_stripes
 
@@ -52,6 +53,7 @@ class Stack:
         self._shape: tuple[int, ...] = ()
         self._mean = self._rest = self._recent_change = np.zeros((0, 0), np.float32)
         self._scale = 1
+        self._has_bands = False
         self._region = _Region(np.ones((1, 1), bool), 1.0)
         self._contrast = self._noise = 0.0
 
@@ -71,6 +73,11 @@ class Stack:
         """Aligns a frame and adds it to the mean, or starts again with it."""
         small = small_copy(image)
         self.small_frames.append(SmallFrame(time, small, exposure))
+        # A dimmed lamp's bands lie elsewhere in each frame, and would pass for a finger that moves.
+        if self.depth <= 1 or self._has_bands:
+            cleaned = without_bands(image)
+            self._has_bands = cleaned is not image
+            small = small_copy(cleaned) if self._has_bands else small
         if image.shape != self._shape:
             self._shape, self._region, self.depth = image.shape, _Region.whole(small), 0
         shift = self._shift_from_rest(small) if self.depth else None

@@ -157,5 +157,5 @@ def _behind(
 
 def features_of(describer: Network, brightness: Array, inside: Array) -> Features:
     """The features of a procedural strip, which has no outline and is never turned."""
-    strip = Strip(brightness, inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32))
+    strip = Strip(brightness, inside, _X, _Y, np.zeros(STRIP_SHAPE[1], np.float32), STRIP_SHAPE[1])
     return describe(describer, strip, Reading.of(brightness, inside, DEFAULTS), DEFAULTS).one_way()

@@ -5,7 +5,7 @@ import pytest
 from fvgui.capture.images import read_image
 from fvgui.station.stack import MOST_FRAMES, Stack
 from fvgui.synthetic.anatomy import grow_finger
-from fvgui.synthetic.camera import Camera
+from fvgui.synthetic.camera import Camera, Mains
 from fvgui.synthetic.frames import Pose, picture
 from tests.videos import CLEAN, DIM, noisy
 
@@ -39,6 +39,11 @@ def test_a_tremble_is_aligned_away(stacked):
     frames = [np.roll(AT_REST, shift, (0, 1)) for shift in shifts]
     stack, plain = stacked(frames, Camera()), (np.mean(frames, axis=0) - AT_REST)[80:160, 40:280].std()
     assert (stack.depth, error(stack, AT_REST) < plain / 2) == (6, True)
+
+
+def test_the_rolling_bands_of_a_dimmed_lamp_are_no_movement(stacked):
+    gains = Mains(depth=0.2, hertz=731, cycles=11, sharpness=4).gains(np.arange(8) / 30, len(AT_REST))
+    assert stacked([0.8 * AT_REST * each[:, None] for each in gains]).depth == 8
 
 
 def test_a_clean_camera_needs_no_more_frames_and_a_dim_one_only_so_many(stacked):

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Deferred, Features, Strip
+from fvgui.domain.sample import CELL, GRID_SHAPE, PLACES_SHAPE, STRIP_SHAPE, Deferred, Features, Strip
 from fvgui.engine.arithmetic import arcsinh
 from fvgui.engine.networks import ModelError, Network
 from fvgui.engine.parameters import BITS, CONTRAST_LEVELS, CONTRAST_UNIT, FeatureParameters
@@ -67,6 +67,7 @@ def describe(
         radius=strip.radius,
         contrast=coded_contrast(reading.contrast),
         imprints=np.array(imprints, np.uint8),
+        places=_places(strip),
     )
     return replace(features, turned=Deferred(partial(_end_for_end, features)))
 
@@ -80,7 +81,13 @@ def _end_for_end(features: Features) -> Features:
         veins=np.flip(features.veins).copy(),
         radius=np.flip(features.radius).copy(),
         contrast=np.flip(features.contrast).copy(),
+        places=features.places[::-1, ::-1].copy(),
     )
+
+
+def _places(strip: Strip) -> Array:
+    x, y = (cv2.resize(each, PLACES_SHAPE[::-1]) for each in (strip.frame_x, strip.frame_y))
+    return cv2.merge([x, y]) / np.float32(strip.frame_length)
 
 
 def _vein_contrast(brightness: Array, inside: Array, parameters: FeatureParameters) -> Array:

@@ -45,7 +45,8 @@ def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Str
         without_specks(fine, parameters), (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA
     )
     pixels /= max(float((pixels * inside).max()), 1e-6)
-    return Strip(pixels, inside, x, y, (radius / step * (seen & outline.has_edges)).astype(np.float32))
+    radius_in_columns = (radius / step * (seen & outline.has_edges)).astype(np.float32)
+    return Strip(pixels, inside, x, y, radius_in_columns, max(frame.shape))
 
 
 def _centre_line(outline: Outline) -> tuple[Array, Array, Array]:

@@ -2,15 +2,19 @@
 
 Marks cancel in the difference of the aligned pair, and two fingers do not. A network reads that difference
 beside what the pair shares, since one finger also differs from itself when it rolls or the light changes.
+
+Marks stay on their pixels. So a pair that agrees just where its frames lie on each other is held to a
+stricter limit than one whose finger has moved.
 """
 
+import math
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
+from fvgui.domain.sample import CELL, GRID_SHAPE, PLACES_SHAPE, STRIP_SHAPE, Features
 from fvgui.engine.arithmetic import arcsinh
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.networks import Network
@@ -19,6 +23,8 @@ from fvgui.engine.parameters import CONTRAST_UNIT, ScoreParameters
 CHECKER = "checker.onnx"
 CHECKER_INPUT, CHECKER_OUTPUTS = (6, *STRIP_SHAPE), {"marks": 1}
 _SIZE = STRIP_SHAPE[::-1]
+_BOTH = 3
+"""The plane that says where both show finger."""
 
 
 class MarkChecker:
@@ -32,10 +38,30 @@ class MarkChecker:
     def __call__(self, fixed: Features, moving: Features, sources: Array) -> float:
         """From 0 to 1: the share of the pair's agreement that is put down to marks."""
         parameters = self._parameters
-        logit = self._network.run(pair_planes(fixed, moving, sources, parameters))[0].item()
+        planes = pair_planes(fixed, moving, sources, parameters)
+        logit = self._network.run(planes)[0].item()
+        has_moved = np.interp(movement(fixed, moving, sources, planes[_BOTH]), parameters.moved, (0, 1))
         trust = np.interp(min(fixed.imprints, moving.imprints), parameters.trusted_pattern, (0, 1))
-        limits = (1 - trust) * np.array(parameters.marks_logit) + trust * np.array(parameters.trusted_logit)
-        return float(np.interp(logit, limits, (0, 1)))
+        least = _between(parameters.marks_logit_in_place, parameters.marks_logit, has_moved)
+        least = _between(least, parameters.trusted_logit, trust)
+        return min(1.0, max(0.0, (logit - least) / parameters.marks_logit_span))
+
+
+def _between(first: float, second: float, share: float) -> float:
+    return float(first + share * (second - first))
+
+
+def movement(fixed: Features, moving: Features, sources: Array, both: Array) -> float:
+    """How far apart the matched parts lay in their frames, in lengths of the fixed strip.
+
+    `both` is 1 where both show finger. With none of that, they count as unmoved.
+    """
+    size = PLACES_SHAPE[::-1]
+    partners = (cv2.resize(sources, size) + 0.5) * (PLACES_SHAPE[0] / GRID_SHAPE[0]) - 0.5
+    theirs = cv2.remap(moving.places, partners, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    distances = np.sort(np.hypot(*(fixed.places - theirs)[cv2.resize(both, size) > 0].T))
+    length = math.dist(fixed.places[0, 0], fixed.places[0, -1])
+    return float(distances[len(distances) // 2]) / length if len(distances) else 0.0
 
 
 def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: ScoreParameters) -> Array:
@@ -59,7 +85,7 @@ def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: S
     np.tanh(mean / parameters.plain_vein, out=planes[0])
     np.tanh(mean / (parameters.relative_vein * usual + 1e-6), out=planes[1])
     planes[2] = arcsinh((first - second) * both / CONTRAST_UNIT)
-    planes[3] = both
+    planes[_BOTH] = both
     planes[4], planes[5] = cv2.min(fixed.veins, veins), cv2.absdiff(fixed.veins, veins)
     planes[4:] *= both / 127
     return planes

@@ -113,6 +113,7 @@ def _fused(
         radius=base.radius,
         # One real picture, so that the check for marks sees what it was trained on.
         contrast=base.contrast,
+        places=base.places,
         imprints=np.array(min(member.imprints for member in members)),
     )
     return Template(features, shares.astype(np.float32), tuple(weights.tolist()), len(members))
