@@ -22,7 +22,7 @@ LABELLED = "sdumla", "fvusm", "vera", "two-devices", "home-made"
 UNLABELLED = "webcam-unlabelled", "hkpu-unlabelled"
 PRESENCE_MARGINS = {"presence": 2.5, "presence_if_cut": 3.5}
 """Below the least likely real finger, for other sensors. A region is faint, so marks take more from it."""
-STRANGERS_BEHIND_MARKS = 1.5e-4
+STRANGERS_BEHIND_MARKS = 1e-4
 OWNERS_TAKEN_FOR_PRINTS = 5e-4
 OWNERS_NOT_LEARNED_FROM = 0.02
 SMEAR_LAYOUTS = range(10)
@@ -47,7 +47,7 @@ def presence(engine: Engine, data: Path) -> dict[str, float]:
 def marks(engine: Engine, data: Path) -> dict[str, float]:
     """Few strangers pass behind visible marks, wherever those lie, and as few behind smears that stay put."""
     sdumla, fvusm = (survey_folder(data / name).fingers for name in ("sdumla", "fvusm"))
-    kinds = [kind for kind in GLASS if kind not in HELD_OUT]
+    kinds = [kind for kind in GLASS if kind not in (*HELD_OUT, "smear")]
     behind_marks = [
         [behind(finger.entries[0].read(), kind, MARKS_LAYOUT) for finger in fingers[number % 6 :: 6]]
         for number, kind in enumerate(kinds)

@@ -15,10 +15,10 @@ _STRETCHES = 12
 """Each row is read in so many stretches. What they agree on is the row's own."""
 _FEWEST_BANDS, _NARROWEST = 4, 5
 """Fewer are as broad as lighting, which the strip loses anyway. A narrower period, in pixels, is noise."""
-_LEAST_REPEATING = 0.3
+_LEAST_REPEATING = 0.33
 """How well the rows' own steps must correlate with those one period on."""
-_FAINTEST = 0.004
-"""In log brightness. Fainter bands change no result."""
+_FAINTEST = 0.015
+"""In log brightness. The networks have learned to bear fainter bands."""
 _HARMONICS = 14
 
 

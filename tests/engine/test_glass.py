@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fvgui.domain.sample import Pattern, Sample, Unusable
+from fvgui.domain.sample import Deferred, Pattern, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, painted_share
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import Engine
@@ -59,6 +59,16 @@ def test_shared_marks_match_themselves_and_admit_nobody(engine, marks, cut):
     retries = [verdict for verdict in verdicts if "Clean the glass" in verdict.reason]
     assert retries
     assert {(verdict.decision, verdict.score) for verdict in retries} == {("retry", None)}
+
+
+@pytest.mark.parametrize("way", [np.s_[:], np.s_[::-1, ::-1]], ids=["as it lies", "end for end"])
+@pytest.mark.parametrize(("shift", "is_strict"), [(0, True), (2, True), (14, False)])
+def test_the_stricter_limit_is_for_a_finger_that_has_not_moved(shift, is_strict, way):
+    engine = Engine(parameters=replace(DEFAULTS, marks_logit=100, marks_logit_in_place=-100))
+    first, second = (engine.extract(each) for each in (image(1), np.roll(image(1), shift, axis=1)))
+    probe = second.features if way == np.s_[:] else second.features.turned()
+    probe = replace(probe, turned=Deferred(lambda: second.features))
+    assert engine.match(first.features.one_way(), probe).penalties.glass == is_strict
 
 
 def test_a_finger_that_the_pattern_paints_into_an_empty_frame_is_told_from_a_real_one(

@@ -26,9 +26,8 @@ def test_the_vein_map_lies_on_the_dark_lines(engine):
 
 def test_turned_features_are_those_that_the_network_gives_for_a_turned_strip(engine):
     sample = engine.extract(image(1))
-    strip = replace(
-        sample.strip, **{name: np.flip(array).copy() for name, array in vars(sample.strip).items()}
-    )
+    arrays = {name: each for name, each in vars(sample.strip).items() if isinstance(each, np.ndarray)}
+    strip = replace(sample.strip, **{name: np.flip(array).copy() for name, array in arrays.items()})
     expected, turned = (
         describe(
             load_vein_network(engine.model_path),
@@ -41,6 +40,7 @@ def test_turned_features_are_those_that_the_network_gives_for_a_turned_strip(eng
     assert (unpack(turned.bits) == unpack(expected.bits)).mean() > 0.999
     for name in ("confidence", "veins", "contrast", "radius"):
         assert np.abs(getattr(turned, name).astype(float) - getattr(expected, name)).mean() < 0.5
+    assert turned.places == pytest.approx(expected.places, abs=1e-4)
 
 
 def test_loading_prints_nothing(capfd):
