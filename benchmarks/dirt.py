@@ -97,7 +97,8 @@ def measure_one(people: People, owner: Roles, strangers: list[Roles], read: Read
 
 def measure_claims(people: People, image: np.ndarray, own_name: str | None, tally: Tally) -> None:
     """The image claims to be each other finger. Only a score that would pass needs the whole decision."""
-    others = Listing(tuple(each for each in people.listing().cards if each.label.person != own_name))
+    claims = [Claim.of(label) for label in people.listing().labels if label.person != own_name]
+    others = Listing(tuple(people.recognition.candidates(claim).cards[0] for claim in claims))
     probe = people.extract(image)
     ranked = Ranking(people.engine, others, probe.features).best_first if isinstance(probe, Sample) else []
     for score, summary in ranked:

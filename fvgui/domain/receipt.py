@@ -31,7 +31,13 @@ class Receipt:
     finger: Finger | None = None
     """The finger that was erased. None if the whole person withdrew."""
     gaps: tuple[str, ...] = ()
-    """In words, what damage has kept this receipt from knowing."""
+    """In words, what damage has kept this receipt from knowing, and what may be left."""
+    duplicates: tuple[Label, ...] = ()
+    """The other names under which their fingers were enrolled too. Those were erased as well."""
+
+    @property
+    def erased_duplicates(self) -> list[str]:
+        return [f"Their finger's other enrolment, as {label}" for label in self.duplicates]
 
     @property
     def warnings(self) -> list[str]:
@@ -41,7 +47,7 @@ class Receipt:
         for handover in self.person.handovers:
             if handover.recipient:
                 warnings.append(f"Ask {handover.recipient} to delete {part}{_pseudonym(handover)}.")
-        return [*map(_on_one_line, warnings), *self.gaps]
+        return [*map(_on_one_line, [*warnings, *self.gaps])]
 
     @property
     def erased(self) -> list[str]:
@@ -52,6 +58,7 @@ class Receipt:
             items.append(counted(self.captures, "capture"))
         if self.misfiled:
             items.append(f"{counted(self.misfiled, 'capture')} of their fingers, filed under other people")
+        items += self.erased_duplicates
         if self.finger:
             return [*items, "The finger's entries in the logs"] if self.labels or not items else items
         return [*items, "Their name, notes and consent, and their entries in the logs"]

@@ -1,6 +1,7 @@
 """What is kept of an enrolled finger."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
@@ -35,7 +36,7 @@ class RecordSummary:
     fingerprint: str
     """Identifies the engine that made `reference`."""
     reference: Reference | None
-    """None if `sketch` stands in for it, or if another release stored it in an unknown shape."""
+    """None in a summary from the index, or if another release stored it in an unknown shape."""
     sketch: bytes = field(default=b"", repr=False)
     """What a search's shortlist needs of the template. Only a summary from the vault's index has one."""
 
@@ -60,6 +61,8 @@ class StoredImage:
     png: bytes
     sensor: str
     time: datetime
+    digest: str = field(default="", compare=False)
+    """Of its pixels, where that is known without decoding them."""
 
 
 class ChangeKind(StrEnum):
@@ -134,6 +137,13 @@ class Listing:
 
     cards: tuple[RecordSummary, ...] = ()
     damaged: tuple[Damage, ...] = ()
+
+    @classmethod
+    def of(cls, found: Iterable[RecordSummary | Damage | None]) -> "Listing":
+        """Sorts what was read into sound and damaged records."""
+        items = list(found)
+        cards = tuple([item for item in items if isinstance(item, RecordSummary)])
+        return cls(cards, tuple([item for item in items if isinstance(item, Damage)]))
 
     @property
     def labels(self) -> list[Label]:

@@ -5,14 +5,15 @@ from enum import Enum, auto
 from functools import cached_property
 
 from fvgui.domain.doubt import Doubt
-from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId, Person
+from fvgui.domain.record import Record
 from fvgui.domain.sample import Features, Sample
 from fvgui.people import gate
-from fvgui.people.comparing import Comparer, Finding, features_of
+from fvgui.people.comparing import Comparer, Finding, as_probe, features_of
 from fvgui.people.policy.enrolment import DuplicateFinger, TryAgain
 from fvgui.people.workspace import Workspace
 from fvgui.vault.admitted import Admitted
+from fvgui.vault.codec import image_digests
 from fvgui.vault.edit import Edit
 from fvgui.vault.guest_store import Store
 
@@ -64,9 +65,12 @@ class Admission:
         self._edit.admitted |= {Admitted(person.id, digest) for digest in digests}
         return found
 
-    def admit_samples(self, person: Person, finger: Finger, samples: Sequence[Sample], use: Use) -> None:
-        """Admits samples that match each other."""
-        self.admit(person, finger, [digest_of(each.image) for each in samples], features_of(samples), use)
+    def admit_record(
+        self, person: Person, record: Record, samples: Sequence[Sample] = (), use: Use = Use.TEMPLATE
+    ) -> None:
+        """Admits a record's images. Its template stands for them, beside any samples that are at hand."""
+        veins = [as_probe(record.summary), *features_of(samples)]
+        self.admit(person, record.summary.label.finger, image_digests(record).values(), veins, use)
 
     def _check_owners(self, found: Finding, veins: Sequence[Features], use: Use) -> None:
         """Refuses the finger of anyone whose images may not be stored, whatever name it is given."""
@@ -84,9 +88,10 @@ class Admission:
     @cached_property
     def _only_captured(self) -> list[tuple[Person, list[Features]]]:
         """The fingers that no search finds, since they have no template, of the people without consent."""
-        people = filter(None, map(self._person, self._workspace.disk.all_captures()))
-        refusing = [each for each in people if gate.objection_to(each)]
-        veins_of = self.comparer.veins_of
+        disk, veins_of = self._workspace.disk, self.comparer.veins_of
+        refusing = [
+            e for e in disk.people_after(self._edit) if gate.objection_to(e) and disk.sound_captures(e.id)
+        ]
         return [(each, known) for each in refusing for known in veins_of(each, with_templates=False).values()]
 
     def _person(self, person_id: str) -> Person | None:

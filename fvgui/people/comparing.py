@@ -1,6 +1,7 @@
 """Compares images with the enrolled fingers. It logs no attempt."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -8,12 +9,13 @@ from itertools import islice
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import Finger, FingerId, Person
-from fvgui.domain.record import Listing, RecordSummary
+from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features, Hint, Sample, Unusable
 from fvgui.domain.study import Capture, Comparison
-from fvgui.people.policy.scoring import accept_threshold
+from fvgui.engine.describing.features import both_ways
+from fvgui.people.policy.scoring import DOUBT_DECADES, accept_threshold
 from fvgui.people.rebuilding import renewed
-from fvgui.people.search import Searcher, reference_of
+from fvgui.people.search import Ranking, rank, reference_of
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import from_png
 from fvgui.vault.edit import Edit
@@ -21,6 +23,8 @@ from fvgui.vault.errors import DamagedFile
 
 FEW = 3
 """So many of a finger's best images stand for all of them."""
+_SHORTEST_LIST = 4
+"""A search for a duplicate has a whole template to go by, so its shortlist starts small and grows slowly."""
 Veins = dict[Finger, list[Features]]
 
 
@@ -44,24 +48,20 @@ class Comparer:
 
     def __init__(self, workspace: Workspace, edit: Edit | None = None) -> None:
         self._workspace, self._edit, self.engine = workspace, edit or Edit(), workspace.engine
-        self.disk, self._searcher = workspace.disk, Searcher(workspace.disk, self.engine)
-
-    @cached_property
-    def listing(self) -> Listing:
-        """The fingers of both stores before the edit, each made by this engine."""
-        return renewed(self._workspace, self._workspace.all_fingers(self.engine), self.engine)
+        self.disk = workspace.disk
 
     @cached_property
     def _stored(self) -> dict[FingerId, RecordSummary]:
-        return {summary.finger_id: summary for summary in self.listing.cards}
+        """The fingers of both stores before the edit, each made by this engine."""
+        found = renewed(self._workspace, self._workspace.all_fingers(self.engine), self.engine)
+        return {summary.finger_id: summary for summary in found.cards}
 
     def fingers(self) -> dict[FingerId, RecordSummary]:
         """The fingers as they will be once the edit is committed."""
-        edit = self._edit
-        if not (gone := edit.fingers_gone) and not edit.records:
-            return self._stored
-        staying = {finger: summary for finger, summary in self._stored.items() if finger not in gone}
-        return staying | {finger: record.summary for finger, record in edit.records.items()}
+        fingers = self._stored.copy()
+        for finger in self._edit.fingers_gone:
+            fingers.pop(finger, None)
+        return fingers | {finger: record.summary for finger, record in self._edit.records.items()}
 
     def sample_of(self, capture_id: str) -> Sample | Unusable:
         try:
@@ -74,7 +74,7 @@ class Comparer:
 
     def veins_of(self, person: Person, *, with_templates: bool = True) -> Veins:
         """What shows each of a person's fingers: its template, or else its best few captures."""
-        found = {each.label.finger: [reference_of(each).current] for each in self.templates_of(person)}
+        found = {each.label.finger: [as_probe(each)] for each in self.templates_of(person)}
         veins = dict(found) if with_templates else {}
         captures = [
             c for c in self.disk.sound_captures(person.id) if c.finger not in found and not c.resembles
@@ -90,7 +90,7 @@ class Comparer:
     def is_outdated(self, person_id: str, capture: Capture) -> bool:
         """Whether a capture was never compared, or not with what is on file now."""
         earlier, place = capture.comparison, FingerId(person_id, capture.finger)
-        return earlier is None or earlier.basis != self._basis(place, earlier.matches)
+        return earlier is None or earlier.basis != self.basis(place, earlier.matches)
 
     def compared(self, person_id: str, capture: Capture) -> Capture:
         """The capture with its score against its own finger, and with any other finger that it matches."""
@@ -99,22 +99,36 @@ class Comparer:
 
     def find(self, place: FingerId, veins: Sequence[Features], *, always_search: bool = False) -> Finding:
         """Compares with the finger at `place`, and with all the others unless that one matches."""
-        fingers = self.fingers()
+        engine, fingers = self.engine, self.fingers()
         score, matches, is_print, others = None, False, False, list[RecordSummary]()
-        if place in fingers and veins:
-            rankings = [self._searcher.rank([fingers[place]], probe) for probe in veins]
+        if (own := fingers.get(place)) and veins:
+            rankings = [rank(self.disk, engine, [own], probe) for probe in veins]
             best = max((score for each in rankings for score, _ in each.best_first), default=MINIMUM_SCORE)
             is_print = any(each.matches.probe_is_print.any() for each in rankings)
             has_paper = any(each.matches.is_print.any() for each in rankings)
-            score, matches = round(best, 3), best >= accept_threshold(self.engine) and not has_paper
-        for probe in veins if always_search or not matches else ():
-            ranking = self._searcher.rank(list(fingers.values()), probe)
-            is_print |= bool(ranking.matches.probe_is_print.any())
-            others += [each for each in ranking.found(len(veins)) if each.finger_id != place]
-        resembles = others[0].finger_id if others else None
-        return Finding(
-            Comparison(self._basis(place, matches), score, matches, resembles), is_print, tuple(others)
+            score, matches = round(best, 3), best >= accept_threshold(engine) and not has_paper
+        if veins and (always_search or not matches):
+            threshold = accept_threshold(engine, max(1, len(fingers)) * len(veins), anyone=True)
+            for ranking in self._search([each for each in fingers.values() if each is not own], veins):
+                is_print |= bool(ranking.matches.probe_is_print.any())
+                others += [each for found, each in ranking.best_first if found >= threshold]
+        comparison = Comparison(
+            self.basis(place, matches), score, matches, others[0].finger_id if others else None
         )
+        return Finding(comparison, is_print, tuple(others))
+
+    def _search(self, fingers: Sequence[RecordSummary], veins: Sequence[Features]) -> Iterator[Ranking]:
+        """The first of `veins` meets a shortlist, and the rest meet only the fingers that it came near."""
+        engine = self.engine
+        most = min(engine.parameters.shortlist, _SHORTEST_LIST + math.isqrt(2 * len(fingers)))
+        yield (first := rank(self.disk, engine, fingers, veins[0], most))
+        least = engine.strict.threshold - DOUBT_DECADES * engine.strict.score_per_decade
+        if near := [
+            each
+            for each, score in zip(first.fingers, first.matches.unchecked, strict=False)
+            if score >= least
+        ]:
+            yield from (rank(self.disk, engine, near, probe) for probe in veins[1:])
 
     def shows(self, veins: Sequence[Features], known: Sequence[Features], *, anyone: bool = False) -> bool:
         """Whether at least half of `veins` match one of `known`. `anyone` asks as much as a search does."""
@@ -123,11 +137,16 @@ class Comparer:
         threshold = accept_threshold(self.engine, len(known), anyone=anyone)
         return 2 * sum(self.engine.scores(known, probe).max() >= threshold for probe in veins) >= len(veins)
 
-    def _basis(self, place: FingerId, matches: bool) -> str:
+    def basis(self, place: FingerId, matches: bool) -> str:
         """What a comparison rests on. It changes with the engine, the enrolment and the fingers searched."""
         own = (fingers := self.fingers()).get(place)
         enrolment = f"{own.enrolment_id[:8]}-{own.samples}" if own else ""
         return f"{self.engine.fingerprints.scores[:8]}/{enrolment}/{'' if matches else len(fingers)}"
+
+
+def as_probe(summary: RecordSummary) -> Features:
+    """A template that can meet other templates, whichever way their fingers point."""
+    return both_ways(reference_of(summary).current)
 
 
 def features_of(samples: Sequence[Sample | Unusable]) -> list[Features]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fvgui.domain.audit import Action
+from fvgui.domain.image import digest_of
 from fvgui.domain.person import FingerId, Label
 from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Sample, Unusable
@@ -79,13 +80,14 @@ class Enrolling:
                 veins_differ = not admission.comparer.shows(features_of(selection.samples), known)
             if taken.labels and (not replace or (veins_differ and only_if_same)):
                 raise AlreadyEnrolled(taken.labels[0], veins_differ)
+            record = templates.new_record(person, label.finger, selection, origin.sensor)
             use = Use.DUPLICATE if allow_duplicate else Use.TEMPLATE
-            admission.admit_samples(person, label.finger, selection.samples, use)
+            admission.admit_record(person, record, selection.samples, use)
             if taken.labels:
                 edit.unenrolled.add(place)
             if store.person_with(person.id) is None:
                 edit.put(person)
-            edit.save(record := templates.new_record(person, label.finger, selection.samples, origin.sensor))
+            edit.save(record)
             edit.note(Action.ENROLLED, person.id, label.finger)
         note_enrolment(workspace, place, selection.samples[0])
         assert record.enrolment
@@ -108,8 +110,9 @@ class Enrolling:
                     left_out[index] = doubt.words
                 else:
                     added[index] = sample
-            new = list(added.values())
-            Admission(self._workspace, store, edit).admit_samples(person, label.finger, new, Use.DUPLICATE)
+            new, admission = list(added.values()), Admission(self._workspace, store, edit)
+            digests = [digest_of(each.image) for each in new]
+            admission.admit(person, label.finger, digests, features_of(new), Use.DUPLICATE)
             if not new:
                 raise EnrolmentRefused(f"No image could be added to {record.summary.label}.", left_out)
             images = *record.enrolled_images, *(store_image(each, FILE_SENSOR) for each in new)
@@ -128,5 +131,5 @@ def select(workspace: Workspace, templates: Templates, offered: Sequence[Sample 
         # Samples that marks hide still show those marks. With them, enough may be known to try again.
         for sample in (each for each in offered if isinstance(each, Sample)):
             workspace.keep_in_memory(sample)
-    again = [templates.extract(each.image) if isinstance(each, Sample) else each for each in offered]
+    again = [workspace.extract(each.image) if isinstance(each, Sample) else each for each in offered]
     return select_samples(templates.engine, again)

@@ -15,7 +15,8 @@ from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features
 from fvgui.domain.study import Capture
 from fvgui.domain.verdict import Claim
-from fvgui.people.comparing import Comparer, features_of
+from fvgui.engine.networks import ModelError
+from fvgui.people.comparing import Comparer, Veins, features_of
 from fvgui.people.register import is_left_empty
 from fvgui.people.workspace import Workspace, enrolled
 from fvgui.vault.codec import image_digests
@@ -23,6 +24,7 @@ from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedRecord, NotEnrolled, VaultError
 
 LOST_RECORD = "Their own record was damaged or missing, so this receipt cannot name their pseudonyms."
+NOT_SEARCHED = "The vault's model cannot be used, so their fingers were not looked for under other names."
 LOST_LOG = "The log of changes is damaged or missing, so there may be copies that are not listed here."
 
 
@@ -49,7 +51,7 @@ class Erasing:
 
     def __init__(self, workspace: Workspace, edit: Edit) -> None:
         self._disk, self._edit, self._losses = workspace.disk, edit, workspace.disk.damage()
-        # It loads the model, which most erasures can do without.
+        # It loads the model, which the erasure of a finger can do without.
         self._comparer = cache(lambda: Comparer(workspace))
 
     def withdraw(self, person: Person, time: datetime | None = None) -> Receipt:
@@ -68,7 +70,10 @@ class Erasing:
             captures += disk.sound_captures(record.id)
             digests |= {digest for summary in fingers.cards for digest in self._digests(summary)}
             times += [summary.enrolled_at for summary in fingers.cards]
-        misfiled, unlisted = self._erase_misfiled(person, records.values())
+        misfiled, unlisted = self._erase_misfiled(records.values())
+        duplicates, gaps = self._duplicates(person, records.values())
+        digests |= {digest for _, summary in duplicates for digest in self._digests(summary)}
+        others = [self.erase_finger(owner, summary.label.finger) for owner, summary in duplicates]
         # A capture of someone else's finger must not bar its true owner.
         own = [each for each in captures if not each.resembles or each.resembles.person_id in records]
         digests |= {each.digest for each in own + misfiled}
@@ -77,7 +82,10 @@ class Erasing:
         erasures = edit.erasures or disk.erasures()
         edit.erasures = erasures.with_withdrawal(self._with_own_names(person), time, digests)
         edit.note("erased a person")
-        return replace(self._receipt(person, labels, len(captures) + unlisted), misfiled=len(misfiled))
+        receipt = self._receipt(person, labels, len(captures) + unlisted, [each.person for each in others])
+        also = tuple(summary.label for _, summary in duplicates)
+        count = len(misfiled) + sum(each.captures for each in others)
+        return replace(receipt, misfiled=count, duplicates=also, gaps=(*receipt.gaps, *gaps))
 
     def erase_finger(self, person: Person, finger: Finger) -> Receipt:
         """Erases one finger with its captures. Someone who is not in the study goes with their last one."""
@@ -100,7 +108,7 @@ class Erasing:
             own = erasures.naming(person)
             for summary in disk.fingers_of(person).cards if person.id not in self._losses.lists else ():
                 is_barred = [bool(erasures.holding(digest) - own) for digest in self._digests(summary)]
-                if 2 * sum(is_barred) > len(is_barred):
+                if 2 * sum(is_barred) > len(is_barred) and summary.finger_id not in self._edit.erased_fingers:
                     receipts.append(self.erase_finger(person, summary.label.finger))
             barred = [each for each in self._captures(person.id) if erasures.holding(each.digest) - own]
             for finger in {each.finger for each in barred}:
@@ -118,13 +126,44 @@ class Erasing:
         edit.note("erased a finger" if labels or not count else "erased captures")
         return replace(self._receipt(person, labels, count), finger=finger)
 
-    def _erase_misfiled(self, person: Person, records: Collection[Person]) -> tuple[list[Capture], int]:
+    def _duplicates(
+        self, person: Person, records: Collection[Person]
+    ) -> tuple[list[tuple[Person, RecordSummary]], list[str]]:
+        """The enrolments of a person's fingers under other names: those to erase, and words for the rest.
+
+        Deleting a name may be how staff mend a double entry. So only a participant's withdrawal reaches
+        further, and never to someone who has given a consent of their own.
+        """
+        found, going, gaps = dict[FingerId, RecordSummary](), [], []
+        try:
+            for record in records:
+                for finger, veins in self._veins_of(record).items():
+                    finding = self._comparer().find(FingerId(record.id, finger), veins, always_search=True)
+                    found |= {each.finger_id: each for each in finding.others}
+        except (VaultError, ModelError):
+            gaps.append(NOT_SEARCHED)
+        for key in found.keys() - self._edit.fingers_gone:
+            if (owner := self._disk.person_with(key.person_id)) is None:
+                continue
+            if person.is_participant and not owner.is_participant:
+                going.append((owner, found[key]))
+            else:
+                gaps.append(
+                    f"{found[key].label} shows the same finger, and stays. If it is theirs, delete it."
+                )
+        return going, gaps
+
+    def _veins_of(self, person: Person) -> Veins:
+        has_images = self._disk.fingers_of(person).cards or self._disk.sound_captures(person.id)
+        return self._comparer().veins_of(person) if has_images else {}
+
+    def _erase_misfiled(self, records: Collection[Person]) -> tuple[list[Capture], int]:
         """Erases a person's images that lie under others, or in no list. It gives those, and counts these."""
         edit, ids, found = self._edit, {each.id for each in records}, list[Capture]()
 
         @cache
         def veins() -> list[Features]:
-            fingers = (self._comparer().veins_of(record).values() for record in records)
+            fingers = (self._veins_of(record).values() for record in records)
             return [features for some in fingers for finger in some for features in finger]
 
         def shows_them(image: str) -> bool:
@@ -177,10 +216,13 @@ class Erasing:
     def _log(self) -> list[AuditEntry | None]:
         return list(self._disk.audit())
 
-    def _receipt(self, person: Person, labels: list[Label], captures: int) -> Receipt:
+    def _receipt(
+        self, person: Person, labels: list[Label], captures: int, aliases: Collection[Person] = ()
+    ) -> Receipt:
         disk, newest = self._disk, dict[str | None, AuditEntry]()
+        ids = {key for each in (person, *aliases) for key in each.ids}
         for entry in filter(None, self._log):
-            if not set(person.ids).isdisjoint(entry.holds) and entry.path != str(disk.folder):
+            if not ids.isdisjoint(entry.holds) and entry.path != str(disk.folder):
                 newest.setdefault(f"{entry.path}/{entry.series}", entry)
         states = {LOST_RECORD: person.id in self._losses.people, LOST_LOG: not (self._log and all(self._log))}
         gaps = tuple(gap for gap, holds in states.items() if holds)

@@ -16,7 +16,6 @@ from fvgui.people.admission import Admission, Use
 from fvgui.people.comparing import Comparer, features_of
 from fvgui.people.pairing import Pair, Pairing
 from fvgui.people.policy.enrolment import EnrolmentRefused
-from fvgui.people.search import reference_of
 from fvgui.people.withdrawals import Withdrawals, unknown_copies
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import image_digests
@@ -61,7 +60,8 @@ class MergeReport:
             if receipt.finger:
                 label = Label(receipt.person.name, receipt.finger)
                 erased = f"{label} has images of a participant who withdrew there, which erases those here."
-            lines += [("Withdrawal", text) for text in (erased, *receipt.warnings)]
+            more = (f"{each}, is erased too." for each in receipt.erased_duplicates)
+            lines += [("Withdrawal", text) for text in (erased, *more, *receipt.warnings)]
         lines += [("Conflict", text) for text in self.conflicts]
         lines += [("Damage", text) for text in self.damage]
         lines += [("Left out", text) for text in self.left_out]
@@ -199,10 +199,10 @@ class MergePlan:
             self._report.left_out.append(f"The template of {summary.label} was erased here.")
             return False
         if own is None:
-            digests = image_digests(self._theirs.load(summary.finger_id)).values()
-            if not erased.isdisjoint(digests):  # It would bring back an image that was erased.
-                return False
-            self._admission.admit(person, finger, digests, [reference_of(summary).current])
+            record = self._theirs.load(summary.finger_id)
+            if erased and not erased.isdisjoint(image_digests(record).values()):
+                return False  # It would bring back an image that was erased.
+            self._admission.admit_record(person, record)
             self._records.append((summary, person))
             self._edit.note(Action.MERGED_TEMPLATE, person.id, finger)
         return True

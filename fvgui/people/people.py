@@ -58,6 +58,5 @@ class People:
         learn: bool = True,
     ) -> Verdict:
         """Judges a probe, logs the verdict, and learns from it if allowed."""
-        self.upkeep.renew(claim)
-        verdict = self.logs.conclude(self.recognition.judge(probe, claim, origin))
+        verdict = self.logs.conclude(self.recognition.judge(probe, claim, origin, self.upkeep.renew(claim)))
         return self.upkeep.learn(verdict) if learn else verdict

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from fvgui.domain.audit import Action
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person
-from fvgui.domain.record import Record, StoredImage
+from fvgui.domain.record import Record
 from fvgui.domain.sample import Sample, Unusable
-from fvgui.domain.study import Capture, CaptureKind
+from fvgui.domain.study import Capture, CaptureKind, Comparison
 from fvgui.people import gate
 from fvgui.people.admission import Admission, Use
 from fvgui.people.comparing import features_of
 from fvgui.people.enrol import select
 from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
-from fvgui.people.templates import png_of
+from fvgui.people.templates import png_of, store_image
 from fvgui.people.workspace import Workspace
 from fvgui.vault.codec import image_digests, to_png
 from fvgui.vault.edit import Edit
@@ -59,6 +61,8 @@ class Refiling:
         """The digests of the captures that each finger gives up."""
         self._to_enrol: dict[FingerId, bool] = {}
         """The fingers to enrol, and whether each has shown a pulse."""
+        self._compared: dict[str, Comparison] = {}
+        """Of the captures that a new template has, which were admitted with it."""
         self.first_samples: dict[FingerId, Sample] = {}
         """Of each template that is made."""
 
@@ -169,7 +173,7 @@ class Refiling:
                 with suppress(gate.NotAllowed):  # The capture itself is refused later.
                     self._admission.admit(self._people[finger.person_id], finger.finger, [capture.digest])
                     samples.append(sample)
-                    images.append(StoredImage(png_of(sample), capture.sensor, capture.time))
+                    images.append(store_image(sample, capture.sensor, capture.time))
         if has_lost or len(images) > len(record.enrolled_images):
             self.edit.save(self._templates.rebuilt(replace(record, enrolled_images=tuple(images)), samples))
             self.done.remarks.append(f"The template of {self._label(finger)} was made again.")
@@ -184,10 +188,9 @@ class Refiling:
         selection = select(self._workspace, self._templates, list(map(self._sample, offered)))
         if not has_pulse and all(offered[index].needs_pulse for index in selection.kept):
             raise TryAgain(NO_PULSE)
-        self._admission.admit_samples(person, finger.finger, selection.samples, Use.TEMPLATE)
-        edit.save(
-            record := self._templates.new_record(person, finger.finger, selection.samples, offered[0].sensor)
-        )
+        record = self._templates.new_record(person, finger.finger, selection, offered[0].sensor)
+        self._admission.admit_record(person, record, selection.samples)
+        edit.save(record)
         edit.note(Action.ENROLLED, person.id, finger.finger)
         self.done.enrolled.append(record.summary.label)
         self.done.remarks.append(f"{record.summary.label} is enrolled from its captures.")
@@ -195,6 +198,11 @@ class Refiling:
             offered[index].id: reason for index, reason in selection.left_out.items()
         }
         self.first_samples[finger] = selection.samples[0]
+        if len(selection.kept) > 1:
+            # Each is in the template, so its best score against the others says more than one against that.
+            basis, scores = self._comparer.basis(finger, matches=True), np.sort(selection.scores)[:, -2]
+            for index, score in zip(selection.kept, scores.tolist(), strict=True):
+                self._compared[offered[index].id] = Comparison(basis, round(score, 3), matches=True)
         arrived = self._arrived.setdefault(finger, [])
         arrived += [each.id for each in offered if each.id not in arrived]
 
@@ -218,6 +226,8 @@ class Refiling:
                 )
 
     def _filed(self, place: FingerId, capture: Capture, known: set[str]) -> Capture:
+        if comparison := self._compared.get(capture.id):
+            return capture.with_comparison(comparison)
         person, veins, found = self._people[place.person_id], features_of([self._sample(capture)]), None
         if capture.id not in known:
             found = self._admission.admit(person, place.finger, [capture.digest], veins, Use.CAPTURE)

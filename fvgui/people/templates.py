@@ -5,14 +5,16 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
-from fvgui.domain.image import Image
+from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId, Person
 from fvgui.domain.record import Change, ChangeKind, Damage, Listing, Record, RecordSummary, StoredImage
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
+from fvgui.people.policy.enrolment import Selection
 from fvgui.people.policy.imprints import without
 from fvgui.people.policy.learning import MAX_LEARNED, TemplateWithSamples, enrol_finger, learn, with_learned
+from fvgui.people.search import reference_of
 from fvgui.vault.codec import from_png, to_png
 from fvgui.vault.errors import DamagedRecord, NotEnrolled
 from fvgui.vault.guest_store import Store
@@ -41,10 +43,6 @@ class Templates:
         record = self.store.load(finger)
         return record if self.is_current(record.summary) else self.rebuilt(record)
 
-    def extract(self, image: Image) -> Sample | Unusable:
-        """Finds and describes the finger, with the sensor's known marks divided out."""
-        return self.engine.extract(image, self.glass(size_of(image)))
-
     def fresh(self, sample: Sample | Unusable) -> Sample | Unusable:
         """Extracts again if the sample is from another engine, or still has known sensor marks."""
         if isinstance(sample, Unusable):
@@ -52,11 +50,11 @@ class Templates:
         glass = self.glass(size_of(sample.image))
         is_marked = not sample.pattern and glass.pattern_in(sample.image, self.engine.parameters)
         is_stale = sample.fingerprint != self.engine.fingerprints.features
-        return self.extract(sample.image) if is_marked or is_stale else sample
+        return self.engine.extract(sample.image, glass) if is_marked or is_stale else sample
 
-    def new_record(self, person: Person, finger: Finger, samples: Sequence[Sample], sensor: str) -> Record:
-        """Builds the record of a new enrolment from its samples."""
-        now, images = datetime.now(UTC), tuple(store_image(sample, sensor) for sample in samples)
+    def new_record(self, person: Person, finger: Finger, chosen: Selection, sensor: str) -> Record:
+        """Builds the record of a new enrolment."""
+        now, images = datetime.now(UTC), tuple(store_image(sample, sensor) for sample in chosen.samples)
         summary = RecordSummary(
             label=self.store.label(person, finger),
             person_id=person.id,
@@ -68,7 +66,7 @@ class Templates:
             fingerprint=self.engine.fingerprints.features,
             reference=None,
         )
-        built = enrol_finger(samples, self._others(summary), self.engine.parameters)
+        built = enrol_finger(chosen.samples, self._others(summary), self.engine.parameters, laid=chosen.laid)
         record = Record(summary, images, learned_images=(), retired=(), history=(), enrolment=None)
         return self._changed(record, built, ChangeKind.ENROLLED)
 
@@ -119,17 +117,9 @@ class Templates:
 
     def _others(self, own: RecordSummary) -> list[Features]:
         """The templates of some other fingers, against which samples are weighted."""
-        summaries = self.store.some(self.engine.parameters.others_sampled + 1)
-        usable = [
-            summary
-            for summary in summaries
-            if self.is_current(summary) and summary.finger_id != own.finger_id
-        ]
-        return [
-            summary.reference.current
-            for summary in usable[: self.engine.parameters.others_sampled]
-            if summary.reference
-        ]
+        count = self.engine.parameters.others_sampled
+        others = (each for each in self.store.some(count + 1) if each.finger_id != own.finger_id)
+        return [reference_of(each).current for each in others if self.is_current(each)][:count]
 
     def _changed(
         self, record: Record, built: TemplateWithSamples, kind: ChangeKind, score: float | None = None
@@ -182,6 +172,6 @@ def png_of(sample: Sample) -> bytes:
     return _pngs[sample]
 
 
-def store_image(sample: Sample, sensor: str) -> StoredImage:
-    """Encodes an image for a record, and dates it now."""
-    return StoredImage(png_of(sample), sensor, datetime.now(UTC))
+def store_image(sample: Sample, sensor: str, time: datetime | None = None) -> StoredImage:
+    """Encodes an image for a record. By default, it is dated now."""
+    return StoredImage(png_of(sample), sensor, time or datetime.now(UTC), digest_of(sample.image))

@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
@@ -77,8 +79,7 @@ class Tuning:
         )
         self._store.create()
         with self._store.writing():
-            calibrations = (*self._settings().calibrations, own)
-            self._store.files.settings.set_calibrations(calibrations, self._store.entry("calibrated"))
+            self._change("calibrated", calibrations=(*self._settings().calibrations, own))
 
     def undo_calibration(self) -> None:
         """Drops the newest calibration for the present engine. If there is none, it drops all lapsed ones."""
@@ -87,7 +88,7 @@ class Tuning:
             if not calibrations:
                 raise FvguiError("This vault has no calibration of its own to undo.")
             kept = tuple(own for own in calibrations if own != latest) if latest else ()
-            self._store.files.settings.set_calibrations(kept, self._store.entry("undid a calibration"))
+            self._change("undid a calibration", calibrations=kept)
 
     def model(self) -> VaultModel | None:
         """The vault's own model. None if it uses the shipped one."""
@@ -98,10 +99,14 @@ class Tuning:
         if path is not None:
             engine = Engine(path)
             self._store.create()
-            entry = self._store.entry("switched the model")
-            self._store.files.settings.set_model(path.name, engine.onnx, engine.calibration, entry)
+            model = VaultModel(path.name, engine.model_hash, engine.calibration)
+            self._change("switched the model", engine.onnx, model=model)
         elif self._store.exists:
-            self._store.files.settings.reset_model(self._store.entry("returned to the shipped model"))
+            self._change("returned to the shipped model", model=None)
+
+    def _change(self, action: str, onnx: bytes | None = None, **changes: Any) -> None:
+        with (store := self._store).writing():
+            store.files.settings.save(replace(self._settings(), **changes), store.entry(action), onnx)
 
     def _uncalibrated(self, model: VaultModel | None) -> Engine:
         if model:

@@ -12,6 +12,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import ANYONE, Claim, Verdict
 from fvgui.people import gate
 from fvgui.people.admission import Admission
+from fvgui.people.policy.cohort import LOOKED_AT
 from fvgui.people.policy.learning import objection_to_learning
 from fvgui.people.rebuilding import renewed
 from fvgui.people.recognition import Recognition
@@ -22,19 +23,16 @@ class Upkeep:
     """Changes templates whose enrolments stay. All of it is done on the caller's thread."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self._workspace, self._recognition = workspace, Recognition(workspace)
+        self._cohorts_made_by = ""
 
     def renew(self, claim: Claim) -> Listing:
-        """Saves the claimed templates and their cohorts as the present model makes them.
-
-        That spares judging the work.
-        """
-        workspace, recognition = self._workspace, Recognition(self._workspace)
-        found = renewed(workspace, recognition.candidates(claim), workspace.engine)
-        if claim.person is not None:
-            for finger in found.cards:
-                renewed(workspace, recognition.cohort(finger), workspace.engine)
-        return found
+        """Saves the claimed templates, and those of cohorts, as the present model makes them."""
+        workspace, engine = self._workspace, self._workspace.engine
+        if self._cohorts_made_by != engine.fingerprints.features:
+            renewed(workspace, Listing(workspace.disk.some(LOOKED_AT)), engine)
+            self._cohorts_made_by = engine.fingerprints.features
+        return renewed(workspace, self._recognition.candidates(claim), engine)
 
     def switch_model(self, path: Path | None) -> Listing:
         """Switches to another model, or with None to the shipped one, and rebuilds every template.
@@ -101,7 +99,7 @@ class Upkeep:
                 probe,
                 has_seen=lambda each: with_samples().has_seen(each),
                 searched=len(verdict.searched),
-                cohort=Recognition(workspace).cohort_of(record.summary),
+                cohort=self._recognition.cohort(record.summary),
             )
             if not objection:
                 sensor = verdict.origin.sensor

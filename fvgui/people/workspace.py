@@ -2,8 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 from fvgui.domain.image import Image
 from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name
@@ -13,7 +14,7 @@ from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
 from fvgui.people.policy.imprints import MOST_IMPRINTS, Addition, admit, with_admitted
-from fvgui.people.search import Searcher
+from fvgui.people.search import sketch
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import Tuning
 from fvgui.vault.disk_store import DiskStore
@@ -23,6 +24,7 @@ from fvgui.vault.guest_store import GuestStore, Store
 from fvgui.vault.settings import Settings
 
 RECENT_VERDICTS = 20
+_FINGER_ORDER = {finger: place for place, finger in enumerate(Finger)}
 
 
 class RecentVerdicts:
@@ -46,20 +48,9 @@ class RecentVerdicts:
             if old in self._verdicts:
                 self._verdicts[self._verdicts.index(old)] = new
 
-    def drop_nameless(self) -> None:
-        """Drops the searches that found nobody, since each may show a person from before they enrolled."""
+    def keep(self, stays: Callable[[Verdict], bool]) -> None:
         with self._guard:
-            self._verdicts = deque((each for each in self._verdicts if each.person), RECENT_VERDICTS)
-
-    def drop_orphans(self, among: Sequence[Verdict], summaries: Sequence[RecordSummary]) -> None:
-        """Drops those verdicts of `among` that were tried on a finger which is no longer in `summaries`."""
-        present = {(summary.label, summary.enrolled_at) for summary in summaries}
-        searched = {summary for verdict in among for summary in verdict.searched}
-        gone = {summary for summary in searched if (summary.label, summary.enrolled_at) not in present}
-        with self._guard:
-            self._verdicts = deque(
-                (v for v in self._verdicts if gone.isdisjoint(v.searched)), RECENT_VERDICTS
-            )
+            self._verdicts = deque(filter(stays, self._verdicts), RECENT_VERDICTS)
 
 
 class Workspace:
@@ -126,23 +117,28 @@ class Workspace:
         return self.engine.extract(image, self.glass(size_of(image)))
 
     def all_fingers(self, engine: Engine) -> Listing:
-        """The fingers of both stores, in no order, for that engine's `Searcher`."""
-        stored = Searcher(self.disk, engine).stored()
+        """The fingers of both stores, in no order, as that engine searches them."""
+        stored = self.disk.all_fingers((engine.fingerprints.shortlist, partial(sketch, engine)))
         return Listing(stored.cards + self.guests.all_fingers().cards, stored.damaged)
 
     def listing(self) -> Listing:
-        """Every finger as it is stored now, sorted by name."""
-        earlier, stored = self.recent.newest_first(), self.disk.all_fingers()
+        """Every finger, sorted by name. It drops the recent verdicts that were tried on one that has gone."""
+        searched = {summary for verdict in self.recent.newest_first() for summary in verdict.searched}
+        stored = self.disk.all_fingers()
         summaries = sorted(stored.cards + self.guests.all_fingers().cards, key=_by_name)
-        self.recent.drop_orphans(earlier, summaries)
+        if searched:
+            present = {(each.label, each.enrolled_at) for each in summaries}
+            gone = {each for each in searched if (each.label, each.enrolled_at) not in present}
+            self.recent.keep(lambda verdict: gone.isdisjoint(verdict.searched))
         return Listing(tuple(summaries), stored.damaged)
 
     def forget(self) -> None:
         """Drops what memory holds of fingers that have gone."""
         self._glass = Glass()
-        self.recent.drop_nameless()
+        # A search that found nobody may show a person from before they enrolled.
+        self.recent.keep(lambda verdict: verdict.person is not None)
         if self.recent.newest_first():
-            self.listing()  # It drops the verdicts on fingers that have gone.
+            self.listing()
 
 
 def enrolled(store: Store, name: str, finger: Finger | None = None) -> tuple[Person, Listing]:
@@ -163,4 +159,4 @@ def finger_id(store: Store, label: Label) -> FingerId:
 
 def _by_name(summary: RecordSummary) -> tuple[str, bool, int]:
     name, finger, is_guest = summary.label.key
-    return name, is_guest, list(Finger).index(finger)
+    return name, is_guest, _FINGER_ORDER[finger]

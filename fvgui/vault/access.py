@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.person import clean_name
+from fvgui.domain.person import FingerId, clean_name
 from fvgui.files import MANIFEST, write_atomically
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.errors import VaultError
@@ -115,7 +115,8 @@ class Access:
     def _replace_key(self, passphrase: str | None, entry: AuditEntry) -> str:
         store = self._store
         old, new = store.files, store.files_under(Key.generate())
-        if damaged := [*store.all_fingers().damaged, *store.damage().warnings]:
+        fingers = store.all_fingers()
+        if damaged := [*fingers.damaged, *store.damage().warnings]:
             raise VaultError(f"{damaged[0]} The vault cannot get a new key until that is gone.")
         if passphrase is None:
             store_key(new.key, store.folder, is_new=True)
@@ -127,7 +128,8 @@ class Access:
         going = [path for folder in folders for path in folder.glob("*") if path.is_file()]
         going += old.index.files()
         going += stray_copies(store.folder, [*going, old.attempts.path, old.audit.path])
-        old.changes.commit(_sealed_anew(old, new, entry), going, manifest=Manifest(new.key.id).encoded())
+        writes = _sealed_anew(old, new, [each.finger_id for each in fingers.cards], entry)
+        old.changes.commit(writes, going, manifest=Manifest(new.key.id).encoded())
         store.passphrase = passphrase
         store.files.changes.commit([], [passphrase_file(store.folder, old.key.id)])
         release_replaced_key(new.key.id, store.folder)
@@ -137,15 +139,17 @@ class Access:
         return passphrase_file(self._store.folder, read_manifest(self._store.folder).key_id)
 
 
-def _sealed_anew(old: VaultFiles, new: VaultFiles, entry: AuditEntry) -> Iterator[tuple[Path, Content]]:
+def _sealed_anew(
+    old: VaultFiles, new: VaultFiles, fingers: list[FingerId], entry: AuditEntry
+) -> Iterator[tuple[Path, Content]]:
     for person in old.people.records.read_all()[0].values():
         yield from new.people.sealed(person)
     yield from new.people.sealed_erasures(old.people.erasures())
-    fingers = [summary.finger_id for summary in old.fingers.everyone().cards]
     yield from map(new.fingers.sealed, map(old.fingers.load, fingers))
     yield new.attempts.rewritten(old.attempts.newest_first())
     yield new.audit.rewritten([entry, *old.audit.newest_first()])
-    yield from old.settings.under(new.settings).items()
+    if old.settings.path.exists():
+        yield new.settings.sealed(old.settings.read())
     yield from old.imprints.moved({finger: finger for finger in fingers}, new.imprints)
     if plan := old.plans.read(PLAN):
         yield new.plans.sealed(PLAN, plan)

@@ -64,12 +64,11 @@ class Changes:
 
     def settle(self) -> bool:
         """Called before reading, so that a reader does not take up a change that is half made."""
-        if self._lock.is_locked:  # By this thread, whose own change may be under way.
+        is_half_made = os.access(self._plan, os.F_OK) or os.access(self._mark, os.F_OK)
+        if not is_half_made or self._lock.is_locked:  # By this thread, whose own change may be under way.
             return False
-        if is_half_made := self._plan.exists() or self._mark.exists():
-            with self.writing():
-                pass
-        return is_half_made
+        with self.writing():
+            return True
 
     def commit(
         self,
@@ -133,6 +132,8 @@ class Changes:
         """Finishes what was planned, and erases what was not."""
         if self._pending.is_symlink():
             raise VaultError(f"{self._pending} is a link, which a vault never holds. Remove it.")
+        if not names_in(self._pending):
+            return
         with file_errors("write to the vault in", self._folder):
             if self._plan.exists():
                 try:

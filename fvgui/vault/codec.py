@@ -77,9 +77,14 @@ def from_png(png: bytes) -> Image:
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED))
 
 
+def digest_of_stored(image: StoredImage) -> str:
+    """A capture of the same pixels has the same digest."""
+    return image.digest or digest_of(from_png(image.png))
+
+
 def image_digests(record: Record) -> dict[StoredImage, str]:
-    """The digest of each enrolled and learned image. A capture of the same pixels has the same one."""
-    return {each: digest_of(from_png(each.png)) for each in record.images}
+    """The digest of each enrolled and learned image."""
+    return {each: digest_of_stored(each) for each in record.images}
 
 
 def encode_record(record: Record) -> dict[str, bytes]:

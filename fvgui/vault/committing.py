@@ -9,10 +9,9 @@ from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.erasure import Erasures
-from fvgui.domain.image import digest_of
 from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.record import Record
-from fvgui.vault.codec import from_png
+from fvgui.vault.codec import digest_of_stored
 from fvgui.vault.edit import Edit
 from fvgui.vault.errors import DamagedFile, DamagedRecord, NotEnrolled
 from fvgui.vault.log_entries import LogRevision, read_audit
@@ -46,7 +45,8 @@ def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) ->
     finally:
         # Again, since another thread may have read them meanwhile.
         files.index.drop(changed)
-        files.fingers.forget(changed)
+        if edit.fingers_gone or edit.moved:
+            files.fingers.forget()
 
 
 def _relabelled(files: VaultFiles, edit: Edit) -> Iterator[FingerId]:
@@ -89,7 +89,7 @@ def _new_digests(files: VaultFiles, edit: Edit, record: Record) -> list[str]:
         with suppress(NotEnrolled, DamagedRecord):
             if source.person_id == finger.person_id:
                 known |= {image.png for image in files.fingers.load(source).images}
-    return [digest_of(from_png(image.png)) for image in record.images if image.png not in known]
+    return [digest_of_stored(image) for image in record.images if image.png not in known]
 
 
 def _removals(files: VaultFiles, edit: Edit) -> Iterator[Path]:

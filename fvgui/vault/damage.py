@@ -73,7 +73,7 @@ def damaged_fingers(files: VaultFiles) -> list[str]:
     for entry in read_audit(files.audit):
         if entry and entry.person_id and entry.finger and entry.action in _MADE_A_RECORD + _MAY_END_A_RECORD:
             expected.setdefault(FingerId(entry.person_id, entry.finger), entry.action in _MADE_A_RECORD)
-    damaged = list(files.fingers.everyone().damaged)
+    damaged = list(files.index.listing().damaged)
     for finger in filter(expected.get, expected):
         if not (path := files.fingers.path(finger)).exists():
             label = Label(files.people.name_of(finger.person_id), finger.finger)

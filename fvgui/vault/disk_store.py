@@ -55,7 +55,7 @@ class DiskStore:
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self._manifest) or not is_vacant(self.folder)  # noqa: PTH110
+        return os.access(self._manifest, os.F_OK) or not is_vacant(self.folder)
 
     @property
     def files(self) -> VaultFiles:
@@ -127,28 +127,25 @@ class DiskStore:
     def label(self, person: Person, finger: Finger) -> Label:
         return Label(person.name, finger)
 
-    def all_fingers(self) -> Listing:
-        return self.files.fingers.everyone() if self.exists else Listing()
+    def all_fingers(self, sketcher: Sketcher | None = None) -> Listing:
+        """Every finger, from the index, and so without its template."""
+        return self.files.index.listing(sketcher) if self.exists else Listing()
 
-    def sketched_fingers(self, fingerprint: str, sketcher: Sketcher) -> Listing:
-        """Every finger as a search needs it: from the index, with a sketch in place of its template."""
-        return self.files.index.listing(fingerprint, sketcher) if self.exists else Listing()
-
-    def opened(self, summaries: Sequence[RecordSummary]) -> Listing:
-        """Some of those fingers, with their templates as they are stored now."""
-        return self.files.fingers.opened(summaries) if summaries and self.exists else Listing()
+    def opened(self, summaries: Sequence[RecordSummary], *, check_all: bool = False) -> Listing:
+        """These fingers as they are stored now. `check_all` authenticates their images too."""
+        labels = [(each.person_id, each.label) for each in summaries]
+        return self.files.fingers.opened(labels, check_all=check_all) if labels and self.exists else Listing()
 
     def fingers_of(self, person: Person, finger: Finger | None = None) -> Listing:
-        return self.files.fingers.of_person(person, finger) if self.exists else Listing()
+        """It opens no other person's file, so it costs the same in any vault."""
+        labels = [(person.id, Label(person.name, each)) for each in ([finger] if finger else Finger)]
+        return self.files.fingers.opened(labels) if self.exists else Listing()
 
     def some(self, count: int) -> tuple[RecordSummary, ...]:
         return self.files.fingers.some(count) if self.exists else ()
 
     def load(self, finger: FingerId) -> Record:
         return self.files.fingers.load(finger)
-
-    def authenticated(self, finger: FingerId) -> RecordSummary:
-        return self.files.fingers.authenticated(finger)
 
     def plan(self) -> Plan | None:
         """None if there is none, or it is damaged."""

@@ -1,7 +1,7 @@
 """The store that guests get. It lives in memory, and has no study and no log."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from fvgui.domain.erasure import Erasures
@@ -75,8 +75,8 @@ class GuestStore:
             return record
         raise NotEnrolled(f"That {finger.finger.words} finger is no longer enrolled.")
 
-    def authenticated(self, finger: FingerId) -> RecordSummary:
-        return self.load(finger).summary
+    def opened(self, summaries: Sequence[RecordSummary], *, check_all: bool = False) -> Listing:
+        return Listing.of(each for each in summaries if each.finger_id in self._records)
 
     def captures(self, person_id: str) -> Captures:
         return ()

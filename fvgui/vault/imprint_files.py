@@ -9,6 +9,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from fvgui.domain.imprint import Imprint
@@ -40,7 +41,8 @@ class ImprintFiles:
         """The imprints of one frame size, or all, oldest first. Files never change, so each is read once."""
         with self._guard:
             names = self._names()
-            self._known = {name: self._known[name] for name in names if name in self._known}
+            for name in self._known.keys() - names:
+                del self._known[name]
             wanted = [name for name in names if size is None or f"-{size[0]}x{size[1]}-" in name]
             for name in wanted:
                 if name not in self._known and (self._folder / name).is_file():
@@ -93,5 +95,10 @@ class ImprintFiles:
         return self._folder / name, Content(self._key.seal(encode_imprint(imprint), name))
 
     def _names(self) -> list[str]:
-        names = filter(IMPRINT_NAME.fullmatch, names_in(self._folder))
-        return sorted(name for name in names if not name.endswith(OF_A_PROBE))
+        return _owned(tuple(names_in(self._folder)))
+
+
+@lru_cache(1)
+def _owned(names: tuple[str, ...]) -> list[str]:
+    """The names of the imprints of enrolments, oldest first. Every decision asks for them."""
+    return sorted(name for name in filter(IMPRINT_NAME.fullmatch, names) if not name.endswith(OF_A_PROBE))

@@ -106,5 +106,8 @@ def _authentic_content(file: BinaryIO, header: _Header) -> bytes:
     file.seek(0)
     content = file.read(header.size)
     if hashlib.sha256(memoryview(content)[USER_BLOCK:]).digest() != header.digest:
+        if os.fstat(file.fileno()).st_mtime == header.stamp:
+            with suppress(OSError):
+                os.utime(file.name)  # Now every reader sees that it was touched.
         raise Unreadable
     return content

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -59,41 +59,31 @@ class SettingsFile:
     """Reads and changes settings.h5, and the copy of the model beside it."""
 
     def __init__(self, folder: Path, key: Key, changes: Changes) -> None:
-        self._path = folder / SETTINGS
-        self._models = folder / MODELS
-        self._key = key
-        self._changes = changes
+        self.path, self._models = folder / SETTINGS, folder / MODELS
+        self._key, self._changes = key, changes
         self._cached: tuple[Signature | None, Settings] = None, Settings()
 
     def read(self) -> Settings:
         """Reads the settings, from memory while the file is unchanged."""
-        self._changes.settle()
-        cached, settings = self._cached
-        with file_errors("read", self._path):
-            if (seen := signature(self._path)) != cached:
+        with file_errors("read", self.path):
+            if (seen := signature(self.path)) != self._cached[0]:
                 try:
-                    settings = msgspec.convert(
-                        json.loads(read_all(self._key, self._path)["settings"] if seen else "{}"), Settings
-                    )
+                    text = read_all(self._key, self.path)["settings"] if seen else "{}"
                 except Unreadable as error:
                     advice = "Remove it to return to the shipped model and threshold."
-                    raise DamagedFile(self._path, str(error), advice) from None
-                self._cached = seen, settings
-        return settings
+                    raise DamagedFile(self.path, str(error), advice) from None
+                self._cached = seen, msgspec.convert(json.loads(text), Settings)
+        return self._cached[1]
 
-    def set_calibrations(self, calibrations: tuple[VaultCalibration, ...], entry: AuditEntry) -> None:
-        with self._changes.writing():
-            writes = self._sealed(replace(self.read(), calibrations=calibrations))
-            self._changes.commit(writes.items(), entries=[entry])
+    def sealed(self, settings: Settings) -> tuple[Path, Content]:
+        return self.path, seal_file(self._key, SETTINGS, {"settings": to_json(settings).encode()})
 
-    def set_model(self, name: str, onnx: bytes, calibration: Calibration, entry: AuditEntry) -> None:
-        """Switches to a model. The vault keeps a copy, so that a backup carries it."""
-        model = VaultModel(name, hashlib.sha256(onnx).hexdigest(), calibration)
-        self._commit_model(model, {self._model_path(model): Content(onnx)}, entry)
-
-    def reset_model(self, entry: AuditEntry) -> None:
-        """Returns to the shipped model, and removes the copy."""
-        self._commit_model(None, {}, entry)
+    def save(self, settings: Settings, entry: AuditEntry, onnx: bytes | None = None) -> None:
+        """`onnx` is a new model's file. The vault keeps a copy, so that a backup carries it."""
+        used = settings.model and self._model_path(settings.model)
+        copy = [(used, Content(onnx))] if used and onnx else []
+        unused = [path for path in self._models.glob("*.onnx") if path != used]
+        self._changes.commit([*copy, self.sealed(settings)], unused, [entry])
 
     def model_file(self, model: VaultModel) -> tuple[Path, bytes]:
         """Returns the model's path and its checked bytes. Use those, since the file may change."""
@@ -106,18 +96,5 @@ class SettingsFile:
             "Switch to it again with `fvgui model --use`, or run `fvgui model --reset`."
         )
 
-    def under(self, other: "SettingsFile") -> dict[Path, Content]:
-        """The same settings under another key."""
-        return other._sealed(self.read()) if self._path.exists() else {}
-
     def _model_path(self, model: VaultModel) -> Path:
         return self._models / f"{model.digest}.onnx"
-
-    def _commit_model(self, model: VaultModel | None, copy: dict[Path, Content], entry: AuditEntry) -> None:
-        with self._changes.writing():
-            unused = [path for path in self._models.glob("*.onnx") if path not in copy]
-            writes = copy | self._sealed(replace(self.read(), model=model))
-            self._changes.commit(writes.items(), unused, [entry])
-
-    def _sealed(self, settings: Settings) -> dict[Path, Content]:
-        return {self._path: seal_file(self._key, SETTINGS, {"settings": to_json(settings).encode()})}

@@ -44,7 +44,7 @@ class VaultFiles:
         self.changes = Changes(folder, key, lock)
         self.people = PersonFiles(folder, key)
         self.fingers = FingerFiles(folder, key, self.people)
-        self.index = SketchIndex(folder, key, self.fingers, self.people, self.changes)
+        self.index = SketchIndex(key, self.fingers, self.people, self.changes)
         self.attempts, self.audit = SealedLines(folder / ATTEMPTS, key), SealedLines(folder / AUDIT, key)
         self.imprints = ImprintFiles(folder, key)
         self.settings = SettingsFile(folder, key, self.changes)

@@ -23,7 +23,7 @@ def fuse(maps, weights, shown=None):
 
 
 def test_similarity_counts_equal_bits_in_the_overlap_only():
-    first, second = np.array([[1, 1], [0, 1], [0, 0]]), np.array([[1, 0], [0, 1], [1, 1]])
+    first, second = np.uint8([[0b11111111], [0b0101], [0]]), np.uint8([[0b11110000], [0b0101], [255]])
     assert weighting.share_of_equal_bits(first, second, np.array([True, True, False])) == 3 / 4
 
 

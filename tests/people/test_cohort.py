@@ -50,7 +50,7 @@ def test_a_cohort_that_an_earlier_engine_stored_is_rebuilt_and_still_guards(tmp_
     people = People(vault_of(tmp_path / "vault", earlier, ENROLLED, marked).path, engine)
     assert "match" not in causes(people)
     people.decide(people.extract(image(10, 1)), Claim("P10"))
-    assert all(each.is_made_by(engine.fingerprints.features) for each in people.listing().cards)
+    assert all(each.fingerprint == engine.fingerprints.features for each in people.listing().cards)
 
 
 def test_on_clean_glass_it_takes_nothing_even_if_the_finger_is_on_file_twice(engine):

@@ -44,9 +44,13 @@ def index_files(people):
 
 def names_in_index(people):
     index = store_of(people).files.index
-    index._fingerprint = people.engine.fingerprints.shortlist
     parts = (index._read(path.name) for path in index_files(people))
-    return {entry.summary.label.person for part in parts for entry in part.values()}
+    return {
+        entry.summary.label.person
+        for part in parts
+        for entry in part.values()
+        if entry.sketched_by == people.engine.fingerprints.shortlist
+    }
 
 
 def test_a_small_vault_writes_no_index(people):
@@ -55,7 +59,8 @@ def test_a_small_vault_writes_no_index(people):
 
 
 def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
-    monkeypatch.setattr("fvgui.people.recognition.LOOKED_AT", 0)  # A cohort would open a fixed number more.
+    for module in ("recognition", "upkeep"):  # A cohort would open a fixed number more.
+        monkeypatch.setattr(f"fvgui.people.{module}.LOOKED_AT", 0)
     read, opened = finger_files.read_first, []
     monkeypatch.setattr(
         finger_files,
@@ -66,6 +71,20 @@ def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
     assert set(opened) == {file_of(indexed, BEN)}
     assert names_in_index(indexed) == {"Ana", "Ben"}
     assert not any(b"Ana" in content or b"Ben" in content for content in index_files(indexed).values())
+
+
+def test_a_list_opens_no_record_whichever_engine_made_the_index(indexed, monkeypatch):
+    monkeypatch.setattr(finger_files, "read_first", None)
+    other = People(indexed.path, Engine(parameters=replace(DEFAULTS, feature_revision=0)))
+    assert other.listing().labels == [ANA, BEN]
+
+
+def test_a_search_adds_the_sketches_to_an_index_that_a_list_made(people, monkeypatch):
+    monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 2)
+    people.listing()
+    assert index_files(people)
+    assert found(again(people), 2) == BEN
+    assert names_in_index(people) == {"Ana", "Ben"}
 
 
 def test_an_index_from_before_a_change_is_not_trusted(indexed):

@@ -12,11 +12,13 @@ import pytest
 import fvgui
 from fvgui.datasets.exporting import ExportChoice, export_set
 from fvgui.domain.erasure import without_names
+from fvgui.domain.person import Label
 from fvgui.domain.verdict import Claim, Origin
+from fvgui.people.gate import NotAllowed
 from fvgui.people.people import People
 from tests.fingers import BEN, enrol, samples
 from tests.people.test_consent import exported_people, imported
-from tests.studies import captures_of, file_unchecked, holds_text, study_of, visit
+from tests.studies import INDEX, RING, captures_of, file_unchecked, holds_text, study_of, visit
 
 ANA = "Ana Smith"
 WRITING_CALLS = {
@@ -156,3 +158,26 @@ def test_what_a_killed_copy_leaves_is_removed_at_the_next_use(lab, tmp_path, eng
     assert (subprocess.run(command).returncode, len(list(out.iterdir()))) == (9, 2)
     People(lab.path, engine).listing()
     assert list(out.iterdir()) == [bystander]
+
+
+def test_a_withdrawal_erases_the_same_finger_under_a_name_without_consent(tmp_path, engine):
+    lab = study_of(tmp_path / "lab", engine, "Pia", "Quinn")
+    alias, other_finger = Label("Demo", INDEX), Label("Demo", RING)
+    lab.enrol(Label("Pia", INDEX), samples(lab, 1, [0, 1]))
+    lab.enrol(alias, samples(lab, 1, [2, 3]), allow_duplicate=True)
+    lab.enrol(Label("Quinn", INDEX), samples(lab, 1, [4]), allow_duplicate=True)
+    lab.enrol(other_finger, samples(lab, 2))
+    lab.copies.export_person("Demo", tmp_path / "export")
+    receipt = lab.delete(Claim("Pia"))
+    assert lab.listing().labels == [other_finger, Label("Quinn", INDEX)]
+    assert f"other enrolment, as {alias}" in receipt.text
+    assert "Quinn (left index) shows the same finger, and stays" in receipt.text
+    assert str(tmp_path / "export") in receipt.text
+    with pytest.raises(NotAllowed, match="withdrew"):
+        lab.enrol(alias, samples(lab, 1, [2, 3]), allow_duplicate=True)
+
+
+def test_deleting_one_of_two_names_of_a_finger_keeps_the_other(people):
+    people.enrol(twin := Label("Anna", INDEX), samples(people, 1, [4]), allow_duplicate=True)
+    assert str(twin) in people.delete(Claim("Ana")).warnings[0]
+    assert twin in people.listing().labels

@@ -108,7 +108,7 @@ def test_settings_of_format_1_are_read_and_written_by_these_very_names(old):
     settings = vault.settings.read()
     assert settings.model.calibration == Calibration(0.6, 1e-4, 0.05, 1e-5, 0.3, ((0.4, 0.5),))
     assert settings.calibration_for("1-ab").note == "lab"
-    vault.settings.set_calibrations(settings.calibrations, DiskStore(old.path).entry("calibrated"))
+    vault.settings.save(settings, DiskStore(old.path).entry("calibrated"))
     assert json.loads(read_all(vault.key, path)["settings"]) == stored
 
 

@@ -69,6 +69,11 @@ def describe(
         imprints=np.array(imprints, np.uint8),
         places=_places(strip),
     )
+    return both_ways(features)
+
+
+def both_ways(features: Features) -> Features:
+    """The features as a probe needs them, which may point either way."""
     return replace(features, turned=Deferred(partial(_end_for_end, features)))
 
 

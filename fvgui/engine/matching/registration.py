@@ -97,12 +97,16 @@ def all_laid_together(
     """`laid_together` for many pairs at once, which is quicker."""
     if not pairs:
         return []
-    settings, layout = MatchSettings(), patch_layout(MatchSettings(), parameters)
     # Only the moving finger may turn. Where it can, `Pairing.turned` takes it anyway.
     pairings = [
         Pairing(fixed if moving.turned else fixed.one_way(), moving, False) for fixed, moving in pairs
     ]
-    found = register(pairings, settings, parameters)
+    return as_laid(register(pairings, MatchSettings(), parameters), parameters)
+
+
+def as_laid(found: Registered, parameters: ScoreParameters) -> list[tuple[Features, Array, float]]:
+    """What `laid_together` gives, for pairs that were registered with the default settings."""
+    layout = patch_layout(MatchSettings(), parameters)
     return [
         (pairing.moving, matched_cells(layout, found.grid.shifts[i], found.transforms[i]), agreement)
         for i, (pairing, agreement) in enumerate(

@@ -1,6 +1,6 @@
 """Builds a template from a finger's samples, and improves it with accepted probes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
@@ -11,7 +11,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.features import pack, unpack
-from fvgui.engine.matching.registration import all_laid_together
+from fvgui.engine.matching.registration import Pairing, all_laid_together
 from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.templates import weighting
@@ -26,9 +26,13 @@ def generate(
     others: Sequence[Features],
     parameters: ScoreParameters,
     kind: TemplateKind = TemplateKind.WEIGHTED,
+    known: Mapping[Pair, Laid] | None = None,
 ) -> Template:
-    """Builds a finger's first template. `others` are other fingers, for the weights."""
-    laid = _Alignments(samples, others, parameters)
+    """Builds a finger's first template. `others` are other fingers, for the weights.
+
+    `known` has the pairs that are registered already.
+    """
+    laid = _Alignments(samples, others, parameters, known or {})
     weights, anchor = sample_weights(kind, laid.among, laid.to_others, parameters)
     return _fused(laid.on(anchor), weights, anchor)
 
@@ -49,7 +53,7 @@ def improve(
     """The template from the original enrolment and every probe kept since."""
     if not probes:
         return enrolled
-    laid = _Alignments([enrolled.features, *probes], others, parameters)
+    laid = _Alignments([enrolled.features, *probes], others, parameters, {})
     weights = weighting.improvement_weights(laid.among, laid.to_others, enrolled.sample_count, parameters)
     return replace(_fused(laid.on(0), weights, 0, enrolled.shares), sample_count=enrolled.sample_count)
 
@@ -58,36 +62,45 @@ class _Alignments:
     """A template's members, laid on each other and on some other fingers."""
 
     def __init__(
-        self, members: Sequence[Features], others: Sequence[Features], parameters: ScoreParameters
+        self,
+        members: Sequence[Features],
+        others: Sequence[Features],
+        parameters: ScoreParameters,
+        known: Mapping[Pair, Laid],
     ) -> None:
         self._members, self._parameters = members, parameters
-        self._laid: dict[Pair, Laid] = {}
+        self._laid = dict(known)
         others = others[: parameters.others_sampled]
-        self._lay([*combinations(members, 2), *product(members, others)])
+        pairs = {(i, j): _as_matched(members[i], members[j]) for i, j in combinations(range(len(members)), 2)}
+        self._lay([*pairs.values(), *product(members, others)])
         self.among = np.eye(len(members))
         """Members × members: their similarities."""
-        for i, j in combinations(range(len(members)), 2):
-            self.among[i, j] = self.among[j, i] = self._similarity(members[i], members[j])
+        for (i, j), pair in pairs.items():
+            self.among[i, j] = self.among[j, i] = self._similarity(*pair)
         self.to_others = np.array([[self._similarity(each, other) for other in others] for each in members])
         """Members × other fingers."""
 
     def on(self, anchor: int) -> list[Features]:
         """Every member on the anchor's grid, so that they can be summed cell by cell."""
         base = self._members[anchor]
-        self._lay([(base, each) for each in self._members[:anchor]])
+        self._lay([(base, each) for i, each in enumerate(self._members) if i != anchor])
         return [
             base if i == anchor else _warped(self._laid[base, each]) for i, each in enumerate(self._members)
         ]
 
     def _lay(self, pairs: Sequence[Pair]) -> None:
-        self._laid |= zip(pairs, all_laid_together(pairs, self._parameters), strict=True)
+        new = [pair for pair in pairs if pair not in self._laid]
+        self._laid |= zip(new, all_laid_together(new, self._parameters), strict=True)
 
     def _similarity(self, fixed: Features, other: Features) -> float:
         moving, sources, _ = self._laid[fixed, other]
         overlap = (fixed.confidence > 0) & (_moved(moving.confidence, sources) > 0)
-        return weighting.share_of_equal_bits(
-            unpack(fixed.bits), unpack(_moved(moving.bits, sources)), overlap
-        )
+        return weighting.share_of_equal_bits(fixed.bits, _moved(moving.bits, sources), overlap)
+
+
+def _as_matched(first: Features, second: Features) -> Pair:
+    """In the order in which the matcher registers them. A template cannot turn, so it holds still."""
+    return Pairing.of(first, second).pair if first.turned else (first, second)
 
 
 def _fused(

@@ -29,12 +29,14 @@ def sketch_of(features: Features, parameters: ShortlistParameters) -> bytes:
     return np.rint(waves * scale).clip(-most, most).astype(np.int8).tobytes()
 
 
-def shortlist(sketches: Sequence[bytes], probe: Features, parameters: ShortlistParameters) -> Array:
-    """The places of the sketches that are most like the probe, in rising order."""
+def shortlist(
+    sketches: Sequence[bytes], probe: Features, parameters: ShortlistParameters, most: int = 0
+) -> Array:
+    """The places of the sketches that are most like the probe, in rising order. `most` asks for fewer."""
     chosen, (fewest, share) = np.arange(len(sketches)), parameters.second_pass_size
     for search, kept in (
         (parameters.first_pass, max(fewest, round(share * len(sketches)))),
-        (parameters.second_pass, parameters.shortlist),
+        (parameters.second_pass, most or parameters.shortlist),
     ):
         if len(chosen) > kept:
             best = np.sort(np.argpartition(-likeness(sketches, probe, search, parameters), kept)[:kept])

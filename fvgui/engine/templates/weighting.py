@@ -13,9 +13,10 @@ _CHANCE = 0.5
 
 
 def share_of_equal_bits(first: Array, second: Array, overlap: Array) -> float:
-    """The paper's d, for aligned cells × bits."""
-    equal = (first == second)[overlap]
-    return np.count_nonzero(equal) / equal.size if equal.size else _CHANCE
+    """The paper's d, for aligned cells × packed bits."""
+    compared = 8 * first.shape[-1] * np.count_nonzero(overlap)
+    differing = np.bitwise_count(first ^ second).reshape(overlap.size, -1).compress(overlap.ravel(), axis=0)
+    return 1 - int(differing.sum()) / compared if compared else _CHANCE
 
 
 def own_similarity(among: Array) -> Array:

@@ -22,6 +22,8 @@ _USUAL = 0.1
 """On clean glass, strangers' median score is 0.08, and rarely more than this."""
 _TAIL_GAIN = 2.5
 """The best strangers' scores rise about so many times as far as the median does."""
+_WIDEST_GAP = 0.2
+"""Marks help a stranger only if the template has them too, so a probe's median is never so far above its."""
 
 
 def cohort_among(fingers: Iterable[RecordSummary], own: RecordSummary) -> list[RecordSummary]:
@@ -32,12 +34,23 @@ def cohort_among(fingers: Iterable[RecordSummary], own: RecordSummary) -> list[R
     return sorted(others, key=lambda each: abs(each.enrolled_at - own.enrolled_at))[:SIZE]
 
 
-def shared_score(engine: Engine, reference: Features, probe: Features, cohort: Sequence[Features]) -> float:
-    """How much of a pair's score may be the sensor's, and not the finger's. It is 0 on clean glass."""
+def shared_score(
+    engine: Engine, reference: Features, probe: Features, cohort: Sequence[Features], margin: float = 0.0
+) -> float:
+    """How much of a pair's score may be the sensor's, and not the finger's. It is 0 on clean glass.
+
+    `margin` is how far the pair passes. If no probe could use that up, this one is not compared.
+    """
     if len(cohort) < _FEWEST:
         return 0.0
-    likeness = (_likeness(engine, reference, cohort) + _likeness(engine, probe, cohort)) / 2
-    return _TAIL_GAIN * max(0.0, likeness - _USUAL)
+    own = _likeness(engine, reference, cohort)
+    if margin > (most := _share(own, own + _WIDEST_GAP)):
+        return most
+    return _share(own, _likeness(engine, probe, cohort))
+
+
+def _share(reference_likeness: float, probe_likeness: float) -> float:
+    return _TAIL_GAIN * max(0.0, (reference_likeness + probe_likeness) / 2 - _USUAL)
 
 
 _likenesses: WeakKeyDictionary[Features, tuple[list[ref[Features]], float]] = WeakKeyDictionary()

@@ -13,7 +13,10 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.engine.describing.duplicates import is_same_picture
 from fvgui.engine.glass.pattern import Glass, imprint_of
+from fvgui.engine.matching.registration import Pairing, as_laid
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.pipeline import Engine
+from fvgui.engine.templates.building import Laid
 from fvgui.people.policy.scoring import DOUBT_DECADES, behind_marks, print_objection
 
 MAX_SAMPLES = 100
@@ -61,6 +64,10 @@ class Selection:
     """Where each of `samples` stood among those offered."""
     left_out: Mapping[int, str]
     """The reason for each of the others."""
+    scores: Array
+    """Those of `samples` against each other."""
+    laid: Mapping[Pair, Laid]
+    """Each pair as it was registered, which the template uses again."""
 
 
 def check_sample_count(count: int) -> None:
@@ -94,7 +101,7 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
             left_out,
         )
 
-    scores, is_print = _compared(engine, list(distinct.values()))
+    scores, is_print, laid = _compared(engine, list(distinct.values()))
     # Prints are left out first, or enough of them would outvote the finger that they copy.
     left_out |= {
         index: Doubt.PRINT.words for index, flagged in zip(distinct, is_print, strict=True) if flagged
@@ -103,7 +110,8 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
     if not distinct:
         raise TryAgain(Doubt.PRINT.words, left_out)
     indices, scores = list(distinct), scores[np.ix_(~is_print, ~is_print)]
-    kept = tuple(indices[i] for i in largest_agreeing_group(scores, engine.strict))
+    group = largest_agreeing_group(scores, engine.strict)
+    kept = tuple(indices[i] for i in group)
     if 2 * len(kept) <= len(distinct):
         first, *others = distinct.values()
         if any(_share_marks(engine, sample, [first]) for sample in others):
@@ -118,7 +126,8 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
             left_out,
         )
     left_out |= {index: Doubt.MISMATCHED.words for index in indices if index not in kept}
-    return Selection(tuple(distinct[i] for i in kept), kept, dict(sorted(left_out.items())))
+    samples = tuple(distinct[i] for i in kept)
+    return Selection(samples, kept, dict(sorted(left_out.items())), scores[np.ix_(group, group)], laid)
 
 
 def objection_to(engine: Engine, sample: Sample, so_far: Sequence[Sample]) -> Doubt | None:
@@ -176,13 +185,16 @@ def _repeats(engine: Engine, sample: Sample, earlier: Iterable[Sample]) -> bool:
     return any(is_same_picture(sample, other, engine.parameters) for other in earlier)
 
 
-def _compared(engine: Engine, samples: Sequence[Sample]) -> tuple[Array, Array]:
-    """Returns the n×n scores, and for each sample whether it is a print of another."""
+def _compared(engine: Engine, samples: Sequence[Sample]) -> tuple[Array, Array, dict[Pair, Laid]]:
+    """Returns the n×n scores, for each sample whether it is a print of another, and each pair as it lies."""
     features = [sample.features for sample in samples]
     scores, is_print = np.eye(len(features)), np.zeros(len(features), bool)
+    laid: dict[Pair, Laid] = {}
     for i in range(1, len(features)):
         matches = engine.matches(features[:i], features[i])
         scores[i, :i] = scores[:i, i] = matches.scores
         is_print[:i] |= matches.reference_is_print
         is_print[i] |= matches.probe_is_print.any()
-    return scores, is_print
+        pairs = (Pairing.of(each, features[i]).pair for each in features[:i])
+        laid |= zip(pairs, as_laid(matches.registered, engine.parameters), strict=True)
+    return scores, is_print, laid

@@ -1,6 +1,6 @@
 """When an accepted probe may improve a template, and what the template then is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fvgui.domain.image import digest_of
@@ -8,10 +8,11 @@ from fvgui.domain.record import Reference
 from fvgui.domain.sample import Features, Sample
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.duplicates import is_same_picture
+from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import Parameters
 from fvgui.engine.pipeline import Engine
 from fvgui.engine.prints import SUSPECT
-from fvgui.engine.templates.building import generate, improve
+from fvgui.engine.templates.building import Laid, generate, improve
 from fvgui.people.policy.cohort import shared_score
 from fvgui.people.policy.scoring import learning_gate
 
@@ -49,9 +50,10 @@ def enrol_finger(
     others: Sequence[Features],
     parameters: Parameters,
     kind: TemplateKind = TemplateKind.WEIGHTED,
+    laid: Mapping[Pair, Laid] | None = None,
 ) -> TemplateWithSamples:
     """Builds a finger's first template. `others` are other fingers' templates, for the weights."""
-    template = generate([sample.features for sample in samples], others, parameters, kind)
+    template = generate([sample.features for sample in samples], others, parameters, kind, laid)
     return TemplateWithSamples(tuple(samples), template, template, parameters)
 
 
@@ -97,5 +99,5 @@ def with_learned(
 ) -> TemplateWithSamples:
     """The finger with its template made anew, from the enrolment and these probes."""
     probes = [sample.features for sample in learned]
-    template = improve(finger.enrolment, probes, others, finger.parameters) if probes else finger.enrolment
+    template = improve(finger.enrolment, probes, others, finger.parameters)
     return replace(finger, template=template, learned=tuple(learned))
