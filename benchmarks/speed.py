@@ -1,126 +1,164 @@
-"""Times the engine on one core: its stages, its decisions and a whole process.
+"""Times all the work that someone waits for, beside another commit and beside bob.bio.vein.
 
-    python benchmarks/speed.py DIR [--beside CHECKOUT] [--peer PYTHON]
+    python benchmarks/speed.py SDUMLA [--beside CHECKOUT] [--peer PYTHON] [--only PART...]
 
 CHECKOUT holds another commit of fvgui, which takes turns with this one. PYTHON belongs to an environment with
-bob.bio.vein.
+bob.bio.vein. Run it on a quiet machine, or else with --cpu. A figure that is taken in rounds is the least of
+them, since a busy machine only ever adds time.
 """
 
 import argparse
 import json
 import os
-import statistics
+import resource
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from fvgui.capture.images import read_image
+from faults import behind
+from scratch import own_keys
+
+from fvgui.capture.images import write_image
 from fvgui.datasets.survey import survey_folder
-from fvgui.engine.describing.features import (
-    INPUT,
-    PRESENCE,
-    PRESENCE_OUTPUTS,
-    Reading,
-    describe,
-    load_vein_network,
-)
-from fvgui.engine.describing.quality import measure_quality
-from fvgui.engine.describing.strip import unwrap
-from fvgui.engine.finding.finder import Finder
-from fvgui.engine.finding.frame import Frame
-from fvgui.engine.glass.check import MarkChecker
-from fvgui.engine.lamp_bands import without_bands
-from fvgui.engine.matching.registration import laid_together
-from fvgui.engine.networks import Network
-from fvgui.engine.parameters import DEFAULTS
-from fvgui.engine.pipeline import SHIPPED_MODEL
 
-FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 200, 12, 5, 9
 HERE = Path(__file__).resolve().parent
+PARTS = "decisions", "marks", "imports", "evaluate", "watch", "compare", "busy", "lists"
+FINGERS, MARKED_FINGERS, PEER_IMAGES, ROUNDS, PROCESS_RUNS = 120, 70, 8, 3, 7
+Times = dict[str, float]
 
 
-def timed(name: str, work: Callable[..., Any], *columns: Sequence[Any]) -> tuple[list[Any], float]:
-    results, seconds = [], []
-    for arguments in zip(*columns, strict=True):
-        start = time.perf_counter()
-        results.append(work(*arguments))
-        seconds.append(time.perf_counter() - start)
-    print(f"{name:34}{1e3 * statistics.median(seconds):9.3f} ms")
-    return results, statistics.median(seconds)
+def report(name: str, seconds: float, *others: tuple[str, float]) -> None:
+    def words(seconds: float) -> str:
+        return f"{seconds:.2f} s" if seconds >= 1 else f"{1e3 * seconds:.3g} ms"
+
+    ratios = "".join(f"; {seconds / other:.2f} times {what} ({words(other)})" for what, other in others)
+    print(f"{name:32}{words(seconds):>9}{ratios}", flush=True)
 
 
-def time_stages(images: list[Any]) -> None:
-    folder = SHIPPED_MODEL.parent
-    frames = [Frame(image) for image in images]
-    veins, presence = load_vein_network(SHIPPED_MODEL), Network(folder / PRESENCE, INPUT, PRESENCE_OUTPUTS)
-    timed("lamp bands", without_bands, images)
-    outlines, _ = timed("outline", Finder(folder, DEFAULTS).find, frames)
-    strips, _ = timed("strip", partial(unwrap, parameters=DEFAULTS), frames, outlines)
-    timed("quality", partial(measure_quality, parameters=DEFAULTS), images, strips)
-    readings, _ = timed("reading", lambda strip: Reading.of(strip.brightness, strip.inside, DEFAULTS), strips)
-    timed("presence", lambda reading: presence.run(reading.planes), readings)
-    described, _ = timed("features", partial(describe, veins, parameters=DEFAULTS), strips, readings)
-    firsts, seconds = described[::2], described[1::2]
-    laid, _ = timed(
-        "registering a genuine pair", partial(laid_together, parameters=DEFAULTS), firsts, seconds
-    )
-    check = MarkChecker(folder, DEFAULTS)
-    timed("check for marks", lambda first, found: check(first, *found[:2]), firsts, laid)
-    timed("features end for end", lambda features: features.turned(), firsts)
+class Bench:
+    """Each of `PARTS` is a method, which prints its rows."""
 
+    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
+        self.args, self.scratch = args, scratch
+        self.checkouts = [HERE.parent, *filter(None, [args.beside])]
+        self.fingers = survey_folder(args.folder).fingers
+        self.pairs = [entry.path for finger in self.fingers[:FINGERS] for entry in finger.entries[:2]]
 
-def time_decisions(paths: list[Path], checkouts: list[Path]) -> dict[str, float]:
-    """Each figure is the least of its rounds' medians, since a busy host only ever adds time."""
-    rounds: list[list[dict[str, float]]] = [[] for _ in checkouts]
-    for _ in range(ROUNDS):
-        for checkout, results in zip(checkouts, rounds, strict=True):
-            command, environment = [sys.executable, HERE / "timing.py", *paths], {"PYTHONPATH": str(checkout)}
-            done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, check=True)
-            results.append(json.loads(done.stdout))
-    ours, *others = ({name: min(each[name] for each in results) for name in results[0]} for results in rounds)
-    for name, seconds in ours.items():
-        beside = "".join(
-            f"; beside {1e3 * other[name]:.3f} ms, {seconds / other[name]:.2f} times" for other in others
+    def decisions(self) -> None:
+        ours = self._in_turns("decisions", *self.pairs)
+        if self.args.peer:
+            command = [self.args.peer, HERE / "peer.py", *self.pairs[:PEER_IMAGES]]
+            peer = json.loads(
+                subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1]
+            )
+            for name, seconds in ours.items():
+                theirs = peer["pair"] + (0 if name == "one more pair" else peer["image"])
+                report("bob.bio.vein", theirs, (f"our {name}", seconds))
+
+    def marks(self) -> None:
+        paths = [self.scratch / f"marked-{number}.png" for number in range(MARKED_FINGERS)]
+        for path, finger in zip(paths, self.fingers, strict=False):
+            write_image(path, behind(finger.entries[0].read(), "scratches"))
+        self._in_turns("marks", *paths, rounds=2)
+
+    def imports(self) -> None:
+        folder = self.args.folder
+        people = sorted(path for path in folder.iterdir() if path.is_dir())
+        first, tenth = self.scratch / "first", self.scratch / "tenth"
+        for part, chosen in ((first, people[:1]), (tenth, people[5::10])):
+            for person in chosen:
+                shutil.copytree(person, part / person.name)
+        times = [self._timed(each, "imports", first, tenth, tenth, folder) for each in self.checkouts]
+        ours, *others = (each[str(folder)] for each in times)
+        report("import", ours, *(("the other commit", other) for other in others))
+        share = len(survey_folder(tenth).fingers) / len(self.fingers)
+        growth = (f"{10 * share * each[str(folder)] / each[str(tenth)]:.1f}" for each in times)
+        print(
+            f"{'ten times the fingers':32}{' times as long; the other commit: '.join(growth)} times as long"
         )
-        print(f"{name:34}{1e3 * seconds:9.3f} ms{beside}")
-    return ours
+
+    def evaluate(self) -> None:
+        ours, *others = (
+            self._run(each, "-m", "fvgui", "evaluate", self.args.folder) for each in self.checkouts
+        )
+        report("evaluate", ours, *(("the other commit", other) for other in others))
+
+    def watch(self) -> None:
+        self._in_turns("watch", self.pairs[0], rounds=1)
+
+    def compare(self) -> None:
+        whole, bare = ("-m", "fvgui", "compare", *self.pairs[:2]), ("-c", "import numpy, cv2, onnxruntime")
+        lines = [(HERE.parent, *bare), *((checkout, *whole) for checkout in self.checkouts)]
+        runs = [[self._run(*line) for line in lines] for _ in range(PROCESS_RUNS)]
+        libraries, ours, *others = map(min, zip(*runs, strict=True))
+        beside = (("the other commit", other) for other in others)
+        report("fvgui compare", ours, ("the three libraries' import", libraries), *beside)
+
+    def busy(self) -> None:
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other_program:
+            try:
+                turns = ["API", "command"] * 2
+                runs = [self._timed(HERE.parent, "front_end", which, *self.pairs)[which] for which in turns]
+            finally:
+                other_program.kill()
+        report("the API beside a busy program", min(runs[::2]), ("the command", min(runs[1::2])))
+
+    def lists(self) -> None:
+        command = [sys.executable, HERE / "large_list.py", self.args.large_vault or self.scratch / "large"]
+        subprocess.run(command, env=environment(HERE.parent), check=True)
+
+    def _in_turns(self, work: str, *arguments: str | Path, rounds: int = ROUNDS) -> Times:
+        runs = [[self._timed(each, work, *arguments) for each in self.checkouts] for _ in range(rounds)]
+        ours, *others = (
+            {name: min(each[name] for each in times) for name in times[0]}
+            for times in zip(*runs, strict=True)
+        )
+        for name, seconds in ours.items():
+            report(name, seconds, *(("the other commit", other[name]) for other in others))
+        return ours
+
+    def _timed(self, checkout: Path, work: str, *arguments: str | Path) -> Times:
+        clock = "process_time" if self.args.cpu else "perf_counter"
+        command = [sys.executable, HERE / "timing.py", clock, work, *arguments]
+        done = subprocess.run(command, env=environment(checkout), stdout=subprocess.PIPE, check=True)
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def _run(self, checkout: Path, *arguments: str | Path) -> float:
+        """The seconds of a whole Python process."""
+
+        def now() -> float:
+            return (
+                sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+                if self.args.cpu
+                else time.perf_counter()
+            )
+
+        start, command = now(), [sys.executable, *arguments]
+        subprocess.run(command, cwd=checkout, env=environment(checkout), capture_output=True, check=True)
+        return now() - start
 
 
-def time_processes(paths: list[Path]) -> None:
-    def run(*arguments: str | Path) -> Callable[[int], Any]:
-        return lambda _: subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
-
-    runs = range(PROCESS_RUNS)
-    _, bare = timed("importing the three libraries", run("-c", "import numpy, cv2, onnxruntime"), runs)
-    _, whole = timed("fvgui compare", run("-m", "fvgui", "compare", *paths[:2]), runs)
-    print(f"{'  times the imports':34}{whole / bare:9.2f}")
+def environment(checkout: Path) -> dict[str, str]:
+    """As a user has it, with no limit on threads."""
+    usual = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    return usual | {"PYTHONPATH": os.pathsep.join(filter(None, [str(checkout), usual.get("PYTHONPATH")]))}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--beside", type=Path)
+    parser.add_argument("folder", type=lambda text: Path(text).resolve())
+    parser.add_argument("--beside", type=lambda text: Path(text).resolve())
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--cpu", action="store_true", help="count the processor's time, not the clock's")
+    parser.add_argument("--large-vault", type=Path, help="keep the large vault here, which saves two minutes")
     args = parser.parse_args()
-    paths = [
-        entry.path for finger in survey_folder(args.folder).fingers[:FINGERS] for entry in finger.entries[:2]
-    ]
-    print(f"{len(paths)} images; medians")
-    time_stages([read_image(path) for path in paths])
-    ours = time_decisions(paths, [HERE.parent, *filter(None, [args.beside])])
-    time_processes(paths)
-    if args.peer:
-        command = [args.peer, HERE / "peer.py", *paths[:PEER_IMAGES]]
-        peer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1])
-        for name, theirs, mine in (
-            ("decision", peer["image"] + peer["pair"], ours["accept, image against a sample"]),
-            ("pair", peer["pair"], ours["one more pair"]),
-        ):
-            print(f"{'bob.bio.vein, ' + name:34}{1e3 * theirs:9.3f} ms, {theirs / mine:.1f} times as long")
+    with own_keys() as scratch:
+        bench = Bench(args, scratch)
+        for part in args.only:
+            getattr(bench, part)()
 
 
 if __name__ == "__main__":

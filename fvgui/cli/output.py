@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.text import on_one_line
 
 if TYPE_CHECKING:
     from fvgui.domain.verdict import Verdict
@@ -68,11 +68,8 @@ def _abandon(stream: TextIO) -> None:
 
 def _write(stream: TextIO, lines: Iterable[object]) -> None:
     """Writes lines with control characters escaped, so that no name steers the terminal or fakes a result."""
-    unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
     try:
-        stream.writelines(
-            re.sub(unsafe, lambda found: ascii(found[0])[1:-1], str(line)) + "\n" for line in lines
-        )
+        stream.write("".join(f"{on_one_line(str(line))}\n" for line in lines))
         stream.flush()
     except OSError:
         _abandon(stream)
@@ -152,21 +149,23 @@ def local_time(time: datetime) -> str:
 def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
     """Prints one JSON object a line, or else a table headed by the keys."""
     if as_json:
-        for row in rows:
-            print_json(row)
+        show(*map(json.dumps, rows))
     elif rows:
-        table = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
-        widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-        show(*("  ".join(map(_padded, line, widths)).rstrip() for line in table))
+        columns = (_column([key, *(row[key] for row in rows)]) for key in rows[0])
+        show(*map(str.rstrip, map("  ".join, zip(*columns, strict=True))))
+
+
+def _column(values: list[object]) -> list[str]:
+    """The values as text of one width."""
+    texts = [value if isinstance(value, str) else _cell(value) for value in values]
+    widths = [len(text) if text.isascii() else _width(text) for text in texts]
+    widest = max(widths)
+    return [text + " " * (widest - width) for text, width in zip(texts, widths, strict=True)]
 
 
 def _width(text: str) -> int:
     """The columns that a text takes in a terminal, where East Asian characters take two."""
     return len(text) + sum(unicodedata.east_asian_width(c) in "WF" for c in text if not c.isascii())
-
-
-def _padded(text: str, width: int) -> str:
-    return text + " " * (width - _width(text))
 
 
 def _cell(value: object) -> str:

@@ -1,16 +1,15 @@
 """What an erasure did, and which copies are left to erase by hand."""
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from fvgui.domain.audit import AuditEntry
 from fvgui.domain.person import Finger, Handover, Label, Person
+from fvgui.domain.text import on_one_line
 from fvgui.domain.wording import counted
 
 RECEIPT_TITLE = "fvgui: receipt of an erasure"
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Receipt:
         for handover in self.person.handovers:
             if handover.recipient:
                 warnings.append(f"Ask {handover.recipient} to delete {part}{_pseudonym(handover)}.")
-        return [*map(_on_one_line, [*warnings, *self.gaps])]
+        return [*map(on_one_line, [*warnings, *self.gaps])]
 
     @property
     def erased(self) -> list[str]:
@@ -85,7 +84,7 @@ class Receipt:
                 "",
                 "The vault keeps only keyed hashes, so that no list, import or merge brings them back.",
             ]
-        return "\n".join(map(_on_one_line, lines)) + "\n"
+        return "\n".join(map(on_one_line, lines)) + "\n"
 
     def _alias(self, copy: AuditEntry) -> str:
         """The pseudonyms under which a copy has this person, as part of a sentence."""
@@ -96,8 +95,3 @@ class Receipt:
 def _pseudonym(handover: Handover) -> str:
     mistake = ", under which some of their images were filed by mistake" if handover.is_misfiled else ""
     return handover.pseudonym + mistake
-
-
-def _on_one_line(text: str) -> str:
-    """Escapes control characters, so that no path can split a line or fake one."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

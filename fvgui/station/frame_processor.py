@@ -28,6 +28,7 @@ from fvgui.station.placements import (
     State,
 )
 from fvgui.station.pulse_wait import PulseWait
+from fvgui.station.quiet import Quiet
 from fvgui.station.stack import LONGEST_WAIT, Stack, is_alike
 
 _FRAMES_PER_LOOK = 5
@@ -59,6 +60,8 @@ class FrameProcessor:
         self._hints = SteadyHint()
         self._breaks = 0
         self._looked_at = math.inf
+        self._quiet = Quiet()
+        self._view = LiveView()
 
     def look(
         self, frames: Sequence[TimedFrame], engine: Engine, glass: Glass
@@ -71,6 +74,9 @@ class FrameProcessor:
             self.flow.restart_settling()
             stack.restart()
         self._looked_at, self._breaks = frame.time, frame.breaks
+        if self._is_quiet(frame, engine, glass):
+            stack.restart()
+            return replace(self._view, frame=frame.image), events
         for each in frames:
             stack.add(each.image, each.time, each.exposure)
         has_moved, self._rested_at = stack.started_at != self._rested_at, stack.started_at
@@ -87,7 +93,7 @@ class FrameProcessor:
         events += self._announced(self.flow.see(observation))
         if pulse_wait := self.pulse_wait:
             events += pulse_wait.listen(stack.small_frames, self._feed.checks_pulse, self.is_drawn)
-        view = LiveView(
+        self._view = LiveView(
             frame=frame.image,
             sample=sample,
             state=self.flow.state,
@@ -96,12 +102,20 @@ class FrameProcessor:
             liveness=pulse_wait.liveness if pulse_wait else None,
             hint=self._hints.after(self._hint(frame, found, observation), frame.time),
         )
-        return view, events
+        return self._view, events
 
     def interrupt(self) -> list[Event]:
         """Ends the placement, as after a fault. Its finger must still be lifted before the next decision."""
         self._stack.restart()
+        self._quiet.restart()
         return self._announced(self.flow.fault())
+
+    def _is_quiet(self, frame: TimedFrame, engine: Engine, glass: Glass) -> bool:
+        """Whether the sensor has been empty and unchanged for long, so that a search would find the same."""
+        if self.flow.state is not State.WAITING or not self._is_film:
+            self._quiet.restart()
+            return False
+        return self._quiet.holds(frame.image, frame.time, (self._feed.settings, engine, glass))
 
     @property
     def _is_in_doubt(self) -> bool:
