@@ -69,6 +69,8 @@ class Tuning:
 
     def warnings(self) -> list[str]:
         """What the vault's settings ask for and do not get."""
+        if self._settings() == Settings():
+            return []
         states = {LAPSED: self.has_lapsed(), OUTDATED: self.has_outdated_model()}
         return [warning for warning, holds in states.items() if holds]
 

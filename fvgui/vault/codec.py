@@ -4,7 +4,7 @@ import json
 import math
 import zlib
 from collections.abc import Mapping
-from datetime import datetime
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -13,58 +13,14 @@ import numpy as np
 
 from fvgui.domain.image import Array, Image, digest_of
 from fvgui.domain.imprint import Imprint
-from fvgui.domain.person import Finger, FingerId, Label
+from fvgui.domain.person import Finger, FingerId
 from fvgui.domain.record import Change, Record, RecordSummary, Reference, StoredImage
 from fvgui.domain.sample import FEATURE_ARRAYS, Features
 from fvgui.domain.template import Template
 from fvgui.files import to_json
 
 SUMMARY = "card"
-
-
-class _SummaryFacts(msgspec.Struct):
-    """The fields of a `RecordSummary` that are stored as they are."""
-
-    person_id: str
-    samples: int
-    improvements: int
-    sensors: tuple[str, ...]
-    enrolled_at: datetime
-    changed_at: datetime
-    fingerprint: str
-
-
-class _EnrolmentFacts(msgspec.Struct):
-    weights: tuple[float, ...]
-    sample_count: int
-
-
-class _ImageFacts(msgspec.Struct):
-    sensor: str
-    time: datetime
-
-
-class _Details(msgspec.Struct):
-    enrolled: list[_ImageFacts]
-    learned: list[_ImageFacts]
-    history: tuple[Change, ...]
-    retired: tuple[str, ...]
-
-
-class _ImprintFacts(msgspec.Struct):
-    size: tuple[int, int]
-    peers: int
-    fingerprint: str
-
-
-def _facts_of(value: object, kind: type[msgspec.Struct]) -> dict[str, Any]:
-    """The attributes of `value` that `kind` names."""
-    return {name: getattr(value, name) for name in kind.__struct_fields__}
-
-
-def _fields(facts: Mapping[str, Any], kind: type[msgspec.Struct]) -> dict[str, Any]:
-    """The facts that `kind` names, each as its own type."""
-    return msgspec.structs.asdict(msgspec.convert(facts, kind))
+_SUMMARY_FACTS = "person_id", "samples", "improvements", "sensors", "enrolled_at", "changed_at", "fingerprint"
 
 
 def to_png(image: Image) -> bytes:
@@ -89,82 +45,69 @@ def image_digests(record: Record) -> dict[StoredImage, str]:
 
 def encode_record(record: Record) -> dict[str, bytes]:
     """Gives the content of each of a finger's datasets."""
-    datasets = {SUMMARY: _encode_summary(record.summary)}
-    if (template := record.enrolment) is not None:
-        packed = pack(_facts_of(template, _EnrolmentFacts), {"shares": template.shares})
-        datasets["enrolment"] = zlib.compress(packed, 1)
+    arrays = {}
+    if reference := record.summary.reference:
+        arrays = _feature_arrays("current", reference.current) | _feature_arrays(
+            "enrolled", reference.enrolled
+        )
+    datasets = {SUMMARY: pack(summary_facts(record.summary), arrays)}
+    if template := record.enrolment:
+        facts = {"weights": template.weights, "sample_count": template.sample_count}
+        datasets["enrolment"] = zlib.compress(pack(facts, {"shares": template.shares}), 1)
     details: dict[str, Any] = {"retired": record.retired, "history": record.history}
     for kind, images in (("enrolled", record.enrolled_images), ("learned", record.learned_images)):
-        details[kind] = [_facts_of(image, _ImageFacts) for image in images]
+        details[kind] = [{"sensor": image.sensor, "time": image.time} for image in images]
         datasets |= {f"{kind}-{number}": image.png for number, image in enumerate(images, 1)}
     return datasets | {"details": to_json(details).encode()}
 
 
 def decode_record(datasets: Mapping[str, bytes]) -> Record:
-    summary, details = (
-        decode_summary(datasets[SUMMARY]),
-        msgspec.convert(json.loads(datasets["details"]), _Details),
-    )
-    enrolled, learned = (
-        tuple(
-            StoredImage(datasets[f"{kind}-{n}"], each.sensor, each.time) for n, each in enumerate(images, 1)
-        )
-        for kind, images in (("enrolled", details.enrolled), ("learned", details.learned))
-    )
-    enrolment = None
-    if summary.reference is not None:
+    summary, details, enrolment = decode_summary(datasets[SUMMARY]), json.loads(datasets["details"]), None
+
+    def images(kind: str) -> tuple[StoredImage, ...]:
+        found = [each | {"png": datasets[f"{kind}-{number}"]} for number, each in enumerate(details[kind], 1)]
+        return msgspec.convert(found, tuple[StoredImage, ...])
+
+    if summary.reference:
         facts, arrays = unpack(zlib.decompress(datasets["enrolment"]))
         features = summary.reference.enrolled or summary.reference.current
-        enrolment = Template(features, arrays["shares"], **_fields(facts, _EnrolmentFacts))
-    return Record(summary, enrolled, learned, details.retired, details.history, enrolment)
+        enrolment = Template(features, arrays["shares"], tuple(facts["weights"]), facts["sample_count"])
+    history = msgspec.convert(details["history"], tuple[Change, ...])
+    return Record(
+        summary, images("enrolled"), images("learned"), tuple(details["retired"]), history, enrolment
+    )
 
 
 def summary_facts(summary: RecordSummary) -> dict[str, Any]:
     """All that a summary says, but for its person's name and its arrays."""
-    return {"finger": summary.label.finger, **_facts_of(summary, _SummaryFacts)}
-
-
-def _encode_summary(summary: RecordSummary) -> bytes:
-    arrays: dict[str, Array] = {}
-    if summary.reference is not None:
-        arrays |= _feature_arrays("current", summary.reference.current)
-        if summary.reference.enrolled is not None:
-            arrays |= _feature_arrays("enrolled", summary.reference.enrolled)
-    return pack(summary_facts(summary), arrays)
+    return {"finger": summary.label.finger, **{name: getattr(summary, name) for name in _SUMMARY_FACTS}}
 
 
 def decode_summary(data: bytes) -> RecordSummary:
     """The summary's label has no name yet, since only the person's record holds that."""
     facts, arrays = unpack(data)
+    facts |= {"label": {"person": "", "finger": facts["finger"]}, "reference": None}
     current = _features("current", arrays)
     reference = Reference(current, _features("enrolled", arrays)) if current else None
-    return RecordSummary(
-        Label("", Finger(facts["finger"])), reference=reference, **_fields(facts, _SummaryFacts)
-    )
+    return replace(msgspec.convert(facts, RecordSummary), reference=reference)
 
 
 def encode_imprint(imprint: Imprint) -> bytes:
     owner = [imprint.owner.person_id, imprint.owner.finger] if imprint.owner else None
+    facts = {"owner": owner, "size": imprint.size, "peers": imprint.peers, "fingerprint": imprint.fingerprint}
     arrays = {"detail": imprint.detail, "sketch": imprint.sketch}
-    if imprint.features:
-        arrays |= _feature_arrays("features", imprint.features)
-    return pack({"owner": owner, **_facts_of(imprint, _ImprintFacts)}, arrays)
+    return pack(facts, arrays | _feature_arrays("features", imprint.features))
 
 
 def decode_imprint(data: bytes) -> Imprint:
     facts, arrays = unpack(data)
-    owner = facts["owner"]
-    return Imprint(
-        detail=arrays["detail"],
-        sketch=arrays["sketch"],
-        features=_features("features", arrays),
-        owner=FingerId(owner[0], Finger(owner[1])) if owner else None,
-        **_fields(facts, _ImprintFacts),
-    )
+    owner = facts["owner"] and FingerId(facts["owner"][0], Finger(facts["owner"][1]))
+    planes = arrays["detail"], arrays["sketch"], _features("features", arrays)
+    return Imprint(tuple(facts["size"]), *planes, facts["fingerprint"], owner=owner, peers=facts["peers"])
 
 
-def _feature_arrays(prefix: str, features: Features) -> dict[str, Array]:
-    return {f"{prefix}.{name}": array for name, array in features.arrays.items()}
+def _feature_arrays(prefix: str, features: Features | None) -> dict[str, Array]:
+    return {f"{prefix}.{name}": array for name, array in features.arrays.items()} if features else {}
 
 
 def _features(prefix: str, arrays: Mapping[str, Array]) -> Features | None:

@@ -183,11 +183,9 @@ class DiskStore:
         return self.files.settings.read() if self.exists else Settings()
 
     def log(self, attempt: Attempt) -> None:
-        with self.writing():
-            files = self.files
-            files.attempts.append(
-                attempt_line(attempt, attempt.person and files.people.id_of(attempt.person))
-            )
+        """The caller holds the vault's lock."""
+        files = self.files
+        files.attempts.append(attempt_line(attempt, attempt.person and files.people.id_of(attempt.person)))
 
     def attempts(self) -> Iterator[Attempt | None]:
         """Newest first, as `audit` is. None stands for an entry that is damaged."""
@@ -200,5 +198,5 @@ class DiskStore:
         return self.files.imprints.read(size) if self.exists else ()
 
     def add_imprint(self, imprint: Imprint, instead_of: Collection[Imprint], most: int) -> None:
-        with self.writing():
-            self.files.imprints.add(imprint, instead_of, most)
+        """The caller holds the vault's lock."""
+        self.files.imprints.add(imprint, instead_of, most)

@@ -12,10 +12,6 @@ class VaultError(FvguiError):
     code = "vault"
 
 
-class NoVault(VaultError):
-    """The folder holds no vault yet."""
-
-
 class MissingKey(VaultError):
     """The vault is sound, but this machine lacks its key. The recovery code supplies it."""
 

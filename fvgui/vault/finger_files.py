@@ -43,12 +43,11 @@ class FingerFiles:
         """Joining text is far quicker than joining paths."""
         self._key, self._people = key, people
         self._summary = lru_cache(_KEPT)(partial(_read_summary, key, self.folder))
+        self.name = lru_cache(_KEPT)(lambda finger: f"{tag_of(key, finger)}.h5")
+        """Of a finger's file."""
         self.forget = self._summary.cache_clear
         self.failures = 0
         """Counts the reads that the system refused, which may work the next time."""
-
-    def name(self, finger: FingerId) -> str:
-        return f"{tag_of(self._key, finger)}.h5"
 
     def path(self, finger: FingerId) -> Path:
         return self.folder / self.name(finger)

@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from fvgui.files import MANIFEST, file_errors, is_vacant, write_atomically
-from fvgui.vault.errors import NoVault, VaultError
+from fvgui.vault.errors import VaultError
 
 FORMAT = 2
 LOCK = "vault.lock"
@@ -38,7 +38,7 @@ def read_manifest(folder: Path) -> Manifest:
     """Reads a folder's manifest, or raises an error that says what the folder is instead."""
     path = folder / MANIFEST
     if is_vacant(folder):
-        raise NoVault(f"There is no vault in {folder} yet. The first enrolment creates it.")
+        raise VaultError(f"There is no vault in {folder} yet. The first enrolment creates it.")
     if not folder.is_dir():
         raise VaultError(f"{folder} is a file, not a vault. A vault is a folder that holds {MANIFEST}.")
     if not path.is_file():
