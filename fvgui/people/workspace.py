@@ -1,5 +1,6 @@
 """What every part of `People` works on: the two stores, the engine, and what memory holds of them."""
 
+import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.glass.pattern import Glass, size_of
 from fvgui.engine.pipeline import Engine
-from fvgui.people.policy.imprints import MOST_IMPRINTS, Addition, admit, with_admitted
+from fvgui.people.policy.imprints import MOST_IMPRINTS, Addition, admit, is_worth_an_imprint, with_admitted
 from fvgui.people.search import sketch
 from fvgui.people.templates import Templates
 from fvgui.people.tuning import Tuning
@@ -63,6 +64,7 @@ class Workspace:
         self._glass = Glass()
         self._unstored = Glass()
         """The imprints of probes and of guests."""
+        self._probes = itertools.count(1)
 
     @property
     def engine(self) -> Engine:
@@ -107,6 +109,8 @@ class Workspace:
 
     def keep_in_memory(self, sample: Sample, guest: FingerId | None = None) -> Addition | None:
         """Learns the sensor's marks from a probe, or from a guest's enrolment, until this program ends."""
+        if not (guest or is_worth_an_imprint(self.engine, sample, next(self._probes))):
+            return None
         addition = admit(self.engine, self.glass(size_of(sample.image)), sample, guest)
         # With no lock: in a race, one imprint is lost.
         self._unstored = Glass(with_admitted(self._unstored, addition).imprints[-MOST_IMPRINTS:])

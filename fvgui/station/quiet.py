@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Image, white_level
+from fvgui.domain.image import Array, Image, white_level
 from fvgui.station.brightness import thumbnail
 from fvgui.station.stack import LONGEST_WAIT
 
@@ -25,7 +25,8 @@ class Quiet:
     def __init__(self) -> None:
         self._since = math.inf
         self._circumstances: object = None
-        self._scene = self._mean = self._tolerance = np.zeros((0, 0), np.float32)
+        self._scene: Array = np.zeros((0, 0), np.float32)
+        self._mean = self._tolerance = self._scene
 
     def restart(self) -> None:
         self._since = math.inf

@@ -15,6 +15,7 @@ MOST_UNNAMED = 24
 """Imprints of probes, for each frame size. They follow the glass as it changes, and are never stored."""
 MOST_IMPRINTS = 160
 """The limit for a whole vault, which may hold frames of any number of sizes."""
+_ONE_PROBE_IN = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Addition:
     instead_of: tuple[Imprint, ...]
     alike: tuple[Imprint, ...]
     """The imprints of other fingers that show the same marks."""
+
+
+def is_worth_an_imprint(engine: Engine, probe: Sample, number: int) -> bool:
+    """Each imprint costs a new estimate of the marks. Once those are well known, a few keep up with them."""
+    is_known = probe.pattern and probe.pattern.imprints >= engine.parameters.trusted_pattern[-1]
+    return not is_known or number % _ONE_PROBE_IN == 0
 
 
 def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Addition | None:
