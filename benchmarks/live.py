@@ -1,6 +1,6 @@
-"""Times the real window's Verify page on the demo sensor at 640×480, with overlay and heatmap.
+"""Times the real window on the demo sensor at 640×480: Verify with overlay and heatmap, or Present.
 
-    xvfb-run -s "-screen 0 1366x768x24" python benchmarks/live.py --minutes 20
+    xvfb-run -s "-screen 0 1366x768x24" python benchmarks/live.py --minutes 20 [--present]
 
 The simulated finger is drawn in this same process, so the figures include that cost. Linux only, for /proc.
 """
@@ -35,8 +35,8 @@ class Meter(QObject):
         self.window, self.sensor, self.seconds = window, sensor, seconds
         self.page = None
         self.start = self.last_tick = self.longest_stall = 0.0
-        self.heatmap_gaps = array("d")
-        self.heatmap, self.heatmap_at, self.decided = None, None, None
+        self.picture_gaps = array("d")
+        self.picture, self.picture_at, self.decided = None, None, None
         self.latencies: list[float] = []
         self.decisions: list[tuple[bool, bool]] = []
         self.memory: list[float] = []
@@ -47,10 +47,10 @@ class Meter(QObject):
     def tick(self) -> None:
         now, page = time.monotonic(), self.window.pages.currentWidget()
         if self.page is None:
-            if hasattr(page, "card") and page.card.verdict:
+            if hasattr(page, "card") and page.state.verdict:
                 self.page, self.start, self.decided = page, now, self.window.context.live.view.placement
-                page.heatmap.installEventFilter(self)
-                page.card.word.installEventFilter(self)
+                for widget in (page.heatmap, page.card.word, page.presentation.guide):
+                    widget.installEventFilter(self)
         else:
             self.longest_stall = max(self.longest_stall, now - self.last_tick)
             if now - self.start >= len(self.memory):
@@ -62,19 +62,26 @@ class Meter(QObject):
 
     def eventFilter(self, widget: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
-            (self.count_heatmap if widget is self.page.heatmap else self.count_verdict)(time.monotonic())
+            if widget is self.page.heatmap:
+                self.count_picture(self.page.heatmap.picture, time.monotonic())
+            else:
+                self.count_verdict(time.monotonic())
+            if widget is self.page.presentation.guide:
+                guidance = widget.guidance
+                is_live = self.window.context.live.view.sample and guidance.enrolled_veins is None
+                self.count_picture(guidance.sample if is_live else None, time.monotonic())
         return False
 
-    def count_heatmap(self, now: float) -> None:
-        picture = self.page.heatmap.picture
-        if picture is not self.heatmap:
-            if picture and self.heatmap:
-                self.heatmap_gaps.append(now - self.heatmap_at)
-            self.heatmap, self.heatmap_at = picture, now
+    def count_picture(self, picture: object, now: float) -> None:
+        """Notes the time between two live pictures that follow each other."""
+        if picture is not self.picture:
+            if picture and self.picture:
+                self.picture_gaps.append(now - self.picture_at)
+            self.picture, self.picture_at = picture, now
 
     def count_verdict(self, now: float) -> None:
-        verdict, placement = self.page.card.verdict, self.window.context.live.view.placement
-        if verdict and placement != self.decided:
+        verdict, placement = self.page.state.shown, self.window.context.live.view.placement
+        if verdict and placement not in (None, self.decided):
             self.decided = placement
             self.latencies.append(now - self.sensor.settled_at)
             self.decisions.append((self.sensor.scene.finger.is_enrolled, verdict.accepted))
@@ -86,7 +93,7 @@ class Meter(QObject):
         latencies = 1000 * np.array(self.latencies)
         quarters = [f"{np.median(part):.0f}" for part in np.array_split(self.memory, 4)]
         right = sum(is_enrolled == accepted for is_enrolled, accepted in self.decisions)
-        print(f"Frames a second with overlay and heatmap  {1 / np.mean(self.heatmap_gaps):.1f}")
+        print(f"Live pictures a second                    {1 / np.mean(self.picture_gaps):.1f}")
         print(f"Longest UI stall                          {1000 * self.longest_stall:.0f} ms")
         print(f"Finger at rest to verdict on screen       median {np.median(latencies):.0f} ms", end="")
         print(f", longest {latencies.max():.0f} ms")
@@ -99,6 +106,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--minutes", type=float, default=1.0, help="at least 0.1")
     parser.add_argument("--panel", action="store_true", help="with the sensor's settings open as well")
+    parser.add_argument("--present", action="store_true", help="the guide on the whole screen")
     args = parser.parse_args()
     with own_keys():
         application = QApplication([])
@@ -106,6 +114,9 @@ def main() -> None:
         window = new_window(None, sensor)
         window.menus.sensor_settings.setChecked(args.panel)
         window.show()
+        if args.present:
+            window.menus.present.trigger()
+            window.setGeometry(window.screen().geometry())  # Xvfb has no window manager to do this.
         meter = Meter(window, sensor, 60 * max(args.minutes, 0.1))
         application.exec()
         print(f"Qt platform {application.platformName()}, window {window.width()}×{window.height()}")

@@ -23,6 +23,7 @@ from scratch import own_keys
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.capture.settings import DeviceSettings, save_settings
 from fvgui.station.draft import PLACEMENTS
+from fvgui.station.guide.guidance import Prompt
 from fvgui.ui.application import new_window
 from fvgui.ui.main_window import MainWindow
 
@@ -34,6 +35,7 @@ class OpenDay:
     def __init__(self, window: MainWindow, sensor: DemoSensor) -> None:
         self.window, self.sensor, self.random = window, sensor, random.Random(0)
         self.verify = window.pages.built["verify"]
+        self.show = self.verify.presentation
         self.left_at: Counter[str] = Counter()
         self.returns: list[float] = []
         self.is_stopped = False
@@ -50,6 +52,9 @@ class OpenDay:
             self._loop.exec()
         return bool(until())
 
+    def is_inviting(self) -> bool:
+        return self.show.isVisible() and self.show.guide.guidance.prompt is Prompt.INVITE
+
     def place(self, cue: Cue, until: Callable[[], object]) -> None:
         self.sensor.scene, self.sensor.is_placed = cue, True
         self.wait(12, until)
@@ -60,33 +65,32 @@ class OpenDay:
 
     def visit(self) -> Iterator[str]:
         """Yields after each step, where the visitor may walk away."""
-        finger, verify = self.random.choice([*FINGERS, *FINGERS[-2:] * 2]), self.verify
+        finger, verify = self.random.choice([*FINGERS, *FINGERS[4:]]), self.verify
         cue = Cue(finger, is_print=self.random.random() < 0.15)
         self.place(cue, lambda: self.window.context.live.view.placement)
         yield "before the verdict"
-        self.wait(12, lambda: verify.card.verdict)
-        is_stranger = verify.card.verdict and verify.card.verdict.decision == "reject"
+        self.wait(12, lambda: verify.state.verdict)
+        is_stranger = verify.state.verdict and verify.state.verdict.decision == "reject"
         self.lift()
         yield "after the verdict"
         if is_stranger:
             yield from self.enrol(cue)
-        if verify.visitor_bar.forget.isVisible():
-            verify.visitor_bar.forget.click()
+        if self.show.forget.isVisible():
+            self.show.forget.click()
             yield "forgotten"
 
     def enrol(self, cue: Cue) -> Iterator[str]:
-        self.verify.visitor_bar.enrol.click()
-        page = self.window.pages.built["guest"]
+        self.window.menus.guest.trigger()
         yield "at the form"
-        page.start.click()
+        self.show.guide.hands.choose(cue.finger.finger)
+        self.show.start.click()
         yield "before the first placement"
         for number in range(1, PLACEMENTS + 1):
-            self.place(cue, lambda number=number: page.dots.text().count("●") >= number)
-            self.wait(3 if number in (1, PLACEMENTS) else 0)  # For the pulse.
+            self.place(cue, lambda number=number: self.show.guide.guidance.taken >= number)
             self.lift()
             yield "between placements" if number < PLACEMENTS else "after the last placement"
-        if self.wait(5, self.verify.isVisible):
-            self.place(cue, lambda: self.verify.card.verdict)
+        if self.wait(8, lambda: self.show.state.enrolling is None):
+            self.place(cue, lambda: self.verify.state.verdict)
             self.lift()
             yield "as a guest"
 
@@ -100,7 +104,7 @@ class OpenDay:
                     break
             self.sensor.is_placed, left = False, time.monotonic()
             self.left_at[step] += 1
-            if not self.wait(LONGEST_RETURN_SECONDS, self.verify.invitation.isVisible):
+            if not self.wait(LONGEST_RETURN_SECONDS, self.is_inviting):
                 self.stuck.append(step)
             self.returns.append(time.monotonic() - left)
             elapsed, megabytes = time.monotonic() - start, resident_megabytes()

@@ -144,12 +144,12 @@ class Staff:
     def walk(self) -> int:
         """Keeps whatever is doubted, as hurried staff would, and gives how often that was."""
         panel, doubts, live = self.page.visit_panel, 0, self.window.context.live
-        wait_for(lambda: panel.visit_capture)
-        walk = panel.visit_capture
-        while panel.visit_capture:
+        wait_for(lambda: panel.state)
+        walk = panel.state.visit_capture
+        while panel.state:
             progress = walk.progress
             if progress.is_held:
-                wait_for(panel.keep.isVisible)
+                wait_for(panel.keep.isEnabled)
                 self.look("recognised" if progress.recognised else "doubted")
                 panel.keep.click()
                 doubts += 1
@@ -160,9 +160,7 @@ class Staff:
                 self.look("change-of-finger")
             wait_for(
                 lambda s=progress: (
-                    walk.progress is not s
-                    or not panel.visit_capture
-                    or (live.view.has_ended and not s.is_held)
+                    walk.progress is not s or not panel.state or (live.view.has_ended and not s.is_held)
                 )
             )
         self.settle()
@@ -259,7 +257,7 @@ def main() -> None:
         for name in names[:half]:
             staff.visit(name, 1 if name == "P07" else 2, *second_visit(images, name))
         print(f"Doubts that were no planned mistake: {staff.unplanned_doubts + other.unplanned_doubts}")
-        staff.with_file(home / "station-b.zip", staff.go_to("vault").merge.click)
+        staff.with_file(home / "station-b.zip", staff.go_to("vault").commands.merge)
         staff.answer("Merge", "merge")
         wait_for(lambda: "Added" in staff.window.pages.built["vault"].notice.text())
         print(staff.window.pages.built["vault"].notice.text())

@@ -8,8 +8,8 @@ It uses a throw-away home, so that no real vault can appear in a picture. That n
 import os
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import chdir
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -18,18 +18,16 @@ from PySide6.QtWidgets import QApplication, QWidget
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.capture.images import write_image
 from fvgui.domain.person import Finger
-from fvgui.domain.study import Plan
-from fvgui.domain.verdict import Claim, Origin
-from fvgui.people.participant_file import ListedPerson
-from fvgui.station.visit_capture import VisitCapture
-from fvgui.synthetic.frames import synthetic_image
+from fvgui.domain.verdict import Claim
+from fvgui.station.guide.guidance import Prompt
 from fvgui.ui.analyse.gallery import KINDS
 from fvgui.ui.analyse.results import ERRORS
 from fvgui.ui.application import new_window
+from fvgui.ui.guide.guide import Guide
 from fvgui.ui.main_window import MainWindow
 
 IMAGES = Path(__file__).resolve().parent / "images"
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 
 
 def wait_for(condition: Callable[[], object]) -> None:
@@ -46,7 +44,9 @@ def save(window: QWidget, name: str) -> None:
     QApplication.processEvents()
     if focused := window.focusWidget():
         focused.clearFocus()
-    if not window.grab().save(str(IMAGES / f"{name}.png")):
+    if not window.grab().save(
+        str(IMAGES / f"{name}.png"), quality=0
+    ):  # For a PNG, that is the smallest file.
         raise OSError(f"Cannot write {name}.png in {IMAGES}.")
 
 
@@ -61,14 +61,27 @@ def photograph_sensor_check(window: MainWindow) -> None:
     dialog.reject()
 
 
+def place(window: MainWindow, person: str, finger: Finger | None = None) -> None:
+    """Has the demo sensor show this person's finger from its next placement on."""
+    fitting = (each for each in FINGERS if each.person == person and finger in (None, each.finger))
+    window.sources.demo_controls.finger.setCurrentIndex(FINGERS.index(next(fitting)))
+    wait_for(lambda: window.context.live.view.state == "waiting")
+
+
+def wait_for_guide(guide: Guide, prompt: Prompt, taken: int = 0) -> None:
+    """Waits for a step of the guide, and for its drawing to come to rest."""
+    wait_for(lambda: (guide.guidance.prompt, guide.guidance.taken) == (prompt, taken))
+    rested = time.monotonic() + 0.8
+    wait_for(lambda: time.monotonic() > rested)
+
+
 def photograph_presentation(window: MainWindow) -> None:
-    controls = window.sources.demo_controls
+    place(window, "Demo Dave")
     window.menus.present.trigger()
-    controls.place.click()
-    wait_for(window.pages.built["verify"].invitation.isVisible)
+    wait_for_guide(window.pages.built["verify"].presentation.guide, Prompt.NEWCOMER)
     save(window, "present")
     window.menus.present.trigger()
-    controls.repeats.setChecked(True)
+    place(window, "Demo Alice")
 
 
 def photograph(window: MainWindow, home: Path) -> None:
@@ -92,15 +105,13 @@ def photograph(window: MainWindow, home: Path) -> None:
     window.menus.themes["light"].trigger()
     window.show_page("enrol")
     enrol = window.pages.built["enrol"]
-    visitor = next(finger for finger in FINGERS if not finger.is_enrolled)
-    window.sources.demo_controls.finger.setCurrentIndex(FINGERS.index(visitor))
-    wait_for(lambda: window.context.live.view.state == "waiting")
-    enrol.form.name.setText(visitor.person)
-    enrol.form.hand.choose(visitor.finger)
+    place(window, "Demo Erin")
+    enrol.form.name.setText("Demo Erin")
+    enrol.form.hand.choose(Finger.LEFT_INDEX)
     enrol.form.submit.click()
-    wait_for(lambda: len(enrol.slots) == 3)
+    wait_for_guide(enrol.guide, Prompt.LIFT, taken=3)
     save(window, "enrol")
-    wait_for(lambda: window.context.contents.fingers_of(visitor.person))
+    wait_for(lambda: window.context.contents.fingers_of("Demo Erin"))
 
     window.show_page("vault")
     vault = window.pages.built["vault"]
@@ -110,33 +121,15 @@ def photograph(window: MainWindow, home: Path) -> None:
     wait_for(lambda: vault.details.template.picture)
     save(window, "vault")
 
-    people = window.context.people
-    people.study.set_plan(Plan((visitor.finger, Finger.LEFT_MIDDLE), visits=2, placements=5, gap_days=7))
-    names = [*(f"Demo {number:02}" for number in range(1, 9)), visitor.person]
-    people.study.add(
-        [ListedPerson(name, name != "Demo 07", notes={"Age": "34", "Hand": "right"}) for name in names]
-    )
-    for number, name in enumerate(names[:4]):
-        visit = VisitCapture(people, name, 1)
-        for finger, placement in ((10 + 2 * number + side, n) for side in (0, 1) for n in range(5)):
-            # One placement is of the wrong finger, and is kept.
-            is_slip = (number, finger % 2, placement) == (0, 1, 3)
-            visit.place(
-                people.extract(synthetic_image(finger - is_slip, placement + 5 * is_slip)), Origin("demo")
-            )
-            visit.keep_anyway()
     window.show_page("study")
     page = window.pages.built["study"]
-    wait_for(
-        lambda: (
-            len(page.panel.gallery.thumbnails) == 10 and not (page.comparer.is_busy or page.reader.is_busy)
-        )
-    )
-    page.panel.select(page.snapshot.to_review[0].captures)
+    wait_for(lambda: len(page.panel.gallery.thumbnails) == 6)
+    wait_for(lambda: not (page.comparer.is_busy or page.reader.is_busy))
     save(window, "study")
-    page.grid.selectRow(len(names) - 1)
+    place(window, "Demo Fay", Finger.LEFT_INDEX)
+    page.grid.selectRow([row.cells[0] for row in page.grid.rows].index("Demo Fay"))
     page.panel.start.click()
-    wait_for(lambda: page.visit_panel.count.text().startswith("2 of"))
+    wait_for_guide(page.visit_panel.guide, Prompt.LIFT, taken=2)
     save(window, "visit")
     page.visit_panel.stop.click()
 
@@ -173,10 +166,16 @@ def photograph_evaluation(window: MainWindow) -> None:
     save(window, "side-by-side")
 
 
-def main() -> None:
+@contextmanager
+def throw_away_home() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, WIN_PD_OVERRIDE_LOCAL_APPDATA=home)
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+        yield home
+
+
+def main() -> None:
+    with throw_away_home() as home:
         IMAGES.mkdir(exist_ok=True)
         application = QApplication([])
         window = new_window(None, DemoSensor(seed=1))

@@ -23,6 +23,7 @@ from fvgui.cli import (
 )
 from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
 from fvgui.cli.output import UsageError
+from fvgui.ui.guide.languages import LANGUAGES, language_code
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,6 +49,12 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     add_source_option(parser)
     add_vault_options(parser)
+    parser.add_argument(
+        "--language",
+        type=language_code,
+        choices=LANGUAGES,
+        help="the language of what participants and visitors read in the window",
+    )
     parser.set_defaults(run=_open_window, source=None, vault=None, demo=False, json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     for module in (
@@ -84,6 +91,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
             rivals.append("--model")
         if len(rivals) > 1:
             parser.error(f"{rivals[0]} cannot be given with {rivals[1]}")
+    if args.command and args.language:
+        parser.error(f"{args.command} does not take --language")
     if args.demo and args.source is not None:
         parser.error("--demo cannot be given with --source")
     return args
@@ -99,4 +108,4 @@ def _open_window(args: argparse.Namespace) -> int:
 
     from fvgui.ui.application import run_window
 
-    return run_window(args.vault, source)
+    return run_window(args.vault, source, args.language)

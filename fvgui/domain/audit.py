@@ -45,6 +45,8 @@ class AuditEntry:
     """The ids of the people in that copy."""
     series: str = ""
     """For an export with pseudonyms, the `Handover.series` of those."""
+    is_from_merge: bool = False
+    """The copy is another station's, and a merge has logged it here."""
 
     @property
     def copy_description(self) -> str:

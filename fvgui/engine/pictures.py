@@ -9,7 +9,7 @@ import numpy as np
 from fvgui.domain.image import Array, Image, white_level
 from fvgui.domain.match import Match
 from fvgui.domain.sample import Features, Outline, Sample
-from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_frame, onto_probe, weight_strip
+from fvgui.engine.views import HEAT_RANGE, in_frame, onto_frame, onto_probe, patch_tiles
 
 # Orange and blue stay apart for every kind of colour blindness, and add up to white.
 TEMPLATE_COLOUR = (255, 130, 10)
@@ -22,11 +22,12 @@ HEAT_COLOURS: Array = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_VIRIDIS).reshape(2
 
 ENLARGEMENT = 3
 """Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
-_HEAT_OPACITY = 0.85
+_HEAT_OPACITY = 0.88
+_SUBPIXEL_BITS = 4
 _LONGEST_SIDE = 640
 """A frame is drawn no larger than this, so that a big sensor costs no more than a small one."""
 _LAYER_SIDE = 320
-"""Veins and heat hold no finer detail than the strip, so they are laid out small and then enlarged."""
+"""Veins hold no finer detail than the strip, so they are laid out small and then enlarged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +74,19 @@ def _vein_ramp(colour: tuple[int, int, int]) -> Array:
     return (np.clip((_LEVELS - 80.0) / 140, 0, 1)[:, None, None] * colour).astype(np.uint8)
 
 
-def paint_heat(pixels: Array, scores: Array, opacity: float | Array = 0.72) -> Array:
-    """Lays patch scores (NaN where there is none) over `pixels`, on the fixed scale."""
-    low, high = HEAT_RANGE
-    size = pixels.shape[1::-1]
-    levels = cv2.convertScaleAbs(np.fmax(scores - low, 0), alpha=255 / (high - low))
-    heat = cv2.applyColorMap(levels, HEAT_COLOURS[:, None])
-    cover: Array = (np.isfinite(scores) * np.nan_to_num(opacity) * 255).astype(np.uint8)
-    # Fades inwards, which hides the steps of a slanted border.
-    cover = cv2.cvtColor(
-        cv2.GaussianBlur(cv2.erode(cover, np.ones((3, 3), np.uint8)), (5, 5), 1.3), cv2.COLOR_GRAY2RGB
-    )
-    # Weighted before it is enlarged, so that the colour of "no score" cannot bleed in at the border.
-    heat = cv2.resize(cv2.multiply(heat, cover, scale=1 / 255), size)
-    return cv2.add(heat, cv2.multiply(pixels, cv2.resize(cv2.bitwise_not(cover), size), scale=1 / 255))
+def heat_colours(scores: Array) -> Array:
+    """RGB for each patch score, on the fixed scale."""
+    return HEAT_COLOURS[np.interp(scores, HEAT_RANGE, (0, 255)).round().astype(int)]
 
 
-def heat_opacity(match: Match, reference: Features) -> Array:
-    """For each strip pixel. A patch shows as strongly as it counts, beside the one that counts most."""
-    weights = weight_strip(match, reference)
-    return _HEAT_OPACITY * weights / max(float(weights.max()), 1e-6)
+def paint_patches(pixels: Array, tiles: Array, scores: Array) -> Array:
+    """Lays tiles, as patches × 4 corners × (x, y), over dimmed `pixels`. Each has its score's colour."""
+    ground = cv2.convertScaleAbs(pixels, alpha=0.55)
+    painted = ground.copy()
+    corners = (tiles * (1 << _SUBPIXEL_BITS)).round().astype(np.int32)
+    for tile, colour in zip(corners, heat_colours(scores).tolist(), strict=True):
+        cv2.fillConvexPoly(painted, tile, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+    return cv2.addWeighted(painted, _HEAT_OPACITY, ground, 1 - _HEAT_OPACITY, 0)
 
 
 def frame_picture(image: Image, outline: Outline | None = None) -> Picture:
@@ -124,10 +118,12 @@ def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
     strips = onto_probe(reference.veins, match.alignment.transform), probe.features.veins
     # The slight blur rounds off the strip's pixels, which would show as steps once enlarged.
     veins = (onto_frame(cv2.GaussianBlur(strip, (3, 3), 0.6), probe, shape) for strip in strips)
-    heat = (onto_frame(strip, probe, shape) for strip in (heat_strip(match), heat_opacity(match, reference)))
+    tiles = patch_tiles(match)
+    if len(tiles):
+        tiles = in_frame(tiles, probe.strip) * (frame.pixels.shape[1] / probe.image.shape[1])
     return Drawing(
         Picture(paint_veins(frame.pixels, *veins), frame.edges),
-        Picture(paint_heat(_shrunk(probe.image, shape), *heat)),
+        Picture(paint_patches(frame.pixels, tiles, match.patches.scores)),
     )
 
 

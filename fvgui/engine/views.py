@@ -7,10 +7,12 @@ import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.match import Match
-from fvgui.domain.sample import STRIP_SHAPE, Features, Pattern, Sample, Strip
+from fvgui.domain.sample import STRIP_SHAPE, Pattern, Sample, Strip
 
-HEAT_RANGE = (0.0, 0.8)
+HEAT_RANGE = (0.0, 1.0)
 """The fixed scale of patch scores, so that a colour means the same in every picture."""
+_TILE_GAP = 0.12
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _PATTERN_RANGE = (-0.3, 0.2)
 _ROWS, _COLUMNS = STRIP_SHAPE
 _CUTS = np.s_[0], np.s_[:, _COLUMNS // 2], np.s_[-1]
@@ -36,14 +38,25 @@ def heat_strip(match: Match) -> Array:
     return np.where(cover > 0, heat, np.nan).astype(np.float32)
 
 
-def weight_strip(match: Match, reference: Features) -> Array:
-    """The mean weight of the patches over each pixel, from 0 to 1. It is 0 outside the reference."""
-    patches = match.patches
-    left, top, width, height = patches.probe_boxes.T.astype(np.float32)
-    down, along = _tents(top, height, _ROWS), _tents(left, width, _COLUMNS)
-    weights = (down.T * patches.weights) @ along / np.maximum(down.T @ along, 1e-12)
-    shown = cv2.resize((reference.confidence > 0).astype(np.float32), (_COLUMNS, _ROWS))
-    return weights * onto_probe(shown, match.alignment.transform)
+def patch_tiles(match: Match) -> Array:
+    """Patches × 4 corners × (x, y) on the probe's strip: a tile at each patch's middle.
+
+    Patches overlap, and tiles do not. A tile's area is its patch's weight, beside the one that counts most.
+    """
+    boxes, weights = match.patches.probe_boxes.astype(np.float32), match.patches.weights
+    middles = boxes[:, :2] + boxes[:, 2:] / 2 - 0.5
+    sides = boxes[:, 2:] * (1 - match.settings.overlap)
+    sides -= _TILE_GAP * sides.min(axis=1, keepdims=True)
+    sides *= np.sqrt(weights / weights.max(initial=1e-6))[:, None]
+    return (middles[:, None] + _CORNERS * sides[:, None] / 2).astype(np.float32)
+
+
+def in_frame(points: Array, strip: Strip) -> Array:
+    """Where points of the strip, as rows × columns × (x, y), lie in the frame."""
+    places = np.dstack([strip.frame_x, strip.frame_y])
+    return cv2.remap(
+        places, points[..., 0], points[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def _tents(starts: Array, sizes: Array, length: int) -> Array:

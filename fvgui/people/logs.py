@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from fvgui.domain.audit import AuditEntry
+from fvgui.domain.audit import Action, AuditEntry
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Attempt, Attempts, Cause, Verdict
 from fvgui.domain.wording import DIRTY_GLASS
@@ -82,6 +82,11 @@ class Logs:
             LoggedChange(each, each.person_id and disk.files.people.name_of(each.person_id))
             for each in entries
         ]
+
+    def last_backup(self) -> datetime | None:
+        """When this vault was last backed up, if ever."""
+        entries = filter(None, self._workspace.disk.audit())
+        return next((e.time for e in entries if e.action == Action.BACKUP and not e.is_from_merge), None)
 
     def stray_copies(self) -> list[str]:
         """A warning for each stray copy of a log in the vault's folder."""

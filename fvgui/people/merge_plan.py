@@ -228,7 +228,8 @@ class MergePlan:
         ids = {theirs: ours for theirs, ours in self._ids.items() if ours in on_file}
         entries = [*filter(None, self._theirs.audit()), replace(backup, holds=tuple(ids))]
         for entry in unknown_copies(self._ours, entries, ids):
-            self._edit.copies.append(replace(entry, path=without_names(entry.path or "", withdrawn)))
+            path = without_names(entry.path or "", withdrawn)
+            self._edit.copies.append(replace(entry, path=path, is_from_merge=True))
 
     def _keep_changed_people(self) -> None:
         edit, report = self._edit, self._report

@@ -9,6 +9,7 @@ from fvgui.domain.sample import Features, Obstacle, Pulse, Sample
 from fvgui.domain.verdict import ANYONE, Claim, Liveness, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.station.draft import EnrolmentDraft, Remark
+from fvgui.station.gathered import Gathered
 from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Lifted, Placement, State
 from fvgui.station.visit_capture import VisitCapture
@@ -20,6 +21,8 @@ class VerifyRequest:
 
     claim: Claim = ANYONE
     learn: bool = True
+    shows_closest: bool = True
+    """Whether the live view lays the likeliest enrolled finger over the one on the sensor."""
 
 
 Request = VerifyRequest | EnrolmentDraft | VisitCapture | None
@@ -56,6 +59,7 @@ class DraftChanged:
     draft: EnrolmentDraft
     number: int
     remark: Remark
+    gathered: Gathered
 
 
 @dataclass(frozen=True, eq=False)

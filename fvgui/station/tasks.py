@@ -23,6 +23,7 @@ from fvgui.station.events import (
     Warned,
 )
 from fvgui.station.feed import Feed, TimedFrame
+from fvgui.station.gathered import Gathered
 from fvgui.station.placements import Placement
 from fvgui.station.visit_capture import VisitCapture
 
@@ -105,15 +106,16 @@ class Verification(Task):
         people, claim = self.context.people, self.request.claim
         people.upkeep.renew(claim)
         verdict = people.recognition.judge(placement.sample, claim, self.context.origin)
-        self.reference = verdict.reference
+        self.reference = verdict.reference if self.request.shows_closest else None
         if verdict.accepted:
             return lambda answer: self._conclude(placement.number, _with_liveness(verdict, answer))
         self._conclude(placement.number, verdict)
         return None
 
     def preview(self, sample: Sample) -> None:
-        found = self.context.people.recognition.preview(sample, self.request.claim)
-        self.reference = found.reference if found else None
+        if self.request.shows_closest:
+            found = self.context.people.recognition.preview(sample, self.request.claim)
+            self.reference = found.reference if found else None
 
     def _conclude(self, number: int, verdict: Verdict) -> None:
         verdict = self.context.people.logs.conclude(verdict)
@@ -146,7 +148,9 @@ class Enrolling(Task):
         return after_pulse if sample in draft.samples and not draft.is_alive else None
 
     def _gathered(self, number: int, remark: Remark) -> None:
-        self.context.tell(DraftChanged(self.draft, number, remark))
+        samples = [each for each in self.draft.samples if isinstance(each, Sample)]
+        gathered = Gathered.of(self.context.people.engine, samples)
+        self.context.tell(DraftChanged(self.draft, number, remark, gathered))
         if remark is Remark.COMPLETE:
             self.context.tell(Enrolled(self.draft, self.draft.save(self.context.people)))
 

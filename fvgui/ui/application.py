@@ -24,22 +24,22 @@ def user_settings() -> QSettings:
     return QSettings(str(path), QSettings.Format.IniFormat)
 
 
-def new_window(vault: Path | None, source: Source | None) -> MainWindow:
+def new_window(vault: Path | None, source: Source | None, language: str | None = None) -> MainWindow:
     """Builds the window, and tunes this process to keep it responsive. Call it once."""
     limit_thread_pools()
     # Painting lets go of Python's lock dozens of times, and would wait 5 ms for a busy worker at each.
     sys.setswitchinterval(0.0005)
-    window = MainWindow(user_settings(), vault, source)
+    window = MainWindow(user_settings(), vault, source, language)
     # A full collection would hold every thread for 50 ms, to walk libraries that are never freed.
     gc.freeze()
     return window
 
 
-def run_window(vault: Path | None, source: Source | None) -> int:
+def run_window(vault: Path | None, source: Source | None, language: str | None = None) -> int:
     """Shows the window until it closes, and returns the exit status."""
     application = QApplication.instance() or QApplication(["fvgui"])
     QApplication.setDesktopFileName("fvgui")
-    window = new_window(vault, source)
+    window = new_window(vault, source, language)
     reporter = ErrorReporter(window)
     reporter.install()
     for request in (signal.SIGINT, signal.SIGTERM):

@@ -1,20 +1,25 @@
 """What all pages share: the source and the vault in use. The demo has a vault of its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings, Signal
 
 from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Recording, Source, SourceKind
+from fvgui.capture.streams import Stream
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.people.people import People
-from fvgui.station.demo import open_demo_vault
+from fvgui.station.demo import open_demo_vault, reset_demo_vault
+from fvgui.station.guide.guidance import Guidance
+from fvgui.ui.guide.guide import Guide
 from fvgui.ui.live import LiveLink
 from fvgui.ui.worker import Worker
 from fvgui.vault.finger_files import FINGERS
@@ -51,6 +56,10 @@ class VaultContents:
     def fingers_of(self, person: str, is_guest: bool = False) -> list[Finger]:
         return self.fingers.get((name_key(person), is_guest), [])
 
+    def free_guest_name(self) -> str:
+        """The first of "Guest 1", "Guest 2" and so on that nobody has."""
+        return next(name for number in count(1) if not self.fingers_of(name := f"Guest {number}", True))
+
 
 def _read(people: People, must_exist: bool) -> VaultContents:
     if must_exist and not people.access.exists:
@@ -82,8 +91,7 @@ class Context(QObject):
     """Opens the Analyse page on this `Verdict`."""
     pair_requested = Signal(object, object)
     """Opens the Analyse page on a reference and a probe, each a `Choice`."""
-    guest_requested = Signal()
-    """A visitor wants to enrol, during a presentation."""
+    guidance_changed = Signal(object)
     contents_changed = Signal()
     source_changed = Signal()
     """Also sent for another vault. Whatever a page holds from before must go."""
@@ -101,6 +109,8 @@ class Context(QObject):
         """Opened from the window, and to be remembered once it proves to be a vault."""
         self.contents = VaultContents()
         self.source: Source | None = None
+        self.stream: Stream | None = None
+        """A piped sensor. It runs on while another source is in use, since it could not be opened again."""
         self.is_ready = False
         """False while the demo's vault is being prepared, when `people` is not yet the source's."""
         self.live = LiveLink(self)
@@ -122,16 +132,28 @@ class Context(QObject):
         self.live.stop()
         self.worker.drop("demo vault")
         self.source = source
+        if isinstance(source, Stream):
+            self.stream = source
         if not self.is_demo:
             self._use_people(self._own_people)
         elif self._demo_people:
             self._use_people(self._demo_people)
         else:
-            self.is_ready = False
-            self.worker.drop("contents")
-            self._show(VaultContents())
-            self.worker.submit(open_demo_vault, self._demo_opened, self._failed, key="demo vault")
+            self._prepare_demo(open_demo_vault)
         self.source_changed.emit()
+
+    def reset_demo(self) -> None:
+        """Makes the demo's vault as it was at first."""
+        self.live.stop()
+        self._demo_people = None
+        self._prepare_demo(reset_demo_vault)
+        self.source_changed.emit()
+
+    def guide(self, guidance: Guidance, view: Guide | None = None) -> None:
+        """Shows the person at the sensor this: in the page's own view, and on any second screen."""
+        if view:
+            view.show_guidance(guidance, self.is_demo)
+        self.guidance_changed.emit(guidance)
 
     def replay(self) -> None:
         """Plays a recording from its start. A sensor is left as it is."""
@@ -183,6 +205,19 @@ class Context(QObject):
         """Stops the source, and waits for every change to the vault to be written."""
         self.live.close()
         self.worker.close()
+        if self.stream:
+            self.stream.stays_open = False
+            self.stream.close()
+
+    def _prepare_demo(self, prepare: Callable[[], People]) -> None:
+        def when_free() -> People:
+            self.live.wait_until_stopped()
+            return prepare()
+
+        self.is_ready = False
+        self.worker.drop("contents")
+        self._show(VaultContents())
+        self.worker.submit(when_free, self._demo_opened, self._failed, key="demo vault")
 
     def _demo_opened(self, people: People) -> None:
         self._demo_people = people

@@ -1,10 +1,12 @@
 """Brings the station's frames and events onto the UI thread."""
 
 import sys
+import threading
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from fvgui.capture.source import Source
+from fvgui.capture.streams import Stream
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pictures import Drawing, frame_picture, match_drawing
 from fvgui.people.people import People
@@ -41,6 +43,8 @@ class LiveLink(QObject):
         self.is_paused = True
         self._task: Request = None
         self._source: Source | None = None
+        self._stopped = threading.Event()
+        self._stopped.set()
         # Its own, because a device may take a second to let go, and the next must wait for that.
         self._worker = Worker(self)
         self._timer = QTimer(self, interval=_PULL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -66,7 +70,13 @@ class LiveLink(QObject):
         if station:
             station.is_paused = True
             self.station_changed.emit(None)
+            self._stopped = threading.Event()
             self._worker.submit(station.close)
+            self._worker.submit(self._stopped.set)
+
+    def wait_until_stopped(self) -> None:
+        """Returns once the last station that was stopped has let go of its vault. Call it on a worker."""
+        self._stopped.wait()
 
     def close(self) -> None:
         """Stops the station, and waits until its device is free."""
@@ -81,6 +91,8 @@ class LiveLink(QObject):
 
     def _start(self, station: Station) -> None:
         self.station = station
+        if isinstance(station.source, Stream):
+            station.source.stays_open = True
         self.set_task(self._task, self.is_paused)
         station.start(_draw)
         self._timer.start()

@@ -5,16 +5,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QScrollArea
 
 from fvgui.capture.source import Source
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.verdict import Verdict
 from fvgui.people.people import People
 from fvgui.station.events import Event, Warned
+from fvgui.station.placements import Placement
 from fvgui.ui.context import Context
+from fvgui.ui.guide.languages import LANGUAGES
+from fvgui.ui.guide.second_screen import SecondScreen
+from fvgui.ui.guide.words import set_language
 from fvgui.ui.shell.header import Header
 from fvgui.ui.shell.manual import Manual
 from fvgui.ui.shell.menus import Menus
@@ -27,7 +31,7 @@ from fvgui.ui.vault.access import RecoveryDialog, with_passphrase
 from fvgui.ui.widgets.basics import boxed, column, row
 from fvgui.ui.widgets.dialogs import Dialog, ask_text
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
-from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.widgets.messages import Banner
 from fvgui.vault.errors import Locked
 
 _ABOUT = (
@@ -35,13 +39,19 @@ _ABOUT = (
     "enrols in an encrypted vault.\n\nOn a sensor, it accepts only a finger with a pulse.\n\n"
     "Free software under the MIT licence, built with Qt for Python (LGPL)."
 )
-_GUEST_RESULT_MILLISECONDS = 2500
 
 
 class MainWindow(QMainWindow):
     """Lays out the pages with their menus and bars, and switches the presentation on and off."""
 
-    def __init__(self, settings: QSettings, vault: Path | None = None, source: Source | None = None) -> None:
+    def __init__(
+        self,
+        settings: QSettings,
+        vault: Path | None = None,
+        source: Source | None = None,
+        language: str | None = None,
+    ) -> None:
+        """`language` is the guide's for this run, in place of the one that was last chosen."""
         super().__init__()
         self._settings = settings
         self._apply_theme()
@@ -52,15 +62,20 @@ class MainWindow(QMainWindow):
         self.pages = Pages(self.context)
         self.side_bar = SideBar(self.menus.pages)
         self.status = StatusBar(self.context)
-        self.notice = Notice()
-        self._vault_problem = Notice(closable=False)
+        self.second_screen = SecondScreen(self.context, self)
+        # On a screen that is too small for a page, the page scrolls and the window still fits.
+        self._page_area = QScrollArea(widgetResizable=True)
+        self._page_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._page_area.setWidget(self.pages)
+        self.notice = Banner(self._page_area)
+        self._vault_problem = Banner(self._page_area)
         self._demo_bar = boxed(row(self.sources.demo_controls))
-        self._after_guest = QTimer(self, singleShot=True, interval=_GUEST_RESULT_MILLISECONDS)
         self._code_shown: str | None = None
         self._asked_for: People | None = None
         self._lay_out()
         self._connect()
         self._restore_layout()
+        self._show_language(language or str(settings.value("window/language")))
         page = str(settings.value("window/page", "enrol"))
         self.pages.name = "verify" if source or page not in PAGES else page
         if source:
@@ -73,8 +88,8 @@ class MainWindow(QMainWindow):
 
         If it lacks a source, the first screen shows instead.
         """
-        self._after_guest.stop()
         self.menus.pages[name].setChecked(True)
+        self.notice.clear()
         if PAGES[name].uses_source and name != "study" and not self.sources.has_choice:
             self.pages.show_welcome(name)
         else:
@@ -101,7 +116,6 @@ class MainWindow(QMainWindow):
             self.context.refresh()  # A command may have changed the vault meanwhile.
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._after_guest.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         if not self.context.is_presenting:
@@ -109,6 +123,7 @@ class MainWindow(QMainWindow):
         self._settings.setValue("window/page", self.pages.name)
         self._settings.setValue("window/sensor_settings", self.menus.sensor_settings.isChecked())
         self._settings.setValue("window/hide_names", self.menus.hide_names.isChecked())
+        self.second_screen.hide()
         self.pages.shut_down()
         self.context.close()
         self.sources.shut_down()
@@ -119,10 +134,10 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("fvgui"))
         self.setAcceptDrops(True)
         self.setStatusBar(self.status)
-        middle = row(self.pages, self.sources.drawer, spacing=12)
-        body = column(self.header, self._vault_problem, self.notice, middle, self._demo_bar, spacing=10)
-        body.setStretch(3, 1)
-        body.setContentsMargins(18, 12, 18, 12)
+        middle = row(self._page_area, self.sources.drawer, spacing=12)
+        body = column(self.header, middle, self._demo_bar, spacing=10)
+        body.setStretch(1, 1)
+        body.setContentsMargins(18, 10, 18, 10)
         self.setCentralWidget(boxed(row(self.side_bar, body, spacing=0)))
 
     def _connect(self) -> None:
@@ -136,7 +151,7 @@ class MainWindow(QMainWindow):
         menus.open_video.triggered.connect(picker.choose_video)
         menus.new_vault.triggered.connect(self._new_vault)
         menus.operator.triggered.connect(self._name_operator)
-        menus.manual.triggered.connect(lambda: Manual(self).show())
+        menus.manual.triggered.connect(lambda: Manual(self).open_first_page())
         context.contents_changed.connect(self._ask_passphrase)
         self.pages.evaluation_requested.connect(
             lambda: self.show_page("analyse", lambda page: page.evaluate_study())
@@ -152,14 +167,18 @@ class MainWindow(QMainWindow):
         menus.explain.toggled.connect(self._apply_audience_options)
         # The demo's next placement would cut each tour short.
         menus.explain.toggled.connect(lambda is_on: self.sources.demo_controls.repeats.setChecked(not is_on))
-        menus.guest.triggered.connect(lambda: self.show_page("enrol", lambda page: page.invite_guest()))
+        menus.guest.triggered.connect(self._invite_guest)
+        menus.second_screen.toggled.connect(self.second_screen.set_shown)
+        self.second_screen.closed.connect(lambda: menus.second_screen.setChecked(False))
+        for code, action in menus.languages.items():
+            action.triggered.connect(lambda _checked, code=code: self._choose_language(code))
         menus.about.triggered.connect(self._about)
         for name, action in menus.pages.items():
             action.triggered.connect(lambda _checked, name=name: self.show_page(name))
         for name, action in menus.themes.items():
             action.triggered.connect(lambda _checked, name=name: self._choose_theme(name))
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        QShortcut(Qt.Key.Key_Escape, self).activated.connect(lambda: menus.present.setChecked(False))
+        QShortcut(Qt.Key.Key_Escape, self).activated.connect(self._escape)
         welcome.demo_requested.connect(self._start_demo)
         welcome.sensor_chosen.connect(self.sources.use)
         picker.sensors_changed.connect(lambda: welcome.show_sensors(picker.sensors))
@@ -174,10 +193,6 @@ class MainWindow(QMainWindow):
         context.pair_requested.connect(
             lambda *pair: self.show_page("analyse", lambda page: page.inspect_pair(*pair))
         )
-        self.pages.enrolled.connect(self._return_after_guest)
-        for signal in (self._after_guest.timeout, self.pages.abandoned):
-            signal.connect(menus.pages["verify"].trigger)
-        context.guest_requested.connect(menus.guest.trigger)
 
     def _restore_layout(self) -> None:
         settings, menus = self._settings, self.menus
@@ -193,6 +208,7 @@ class MainWindow(QMainWindow):
         is_live = PAGES[name].uses_source and context.source is not None
         self.header.show_state(name, context)
         self.header.setHidden(self.pages.currentWidget() is self.pages.welcome)
+        self.sources.demo_controls.reset.setHidden(context.is_presenting)
         self._demo_bar.setVisible(is_live and context.is_demo)
         self.sources.drawer.setVisible(
             is_live and self.menus.sensor_settings.isChecked() and not context.is_presenting
@@ -221,11 +237,12 @@ class MainWindow(QMainWindow):
             dialog.open()
 
     def _show_warning(self, event: Event) -> None:
-        if isinstance(event, Warned):
+        if isinstance(event, Warned) and not self.context.is_presenting:
             self.notice.say(event.message)
+        elif isinstance(event, Placement):
+            self.notice.clear()
 
     def _source_changed(self) -> None:
-        self.notice.clear()
         self.show_page(self.pages.name)
 
     def _ask_passphrase(self) -> None:
@@ -262,9 +279,9 @@ class MainWindow(QMainWindow):
     def _set_presenting(self, is_on: bool) -> None:
         with QSignalBlocker(self.menus.present):
             self.menus.present.setChecked(is_on)
-        self._apply_audience_options()
-        self.notice.clear()
         self.show_page("verify")
+        self._apply_audience_options()
+        self._show_what_applies()
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if is_on else state)
 
@@ -276,9 +293,22 @@ class MainWindow(QMainWindow):
             shows_tour=menus.explain.isChecked(),
         )
 
-    def _return_after_guest(self) -> None:
+    def _invite_guest(self) -> None:
         if self.context.is_presenting:
-            self._after_guest.start()
+            self.pages.built["verify"].presentation.invite_guest()
+        else:
+            self.show_page("enrol", lambda page: page.invite_guest())
+
+    def _escape(self) -> None:
+        """Goes back one step in a presentation. Only from the invitation does that leave it."""
+        if self.context.is_presenting:
+            verify = self.pages.built["verify"]
+            if verify.presentation.state.enrolling:
+                verify.presentation.go_back()
+            elif verify.tour.verdict:
+                verify.tour.stop()
+            else:
+                self.menus.present.setChecked(False)
 
     def _start_demo(self) -> None:
         self.sources.use_demo()
@@ -305,6 +335,17 @@ class MainWindow(QMainWindow):
 
     def _about(self) -> None:
         Dialog(self, f"fvgui {version('fvgui')}", _ABOUT, "Close", cancel="").open()
+
+    def _choose_language(self, code: str) -> None:
+        if not self.context.is_presenting:  # A visitor's choice is not the next day's.
+            self._settings.setValue("window/language", code)
+        self._show_language(code)
+
+    def _show_language(self, code: str) -> None:
+        code = code if code in LANGUAGES else "en"
+        set_language(code)
+        self.menus.languages[code].setChecked(True)
+        self.header.language.setText(f" {LANGUAGES[code]}")
 
     def _choose_theme(self, name: str) -> None:
         self._settings.setValue("window/theme", name)

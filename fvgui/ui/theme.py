@@ -171,9 +171,15 @@ def set_icon(button: QAbstractButton, name: str, colour: str = "text") -> None:
 
 
 @cache
-def _tinted(name: str, colour: str) -> QIcon:
+def drawing_of(name: str, colour: str) -> QSvgRenderer:
+    """An icon as a drawing, which stays sharp at any size."""
     drawing = asset(f"resources/icons/{name}.svg").read_bytes().replace(b"currentColor", colour.encode())
-    renderer = QSvgRenderer(QByteArray(drawing))
+    return QSvgRenderer(QByteArray(drawing))
+
+
+@cache
+def _tinted(name: str, colour: str) -> QIcon:
+    renderer = drawing_of(name, colour)
     result = QIcon()
     sides = (16, 22, 32, 44, 96, 256)
     for mode, opacity, wanted in ((QIcon.Mode.Normal, 1.0, sides), (QIcon.Mode.Disabled, 0.35, (16, 32))):

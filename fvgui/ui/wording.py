@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 
 from fvgui.domain.verdict import Cause, Verdict
+from fvgui.station.events import LiveView
+from fvgui.station.hints import LiveHint
 
 RECORDING_ENDED = "The source has ended"
 _STRONG = 1.3
@@ -34,9 +36,13 @@ def sensor_words(sensor: str) -> str:
     }.get(kind, sensor)
 
 
-def shares(weights: tuple[float, ...]) -> list[str]:
-    """Words each weight as a percentage of their sum."""
-    return [f"{weight / (sum(weights) or 1):.1%}" for weight in weights]
+def sensor_trouble(view: LiveView) -> str:
+    """What only the operator can mend, and the guide does not spell out. Empty if all is well."""
+    if view.has_ended:
+        return f"{RECORDING_ENDED}."
+    if view.hint in (LiveHint.TOO_BRIGHT, LiveHint.TOO_DARK, LiveHint.NO_VEINS):
+        return f"{view.words}."
+    return view.fault or ""
 
 
 def first_sentence(reason: str) -> str:

@@ -1,8 +1,9 @@
+import cv2
 import numpy as np
 import pytest
 
 from fvgui.engine import pictures
-from fvgui.engine.views import HEAT_RANGE
+from fvgui.engine.views import HEAT_RANGE, in_frame, patch_tiles
 from tests.fingers import image
 
 
@@ -14,13 +15,23 @@ def test_veins_are_orange_blue_and_white_where_they_agree():
     assert np.array_equal(painted[0], colours)
 
 
-def test_heat_has_a_fixed_scale_and_leaves_the_rest_alone():
+def test_heat_has_a_fixed_scale():
     low, high = HEAT_RANGE
-    scores = np.array([[low - 1, (low + high) / 2, high + 1, np.nan]], np.float32).repeat(7, axis=1)
-    painted = pictures.paint_heat(np.full((1, 28, 3), 9, np.uint8), scores, opacity=1)[:, 3::7]
-    assert (
-        np.abs(painted[0].astype(int) - [(68, 1, 84), (33, 144, 141), (253, 231, 37), (9, 9, 9)]).max() <= 1
-    )
+    colours = pictures.heat_colours(np.array([low - 1, (low + high) / 2, high + 1]))
+    assert np.abs(colours.astype(int) - [(68, 1, 84), (33, 144, 141), (253, 231, 37)]).max() <= 1
+
+
+def test_each_patch_is_a_tile_of_its_own_colour_and_an_accept_is_no_slab(engine):
+    reference, probe = (engine.extract(image(1, each)) for each in range(2))
+    match = engine.match(reference.features, probe.features)
+    pixels = pictures.match_drawing(probe, reference.features, match).heatmap.pixels.astype(int)
+    is_heavy = match.patches.weights > 0.5 * match.patches.weights.max()
+    x, y = in_frame(patch_tiles(match), probe.strip).mean(axis=1)[is_heavy].round().astype(int).T
+    colours = pictures.heat_colours(match.patches.scores[is_heavy])
+    assert np.median(np.abs(pixels[y, x] - colours).max(axis=1)) < 30
+    assert np.ptp(colours[:, 0]) > 60
+    is_coloured = (np.ptp(pixels, axis=2) > 60).astype(np.uint8)
+    assert cv2.connectedComponents(is_coloured, connectivity=4)[0] > 10
 
 
 @pytest.mark.parametrize("bits", [10, 12, 16])

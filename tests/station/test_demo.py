@@ -1,13 +1,15 @@
 import shutil
 import time
+from datetime import date
 
 import pytest
 
-from fvgui.capture.demo import FINGERS, Cue, DemoSensor
+from fvgui.capture.demo import FINGERS, Cue, DemoSensor, enrolment_frames
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.verdict import Decision
+from fvgui.domain.person import Label
+from fvgui.domain.verdict import Claim, Decision
 from fvgui.people.people import People
-from fvgui.station.demo import open_demo_vault
+from fvgui.station.demo import open_demo_vault, reset_demo_vault
 from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Placement
 
@@ -27,6 +29,19 @@ def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
     assert (first.decision, first.person) == (Decision.ACCEPT, "Demo Alice")
     assert visitor.decision is Decision.REJECT
     assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")
+
+
+def test_the_demo_has_a_study_and_a_reset_brings_its_start_back(engine):
+    people = open_demo_vault(engine)
+    plan = people.study.plan()
+    due = {each.person.name: each.next_visit(plan, date.today()) for each in people.study.roster()}
+    assert due == {"Demo Alice": 2, "Demo Bob": 2, "Demo Fay": 1, "Demo Gus": 1}
+    assert people.captures.review.items() == []
+    dave = [people.extract(frame) for frame in enrolment_frames(FINGERS[4], 2)]
+    people.enrol(Label("Demo Dave", FINGERS[4].finger), dave[:1])
+    people.delete(Claim("Demo Alice"))
+    people = reset_demo_vault(engine)
+    assert (people.decide(dave[1]).decision, len(people.study.roster())) == (Decision.REJECT, 4)
 
 
 def test_a_demo_vault_without_its_key_says_how_to_start_anew(engine, isolated_user):

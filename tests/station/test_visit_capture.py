@@ -7,11 +7,12 @@ from fvgui.domain.person import Finger, Label
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import FROM_FILES, Liveness, Origin
 from fvgui.people.participant_file import ListedPerson
-from fvgui.station.visit_capture import VisitCapture
+from fvgui.station.visit_capture import Outcome, VisitCapture
 from tests.fingers import ANA, fingers_of, image
 from tests.studies import holds_image, visit
 
 RING = Finger.LEFT_RING
+LIVE = Origin("camera:0", is_live=True)
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def test_nothing_is_captured_without_consent(people, study):
 
 def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, study):
     walk = VisitCapture(people, "cy", 1)
-    assert place(walk, people, 2, 4).remark == "This is Ben (right middle)."
+    assert place(walk, people, 2, 4).remark == "This is someone else: Ben (right middle), and not Cy."
     assert [place(walk, people, *each).finger for each in ((3, 0), (3, 1), (4, 0), (4, 1))] == [
         ANA.finger,
         RING,
@@ -47,8 +48,8 @@ def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, stud
     ]
     assert fingers_of(people, "Cy") == [Label("Cy", ANA.finger), Label("Cy", RING)]
     walk = VisitCapture(people, "Cy", 2)
-    assert place(walk, people, 4, 2).remark == "This is Cy (left ring)."
-    assert "does not match" in place(walk, people, 9, 0).remark
+    assert place(walk, people, 4, 2).remark == "This is Cy (left ring). The left index finger is wanted."
+    assert "may be someone else" in place(walk, people, 9, 0).remark
     walk.keep_anyway()
     assert place(walk, people, 3, 2).finger is RING
     walk.retake()
@@ -60,12 +61,47 @@ def test_two_visits_with_a_wrong_finger_a_wrong_person_and_a_retake(people, stud
     assert people.logs.attempts() == []
 
 
-@pytest.mark.parametrize(("liveness", "enrolled"), [(Liveness.PULSE, 1), (Liveness.NO_PULSE, 0)])
-def test_on_a_sensor_only_a_living_finger_is_enrolled(people, study, liveness, enrolled):
-    walk, live = VisitCapture(people, "Cy", 1), Origin("camera:0", is_live=True)
-    walk.note_liveness(place(walk, people, 3, 0, live), Liveness.NO_PULSE)
-    walk.note_liveness(place(walk, people, 3, 1, live), liveness)
-    assert (walk.progress.finger, len(fingers_of(people, "Cy"))) == (RING, enrolled)
+def test_on_a_sensor_nothing_counts_until_a_placement_has_shown_a_pulse(people, study):
+    walk = VisitCapture(people, "Cy", 1)
+    for placement in range(3):
+        waiting = place(walk, people, 3, placement, LIVE)
+        assert (walk.progress.taken, walk.progress.outcome) == (0, Outcome.AWAITS_PULSE)
+        walk.note_liveness(waiting, Liveness.NO_PULSE)
+        assert (walk.progress.taken, walk.progress.outcome) == (0, Outcome.NO_PULSE)
+    assert study.get("Cy").captures == ()
+    walk.note_liveness(place(walk, people, 3, 3, LIVE), Liveness.PULSE)
+    assert (walk.progress.taken, walk.progress.outcome) == (1, Outcome.COUNTED)
+    # The next one need only match it, also after a stop.
+    assert place(VisitCapture(people, "Cy", 1), people, 3, 4, LIVE).finger is RING
+    assert fingers_of(people, "Cy") == [Label("Cy", ANA.finger)]
+
+
+@pytest.mark.parametrize("answer", [VisitCapture.keep_anyway, VisitCapture.place_again, lambda _walk: None])
+def test_a_wrong_first_placement_is_outvoted(people, study, answer):
+    study.set_plan(Plan((ANA.finger,), visits=1, placements=4))
+    walk = VisitCapture(people, "Cy", 1)
+    walk.note_liveness(place(walk, people, 9, 0, LIVE), Liveness.PULSE)
+    assert place(walk, people, 3, 0, LIVE).is_held
+    answer(walk)
+    walk.note_liveness(place(walk, people, 3, 1, LIVE), Liveness.PULSE)
+    assert [place(walk, people, 3, each, LIVE).taken for each in (2, 3)] == [3, 4]
+    assert [each.doubt for each in study.get("Cy").captures] == [""] * 4
+    assert (people.captures.review.items(), holds_image(people, 9, 0)) == ([], False)
+    assert people.register.record(Label("Cy", ANA.finger)).summary.samples == 4
+
+
+def test_two_placements_are_not_outvoted(people, study):
+    study.set_plan(Plan((ANA.finger,), visits=1, placements=4))
+    walk = visit(people, "Cy", 1, (3, 0), (3, 1), (9, 0), (9, 1), (9, 2), keep=False)
+    assert (walk.progress.is_held, walk.progress.taken, holds_image(people, 3, 0)) == (True, 2, True)
+
+
+def test_an_excused_finger_is_not_due_and_follows_its_visit(people, study):
+    walk = visit(people, "Cy", 1, (3, 0), (3, 1))
+    walk.excuse()
+    assert (walk.progress.finger, study.get("Cy").next_visit(study.plan(), date.today())) == (None, 2)
+    people.captures.renumber("Cy", 1, 2)
+    assert list(study.get("Cy").missing(study.plan())) == [(ANA.finger, 1), (RING, 1)]
 
 
 def test_a_retaken_placement_leaves_the_template_even_if_the_walk_stops(people, study):

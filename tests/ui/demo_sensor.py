@@ -4,6 +4,7 @@ from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.capture.source import SourceError
 from fvgui.station.draft import EnrolmentDraft, Remark
 from fvgui.station.events import Decided, DraftChanged, Enrolled, Failed
+from fvgui.station.hints import LiveHint
 
 ALICE, VISITOR = FINGERS[0], FINGERS[-1]
 
@@ -46,4 +47,5 @@ def place(user, sensor, finger, **effects):
         pass
     if isinstance(task := user.context.live.station.task, EnrolmentDraft) and not task.is_alive:
         user.until(lambda: task.is_alive)
+    user.until(lambda: user.context.live.view.hint is not LiveHint.WAIT_FOR_PULSE)
     user.settle()

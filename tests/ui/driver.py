@@ -4,7 +4,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from fvgui.ui.enrol.steps import Step
+from fvgui.domain.person import Finger
+from fvgui.station.guide.enrolling import Step
+from fvgui.ui.guide.guide import Guide
 from fvgui.ui.widgets.dialogs import Dialog
 
 
@@ -26,6 +28,14 @@ class Driver:
     def word(self):
         return self.page.card.word.text()
 
+    @property
+    def guidance(self):
+        [guide] = [each for each in self.page.findChildren(Guide) if each.isVisible()]
+        return guide.guidance
+
+    def sees(self, prompt):
+        self.until(lambda: self.guidance.prompt is prompt)
+
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
@@ -42,6 +52,12 @@ class Driver:
         [button] = [each for each in self.dialog.findChildren(QPushButton) if each.text().strip() == text]
         self.click(button)
 
+    def choose(self, button, text):
+        [action] = [each for each in button.menu().actions() if each.text().startswith(text)]
+        assert button.isEnabled() and action.isEnabled()
+        action.trigger()
+        self.settle()
+
     def go_to(self, name):
         self.click(self.window.side_bar.buttons[name])
         return self.page
@@ -53,10 +69,10 @@ class Driver:
         self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *no_keys))
         self.settle()
 
-    def name_and_enter(self, person, finger=None):
+    def name_and_enter(self, person, finger=Finger.RIGHT_INDEX):
         form = self.page.form
         if finger:
-            tip = form.hand.shapes[finger].boundingRect().center().toPoint()
+            tip = form.hand.centre_of(finger)
             self.qtbot.mouseClick(form.hand, Qt.MouseButton.LeftButton, pos=tip)
         form.name.setText(person)
         self.qtbot.keyClick(form.name, Qt.Key.Key_Return)
@@ -66,7 +82,7 @@ class Driver:
         self.go_to("enrol")
         self.drop(*paths)
         self.name_and_enter(label.person, label.finger)
-        assert self.page.step is Step.DONE, self.page.notice.text()
+        assert self.page.state.step is Step.DONE, self.page.notice.text()
         if self.dialog:
             self.answer("Done")
 

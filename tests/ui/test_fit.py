@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import fvgui.ui
 from fvgui.assets import asset
+from fvgui.capture.source import SourceKind
 from fvgui.domain.study import Plan
 from fvgui.ui.widgets.basics import Text, boxed, button, row
 from tests.data_sets import collection
@@ -19,6 +20,8 @@ from tests.ui.clipping import clipped
 from tests.ui.demo_sensor import ALICE, place
 
 LAPTOP = QSize(1366, 700)
+DOUBLED = QSize(960, 480)
+"""What is left of 1920×1080 at 200%."""
 
 
 @pytest.fixture(autouse=True)
@@ -27,13 +30,14 @@ def fonts(qapp):
         pytest.skip("without fonts, text has no true width")
 
 
-def check(user):
+def check(user, size=LAPTOP, may_scroll=False):
     user.settle()
-    user.window.resize(LAPTOP)
+    user.window.resize(size)
     user.qtbot.wait(1)
     for _ in range(5):  # Each layout may ask its parent's. No frame comes meanwhile to change a text.
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    assert (user.window.size(), clipped(user.window)) == (LAPTOP, [])
+    assert (user.window.size(), clipped(user.window)) == (size, [])
+    assert may_scroll or user.window.pages.size() == user.window.pages.parentWidget().size()
 
 
 def test_the_live_pages_fit_with_the_sensor_panel_open_and_closed(open_window, sensor):
@@ -51,11 +55,16 @@ def test_the_live_pages_fit_with_the_sensor_panel_open_and_closed(open_window, s
         for is_open in (False, True):
             user.window.menus.sensor_settings.setChecked(is_open)
             check(user)
+        user.window.menus.sensor_settings.setChecked(False)
+        check(user, DOUBLED, may_scroll=name == "study")
+    user.page.visit_panel.begin("Maria Fernanda de Oliveira", 2, None)
+    check(user, DOUBLED)
     user.window.menus.present.trigger()
     user.window.showNormal()
     check(user)
     user.window.menus.guest.trigger()
     check(user)
+    check(user, DOUBLED)
 
 
 def test_a_presentation_does_not_widen_the_window(open_window, sensor):
@@ -78,6 +87,7 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     vault = user.go_to("vault")
     for tab in range(vault.tabs.count()):
         vault.tabs.setCurrentIndex(tab)
+        check(user, DOUBLED, may_scroll=True)
         check(user)
 
     user.go_to("analyse")
@@ -95,6 +105,7 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     user.until(lambda: result.gallery.cards.pairs)
     result.gallery.cards.chosen.emit(0)
     user.until(user.page.inspect_tab.trial.isVisible)
+    check(user, DOUBLED, may_scroll=True)
     check(user)
 
     # The pages behind must not claim the room that the sensor panel needs.
@@ -102,6 +113,14 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     user.window.sources.use(sensor)
     user.go_to("verify")
     user.window.menus.sensor_settings.setChecked(True)
+    check(user)
+
+
+def test_an_empty_vault_fits_beside_the_sensor_panel(open_window, sensor):
+    sensor.kind, sensor.is_placed = SourceKind.CAMERA, False
+    user = open_window(sensor)
+    user.window.menus.sensor_settings.setChecked(True)
+    user.until(lambda: user.word == "Nobody yet")
     check(user)
 
 

@@ -1,12 +1,11 @@
-from PySide6.QtCore import Qt
-
 from fvgui.capture.catalog import source_for
 from fvgui.capture.demo import Cue
 from fvgui.capture.source import SourceKind
 from fvgui.engine.pipeline import Engine
 from fvgui.station.demo import demo_vault_path
+from fvgui.station.guide.enrolling import Step
+from fvgui.station.guide.guidance import Prompt
 from fvgui.station.hints import LiveHint
-from fvgui.ui.enrol.steps import Step
 from tests.fingers import ANA, contents
 from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
 
@@ -50,23 +49,24 @@ def test_hands_free_enrolment_outlives_a_wrong_finger_and_a_fault(open_window, s
     page = user.page
     for finger in (ALICE, ALICE, VISITOR):
         place(user, sensor, finger)
-    assert page.progress.text() == "2 of 5"
+    assert (user.guidance.prompt, user.guidance.taken) == (Prompt.WRONG_FINGER, 2)
     assert "did not match" in page.notice.text()
     sensor.is_unplugged = True
-    user.until(lambda: "unplugged" in page.fault.text())
+    user.until(lambda: "unplugged" in page.form.fault.text())
     sensor.is_unplugged = False
     for done in (3, 4, 5):
         place(user, sensor, ALICE)
-        assert page.progress.text() == f"{done} of 5"
-    assert page.step is Step.DONE
+        assert (user.guidance.taken, user.guidance.ring) == (done, 1)
+    assert page.state.step is Step.DONE
     [summary] = user.context.contents.listing.cards
     assert (summary.label.person, summary.samples, summary.sensors) == ("Ana", 5, (sensor.id,))
     assert page.form.name.selectedText() == "Ana"
     user.answer("Done")
-    assert page.view.hint == "Enrolled"
+    assert user.guidance.prompt is Prompt.DONE
     lift(user, sensor)
     sensor.is_placed = True
-    user.until(lambda: page.view.hint == "Type the next name and press Enter")
+    user.sees(Prompt.WAIT)
+    assert user.guidance.gathered.samples == ()
 
 
 def test_replacing_is_asked_before_the_placements_and_again_only_for_other_veins(
@@ -77,8 +77,8 @@ def test_replacing_is_asked_before_the_placements_and_again_only_for_other_veins
     page = user.go_to("enrol")
     user.name_and_enter(ANA.person, ANA.finger)
     user.answer("Cancel")
-    assert page.step is Step.PREPARING
-    user.name_and_enter(ANA.person)
+    assert page.state.step is Step.PREPARING
+    user.name_and_enter(ANA.person, ANA.finger)
     user.answer("Replace")
     assert ana_and_ben.register.record(ANA).summary.samples == 3
     for _ in range(5):
@@ -87,12 +87,12 @@ def test_replacing_is_asked_before_the_placements_and_again_only_for_other_veins
     assert "veins differ" in user.dialog.text.text()
     assert ana_and_ben.register.record(ANA).summary.samples == 3
     user.answer("Replace")
-    assert (page.step, ana_and_ben.register.record(ANA).summary.samples) == (Step.DONE, 5)
+    assert (page.state.step, ana_and_ben.register.record(ANA).summary.samples) == (Step.DONE, 5)
     user.name_and_enter(ANA.person, ANA.finger)
     user.answer("Replace")
     for _ in range(5):
         place(user, sensor, ALICE)
-    assert (page.step, user.dialog) == (Step.DONE, None)
+    assert (page.state.step, user.dialog) == (Step.DONE, None)
 
 
 def test_another_page_rests_the_sensor_and_gives_a_placement_no_second_try(open_window, sensor):
@@ -126,35 +126,30 @@ def test_a_presentation_hides_the_vault_and_names_and_keeps_guests_in_memory(ope
     assert not any(
         (window.side_bar.isVisible(), window.status.isVisible(), window.menus.pages["vault"].isEnabled())
     )
-    assert ALICE.person in user.visible_text()
+    assert (user.guidance.prompt, user.guidance.name) == (Prompt.RECOGNISED, ALICE.person)
     window.menus.hide_names.trigger()
-    assert user.word == "ACCEPT"
-    assert ALICE.person not in user.visible_text()
+    assert (user.guidance.prompt, user.guidance.name) == (Prompt.RECOGNISED, "")
 
     lift(user, sensor)
     user.settle()
     # Enrolling a guest erases the imprints that are nobody's, since one may be theirs.
     on_disk = {path: data for path, data in contents(demo_vault_path()).items() if "unnamed" not in path.name}
     window.menus.guest.trigger()
-    guest = user.page
-    user.click(guest.start)
-    for finger in (ALICE, ALICE, VISITOR):
-        place(user, sensor, finger)
-    assert (guest.dots.text(), guest.detail.text().endswith("same finger again.")) == ("● ● ○ ○ ○", True)
-    for _ in range(3):
+    show = user.page.presentation
+    show.guide.hands.choose(ALICE.finger)
+    user.click(show.start)
+    for _ in range(5):
         place(user, sensor, ALICE)
-    assert (guest.headline.text(), "press Enter" in guest.detail.text()) == (
-        "This finger is already enrolled",
-        True,
-    )
+    user.sees(Prompt.ALREADY_ENROLLED)
     assert ALICE.person not in user.visible_text()
     lift(user, sensor)
-    user.qtbot.keyClick(guest.name, Qt.Key.Key_Return)
+    show.guide.hands.choose(VISITOR.finger)
+    user.click(show.start)
     for _ in range(5):
         place(user, sensor, VISITOR)
-    user.until(lambda: window.pages.name == "verify")
+    assert user.guidance.prompt is Prompt.DONE
     place(user, sensor, VISITOR)
-    assert user.page.card.verdict.person == "Guest 1"
+    assert user.page.state.verdict.person == "Guest 1"
     assert contents(demo_vault_path()) == on_disk
 
     window.menus.present.trigger()
@@ -170,7 +165,7 @@ def test_a_recording_is_enrolled_from_its_start_with_what_it_holds(open_window, 
     user.until(lambda: user.context.live.view.placement)
     user.go_to("enrol")
     user.name_and_enter("Ana")
-    user.until(lambda: len(user.page.slots) == 2)
+    user.until(lambda: len(user.page.state.gathered.samples) == 2)
     user.click(user.page.form.submit)
     assert [summary.samples for summary in user.context.contents.listing.cards] == [2]
 
@@ -198,7 +193,7 @@ def test_an_idle_presentation_invites_and_a_tour_forgets_the_finger(open_window,
     menus, page = user.window.menus, user.page
     for action in (menus.present, menus.hide_names, menus.explain):
         action.trigger()
-    user.until(page.invitation.isVisible)
+    user.sees(Prompt.INVITE)
     place(user, sensor, ALICE)
     lift(user, sensor)
     assert page.tour.isVisible()
@@ -213,4 +208,4 @@ def test_an_idle_presentation_invites_and_a_tour_forgets_the_finger(open_window,
     assert len({picture for _, picture in seen} - {None}) == 4
     assert page.tour.bar.score > page.tour.bar.threshold
     assert page.tour.view.picture is page.tour.pulse.pulse is None
-    user.until(page.invitation.isVisible)
+    user.sees(Prompt.INVITE)

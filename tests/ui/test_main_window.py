@@ -155,6 +155,7 @@ def test_closing_during_a_save_loses_nothing(open_window, files, tmp_path, engin
     user = open_window()
     user.drop(*files(1, 0, 1))
     user.page.form.name.setText("Ana")
+    user.page.form.hand.choose(ANA.finger)
     user.page.form.submit.click()
     user.window.close()
     assert [summary.label.person for summary in People(tmp_path / "vault", engine).listing().cards] == ["Ana"]
@@ -180,6 +181,7 @@ def test_the_recovery_code_comes_back_until_it_is_acknowledged(open_window, file
     user = open_window()
     user.drop(*files(1, 0, 1))
     user.page.form.name.setText("Ana")
+    user.page.form.hand.choose(ANA.finger)
     user.page.form.submit.click()
     user.window.close()
     for _ in range(2):

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 
 from fvgui.capture.source import SourceKind
 from fvgui.domain.person import Label
+from fvgui.engine.pictures import PROBE_COLOUR, veins_picture
+from fvgui.station.guide.guidance import Guidance, Prompt
 from fvgui.station.hints import LiveHint
-from fvgui.ui.enrol import guest_page
-from fvgui.ui.enrol.steps import Step
-from tests.ui.demo_sensor import ALICE, VISITOR, lift, place
+from tests.ui.demo_sensor import VISITOR, lift, place
 
 
 @pytest.fixture
@@ -27,21 +27,23 @@ def press(user, key):
 
 
 def test_a_stranger_is_invited_enrols_and_is_forgotten_by_the_keyboard_alone(user, sensor):
-    verify = user.page
+    show = user.page.presentation
     place(user, sensor, VISITOR)
+    assert (user.guidance.prompt, show.enrol.property("role")) == (Prompt.NEWCOMER, "primary")
     lift(user, sensor)
-    assert "does not know you yet" in verify.visitor_bar.words.text()
     press(user, Qt.Key.Key_Delete)
     for _ in range(2):
         press(user, Qt.Key.Key_Return)
+    assert (user.guidance.prompt, user.guidance.finger) == (Prompt.CHOOSE, None)
+    press(user, Qt.Key.Key_Left)
+    press(user, Qt.Key.Key_Return)
     for _ in range(5):
         place(user, sensor, VISITOR)
-    user.until(verify.isVisible)
     place(user, sensor, VISITOR)
-    assert (verify.card.verdict.person, verify.visitor_bar.forget.isVisible()) == ("Guest 1", True)
+    assert (user.guidance.name, show.forget.isVisible()) == ("Guest 1", True)
+    assert user.guidance.enrolled_veins.any()
     press(user, Qt.Key.Key_Delete)
-    assert "forgotten" in verify.visitor_bar.words.text()
-    assert ("Guest 1" in user.visible_text(), user.context.people.logs.recent()) == (False, [])
+    assert (user.guidance, user.context.people.logs.recent()) == (Guidance(Prompt.FORGOTTEN), [])
     assert "Guest 1 (guest)" not in user.context.contents.names
     user.context.people.register.check_free(Label("Guest 1", VISITOR.finger, True), False)
 
@@ -51,33 +53,47 @@ def test_a_sensor_that_is_all_white_while_empty_shows_the_invitation(open_window
     monkeypatch.setattr(sensor, "_picture", lambda _now: np.full((240, 320), 9999, np.float32))
     user = open_window(sensor)
     user.window.menus.present.trigger()
-    user.until(user.page.invitation.isVisible)
+    user.sees(Prompt.INVITE)
     assert user.context.live.view.hint is LiveHint.BLANK
 
 
-def test_a_guest_who_walks_away_does_not_block_the_next_visitor(user, sensor, monkeypatch):
-    verify = user.page
-    monkeypatch.setitem(guest_page.PATIENCE_MILLISECONDS, Step.PREPARING, 50)
-    user.click(verify.visitor_bar.enrol)
-    user.until(verify.invitation.isVisible)
-    monkeypatch.setitem(guest_page.PATIENCE_MILLISECONDS, Step.PREPARING, 60_000)
-    user.click(verify.visitor_bar.enrol)
-    guest = user.page
-    guest.name.setText("Walker")
-    user.click(guest.start)
-    place(user, sensor, VISITOR)
-    monkeypatch.setitem(guest_page.PATIENCE_MILLISECONDS, Step.PLACING, 500)
-    place(user, sensor, VISITOR)
-    user.until(verify.isVisible)
-    place(user, sensor, ALICE)
-    assert (user.word, guest.name.text(), verify.visitor_bar.forget.isVisible()) == ("ACCEPT", "", False)
+def test_escape_on_the_form_goes_back_to_the_invitation_and_only_then_leaves(user):
+    user.click(user.page.presentation.enrol)
+    press(user, Qt.Key.Key_Escape)
+    user.sees(Prompt.INVITE)
+    assert user.context.is_presenting
+    press(user, Qt.Key.Key_Escape)
+    assert not user.context.is_presenting
 
 
-def test_the_next_visitor_is_not_enrolled_under_the_last_ones_name(user, sensor):
-    user.click(user.page.visitor_bar.enrol)
-    guest = user.page
-    guest.name.setText("Walker")
-    user.click(guest.start)
-    for finger in (ALICE, VISITOR, VISITOR):
-        place(user, sensor, finger)
-    assert (guest.step, guest.name.text()) == (Step.PREPARING, "Guest 1")
+def test_a_stranger_sees_no_veins_but_their_own(open_window, ana_and_ben, sensor):
+    sensor.kind, sensor.is_placed = SourceKind.CAMERA, False
+    user = open_window(sensor)
+    window, page = user.window, user.page
+    window.menus.second_screen.trigger()
+    place(user, sensor, VISITOR)
+    second = window.second_screen.guide.guidance
+    assert (second.prompt, second.enrolled_veins, second.name) == (Prompt.NOT_RECOGNISED, None, "")
+    assert user.context.live.view.reference is not None
+    lift(user, sensor)
+    for action in (window.menus.present, window.menus.explain):
+        action.trigger()
+    place(user, sensor, VISITOR)
+    assert (user.context.live.view.reference, page.presentation.guide.guidance.enrolled_veins) == (None, None)
+    own = veins_picture(page.tour.verdict.probe.features, PROBE_COLOUR)
+    page.tour.go_to(2)
+    assert np.array_equal(page.tour.view.picture.pixels, own.pixels)
+    window.menus.present.trigger()
+    user.go_to("vault")
+    assert window.second_screen.guide.guidance == Guidance()
+
+
+def test_the_first_visitor_of_an_empty_vault_sees_their_veins(open_window, sensor):
+    sensor.kind = SourceKind.CAMERA
+    sensor.is_placed = False
+    user = open_window(sensor)
+    user.window.menus.present.trigger()
+    user.sees(Prompt.INVITE)
+    sensor.is_placed = True
+    user.sees(Prompt.NEWCOMER)
+    assert user.guidance.sample

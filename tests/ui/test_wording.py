@@ -1,7 +1,7 @@
 import pytest
 
 from fvgui.domain.verdict import Cause, Verdict
-from fvgui.ui.wording import score_meaning, sensor_words, shares
+from fvgui.ui.wording import score_meaning, sensor_words
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,3 @@ def test_a_strong_accept_a_narrow_one_and_a_reject_read_differently():
 def test_a_sensor_is_named_without_its_id():
     assert sensor_words("camera:046d:0825:Bench: left") == "camera Bench: left"
     assert sensor_words("image files") == "image files"
-
-
-def test_weights_are_shown_as_shares():
-    assert shares((0.9, 0.3)) == ["75.0%", "25.0%"]

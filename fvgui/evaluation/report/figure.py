@@ -39,7 +39,13 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
             axes.set_title(stage.value, loc="left", fontsize=10)
             axes.set_axis_off()
         scale = ScalarMappable(Normalize(*HEAT_RANGE), "viridis")
-        figure.colorbar(scale, ax=panels, label="Patch score", aspect=35, pad=0.015)
+        bar = figure.colorbar(scale, ax=panels, label="Patch score", aspect=35, pad=0.015)
+        if inspection.verdict:
+            threshold = inspection.verdict.threshold
+            bar.ax.axhline(threshold, color="white", linewidth=2.5)
+            bar.set_ticks(
+                [*HEAT_RANGE, threshold], labels=[*map(str, HEAT_RANGE), f"Threshold\n{threshold:.3f}"]
+            )
         keys = [
             Patch(fc=tuple(np.divide(rgb, 255)), ec="black", lw=0.6, label=n) for n, rgb in _VEINS.items()
         ]

@@ -11,7 +11,6 @@ from fvgui.domain.match import Fusion, Match
 from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import (
     ENLARGEMENT,
-    HEAT_COLOURS,
     PROBE_COLOUR,
     TEMPLATE_COLOUR,
     Picture,
@@ -19,13 +18,13 @@ from fvgui.engine.pictures import (
     enlarged,
     frame_picture,
     grey_pixels,
-    heat_opacity,
+    heat_colours,
     match_drawing,
-    paint_heat,
+    paint_patches,
     paint_veins,
     veins_picture,
 )
-from fvgui.engine.views import HEAT_RANGE, heat_strip, onto_probe
+from fvgui.engine.views import onto_probe, patch_tiles
 from fvgui.evaluation.inspection import Inspection
 
 FUSION_NAMES = {Fusion.MEAN: "Mean", Fusion.VOTE: "Vote", Fusion.FIXED_FAR: "Fixed-FAR"}
@@ -70,11 +69,11 @@ def draw(inspection: Inspection, earlier: StagePictures | None = None) -> StageP
     pictures = dict(earlier.pictures) if earlier else _before_matching(inspection)
     strip = pictures[Stage.PROBE_STRIP].pixels
     aligned = onto_probe(reference.veins, match.alignment.transform)
-    heat = np.where(probe.strip.inside, heat_strip(match), np.nan)
+    tiles = (patch_tiles(match) + 0.5) * ENLARGEMENT - 0.5
     pictures |= {
         Stage.AFTER: _overlay(strip, aligned, probe.features.veins),
         Stage.SHIFTS: heat_picture(match.alignment.shift_scores),
-        Stage.HEAT: Picture(paint_heat(strip, heat, heat_opacity(match, reference))),
+        Stage.HEAT: Picture(paint_patches(strip, tiles, match.patches.scores)),
         Stage.PATCHES: _patch_spots(strip, match),
     }
     if on_finger := match_drawing(probe, reference, match).heatmap:
@@ -100,7 +99,7 @@ def _before_matching(inspection: Inspection) -> dict[Stage, Picture]:
 
 def heat_picture(scores: Array) -> Picture:
     """Scores alone, on the heatmap's fixed scale."""
-    return Picture(paint_heat(np.zeros((*scores.shape, 3), np.uint8), scores, opacity=1))
+    return Picture(heat_colours(np.nan_to_num(scores)) * np.isfinite(scores)[..., None])
 
 
 def thumbnail(image: Image) -> Array:
@@ -119,7 +118,7 @@ def _patch_spots(strip: Array, match: Match) -> Picture:
     centres = scale * (patches.probe_boxes[:, :2] + patches.probe_boxes[:, 2:] / 2)
     steps = scale * patches.probe_boxes[:, 2:] * (1 - match.settings.overlap)
     radii = (0.46 * np.sqrt(patches.weights)[:, None] * steps).round().clip(1).astype(int).tolist()
-    colours = HEAT_COLOURS[np.interp(patches.scores, HEAT_RANGE, (0, 255)).astype(int)]
+    colours = heat_colours(patches.scores)
     for centre, radius, colour, votes in zip(centres, radii, colours.tolist(), patches.votes, strict=True):
         place = centre.round().astype(int).tolist()
         cv2.ellipse(pixels, place, radius, 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA)

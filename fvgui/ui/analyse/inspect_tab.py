@@ -29,7 +29,7 @@ from fvgui.ui.analyse.trial_panel import TrialPanel
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import boxed, button, column, row
 from fvgui.ui.widgets.file_dialogs import choose_files
-from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.widgets.messages import Banner, EmptyState
 from fvgui.ui.wording import local_time
 
 _JOB = "inspect"
@@ -52,7 +52,8 @@ class InspectTab(QWidget):
         self._is_busy = False
         exports = dict.fromkeys(("figure.png", "figure.svg", "figure.pdf"), self.export_figure)
         export = export_button(self, exports | {"patch-scores.csv": self.export_patches})
-        self.bar, self.notice = PairBar(context, export), Notice()
+        self.bar = PairBar(context, export)
+        self.notice = Banner(self)
         self.empty = EmptyState(
             "analyse", "", "", button("Open images…", self._ask_images, "image", "primary")
         )
@@ -62,7 +63,7 @@ class InspectTab(QWidget):
         self._stack.addWidget(boxed(self._pair_row))
         self.steps = StepBar()
         self.steps.stepped.connect(self.show_scored)
-        self.setLayout(column(self.notice, self.steps, self._stack))
+        self.setLayout(column(self.steps, self._stack))
         self.bar.reference_chosen.connect(lambda choice: self.show_pair(choice, self._probe))
         self.bar.probe_chosen.connect(lambda choice: self.show_pair(self._reference, choice))
         self.bar.attempt_chosen.connect(self.show_attempt)

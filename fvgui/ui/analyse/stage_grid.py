@@ -45,7 +45,7 @@ _MEANINGS = {
     Stage.BEFORE: "Both vein maps as they lie. White is where both have a vein.",
     Stage.AFTER: "The same, once the reference is moved to where it fits best.",
     Stage.SHIFTS: "The score at each roll round the finger and slide along it. A match is one sharp peak.",
-    Stage.HEAT: "The patches' scores, which fade where they weigh little. A patch is a small window.",
+    Stage.HEAT: "A patch is a small window. A tile's colour is its score, and its area is its weight.",
     Stage.PATCHES: PATCH_KEY,
 }
 _HOW = "Scroll or press + and − to zoom, drag to pan, double-click or press 0 to see it all."
@@ -64,6 +64,7 @@ class StageGrid(Panel):
         self.detail = PatchDetail()
         self._selected: int | None = None
         self._shift = ElidedText(role="small")
+        self.scale = ColourBar()
         self._lay_out()
         ZoomView.link(*(self.views[stage] for stage in _ON_REFERENCE + _ON_PROBE))
         ZoomView.link(self.views[Stage.REFERENCE_OUTLINE], self.views[Stage.PROBE_OUTLINE])
@@ -87,6 +88,8 @@ class StageGrid(Panel):
         if stages is None:
             self._select(None)
             return
+        verdict = stages.inspection.verdict
+        self.scale.show_threshold(verdict.threshold if verdict else None)
         patches, kept = stages.inspection.match.patches, None
         if earlier and is_same_pair and self._selected is not None:
             x, y, width, height = earlier.inspection.match.patches.probe_boxes[self._selected]
@@ -99,7 +102,7 @@ class StageGrid(Panel):
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(6)
-        notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: ColourBar()}
+        notes: dict[Stage, QWidget] = {Stage.SHIFTS: self._shift, Stage.HEAT: self.scale}
         notes[Stage.PATCHES] = ElidedText("Area is weight. A ring is a vote.", "small")
         for stage, (top, left) in _CELLS.items():
             title = ElidedText(stage, "section")

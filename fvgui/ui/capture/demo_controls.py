@@ -1,9 +1,11 @@
 """Directs the demo sensor: whose finger, and how badly it is placed."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QMenu, QWidget
 
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
-from fvgui.ui.widgets.basics import STRETCH, IconView, Text, button, row, set_tip
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, IconView, button, row, set_tip
+from fvgui.ui.widgets.dialogs import confirm
 
 _EFFECTS = {
     "is_crooked": ("Crooked", "Lay the finger at an angle"),
@@ -15,6 +17,8 @@ _EFFECTS = {
 
 class DemoControls(QFrame):
     """The bar under the page that chooses what the demo sensor shows."""
+
+    reset_requested = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -29,13 +33,23 @@ class DemoControls(QFrame):
             )
         set_tip(self.finger, "Whose finger is placed. Visitors are not enrolled at first.")
         self.finger.currentIndexChanged.connect(self._apply_to_sensor)
-        self.effects = {field: self._check_box(*words) for field, words in _EFFECTS.items()}
-        self.repeats = self._check_box("Keep placing", "Place and lift the finger again and again")
+        self._flaws = button("", role="menu", tip="How the finger is placed")
+        menu = QMenu(self._flaws, toolTipsVisible=True)
+        self._flaws.setMenu(menu)
+        self.effects = {field: menu.addAction(text) for field, (text, _) in _EFFECTS.items()}
+        for field, action in self.effects.items():
+            action.setCheckable(True)
+            action.setToolTip(_EFFECTS[field][1])
+            action.toggled.connect(self._apply_to_sensor)
+        self.repeats = QCheckBox("Keep placing")
+        set_tip(self.repeats, "Place and lift the finger again and again")
+        self.repeats.toggled.connect(self._apply_to_sensor)
+        self.reset = button("Reset…", self._ask_reset, tip="Make the demo's vault as it was at first")
         self.place = button("Lift finger", self._place_or_lift)
         self.place.setMinimumWidth(104)
-        title = row(IconView("finger", colour="warning"), Text("Simulated sensor", "heading"))
+        title = row(IconView("finger", colour="warning"), ElidedText("Simulated", "heading"))
         layout = row(
-            title, self.finger, *self.effects.values(), STRETCH, self.repeats, self.place, spacing=12
+            title, self.finger, self._flaws, STRETCH, self.repeats, self.place, self.reset, spacing=10
         )
         layout.setContentsMargins(12, 5, 6, 5)
         self.setLayout(layout)
@@ -53,11 +67,9 @@ class DemoControls(QFrame):
         self._apply_to_sensor()
         self.setVisible(sensor is not None)
 
-    def _check_box(self, text: str, tip: str) -> QCheckBox:
-        box = QCheckBox(text)
-        set_tip(box, tip)
-        box.toggled.connect(self._apply_to_sensor)
-        return box
+    def _ask_reset(self) -> None:
+        text = "All that was enrolled, captured or logged in the demo is erased. No other vault changes."
+        confirm(self, "Reset the demo?", text, "Reset", self.reset_requested.emit)
 
     def _place_or_lift(self) -> None:
         if self._sensor:
@@ -69,6 +81,8 @@ class DemoControls(QFrame):
         if sensor := self._sensor:
             effects = {field: box.isChecked() for field, box in self.effects.items()}
             sensor.scene = Cue(FINGERS[self.finger.currentIndex()], **effects)
+            chosen = [action.text() for action in self.effects.values() if action.isChecked()]
+            self._flaws.setText(chosen[0] + "…" * (len(chosen) > 1) if chosen else "Well placed")
             sensor.repeats = self.repeats.isChecked()
             sensor.is_placed |= sensor.repeats
             self.place.setText("Lift finger" if sensor.is_placed else "Place finger")

@@ -33,6 +33,7 @@ class SourcePicker(QComboBox):
         super().__init__(parent)
         self.sensors: list[Source] = []
         self._source: Source | None = None
+        self._stream: Source | None = None
         self._listed: list[Source] = []
         self._shown: list[tuple[str, str] | None] = [None]
         self.setAccessibleName("Source")
@@ -49,8 +50,10 @@ class SourcePicker(QComboBox):
         self._timer.start()
         self._look_for_sensors()
 
-    def show_source(self, source: Source | None) -> None:
+    def show_source(self, source: Source | None, stream: Source | None = None) -> None:
+        """Selects the source in use. A piped sensor stays listed beside it."""
         self._source = source
+        self._stream = stream
         self._fill()
 
     def choose_video(self) -> None:
@@ -85,8 +88,8 @@ class SourcePicker(QComboBox):
     def _fill(self) -> None:
         """Lists the sources. The one in use stays listed while it is unplugged, since it will reconnect."""
         source = self._source
-        self._listed = list(self.sensors)
-        listed = [DemoSensor.id, *(each.id for each in self.sensors)]
+        self._listed = [*filter(None, [self._stream]), *self.sensors]
+        listed = [DemoSensor.id, *(each.id for each in self._listed)]
         if source and source.id not in listed:
             self._listed.insert(0, source)
         self.clear()

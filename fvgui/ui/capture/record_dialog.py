@@ -46,7 +46,7 @@ class RecordDialog(LiveDialog):
         self.kind.setAccessibleName("What is presented")
         self.choose = button("Choose a folder…", self._choose_folder, "folder")
         self.folder_name, self.count = ElidedText(role="muted"), Text(role="heading")
-        warning, self.problem = Notice(closable=False), Notice(closable=False)
+        warning, self.problem = Notice(), Notice()
         warning.say(_NOT_ENCRYPTED, "warning")
         self.start = button("Record", self._start_or_stop, role="primary")
         self.start.setDefault(True)

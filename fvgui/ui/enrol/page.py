@@ -1,70 +1,76 @@
 """Takes a finger's samples, from files or from placements on a sensor, and enrols it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from fvgui.capture.source import Recording
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.wording import counted
-from fvgui.engine.pictures import veins_picture
+from fvgui.engine.pictures import Picture, veins_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.policy.enrolment import AlreadyEnrolled, DuplicateFinger, EnrolmentRefused
 from fvgui.station.draft import PLACEMENTS, EnrolmentDraft, Remark
-from fvgui.station.events import DraftChanged, Enrolled, Event, Failed, LiveView
-from fvgui.ui.context import Context, VaultContents
+from fvgui.station.events import Enrolled, Event, Failed
+from fvgui.station.guide.enrolling import EnrolState, Step
+from fvgui.ui.context import Context
 from fvgui.ui.enrol.form import EnrolForm
 from fvgui.ui.enrol.sample_strip import SampleStrip
-from fvgui.ui.enrol.slots import SampleSlot, left_out_text, placed_slots, read_slots, with_outcome
-from fvgui.ui.enrol.steps import Step, advice, guest_name, live_hint, next_action
+from fvgui.ui.enrol.slots import SampleSlot, left_out_text, read_slots, with_outcome
+from fvgui.ui.guide.guide import Guide
 from fvgui.ui.page import Page
-from fvgui.ui.widgets.basics import Panel, Text, column, row, split_row
+from fvgui.ui.widgets.basics import Panel, Text, row
 from fvgui.ui.widgets.dialogs import confirm
 from fvgui.ui.widgets.finger_view import FingerView
-from fvgui.ui.widgets.messages import Notice
+from fvgui.ui.wording import sensor_trouble
 
 
 class EnrolPage(Page):
     """Collects samples of one finger from files or a sensor, and saves them under the form's label."""
 
-    enrolled = Signal()
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._was_presenting = context.is_presenting
-        self.step = Step.PREPARING
+        self.state = EnrolState()
         self.slots: list[SampleSlot] = []
-        self._draft: EnrolmentDraft | None = None
-        """While placements are taken or samples are saved. The form is then locked to its label."""
+        """The image files on show."""
         self._takes_more = False
-        """Whether one more file joins the images on show."""
-        self._last_placement: int | None = None
+        """Whether one more file joins those."""
+        self._template: Picture | None = None
         self.form = EnrolForm()
-        self.notice, self.fault = Notice(), Notice(closable=False)
-        self.view = FingerView("Finger to enrol")
-        self.progress = Text(role="heading")
+        self.notice = self.form.notice
+        self.guide = Guide()
+        self.view = FingerView("Finger to enrol", "Open images of one finger, or drop them here")
+        self.progress = Text(role="muted")
         self.strip = SampleStrip()
-        self.template = FingerView("Finished template")
-        self._lay_out()
+        self._files = Panel("Images")
+        self._files.header.addWidget(self.progress)
+        self._files.body.addWidget(self.view, 1)
+        self._files.body.addWidget(self.strip)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._files)
+        self._stack.addWidget(self.guide)
+        self.setLayout(row(self.form, self._stack, spacing=12))
         self.form.submitted.connect(self._submit)
+        self.form.undo.clicked.connect(self._undo)
         self.form.discard.clicked.connect(self._start_over)
         self.strip.remove_requested.connect(self._remove)
         context.live.event_arrived.connect(self._handle)
-        context.live.view_changed.connect(self._show_view)
+        context.live.view_changed.connect(self._show_guidance)
         context.source_changed.connect(self._start_over)
         context.contents_changed.connect(self._show_contents)
-        context.audience_changed.connect(self._fit_audience)
         self._show_contents()
 
     def entered(self) -> None:
         self.form.name.setFocus()
-        self._show()
+        self._render()
 
     def left(self) -> None:
-        self.context.live.set_task(None, is_paused=True)
+        if self.state.step is Step.DONE:
+            self._start_over()
 
     def open_paths(self, paths: list[Path]) -> None:
         """Reads images as samples.
@@ -73,9 +79,10 @@ class EnrolPage(Page):
         """
 
         def add(slots: list[SampleSlot]) -> None:
-            self.slots, self._takes_more = self.slots + slots, is_one_file
+            self.slots = self.slots + slots
+            self._takes_more = is_one_file
             self.notice.say(left_out_text(slots), "warning")
-            self._show()
+            self._render()
 
         is_one_file = len(paths) == 1 and not paths[0].is_dir()
         people = self.context.people
@@ -87,186 +94,142 @@ class EnrolPage(Page):
     def invite_guest(self) -> None:
         """Starts over, with the form filled in for the next guest."""
         self._start_over()
-        self.form.name.setText(guest_name(self.context.contents))
+        self.form.name.setText(self.context.contents.free_guest_name())
         self.form.guest.setChecked(True)
         self.form.await_name()
 
-    def _lay_out(self) -> None:
-        stage, samples = Panel(), Panel("Samples")
-        self._template_panel = Panel("Template")
-        stage.body.setContentsMargins(8, 8, 8, 8)
-        stage.body.addWidget(self.view)
-        samples.header.addWidget(self.progress)
-        samples.body.addWidget(self.strip)
-        self._template_panel.body.addWidget(self.template)
-        pictures = split_row({stage: 3, self._template_panel: 2})
-        right = column(self.fault, self.notice, pictures, samples, spacing=12)
-        right.setStretch(2, 1)
-        self.setLayout(row(self.form, right, spacing=12))
-
     def _start_over(self) -> None:
-        self.step = Step.PREPARING
+        self.state = EnrolState()
         self.slots = []
-        self._draft = None
         self._takes_more = False
+        self._template = None
         self.context.worker.drop("slots")
-        self.template.show_picture(None)
         self.notice.clear()
-        self._show()
+        self._render()
 
     def _show_contents(self) -> None:
-        context = self.context
-        self.form.show_contents(VaultContents() if context.is_presenting else context.contents)
-        self._show()
+        self.form.show_contents(self.context.contents)
+        self._render()
 
-    def _fit_audience(self) -> None:
-        if self._was_presenting != self.context.is_presenting:
-            self._was_presenting = self.context.is_presenting
-            self.form.name.clear()
-            self.form.guest.setChecked(False)
-            self._start_over()
-            self._show_contents()
-
-    def _show(self) -> None:
-        context, form, step = self.context, self.form, self.step
-        usable = sum(not slot.problem for slot in self.slots)
-        is_busy = step in (Step.PLACING, Step.SAVING)
-        is_open = step in (Step.PREPARING, Step.PLACING)
+    def _render(self) -> None:
+        context, form, step = self.context, self.form, self.state.step
+        is_live = context.source is not None
         if self.is_in_front:
-            context.live.set_task(self._draft if step is Step.PLACING else None)
-        form.lock(is_busy)
-        form.guest.setChecked(form.guest.isChecked() or context.is_presenting)
-        form.guest.setDisabled(is_busy or context.is_presenting)
-        form.advice.setText(advice(step, context.source is not None))
-        verb, is_possible = next_action(step, context.source is not None, self._has_samples())
+            context.live.set_task(self.state.task)
+        form.lock(step in (Step.PLACING, Step.SAVING))
+        form.advice.setText(_advice(step, is_live))
+        verb, is_possible = _next_action(step, is_live, self._has_samples())
         form.submit.setText(verb)
         form.submit.setAccessibleName(verb)
         form.submit.setEnabled(is_possible and context.contents.engine is not None)
-        form.discard.setEnabled(step is Step.PLACING or (is_open and bool(self.slots)))
-        self._template_panel.setVisible(step is Step.DONE)
-        self.strip.show_slots(self.slots, 0 if step is Step.DONE else PLACEMENTS, is_open)
-        if context.source:
-            self.progress.setText(f"{len(self.slots)} of {PLACEMENTS}")
-            self._show_view(context.live.view)
-        else:
-            # Whether they are of one finger is known only once they are compared.
-            told = "enrolled" if step is Step.DONE else "show a finger"
-            self.progress.setText(f"{usable} of {len(self.slots)} {told}" if self.slots else "")
-            self.view.set_placeholder("Open images of one finger, or drop them here")
-            kept = [slot for slot in self.slots if not slot.problem] or self.slots
-            self.view.show_picture(kept[-1].picture if kept else None)
-            self.view.show_hint("")
-            self._show_fault(None)
+        form.undo.setVisible(is_live)
+        form.undo.setEnabled(step is Step.PLACING and bool(self.state.gathered.samples))
+        form.discard.setEnabled(step is Step.PLACING or (step is Step.PREPARING and bool(self.slots)))
+        self._stack.setCurrentWidget(self.guide if is_live else self._files)
+        usable = [slot for slot in self.slots if not slot.problem]
+        # Whether they are of one finger is known only once they are compared.
+        told = "enrolled" if step is Step.DONE else "show a finger"
+        self.progress.setText(f"{len(usable)} of {len(self.slots)} {told}" if self.slots else "")
+        self.strip.show_slots(self.slots, is_editable=step is Step.PREPARING)
+        self.view.show_picture(self._template or ((usable or self.slots)[-1].picture if self.slots else None))
+        self._show_guidance()
+
+    def _show_guidance(self) -> None:
+        if self.is_in_front:
+            view = self.context.live.view
+            self.context.guide(self.state.guidance(view, time.monotonic()), self.guide)
+            trouble = sensor_trouble(view)
+            if view.fault and self.state.task and self.state.gathered.samples:
+                trouble += " The samples so far are kept."
+            self.form.fault.say(trouble, "warning")
 
     def _has_samples(self) -> bool:
         """Whether there are enough samples to save. Of files or a recording, one is enough."""
         source = self.context.source
         needed = PLACEMENTS if source and not isinstance(source, Recording) else 1
-        return self.step is not Step.DONE and sum(bool(slot.sample) for slot in self.slots) >= needed
-
-    def _show_view(self, view: LiveView) -> None:
-        if not self.is_in_front:
-            return
-        self.view.show_picture(view.drawing.frame if view.drawing else None)
-        self.view.set_placeholder("No picture from the sensor")
-        self._show_fault(view.fault)
-        self.view.show_hint(live_hint(self.step, view, bool(self.slots), self._last_placement))
-
-    def _show_fault(self, fault: str | None) -> None:
-        is_under_way = self.slots and self.step is Step.PLACING
-        if fault and is_under_way:
-            fault += " The samples so far are kept."
-        self.fault.say(fault or "", "warning")
+        count = len(self.state.gathered.samples) + sum(bool(slot.sample) for slot in self.slots)
+        return self.state.step is not Step.DONE and count >= needed
 
     def _submit(self) -> None:
-        context = self.context
         try:
             label = self.form.label()
         except FvguiError as error:
-            self.notice.say(str(error) if self.form.name.text() else "Type the person's name first.", "bad")
-            self.form.await_name()
+            self.notice.say(str(error), "warning")
             return
-        if self._draft:
-            self._save(self._draft)
+        if draft := self.state.task:
+            self._save(draft)
         elif self._has_samples():
-            self._save(
-                EnrolmentDraft(label, samples=tuple(slot.sample for slot in self.slots if slot.sample))
-            )
-        elif label.finger in context.contents.fingers_of(label.person, label.is_guest):
+            samples = tuple(slot.sample for slot in self.slots if slot.sample)
+            self._save(EnrolmentDraft(label, samples=samples))
+        elif label.finger in self.context.contents.fingers_of(label.person, label.is_guest):
             # Asked now, and not after five placements that may then be for nothing.
             draft = EnrolmentDraft(label, replace=True, only_if_same=True)
-            self._confirm_replacing(AlreadyEnrolled(label), lambda: self._start_placing(draft))
+            self._confirm_replacing(AlreadyEnrolled(label), partial(self._start_placing, draft))
         else:
             self._start_placing(EnrolmentDraft(label))
 
     def _start_placing(self, draft: EnrolmentDraft) -> None:
         self._start_over()
         self.context.replay()
-        self.step, self._draft = Step.PLACING, draft
-        self._show()
+        self.state = EnrolState(draft)
+        self._render()
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, DraftChanged) and event.draft is self._draft:
-            self.slots, self._last_placement = placed_slots(event.draft), event.number
-            if event.remark is Remark.COMPLETE:
-                self.step = Step.SAVING
-            self.notice.say(
-                "" if event.remark in (Remark.KEPT, Remark.COMPLETE) else f"{event.remark}.", "warning"
-            )
-            self._show()
-        elif isinstance(event, Enrolled):
+        if remark := self.state.handle(event):
+            self.notice.say("" if remark in (Remark.KEPT, Remark.COMPLETE) else f"{remark}.", "warning")
+            self._render()
+        elif isinstance(event, Enrolled) and event.draft is self.state.draft:
             self._saved(event.draft, event.enrolment)
-        elif isinstance(event, Failed) and isinstance(event.task, EnrolmentDraft):
-            self._not_saved(event.task, event.error)
+        elif isinstance(event, Failed) and self.state.draft and event.task is self.state.draft:
+            self._not_saved(self.state.draft, event.error)
+
+    def _undo(self) -> None:
+        self.state.remove_newest()
+        self._render()
 
     def _remove(self, index: int) -> None:
-        if self._draft:
-            self._draft.remove(index)
         self.slots = self.slots[:index] + self.slots[index + 1 :]
         self.notice.say(left_out_text(self.slots), "warning")
-        self._show()
+        self._render()
 
     def _save(self, draft: EnrolmentDraft) -> None:
         people = self.context.people
-        self.step, self._draft, self._takes_more = Step.SAVING, draft, False
-        self.slots = self.slots or placed_slots(draft)
+        self.state.step = Step.SAVING
+        self.state.draft = draft
+        self._takes_more = False
         self.notice.clear()
-        self._show()
+        self._render()
         self.context.worker.submit(
             lambda: draft.save(people), partial(self._saved, draft), partial(self._not_saved, draft)
         )
 
     def _saved(self, draft: EnrolmentDraft, enrolment: Enrolment) -> None:
         self.context.vault_changed.emit()
-        if draft is self._draft:
-            self.step = Step.DONE
+        if draft is not self.state.draft:
+            return
+        self.state.step = Step.DONE
+        if self.slots:
             self.slots = with_outcome(self.slots, enrolment)
-            self._draft = None
-            self.template.show_picture(veins_picture(enrolment.template.features))
-            done = f"Enrolled {enrolment.summary.label} from {counted(len(enrolment.kept), 'sample')}."
-            problems = left_out_text(self.slots)
-            self.notice.say(f"{done}\n{problems}".strip(), "warning" if problems else "good")
-            # The next person must not become a guest by oversight, and be lost on closing.
-            self.form.guest.setChecked(False)
-            self._show()
-            self.form.await_name()
-            self.enrolled.emit()
+            self._template = veins_picture(enrolment.template.features)
+        done = f"Enrolled {enrolment.summary.label} from {counted(len(enrolment.kept), 'sample')}."
+        problems = left_out_text(self.slots)
+        self.notice.say(f"{done}\n{problems}".strip(), "warning" if problems else "good")
+        # The next person must not become a guest, or get this finger's label, by oversight.
+        self.form.guest.setChecked(False)
+        self.form.hand.choose(None)
+        self._render()
+        self.form.await_name()
 
     def _not_saved(self, draft: EnrolmentDraft, error: Exception) -> None:
-        context = self.context
-        context.vault_changed.emit()
-        if draft is self._draft:
-            if context.source is None:
-                self.step, self._draft = Step.PREPARING, None
+        self.context.vault_changed.emit()
+        if draft is self.state.draft:
+            if self.context.source is None:
+                self.state = EnrolState()
             elif isinstance(error, EnrolmentRefused):
                 self._start_over()  # Or the next name that is typed would get this finger.
             else:
-                self.step = Step.PLACING
-            self._show()
-        if context.is_presenting and isinstance(error, DuplicateFinger):
-            # The audience is not told whose it is, and a guest must not take over a member's finger.
-            self.notice.say("This finger is already enrolled. Try it on Verify, or use another.", "bad")
-            return
+                self.state.step = Step.PLACING
+            self._render()
         self.notice.say(f"Not enrolled. {error}", "bad")
         if isinstance(error, AlreadyEnrolled):
             self._confirm_replacing(
@@ -285,3 +248,21 @@ class EnrolPage(Page):
         text = f"{taken} Replacing it erases its images and all that it has learned."
         title = "Replace it by other veins?" if taken.veins_differ else "Replace the enrolled finger?"
         confirm(self, title, text, "Replace", then)
+
+
+def _advice(step: Step, is_live: bool) -> str:
+    """The sentence above the form's buttons."""
+    if is_live:
+        return "" if step is Step.PLACING else "Type the name, pick the finger, and press Enter."
+    if step is Step.DONE:
+        return "For the next finger, open its images or drop them here."
+    return "Open three or more images of one finger, each of a separate placement."
+
+
+def _next_action(step: Step, is_live: bool, has_samples: bool) -> tuple[str, bool]:
+    """The main button's text, and whether it can be pressed."""
+    if step is Step.SAVING:
+        return "Saving…", False
+    if has_samples or not is_live:
+        return "Enrol", has_samples
+    return ("Placing…", False) if step is Step.PLACING else ("Start", True)

@@ -1,4 +1,4 @@
-"""An enrolment's samples in a row, each with its quality or its weight."""
+"""Images of one finger in a row."""
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
@@ -17,7 +17,7 @@ class SampleTile(QWidget):
 
     def __init__(self, number: int) -> None:
         super().__init__()
-        self.view = FingerView(f"Sample {number}", str(number), is_slot=True)
+        self.view = FingerView(f"Sample {number}")
         self.caption, self.name = ElidedText(role="small"), ElidedText(role="small")
         self.remove = QToolButton()
         self.remove.setAccessibleName(f"Remove sample {number}")
@@ -42,7 +42,7 @@ class SampleTile(QWidget):
 def _caption(slot: SampleSlot) -> str:
     if slot.problem or not slot.sample:
         return slot.caption or "Left out"
-    return f"Weight {slot.share}" if slot.share else f"Quality {slot.sample.quality.value:.0%}"
+    return slot.sample.quality.hint or ""
 
 
 class SampleStrip(QScrollArea):
@@ -59,16 +59,14 @@ class SampleStrip(QScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(134)
 
-    def show_slots(self, slots: list[SampleSlot], count: int, is_editable: bool) -> None:
-        """Shows the samples, followed by empty tiles up to `count`."""
-        count = max(count, len(slots))
+    def show_slots(self, slots: list[SampleSlot], is_editable: bool) -> None:
+        count = len(slots)
         for index in range(len(self.tiles), count):
             tile = SampleTile(index + 1)
             tile.remove.clicked.connect(lambda _checked, index=index: self.remove_requested.emit(index))
             self._row.insertWidget(index, tile, 100)
             self.tiles.append(tile)
-        has_long_captions = bool(slots and slots[0].sample)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < count)
-            tile.setMinimumWidth(98 if count > _FITTED or has_long_captions else 76)
+            tile.setMinimumWidth(98 if count > _FITTED else 76)
             tile.show_slot(slots[index] if index < len(slots) else None, is_editable)

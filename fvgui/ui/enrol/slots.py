@@ -9,8 +9,7 @@ from fvgui.domain.sample import Sample
 from fvgui.engine.pictures import Picture, frame_picture
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.station.draft import EnrolmentDraft, read_samples
-from fvgui.ui.wording import shares
+from fvgui.station.draft import read_samples
 
 _PROBLEMS_NAMED = 3
 
@@ -24,8 +23,6 @@ class SampleSlot:
     sample: Sample | None = None
     problem: str = ""
     """Why it is left out, with its name."""
-    share: str = ""
-    """Its weight in the finished template."""
     caption: str = ""
 
 
@@ -40,21 +37,10 @@ def read_slots(people: People, paths: list[Path]) -> list[SampleSlot]:
     ]
 
 
-def placed_slots(draft: EnrolmentDraft) -> list[SampleSlot]:
-    """Makes a slot for each placement that a live enrolment has kept."""
-    samples = (sample for sample in draft.samples if isinstance(sample, Sample))
-    return [
-        SampleSlot(f"Placement {number}", frame_picture(sample.image), sample)
-        for number, sample in enumerate(samples, 1)
-    ]
-
-
 def with_outcome(slots: list[SampleSlot], enrolment: Enrolment) -> list[SampleSlot]:
-    """Adds to each slot its weight in the template, or the reason why it was left out."""
+    """Adds to each slot the reason why it was left out, if it was."""
     offered = [index for index, slot in enumerate(slots) if slot.sample]
     result = list(slots)
-    for kept, share in zip(enrolment.kept, shares(enrolment.template.weights), strict=True):
-        result[offered[kept]] = replace(slots[offered[kept]], share=share)
     for left_out, reason in enrolment.left_out.items():
         slot = slots[offered[left_out]]
         result[offered[left_out]] = replace(slot, problem=f"{slot.name}: {reason}")

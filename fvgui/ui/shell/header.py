@@ -27,22 +27,19 @@ class Header(QWidget):
         self.simulated = Text("Simulated", "badge")
         set_tip(self.simulated, "These fingers are drawn by the program. They belong to nobody.")
         self.picker = SourcePicker()
-        self.picker.setFixedWidth(250)
+        self.picker.setMinimumWidth(170)
         self._open = button("Open images…", menus.open_images.trigger, "image", tip="Ctrl+O")
         self._settings = button("", icon="sliders", tip="Sensor settings (Ctrl+K)")
         _mirror(self._settings, menus.sensor_settings)
         self._present = button("Present", menus.present.trigger, "present", tip="Full screen (F11)")
         self._source_tools = boxed(row(self.picker, self._settings, self._open, self._present))
-        self._guest = button(
-            "Enrol a guest", menus.guest.trigger, "enrol", tip="Kept in memory only (Ctrl+G)"
-        )
-        self._back = button("Back to Verify", menus.pages["verify"].trigger, "verify", tip="Ctrl+2")
+        self.language = button("", icon="globe", role="menu", tip="Language")
+        self.language.setMenu(menus.language_menu)
         self._presenter_tools = boxed(
             row(
                 _mirror(QCheckBox("How it works"), menus.explain),
                 _mirror(QCheckBox("Hide names"), menus.hide_names),
-                self._guest,
-                self._back,
+                self.language,
                 button("Leave", menus.present.trigger, "cross", tip="Leave full screen (Esc)"),
                 spacing=12,
             )
@@ -55,7 +52,7 @@ class Header(QWidget):
 
     def show_state(self, page: str, context: Context) -> None:
         entry = PAGES[page]
-        self.title.setText(entry.title)
+        self.title.setText("" if context.is_presenting else entry.title)
         self.purpose.setText("" if context.is_presenting else entry.purpose)
         self.simulated.setVisible(context.is_demo and page != "analyse")  # It may show real images.
         if not context.is_presenting:
@@ -65,5 +62,3 @@ class Header(QWidget):
         self._open.setHidden(page == "study")
         self._present.setVisible(page == "verify")
         self._presenter_tools.setVisible(context.is_presenting)
-        self._guest.setVisible(page == "verify")
-        self._back.setVisible(page != "verify")

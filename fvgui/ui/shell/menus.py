@@ -3,6 +3,7 @@
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from fvgui.ui.guide.languages import LANGUAGES
 from fvgui.ui.shell.pages import PAGES
 
 
@@ -40,6 +41,13 @@ class Menus:
         self.explain = self._add(menu, "Show how it &works", "Ctrl+E", is_switch=True)
         self.guest = self._add(menu, "Enrol a &guest", "Ctrl+G")
         menu.addSeparator()
+        self.second_screen = self._add(menu, "Guide on a s&econd screen", "Ctrl+Shift+G", is_switch=True)
+        self.language_menu = menu.addMenu("La&nguage of the guide")
+        group = QActionGroup(window)
+        self.languages = {
+            code: self._add(self.language_menu, name, group=group) for code, name in LANGUAGES.items()
+        }
+        menu.addSeparator()
         group = QActionGroup(window)
         self.themes = {
             name: self._add(menu, text, group=group)
@@ -55,7 +63,7 @@ class Menus:
         self.about = self._add(menu, "&About fvgui")
 
         self.private = (
-            *(self.pages[name] for name in ("vault", "analyse", "study")),
+            *(self.pages[name] for name in ("enrol", "vault", "analyse", "study")),
             self.new_vault,
             self.open_vault,
             self.default_vault,

@@ -8,11 +8,10 @@ from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from fvgui.capture.source import Recording
+from fvgui.station.guide.guidance import Guidance
 from fvgui.ui.context import Context
-from fvgui.ui.enrol.guest_page import GuestPage
 from fvgui.ui.enrol.page import EnrolPage
 from fvgui.ui.page import Page
 from fvgui.ui.shell.welcome import Welcome
@@ -51,8 +50,6 @@ def _import_analyse() -> None:
 class Pages(QStackedWidget):
     """Shows one page at a time, and tells each when it comes to the front and leaves it."""
 
-    enrolled = Signal()
-    abandoned = Signal()
     evaluation_requested = Signal()
 
     def __init__(self, context: Context) -> None:
@@ -66,6 +63,12 @@ class Pages(QStackedWidget):
         self._loader = Worker(self)
         self.addWidget(self.welcome)
         self.addWidget(self._loading)
+        self.currentChanged.connect(self._fit_to_front)
+        self._fit_to_front()
+
+    def heightForWidth(self, width: int) -> int:
+        """Asks for no more height than the page needs at least, or a scroll area would grant its wish."""
+        return -1
 
     def show_welcome(self, name: str) -> None:
         """Shows the first screen in place of a page that has no source yet."""
@@ -87,6 +90,14 @@ class Pages(QStackedWidget):
         for page in self.built.values():
             page.shut_down()
 
+    def _fit_to_front(self) -> None:
+        """Lets only the page in front claim room."""
+        for page in map(self.widget, range(self.count())):
+            if page:
+                is_front = page is self.currentWidget()
+                policy = QSizePolicy.Policy.Preferred if is_front else QSizePolicy.Policy.Ignored
+                page.setSizePolicy(policy, policy)
+
     def _leave(self, next_name: str) -> None:
         self.name = next_name
         self._loader.drop("page")
@@ -94,15 +105,14 @@ class Pages(QStackedWidget):
             self._front.is_in_front = False
             self._front.left()
             self._front = None
+            self._context.live.set_task(None, is_paused=True)
+            self._context.guide(Guidance())
 
     def _enter(self, name: str, then: Callable[[Any], object] | None) -> None:
-        source = self._context.source
-        is_live = source is not None and not isinstance(source, Recording)
-        kind = "guest" if name == "enrol" and is_live and self._context.is_presenting else name
-        if kind not in self.built:
-            self.built[kind] = self._build(kind)
-            self.addWidget(self.built[kind])
-        page = self.built[kind]
+        if name not in self.built:
+            self.built[name] = self._build(name)
+            self.addWidget(self.built[name])
+        page = self.built[name]
         if page is not self._front:
             self._leave(name)
             self._front = page
@@ -122,10 +132,4 @@ class Pages(QStackedWidget):
             study = StudyPage(self._context)
             study.evaluation_requested.connect(self.evaluation_requested)
             return study
-        if name in ("enrol", "guest"):
-            page = EnrolPage(self._context) if name == "enrol" else GuestPage(self._context)
-            page.enrolled.connect(self.enrolled)
-            if isinstance(page, GuestPage):
-                page.abandoned.connect(self.abandoned)
-            return page
-        return VerifyPage(self._context) if name == "verify" else VaultPage(self._context)
+        return {"enrol": EnrolPage, "verify": VerifyPage, "vault": VaultPage}[name](self._context)

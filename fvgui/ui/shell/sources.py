@@ -29,6 +29,7 @@ class Sources(QObject):
         self.drawer.setObjectName("drawer")
         self.drawer.setFixedWidth(340)
         self.drawer.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.demo_controls.reset_requested.connect(context.reset_demo)
         picker.source_chosen.connect(self.use)
         picker.sensors_changed.connect(self._resume_last_sensor)
         picker.sensors_changed.connect(lambda: self._remember(context.source))
@@ -71,5 +72,5 @@ class Sources(QObject):
 
     def _show_source(self) -> None:
         source = self._context.source
-        self._picker.show_source(source)
+        self._picker.show_source(source, self._context.stream)
         self.demo_controls.set_sensor(source if isinstance(source, DemoSensor) else None)

@@ -67,7 +67,7 @@ class ExportDialog(Dialog):
         for each, item in zip(allowed, self.people.items_in_order, strict=True):
             if each.person.id not in usual:
                 item.setCheckState(Qt.CheckState.Unchecked)
-        self._to_review, self.review = to_review, Notice(closable=False)
+        self._to_review, self.review = to_review, Notice()
         self.visits = TickList("Visits", [f"Visit {number}" for number in self._visits], True)
         self.notes = TickList("Notes", self._headings, False)
         self.notes.box.setHidden(not self._headings)

@@ -48,7 +48,7 @@ class ListDialog(Dialog):
             option: boxed(column(Text(_FIELDS[option], "small"), field, spacing=2))
             for option, field in self.fields.items()
         }
-        self.notice = Notice(closable=False)
+        self.notice = Notice()
         self.table = Table(
             "What the list does", {"Person": 130, "Effect": 175, "Consent": 100, "Details": 0}, _cells
         )

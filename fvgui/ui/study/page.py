@@ -30,7 +30,7 @@ from fvgui.ui.widgets.basics import (
     row,
     split_row,
 )
-from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.widgets.messages import Banner, EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.worker import Worker
 
@@ -59,7 +59,7 @@ class StudyPage(Page):
         self._by_id: dict[str, Participation] = {}
         self._read_at = 0.0
         self.reader, self.comparer = Worker(self), Worker(self)
-        self.notice = Notice()
+        self.notice = Banner(self)
         self.people_actions = PeopleActions(context, self, self.notice)
         self.capture_actions = CaptureActions(context, self, self.notice)
         self.data_actions = DataActions(context, self, self.notice)
@@ -69,7 +69,7 @@ class StudyPage(Page):
         self.tabs.setAccessibleName("Parts of the study")
         self.tabs.addTab("Participants")
         self.tabs.addTab("To review")
-        self.search = QLineEdit(placeholderText="Search participants", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search names and notes", clearButtonEnabled=True)
         self.search.setAccessibleName("Search participants")
         self.only_due = QCheckBox("Due only")
         self.plan_words, self.comparing = ElidedText(role="small"), Text(role="small")
@@ -100,7 +100,6 @@ class StudyPage(Page):
 
     def left(self) -> None:
         self.visit_panel.end()
-        self.context.live.set_task(None, is_paused=True)
         self.comparer.drop("compare")
 
     def open_paths(self, paths: list[Path]) -> None:
@@ -134,8 +133,8 @@ class StudyPage(Page):
         for part in (self._empty, self._both, self.visit_panel):
             self._stack.addWidget(part)
         self._tools = boxed(row(self.tabs, STRETCH, self.change_plan, self.add, self.data))
-        layout = column(self._tools, self.notice, self._stack)
-        layout.setStretch(2, 1)
+        layout = column(self._tools, self._stack)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def _connect(self) -> None:
@@ -156,7 +155,7 @@ class StudyPage(Page):
     # Reading
 
     def _read(self) -> None:
-        if self.is_in_front and not self.visit_panel.visit_capture:
+        if self.is_in_front and not self.visit_panel.state:
             people = self.context.people
             self.reader.submit(lambda: read_snapshot(people), self._show, self._show_problem, "study")
             self.comparer.submit(people.captures.review.outdated, self._compare, lambda _: None, "compare")
@@ -168,7 +167,7 @@ class StudyPage(Page):
             f"Still comparing the captures of {counted(len(person_ids), 'person', 'people')}…"
         )
         self.comparing.setVisible(bool(person_ids))
-        if not person_ids or self.visit_panel.visit_capture:
+        if not person_ids or self.visit_panel.state:
             return
         first = self._chosen_id if self._chosen_id in person_ids else person_ids[0]
         rest = [each for each in person_ids if each != first]
@@ -204,7 +203,7 @@ class StudyPage(Page):
         # The same place in the list, so that the next item follows one that was mended.
         self.review.show_rows(snapshot.to_review, max(0, min(self._chosen_item, len(snapshot.to_review) - 1)))
         self._filter()
-        if not self.visit_panel.visit_capture:
+        if not self.visit_panel.state:
             had_nobody = self._stack.currentWidget() is self._empty
             self._stack.setCurrentWidget(self._both if snapshot.rows else self._empty)
             if had_nobody and snapshot.rows:
@@ -223,7 +222,7 @@ class StudyPage(Page):
             each for each in self.snapshot.rows if words in each.search_text and (each.is_due or not only_due)
         ]
         # The row to select: a person who was just added, or else the one selected before.
-        numbers = [number for number, each in enumerate(rows) if each.search_text == newcomer]
+        numbers = [number for number, each in enumerate(rows) if name_key(each.cells[0]) == newcomer]
         if numbers:
             self.people_actions.newcomer = ""
         numbers += (

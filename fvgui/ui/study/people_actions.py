@@ -162,6 +162,13 @@ class PeopleActions(Actions):
         dialog.accepted.connect(save)
         dialog.open()
 
+    def rename(self, person: Person) -> None:
+        self._ask_new_name(self._context.people.register, person.name, lambda _name: None)
+
+    def end_excuses(self, person: Person) -> None:
+        study = self._context.people.study
+        self._run(lambda: study.end_excuses(person.name), f"No finger of {person.name} is excused now.")
+
     def withdraw(self, person: Person) -> None:
         text = (
             "Their captures, templates, consent, notes and log entries are erased. This cannot be undone, "

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSpinBox, QStackedWidget
 
+from fvgui.domain.person import Person
 from fvgui.domain.study import Capture, Participation, Plan
 from fvgui.domain.wording import counted
 from fvgui.people.review import Flag
@@ -17,6 +18,7 @@ from fvgui.ui.study.people_actions import PeopleActions
 from fvgui.ui.study.snapshot import consent_words
 from fvgui.ui.widgets.basics import (
     STRETCH,
+    ElidedText,
     Panel,
     Text,
     boxed,
@@ -43,7 +45,7 @@ class PersonPanel(Panel):
         self._context, self._plan = context, Plan()
         self.shown: Participation | None = None
         self._flags: Mapping[str, Flag] = {}
-        self.name, self.consent = Text(role="title", wrap=True), Text(role="small")
+        self.name, self.consent = Text(role="title", wrap=True), ElidedText(role="small")
         self.notes, self.detail = Text(role="small", wrap=True), Text(role="small", wrap=True)
         for text in (self.name, self.notes, self.detail):
             text.setMinimumWidth(80)
@@ -53,11 +55,13 @@ class PersonPanel(Panel):
         self.start = button("Start", self._start, "play", "primary", "Enter")
         entries = {
             "Consent…": lambda: people_actions.change_consent(self._participation.person),
+            "Rename…": lambda: people_actions.rename(self._participation.person),
             "Notes…": lambda: people_actions.edit_notes(self._participation.person),
             "Renumber a visit…": lambda: capture_actions.renumber(self._participation),
+            "Ask for excused fingers again": lambda: people_actions.end_excuses(self._participation.person),
             "Withdraw…": lambda: people_actions.withdraw(self._participation.person),
         }
-        self.edit = menu_button("Edit", "", entries, "Consent, notes, visits and withdrawal")
+        self.edit = menu_button("Edit", "", entries, "Name, consent, notes, visits and withdrawal")
         self.record_consent = button("Record consent…", entries["Consent…"], role="primary")
         self.inspect = button(
             "Inspect",
@@ -109,10 +113,8 @@ class PersonPanel(Panel):
             "tone",
             "warning" if person and person.is_participant and not person.consent_day else "",
         )
-        self.notes.setText(
-            "   ·   ".join(f"{key}: {note}" for key, note in person.notes.items()) if person else ""
-        )
-        self.notes.setVisible(bool(person and person.notes))
+        self.notes.setText("   ·   ".join(_notes_on(person)) if person else "")
+        self.notes.setVisible(bool(self.notes.text()))
         if participation and not is_as_before:
             self.visit.setMaximum(plan.visits)
             self.visit.setValue(participation.next_visit(plan, date.today()) or plan.visits)
@@ -199,3 +201,8 @@ class PersonPanel(Panel):
 
     def _retake(self) -> None:
         self.visit_requested.emit(self._participation.person.name, self._first.visit, self._first)
+
+
+def _notes_on(person: Person) -> list[str]:
+    excused = [f"Excused: {finger.words}, visit {visit}" for finger, visit in person.excused]
+    return [f"{heading}: {note}" for heading, note in person.notes.items()] + excused

@@ -78,9 +78,11 @@ def _row(participation: Participation, plan: Plan, today: date) -> ParticipantRo
 
     def visit_cell(visit: int) -> str:
         lacking = sum(missing.get((finger, visit), 0) for finger in plan.fingers)
+        excused = [finger for finger in plan.fingers if (finger, visit) in person.excused]
         if visit not in days:
-            return "–"
-        progress = f"{planned - lacking}/{planned}" if lacking else "✓"
+            return "Excused" if excused and not lacking else "–"
+        due = planned - plan.placements * len(excused)
+        progress = f"{due - lacking}/{due}" if lacking else "✓"
         return f"{days[visit]}  {progress}"
 
     visit = participation.next_visit(plan, today)
@@ -101,4 +103,5 @@ def _row(participation: Participation, plan: Plan, today: date) -> ParticipantRo
     else:
         next_step = f"From {due_on}"
     cells = person.name, next_step, *map(visit_cell, range(1, plan.visits + 1))
-    return ParticipantRow(participation, cells, name_key(person.name), is_due, not missing)
+    search_text = name_key(" ".join([person.name, *person.notes.values()]))
+    return ParticipantRow(participation, cells, search_text, is_due, not missing)

@@ -1,25 +1,28 @@
-"""The live capture of one visit. It fills the page, so that only one name is on the screen."""
+"""The live capture of one visit. It fills the page, so that no list of names is on the screen."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QFrame, QProgressBar
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from fvgui.domain.study import Capture
-from fvgui.station.events import Event, Failed, LiveView, VisitChanged
-from fvgui.station.hints import LiveHint
+from fvgui.station.events import Event, Failed
+from fvgui.station.guide.guidance import Guidance
+from fvgui.station.guide.visiting import VisitState
 from fvgui.station.visit_capture import VisitCapture, VisitProgress
 from fvgui.ui.context import Context
-from fvgui.ui.enrol.hand_diagram import HandDiagram
-from fvgui.ui.widgets.basics import STRETCH, Panel, Text, boxed, button, column, row, set_style
-from fvgui.ui.widgets.finger_view import FingerView
+from fvgui.ui.guide.guide import Guide
+from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, row, scrolling
 from fvgui.ui.widgets.messages import Notice
-from fvgui.ui.wording import RECORDING_ENDED
+from fvgui.ui.wording import sensor_trouble
+
+DONE_MILLISECONDS = 2500
+"""How long the participant sees that they are done, before the list returns."""
 
 
-class VisitPanel(Panel):
-    """Guides a participant through a visit, finger by finger, on the live sensor."""
+class VisitPanel(QWidget):
+    """Guides a participant through a visit, beside what the operator needs to know and can do."""
 
     began = Signal()
     ended = Signal(str, str)
@@ -28,43 +31,40 @@ class VisitPanel(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.visit_capture: VisitCapture | None = None
-        self._progress: VisitProgress | None = None
-        self.name, self.place = Text(role="title", wrap=True), Text(role="muted")
-        self.change, self.instruction = Text(role="heading"), Text(role="figure")
-        self.count, self.bar = Text(role="heading"), QProgressBar()
-        self.bar.setAccessibleName("Placements of this finger")
-        self.hands, self.notice = HandDiagram(), Notice(closable=False)
-        self.hands.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.hands.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.view = FingerView("Finger to capture", "Waiting for the sensor")
+        self.state: VisitState | None = None
+        self._shown: VisitProgress | None = None
+        self.name = ElidedText(role="title")
+        self.place = Text(role="muted", wrap=True)
+        self.notice = Notice()
+        self.fault = Notice()
+        self.guide = Guide()
         self.main = button("Place again", self._main, role="primary", tip="Enter")
-        self.keep = button(
-            "Keep anyway",
-            lambda: self._ask(VisitCapture.keep_anyway),
-            tip="It will be listed in To review (K)",
+        self.keep = self._button(
+            "Keep anyway", VisitCapture.keep_anyway, "It will be listed in To review (K)"
         )
-        self.retake = button(
-            "Retake",
-            lambda: self._ask(VisitCapture.retake),
-            "undo",
-            tip="Discard the last placement (Backspace)",
-        )
-        self.skip = button("Skip finger", lambda: self._ask(VisitCapture.skip), tip="S")
+        self.retake = self._button("Retake", VisitCapture.retake, "Discard the last placement (Backspace)")
+        self.excuse = self._button("Excuse", VisitCapture.excuse, "The visit does without this finger (S)")
         self.stop = button("Stop", self.end, tip="What is captured stays (Q)")
-        self._lay_out()
+        self._done = QTimer(self, singleShot=True)
+        self._done.timeout.connect(self.end)
+        side = Panel()
+        side.setFixedWidth(300)
+        side.body.addLayout(column(self.name, self.place, spacing=2))
+        side.body.addWidget(scrolling(column(self.fault, self.notice, STRETCH)), 1)
+        side.body.addLayout(column(self.main, self.keep, row(self.retake, self.excuse, self.stop), spacing=6))
+        self.setLayout(row(side, self.guide, spacing=12))
         keys = {
             "Return": self.main,
             "Enter": self.main,
             "K": self.keep,
             "Backspace": self.retake,
-            "S": self.skip,
+            "S": self.excuse,
             "Q": self.stop,
         }
         for key, action in keys.items():
             QShortcut(QKeySequence(key), action, autoRepeat=False).activated.connect(action.click)
         context.live.event_arrived.connect(self._handle)
-        context.live.view_changed.connect(self._show_view)
+        context.live.view_changed.connect(self._render)
         context.source_changed.connect(self.end)
 
     def begin(self, person: str, visit: int, instead_of: Capture | None) -> None:
@@ -74,11 +74,11 @@ class VisitPanel(Panel):
             if visit_capture.progress.finger is None:
                 self.ended.emit(f"Visit {visit} of {person} is complete already.", "info")
                 return
-            self.visit_capture, self._progress = visit_capture, None
+            self.state = VisitState(visit_capture)
             self._context.replay()
             self._context.live.set_task(visit_capture)
-            self._show_progress()
             self.began.emit()
+            self._render()
 
         people = self._context.people
         self._context.worker.submit(
@@ -88,94 +88,67 @@ class VisitPanel(Panel):
             "visit",
         )
 
-    def end(self, message: str = "", tone: str = "info") -> None:
+    def end(self) -> None:
         """Ends the visit, and gives the page a message to show. What was captured stays."""
         self._context.worker.drop("visit")
-        if self.visit_capture:
-            self.visit_capture = None
+        self._done.stop()
+        if state := self.state:
+            self.state = self._shown = None
             self._context.live.set_task(None)
-            self.view.show_picture(None)
-            self.ended.emit(message, tone)
+            self._context.guide(Guidance(), self.guide)
+            self.ended.emit(_summary(state), "warning" if state.progress.remark else "good")
 
-    def _lay_out(self) -> None:
-        self._banner = QFrame()
-        self._banner.setObjectName("verdict")
-        banner = column(
-            self.change, self.instruction, row(STRETCH, self.hands, STRETCH), self.count, self.bar
-        )
-        banner.setContentsMargins(16, 14, 16, 16)
-        self._banner.setLayout(banner)
-        for text in (self.change, self.instruction, self.count):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        side = boxed(column(self.name, self.place, self._banner, STRETCH, spacing=6))
-        side.setFixedWidth(310)
-        live = column(self.view, self.notice)
-        live.setStretch(0, 1)
-        self.body.addLayout(row(side, live, spacing=14), 1)
-        self.body.addLayout(row(self.main, self.keep, self.retake, self.skip, STRETCH, self.stop, spacing=6))
+    def _button(self, text: str, step: Callable[[VisitCapture], None], tip: str) -> QPushButton:
+        return button(text, lambda: self._ask(step), tip=tip)
 
     def _main(self) -> None:
-        self._ask(
-            VisitCapture.file_as_recognised
-            if self._progress and self._progress.recognised
-            else VisitCapture.place_again
-        )
+        is_recognised = self.state and self.state.progress.recognised
+        self._ask(VisitCapture.file_as_recognised if is_recognised else VisitCapture.place_again)
 
     def _ask(self, step: Callable[[VisitCapture], None]) -> None:
-        if visit_capture := self.visit_capture:
+        if state := self.state:
             self._context.worker.submit(
-                lambda: step(visit_capture), lambda _: self._show_progress(), self.notice.show_error
+                lambda: step(state.visit_capture), lambda _: self._render(), self.notice.show_error
             )
 
     def _handle(self, event: Event) -> None:
-        if isinstance(event, VisitChanged) and event.visit_capture is self.visit_capture:
-            self._show_progress()
-        elif isinstance(event, Failed) and self.visit_capture and event.task is self.visit_capture:
-            self.notice.say(f"Not captured. {event.error}", "bad")
+        if state := self.state:
+            state.handle(event)
+            if isinstance(event, Failed) and event.task is state.visit_capture:
+                self.notice.say(f"Not captured. {event.error}", "bad")
+            self._render()
 
-    def _show_progress(self) -> None:
-        visit_capture = self.visit_capture
-        if visit_capture is None or visit_capture.progress is self._progress:
+    def _render(self) -> None:
+        if (state := self.state) is None:
             return
-        self._progress = progress = visit_capture.progress
-        if (finger := progress.finger) is None:
-            done = (
-                "The capture is replaced."
-                if visit_capture.instead_of
-                else f"Visit {visit_capture.visit} of {visit_capture.person} is over."
-            )
-            self.end(f"{done} {progress.remark}".strip(), "warning" if progress.remark else "good")
+        state.follow()
+        view, progress, visit_capture = self._context.live.view, state.progress, state.visit_capture
+        self._context.guide(state.guidance(view), self.guide)
+        self.fault.say(sensor_trouble(view), "warning")
+        if progress is self._shown:
             return
+        self._shown = progress
+        finger = progress.finger
+        count = f"{finger.words}: {progress.taken} of {progress.wanted} taken" if finger else "over"
         self.name.setText(visit_capture.person)
-        self.place.setText(
-            f"Visit {visit_capture.visit}" + (", one capture again" if visit_capture.instead_of else "")
-        )
-        self.change.setText("Change finger! Now the" if progress.has_changed else "Place the")
-        self.instruction.setText(finger.words.capitalize())
-        set_style(self._banner, "tone", "warning" if progress.has_changed else "")
-        if progress.has_changed:
-            QApplication.beep()
-        self.hands.choose(finger)
-        self.hands.mark_enrolled(progress.complete)
-        taken, wanted = (
-            (0, 1) if visit_capture.instead_of else (progress.taken, visit_capture.plan.placements)
-        )
-        self.count.setText(f"{taken} of {wanted} taken")
-        self.bar.setRange(0, wanted)
-        self.bar.setValue(taken)
-        advice = f" Nothing is saved. The {finger.words} finger is wanted." if progress.is_held else ""
-        self.notice.say(progress.remark + advice, "warning")
+        self.place.setText(f"Visit {visit_capture.visit}, {count}")
+        self.notice.say(progress.remark + (" Nothing is saved yet." if progress.is_held else ""), "warning")
         self.main.setText(f"File as {progress.recognised.words}" if progress.recognised else "Place again")
         self.main.setAccessibleName(self.main.text())
         for action in (self.main, self.keep):
-            action.setVisible(progress.is_held)
-        self.retake.setVisible(not visit_capture.instead_of)
-        self.skip.setVisible(not visit_capture.instead_of)
+            action.setEnabled(progress.is_held)
+        for action in (self.retake, self.excuse):
+            action.setEnabled(finger is not None and not visit_capture.instead_of)
+        if progress.has_changed:
+            QApplication.beep()
+        if finger is None:
+            self._done.start(DONE_MILLISECONDS)
 
-    def _show_view(self, view: LiveView) -> None:
-        if self.visit_capture and (progress := self._progress):
-            self.view.show_picture(view.drawing.frame if view.drawing else None)
-            hint = RECORDING_ENDED if view.has_ended else (view.hint or LiveHint.PLACE_AGAIN).words
-            if progress.has_changed and progress.finger and view.placement and not view.has_ended:
-                hint = f"Change to the {progress.finger.words} finger"
-            self.view.show_hint(view.fault or hint)
+
+def _summary(state: VisitState) -> str:
+    visit_capture, progress = state.visit_capture, state.progress
+    if progress.finger:
+        return ""
+    if visit_capture.instead_of:
+        return f"The capture is replaced. {progress.remark}".strip()
+    return f"Visit {visit_capture.visit} of {visit_capture.person} is over. {progress.remark}".strip()

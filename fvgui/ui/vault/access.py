@@ -1,17 +1,22 @@
 """The dialogs for what opens a vault: the recovery code and the passphrase."""
 
 from collections.abc import Callable
+from datetime import date
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QTextDocument
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from fvgui.domain.errors import FvguiError
+from fvgui.files import check_outside_vaults, write_atomically
 from fvgui.ui.context import Context
 from fvgui.ui.widgets.basics import Text, button
 from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.file_dialogs import choose_new_file
 
 
 class RecoveryDialog(Dialog):
-    """Shows the vault's recovery code, with a button that copies it."""
+    """Shows the vault's recovery code, with buttons that copy, save and print it."""
 
     def __init__(self, parent: QWidget, code: str, is_new: bool = False) -> None:
         self.code = Text(code, "code", wrap=True)
@@ -28,6 +33,33 @@ class RecoveryDialog(Dialog):
             cancel="",
         )
         self.buttons.insertWidget(0, button("Copy", lambda: QApplication.clipboard().setText(code), "copy"))
+        self.buttons.insertWidget(1, button("Save…", self._save, "export"))
+        self.buttons.insertWidget(2, button("Print…", self._print))
+        self._sheet = (
+            f"Recovery code of an fvgui vault, {date.today()}\n\n{code}\n\n"
+            "It opens the vault and its backups on any machine. Keep it safe, and apart from them.\n"
+        )
+
+    def _save(self) -> None:
+        if path := choose_new_file(
+            self, "Save it on another drive", "fvgui-recovery-code.txt", "Text (*.txt)"
+        ):
+            try:
+                check_outside_vaults(path)
+                write_atomically(path, self._sheet.encode(), private=True)
+            except FvguiError as error:
+                self.text.setText(str(error))
+            else:
+                self.text.setText(f"Saved as {path}. Anyone who has that file can open the vault's backups.")
+
+    def _print(self) -> None:
+        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+
+        printer = QPrinter()
+        if QPrintDialog(printer, self).exec():
+            sheet = QTextDocument(self._sheet)
+            sheet.setDefaultFont(QFont("monospace", 14))
+            sheet.print_(printer)
 
 
 def secret_field(name: str) -> QLineEdit:

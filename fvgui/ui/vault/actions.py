@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from fvgui.datasets.progress import Progress
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.verdict import Claim
+from fvgui.people.register import NameTaken, Register
 from fvgui.ui.context import Context
 from fvgui.ui.vault.access import with_passphrase
 from fvgui.ui.vault.receipt_dialog import ReceiptDialog
-from fvgui.ui.widgets.dialogs import Dialog
+from fvgui.ui.widgets.dialogs import Dialog, ask_text, confirm
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.worker import Worker
 
@@ -108,6 +109,23 @@ class Actions:
         if len(warnings) > len(shown):
             shown.append(f"And {len(warnings) - len(shown):,} more.")
         self._notice.say("\n".join([success, *shown]), "warning" if warnings else "good")
+
+    def _ask_new_name(self, register: Register, person: str, then: Callable[[str], object]) -> None:
+        """Renames a person. If the name is taken, it offers to merge the two people."""
+
+        def rename_to(name: str, merge: bool = False) -> None:
+            def offer_merge(error: Exception) -> None:
+                if isinstance(error, NameTaken) and not merge:
+                    text = f"{name} is already in the vault. Merge only if {person} is the same person."
+                    confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
+
+            success = f"Renamed {person} to {name.strip()}."
+            self._run(
+                lambda: register.rename(person, name, merge=merge), success, lambda: then(name), offer_merge
+            )
+
+        text = f"The new name applies to all that is kept of {person}."
+        ask_text(self._page, "Rename this person", text, "Rename", rename_to, person)
 
     def _withdraw(self, whose: Claim) -> None:
         people = self._context.people

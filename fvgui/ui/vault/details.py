@@ -43,29 +43,30 @@ class FingerDetails(Panel):
         self.facts, self.sensors = Text(role="small"), ElidedText(role="small")
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
-        self.problem = Notice(closable=False)
+        self.problem = Notice()
         self.history = Table("History", {"When": 150, "Change": 150, "Weights": 0}, _history_cells)
         self.history.setSelectionMode(Table.SelectionMode.NoSelection)
         self.undo = button("Undo", actions.undo, "undo", "flat", "Unlearn the newest image")
         self.undo_all = button("Undo all", actions.undo_all, "", "flat", "Go back to the enrolment")
         self.rename = button("Rename…", actions.rename, tip="Change the person's name")
-        self.relabel = button("Relabel…", actions.relabel, tip="Correct which finger this is")
         self.swap = button("Swap", actions.swap, tip="Exchange the labels of the two selected fingers")
-        more = {"Move to another person…": actions.move, "Add samples…": actions.add_samples}
+        more = {
+            "Relabel the finger…": actions.relabel,
+            "Move to another person…": actions.move,
+            "Add samples…": actions.add_samples,
+            "Export this person…": actions.export,
+        }
         self.more = menu_button("More", "", more)
         self.images = SampleStrip()
-        self.export = button("Export…", actions.export, tip="Write this person's images and templates openly")
         self.delete = button("Delete…", actions.delete, "delete", "danger", "Erase for good")
-        self.setMinimumWidth(530)
+        self.setMinimumWidth(440)
         about = column(self.name, self.finger, STRETCH, self.facts, self.sensors, spacing=2)
         self.body.addLayout(row(about, self.template, spacing=14))
         self.body.addWidget(self.problem)
         self.body.addWidget(self.images)
         self.body.addLayout(row(Text("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
         self.body.addWidget(self.history, 1)
-        self.body.addLayout(
-            row(self.rename, self.relabel, self.export, self.more, self.swap, STRETCH, self.delete, spacing=6)
-        )
+        self.body.addLayout(row(self.rename, self.more, self.swap, STRETCH, self.delete, spacing=6))
 
     def show_finger(self, chosen: RecordSummary | Damage, selected: int = 1) -> None:
         """Shows a finger. If several are selected, this is the first, and only Swap and Delete apply."""
@@ -83,13 +84,13 @@ class FingerDetails(Panel):
         self.history.show_rows(())
         for action in (self.undo, self.undo_all):
             action.setEnabled(bool(summary and summary.improvements))
-        for action in (self.rename, self.relabel, self.export, self.more):
+        for action in (self.rename, self.more):
             action.setEnabled(summary is not None)
             action.setVisible(selected == 1)
-        self.export.setEnabled(bool(summary and not summary.label.is_guest))
+        self.more.menu().actions()[-1].setEnabled(bool(summary and not summary.label.is_guest))
         self.swap.setVisible(selected == 2)
         self.delete.setText(" Delete…" if selected == 1 else f" Delete {selected}…")
-        self.images.show_slots([], 0, is_editable=False)
+        self.images.show_slots([], is_editable=False)
         self.delete.setEnabled(label is not None)
         people, worker = self._context.people, self._context.worker
         worker.drop("record")
@@ -104,7 +105,7 @@ class FingerDetails(Panel):
     def _show_record(self, found: tuple[Record, Picture, list[SampleSlot]]) -> None:
         self.history.show_rows(found[0].history[::-1])
         self.template.show_picture(found[1])
-        self.images.show_slots(found[2], 0, is_editable=False)
+        self.images.show_slots(found[2], is_editable=False)
 
 
 def _read(people: People, label: Label) -> tuple[Record, Picture, list[SampleSlot]]:

@@ -9,10 +9,9 @@ from fvgui.domain.receipt import Receipt
 from fvgui.domain.verdict import Claim
 from fvgui.domain.wording import counted
 from fvgui.people.enrol import Enrolment
-from fvgui.people.register import NameTaken
 from fvgui.station.draft import read_samples
 from fvgui.ui.vault.actions import Actions
-from fvgui.ui.widgets.dialogs import Dialog, ask_choice, ask_text, confirm, name_chooser
+from fvgui.ui.widgets.dialogs import Dialog, ask_choice, confirm, name_chooser
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_new_file
 
 
@@ -45,24 +44,12 @@ class FingerActions(Actions):
         )
 
     def rename(self) -> None:
-        """Asks for the person's new name. If it is taken, it offers to merge the two people."""
-        people, label = self._context.people, self.label
-
-        def rename_to(name: str, merge: bool = False) -> None:
-            def offer_merge(error: Exception) -> None:
-                if isinstance(error, NameTaken) and not merge:
-                    text = f"{name} is already in the vault. Merge only if {label.person} is the same person."
-                    confirm(self._page, "Merge the two?", text, "Merge", lambda: rename_to(name, True))
-
-            self._run(
-                lambda: people.register.of(label).rename(label.person, name, merge=merge),
-                f"Renamed {label.person} to {name.strip()}.",
-                lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
-                offer_merge,
-            )
-
-        text = f"The new name applies to every finger of {label.person}."
-        ask_text(self._page, "Rename this person", text, "Rename", rename_to, label.person)
+        label = self.label
+        self._ask_new_name(
+            self._context.people.register.of(label),
+            label.person,
+            lambda name: self._follow(Label.parse(name, label.finger, label.is_guest)),
+        )
 
     def relabel(self) -> None:
         """Asks which of the person's fingers this really is."""

@@ -64,7 +64,7 @@ class AttemptLog(Panel):
         self.table = Table("Attempt log", _COLUMNS, _cells)
         self.count = Text(role="muted")
         self.export = button("Export CSV…", export, "export", tip="Write the whole log for a spreadsheet")
-        self.damage = Notice(closable=False)
+        self.damage = Notice()
         self._stack = QStackedWidget()
         self._empty = EmptyState("clock", "No attempts to show", "Each check on Verify is listed here.")
         self._stack.addWidget(self._empty)

@@ -1,5 +1,7 @@
 """People and their fingers, the attempt log, and the vault's safekeeping."""
 
+from datetime import datetime
+
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from fvgui.ui.context import Context
@@ -9,8 +11,20 @@ from fvgui.ui.vault.finger_actions import FingerActions
 from fvgui.ui.vault.finger_list import FingerList
 from fvgui.ui.vault.logs import SHOWN, AttemptLog, ChangeLog
 from fvgui.ui.vault.vault_actions import VaultActions
-from fvgui.ui.widgets.basics import STRETCH, boxed, button, column, menu_button, row, split_row
-from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    Text,
+    boxed,
+    button,
+    column,
+    menu_button,
+    row,
+    set_style,
+    split_row,
+)
+from fvgui.ui.widgets.messages import Banner, EmptyState
+from fvgui.ui.wording import local_time
+from fvgui.ui.worker import Worker
 from fvgui.vault.errors import Locked, MissingKey
 
 _ATTEMPT_LOG, _CHANGES = 1, 2
@@ -22,7 +36,7 @@ class VaultPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.notice = Notice()
+        self.notice = Banner(self)
         self._finger_actions = FingerActions(context, self, self.notice)
         self.commands = actions = VaultActions(context, self, self.notice)
         self.tabs = QTabBar(expanding=False)
@@ -33,18 +47,16 @@ class VaultPage(Page):
         self.back_up = button(
             "Back up…", actions.back_up, "export", tip="Write the vault to one encrypted file"
         )
-        self.restore = button("Restore…", actions.restore, "undo", tip="Bring a vault back from a backup")
-        self.merge = button(
-            "Merge…", actions.merge, "import", tip="Add another station's backup to this vault"
-        )
-        self.recovery = button(
-            "Recovery code", actions.show_recovery_code, "key", tip="Opens the vault on another machine"
-        )
-        guards = {
-            "Set a passphrase…": actions.set_passphrase,
+        self._log_reader = Worker(self)
+        self.last_backup = Text(role="muted")
+        rare = {
+            "Restore a backup…": actions.restore,
+            "Merge another station's backup…": actions.merge,
+            "Show the recovery code…": actions.show_recovery_code,
             "Replace the recovery code…": actions.replace_recovery_code,
+            "Set a passphrase…": actions.set_passphrase,
         }
-        self.protect = menu_button("Protect", "vault", guards)
+        self.more = menu_button("Manage", "vault", rare)
         self.enter = button("Enter the passphrase…", actions.enter_passphrase, "vault", "primary")
         self.changes = ChangeLog()
         self.unlock = button("Enter the recovery code…", actions.unlock, "key", "primary")
@@ -56,9 +68,9 @@ class VaultPage(Page):
         self._stack = QStackedWidget()
         for part in (self.empty, self._both, self.log, self.changes):
             self._stack.addWidget(part)
-        tools = row(self.tabs, STRETCH, self.back_up, self.restore, self.merge, self.recovery, self.protect)
-        layout = column(tools, self.notice, self._stack)
-        layout.setStretch(2, 1)
+        tools = row(self.tabs, STRETCH, self.last_backup, self.back_up, self.more)
+        layout = column(tools, self._stack)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_contents)
         self.log.filter_changed.connect(self._show_contents)
@@ -70,11 +82,9 @@ class VaultPage(Page):
         self._show_contents()
         self.context.refresh()
 
-    def left(self) -> None:
-        self.notice.clear()
-
     def shut_down(self) -> None:
         self.commands.shut_down()
+        self._log_reader.close()
 
     def _show_contents(self) -> None:
         if not self.is_in_front:
@@ -82,9 +92,13 @@ class VaultPage(Page):
         context, contents = self.context, self.context.contents
         self.fingers.show_contents(contents, self._finger_actions.selected)
         self.back_up.setEnabled(contents.exists)
-        self.recovery.setEnabled(contents.exists)
-        self.protect.setEnabled(contents.exists)
-        self.merge.setEnabled(not (contents.problem or context.is_demo))
+        _restore, merge, *guards = self.more.menu().actions()
+        merge.setEnabled(not (contents.problem or context.is_demo))
+        for action in guards:
+            action.setEnabled(contents.exists)
+        self.last_backup.setVisible(contents.exists)
+        if contents.exists:
+            self._log_reader.submit(context.people.logs.last_backup, self._show_backup, key="backup")
         self.enter.setVisible(isinstance(contents.problem, Locked))
         self.unlock.setVisible(isinstance(contents.problem, MissingKey))
         if contents.engine and self.tabs.currentIndex() == _ATTEMPT_LOG:
@@ -106,6 +120,10 @@ class VaultPage(Page):
         else:
             self.empty.say(*self._why_empty())
             self._stack.setCurrentWidget(self.empty)
+
+    def _show_backup(self, time: datetime | None) -> None:
+        self.last_backup.setText(f"Last backup {local_time(time)}" if time else "Never backed up")
+        set_style(self.last_backup, "tone", "" if time else "warning")
 
     def _why_empty(self) -> tuple[str, str]:
         contents = self.context.contents

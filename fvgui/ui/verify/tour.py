@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import Liveness, Verdict
-from fvgui.engine.pictures import PROBE_COLOUR, Drawing, close_up, frame_picture, veins_picture
+from fvgui.engine.pictures import PROBE_COLOUR, Drawing, close_up, frame_picture, match_drawing, veins_picture
 from fvgui.station.events import LiveView
 from fvgui.ui.verify.verdict_card import SIGNS_AND_TONES, ScoreBar, verdict_detail
 from fvgui.ui.widgets.basics import (
@@ -17,6 +17,7 @@ from fvgui.ui.widgets.basics import (
     IconView,
     Panel,
     Text,
+    announce,
     boxed,
     button,
     column,
@@ -38,6 +39,10 @@ STEPS = {
     "Pulse": "",
     "Decision": "",
 }
+_NOT_SHOWN = {
+    "Alignment": "Yours are turned and slid over the enrolled fingers' veins. Those are not shown here.",
+    "Patches": "Small patches are compared one by one. This attempt has no score, so none is shown.",
+}
 _PULSES = {
     Liveness.PULSE: "Each heartbeat dims the light a little. A printed copy would draw a flat line.",
     Liveness.NO_PULSE: "Each heartbeat dims the light a little. None was seen here, so nobody is accepted.",
@@ -55,7 +60,8 @@ class Tour(Panel):
         super().__init__()
         self.verdict: Verdict | None = None
         self.step = 0
-        self._drawing, self._hides_names = Drawing(), False
+        self._drawing = Drawing()
+        self._hides_names = False
         self.view = FingerView("This step's picture")
         self.pulse = PulseView(200, 2.5)
         self._sign, self.bar = IconView("check"), ScoreBar()
@@ -82,8 +88,15 @@ class Tour(Panel):
         self._timer = QTimer(self, singleShot=True, interval=_STEP_MILLISECONDS)
         self._timer.timeout.connect(lambda: self.move_on(1))
 
-    def start(self, verdict: Verdict, drawing: Drawing, view: LiveView, hides_names: bool) -> None:
-        self.verdict, self._drawing, self._hides_names = verdict, drawing, hides_names
+    def start(self, verdict: Verdict, view: LiveView, hides_names: bool, shows_others: bool) -> None:
+        """Without `shows_others`, only an accept shows the enrolled veins, which are then the visitor's."""
+        self.verdict = verdict
+        self._hides_names = hides_names
+        self._drawing = Drawing()
+        if isinstance(verdict.probe, Sample) and verdict.reference and verdict.match:
+            self._drawing = match_drawing(verdict.probe, verdict.reference, verdict.match)
+        if not (verdict.accepted or shows_others):
+            self._drawing = replace(self._drawing, frame=None)
         self.pulse.show_view(replace(view, liveness=verdict.liveness))
         self.go_to(0)
 
@@ -117,7 +130,9 @@ class Tour(Panel):
         }
         if name in pictures:
             picture = pictures[name]()
-            if picture and name != "Veins":
+            if picture is None:
+                picture, text = pictures["Veins"](), _NOT_SHOWN[name]
+            elif name != "Veins":
                 picture = close_up(picture, probe)
             self.view.show_picture(picture)
             self._stage.setCurrentWidget(self.view)
@@ -136,6 +151,7 @@ class Tour(Panel):
         self.title.setText(name)
         set_style(self.title, "tone", tone)
         self.text.setText(text)
+        announce(self, f"{name}. {text}")
         self._timer.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

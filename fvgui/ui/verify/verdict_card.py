@@ -1,7 +1,7 @@
 """The verdict, large enough to read from across a room: a word and a sign, never only a colour."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from fvgui.domain.verdict import Decision, Liveness, Verdict
@@ -12,6 +12,7 @@ from fvgui.ui.widgets.basics import (
     ElidedText,
     IconView,
     Text,
+    announce,
     boxed,
     column,
     set_size,
@@ -40,7 +41,7 @@ class ScoreBar(QWidget):
         self.setMinimumWidth(220)
 
     def sizeHint(self) -> QSize:
-        return QSize(420, 3 * self.fontMetrics().height() + 16)
+        return QSize(420, 3 * self.fontMetrics().height() + 13)
 
     def show_score(self, score: float | None, threshold: float | None, tone: str) -> None:
         self.score, self.threshold, self._tone = score, threshold, tone
@@ -89,10 +90,11 @@ class VerdictCard(QFrame):
         self.detail = Text(wrap=True)
         self.meaning = Text(wrap=True)
         self.learning = ElidedText()
+        self.unchecked = ElidedText(role="muted")
         self.bar = ScoreBar()
         self._sign = IconView("finger")
         self._scale = 1.0
-        words = boxed(column(STRETCH, self.word, self.detail, STRETCH, spacing=0))
+        words = boxed(column(STRETCH, self.word, self.detail, self.unchecked, STRETCH, spacing=0))
         score = boxed(column(STRETCH, self.bar, self.meaning, self.learning, STRETCH, spacing=4))
         # Their text must never move the layout, which would make the live pictures jump.
         layout = split_row({words: 5, score: 6}, spacing=22)
@@ -102,13 +104,16 @@ class VerdictCard(QFrame):
         self.set_scale(1.0)
 
     def set_scale(self, scale: float) -> None:
-        """Enlarges the card and its text by this factor, for a presentation."""
+        """Shrinks the card and its text by this factor, for a low window."""
         self._scale = scale
         self.setFixedHeight(round(140 * scale))
         self._sign.setFixedSize(round(76 * scale), round(76 * scale))
-        for widget, size in ((self.word, 54), (self.bar, 14), (self.meaning, 14), (self.learning, 14)):
-            set_size(widget, size * scale, bold=widget is self.word)
-        self._set_detail(self.detail.text())
+        for widget in (self.bar, self.meaning, self.learning, self.unchecked):
+            set_size(widget, max(11, 14 * scale))
+        self._fit_words()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_words()
 
     def show_message(self, word: str, detail: str, is_fault: bool = False) -> None:
         if self.verdict is None and (word, detail) == (self.word.text(), self.detail.text()):
@@ -124,18 +129,21 @@ class VerdictCard(QFrame):
         self.bar.setHidden(is_fault)
         self.learning.clear()
         self.learning.hide()
+        self.unchecked.hide()
 
-    def show_verdict(self, verdict: Verdict, hides_names: bool) -> None:
+    def show_verdict(self, verdict: Verdict) -> None:
+        if verdict is self.verdict:
+            return
         self.verdict = verdict
         sign, tone = SIGNS_AND_TONES[verdict.decision]
-        self._show(verdict.decision.upper(), verdict_detail(verdict, hides_names), sign, tone)
+        self._show(verdict.decision.upper(), verdict_detail(verdict), sign, tone)
         self.bar.show_score(verdict.score, verdict.threshold, tone)
         self.bar.setHidden(verdict.score is None)
         set_style(self.meaning, "role", "")
         self.meaning.setText(score_meaning(verdict))
-        unchecked = liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else ""
-        learning = verdict.learning if verdict.improved or not hides_names else ""
-        self.learning.setText(f"{unchecked} {learning}".strip())
+        self.unchecked.setText(liveness_words(verdict) if verdict.liveness is Liveness.UNCHECKED else "")
+        self.unchecked.setVisible(bool(self.unchecked.text()))
+        self.learning.setText(verdict.learning)
         # Beside a score it keeps its line while empty, so that nothing moves when the template has learned.
         self.learning.setVisible(verdict.score is not None or bool(self.learning.text()))
         set_tip(self.learning, self.learning.text())
@@ -143,18 +151,27 @@ class VerdictCard(QFrame):
 
     def _show(self, word: str, detail: str, sign: str, tone: str) -> None:
         self.word.setText(word)
-        self._set_detail(detail)
+        self.detail.setText(detail)
+        self._fit_words()
         self._sign.show_icon(sign, "disabled" if tone == "muted" else tone)
         set_style(self, "tone", tone)
         set_style(self.word, "tone", tone)
-        self.setAccessibleDescription(f"{word}. {detail}")
+        if (spoken := f"{word}. {detail}") != self.accessibleDescription():
+            self.setAccessibleDescription(spoken)
+            announce(self, spoken)
 
-    def _set_detail(self, text: str) -> None:
-        set_size(self.detail, (21 if len(text) <= 36 else 15) * self._scale)
-        self.detail.setText(text)
+    def _fit_words(self) -> None:
+        """Sets the heading and its line as large as their share of the card allows."""
+        room = (self.width() - self._sign.width() - 96) * 5 / 11
+        for label, largest, least in ((self.word, 50, 16), (self.detail, 21, 13)):
+            font = QFont(label.font())
+            font.setPixelSize(100)
+            font.setBold(label is self.word)
+            fitting = 96 * room / max(1, QFontMetrics(font).horizontalAdvance(label.text()))
+            set_size(label, max(least, min(largest * self._scale, fitting)), bold=label is self.word)
 
 
-def verdict_detail(verdict: Verdict, hides_names: bool) -> str:
+def verdict_detail(verdict: Verdict, hides_names: bool = False) -> str:
     """The line under the verdict's word: whose finger it is, whose it is not, or why to retry."""
     if verdict.decision is Decision.RETRY:
         return first_sentence(verdict.reason)

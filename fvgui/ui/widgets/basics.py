@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -129,6 +129,13 @@ def plain_tip(text: str) -> str:
 
 def set_tip(widget: QWidget, text: str) -> None:
     widget.setToolTip(plain_tip(text))
+    widget.setAccessibleDescription(text)  # Or a screen reader would read the tooltip's markup.
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Has a screen reader say this, wherever the focus is."""
+    if text and widget.isVisible():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 def set_size(widget: QWidget, pixels: float, *, bold: bool = False) -> None:

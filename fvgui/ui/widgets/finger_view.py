@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from fvgui.domain.image import Array
 from fvgui.engine.pictures import OUTLINE_COLOUR, Picture
-from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours
+from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT
+from fvgui.ui.widgets.basics import announce
 
 _OUTLINE_POINTS = 32
 
@@ -22,10 +23,9 @@ def to_qimage(pixels: Array) -> QImage:
 class FingerView(QWidget):
     """Fits a picture on a dark backdrop, with the finger's outline and at most one line of advice."""
 
-    def __init__(self, name: str, placeholder: str = "", is_slot: bool = False) -> None:
-        """Makes an empty view, which shows `placeholder`. With `is_slot`, it is a light, dashed frame."""
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        """Makes an empty view, which shows `placeholder`."""
         super().__init__()
-        self._is_slot = is_slot
         self.picture: Picture | None = None
         self.hint = ""
         self._image = QImage()
@@ -47,6 +47,7 @@ class FingerView(QWidget):
         if hint != self.hint:
             self.hint = hint
             self.setAccessibleDescription(hint)
+            announce(self, hint)
             self.update()
 
     def set_placeholder(self, text: str) -> None:
@@ -59,12 +60,8 @@ class FingerView(QWidget):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            is_vacant = self._is_slot and not self.picture
-            if is_vacant:
-                painter.setPen(QPen(QColor(colours().disabled), 1, Qt.PenStyle.DashLine))
-            else:
-                painter.setPen(QColor(BACKDROP))
-                painter.setBrush(QColor(BACKDROP))
+            painter.setPen(QColor(BACKDROP))
+            painter.setBrush(QColor(BACKDROP))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             if self.picture:
                 self._paint_picture(painter, self.picture)
@@ -72,7 +69,7 @@ class FingerView(QWidget):
                 font = self.font()
                 font.setPixelSize(max(13, min(20, self.width() // 40)))
                 painter.setFont(font)
-                painter.setPen(QColor(colours().muted if is_vacant else BACKDROP_TEXT))
+                painter.setPen(QColor(BACKDROP_TEXT))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self._placeholder)
             if self.hint:
@@ -90,7 +87,7 @@ class FingerView(QWidget):
         target = self.picture_area()
         scale = target.width() / self._image.width()
         painter.drawImage(target.toRect(), self._image)
-        painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1 if self._is_slot else 2))
+        painter.setPen(QPen(QColor(OUTLINE_COLOUR), 1 if self.width() < 200 else 2))
         for edge in picture.edges:
             sparse = [*edge[:: max(1, len(edge) // _OUTLINE_POINTS)].tolist(), edge[-1].tolist()]
             points = [target.topLeft() + QPointF(x + 0.5, y + 0.5) * scale for x, y in sparse]

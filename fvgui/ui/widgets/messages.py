@@ -1,9 +1,9 @@
 """What a page says when it is empty, and when something has happened."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from fvgui.ui.widgets.basics import STRETCH, IconView, Text, button, column, row, set_style
+from fvgui.ui.widgets.basics import STRETCH, IconView, Text, announce, button, column, row, set_style
 
 _TONES = {
     "info": ("info", "accent_text"),
@@ -11,6 +11,8 @@ _TONES = {
     "warning": ("warning", "warning"),
     "bad": ("warning", "bad"),
 }
+_STALE_MILLISECONDS = 10_000
+_BANNER_WIDTH, _BANNER_MARGIN = 560, 12
 
 
 class EmptyState(QWidget):
@@ -35,9 +37,12 @@ class EmptyState(QWidget):
 
 
 class Notice(QFrame):
-    """A message in the page, hidden until there is one. Tones: info, good, warning, bad."""
+    """A message with a place of its own in a layout, hidden until there is one.
 
-    def __init__(self, *buttons: QPushButton, closable: bool = True) -> None:
+    Tones: info, good, warning, bad.
+    """
+
+    def __init__(self, *buttons: QPushButton) -> None:
         super().__init__()
         self.setObjectName("notice")
         self.label = Text(wrap=True)
@@ -47,8 +52,6 @@ class Notice(QFrame):
         self._glyph = IconView("info")
         layout = row(self._glyph, self.label, *buttons, spacing=10)
         layout.setStretch(1, 1)
-        if closable:
-            layout.addWidget(button("", self.clear, "cross", "flat", "Dismiss this message"))
         layout.setContentsMargins(12, 5, 6, 5)
         self.setMinimumHeight(42)
         self.setLayout(layout)
@@ -62,6 +65,7 @@ class Notice(QFrame):
         self._glyph.show_icon(*_TONES[tone])
         set_style(self, "tone", tone)
         self.setVisible(bool(text))
+        announce(self, text)
 
     def show_error(self, error: Exception) -> None:
         self.say(str(error), "bad")
@@ -71,3 +75,42 @@ class Notice(QFrame):
 
     def text(self) -> str:
         return self.label.text()
+
+
+class Banner(Notice):
+    """A message that floats over the foot of `host`, so that nothing moves.
+
+    It goes when its host is left. Good news and plain information also go by themselves.
+    """
+
+    def __init__(self, host: QWidget) -> None:
+        super().__init__(button("", lambda: self.clear(), "cross", "flat", "Dismiss this message"))
+        self._host = host
+        self._stale = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
+        self._stale.timeout.connect(self.clear)
+        self.setProperty("floats", True)
+        self.setParent(host)
+        self.hide()
+        host.installEventFilter(self)
+
+    def say(self, text: str, tone: str = "info") -> None:
+        super().say(text, tone)
+        self._stale.stop()
+        if text:
+            self._float()
+            if tone in ("info", "good"):
+                self._stale.start()
+
+    def eventFilter(self, host: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._float()
+        elif event.type() == QEvent.Type.Hide and not event.spontaneous():
+            self.clear()
+        return False
+
+    def _float(self) -> None:
+        room = self._host.rect().adjusted(_BANNER_MARGIN, _BANNER_MARGIN, -_BANNER_MARGIN, -_BANNER_MARGIN)
+        width = min(room.width(), _BANNER_WIDTH)
+        height = min(room.height(), max(self.minimumHeight(), self.heightForWidth(width)))
+        self.setGeometry(room.left(), room.bottom() - height, width, height)
+        self.raise_()

@@ -7,7 +7,7 @@ def test_directs_the_sensor_and_shows_only_with_one(qtbot):
     qtbot.addWidget(controls)
     controls.set_sensor(sensor)
     controls.finger.setCurrentIndex(2)
-    controls.effects["is_aged"].click()
+    controls.effects["is_aged"].trigger()
     controls.place.click()
     assert (sensor.scene, sensor.repeats, sensor.is_placed) == (Cue(FINGERS[2], is_aged=True), False, False)
     assert (controls.place.text(), controls.isHidden()) == ("Place finger", False)

@@ -37,7 +37,7 @@ def test_enrols_through_an_unplug_then_accepts_and_rejects(open_window, device, 
     app.name_and_enter("Ada")
     for count, picture in enumerate(own[:5], 1):
         device.picture = picture
-        app.until(lambda count=count: len(app.page.slots) == count and (count > 1 or live.view.liveness))
+        app.until(lambda count=count: app.guidance.taken == count)
         if count == 2:
             device.is_plugged = False
             app.until(lambda: live.view.fault)

@@ -2,11 +2,11 @@ from PySide6.QtCore import Qt
 
 from fvgui.capture.images import write_image
 from fvgui.domain.person import Finger
-from fvgui.ui.enrol.steps import Step
+from fvgui.station.guide.enrolling import Step
 from tests.fingers import ANA, BEN, BLACK, present
 
 
-def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(open_window, files):
+def test_a_folder_is_enrolled_and_the_recovery_code_is_shown_once(open_window, files):
     folder = files(1, 0, 1, 2)[0].parent
     (folder / "Thumbs.db").write_bytes(b"stray")
     user = open_window()
@@ -14,14 +14,14 @@ def test_a_folder_is_enrolled_with_weights_and_the_recovery_code_is_shown_once(o
     user.name_and_enter("Ana")
     assert user.dialog.code.text() == user.context.people.access.recovery_code()
     user.answer("Done")
-    captions = [tile.caption.text() for tile in user.page.strip.tiles[:3]]
-    assert abs(sum(float(text.removeprefix("Weight ").rstrip("%")) for text in captions) - 100) < 0.2
-    assert user.page.template.picture
+    assert user.page.progress.text() == "3 of 3 enrolled"
+    assert "Weight" not in user.visible_text()
+    assert user.page.view.picture not in [None, *(slot.picture for slot in user.page.slots)]
 
     user.drop(*files(2, 0, 1))
     assert len(user.page.slots) == 2
     user.name_and_enter("Ben")
-    assert user.page.step is Step.DONE
+    assert user.page.state.step is Step.DONE
     assert user.dialog is None
 
 
@@ -31,7 +31,7 @@ def test_no_finger_and_another_finger_are_left_out_and_named(open_window, files,
     user.enrol(ANA, [*files(2, 7), tmp_path / "black.png", *files(1, 0, 1, 2)])
     message = user.page.notice.text()
     assert all(words in message for words in ("from 3 samples", "black.png", "Zoë 7.png"))
-    assert [bool(slot.share) for slot in user.page.slots] == [False] * 2 + [True] * 3
+    assert [not slot.problem for slot in user.page.slots] == [False] * 2 + [True] * 3
 
 
 def test_an_unreadable_file_stops_an_enrolment_as_it_stops_the_command(open_window, files, tmp_path):
@@ -100,9 +100,7 @@ def test_each_finger_can_be_picked_by_mouse_and_by_keyboard(open_window, files, 
     user.drop(*files(1, 0))
     hand = user.page.form.hand
     for finger in Finger:
-        qtbot.mouseClick(
-            hand, Qt.MouseButton.LeftButton, pos=hand.shapes[finger].boundingRect().center().toPoint()
-        )
+        qtbot.mouseClick(hand, Qt.MouseButton.LeftButton, pos=hand.centre_of(finger))
         assert hand.finger is finger
     reached = set()
     for _ in Finger:
@@ -131,3 +129,30 @@ def test_samples_of_one_name_are_told_apart_by_their_folders(open_window, files)
     assert [slot.name for slot in user.page.slots] == [f"{path.parent.name}/{path.name}" for path in paths]
     user.drop(*files(1, 0, 1))
     assert [slot.name for slot in user.page.slots] == [path.name for path in files(1, 0, 1)]
+
+
+def test_no_finger_is_preselected_for_anyone(open_window, files):
+    user = open_window()
+    for finger, name in ((1, "Ana"), (2, "Ben")):
+        user.drop(*files(finger, 0))
+        user.name_and_enter(name, finger=None)
+        assert "Pick the finger" in user.page.notice.text()
+        assert user.window.focusWidget() is user.page.form.hand
+        user.name_and_enter(name)
+        if user.dialog:
+            user.answer("Done")
+    assert user.context.contents.names == ["Ana", "Ben"]
+
+
+def test_enter_on_a_suggested_name_enrols(open_window, ana_and_ben, files, qtbot):
+    user = open_window()
+    user.drop(*files(3, 0))
+    form = user.page.form
+    form.hand.choose(Finger.RIGHT_RING)
+    form.name.setFocus()
+    qtbot.keyClicks(form.name, "Ana")
+    suggestions = form.name.completer().popup()
+    user.until(suggestions.isVisible)
+    qtbot.keyClick(suggestions, Qt.Key.Key_Return)
+    user.until(lambda: Finger.RIGHT_RING in user.context.contents.fingers_of("Ana"))
+    assert user.page.notice.text().startswith("Enrolled Ana")

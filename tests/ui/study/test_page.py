@@ -5,19 +5,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
 
 from fvgui.capture.catalog import source_for
-from fvgui.domain.person import Label
+from fvgui.domain.person import Finger, Label
 from fvgui.domain.study import Plan
 from fvgui.domain.verdict import Claim
 from fvgui.evaluation.inspection import Choice
+from fvgui.station.guide.guidance import Prompt
 from fvgui.ui.widgets.dialogs import Dialog
 from tests.data_sets import collection
 from tests.fingers import ANA, BEN, contents, enrol, fingers_of, present
 from tests.studies import INDEX, RING, backup_of, captures_of, file_unchecked, study_of, visit
-
-
-def choose(user, button, text):
-    next(action for action in button.menu().actions() if action.text().startswith(text)).trigger()
-    user.settle()
 
 
 def type_in(user, *texts, answer="Continue"):
@@ -65,22 +61,22 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     user.answer("Save")
     enter(user, page)
     walk = page.visit_panel
-    user.until(lambda: "This is Ben" in walk.notice.text())
-    assert (walk.count.text(), walk.main.text(), page.grid.isVisible()) == (
-        "1 of 2 taken",
+    user.until(lambda: "This is someone else: Ben" in walk.notice.text())
+    assert (user.guidance.taken, walk.main.text(), page.grid.isVisible()) == (
+        1,
         "Place again",
         False,
     )
     user.click(walk.keep)
     user.until(lambda: cells(page)[0][2].endswith("✓"))
     enter(user, page)
-    assert (user.dialog.title.text(), user.dialog.cancel.isDefault(), walk.visit_capture) == (
+    assert (user.dialog.title.text(), user.dialog.cancel.isDefault(), walk.state) == (
         "Start visit 2 already?",
         True,
         None,
     )
     user.answer("Cancel")
-    choose(user, page.panel.edit, "Withdraw")
+    user.choose(page.panel.edit, "Withdraw")
     user.answer("Withdraw")
     file_answers.append(tmp_path / "receipt.txt")
     user.answer("Save…")
@@ -93,10 +89,10 @@ def test_the_main_button_files_a_recognised_finger_there(open_window, lab, files
     user = open_window(source_for(str(files(2, 4)[0].parent)))
     page = user.go_to("study")
     enter(user, page)
-    user.until(lambda: page.visit_panel.main.isVisible())
+    user.until(lambda: page.visit_panel.main.isEnabled() and page.visit_panel.isVisible())
     assert page.visit_panel.main.text() == "File as left ring"
     user.click(page.visit_panel.main)
-    assert (captures_of(lab, "Pia")[-1].finger, page.visit_panel.instruction.text()) == (RING, "Left index")
+    assert (captures_of(lab, "Pia")[-1].finger, user.guidance.finger) == (RING, INDEX)
 
 
 def test_mistakes_are_mended_from_to_review(open_window, lab):
@@ -128,7 +124,7 @@ def test_the_visit_follows_a_finger_that_is_moved_elsewhere(open_window, lab):
     page = user.go_to("study")
     user.until(lambda: page.panel.visit.value() == 2)
     vault = user.go_to("vault")
-    choose(user, vault.details.more, "Move")
+    user.choose(vault.details.more, "Move")
     type_in(user, "Pai", answer="Move")
     assert user.dialog.title.text() == "Add a new person?"
     user.answer("Add and move")
@@ -137,17 +133,23 @@ def test_the_visit_follows_a_finger_that_is_moved_elsewhere(open_window, lab):
     assert (page.panel.name.text(), page.panel.visit.value()) == ("Pia", 1)
 
 
-def test_notes_are_edited_and_a_visit_is_renumbered(open_window, lab):
+def test_notes_are_edited_and_found_and_a_person_is_renamed_and_a_visit_renumbered(open_window, lab):
     user = open_window()
     page = user.go_to("study")
     user.until(lambda: page.grid.rows)
-    choose(user, page.panel.edit, "Notes")
+    user.choose(page.panel.edit, "Notes")
     type_in(user, "Hand", "<b>left", answer="Save")
     user.until(lambda: page.panel.notes.text() == "Hand: <b>left")
-    choose(user, page.panel.edit, "Renumber")
+    for text, found in (("LEFT", 1), ("right", 0), ("", 1)):
+        page.search.setText(text)
+        assert len(page.grid.rows) == found
+    user.choose(page.panel.edit, "Rename")
+    type_in(user, "Mia", answer="Rename")
+    user.until(lambda: page.panel.name.text() == "Mia")
+    user.choose(page.panel.edit, "Renumber")
     assert user.dialog.findChild(QSpinBox).value() == 2
     user.answer("Renumber")
-    assert {each.visit for each in captures_of(lab, "Pia")} == {2}
+    assert {each.visit for each in captures_of(lab, "Mia")} == {2}
 
 
 def test_a_list_can_be_read_in_another_encoding(open_window, tmp_path):
@@ -171,7 +173,7 @@ def test_a_merge_has_a_preview_and_gives_the_receipt_of_a_withdrawal(
     other.delete(Claim("Pia"))
     file_answers.append(backup_of(other))
     user = open_window()
-    user.click(user.go_to("vault").merge)
+    user.choose(user.go_to("vault").more, "Merge")
     user.until(lambda: user.dialog and user.dialog.title.text() == "Merge other.zip?")
     assert (user.dialog.cancel.isDefault(), len(fingers_of(lab, "Pia"))) == (True, 2)
     user.answer("Merge")
@@ -193,18 +195,18 @@ def test_import_has_a_preview_and_the_captures_go_to_analyse(open_window, tmp_pa
     while user.dialog:
         user.answer("Done")
     file_answers.append(tmp_path / "out")
-    choose(user, page.data, "Export")
+    user.choose(page.data, "Export")
     assert user.dialog.pseudonyms.isChecked()
     user.answer("Export…")
     user.until(lambda: "Wrote 20 images" in page.notice.text())
-    choose(user, page.data, "Evaluate")
+    user.choose(page.data, "Evaluate")
     user.until(lambda: "analyse" in user.window.pages.built and user.page.evaluate_tab.survey)
     assert len(user.page.evaluate_tab.survey.entries) == 20
 
 
 def test_a_passphrase_guards_the_start_the_presentation_and_the_vault_page(open_window, ana_and_ben, files):
     user = open_window()
-    choose(user, user.go_to("vault").protect, "Set a passphrase")
+    user.choose(user.go_to("vault").more, "Set a passphrase")
     type_in(user, "correct horse", "correct horse", answer="Set")
     user.window.close()
     user = open_window()
@@ -219,12 +221,12 @@ def test_a_passphrase_guards_the_start_the_presentation_and_the_vault_page(open_
     user.window.menus.present.trigger()
     type_in(user, "correct horse")
     page = user.go_to("vault")
-    for button, verb in (
-        (page.recovery, None),
-        (page.details.export, "Export"),
-        (page.details.delete, "Delete"),
+    for ask, verb in (
+        (lambda: user.choose(page.more, "Show the recovery"), None),
+        (lambda: user.choose(page.details.more, "Export"), "Export"),
+        (lambda: user.click(page.details.delete), "Delete"),
     ):
-        user.click(button)
+        ask()
         if verb:
             user.answer(verb)
         assert "passphrase" in user.dialog.title.text()
@@ -276,7 +278,7 @@ def test_the_export_dialog_leaves_out_outsiders_and_counts_what_is_to_review(ope
     enrol(lab, BEN, 5)
     file_unchecked(lab, "Pia", 9, 0, visit=2)
     user = open_window()
-    choose(user, user.go_to("study").data, "Export")
+    user.choose(user.go_to("study").data, "Export")
     assert (user.dialog.choice.people, "Still to review: 1 capture" in user.visible_text()) == (["Pia"], True)
     user.dialog.visits.tick_all(False)
     assert "Still to review" not in user.visible_text()
@@ -286,7 +288,7 @@ def test_a_receipt_is_not_lost_to_escape(open_window, lab, tmp_path, file_answer
     user = open_window()
     page = user.go_to("study")
     user.until(lambda: page.panel.shown)
-    choose(user, page.panel.edit, "Withdraw")
+    user.choose(page.panel.edit, "Withdraw")
     user.answer("Withdraw")
     user.qtbot.keyClick(receipt := user.dialog, Qt.Key.Key_Escape)
     [question] = receipt.findChildren(Dialog)
@@ -301,7 +303,7 @@ def test_a_receipt_is_not_lost_to_escape(open_window, lab, tmp_path, file_answer
 @pytest.mark.parametrize("has_consent", [True, False])
 def test_what_analyse_saves_of_a_participant_is_gated_and_logged(open_window, lab, tmp_path, has_consent):
     user = open_window()
-    choose(user, user.go_to("study").data, "Evaluate")
+    user.choose(user.go_to("study").data, "Evaluate")
     user.until(lambda: "analyse" in user.window.pages.built and user.page.evaluate_tab.survey)
     evaluate, inspect = user.page.evaluate_tab, user.page.inspect_tab
     evaluate.start()
@@ -325,3 +327,17 @@ def test_what_analyse_saves_of_a_participant_is_gated_and_logged(open_window, la
     written = {str(out / name) for name in exports if has_consent}
     assert set(map(str, out.iterdir())) == {each.path for each in lab.delete(Claim("Pia")).copies} == written
     assert has_consent or all("Pia took back" in each.notice.text() for each in (evaluate, inspect))
+
+
+def test_an_excused_finger_lets_its_visit_finish_until_it_is_asked_for_again(open_window, lab, files):
+    lab.study.set_plan(replace(lab.study.plan(), visits=1, fingers=(INDEX, RING, Finger.RIGHT_RING)))
+    user = open_window(source_for(str(files(9, 0)[0].parent)))
+    page = user.go_to("study")
+    enter(user, page)
+    user.until(page.visit_panel.isVisible)
+    user.click(page.visit_panel.excuse)
+    user.sees(Prompt.DONE)
+    user.until(lambda: cells(page)[0][1] == "Complete")
+    assert page.panel.notes.text() == "Excused: right ring, visit 1"
+    user.choose(page.panel.edit, "Ask for excused")
+    user.until(lambda: cells(page)[0][1] == "Visit 1 unfinished")

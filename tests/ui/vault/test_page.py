@@ -2,11 +2,13 @@ import csv
 import shutil
 
 import pytest
+from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from fvgui.domain.person import Finger, Label
 from fvgui.people.people import default_vault_path
 from tests.fingers import ANA, BEN, enrol, file_of, present
+from tests.studies import backup_of, study_of
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def test_rename_and_relabel_keep_the_finger_selected(user, ana_and_ben):
     user.click(user.page.details.rename)
     user.dialog.findChild(QLineEdit).setText("Zoë")
     user.answer("Rename")
-    user.click(user.page.details.relabel)
+    user.choose(user.page.details.more, "Relabel")
     user.dialog.findChild(QComboBox).setCurrentText("Right ring")
     user.answer("Relabel")
     assert listed(user) == [BEN, Label("Zoë", Finger.RIGHT_RING)]
@@ -94,7 +96,7 @@ def test_a_question_is_about_the_finger_that_it_names(user, ana_and_ben):
 def test_a_person_and_the_log_are_exported(user, ana_and_ben, file_answers, tmp_path):
     present(ana_and_ben, "Ben", 1)
     file_answers += [tmp_path / "open", tmp_path / "log.csv"]
-    user.click(user.page.details.export)
+    user.choose(user.page.details.more, "Export")
     user.answer("Export")
     assert len(list((tmp_path / "open").rglob("*.png"))) >= 3
 
@@ -110,12 +112,12 @@ def test_a_person_and_the_log_are_exported(user, ana_and_ben, file_answers, tmp_
 def test_a_backup_is_restored_elsewhere_with_the_code(user, file_answers, tmp_path, isolated_user):
     (tmp_path / "elsewhere").mkdir()
     file_answers += [tmp_path / "backup.zip", tmp_path / "backup.zip", tmp_path / "elsewhere"]
-    user.click(user.page.recovery)
+    user.choose(user.page.more, "Show the recovery")
     code = user.dialog.code.text()
     user.answer("Done")
     user.click(user.page.back_up)
     lose_the_key(isolated_user)
-    user.click(user.page.restore)
+    user.choose(user.page.more, "Restore")
     user.answer("Choose a folder…")
     user.dialog.findChild(QLineEdit).setText(code)
     user.answer("Restore")
@@ -178,3 +180,42 @@ def test_a_folder_that_is_no_vault_is_refused_untouched(user, file_answers, tmp_
     assert user.page.empty.title.text() == "The vault cannot be opened"
     assert not user.context.settings.contains("window/last_vault")
     assert [path.name for path in (tmp_path / "papers").iterdir()] == ["draft.txt"]
+
+
+def test_the_last_backup_is_this_vaults_own(user, ana_and_ben, engine, file_answers, tmp_path):
+    ana_and_ben.copies.merge(backup_of(study_of(tmp_path / "other", engine, "Pia")))
+    page = reopen(user)
+    user.until(lambda: page.last_backup.text() == "Never backed up")
+    assert ana_and_ben.logs.last_backup() is None
+    file_answers.append(tmp_path / "backup.zip")
+    user.click(page.back_up)
+    user.until(lambda: page.last_backup.text().startswith("Last backup 20"))
+
+
+def test_the_recovery_code_is_saved_and_printed(user, ana_and_ben, file_answers, tmp_path, monkeypatch):
+    def print_to_file(dialog):
+        dialog.printer().setOutputFileName(str(tmp_path / "code.pdf"))
+        return True
+
+    monkeypatch.setattr(QPrintDialog, "exec", print_to_file)
+    file_answers += [ana_and_ben.path / "code.txt", tmp_path / "code.txt"]
+    user.choose(user.page.more, "Show the recovery")
+    for _ in range(2):
+        user.answer("Save…")
+    user.answer("Print…")
+    assert not (ana_and_ben.path / "code.txt").exists()
+    assert ana_and_ben.access.recovery_code() in (tmp_path / "code.txt").read_text("utf-8")
+    assert (tmp_path / "code.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_banner_moves_nothing_and_goes_when_it_is_stale(user, qtbot):
+    page = user.page
+    places = [part.geometry() for part in (page.fingers, page.details, page.tabs)]
+    page.notice.say("A long warning. " * 30, "warning")
+    qtbot.wait(10)
+    assert page.notice.isVisible()
+    assert [part.geometry() for part in (page.fingers, page.details, page.tabs)] == places
+    assert not reopen(user).notice.isVisible()
+    page.notice._stale.setInterval(1)
+    page.notice.say("Backed up.", "good")
+    user.until(page.notice.isHidden)

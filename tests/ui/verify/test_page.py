@@ -22,13 +22,19 @@ def test_learning_is_shown_and_can_be_switched_off(open_window, ana_and_ben, fil
     user = open_window()
     user.verify(*files(1, 3))
     assert "learned from a search" in user.page.card.learning.text()
+    assert not user.page.learns.isEnabled()
     user.page.claims.choose(Claim("Ana"))
+    assert user.page.learns.isEnabled()
     user.verify(*files(1, 3))
     assert "learned from" in user.page.card.learning.text()
+    unchecked = user.page.card.unchecked
+    assert unchecked.text() == "Pulse unchecked: a still image shows none."
+    assert unchecked.width() >= unchecked.fontMetrics().horizontalAdvance(unchecked.text())
+    assert user.page.scale.threshold == user.page.card.verdict.threshold
     assert "1 in" in user.page.card.meaning.text()
     user.page.learns.setChecked(False)
     assert user.verify(*files(1, 4)) == "ACCEPT"
-    assert user.page.card.learning.text() == "Pulse unchecked: a still image shows none."
+    assert user.page.card.learning.text() == ""
     assert ana_and_ben.listing().cards[0].improvements == 1
 
 

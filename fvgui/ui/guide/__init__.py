@@ -1,0 +1,1 @@
+"""The guide: what the person at the sensor sees."""
