@@ -1,8 +1,8 @@
 """Makes the README's animation: a newcomer enrols in Present and is recognised, on the demo sensor.
 
-    xvfb-run -s "-screen 0 760x600x24" python docs/animation.py
+    xvfb-run -s "-screen 0 760x600x24" python docs/animation.py [--slow 5]
 
-It films the real window in real time, so run it on a quiet machine.
+It films the real window. On a busy machine, --slow keeps the film smooth.
 """
 
 import time
@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from PIL import Image, ImageQt
 from PySide6.QtWidgets import QApplication
-from screenshots import IMAGES, throw_away_home, wait_for
+from screenshots import IMAGES, slow_down_if_asked, throw_away_home, wait_for
 
 from fvgui.capture.demo import FINGERS, Cue, DemoSensor
 from fvgui.station.draft import PLACEMENTS
@@ -65,6 +65,7 @@ def act(film: Film, sensor: DemoSensor) -> None:
 
 
 def main() -> None:
+    slow_down_if_asked()
     with throw_away_home():
         application = QApplication([])
         sensor = DemoSensor(seed=2)

@@ -4,7 +4,7 @@
     QT_SCALE_FACTOR=2 xvfb-run -s "-screen 0 1920x1080x24" python docs/guide_steps.py FOLDER
 
 It writes each step in both themes and in English and Chinese, and a sheet of all steps for each of the four.
-With --wordless it writes the guide alone, with its text hidden.
+With --wordless it writes the guide alone, with its text hidden. With no folder, it makes the manual's sheet.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from PIL import Image
 from PySide6.QtWidgets import QApplication
-from screenshots import throw_away_home, wait_for
+from screenshots import IMAGES, throw_away_home, wait_for
 
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
 from fvgui.engine.pipeline import Engine
@@ -25,6 +25,8 @@ from fvgui.station.guide.guidance import Guidance, Prompt
 from fvgui.ui.application import new_window
 from fvgui.ui.guide.guide import Guide
 from fvgui.ui.guide.scenes import SCENES
+
+IN_THE_MANUAL = "place", "centre", "hold", "lift", "try-again", "change-finger", "done", "recognised"
 
 
 def every_step(engine: Engine) -> dict[str, tuple[Guidance, float]]:
@@ -73,7 +75,7 @@ def show_after(guide: Guide, guidance: Guidance, seconds: float) -> float:
     return time.monotonic() + seconds
 
 
-def write_sheet(files: list[Path], path: Path, columns: int = 4, width: int = 480) -> None:
+def write_sheet(files: list[Path], path: Path, columns: int = 4, width: int = 360) -> None:
     pictures = [Image.open(each) for each in files]
     height = pictures[0].height * width // pictures[0].width
     sheet = Image.new(
@@ -87,11 +89,12 @@ def write_sheet(files: list[Path], path: Path, columns: int = 4, width: int = 48
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--wordless", action="store_true")
     args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    with throw_away_home():
+    with throw_away_home() as home:
+        folder = args.folder or Path(home)
+        folder.mkdir(parents=True, exist_ok=True)
         application = QApplication([])
         window = new_window(None, DemoSensor())
         window.show()
@@ -102,18 +105,24 @@ def main() -> None:
         window.context.live.stop()
         guide = window.pages.built["verify"].presentation.guide
         steps = every_step(window.context.people.engine)
-        looks = [("dark", "en")] if args.wordless else product(("light", "dark"), ("en", "zh"))
+        is_of_window = args.folder and not args.wordless
+        looks = product(("light", "dark"), ("en", "zh")) if is_of_window else [("dark", "en")]
+        if not args.folder:
+            steps = {name: steps[name] for name in IN_THE_MANUAL}
+        if not is_of_window:
+            guide.setFixedSize(900, 580)
         if args.wordless:
             patch.object(Guide, "_write").start()
         for theme, language in looks:
             window.menus.themes[theme].trigger()
             window.menus.languages[language].trigger()
             application.processEvents()
-            files = [args.folder / f"{theme}-{language}-{name}.png" for name in steps]
+            files = [folder / f"{theme}-{language}-{name}.png" for name in steps]
             for file, step in zip(files, steps.values(), strict=True):
                 with patch("time.monotonic", return_value=show_after(guide, *step)):
-                    (guide if args.wordless else window).grab().save(str(file))
-            write_sheet(files, args.folder / f"sheet-{theme}-{language}.png")
+                    (window if is_of_window else guide).grab().save(str(file))
+            sheet = folder / f"sheet-{theme}-{language}.png" if args.folder else IMAGES / "guide.png"
+            write_sheet(files, sheet)
         window.close()
 
 

@@ -1,10 +1,11 @@
 """Makes the manual's pictures by working the real window, on the demo sensor alone.
 
-    xvfb-run -s "-screen 0 1320x800x24" python docs/screenshots.py
+    xvfb-run -s "-screen 0 1320x800x24" python docs/screenshots.py [--slow 5]
 
 It uses a throw-away home, so that no real vault can appear in a picture. That needs Linux.
 """
 
+import argparse
 import os
 import tempfile
 import time
@@ -44,9 +45,7 @@ def save(window: QWidget, name: str) -> None:
     QApplication.processEvents()
     if focused := window.focusWidget():
         focused.clearFocus()
-    if not window.grab().save(
-        str(IMAGES / f"{name}.png"), quality=0
-    ):  # For a PNG, that is the smallest file.
+    if not window.grab().save(str(IMAGES / f"{name}.png")):
         raise OSError(f"Cannot write {name}.png in {IMAGES}.")
 
 
@@ -174,7 +173,19 @@ def throw_away_home() -> Iterator[str]:
         yield home
 
 
+def slow_down_if_asked() -> None:
+    """With --slow, the program's clocks run that much slower, so that a busy machine can keep up."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--slow", type=float, default=1.0)
+    factor = parser.parse_args().slow
+    monotonic, perf_counter, sleep = time.monotonic, time.perf_counter, time.sleep
+    time.monotonic = lambda: monotonic() / factor
+    time.perf_counter = lambda: perf_counter() / factor
+    time.sleep = lambda seconds: sleep(seconds * factor)
+
+
 def main() -> None:
+    slow_down_if_asked()
     with throw_away_home() as home:
         IMAGES.mkdir(exist_ok=True)
         application = QApplication([])

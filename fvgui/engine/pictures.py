@@ -17,13 +17,27 @@ PROBE_COLOUR = (20, 140, 255)
 AGREEMENT_COLOUR = (255, 255, 255)
 OUTLINE_COLOUR = "#5fe3c0"
 _LEVELS = np.arange(256, dtype=np.uint8)
-HEAT_COLOURS: Array = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_VIRIDIS).reshape(256, 3)[:, ::-1].copy()
-"""256 × RGB, spread evenly over `HEAT_RANGE`."""
 
+
+def _heat_scale() -> Array:
+    """Viridis, with most of its colours spent above the threshold, where an accept's patches lie.
+
+    It pales at the very top. Its lightness still rises all the way, so it needs no colour vision.
+    """
+    shares = _LEVELS / 255
+    places = np.interp(shares, (0, 0.3, 0.55, 0.88), (0, 50, 130, 255)).astype(np.uint8)
+    viridis = cv2.applyColorMap(places, cv2.COLORMAP_VIRIDIS).reshape(256, 3)[:, ::-1]
+    pale = np.interp(shares, (0.88, 1), (0, 0.8))[:, None]
+    return (viridis * (1 - pale) + 255 * pale).round().astype(np.uint8)
+
+
+HEAT_COLOURS = _heat_scale()
+"""256 × RGB, spread evenly over `HEAT_RANGE`."""
 ENLARGEMENT = 3
 """Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
 _HEAT_OPACITY = 0.88
 _SUBPIXEL_BITS = 4
+_GROUT = (24, 26, 32)
 _LONGEST_SIDE = 640
 """A frame is drawn no larger than this, so that a big sensor costs no more than a small one."""
 _LAYER_SIDE = 320
@@ -85,7 +99,11 @@ def paint_patches(pixels: Array, tiles: Array, scores: Array) -> Array:
     painted = ground.copy()
     corners = (tiles * (1 << _SUBPIXEL_BITS)).round().astype(np.int32)
     for tile, colour in zip(corners, heat_colours(scores).tolist(), strict=True):
-        cv2.fillConvexPoly(painted, tile, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.fillConvexPoly(painted, tile, colour, cv2.LINE_8, _SUBPIXEL_BITS)
+    # Each patch may have moved a little by itself, so tiles can touch.
+    cv2.polylines(
+        painted, list(corners), True, _GROUT, 1 + (pixels.shape[1] > 400), cv2.LINE_AA, _SUBPIXEL_BITS
+    )
     return cv2.addWeighted(painted, _HEAT_OPACITY, ground, 1 - _HEAT_OPACITY, 0)
 
 

@@ -11,7 +11,7 @@ from fvgui.domain.sample import STRIP_SHAPE, Pattern, Sample, Strip
 
 HEAT_RANGE = (0.0, 1.0)
 """The fixed scale of patch scores, so that a colour means the same in every picture."""
-_TILE_GAP = 0.12
+_TILE_GAP = 0.08
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _PATTERN_RANGE = (-0.3, 0.2)
 _ROWS, _COLUMNS = STRIP_SHAPE

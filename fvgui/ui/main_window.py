@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self._page_area = QScrollArea(widgetResizable=True)
         self._page_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._page_area.setWidget(self.pages)
-        self.notice = Banner(self._page_area)
+        self.notice = Banner(self._page_area, is_at_top=True)
         self._vault_problem = Banner(self._page_area)
         self._demo_bar = boxed(row(self.sources.demo_controls))
         self._code_shown: str | None = None

@@ -15,10 +15,15 @@ def test_veins_are_orange_blue_and_white_where_they_agree():
     assert np.array_equal(painted[0], colours)
 
 
-def test_heat_has_a_fixed_scale():
+def test_heat_has_a_fixed_scale_that_grows_lighter_all_the_way():
     low, high = HEAT_RANGE
-    colours = pictures.heat_colours(np.array([low - 1, (low + high) / 2, high + 1]))
-    assert np.abs(colours.astype(int) - [(68, 1, 84), (33, 144, 141), (253, 231, 37)]).max() <= 1
+    assert np.array_equal(
+        pictures.heat_colours(np.array([low - 1, high + 1])), pictures.HEAT_COLOURS[[0, -1]]
+    )
+    lightness = cv2.cvtColor(pictures.heat_colours(np.linspace(low, high, 11)[None]), cv2.COLOR_RGB2LAB)[
+        0, :, 0
+    ]
+    assert np.diff(lightness.astype(int)).min() > 5
 
 
 def test_each_patch_is_a_tile_of_its_own_colour_and_an_accept_is_no_slab(engine):

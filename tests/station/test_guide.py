@@ -21,7 +21,7 @@ from fvgui.station.hints import LiveHint
 from fvgui.station.placements import Placement, State
 from fvgui.station.visit_capture import VisitCapture
 from tests.fingers import ANA, BLACK
-from tests.studies import INDEX, RING, sample, study_of
+from tests.studies import INDEX, LONG_AGO, RING, sample, study_of
 
 EMPTY = LiveView(BLACK, hint=LiveHint.NO_FINGER)
 LIVE = Origin("camera:0", is_live=True)
@@ -159,3 +159,15 @@ def test_a_visit_says_what_became_of_each_placement(tmp_path, engine):
         (Prompt.CHANGE_FINGER, 1, 0, RING),
     ]
     assert state.guidance(EMPTY).prompt is Prompt.CHANGE_FINGER
+
+
+def test_someone_else_at_a_visit_is_told_so_and_sees_nothing_of_the_participant(people):
+    people.study.give_consent("Ana", LONG_AGO)
+    walk = VisitCapture(people, "Ana", 1)
+    state = VisitState(walk)
+    for number, finger in enumerate((1, 2)):
+        found = sample(people.engine, finger, 4)
+        state.handle(Placement(number, found))
+        walk.place(found, LIVE)
+        state.handle(VisitChanged(walk))
+    assert (walk.progress.taken, state.guidance(EMPTY)) == (1, Guidance(Prompt.SOMEONE_ELSE))

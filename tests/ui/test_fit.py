@@ -56,7 +56,7 @@ def test_the_live_pages_fit_with_the_sensor_panel_open_and_closed(open_window, s
             user.window.menus.sensor_settings.setChecked(is_open)
             check(user)
         user.window.menus.sensor_settings.setChecked(False)
-        check(user, DOUBLED, may_scroll=name == "study")
+        check(user, DOUBLED)
     user.page.visit_panel.begin("Maria Fernanda de Oliveira", 2, None)
     check(user, DOUBLED)
     user.window.menus.present.trigger()
@@ -87,7 +87,7 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     vault = user.go_to("vault")
     for tab in range(vault.tabs.count()):
         vault.tabs.setCurrentIndex(tab)
-        check(user, DOUBLED, may_scroll=True)
+        check(user, DOUBLED)
         check(user)
 
     user.go_to("analyse")

@@ -5,7 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fvgui.engine.pictures import AGREEMENT_COLOUR, OUTLINE_COLOUR, PROBE_COLOUR, TEMPLATE_COLOUR
+from fvgui.engine.pictures import (
+    AGREEMENT_COLOUR,
+    HEAT_COLOURS,
+    OUTLINE_COLOUR,
+    PROBE_COLOUR,
+    TEMPLATE_COLOUR,
+)
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.evaluation.inspection import Inspection
 from fvgui.evaluation.report.causes import causes, score_sum, score_words
@@ -24,7 +30,7 @@ def write_figure(stages: StagePictures, path: Path) -> None:
 def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
     """Draws an inspection, and gives the bytes of a file of that `kind`: pdf, svg or png."""
     from matplotlib.cm import ScalarMappable
-    from matplotlib.colors import Normalize
+    from matplotlib.colors import ListedColormap, Normalize
     from matplotlib.patches import Patch
 
     inspection = stages.inspection
@@ -38,7 +44,7 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
                 axes.plot(*edge.T, color=OUTLINE_COLOUR, linewidth=1.2, scalex=False, scaley=False)
             axes.set_title(stage.value, loc="left", fontsize=10)
             axes.set_axis_off()
-        scale = ScalarMappable(Normalize(*HEAT_RANGE), "viridis")
+        scale = ScalarMappable(Normalize(*HEAT_RANGE), ListedColormap(HEAT_COLOURS / 255))
         bar = figure.colorbar(scale, ax=panels, label="Patch score", aspect=35, pad=0.015)
         if inspection.verdict:
             threshold = inspection.verdict.threshold

@@ -11,6 +11,7 @@ import numpy as np
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
+from fvgui.engine.pictures import heat_colours
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.files import check_output, write_atomically
 
@@ -77,8 +78,7 @@ def heatmap(scores: Array, name: str) -> str:
 
 
 def _heat_image(scores: Array, name: str) -> str:
-    levels = np.interp(np.nan_to_num(scores), HEAT_RANGE, (0, 255)).astype(np.uint8)
-    pixels = np.dstack([cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), np.isfinite(scores) * np.uint8(255)])
+    pixels = np.dstack([heat_colours(np.nan_to_num(scores))[..., ::-1], np.isfinite(scores) * np.uint8(255)])
     return _image(pixels, name)
 
 

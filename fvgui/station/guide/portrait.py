@@ -11,16 +11,17 @@ from fvgui.domain.sample import STRIP_SHAPE, Sample
 from fvgui.station.guide.guidance import Guidance, Prompt
 
 Colour = tuple[int, int, int]
-LIVE: Colour = (30, 165, 255)
-KEPT: Colour = (255, 165, 30)
+LIVE: Colour = (20, 160, 255)
+KEPT: Colour = (255, 160, 15)
 """Blue for the veins on the sensor and gold for those that are kept, as on Verify. They add up to white."""
 STORY_SECONDS = 1.7
 """After this long, a picture no longer moves by itself."""
 _SIZE = 552, 240
 _THUMBNAIL_SIZE = 184, 80
 _GROWING_SECONDS = 0.7
+_NOT_YET: Colour = (10, 70, 120)
 _GLOW: Colour = (10, 150, 95)
-_SKIN = np.array([[0.50], [0.60], [0.78]], np.float32)
+_SKIN = np.array([[0.42], [0.53], [0.76]], np.float32)
 _ROWS, _COLUMNS = STRIP_SHAPE
 
 
@@ -36,7 +37,7 @@ def picture_of(guidance: Guidance, seconds: float) -> Array | None:
         grown = _up_to((guidance.taken - growing) / guidance.wanted)
         if guidance.prompt is Prompt.DONE:
             grown = _up_to(1)
-        layers = [(gathered.veins * grown, KEPT), (newest.features.veins * (1 - grown) * 0.5, LIVE)]
+        layers = [(gathered.veins * grown, KEPT), (newest.features.veins * (1 - grown), _NOT_YET)]
         return _with_veins(_skin_of(newest) // (1 if is_counted else 2), newest, layers)
     return _with_veins(_skin_of(sample), sample, [(sample.features.veins, LIVE)]) if sample else None
 
@@ -132,6 +133,8 @@ def _roundness(width: int, height: int) -> Array:
 def _ramp(colour: Colour) -> Array:
     """A vein's colour by its level: a faint halo, a clear edge where a vein is likely, and a paler core."""
     levels = np.arange(256)
-    strength = np.interp(levels, (25, 95, 125, 215), (0, 0.17, 0.52, 0.86))
-    pale = np.interp(levels, (170, 250), (0, 45))
-    return (strength[:, None, None] * colour + pale[:, None, None]).clip(0, 255).astype(np.uint8)
+    strength = np.interp(levels, (25, 95, 125, 205), (0, 0.2, 0.62, 1))
+    pale = np.interp(levels, (165, 245), (0, 0.32))
+    return (
+        (strength[:, None, None] * colour + max(colour) * pale[:, None, None]).clip(0, 255).astype(np.uint8)
+    )

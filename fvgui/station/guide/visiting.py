@@ -46,6 +46,8 @@ class VisitState:
     def guidance(self, view: LiveView) -> Guidance:
         progress = self.progress
         guidance = self._placing.guidance(view) if progress.finger else Guidance(Prompt.DONE, ring=1.0)
+        if guidance.prompt is Prompt.SOMEONE_ELSE:  # They must not see the participant's veins.
+            return guidance
         return replace(
             guidance,
             finger=progress.finger,

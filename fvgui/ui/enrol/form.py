@@ -51,8 +51,8 @@ class EnrolForm(Panel):
 
     def label(self) -> Label:
         """Reads the form. If something is lacking, it puts the focus there and raises `FvguiError`."""
-        self.await_name()
-        if not self.name.text():
+        if not self.name.text().strip():
+            self.await_name()
             raise FvguiError("Type the person's name first.")
         name = clean_name(self.name.text())
         if self.hand.finger is None:
@@ -68,6 +68,8 @@ class EnrolForm(Panel):
 
     def lock(self, is_locked: bool) -> None:
         self.name.setReadOnly(is_locked)
+        if is_locked:
+            self.name.deselect()
         self.hand.setDisabled(is_locked)
         self.guest.setDisabled(is_locked)
 

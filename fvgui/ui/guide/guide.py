@@ -12,7 +12,7 @@ from fvgui.station.guide import portrait
 from fvgui.station.guide.guidance import Guidance, Prompt
 from fvgui.ui.guide import words
 from fvgui.ui.guide.scenes import SCENES, paint_scene
-from fvgui.ui.theme import BACKDROP, BACKDROP_TEXT, colours, drawing_of
+from fvgui.ui.theme import BACKDROP, colours, drawing_of
 from fvgui.ui.widgets.basics import announce
 from fvgui.ui.widgets.finger_view import to_qimage
 from fvgui.ui.widgets.hand_diagram import HandDiagram
@@ -24,7 +24,7 @@ _SIGNS = {
     Prompt.PLACE: ("guide-place", "accent_text"),
     Prompt.MOVE_IN: ("guide-inwards", "accent_text"),
     Prompt.CENTRE: ("guide-centre", "accent_text"),
-    Prompt.TOO_CLOSE: ("guide-away", "accent_text"),
+    Prompt.TOO_CLOSE: ("guide-apart", "accent_text"),
     Prompt.ONE_FINGER: ("guide-one", "accent_text"),
     Prompt.HOLD: ("guide-hold", "accent_text"),
     Prompt.LIFT: ("guide-lift", "good"),
@@ -47,13 +47,15 @@ _SIGNS = {
 """Each prompt's icon, and the theme's colour for that and for the ring."""
 _EMBLEMS = {
     Prompt.WAIT: "finger",
+    Prompt.TOO_CLOSE: "guide-away",
+    Prompt.NO_PULSE: "guide-longer",
     Prompt.SOMEONE_ELSE: "guide-other",
     Prompt.NAME_TAKEN: "guide-name",
     Prompt.FORGOTTEN: "guide-gone",
     Prompt.BAD_LIGHT: "guide-light",
     Prompt.FAULT: "warning",
 }
-"""A large icon in place of the finger, where that is not what matters."""
+"""A large icon over the finger, where the sign alone would say too little."""
 _ABOUT_HANDS = Prompt.CHOOSE, Prompt.CHANGE_FINGER, Prompt.WRONG_FINGER, Prompt.ALREADY_ENROLLED
 
 # All is drawn in these units, and scaled to the widget.
@@ -100,8 +102,10 @@ class Guide(QWidget):
         self._thumbnails = {
             s: self._thumbnails[s] for s in guidance.gathered.samples if s in self._thumbnails
         }
-        if not (guidance.sample or guidance.gathered.samples or guidance.prompt is Prompt.HOLD):
-            self._picture, self._pictured = QImage(), None
+        # A finger that is lost for a frame or two must not make the picture flicker.
+        if guidance != before and not (guidance.prompt is before.prompt is Prompt.HOLD):
+            self._picture = QImage()
+            self._pictured = None
         self._place_hands()
         self._speak()
         if guidance != before:
@@ -171,13 +175,12 @@ class Guide(QWidget):
             seconds = min(seconds, portrait.STORY_SECONDS)
             if (guidance, seconds) != self._pictured:
                 self._pictured = guidance, seconds
-                # A finger that is lost for a frame or two must not make the picture flicker.
                 if (pixels := portrait.picture_of(guidance, seconds)) is not None:
                     self._picture = to_qimage(pixels)
             painter.drawImage(_WINDOW, self._picture)
             if guidance.prompt in _EMBLEMS and (guidance.prompt is not Prompt.WAIT or self._picture.isNull()):
                 painter.fillPath(window, QColor(11, 13, 17, 170))
-                _paint_icon(painter, _EMBLEMS[guidance.prompt], BACKDROP_TEXT, _LARGE_HANDS.center(), 230)
+                _paint_icon(painter, _EMBLEMS[guidance.prompt], "#dfe6f1", _LARGE_HANDS.center(), 250)
         painter.restore()
         painter.strokePath(window, QPen(QColor(BACKDROP), 5))  # A clip has a jagged edge.
         return is_scene

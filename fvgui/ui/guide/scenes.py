@@ -15,7 +15,6 @@ class Scene:
 
     x: float = 0
     y: float = 0
-    size: float = 1
     arrows: tuple[tuple[float, float, float], ...] = ()
     """Each one's x and y, and its direction in degrees."""
 
@@ -25,9 +24,6 @@ SCENES = {
     Prompt.PLACE: Scene(x=-520, arrows=((150, 0, 0),)),
     Prompt.MOVE_IN: Scene(x=-300, arrows=((200, 0, 0),)),
     Prompt.CENTRE: Scene(y=-150, arrows=((-120, 40, 90), (120, 40, 90))),
-    Prompt.TOO_CLOSE: Scene(
-        size=1.7, arrows=((-170, -135, 90), (-170, 135, -90), (170, -135, 90), (170, 135, -90))
-    ),
     Prompt.ONE_FINGER: Scene(y=-105),
 }
 _SECONDS = (0, 0.9, 2.0, 2.6, 3.8)
@@ -59,12 +55,12 @@ def paint_scene(painter: QPainter, prompt: Prompt, seconds: float, vein_colour: 
         painter.translate(-60 - 200 * (1 - left), 115)
         _paint_finger(painter)
         painter.setOpacity(left)
+        painter.translate(-130, -15)
         painter.setPen(QPen(QColor("#ff6b5e"), 20, *_ROUND))
         painter.drawLines([QPointF(-50, -50), QPointF(50, 50), QPointF(-50, 50), QPointF(50, -50)])
         painter.restore()
     painter.save()
     painter.translate(scene.x * left, scene.y * left)
-    painter.scale(1 + (scene.size - 1) * left, 1 + (scene.size - 1) * left)
     _paint_finger(painter)
     if prompt is Prompt.INVITE and lit:
         painter.setOpacity(lit)

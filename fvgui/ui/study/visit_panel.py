@@ -48,10 +48,12 @@ class VisitPanel(QWidget):
         self._done = QTimer(self, singleShot=True)
         self._done.timeout.connect(self.end)
         side = Panel()
-        side.setFixedWidth(300)
+        side.setFixedWidth(270)
         side.body.addLayout(column(self.name, self.place, spacing=2))
         side.body.addWidget(scrolling(column(self.fault, self.notice, STRETCH)), 1)
-        side.body.addLayout(column(self.main, self.keep, row(self.retake, self.excuse, self.stop), spacing=6))
+        side.body.addLayout(
+            column(self.main, self.keep, row(self.retake, self.excuse, self.stop, spacing=6), spacing=6)
+        )
         self.setLayout(row(side, self.guide, spacing=12))
         keys = {
             "Return": self.main,

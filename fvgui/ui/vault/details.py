@@ -9,7 +9,17 @@ from fvgui.ui.context import Context
 from fvgui.ui.enrol.sample_strip import SampleStrip
 from fvgui.ui.enrol.slots import SampleSlot
 from fvgui.ui.vault.finger_actions import FingerActions
-from fvgui.ui.widgets.basics import STRETCH, ElidedText, Panel, Text, button, column, menu_button, row
+from fvgui.ui.widgets.basics import (
+    STRETCH,
+    ElidedText,
+    Panel,
+    Text,
+    button,
+    column,
+    menu_button,
+    row,
+    scrolling,
+)
 from fvgui.ui.widgets.finger_view import FingerView
 from fvgui.ui.widgets.messages import Notice
 from fvgui.ui.widgets.table import Table
@@ -44,7 +54,7 @@ class FingerDetails(Panel):
         self.template = FingerView("Template")
         self.template.setFixedSize(192, 98)
         self.problem = Notice()
-        self.history = Table("History", {"When": 150, "Change": 150, "Weights": 0}, _history_cells)
+        self.history = Table("History", {"When": 136, "Change": 150, "Weights": 0}, _history_cells)
         self.history.setSelectionMode(Table.SelectionMode.NoSelection)
         self.undo = button("Undo", actions.undo, "undo", "flat", "Unlearn the newest image")
         self.undo_all = button("Undo all", actions.undo_all, "", "flat", "Go back to the enrolment")
@@ -61,11 +71,10 @@ class FingerDetails(Panel):
         self.delete = button("Delete…", actions.delete, "delete", "danger", "Erase for good")
         self.setMinimumWidth(440)
         about = column(self.name, self.finger, STRETCH, self.facts, self.sensors, spacing=2)
-        self.body.addLayout(row(about, self.template, spacing=14))
-        self.body.addWidget(self.problem)
-        self.body.addWidget(self.images)
-        self.body.addLayout(row(Text("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0))
-        self.body.addWidget(self.history, 1)
+        history = row(Text("History", "heading"), STRETCH, self.undo, self.undo_all, spacing=0)
+        facts = column(row(about, self.template, spacing=14), self.problem, self.images, history, spacing=10)
+        facts.addWidget(self.history, 1)
+        self.body.addWidget(scrolling(facts), 1)
         self.body.addLayout(row(self.rename, self.more, self.swap, STRETCH, self.delete, spacing=6))
 
     def show_finger(self, chosen: RecordSummary | Damage, selected: int = 1) -> None:

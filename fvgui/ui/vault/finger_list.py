@@ -13,16 +13,16 @@ from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.widgets.table import Table
 from fvgui.ui.wording import local_time
 
-_COLUMNS = {"Person": 0, "Finger": 110, "Samples": 80, "Learned": 80, "Enrolled": 0}
+_COLUMNS = {"Person": 0, "Finger": 104, "Enrolled": 136}
 
 
 def _cells(entry: RecordSummary | Damage) -> tuple[str, ...]:
     label = entry.label
     names = (label.person, label.finger.words.capitalize()) if label else ("Stray or unreadable file", "–")
     if isinstance(entry, Damage):
-        return *names, "–", "–", "Damaged"
+        return *names, "Damaged"
     when = "Guest, not saved" if entry.label.is_guest else local_time(entry.enrolled_at)
-    return *names, str(entry.samples), str(entry.improvements), when
+    return *names, when
 
 
 class FingerList(Panel):

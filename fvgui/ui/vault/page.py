@@ -64,7 +64,7 @@ class VaultPage(Page):
         self.details = FingerDetails(context, self._finger_actions)
         self.log = AttemptLog(actions.export_log)
         self.empty = EmptyState("vault", "", "", self.enter, self.unlock)
-        self._both = boxed(split_row({self.fingers: 3, self.details: 2}, needs_height=True))
+        self._both = boxed(split_row({self.fingers: 6, self.details: 5}, needs_height=True))
         self._stack = QStackedWidget()
         for part in (self.empty, self._both, self.log, self.changes):
             self._stack.addWidget(part)

@@ -13,6 +13,7 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import ANYONE, Verdict
 from fvgui.engine.pictures import Drawing
 from fvgui.station.events import Decided, Enrolled, Event, Failed, VerifyRequest
+from fvgui.station.guide.guidance import Guidance
 from fvgui.station.guide.presenting import PresentState
 from fvgui.station.guide.verifying import VerifyState
 from fvgui.station.hints import LiveHint
@@ -172,6 +173,7 @@ class VerifyPage(Page):
         if context.is_presenting != self.state.is_presenting:
             self.state.is_presenting = context.is_presenting
             self.presentation.state.go_back()
+            context.guide(Guidance(), self.presentation.guide)
         self.notice.clear()
         if context.is_presenting:
             self.claims.choose(ANYONE)

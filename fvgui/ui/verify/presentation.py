@@ -64,7 +64,8 @@ class Presentation(QWidget):
         if state.is_at_form and not hands.is_choosing:
             self.name.setText(context.contents.free_guest_name())
             hands.set_choosing(True)
-            hands.show_finger(None)
+            if guidance.prompt in (Prompt.CHOOSE, Prompt.ALREADY_ENROLLED):
+                hands.show_finger(None)
             hands.setFocus()
             return self.render_state()
         if hands.is_choosing and not state.is_at_form:

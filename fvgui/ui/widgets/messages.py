@@ -78,14 +78,16 @@ class Notice(QFrame):
 
 
 class Banner(Notice):
-    """A message that floats over the foot of `host`, so that nothing moves.
+    """A message that floats over a corner of `host`, so that nothing moves.
 
     It goes when its host is left. Good news and plain information also go by themselves.
     """
 
-    def __init__(self, host: QWidget) -> None:
+    def __init__(self, host: QWidget, *, is_at_top: bool = False) -> None:
+        """It lies at the bottom left or, with `is_at_top`, at the top right."""
         super().__init__(button("", lambda: self.clear(), "cross", "flat", "Dismiss this message"))
         self._host = host
+        self._is_at_top = is_at_top
         self._stale = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         self._stale.timeout.connect(self.clear)
         self.setProperty("floats", True)
@@ -112,5 +114,8 @@ class Banner(Notice):
         room = self._host.rect().adjusted(_BANNER_MARGIN, _BANNER_MARGIN, -_BANNER_MARGIN, -_BANNER_MARGIN)
         width = min(room.width(), _BANNER_WIDTH)
         height = min(room.height(), max(self.minimumHeight(), self.heightForWidth(width)))
-        self.setGeometry(room.left(), room.bottom() - height, width, height)
+        if self._is_at_top:
+            self.setGeometry(room.right() - width, room.top(), width, height)
+        else:
+            self.setGeometry(room.left(), room.bottom() - height, width, height)
         self.raise_()
