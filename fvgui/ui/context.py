@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -36,6 +35,8 @@ class VaultContents:
     fingers: dict[tuple[str, bool], list[Finger]] = field(default_factory=dict)
     """Each person's enrolled fingers, by their `name_key` and whether they are a guest."""
     people: list[Claim] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    """The name to show for each of `people`."""
     search_texts: list[str] = field(default_factory=list)
     """What a search looks through, for each finger of the listing."""
     exists: bool = False
@@ -47,11 +48,6 @@ class VaultContents:
     @property
     def is_empty(self) -> bool:
         return not (self.listing.cards or self.listing.damaged)
-
-    @cached_property
-    def names(self) -> list[str]:
-        """The name to show for each of `people`."""
-        return [f"{each.person} (guest)" if each.is_guest else str(each.person) for each in self.people]
 
     def fingers_of(self, person: str, is_guest: bool = False) -> list[Finger]:
         return self.fingers.get((name_key(person), is_guest), [])
@@ -77,8 +73,16 @@ def _read(people: People, must_exist: bool) -> VaultContents:
             claims.append(Claim(summary.label.person, None, is_guest))
         fingers.setdefault((key, is_guest), []).append(finger)
         texts.append(f"{key} {finger.words}")
+    names = [f"{each.person} (guest)" if each.is_guest else str(each.person) for each in claims]
     return VaultContents(
-        listing, fingers, claims, texts, people.access.exists, people.engine, people.access.unseen_code()
+        listing,
+        fingers,
+        claims,
+        names,
+        texts,
+        people.access.exists,
+        people.engine,
+        people.access.unseen_code(),
     )
 
 

@@ -61,7 +61,7 @@ class EnrolForm(Panel):
         return Label(name, self.hand.finger, self.guest.isChecked())
 
     def show_contents(self, contents: VaultContents) -> None:
-        if contents.people != self._contents.people:
+        if contents.names != self._contents.names:
             self._names.setStringList([each.person or "" for each in contents.people if not each.is_guest])
         self._contents = contents
         self._show_finger()

@@ -66,7 +66,7 @@ class EnrolPage(Page):
 
     def entered(self) -> None:
         self.form.name.setFocus()
-        self._render()
+        self._show_contents()
 
     def left(self) -> None:
         if self.state.step is Step.DONE:
@@ -108,7 +108,8 @@ class EnrolPage(Page):
         self._render()
 
     def _show_contents(self) -> None:
-        self.form.show_contents(self.context.contents)
+        if self.is_in_front:  # With many names it takes a while.
+            self.form.show_contents(self.context.contents)
         self._render()
 
     def _render(self) -> None:

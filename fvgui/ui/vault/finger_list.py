@@ -1,5 +1,7 @@
 """Every finger in the vault, with a search."""
 
+from collections.abc import Sequence
+
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
@@ -54,14 +56,16 @@ class FingerList(Panel):
 
     def _filter(self, select: Label | None) -> None:
         contents, words = self._contents, name_key(self.search.text()).split()
-        found = list(zip(contents.listing.cards, contents.search_texts, strict=True))
+        cards, texts = contents.listing.cards, contents.search_texts
+        places: Sequence[int] = range(len(cards))
         for word in words:
-            found = [pair for pair in found if word in pair[1]]
+            places = [place for place in places if word in texts[place]]
+        found = [cards[place] for place in places] if words else cards
         # Damaged records stay in view whatever the search, so that none goes unnoticed.
-        rows: list[RecordSummary | Damage] = [*contents.listing.damaged, *(summary for summary, _ in found)]
+        rows: list[RecordSummary | Damage] = [*contents.listing.damaged, *found]
         kept = (index for index, entry in enumerate(rows) if select and entry.label == select)
         self.table.show_rows(rows, next(kept, 0))
         self._stack.setCurrentWidget(self.table if rows else self._empty)
         fingers = counted(len(contents.listing.cards), "finger")
-        people = counted(len(contents.names), "person", "people")
+        people = counted(len(contents.people), "person", "people")
         self.count.setText(f"{len(found):,} of {fingers}" if words else f"{people}, {fingers}")

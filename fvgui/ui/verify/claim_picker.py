@@ -20,7 +20,8 @@ class ClaimPicker(QWidget):
         self.claim = ANYONE
         self.person, self.finger = QComboBox(), QComboBox()
         self._contents = VaultContents()
-        self._names = QStringListModel(["Anyone"], self)
+        self._listed = ["Anyone"]
+        self._names = QStringListModel(self._listed, self)
         # Measuring each of thousands of names would freeze the window.
         self.person.setView(QListView(uniformItemSizes=True))
         self.person.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -47,7 +48,8 @@ class ClaimPicker(QWidget):
         self._people, names = [ANYONE, *contents.people], ["Anyone", *contents.names]
         if person not in self._people:
             self._people, names = [*self._people, person], [*names, f"{claim.person} (missing)"]
-        if names != self._names.stringList():
+        if names != self._listed:
+            self._listed = names
             self._names.setStringList(names)
         enrolled = contents.fingers_of(claim.person or "", claim.is_guest)
         self._fingers = list(dict.fromkeys([None, *enrolled, claim.finger]))

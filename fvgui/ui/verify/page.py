@@ -77,7 +77,7 @@ class VerifyPage(Page):
         self._show_contents()
 
     def entered(self) -> None:
-        self._ask_anew()
+        self._show_contents()
 
     def left(self) -> None:
         self.tour.stop()
@@ -159,7 +159,8 @@ class VerifyPage(Page):
     def _show_contents(self) -> None:
         contents = self.context.contents
         shown = self.state.verdict or self.tour.verdict
-        if not contents.problem:  # A passing fault must not turn one person's claim into Anyone.
+        # A passing fault must not turn one person's claim into Anyone.
+        if self.is_in_front and not contents.problem:
             self.claims.show_contents(contents)
         self.inspect.setEnabled(bool(self.context.recent()))
         label = shown and shown.label

@@ -108,12 +108,13 @@ class Table(QTableView):
         `select` is an index into `rows`.
         """
         header, order = self.horizontalHeader(), list(range(len(rows)))
-        if 0 <= (column := header.sortIndicatorSection()) < len(self._model.headings):
+        column = header.sortIndicatorSection()
+        if is_sorted := 0 <= column < len(self._model.headings):
             is_falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             order.sort(key=lambda number: _sort_key(self.cells(rows[number])[column]), reverse=is_falling)
         scrolled = self.verticalScrollBar().value()
         self._model.beginResetModel()
-        self.rows = [rows[number] for number in order]
+        self.rows = [rows[number] for number in order] if is_sorted else rows
         self._model.endResetModel()
         self.verticalScrollBar().setValue(scrolled)
         if select is not None and select < len(rows):
