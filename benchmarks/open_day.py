@@ -109,7 +109,8 @@ class OpenDay:
             self.returns.append(time.monotonic() - left)
             elapsed, megabytes = time.monotonic() - start, resident_megabytes()
             self.memory.append((elapsed, megabytes))
-            print(f"{elapsed:5.0f} s  {megabytes:.0f} MB  left {step}", file=sys.stderr)
+            note = ", with a print" if self.sensor.scene.is_print else ""
+            print(f"{elapsed:5.0f} s  {megabytes:.0f} MB  left {step}{note}", file=sys.stderr)
 
     def report(self) -> None:
         seconds, megabytes = np.array(self.memory).T

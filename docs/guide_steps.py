@@ -104,6 +104,7 @@ def main() -> None:
         wait_for(lambda: window.size() == window.screen().size())
         window.context.live.stop()
         guide = window.pages.built["verify"].presentation.guide
+        enrol = window.pages.built["verify"].presentation.enrol
         steps = every_step(window.context.people.engine)
         is_of_window = args.folder and not args.wordless
         looks = product(("light", "dark"), ("en", "zh")) if is_of_window else [("dark", "en")]
@@ -119,6 +120,7 @@ def main() -> None:
             application.processEvents()
             files = [folder / f"{theme}-{language}-{name}.png" for name in steps]
             for file, step in zip(files, steps.values(), strict=True):
+                enrol.setVisible(step[0].prompt in (Prompt.INVITE, Prompt.NEWCOMER))
                 with patch("time.monotonic", return_value=show_after(guide, *step)):
                     (window if is_of_window else guide).grab().save(str(file))
             sheet = folder / f"sheet-{theme}-{language}.png" if args.folder else IMAGES / "guide.png"

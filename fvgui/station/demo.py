@@ -1,6 +1,7 @@
 """The demo's own vault, so that simulated fingers never mix with real people's."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from fvgui.capture.demo import FINGERS, DemoSensor, enrolment_frames
@@ -15,6 +16,8 @@ from fvgui.people.captures import NewCapture
 from fvgui.people.participant_file import ListedPerson
 from fvgui.people.people import People, default_vault_path
 from fvgui.vault.errors import MissingKey
+from fvgui.vault.key_store import release_key
+from fvgui.vault.manifest import read_manifest
 
 _PLAN = Plan((Finger.LEFT_INDEX, Finger.RIGHT_INDEX), visits=2, placements=3)
 _PARTICIPANTS = {"Demo Alice": True, "Demo Bob": True, "Demo Fay": True, "Demo Gus": None}
@@ -32,8 +35,8 @@ def open_demo_vault(engine: Engine | None = None) -> People:
         is_empty = not (people.listing().cards or people.register.names())
     except MissingKey:
         raise FvguiError(
-            f"The key of the demo's vault is gone. It holds only simulated fingers, so delete "
-            f"{people.path} and start the demo again."
+            f"The key of the demo's vault is gone. It holds only simulated fingers, so press Reset, or "
+            f"delete {people.path} and start the demo again."
         ) from None
     if is_empty:
         _fill(people)
@@ -43,9 +46,12 @@ def open_demo_vault(engine: Engine | None = None) -> People:
 
 def reset_demo_vault(engine: Engine | None = None) -> People:
     """Erases the demo's vault, and makes it anew."""
-    with file_errors("remove", demo_vault_path()):
-        if demo_vault_path().exists():
-            shutil.rmtree(demo_vault_path())
+    path = demo_vault_path()
+    with suppress(FvguiError):  # A vault that is damaged must still go.
+        release_key(read_manifest(path).key_id, path)
+    with file_errors("remove", path):
+        if path.exists():
+            shutil.rmtree(path)
     return open_demo_vault(engine)
 
 

@@ -31,7 +31,7 @@ def test_the_demo_vault_knows_its_people_and_not_its_visitors(run, engine):
     assert (aged.decision, aged.person) == (Decision.ACCEPT, "Demo Bob")
 
 
-def test_the_demo_has_a_study_and_a_reset_brings_its_start_back(engine):
+def test_the_demo_has_a_study_and_a_reset_brings_its_start_back(engine, isolated_user):
     people = open_demo_vault(engine)
     plan = people.study.plan()
     due = {each.person.name: each.next_visit(plan, date.today()) for each in people.study.roster()}
@@ -42,6 +42,7 @@ def test_the_demo_has_a_study_and_a_reset_brings_its_start_back(engine):
     people.delete(Claim("Demo Alice"))
     people = reset_demo_vault(engine)
     assert (people.decide(dave[1]).decision, len(people.study.roster())) == (Decision.REJECT, 4)
+    assert len(list(isolated_user.rglob("*.key"))) == 1
 
 
 def test_a_demo_vault_without_its_key_says_how_to_start_anew(engine, isolated_user):

@@ -117,7 +117,9 @@ def _flat(veins: Array, sample: Sample) -> Array:
     across = np.hypot(x - x[0], y - y[0])
     even = np.interp(np.linspace(0, across[-1], _ROWS), across, np.arange(_ROWS)).astype(np.float32)
     columns, rows = np.meshgrid(np.arange(_COLUMNS, dtype=np.float32), even)
-    return cv2.remap(veins.astype(np.float32), columns, rows, cv2.INTER_LINEAR)
+    # They fade out where the finger leaves the frame.
+    shown = cv2.blur(sample.strip.inside.astype(np.float32), (9, 1), borderType=cv2.BORDER_REPLICATE) ** 2
+    return cv2.remap((veins * shown).astype(np.float32), columns, rows, cv2.INTER_LINEAR)
 
 
 @cache

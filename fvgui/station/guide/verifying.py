@@ -79,8 +79,10 @@ class VerifyState:
             return Guidance(Prompt.FAULT)
         if verdict:
             return self._of_verdict(verdict, hides_names)
-        if placement and self.is_presenting and not (self.is_checking or self.has_failed):
-            return Guidance(Prompt.NEWCOMER, 1.0, self.view.sample or placement.sample)
+        if placement and not (self.is_checking or self.has_failed or self.verdict):  # Nobody is enrolled.
+            if self.is_presenting:
+                return Guidance(Prompt.NEWCOMER, 1.0, self.view.sample or placement.sample)
+            return Guidance(Prompt.WAIT, sample=self.view.sample)
         guidance = at_the_sensor(self.view, placement.number if placement else None)
         is_idle = self.is_presenting and guidance.prompt is Prompt.PLACE
         return replace(guidance, prompt=Prompt.INVITE) if is_idle else guidance

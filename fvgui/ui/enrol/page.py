@@ -157,6 +157,7 @@ class EnrolPage(Page):
         except FvguiError as error:
             self.notice.say(str(error), "warning")
             return
+        self.notice.clear()
         if draft := self.state.task:
             self._save(draft)
         elif self._has_samples():

@@ -63,8 +63,8 @@ _CANVAS = QRectF(0, 0, 1120, 690)
 _WINDOW = QRectF(100, 40, 920, 400)
 _RING_GAP, _RING_WIDTH, _SIGN_RADIUS = 20, 14, 76
 _SIGN = QPointF(_WINDOW.center().x(), _WINDOW.bottom() + _RING_GAP)
-_HEADLINE, _FOOT = QRectF(210, 546, 700, 66), QRectF(230, 618, 660, 54)
-_SMALL_HANDS, _LARGE_HANDS = QRectF(14, 548, 196, 130), QRectF(270, 58, 580, 320)
+_HEADLINE, _FOOT = QRectF(225, 546, 670, 66), QRectF(230, 618, 660, 54)
+_SMALL_HANDS, _LARGE_HANDS = QRectF(8, 548, 196, 130), QRectF(270, 58, 580, 320)
 _FRAME_MILLISECONDS = 33
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -97,7 +97,8 @@ class Guide(QWidget):
         self.is_simulated = is_simulated
         if (guidance.prompt, guidance.taken) != (before.prompt, before.taken):
             self._changed_at = time.monotonic()
-        if not guidance.ring:
+        has_opened = before.ring == 1 and guidance.ring < 1
+        if guidance.ring == 0 or has_opened:
             self._ring = 0.0
         self._thumbnails = {
             s: self._thumbnails[s] for s in guidance.gathered.samples if s in self._thumbnails
@@ -126,7 +127,6 @@ class Guide(QWidget):
         # It eases forward, and never runs back while a finger holds still.
         step = 1 - math.exp(-12 * max(0.0, now - self._painted_at))
         self._ring += max(0.0, guidance.ring - self._ring) * step
-        self._ring = min(self._ring, 1.0 if guidance.ring == 1 else 0.9)
         self._painted_at = now
         sign, tone = _SIGNS[guidance.prompt]
         colour = QColor(getattr(colours(), tone))
