@@ -1,9 +1,10 @@
 """Brings a labelled folder into a vault."""
 
-from collections.abc import Callable
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from fvgui.capture.images import ImageFileError, natural_order
@@ -12,16 +13,22 @@ from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
-from fvgui.domain.person import Finger, Label, clean_name
+from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import MOST_VISITS
 from fvgui.domain.verdict import FILE_SENSOR
 from fvgui.domain.wording import counted
+from fvgui.engine.glass.pattern import Glass
+from fvgui.engine.pipeline import Engine
 from fvgui.files import FileError
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
+from fvgui.people.policy.enrolment import EnrolmentRefused, Selection, select_samples
 from fvgui.people.templates import png_of
 from fvgui.vault.errors import DamagedFile, DamagedRecord, VaultError
+
+_READ_AHEAD = 3
+"""Fingers."""
 
 
 @dataclass
@@ -51,17 +58,19 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
     parts = [each for each in parts if each.entries]
     with ThreadPoolExecutor(1, "fvgui-import") as reader:
-        # Decoding, the networks and PNG run outside Python's lock, so another core reads the next finger.
-        readings = (reader.submit(job.read, finger, _extractor(people)) for finger in parts)
-        upcoming = next(readings, None)
+        # Most of the work runs outside Python's lock, so another core prepares the next fingers. Each gets
+        # the engine and the marks as they are when it is queued, so that no result depends on timing.
+        readings = (
+            reader.submit(job.read, each, people.engine, people.recognition.glass()) for each in parts
+        )
+        queue = deque(islice(readings, _READ_AHEAD))
         for count, finger in enumerate(parts):
             if progress.is_cancelled():
                 return job.done
             progress.report("Importing fingers", count, len(parts))
-            reading, upcoming = upcoming, next(readings, None)
-            assert reading
+            queue.extend(islice(readings, 1))
             try:
-                job.add(finger, reading.result())
+                job.add(finger, queue.popleft().result())
             except (DamagedFile, DamagedRecord) as damage:
                 job.done.left_out[finger.name] = str(damage)
             except (FileError, VaultError):
@@ -71,11 +80,6 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     progress.report("Importing fingers", len(parts), len(parts))
     job.done.is_complete = True
     return job.done
-
-
-def _extractor(people: People) -> Callable[[Image], Sample | Unusable]:
-    """Extracts with the engine and the marks as they are now, whatever the vault learns meanwhile."""
-    return partial(people.engine.extract, glass=people.recognition.glass())
 
 
 def _part(finger: FingerImages, is_other: bool) -> FingerImages:
@@ -94,6 +98,8 @@ class _ReadFinger:
     samples: dict[str, Sample | Unusable] = field(default_factory=dict)
     """Of those that the vault does not have yet."""
     left_out: dict[str, str] = field(default_factory=dict)
+    selection: Selection | None = None
+    """From the first visit's samples, if the finger is likely to be enrolled from those."""
 
 
 class _Import:
@@ -107,9 +113,10 @@ class _Import:
         self._holders = {
             c.digest: each.person.name for each in people.study.everyone() for c in each.captures
         }
+        self._enrolled = {label.key for label in people.listing().labels}
 
-    def read(self, finger: FingerImages, extract: Callable[[Image], Sample | Unusable]) -> _ReadFinger:
-        """Reads and extracts one finger's images. It changes nothing, so another thread may run it."""
+    def read(self, finger: FingerImages, engine: Engine, glass: Glass) -> _ReadFinger:
+        """Reads, extracts and compares one finger's images. It changes nothing, so any thread may run it."""
         found = _ReadFinger()
         for entry in finger.entries:
             try:
@@ -120,9 +127,14 @@ class _Import:
             if found.images.setdefault(digest := digest_of(image), (entry, image))[0] is not entry:
                 found.left_out[entry.name] = Doubt.REPEATED.words
             elif digest not in self._holders:
-                found.samples[digest] = sample = extract(image)
+                found.samples[digest] = sample = engine.extract(image, glass)
                 if isinstance(sample, Sample):
                     png_of(sample)  # It is kept for the vault.
+        if found.samples and (name_key(finger.spelling), finger.finger, False) not in self._enrolled:
+            visits = {digest: self._visits[found.images[digest][0].visit] for digest in found.samples}
+            first = [found.samples[digest] for digest in visits if visits[digest] == min(visits.values())]
+            with suppress(EnrolmentRefused):  # The vault finds the same, and says why.
+                found.selection = select_samples(engine, first)
         return found
 
     def add(self, finger: FingerImages, read: _ReadFinger) -> None:
@@ -150,7 +162,7 @@ class _Import:
                 captures[entry.name] = self._capture(entry, image, sample, which)
         if not captures:
             return
-        refiled = people.captures.import_finger(owner.person.name, list(captures.values()))
+        refiled = people.captures.import_finger(owner.person.name, list(captures.values()), read.selection)
         done.images += len(captures) - len(refiled.not_kept)
         done.enrolled += refiled.enrolled
         for name, new in captures.items():

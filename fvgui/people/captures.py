@@ -12,6 +12,7 @@ from fvgui.domain.person import Finger, FingerId, Person, new_id
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import Capture, check_visit
 from fvgui.people import gate
+from fvgui.people.policy.enrolment import Selection
 from fvgui.people.rebuilding import note_enrolment
 from fvgui.people.refiling import Refiled, Refiling
 from fvgui.people.review import Review
@@ -102,9 +103,12 @@ class CaptureFiling:
             refiling.enrol(self._person(person_id), finger, has_pulse=has_pulse)
         return refiling.done
 
-    def import_finger(self, name: str, images: Sequence[NewCapture]) -> Refiled:
+    def import_finger(
+        self, name: str, images: Sequence[NewCapture], selection: Selection | None = None
+    ) -> Refiled:
         """Keeps one finger's imported images, and enrols it if need be. If that is refused, none is kept."""
         with self._refiling(is_import=True) as refiling:
+            refiling.selection = selection
             person = gate.owner_named(self._disk, name)
             for new in images:
                 refiling.add(person, new.capture, Action.IMPORTED, new.sample, new.image)

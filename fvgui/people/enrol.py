@@ -122,9 +122,16 @@ class Enrolling:
         return Enrolment(record.summary, record.enrolment, tuple(added), left_out)
 
 
-def select(workspace: Workspace, templates: Templates, offered: Sequence[Sample | Unusable]) -> Selection:
-    """The samples that an enrolment keeps."""
+def select(
+    workspace: Workspace,
+    templates: Templates,
+    offered: Sequence[Sample | Unusable],
+    ready: Selection | None = None,
+) -> Selection:
+    """The samples that an enrolment keeps. `ready` is taken if it was made from these very samples."""
     offered = [templates.fresh(sample) for sample in offered]
+    if ready and ready.offered == offered:
+        return ready
     try:
         return select_samples(templates.engine, offered)
     except BehindMarks:

@@ -17,7 +17,7 @@ from fvgui.people import gate
 from fvgui.people.admission import Admission, Use
 from fvgui.people.comparing import features_of
 from fvgui.people.enrol import select
-from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, TryAgain, objection_to
+from fvgui.people.policy.enrolment import MAX_SAMPLES, EnrolmentRefused, Selection, TryAgain, objection_to
 from fvgui.people.register import is_left_empty
 from fvgui.people.templates import png_of, store_image
 from fvgui.people.workspace import Workspace
@@ -53,6 +53,8 @@ class Refiling:
         self._templates = workspace.templates(workspace.disk, self._comparer.engine)
         self.edit, self.done = edit, Refiled()
         self.samples: dict[str, Sample | Unusable] = {}
+        self.selection: Selection | None = None
+        """One that the caller has made ahead, for the finger that it enrols."""
         self._people: dict[str, Person] = {}
         self._lists: dict[str, dict[str, Capture]] = {}
         self._images: dict[str, bytes] = {}
@@ -185,7 +187,7 @@ class Refiling:
         offered = _for_enrolment(self._captures_of(finger))
         if was_enrolled or finger in edit.records or not offered:
             return
-        selection = select(self._workspace, self._templates, list(map(self._sample, offered)))
+        selection = select(self._workspace, self._templates, list(map(self._sample, offered)), self.selection)
         if not has_pulse and all(offered[index].needs_pulse for index in selection.kept):
             raise TryAgain(NO_PULSE)
         record = self._templates.new_record(person, finger.finger, selection, offered[0].sensor)

@@ -59,15 +59,19 @@ class BehindMarks(TryAgain):
 class Selection:
     """The samples that an enrolment keeps, and why it left out the others."""
 
-    samples: tuple[Sample, ...]
+    offered: Sequence[Sample | Unusable]
     kept: tuple[int, ...]
-    """Where each of `samples` stood among those offered."""
+    """The places of the samples that are kept."""
     left_out: Mapping[int, str]
     """The reason for each of the others."""
     scores: Array
     """Those of `samples` against each other."""
     laid: Mapping[Pair, Laid]
     """Each pair as it was registered, which the template uses again."""
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [each for each in (self.offered[index] for index in self.kept) if isinstance(each, Sample)]
 
 
 def check_sample_count(count: int) -> None:
@@ -126,8 +130,7 @@ def select_samples(engine: Engine, offered: Sequence[Sample | Unusable]) -> Sele
             left_out,
         )
     left_out |= {index: Doubt.MISMATCHED.words for index in indices if index not in kept}
-    samples = tuple(distinct[i] for i in kept)
-    return Selection(samples, kept, dict(sorted(left_out.items())), scores[np.ix_(group, group)], laid)
+    return Selection(offered, kept, dict(sorted(left_out.items())), scores[np.ix_(group, group)], laid)
 
 
 def objection_to(engine: Engine, sample: Sample, so_far: Sequence[Sample]) -> Doubt | None:
