@@ -157,8 +157,8 @@ def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
 
 def _column(values: list[object]) -> list[str]:
     """The values as text of one width."""
-    texts = [value if isinstance(value, str) else _cell(value) for value in values]
-    widths = [len(text) if text.isascii() else _width(text) for text in texts]
+    texts = [str(value) if isinstance(value, (str, int)) else _cell(value) for value in values]
+    widths = list(map(len if "".join(texts).isascii() else _width, texts))
     widest = max(widths)
     return [text + " " * (widest - width) for text, width in zip(texts, widths, strict=True)]
 
@@ -169,7 +169,7 @@ def _width(text: str) -> int:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return " ".join(map(_cell, value))
     if isinstance(value, float):
         return f"{value:.3f}"

@@ -12,6 +12,7 @@ from fvgui.cli.options import (
     user_path,
 )
 from fvgui.cli.output import Status, local_time, print_change, print_json, print_rows, tell
+from fvgui.domain.bulk import collector_paused
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.verdict import Claim
@@ -59,6 +60,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     log.add_argument("--csv", type=user_path, metavar="FILE", help="write them to a CSV file")
 
 
+@collector_paused()
 def run_list(args: argparse.Namespace) -> int:
     people = open_people(args)
     listing = people.listing()

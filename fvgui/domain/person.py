@@ -179,7 +179,7 @@ class FingerId:
     finger: Finger
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Label:
     """One finger, as users name it."""
 

@@ -21,7 +21,7 @@ class Reference:
     """The original enrolment, once learning has made `current` differ from it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class RecordSummary:
     """The part of a record that listing and searching need."""
 

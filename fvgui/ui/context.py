@@ -10,6 +10,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QSettings, Signal
 from fvgui.capture.catalog import source_for
 from fvgui.capture.source import Recording, Source, SourceKind
 from fvgui.capture.streams import Stream
+from fvgui.domain.bulk import collector_paused
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, name_key
 from fvgui.domain.record import Listing
@@ -57,6 +58,7 @@ class VaultContents:
         return next(name for number in count(1) if not self.fingers_of(name := f"Guest {number}", True))
 
 
+@collector_paused()
 def _read(people: People, must_exist: bool) -> VaultContents:
     if must_exist and not people.access.exists:
         # Or the next enrolment would start a second vault where a drive is merely unplugged.

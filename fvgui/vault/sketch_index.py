@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
+from fvgui.domain.bulk import collector_paused
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import FingerId, Label
 from fvgui.domain.record import Damage, Listing, RecordSummary
@@ -92,17 +94,22 @@ class SketchIndex:
         """A link is not followed, since files in the index are removed without a look at them."""
         return self._folder.is_dir() and not self._folder.is_symlink()
 
+    @collector_paused()
     def _refreshed(self, sketcher: Sketcher | None) -> Listing:
         """Opens the records that have no entry that still holds."""
         by_part: dict[str, list[str]] = {prefix: [] for prefix in self._parts}
         for name in filter(is_record_name, names_in(self._fingers.folder)):
             by_part.setdefault(name[:_DIGITS], []).append(name)
-        found: list[Found] = []
+        found, people = list[Found](), cache(self._people.records.signature)
         for prefix, names in by_part.items():
             old, new = self._parts[prefix] if prefix in self._parts else self._read(prefix), _Part()
             for name in names:
                 entry = old.get(name)
-                if entry and self._holds(name, entry) and (not sketcher or entry.sketched_by == sketcher[0]):
+                if (
+                    entry
+                    and self._holds(name, entry, people)
+                    and (not sketcher or entry.sketched_by == sketcher[0])
+                ):
                     new[name] = entry
                     found.append(entry.summary)
                 else:
@@ -131,13 +138,13 @@ class SketchIndex:
         part[name] = _Entry(finger_file, person_file, sketched_by, found)
         return found
 
-    def _holds(self, name: str, entry: _Entry) -> bool:
+    def _holds(self, name: str, entry: _Entry, person_file: Callable[[str], Signature | None]) -> bool:
         """Whether both files are as they were when the entry was made."""
         try:
             is_same = entry.finger_file == signature(self._fingers.prefix + name)
         except OSError:
             return False
-        return is_same and entry.person_file == self._people.records.signature(entry.summary.person_id)
+        return is_same and entry.person_file == person_file(entry.summary.person_id)
 
     def _read(self, prefix: str) -> _Part:
         """One stored part. It is empty if its file is missing or damaged."""
@@ -157,7 +164,11 @@ class SketchIndex:
                 self._folder.mkdir(mode=0o700)
             for prefix in sorted(self._unsaved):
                 entries = self._parts.get(prefix, {}).items()
-                part = {name: entry for name, entry in entries if self._holds(name, entry)}
+                part = {
+                    name: entry
+                    for name, entry in entries
+                    if self._holds(name, entry, self._people.records.signature)
+                }
                 (self._folder / prefix).unlink(missing_ok=True)
                 if part:
                     with open(self._folder / prefix, "xb", opener=owner_only) as file:
