@@ -115,6 +115,8 @@ class SketchIndex:
                 else:
                     found.append(self._enter(name, new, sketcher))
             self._parts[prefix] = new
+            if old.keys() - names:
+                self._fingers.forget()  # Another program has erased one.
             if new != old:
                 self._unsaved.add(prefix)
         if (listing := Listing.of(found)).damaged:

@@ -51,7 +51,7 @@ def test_fingers_enrolled_behind_marks_verify_there_and_after_cleaning(dirty, en
     assert (from_png(first.enrolled_images[0].png) == marked(PEOPLE[0])).all()
 
 
-def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine):
+def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine, monkeypatch):
     people = People(tmp_path / "vault", engine)
     people.enrol(label(1), [people.extract(marked(1))])
     verdicts = [verify(people, 1, marked(stranger)) for stranger in range(34, 64)]
@@ -59,6 +59,9 @@ def test_no_stranger_gets_in_while_the_pattern_is_being_learned(tmp_path, engine
     assert (verdicts[0].decision, verdicts[-1].decision) == ("retry", "reject")
     assert "Clean the glass" in verdicts[0].reason
     assert verify(people, 1, marked(1, 1)).accepted
+    assert engine.parameters.trusted_pattern[-1] < len(people.recognition.glass().imprints) < MOST_UNNAMED
+    monkeypatch.setattr("fvgui.people.policy.imprints._ONE_PROBE_IN", 1)
+    assert not any(verify(people, 1, marked(stranger)).accepted for stranger in range(54, 66))
     assert len(people.recognition.glass().imprints) == 1 + MOST_UNNAMED
 
 
