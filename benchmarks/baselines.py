@@ -34,7 +34,7 @@ def seconds_to_score(engine: Engine, name: str, images: np.ndarray) -> float:
     reference, times = method.extract(engine.find(images[0])), []
     for image in [*images[1:]] * 10:
         start = time.process_time()
-        method.compare([reference], method.extract(engine.find(image)))
+        method.score(reference, method.extract(engine.find(image)))
         times.append(time.process_time() - start)
     return float(np.median(times))
 

@@ -6,20 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fvgui.domain.image import Array
-from fvgui.domain.sample import Sample
+from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
 from fvgui.domain.wording import percent
 from fvgui.evaluation import result
 from fvgui.evaluation.comparison import Comparison, Difference, side_by_side
-from fvgui.evaluation.inspection import inspect_verdict
+from fvgui.evaluation.inspection import Inspection, inspect_verdict
 from fvgui.evaluation.report import summary
 from fvgui.evaluation.report.charts import charts_of
 from fvgui.evaluation.report.evaluation_page import overview, write_report
 from fvgui.evaluation.report.figure import draw_figure
-from fvgui.evaluation.report.json_fields import json_fields
+from fvgui.evaluation.report.measures import json_fields
 from fvgui.evaluation.report.plots import figure_of, write_plots
 from fvgui.evaluation.report.stages import draw
-from fvgui.evaluation.report.tables import Table, difference_table, error_table, result_table, write_tables
+from fvgui.evaluation.report.tables import (
+    Table,
+    difference_table,
+    error_table,
+    pair_table,
+    result_table,
+    write_tables,
+)
 from fvgui.evaluation.run_file import save_run
 from fvgui.evaluation.score_file import write_scores
 
@@ -31,8 +38,8 @@ if TYPE_CHECKING:
 class Answer(Verdict):
     """A verdict that draws its match in Jupyter, and cannot be mistaken for true."""
 
-    first: Sample | None = None
-    """The first picture of a `compare`, to draw beside the probe."""
+    inspection: Inspection | None = None
+    """For a `compare`, which has both pictures to draw."""
 
     def __bool__(self) -> bool:
         """Refuses to be true or false. Otherwise `if vault.verify(...):` would let everyone in."""
@@ -41,9 +48,23 @@ class Answer(Verdict):
     def _repr_png_(self) -> bytes | None:
         if self.match is None:
             return None
-        name = "Reference" if self.first else str(self.label or "Closest enrolled finger")
+        name = str(self.label or "Closest enrolled finger")
         plain = Verdict(**{each.name: getattr(self, each.name) for each in fields(Verdict)})
-        return draw_figure(draw(inspect_verdict(plain, name, "Probe", self.first)), "png", 90)
+        return draw_figure(draw(self.inspection or inspect_verdict(plain, name, "Probe")), "png", 90)
+
+
+class Refusal(Unusable):
+    """An `Unusable` that is false, so that `if fvgui.extract(...):` means that a finger was found."""
+
+    @classmethod
+    def if_unusable(cls, found: Sample | Unusable) -> Sample | Unusable:
+        return cls(found.hint, found.reason) if isinstance(found, Unusable) else found
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return f"<Unusable: {self.reason}>"
 
 
 class Results:
@@ -104,6 +125,14 @@ class Result(Results):
     one score for each pair.
     """
 
+    name: str
+    eer: float
+    auc: float
+    d_prime: float | None
+    threshold: float | None
+    fmr: float | None
+    fnmr: float | None
+
     def __init__(self, found: result.Result) -> None:
         super().__init__(Comparison((found,), ()))
         self.figures = json_fields(found)
@@ -122,6 +151,11 @@ class Result(Results):
     def __repr__(self) -> str:
         pairs = f"{len(self.genuine):,} genuine and {len(self.impostor):,} impostor pairs"
         return f"<Result {self.name}: EER {percent(self.eer)}, d′ {summary.decimal(self.d_prime)}, {pairs}>"
+
+    @property
+    def pairs(self) -> Table:
+        """Every pair with its names, its kind and its score."""
+        return pair_table(self._comparison.results[0])
 
     def beside(self, *others: "Result", seed: int = 0) -> Results:
         """Compares this result with others."""

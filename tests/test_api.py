@@ -1,16 +1,19 @@
 import doctest
 import hashlib
+import importlib.metadata
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import fvgui
 from fvgui.capture.images import write_image
-from fvgui.engine.pipeline import SHIPPED_MODEL
+from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
 from tests.data_sets import collection, scores_csv
 from tests.fingers import BLACK, image
 from tests.videos import resting, video
@@ -101,3 +104,45 @@ def test_another_model_is_used_and_a_sample_follows_it(tmp_path):
     assert (verdict.accepted, verdict.probe.fingerprint == sample.fingerprint) == (True, False)
     with pytest.raises(fvgui.FvguiError, match=r"Cannot read .*none"):
         fvgui.extract(sample, model=tmp_path / "none.onnx")
+
+
+def test_what_the_api_returns_has_a_public_name_and_an_unusable_is_false(tmp_path):
+    sample, unusable = fvgui.extract(image(1)), fvgui.extract(BLACK)
+    verdict = fvgui.compare(sample, unusable)
+    assert (isinstance(sample, fvgui.Sample), bool(sample)) == (True, True)
+    assert (isinstance(unusable, fvgui.Unusable), bool(unusable), bool(verdict.probe)) == (True, False, False)
+    assert (isinstance(verdict, fvgui.Verdict), verdict.cause) == (True, "no-finger")
+    assert isinstance(fvgui.evaluate([1], [0]), fvgui.Result)
+    assert list(
+        fvgui.open_vault(tmp_path).enrol("Ana", "left-index", [sample, unusable, image(1, 1)]).left_out
+    ) == [1]
+    assert fvgui.__version__ == importlib.metadata.version("fvgui")
+
+
+def test_a_kiosk_gets_an_enrolments_progress_as_numbers(tmp_path):
+    video(tmp_path / "five.mkv", *(resting(1, placement) for placement in range(5)))
+    told, views = [], []
+    with fvgui.open_vault(tmp_path / "v").open_source(tmp_path / "five.mkv", on_view=views.append) as sensor:
+        sensor.enrol("Ana", "left-index", on_progress=lambda *numbers: told.append(numbers))
+        assert sensor.view.placements_needed == 0
+    assert told == [(kept, 5) for kept in range(6)]
+    assert {(view.placements, view.placements_needed) for view in views} >= set(told[:5])
+
+
+def test_the_api_works_on_one_thread_and_gives_the_others_back(monkeypatch):
+    seen, extract, before = [], Engine.extract, cv2.getNumThreads()
+
+    def threads():
+        return cv2.getNumThreads(), {
+            pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+        }
+
+    monkeypatch.setattr(Engine, "extract", lambda *given: seen.append(threads()) or extract(*given))
+    cv2.setNumThreads(3)
+    try:
+        with threadpool_limits(2, "blas"):
+            outside = threads()
+            fvgui.compare(image(1), image(1, 1))
+            assert (seen, threads()) == ([(1, {1})] * 2, outside)
+    finally:
+        cv2.setNumThreads(before)

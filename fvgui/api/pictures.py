@@ -1,25 +1,44 @@
 """Loads, describes and compares pictures, with no vault."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fvgui.api.threads import one_thread
+from fvgui.baselines.settings import Settings
 from fvgui.capture.images import image_from_array, read_image
 from fvgui.domain.image import Image
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
 from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
+from fvgui.evaluation.inspection import inspect_verdict
+from fvgui.evaluation.methods import load_method
+from fvgui.evaluation.options import SHIPPED, MethodChoice, Variant
 from fvgui.files import file_errors
-from fvgui.notebook import Answer
+from fvgui.notebook import Answer, Refusal
 from fvgui.people.compare import compare as compare_samples
 
-Picture = str | PathLike[str] | Image | Sample | Unusable
+Picture = str | PathLike[str] | NDArray[Any] | Sample | Unusable
 """A file, an array, or what `extract` made of one."""
 Model = str | PathLike[str] | None
 """An ONNX file, or None for the shipped model."""
+
+
+class Matching(TypedDict, total=False):
+    """A method's settings, as the options of the same names take them."""
+
+    fusion: str | None
+    patch: tuple[int, int] | str | None
+    overlap: float | str | None
+    registration: str | None
+    global_range: tuple[int, int] | str | None
+    local_range: int | None
 
 
 def load(path: str | PathLike[str]) -> Image:
@@ -27,24 +46,51 @@ def load(path: str | PathLike[str]) -> Image:
     return read_image(Path(path).expanduser())
 
 
+@one_thread
 def extract(picture: Picture, *, model: Model = None) -> Sample | Unusable:
-    """Finds and describes the finger. It returns a `Sample`, or `Unusable` with the reason."""
-    engine = engine_for(model)
-    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprints.features:
-        picture = picture.image
-    return picture if isinstance(picture, Sample | Unusable) else engine.extract(image_of(picture))
+    """Finds and describes the finger. It returns a `Sample`, or an `Unusable`, which is false."""
+    return Refusal.if_unusable(_sample(picture, engine_for(model)))
 
 
-def compare(a: Picture, b: Picture, *, model: Model = None) -> Verdict:
-    """Decides whether two pictures show the same finger."""
-    first, second = extract(a, model=model), extract(b, model=model)
-    verdict = compare_samples(engine_for(model), first, second)
-    return Answer(**vars(verdict), first=first if isinstance(first, Sample) else None)
+@one_thread
+def compare(
+    a: Picture,
+    b: Picture,
+    *,
+    model: Model = None,
+    features: MethodChoice = SHIPPED,
+    **settings: Unpack[Matching],
+) -> Verdict:
+    """Decides whether two pictures show the same finger.
+
+    With another method or other settings, `score` and `match` are theirs. The decision stays the product's.
+    """
+    engine, variant = engine_for(model), Variant(features, Settings.parse(**settings))
+    first, second = _sample(a, engine), _sample(b, engine)
+    verdict = compare_samples(engine, first, second)
+    if isinstance(first, Unusable) or verdict.match is None:
+        load_method(features, engine, variant.settings)  # A wrong setting is an error with any picture.
+        return answer_of(verdict)
+    inspection = inspect_verdict(verdict, "Reference", "Probe", first).varied(engine, variant)
+    return Answer(**vars(inspection.as_verdict(verdict)), inspection=inspection)
 
 
 def answer_of(verdict: Verdict) -> Verdict:
     """Wraps a verdict so that it draws itself in Jupyter."""
-    return Answer(**vars(verdict))
+    return replace(Answer(**vars(verdict)), probe=Refusal.if_unusable(verdict.probe))
+
+
+def as_extracted(given: Sample | Unusable) -> Sample | Unusable:
+    """Undoes `Refusal`. Below the API, an `Unusable` counts as a reason that was found, and so as true."""
+    return given if isinstance(given, Sample) else Unusable(given.hint, given.reason)
+
+
+def _sample(picture: Picture, engine: Engine) -> Sample | Unusable:
+    if isinstance(picture, Sample) and picture.fingerprint != engine.fingerprints.features:
+        picture = picture.image
+    return (
+        as_extracted(picture) if isinstance(picture, Sample | Unusable) else engine.extract(image_of(picture))
+    )
 
 
 def engine_for(model: Model = None) -> Engine:

@@ -19,7 +19,7 @@ from fvgui.domain.person import Label, clean_name
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
-from fvgui.station.draft import EnrolmentDraft
+from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
 from fvgui.station.events import LiveView, VerifyRequest
 from fvgui.station.station import Say, Station
 
@@ -42,9 +42,12 @@ class View:
     """From 0 to 1, which it reaches when the finger on the sensor has shown a pulse."""
     pulse_wave: Array | None
     """The blood in the finger over the last seconds, 30 values a second."""
+    placements: int = 0
+    placements_needed: int = 0
+    """How far an enrolment is. Both are 0 while none is under way."""
 
     @staticmethod
-    def of(live: LiveView) -> "View":
+    def of(live: LiveView, draft: EnrolmentDraft | None = None) -> "View":
         """The part of the station's view that the API shows."""
         edges = live.sample.outline if live.sample else None
         return View(
@@ -54,6 +57,8 @@ class View:
             live.code,
             live.pulse_progress,
             live.pulse.wave if live.pulse else None,
+            len(draft.samples) if draft else 0,
+            PLACEMENTS if draft else 0,
         )
 
 
@@ -80,8 +85,9 @@ class Sensor:
         self, station: Station, on_hint: Say, on_view: Callable[[View], object] | None = None
     ) -> None:
         self._station, self._say = station, on_hint
+        self._draft: EnrolmentDraft | None = None
         if on_view:
-            station.on_view = lambda live: on_view(View.of(live))
+            station.on_view = lambda live: on_view(View.of(live, self._draft))
 
     def __repr__(self) -> str:
         return f"<Sensor {self._station.source.name}>"
@@ -95,7 +101,7 @@ class Sensor:
     @property
     def view(self) -> View:
         """The newest view. Another thread may read it while a method waits."""
-        return View.of(self._station.view)
+        return View.of(self._station.view, self._draft)
 
     def close(self) -> None:
         """Lets go of the source."""
@@ -130,11 +136,32 @@ class Sensor:
         replace: bool = False,
         allow_duplicate: bool = False,
         timeout: float | None = None,
+        on_progress: Callable[[int, int], object] = lambda _kept, _needed: None,
     ) -> Enrolment:
-        """Takes five placements, and enrols the finger from them."""
-        draft = EnrolmentDraft(Label.parse(person, finger), replace, allow_duplicate)
-        with noting_creation(self._station.people):
-            return self._station.enrol(draft, timeout, self._say)
+        """Takes five placements, and enrols the finger from them.
+
+        `on_progress` is given the placements kept and those needed: at the start, and at each change.
+        """
+        draft = self._draft = EnrolmentDraft(Label.parse(person, finger), replace, allow_duplicate)
+        told = None
+
+        def tell_progress() -> None:
+            nonlocal told
+            if told != len(draft.samples):
+                on_progress(told := len(draft.samples), PLACEMENTS)
+
+        def say(words: str) -> None:
+            tell_progress()
+            self._say(words)
+
+        try:
+            tell_progress()
+            with noting_creation(self._station.people):
+                enrolment = self._station.enrol(draft, timeout, say)
+            tell_progress()
+            return enrolment
+        finally:
+            self._draft = None
 
 
 @contextmanager

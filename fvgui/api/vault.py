@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
-from fvgui.api.pictures import Picture, answer_of, as_list, engine_for, image_of
+from fvgui.api.pictures import Picture, answer_of, as_extracted, as_list, engine_for, image_of
 from fvgui.api.sensor import AnySource, Sensor, View, noting_creation, source_of
+from fvgui.api.threads import one_thread
 from fvgui.domain.person import Label, clean_name
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import Listing
@@ -51,6 +52,7 @@ class Vault:
         self._people.access.acknowledge_code()
         return self._people.access.recovery_code()
 
+    @one_thread
     def enrol(
         self,
         person: str,
@@ -108,9 +110,12 @@ class Vault:
             station.feed.require_pulse()
         return Sensor(station, on_hint, on_view)
 
+    @one_thread
     def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
         origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")
         return answer_of(self._people.decide(self._sample(picture), claim, origin, learn=learn))
 
     def _sample(self, picture: Picture) -> Sample | Unusable:
-        return picture if isinstance(picture, Sample | Unusable) else self._people.extract(image_of(picture))
+        if isinstance(picture, Sample | Unusable):
+            return as_extracted(picture)
+        return self._people.extract(image_of(picture))

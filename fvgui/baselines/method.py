@@ -1,7 +1,8 @@
 """The one protocol by which evaluation knows a method, be it the shipped one, a baseline or an analyst's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
@@ -33,6 +34,19 @@ class Retry(IntEnum):
     POOR_IMAGE = 4
 
 
+@dataclass(frozen=True, eq=False)
+class PatchScores:
+    """A pair's local scores, for a method that cuts patches. Each array has one row for each patch."""
+
+    probe_boxes: Array
+    reference_boxes: Array
+    """Patches × (x, y, width, height), as `probe_boxes` is, in pixels of the unwrapped fingers."""
+    scores: Array
+    """From 0 to 1."""
+    thresholds: Array | float = 0.5
+    """What a patch must exceed to vote."""
+
+
 class Method(ABC):
     """Turns images into features, and features into scores.
 
@@ -43,6 +57,15 @@ class Method(ABC):
     """The score from which it accepts, if it is calibrated."""
     needs_network = True
     """If False, `extract` may be given a `FoundFinger`, which is a `Sample` without the `features`."""
+    settings: Mapping[str, Any]
+    """Each of the `Settings` that it has, with its value."""
+    can_fit: bool
+    state: Any
+    """All that `fit` changes. Another process is given this, and does not train again."""
+
+    @abstractmethod
+    def fit(self, fingers: Sequence[Sequence[Sample]]) -> None:
+        """Learns from the samples of some training fingers."""
 
     @abstractmethod
     def extract(self, sample: Sample) -> Any:
@@ -55,15 +78,14 @@ class Method(ABC):
         Each reference comes from `extract` or `enrol`.
         """
 
+    @abstractmethod
     def enrol(
         self, samples: Sequence[Sample], learned: Sequence[Sample], others: Sequence[Any], kind: TemplateKind
     ) -> list[Any]:
         """Makes the references of one finger. A probe's score is its mean score against them.
 
-        `others` are other fingers' features. A method that has no way to fuse samples keeps them all.
+        `others` are other fingers' features.
         """
-        enrolled = samples[:1] if kind is TemplateKind.SINGLE else samples
-        return [self.extract(sample) for sample in (*enrolled, *learned)]
 
 
 def outcomes(

@@ -8,7 +8,6 @@ import numpy as np
 
 from fvgui.baselines.correlation import Correlator
 from fvgui.baselines.maximum_curvature import maximum_curvature
-from fvgui.baselines.method import Method, outcomes
 from fvgui.baselines.principal_curvature import principal_curvature
 from fvgui.baselines.repeated_lines import repeated_lines
 from fvgui.baselines.wide_line import wide_line
@@ -69,7 +68,7 @@ class MiuraMatcher:
         return reference.centre
 
 
-class ClassicBaseline(Method):
+class ClassicBaseline:
     """One of `EXTRACTORS` on the unwrapped finger."""
 
     needs_network = False
@@ -82,5 +81,8 @@ class ClassicBaseline(Method):
         brightness = np.log(sample.strip.brightness + np.float32(DEFAULTS.strip_black))
         return VeinImage(self._extractor(brightness, sample.strip.inside))
 
-    def compare(self, references: Sequence[VeinImage], probe: VeinImage) -> Array:
-        return outcomes(*self._match(references, probe))
+    def score(self, reference: VeinImage, probe: VeinImage) -> float:
+        return float(self._match([reference], probe)[0][0])
+
+    def score_many(self, references: Sequence[VeinImage], probe: VeinImage) -> tuple[Array, Array]:
+        return self._match(references, probe)

@@ -2,19 +2,19 @@
 
 "A Template Generation and Improvement Approach for Finger-Vein Recognition", Information 10(4), 145, 2019.
 
-The paper counts equal pixels, which favours any two maps with few veins. Here a map is binarised at its own
-median and maps are correlated. For maps that are half vein, the share of equal pixels is (1 + r) / 2.
+docs/papers.md lists where it departs from the paper. Maps are correlated: for two that are half vein, the
+paper's share of equal pixels is (1 + r) / 2.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from fvgui.baselines.correlation import Correlator
-from fvgui.baselines.method import STRIP_MIDDLE, Method, middle_shifts, outcomes
+from fvgui.baselines.method import STRIP_MIDDLE, middle_shifts
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Sample
 from fvgui.domain.template import TemplateKind
@@ -35,6 +35,8 @@ _BENDS = np.array(
 """Bends × 2 × 2: the stretches and twists that are tried, since two regions are seldom cut alike."""
 _LENGTHWISE_WINDOW, _LENGTHWISE_SHARE = (61, 1), 0.5
 """What stays the same along the finger for so many pixels counts by half, since all fingers have some."""
+_LOCAL_WINDOW = (33, 17)
+"""Local scores are correlations over so many pixels, along and around the finger."""
 
 _CORRELATOR = Correlator((GRID_SHAPE[0] + _REACH[0], GRID_SHAPE[1] + _REACH[1]), _REACH)
 _TRANSFORMS = np.dstack([_BENDS, STRIP_MIDDLE - _BENDS @ STRIP_MIDDLE])
@@ -68,37 +70,51 @@ class VeinMap:
         return _spectrum(self.centred())
 
 
-class VeinMaps(Method):
+class VeinMaps:
     """The template paper's pipeline, on the shipped network's vein maps."""
+
+    def __init__(self, alpha: float = DEFAULTS.alpha) -> None:
+        self._parameters = replace(DEFAULTS, alpha=alpha)
 
     def extract(self, sample: Sample) -> VeinMap:
         probability = sample.features.veins
         shown = (sample.features.confidence > 0).repeat(CELL, axis=0).repeat(CELL, axis=1)
         return VeinMap(shown & (probability > (np.median(probability[shown]) if shown.any() else 0)), shown)
 
-    def compare(self, references: Sequence[VeinMap], probe: VeinMap) -> Array:
+    def score(self, reference: VeinMap, probe: VeinMap) -> float:
+        return float(align([reference], probe)[0][0])
+
+    def score_many(self, references: Sequence[VeinMap], probe: VeinMap) -> tuple[Array, Array]:
         correlations, transforms = align(references, probe)
-        return outcomes(correlations, middle_shifts(transforms))
+        return correlations, middle_shifts(transforms)
+
+    def local_scores(self, reference: VeinMap, probe: VeinMap) -> Array:
+        onto_probe = cv2.invertAffineTransform(align([reference], probe)[1][0])
+        first, second = _warped(reference.centred(), onto_probe), probe.centred()
+        common, *spreads = (cv2.blur(each, _LOCAL_WINDOW) for each in (first * second, first**2, second**2))
+        is_shown = probe.shown & (_warped(reference.shown, onto_probe) > 0.5)
+        return np.where(is_shown, common / np.sqrt(np.maximum(spreads[0] * spreads[1], 1e-9)), np.nan)
 
     def enrol(
         self,
-        samples: Sequence[Sample],
-        learned: Sequence[Sample],
-        others: Sequence[VeinMap],
-        kind: TemplateKind,
-    ) -> list[VeinMap]:
-        maps, others = [self.extract(sample) for sample in samples], others[: DEFAULTS.others_sampled]
+        maps: Sequence[VeinMap],
+        learned: Sequence[VeinMap] = (),
+        others: Sequence[VeinMap] = (),
+        kind: TemplateKind = TemplateKind.WEIGHTED,
+    ) -> VeinMap:
+        parameters = self._parameters
+        others = others[: parameters.others_sampled]
         weights, anchor = sample_weights(
-            kind, _similarities(maps, maps), _similarities(maps, others), DEFAULTS
+            kind, _similarities(maps, maps), _similarities(maps, others), parameters
         )
         template, shares = _fused(maps, [each.veins for each in maps], weights, anchor)
-        if learned:
-            members = [template, *map(self.extract, learned)]
-            weights = weighting.improvement_weights(
-                _similarities(members, members), _similarities(members, others), len(samples), DEFAULTS
-            )
-            template, _ = _fused(members, [shares, *(each.veins for each in members[1:])], weights, 0)
-        return [template]
+        if not learned:
+            return template
+        members = [template, *learned]
+        weights = weighting.improvement_weights(
+            _similarities(members, members), _similarities(members, others), len(maps), parameters
+        )
+        return _fused(members, [shares, *(each.veins for each in learned)], weights, 0)[0]
 
 
 def align(references: Sequence[VeinMap], probe: VeinMap) -> tuple[Array, Array]:

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fvgui.baselines.settings import DEFAULT_PATCH_FAR
 from fvgui.cli import measuring
 from fvgui.cli.options import add_command, announce_new_vault, check_destinations, open_people, user_path
 from fvgui.cli.output import Status, print_json, tell
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE
 from fvgui.domain.errors import FvguiError
-from fvgui.evaluation.sweeps import DEFAULT_PATCH_FAR
 
 if TYPE_CHECKING:
     from fvgui.engine.pipeline import Engine

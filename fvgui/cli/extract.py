@@ -20,7 +20,6 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add_engine_options(parser)
 
 
-@measuring.shows_tracebacks
 def run(args: argparse.Namespace) -> int:
     from fvgui.domain.wording import counted
     from fvgui.evaluation.extraction import DEFAULT_SIZE, extract_folder

@@ -3,17 +3,18 @@
 import argparse
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fvgui.cli.output import Status, print_error, report_error, show, tell
+from fvgui.cli.options import user_path
+from fvgui.cli.output import print_rows, show, tell
 from fvgui.datasets.progress import Progress
-from fvgui.domain.errors import FvguiError
 from fvgui.evaluation.options import EVERY, METHODS
 
 if TYPE_CHECKING:
     from fvgui.datasets.survey import Survey
+    from fvgui.evaluation.report.tables import Table
 
 _REASONS_TOLD = 10
 _MAX_PROCESSES = 61  # What a process pool can have on Windows.
@@ -55,41 +56,35 @@ def add_method_option(parser: argparse.ArgumentParser, summary: str) -> None:
     parser.add_argument("--features", action="append", metavar="NAME", help=summary)
 
 
+def add_train_option(parser: argparse.ArgumentParser, default: str) -> None:
+    summary = f"other people's labelled images, for a method that learns {default}"
+    parser.add_argument("--train", type=user_path, metavar="DIR", help=summary)
+
+
+def announce_training(folder: Path, pattern: str) -> "Survey":
+    """`announce_survey` for training fingers, which need not be laid out as the tested ones are."""
+    from fvgui.datasets.survey import survey_training
+
+    return _announced(folder, survey_training(folder, pattern))
+
+
 def announce_survey(
     folder: Path, pattern: str, *, may_be_one: bool = False, lists: Path | None = None
 ) -> "Survey":
     """Surveys a folder, and prints what it holds and what was skipped."""
     from fvgui.datasets.lists import survey_lists
     from fvgui.datasets.survey import survey_folder
-    from fvgui.evaluation.report.summary import describe_survey
 
     survey = survey_lists(folder, lists) if lists else survey_folder(folder, pattern, may_be_one=may_be_one)
+    return _announced(folder, survey)
+
+
+def _announced(folder: Path, survey: "Survey") -> "Survey":
+    from fvgui.evaluation.report.summary import describe_survey
+
     tell(f"{folder}: {describe_survey(survey)} ({survey.layout})")
     tell_reasons("Skipped", survey.skipped)
     return survey
-
-
-def report_failure(as_json: bool, error: FvguiError) -> None:
-    """Prints an error on one line, or with its traceback if it arose in an analyst's own code."""
-    from fvgui.baselines.own import MethodError
-
-    if isinstance(error, MethodError):
-        print_error(as_json, error.code, str(error), f"fvgui: {error}".splitlines())
-    else:
-        report_error(as_json, error)
-
-
-def shows_tracebacks(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
-    """Decorates a command that runs an analyst's code, so that `report_failure` prints its errors."""
-
-    def guarded(args: argparse.Namespace) -> int:
-        try:
-            return run(args)
-        except FvguiError as error:
-            report_failure(args.json, error)
-            return Status.ERROR
-
-    return guarded
 
 
 def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
@@ -104,6 +99,10 @@ def tell_reasons(heading: str, reasons: dict[str, str]) -> None:
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:
     """Prints names and values in two columns."""
     show(*(f"{name:<22}{value}" for name, value in rows))
+
+
+def show_table(table: "Table") -> None:
+    print_rows(False, [dict(zip(table.header, row, strict=True)) for row in table.rows])
 
 
 def terminal_progress() -> Progress:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fvgui.people.people import People
 
 CODE_IS_ASKED = "without CODE it is asked for, which keeps it out of the shell's history"
+_SPELLINGS = {"enroll": ["enrol"]}
 
 
 def user_path(text: str) -> Path:
@@ -41,7 +42,10 @@ def add_command(
     vault: bool = True,
 ) -> argparse.ArgumentParser:
     """Adds a command with `--json` and, if it has `vault`, the options that choose and open one."""
-    parser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+    description = summary[0].upper() + summary[1:] + "."
+    parser = commands.add_parser(
+        name, aliases=_SPELLINGS.get(name, []), help=summary, description=description
+    )
     parser.set_defaults(run=run)
     parser.add_argument("--json", action="store_true", help="print one JSON object per line")
     if vault:

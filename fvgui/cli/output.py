@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 import sys
 import unicodedata
@@ -89,7 +90,9 @@ def tell(*lines: object) -> None:
 
 def report_error(as_json: bool, error: FvguiError, **more: object) -> None:
     """Prints an error. `more` are further JSON keys."""
-    print_error(as_json, error.code, str(error), [f"fvgui: {error}"], **more)
+    # A fault in an analyst's own code ends in its traceback. Any other line break is part of a name.
+    lines = f"fvgui: {error}".splitlines() if error.code == "method" else [f"fvgui: {error}"]
+    print_error(as_json, error.code, str(error), lines, **more)
 
 
 def print_error(as_json: bool, code: str, reason: str, lines: Sequence[str], **more: object) -> None:
@@ -117,29 +120,36 @@ def print_change(as_json: bool, vault: Path, fields: Mapping[str, object], text:
     print_result(as_json, {**fields, "vault": str(vault)}, f"{text} Vault: {vault}")
 
 
-def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object], prefix: str = "") -> Status:
-    """Prints a verdict, with `more` as further JSON keys, and returns its exit status."""
-    from fvgui.domain.wording import liveness_words
-
-    fields = {
+def verdict_fields(verdict: "Verdict") -> dict[str, object]:
+    return {
         "decision": verdict.decision,
         "cause": verdict.cause,
         "retry_after": verdict.retry_after,
         "quality": verdict.quality,
         "score": verdict.score,
-        "threshold": verdict.threshold,
+        "threshold": None if math.isnan(verdict.threshold) else verdict.threshold,
         "reason": verdict.reason,
         "false_match_rate": verdict.false_match_rate,
         "liveness": verdict.liveness,
     }
+
+
+def verdict_status(verdict: "Verdict") -> Status:
+    return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
+
+
+def print_verdict(as_json: bool, verdict: "Verdict", more: Mapping[str, object], prefix: str = "") -> Status:
+    """Prints a verdict, with `more` as further JSON keys, and returns its exit status."""
+    from fvgui.domain.wording import liveness_words
+
     numbers = (
         "" if verdict.score is None else f"score {verdict.score:.3f}, threshold {verdict.threshold:.3f}. "
     )
     learning = verdict.learning if verdict.improved else ""
     sentences = verdict.reason, learning, liveness_words(verdict)
     text = f"{prefix}{verdict.decision.upper()}  {numbers}{' '.join(filter(None, sentences))}"
-    print_result(as_json, {**fields, **more}, text)
-    return {"accept": Status.DONE, "reject": Status.REJECT, "retry": Status.RETRY}[verdict.decision]
+    print_result(as_json, {**verdict_fields(verdict), **more}, text)
+    return verdict_status(verdict)
 
 
 def local_time(time: datetime) -> str:

@@ -3,24 +3,9 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
-from fvgui.cli import (
-    calibrate,
-    captures,
-    compare,
-    devices,
-    evaluate,
-    extract,
-    participants,
-    people,
-    recognise,
-    study,
-    train,
-    transfer,
-    vault,
-    windows,
-)
 from fvgui.cli.options import add_source_option, add_vault_options, chosen_source
 from fvgui.cli.output import UsageError
 from fvgui.ui.guide.languages import LANGUAGES, language_code
@@ -57,27 +42,15 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.set_defaults(run=_open_window, source=None, vault=None, demo=False, json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for module in (
-        compare,
-        recognise,
-        people,
-        participants,
-        captures,
-        transfer,
-        vault,
-        evaluate,
-        extract,
-        study,
-        calibrate,
-        train,
-        devices,
-        windows,
-    ):
+    words = sys.argv[1:] if argv is None else argv
+    for module in _command_modules(words):
         module.add_commands(commands)
     if sys.platform == "win32":
+        from fvgui.cli.windows import expand_wildcards
+
         actions = [action for each in commands.choices.values() for action in each._actions]
         with_value = {name for action in actions if action.nargs != 0 for name in action.option_strings}
-        argv = windows.expand_wildcards(sys.argv[1:] if argv is None else argv, with_value)
+        argv = expand_wildcards(words, with_value)
     args = parser.parse_args(argv)
 
     # These three may also stand before a command's name. None of them is ever ignored.
@@ -96,6 +69,32 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if args.demo and args.source is not None:
         parser.error("--demo cannot be given with --source")
     return args
+
+
+def _command_modules(words: Sequence[str]) -> list[ModuleType]:
+    """In the order of the help. A script may run `compare` thousands of times, so it loads no other."""
+    from fvgui.cli import compare
+
+    if [*words[:1]] == ["compare"]:
+        return [compare]
+    from fvgui.cli import (
+        calibrate,
+        captures,
+        devices,
+        evaluate,
+        extract,
+        participants,
+        people,
+        recognise,
+        study,
+        train,
+        transfer,
+        vault,
+        windows,
+    )
+
+    of_vault = [recognise, people, participants, captures, transfer, vault]
+    return [compare, *of_vault, evaluate, extract, study, calibrate, train, devices, windows]
 
 
 def _open_window(args: argparse.Namespace) -> int:

@@ -79,7 +79,7 @@ class Layout:
         name = "/".join(filter(None, (person, finger, fields.get("side"))))
         spelling = unquote(found["person"]) if person else ""
         image, sensor = fields.get("image", found.string), fields.get("sensor", "")
-        parts = (part for folder in path.parts[-2::-1] if (part := _part_of(folder)) is not None)
+        parts = (part for folder in path.parts[-2::-1] if (part := part_of(folder)) is not None)
         return Identity(person, name, visit, image, sensor, next(parts, 0), spelling)
 
     def finger_of(self, name: str) -> Finger | None:
@@ -164,7 +164,8 @@ def known_identity(path: Path) -> Identity | None:
 
 
 @lru_cache(1024)
-def _part_of(folder: str) -> int | None:
+def part_of(folder: str) -> int | None:
+    """Which of `_PARTS` a folder's name is, if any."""
     return next(
         (place for place, part in enumerate(_PARTS) if re.fullmatch(part, folder, re.IGNORECASE)), None
     )

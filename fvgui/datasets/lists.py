@@ -13,6 +13,7 @@ from fvgui.files import file_errors
 from fvgui.tables import heading_key, open_table
 
 _MAX_ROWS = 20_000_000
+_TRAINING_LISTS = ("train", "for_background_model.csv"), ("norm", "train_world.csv")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,16 @@ class ListedSurvey(Survey):
     """`dev`, and then `eval` if there is one."""
 
 
+def survey_training_list(folder: Path, lists: Path, progress: Progress = SILENT) -> Survey | None:
+    """The fingers that bob's lists keep for training, if they keep any."""
+    for home, name in _TRAINING_LISTS:
+        if (parent := _child(lists, home)) and parent.is_dir() and (path := _child(parent, name)):
+            reader = _ListReader(ImageIndex(folder, progress))
+            reader.note_all(path)
+            return Survey(reader.index.root, _layout_of(lists), reader.fingers(), {})
+    return None
+
+
 def survey_lists(folder: Path, lists: Path, progress: Progress = SILENT) -> ListedSurvey:
     """Reads bob's lists and finds their images. The lists give the labels, so any layout will do."""
     homes = [home for name in ("dev", "eval") if (home := _child(lists, name))]
@@ -62,7 +73,11 @@ def survey_lists(folder: Path, lists: Path, progress: Progress = SILENT) -> List
         raise DataSetError(f"{lists} has no folder dev, with for_enrolling.csv and for_probing.csv.")
     reader = _ListReader(ImageIndex(folder, progress))
     groups = tuple(reader.group(home) for home in homes)
-    return ListedSurvey(reader.index.root, f"lists in {lists.resolve().name}", reader.fingers(), {}, groups)
+    return ListedSurvey(reader.index.root, _layout_of(lists), reader.fingers(), {}, groups)
+
+
+def _layout_of(lists: Path) -> str:
+    return f"lists in {lists.resolve().name}"
 
 
 class _ListReader:
@@ -75,6 +90,11 @@ class _ListReader:
         matching = _child(home, "for_matching.csv")
         pairs = list(_pairs(matching, references, probes)) if matching else None
         return Group(list(references.values()), list(probes.values()), pairs)
+
+    def note_all(self, path: Path) -> None:
+        """Reads a list that has no templates."""
+        for line, row in _rows(path, ("subject_id",)):
+            self._noted(row, f"Line {line:,} of {path}")
 
     def fingers(self) -> tuple[FingerImages, ...]:
         fingers = []
@@ -95,8 +115,7 @@ class _ListReader:
             owner, images = templates.setdefault(template, (subject, []))
             if owner != subject:
                 raise DataSetError(f"Line {line:,} of {path} gives template {template} a second subject.")
-            images.append(self._image(row.get("path") or row.get("key"), f"Line {line:,} of {path}"))
-            self._images[subject][images[-1]] = None
+            images.append(self._noted(row, f"Line {line:,} of {path}"))
         if not templates:
             raise DataSetError(f"{path} lists no image.")
         return {
@@ -104,11 +123,13 @@ class _ListReader:
             for template, (subject, images) in templates.items()
         }
 
-    def _image(self, name: str | None, where: str) -> ImageFile:
-        if not name:
+    def _noted(self, row: dict[str, str], where: str) -> ImageFile:
+        """Finds a row's image, and files it under its subject."""
+        if not (name := row.get("path") or row.get("key")):
             raise DataSetError(f"{where} has no path or key.")
         if not (image := self.index.find(name)):
             raise DataSetError(f"{where} names {name}, which is not in {self.index.root}.")
+        self._images[row["subject_id"]][image] = None
         return image
 
 

@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -19,6 +19,7 @@ from fvgui.datasets.layouts import (
     Identity,
     Layout,
     guess_pattern,
+    part_of,
     pattern_layout,
 )
 from fvgui.datasets.progress import SILENT, Progress
@@ -36,6 +37,10 @@ CUT_NAME = re.compile("~[0-9a-f]{8}$")
 _VISIT = re.compile(
     r"(?:session|visit)[ _-]?(\d+)|(\d+)(?:st|nd|rd|th)[ _-]?(?:session|visit)", re.IGNORECASE
 )
+_MASK = re.compile(r"(?:^|[\W_])(?:masks?|ground[ _-]?truths?|segmentations?)$|^masks[\W_]", re.IGNORECASE)
+_REGION = re.compile(r"(?:^|[\W_])(?:rois?|cropped)(?:$|[\W_])", re.IGNORECASE)
+_NAMED_PART = re.compile(r"(.+?)[ _-](?:train(?:ing)?|(test(?:ing)?))", re.IGNORECASE)
+_ANOTHER_FORM = "another form of a capture that the set already has"
 _SYSTEM_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 
@@ -113,7 +118,13 @@ def survey_folder(
     """Groups a folder's images by finger, from their paths alone."""
     layout = pattern_layout(pattern) if pattern.strip() else None
     root, images, skipped = list_image_files(folder, progress)
+    if not layout:
+        skipped |= _masks(root, images)
+        images = [path for path in images if path not in skipped]
     layout = layout or _recognise(root, images)
+    if not layout:
+        skipped |= _regions_beside_frames(root, images)
+        images = [path for path in images if path not in skipped]
     found = _identify(layout, images) if layout else _by_folder(root, images)
     if not found:
         cause = f"fits the {layout.name}" if layout else "lies in a finger's folder or has a known name"
@@ -135,6 +146,13 @@ def survey_folder(
         )
     reasons = {_name(root, path): skipped[path] for path in sorted(skipped)}
     return Survey(root, layout.name if layout else FOLDER_PER_FINGER, fingers, reasons)
+
+
+def survey_training(folder: Path, pattern: str, progress: Progress = SILENT) -> Survey:
+    """Surveys fingers to train on: by the tested set's pattern if that fits them, and else by their own."""
+    with suppress(DataSetError):
+        return survey_folder(folder, pattern, progress)
+    return survey_folder(folder, "", progress)
 
 
 def list_image_files(folder: Path, progress: Progress = SILENT) -> tuple[Path, list[Path], dict[Path, str]]:
@@ -200,16 +218,47 @@ def _identify(layout: Layout, images: Iterable[Path]) -> dict[Path, Identity]:
     return {path: identity for path in images if (identity := layout.identify(path))}
 
 
-def _by_folder(root: Path, images: Iterable[Path]) -> dict[Path, Identity]:
-    """Takes each folder for a finger. A folder that is named like a visit, above it or below, is one."""
+def _masks(root: Path, images: list[Path]) -> dict[Path, str]:
+    """The images whose name or folder says that they are masks, unless all do."""
+    found = [path for path in images if any(map(_MASK.search, path.relative_to(root).with_suffix("").parts))]
+    return dict.fromkeys(found if len(found) < len(images) else (), "a mask, by its name or its folder's")
+
+
+def _regions_beside_frames(root: Path, images: list[Path]) -> dict[Path, str]:
+    """The images under a folder such as `roi_images`, where the folder beside it has the same paths."""
+    split = {path: path.relative_to(root).with_suffix("").parts for path in images}
+    frames = {parts[1:] for parts in split.values() if not _REGION.search(parts[0])}
+    copies = (path for path, parts in split.items() if _REGION.search(parts[0]) and parts[1:] in frames)
+    return dict.fromkeys((path for path in copies if len(split[path]) > 2), _ANOTHER_FORM)
+
+
+def _by_folder(root: Path, images: Sequence[Path]) -> dict[Path, Identity]:
+    """Takes each folder for a finger. A folder that is named like a visit, above it or below, is one.
+
+    `X_Train` and `X_Test` are two visits of the fingers under `X`. Plain `train` and `test` are parts of one.
+    """
+    folders = {path.parent: path.parent.relative_to(root).parts for path in images}
+    all_names = {name for names in folders.values() for name in names}
+    splits = {name: split for name in all_names if (split := _NAMED_PART.fullmatch(name))}
+    # With no training folder beside it, `Val` or `ana-test` is somebody's finger.
+    trained = {split[1] for split in splits.values() if not split[2]}
+    tested = {split[1] for split in splits.values() if split[2]}
+    has_parts = any(part_of(name) == 0 for name in all_names)
     found = {}
     for path in images:
-        folders = path.parent.relative_to(root).parts
-        visits = [visit for name in folders if (visit := _VISIT.fullmatch(name))]
-        if finger := "/".join(name for name in folders if not _VISIT.fullmatch(name)):
-            found[path] = Identity(
-                None, finger, str(int(visits[0][1] or visits[0][2])) if visits else "1", path.name
-            )
+        names, visits, part = [], [], 0
+        for name in folders[path.parent]:
+            if visit := _VISIT.fullmatch(name):
+                visits.append(str(int(visit[1] or visit[2])))
+            elif (split := splits.get(name)) and split[1] in trained and split[1] in tested:
+                names.append(split[1])
+                visits.append("2" if split[2] else "1")
+            elif has_parts and (place := part_of(name)) is not None:
+                part = place
+            else:
+                names.append(name)
+        if names:
+            found[path] = Identity(None, "/".join(names), visits[0] if visits else "1", path.name, part=part)
     return found
 
 
@@ -268,7 +317,7 @@ def _remove_copies(root: Path, layout: Layout, found: dict[Path, Identity]) -> d
     if count > 1:
         first, second, *_ = (_name(root, path) for path in found if found[path] == identity)
         raise DataSetError(f"{first} and {second} name the same capture. {_advice(root, found)}")
-    return dict.fromkeys(copies, "another form of a capture that the set already has")
+    return dict.fromkeys(copies, _ANOTHER_FORM)
 
 
 def _group(

@@ -41,13 +41,18 @@ class AttackRates:
     presentations: tuple[Presentation, ...]
 
     def of(self, species: str | None) -> list[Presentation]:
-        """The presentations of one kind of attack, or with None the living ones."""
-        return [each for each in self.presentations if each.species == species]
+        """The presentations of one kind of attack, or with None the living ones, that had a placement."""
+        return [each for each in self.presentations if each.species == species and each.has_placement]
+
+    def non_response_rate(self, *, are_attacks: bool) -> float | None:
+        """The share of videos in which no finger came to rest. They count in neither APCER nor BPCER."""
+        silent = [not each.has_placement for each in self.presentations if bool(each.species) == are_attacks]
+        return statistics.mean(silent) if silent else None
 
     @property
     def apcer_by_species(self) -> dict[str, float]:
         """For each kind of attack, the share that passed."""
-        names = sorted({each.species for each in self.presentations if each.species})
+        names = sorted({each.species for each in self.presentations if each.species and each.has_placement})
         return {name: statistics.mean(each.seconds is not None for each in self.of(name)) for name in names}
 
     @property
@@ -57,7 +62,7 @@ class AttackRates:
 
     @property
     def bpcer(self) -> float | None:
-        """The share of living fingers refused. A video in which none came to rest counts as refused."""
+        """The share of living fingers refused."""
         return statistics.mean(each.seconds is None for each in self.of(None)) if self.of(None) else None
 
     @property
@@ -69,7 +74,8 @@ class AttackRates:
     @property
     def errors(self) -> list[Presentation]:
         """The attacks that passed, and the living fingers that did not."""
-        return [each for each in self.presentations if (each.seconds is None) == (each.species is None)]
+        answered = (each for each in self.presentations if each.has_placement)
+        return [each for each in answered if (each.seconds is None) == (each.species is None)]
 
 
 def videos_in(folder: Path) -> list[Path]:

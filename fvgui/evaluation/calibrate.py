@@ -13,12 +13,13 @@ from fvgui.domain.wording import percent
 from fvgui.engine.calibration import fit_calibration, fit_tail
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.labels import check_labels
+from fvgui.evaluation.methods import PATCH_PAIRS
 from fvgui.evaluation.metrics import Scores, pairs_needed
 from fvgui.evaluation.misfiled import misfiled_images, twin_fingers, twin_reasons
 from fvgui.evaluation.options import DEFAULT_IMPOSTORS
 from fvgui.evaluation.pairs import PairSpace, seeded_choice
 from fvgui.evaluation.reading import read_images
-from fvgui.evaluation.scoring import PATCH_PAIRS, Comparer
+from fvgui.evaluation.scoring import Comparer
 from fvgui.evaluation.workers import Workers, default_processes
 
 MIN_FINGERS = 20

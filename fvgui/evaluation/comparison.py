@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from itertools import combinations
 
@@ -65,6 +65,11 @@ class Difference:
     @property
     def higher_d_prime(self) -> str | None:
         return self._beyond_chance(self.d_prime_interval, below=self.first, above=self.second)
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """As in the JSON."""
+        return asdict(self) | {"lower_eer": self.lower_eer, "higher_d_prime": self.higher_d_prime}
 
     def _beyond_chance(self, span: Interval | None, *, below: str, above: str) -> str | None:
         if span is None or span[0] <= 0 <= span[1]:

@@ -48,32 +48,30 @@ class _Job:
     side: SampleSet
     probes: Sequence[ImageFile]
     options: Options
+    method: int
     others: Sequence[Any]
     imprints: tuple[Imprint, ...]
 
 
 def prepare(
-    workers: Workers, plan: Plan, options: Options, imprints: tuple[Imprint, ...]
+    workers: Workers, plan: Plan, options: Options, method: int, imprints: tuple[Imprint, ...]
 ) -> tuple[ComparisonSet, dict[int, Enrolment]]:
-    """The features of both sides, and the enrolments by their place among the references.
-
-    `options.features` is a method's name.
-    """
+    """The features of both sides, and the enrolments by their place among the references."""
     probes = defaultdict[str, list[ImageFile]](list)
     if options.protocol in ENROLLING:
         found, fused = ComparisonSet([[] for _ in plan.references]), list(range(len(plan.references)))
         for probe in plan.probes:
             probes[probe.finger] += probe.images
     else:
-        found = _single_images(workers, plan, options.features)
+        found = _single_images(workers, plan, method)
         fused = [number for number, side in enumerate(plan.references) if len(side.images) > 1]
-    others = _other_fingers(workers, plan.references, options) if fused else {}
+    others = _other_fingers(workers, plan.references, method, options.seed) if fused else {}
 
     def jobs() -> Iterator[tuple[_Job, int]]:
         for number in fused:
             side = plan.references[number]
             strangers = [features for finger, features in others.items() if finger != side.finger]
-            yield _Job(number, side, probes[side.finger], options, strangers, imprints), 1
+            yield _Job(number, side, probes[side.finger], options, method, strangers, imprints), 1
 
     enrolments = dict(zip(fused, workers.run("Enrolling fingers", len(fused), _enrol, jobs()), strict=True))
     for number, enrolment in enrolments.items():
@@ -91,7 +89,7 @@ def spoil(image: Image, seed: int) -> Image:
     return np.clip(blurred + noise, 0, white).round().astype(image.dtype)
 
 
-def _single_images(workers: Workers, plan: Plan, method: str) -> ComparisonSet:
+def _single_images(workers: Workers, plan: Plan, method: int) -> ComparisonSet:
     """A reference of several images is left empty, to be enrolled."""
     singles = [side.images if len(side.images) == 1 else () for side in plan.references]
     probes = [side.images for side in plan.probes]
@@ -105,16 +103,18 @@ def _single_images(workers: Workers, plan: Plan, method: str) -> ComparisonSet:
     return found
 
 
-def _other_fingers(workers: Workers, references: Sequence[SampleSet], options: Options) -> dict[str, Any]:
+def _other_fingers(
+    workers: Workers, references: Sequence[SampleSet], method: int, seed: int
+) -> dict[str, Any]:
     """A template's weights and its cohort need other fingers, and a fixed sample of them is enough."""
     count = cohort.SIZE + 1
-    chosen = [references[i] for i in seeded_choice(np.arange(len(references)), count, options.seed)]
-    found = read_images(workers, [side.images[0] for side in chosen], options.features).probes
+    chosen = [references[i] for i in seeded_choice(np.arange(len(references)), count, seed)]
+    found = read_images(workers, [side.images[0] for side in chosen], method).probes
     return {side.finger: each for side, features in zip(chosen, found, strict=True) for each in features}
 
 
 def _enrol(context: WorkerContext, job: _Job) -> Enrolment:
-    side, options, method = job.side, job.options, context.methods[job.options.features]
+    side, options, method = job.side, job.options, context.methods[job.method]
     samples, intake = _read_finger(context, job), Intake(offered=len(side.learning))
     for entry, sample in samples.items():
         intake.note(entry, sample)

@@ -9,14 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fvgui.baselines.own import OwnMethod
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.datasets.survey import ImageFile, list_image_files
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
 from fvgui.domain.sample import STRIP_SHAPE, Sample, Unusable
 from fvgui.engine.pipeline import Engine
-from fvgui.evaluation.options import SHIPPED, MethodChoice, method_name
+from fvgui.evaluation.options import METHODS, PATCH_CNN, SHIPPED, MethodChoice, Variant, method_name
 from fvgui.evaluation.reading import Intake, extract, load
 from fvgui.evaluation.workers import WorkerContext, Workers, default_processes
 from fvgui.files import atomic_folder, write_csv
@@ -84,14 +83,15 @@ def extract_folder(
             f"{destination} lies inside {folder}, where its files would pass for images of the set."
         )
     entries = [ImageFile(path, path.relative_to(root).as_posix(), "") for path in paths]
-    stems, names, intake = (
-        _stems(entries),
-        list(dict.fromkeys([SHIPPED, *map(method_name, methods)])),
-        Intake(),
-    )
+    stems = _stems(entries)
+    variants = {method_name(choice): Variant(choice) for choice in methods if choice != SHIPPED}
+    names = [SHIPPED, *variants]
+    intake = Intake()
     with (
         atomic_folder(destination) as staging,
-        Workers(engine, processes or default_processes(len(entries)), progress, *methods) as workers,
+        Workers(
+            engine, processes or default_processes(len(entries)), progress, [*variants.values()]
+        ) as workers,
     ):
         images = [(entry, staging / stem) for entry, stem in zip(entries, stems, strict=True)]
         batches = (images[i : i + _IMAGES_PER_JOB] for i in range(0, len(images), _IMAGES_PER_JOB))
@@ -136,10 +136,9 @@ def _write_stages(context: WorkerContext, job: _Job, sample: Sample, stem: Path)
     write_png("mask", finger_mask(sample))
     write_png("region", region(sample, job.size))
     write_png("veins", cv2.resize(sample.features.veins, job.size))
-    for name in job.methods:
-        method = context.methods[name]
-        features = method.extract(sample)
-        if isinstance(method, OwnMethod):
+    for key, name in enumerate(job.methods):
+        features = context.methods[key].extract(sample)
+        if name not in METHODS or name == PATCH_CNN:
             Path(f"{stem}-{name.rpartition(':')[2]}.pickle").write_bytes(pickle.dumps(features))
         elif name == SHIPPED:
             outline, strip = sample.outline, sample.strip

@@ -11,15 +11,15 @@ from fvgui.evaluation.reading import extract, load
 from fvgui.evaluation.workers import WorkerContext, Workers
 from fvgui.people.policy.imprints import MOST_ENROLLED, admit, with_admitted
 
+LearnedGlass = tuple[tuple[Imprint, ...], Pattern | None]
+
 
 def owner_of(finger: str) -> FingerId:
     """An id that stands for a data set's finger, as the owner of its imprint."""
     return FingerId(finger, Finger.LEFT_INDEX)
 
 
-def learned_glass(
-    workers: Workers, fingers: Sequence[FingerImages]
-) -> tuple[tuple[Imprint, ...], Pattern | None]:
+def learned_glass(workers: Workers, fingers: Sequence[FingerImages]) -> LearnedGlass:
     """The imprints of as many fingers as a vault keeps, if they share marks, and the best view of those."""
     if len(fingers) <= workers.engine.parameters.fewest_peers:
         return (), None
@@ -29,9 +29,7 @@ def learned_glass(
     return found
 
 
-def _learn(
-    context: WorkerContext, fingers: Sequence[FingerImages]
-) -> tuple[tuple[Imprint, ...], Pattern | None]:
+def _learn(context: WorkerContext, fingers: Sequence[FingerImages]) -> LearnedGlass:
     glass, patterns = Glass(), list[Pattern]()
     for finger in fingers:
         if isinstance(sample := extract(context, load(finger.entries[0]), glass), Sample):

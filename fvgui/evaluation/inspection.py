@@ -1,11 +1,13 @@
 """One pair, held for the analyst to look at. Nothing here is logged, learned or saved to a vault."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fvgui.baselines.own import ClassMethod
 from fvgui.capture.images import read_image
 from fvgui.datasets.lists import SampleSet
 from fvgui.datasets.short_names import short_name
@@ -16,6 +18,9 @@ from fvgui.domain.person import Label
 from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import Claim, Verdict
 from fvgui.engine.pipeline import Engine
+from fvgui.evaluation.local_scores import match_of
+from fvgui.evaluation.methods import load_method
+from fvgui.evaluation.options import SHIPPED, Variant, method_name
 from fvgui.files import write_csv
 from fvgui.people.compare import compare
 from fvgui.people.policy.learning import enrol_finger, with_learned
@@ -64,6 +69,9 @@ class Side:
     features: Features
     sample: Sample | None = None
     """None for a template, which has no one image."""
+    enrolled: tuple[Sample, ...] = ()
+    learned: tuple[Sample, ...] = ()
+    """What a template was made of, where that is at hand."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,22 +87,43 @@ class Inspection:
     """With the product's own settings. None for a template that is not in the vault."""
     owners: frozenset[str] = frozenset()
     """The ids of the vault's people whom it shows. A file with it must pass `Copies`."""
+    variant: Variant = Variant()
+    """What was asked for."""
+    method: str = SHIPPED
+    """The name of what made `match`. Only the shipped method can read a template without its images."""
 
     @property
     def is_trial(self) -> bool:
-        """Whether it was matched with other settings than the product's."""
-        return self.match.settings != MatchSettings()
+        """Whether it was matched by another method or with other settings than the product's."""
+        return self.method != SHIPPED or self.match.settings != MatchSettings()
 
     @property
     def verdict(self) -> Verdict | None:
         """The verdict, or None under trial settings, for which no threshold was set."""
         return None if self.is_trial else self.decided
 
-    def with_settings(self, engine: Engine, settings: MatchSettings) -> "Inspection":
-        """The same pair, matched again with other settings."""
-        if settings == self.match.settings:
+    def varied(self, engine: Engine, variant: Variant) -> "Inspection":
+        """The same pair, matched again by another method or with other settings."""
+        if variant == self.variant:
             return self
-        return replace(self, match=engine.match(self.reference.features, self.probe.features, settings))
+        reference, is_shipped = self.reference, variant.features == SHIPPED
+        settings = variant.settings.applied_to(MatchSettings()) if is_shipped else MatchSettings()
+        match = engine.match(reference.features, self.probe.features, settings)
+        samples = (reference.sample,) if reference.sample else reference.enrolled
+        if is_shipped or not samples:
+            return replace(self, match=match, variant=variant, method=SHIPPED)
+        method = load_method(variant.features, engine, variant.settings)
+        assert isinstance(method, ClassMethod)
+        match = match_of(method, *method.explain(samples, reference.learned, self.probe), match)
+        return replace(self, match=match, variant=variant, method=method_name(variant.features))
+
+    def as_verdict(self, decided: Verdict) -> Verdict:
+        """The product's decision, with this trial's score and match. No threshold belongs to that score."""
+        if not self.is_trial:
+            return decided
+        return replace(
+            decided, score=self.match.score, match=self.match, threshold=math.nan, false_match_rate=None
+        )
 
 
 def is_turned(match: Match) -> bool:
@@ -127,13 +156,12 @@ def inspect_pair(people: "People", reference: Choice, probe: Choice) -> Inspecti
 
 def _compared(people: "People", reference: Choice, probe: Choice) -> Inspection:
     engine, sample, source = people.engine, sample_of(people, probe), reference.source
+    template = Side(reference.name, source) if isinstance(source, Features) else None
     if isinstance(source, SampleSet) and len(source.images + source.learning) > 1:
-        source = _template_of(people, source)
-    if isinstance(source, Features):
-        match = engine.match(source, sample.features)
-        return Inspection(
-            engine.calibration.threshold, Side(reference.name, source), probe.name, sample, match, None
-        )
+        template = _template_of(people, source)
+    if template:
+        match = engine.match(template.features, sample.features)
+        return Inspection(engine.calibration.threshold, template, probe.name, sample, match, None)
     if isinstance(source, Label):
         people.register.record(source)  # Names the cause where the finger is gone or damaged.
         verdict = people.recognition.preview(sample, Claim.of(source))
@@ -165,12 +193,13 @@ def sample_of(people: "People", choice: Choice) -> Sample:
     return sample
 
 
-def _template_of(people: "People", side: SampleSet) -> Features:
+def _template_of(people: "People", side: SampleSet) -> Side:
     enrolled, learned = (
         [sample_of(people, Choice(image.name, image)) for image in images]
         for images in (side.images, side.learning)
     )
-    return with_learned(enrol_finger(enrolled, [], people.engine.parameters), learned, []).template.features
+    finger = with_learned(enrol_finger(enrolled, [], people.engine.parameters), learned, [])
+    return Side(side.name, finger.template.features, enrolled=tuple(enrolled), learned=tuple(learned))
 
 
 def write_patches(match: Match, path: Path) -> None:

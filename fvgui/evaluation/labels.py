@@ -28,7 +28,7 @@ def check_labels(workers: Workers, survey: Survey) -> None:
     space, entries = PairSpace.of_images(sample), sample.entries
     starts = space.probe_fingers.searchsorted(np.arange(len(survey.fingers)))
     keys = union(space.genuine(), space.keys(*np.meshgrid(starts[tried], starts)))
-    comparer = Comparer(workers, space, read_images(workers, entries, stage=_STAGE, keep=True))
+    comparer = Comparer(workers, space, read_images(workers, entries, stage=_STAGE))
     keys = keys[comparer.usable(keys) & np.not_equal(*space.sides(keys))]
     outcomes, strict = comparer.outcomes(keys, _STAGE), workers.engine.strict
     scores, retries = outcomes["score"], outcomes["retry"].astype(bool)

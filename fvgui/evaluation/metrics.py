@@ -60,7 +60,18 @@ class Scores:
 
     @cached_property
     def eer_threshold(self) -> float:
-        """The score at which the two rates are closest. Of two such, the higher, as in bob.measure."""
+        """Where the two rates are closest: halfway between two neighbouring scores, as in bob.measure."""
+        score = self._lowest_accepted_at_eer()
+        below = [
+            kind[place - 1] for kind in (self.genuine, self.impostor) if (place := kind.searchsorted(score))
+        ]
+        if not below:
+            return score
+        # Between two floats that touch, the middle may round down to the one that must be refused.
+        return float(max((max(below) + score) / 2, np.nextafter(max(below), np.inf)))
+
+    def _lowest_accepted_at_eer(self) -> float:
+        """Of two scores that are equally good, it is the higher."""
 
         def gap(threshold: float) -> int:
             """FNMR − FMR, in whole numbers so that a tie is exact. It never falls as the threshold rises."""

@@ -58,7 +58,7 @@ def plan_for(survey: Survey, options: Options) -> Plan:
     else:
         references, probes = _first_and_later(survey, protocol)
         space = PairSpace.of_sides(survey, references, probes)
-    genuine = genuine_pairs(survey, space, protocol)
+    genuine = seeded_choice(_genuine_pairs(survey, space, protocol), options.genuine, options.seed)
     if protocol == Protocol.FVC:
         firsts = space.probe_fingers.searchsorted(np.arange(len(survey.fingers)))
         check_pair_count(len(firsts) * (len(firsts) - 1) // 2)
@@ -66,7 +66,9 @@ def plan_for(survey: Survey, options: Options) -> Plan:
         same_person, searches = impostor[np.equal(*space.owners(impostor))], 0
     else:
         impostor = space.impostors(options.impostors, options.seed)
-        same_person = seeded_choice(space.same_person(), options.impostors, options.seed)
+        same_person = seeded_choice(
+            space.same_person(), 0 if options.is_brief else options.impostors, options.seed
+        )
         searches = _search_count(space, options)
     return Plan(
         survey,
@@ -93,8 +95,7 @@ def assign_roles(survey: Survey, protocol: str) -> list[Roles]:
         # As in a vault, a template comes from one sensor, and learns from no other.
         entries = tuple(entry for entry in finger.entries if entry.sensor == finger.entries[0].sensor)
         elsewhere = tuple(entry for entry in finger.entries if entry.sensor != entries[0].sensor)
-        first_visit = sum(entry.visit == entries[0].visit for entry in entries)
-        split = first_visit if has_visits else max(1, len(entries) // 2)
+        split = _first_visit(entries, has_visits)
         tested = split + ((len(entries) - split) // 2 if protocol == Protocol.IMPROVEMENT else 0)
         result.append(
             Roles(finger.name, entries[:split], entries[split:tested], entries[tested:] + elsewhere)
@@ -102,11 +103,11 @@ def assign_roles(survey: Survey, protocol: str) -> list[Roles]:
     return result
 
 
-def genuine_pairs(survey: Survey, space: PairSpace, protocol: str = Protocol.PAIRS) -> Array:
+def _genuine_pairs(survey: Survey, space: PairSpace, protocol: str) -> Array:
     """The keys of all genuine pairs. It raises `DataSetError` if there is none."""
     genuine = space.genuine()
     if not len(genuine):
-        needs_visits = protocol == Protocol.ACROSS_VISITS or (protocol in ENROLLING and survey.visits > 1)
+        needs_visits = protocol in (Protocol.ACROSS_VISITS, *ENROLLING) and survey.visits > 1
         needed = "images from two visits" if needs_visits else "two images"
         raise DataSetError(f"No finger in {survey.folder} has {needed}, so there is no genuine pair.")
     return genuine
@@ -117,13 +118,27 @@ def _first_and_later(survey: Survey, protocol: str) -> tuple[list[SampleSet], li
         roles = assign_roles(survey, protocol)
         templates = [SampleSet(each.name, each.name, each.enrolment, each.learning) for each in roles]
         return templates, [SampleSet.of_image(image, each.name) for each in roles for image in each.probes]
-    first_visit = {finger.name: finger.entries[0].visit for finger in survey.fingers}
-    images = image_sets(survey)
-    references = [each for each in images if each.images[0].visit == first_visit[each.finger]]
-    return references, [each for each in images if each.images[0].visit != first_visit[each.finger]]
+    references: list[SampleSet] = []
+    probes: list[SampleSet] = []
+    has_visits = survey.visits > 1
+    for finger in survey.fingers:
+        sides = [SampleSet.of_image(image, finger.name) for image in finger.entries]
+        split = _first_visit(finger.entries, has_visits)
+        references += sides[:split]
+        probes += sides[split:]
+    return references, probes
+
+
+def _first_visit(entries: Sequence[ImageFile], has_visits: bool) -> int:
+    """Counts a finger's images of its first visit. In a set of one visit, that is the first half."""
+    return (
+        sum(entry.visit == entries[0].visit for entry in entries) if has_visits else max(1, len(entries) // 2)
+    )
 
 
 def _search_count(space: PairSpace, options: Options) -> int:
+    if options.is_brief:
+        return 0
     if options.searches is not None:
         return options.searches
     return EVERY if options.impostors >= space.impostor_count else options.impostors // len(space.people)

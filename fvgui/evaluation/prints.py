@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
-from fvgui.capture.images import ImageFileError
-from fvgui.datasets.survey import FingerImages, ImageFile, Survey
-from fvgui.domain.sample import Hint, Sample, Unusable
-from fvgui.evaluation.workers import WorkerContext, Workers
-from fvgui.people.compare import compare
+import numpy as np
+
+from fvgui.datasets.lists import SampleSet
+from fvgui.datasets.survey import Survey
+from fvgui.evaluation.pairs import PairSpace, PairTable
+from fvgui.evaluation.plan import image_sets
+from fvgui.evaluation.reading import ComparisonSet, read_images
+from fvgui.evaluation.scoring import Comparer
+from fvgui.evaluation.workers import Workers
+
+_STAGE = "Trying the attacks"
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,14 @@ class PrintCounts:
     accepted_pairs: int
     accepted: tuple[str, ...]
     """The attacks that pass against at least one."""
+    table: PairTable | None = None
+    """Its probes are the attacks. None in a run that 0.3.0 saved."""
+
+    @classmethod
+    def of(cls, table: PairTable, threshold: float) -> "PrintCounts":
+        is_accepted = (table.scores >= threshold) & ~table.outcomes["retry"].astype(bool)
+        accepted = tuple(table.probes[place].name for place in np.unique(table.sides[1, is_accepted]))
+        return cls(len(table.probes), len(is_accepted), int(is_accepted.sum()), accepted, table)
 
     @property
     def iapmr(self) -> float:
@@ -25,32 +39,20 @@ class PrintCounts:
         return self.accepted_pairs / self.pairs
 
 
-def count_prints(workers: Workers, survey: Survey) -> PrintCounts | None:
+def score_attacks(workers: Workers, survey: Survey, method: int) -> PairTable | None:
     """Compares each attack with the live images of its finger. None for a set with no attacks."""
-    jobs = [(finger, len(finger.attacks)) for finger in survey.fingers if finger.attacks]
-    if not jobs:
+    attacks = [
+        SampleSet.of_image(image, finger.name) for finger in survey.fingers for image in finger.attacks
+    ]
+    if not attacks:
         return None
-    parts = workers.run("Trying the attacks", sum(size for _, size in jobs), _accepts, jobs)
-    accepts = {name: row for part in parts for name, row in part.items()}
-    return PrintCounts(
-        attacks=len(accepts),
-        pairs=sum(map(len, accepts.values())),
-        accepted_pairs=sum(map(sum, accepts.values())),
-        accepted=tuple(name for name, row in accepts.items() if any(row)),
+    attacked = {attack.finger for attack in attacks}
+    live = [side for side in image_sets(survey) if side.finger in attacked]
+    references, probes = (
+        read_images(workers, [side.images[0] for side in sides], method, _STAGE).probes
+        for sides in (live, attacks)
     )
-
-
-def _accepts(context: WorkerContext, finger: FingerImages) -> dict[str, list[bool]]:
-    def extracted(file: ImageFile) -> Sample | Unusable:
-        context.check()
-        try:
-            return context.engine.extract(file.read())
-        except ImageFileError as error:
-            return Unusable(Hint.NO_FINGER, str(error))
-
-    references = list(map(extracted, finger.entries))
-    probes = {attack.name: extracted(attack) for attack in finger.attacks}
-    return {
-        name: [compare(context.engine, reference, probe).accepted for reference in references]
-        for name, probe in probes.items()
-    }
+    space = PairSpace.of_sides(survey, live, attacks)
+    keys = space.genuine()
+    outcomes = Comparer(workers, space, ComparisonSet(references, probes), method).outcomes(keys, _STAGE)
+    return PairTable(live, attacks, np.array(space.sides(keys), np.int32), outcomes, np.ones(len(keys), bool))

@@ -13,8 +13,8 @@ from fvgui.domain.image import Image, digest_of
 from fvgui.domain.sample import Hint, Sample, Unusable
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import FoundFinger
-from fvgui.evaluation.options import SHIPPED
-from fvgui.evaluation.workers import WorkerContext, Workers
+from fvgui.evaluation.methods import ShippedMethod
+from fvgui.evaluation.workers import AS_SHIPPED, WorkerContext, Workers
 from fvgui.vault.errors import VaultError
 
 READING = "Reading images"
@@ -86,7 +86,7 @@ class ComparisonSet:
 
 _Read = tuple[list[Any], Intake]
 """One image's features, if it has any, and how it fared."""
-_kept: WeakKeyDictionary[Workers, dict[str, dict[ImageFile, _Read]]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Workers, dict[ImageFile, _Read]] = WeakKeyDictionary()
 
 
 def load(entry: ImageFile) -> Image | Unusable:
@@ -107,19 +107,17 @@ def extract(context: WorkerContext, image: Image | Unusable, glass: Glass | None
 def read_images(
     workers: Workers,
     entries: Sequence[ImageFile],
-    method: str = SHIPPED,
+    method: int = AS_SHIPPED,
     stage: str = READING,
-    keep: bool = False,
 ) -> ComparisonSet:
     """Extracts one method's features from each image, to serve as a reference and as a probe.
 
-    With `keep`, a later call with the same workers does not read these images again.
+    The shipped method's are the same under any settings, so the same workers read each image once for it.
     """
-    known = _kept.setdefault(workers, {}).setdefault(method, {})
-    new = [entry for entry in entries if entry not in known]
+    read = _kept.setdefault(workers, {}) if isinstance(workers.methods[method], ShippedMethod) else {}
+    new = [entry for entry in entries if entry not in read]
     batches = (new[i : i + _IMAGES_PER_JOB] for i in range(0, len(new), _IMAGES_PER_JOB))
     parts = workers.run(stage, len(new), _read, (((batch, method), len(batch)) for batch in batches))
-    read = known if keep else known.copy()
     read |= zip(new, chain.from_iterable(parts), strict=True)
     features, intake = [read[entry][0] for entry in entries], Intake()
     for entry in entries:
@@ -127,7 +125,7 @@ def read_images(
     return ComparisonSet(features, features, intake)
 
 
-def _read(context: WorkerContext, job: tuple[Sequence[ImageFile], str]) -> list[_Read]:
+def _read(context: WorkerContext, job: tuple[Sequence[ImageFile], int]) -> list[_Read]:
     entries, method, found = job[0], context.methods[job[1]], []
     for entry in entries:
         context.check()

@@ -7,7 +7,7 @@ from fvgui.domain.image import Array
 from fvgui.domain.sample import Features, Pattern
 from fvgui.evaluation.breakdown import Breakdown
 from fvgui.evaluation.metrics import Scores, rate_bound
-from fvgui.evaluation.options import Options
+from fvgui.evaluation.options import WITH_LOCAL_SCORES, Options, Variant
 from fvgui.evaluation.pairs import PairTable
 from fvgui.evaluation.prints import PrintCounts
 from fvgui.evaluation.reading import Intake
@@ -26,16 +26,27 @@ class Result:
     """All pairs, or a seeded sample where they are many."""
     eer_interval: Interval | None
     threshold: float | None = None
-    """Only the shipped method has a calibrated one."""
+    """Only the shipped method has a calibrated one, and only under the product's matching settings."""
     unscored: int = 0
     """Rows of a score file that have no score."""
     table: PairTable | None = None
     """None where the pairs have no names."""
+    prints: PrintCounts | None = None
+    """For a set that has attacks."""
 
     @property
     def owners(self) -> frozenset[str]:
         """The ids of a vault's people whom it names. A file that names them must pass `Copies`."""
         return frozenset()
+
+    @property
+    def attacks(self) -> PairTable | None:
+        return self.prints.table if self.prints else None
+
+    @property
+    def inspected_as(self) -> Variant:
+        """The method that Inspect shows its pairs with."""
+        return Variant()
 
     @property
     def usual_threshold(self) -> float:
@@ -89,8 +100,11 @@ class Evaluation(Result):
     development: "Evaluation | None" = None
     """The result on a protocol's `dev`, where this one is on its `eval`."""
     warning: str = ""
-    prints: PrintCounts | None = None
-    """For the shipped method, on a set that has attacks."""
+    settings: dict[str, str | int | float] = field(default_factory=dict)
+    """All that its method has, the defaults too."""
+    trained_fingers: int = 0
+    variant: Variant | None = field(default=None, compare=False)
+    """Its method as it was run, if that gives local scores. It is never saved."""
     templates: dict[int, Features] = field(default_factory=dict, compare=False)
     """The shipped method's, by their place among the references. They are never saved."""
 
@@ -105,13 +119,15 @@ class Evaluation(Result):
         return super().usual_threshold
 
     @property
+    def inspected_as(self) -> Variant:
+        """A saved run has no training, and its class is never run."""
+        is_known = self.options.features in WITH_LOCAL_SCORES and not self.trained_fingers
+        return self.variant or (self.options.variant if is_known else Variant())
+
+    @property
     def hter(self) -> float | None:
         """The half total error rate, at the threshold of the EER on `dev`."""
         return self.scores.hter(self.development.scores.eer_threshold) if self.development else None
-
-    @property
-    def eer_before(self) -> float | None:
-        return self.before.eer() if self.before else None
 
     @property
     def best_impostor(self) -> float:

@@ -4,7 +4,9 @@ import math
 import re
 from array import array
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,13 +19,15 @@ from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.image import Array
 from fvgui.domain.verdict import Decision
 from fvgui.evaluation.failures import CAUSES, Failures
+from fvgui.evaluation.labelled_scores import NO_FINGER, as_bobs, headed_columns, headless_columns, is_number
 from fvgui.evaluation.metrics import Scores
 from fvgui.evaluation.pairs import PairTable, seeded_choice
+from fvgui.evaluation.prints import PrintCounts
 from fvgui.evaluation.resampling import PAIRS_RESAMPLED, OwnedPairs, OwnedScores, eer_interval
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.files import check_output, file_errors, write_csv
 from fvgui.people.policy.scoring import cause_of
-from fvgui.tables import Rows, TableError, heading_key, open_table, text_lines
+from fvgui.tables import NoHeadings, Rows, TableError, heading_key, read_table, text_lines
 
 MAX_SCORES, MAX_FINGERS = 100_000_000, 1_000_000
 MAX_NAMED = 2_500_000
@@ -41,6 +45,8 @@ COLUMNS = (
     *("probe_template_id", "probe_subject_id", "bio_ref_template_id", "bio_ref_subject_id"),
     *("score", "decision", "quality", "roll", "overlap", "cause", "turned"),
 )
+ATTACK = "probe_attack_type"
+"""bob's column for the kind of attack. It is empty for a live probe."""
 _ROWS_AT_ONCE = 50_000
 
 
@@ -67,12 +73,12 @@ class _Kind:
 class _Names:
     """Notes which reference and which probe each scored row has, while the rows are few enough."""
 
-    def __init__(self, headings: list[str]) -> None:
+    def __init__(self, headings: list[str], *, needs_images: bool = True) -> None:
         self._columns = [
             next((headings.index(f"{side}_{end}") for end in _NAMING if f"{side}_{end}" in headings), None)
             for side in ("bio_ref", "probe")
         ]
-        self.is_on = self._columns[1] is not None
+        self.is_on = self._columns[1] is not None or not needs_images
         self._numbers: tuple[dict[tuple[str, str], int], ...] = {}, {}
         self._sides, self._scores = array("i"), array("d")
 
@@ -85,7 +91,7 @@ class _Names:
             self.is_on, self._numbers, self._sides, self._scores = False, (), array("i"), array("d")
 
     def table(self) -> PairTable | None:
-        if not self.is_on:
+        if not (self.is_on and self._scores):
             return None
         references, probes = ([SampleSet(*each) for each in numbers] for numbers in self._numbers)
         sides, scores = np.array(self._sides, np.int32).reshape(-1, 2).T, np.frombuffer(self._scores)
@@ -126,7 +132,8 @@ def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Resul
     genuine, impostor, count, unscored = _Kind(seed), _Kind(seed), 0, 0
     with _open_scores(path) as (headings, rows):
         names = _Names(headings)
-        pairs = _pairs(path, headings, rows, fingers, names)
+        attacks = _Names(headings, needs_images=False)
+        pairs = _pairs(path, headings, rows, fingers, names, attacks)
         while len(part := np.array(list(islice(pairs, _ROWS_AT_ONCE)))):
             progress.check()
             count += len(part)
@@ -136,12 +143,14 @@ def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Resul
             unscored += int((~has_score).sum())
             genuine.add(part[has_score & is_genuine])
             impostor.add(part[has_score & ~is_genuine])
-    for kind, lack in (
-        (genuine, "genuine pair: its two subject ids are never"),
-        (impostor, "impostor pair: its two subject ids are always"),
-    ):
+    for kind, name in ((genuine, "genuine"), (impostor, "impostor")):
         if not kind.scores:
-            raise TableError(f"{path} has no scored {lack} equal." if count else f"{path} has no scores.")
+            lack = f"scored {name} pair. A pair is genuine by its label, or where its subject ids are equal"
+            raise TableError(f"{path} has no {lack if count else 'scores'}.")
+    if NO_FINGER in fingers:
+        bare = result_of_scores(np.frombuffer(genuine.scores), np.frombuffer(impostor.scores), seed)
+        return replace(bare, name=path.name, unscored=unscored)
+    attack_table = attacks.table()
     owned = OwnedPairs(genuine.owned, impostor.owned, list(fingers), [None] * len(fingers))
     scores = Scores(np.frombuffer(genuine.scores), np.frombuffer(impostor.scores))
     return Result(
@@ -151,32 +160,64 @@ def read_scores(path: Path, seed: int = 0, progress: Progress = SILENT) -> Resul
         eer_interval=eer_interval(scores, owned, seed),
         unscored=unscored,
         table=names.table(),
+        prints=PrintCounts.of(attack_table, scores.eer_threshold) if attack_table else None,
     )
 
 
 @contextmanager
 def _open_scores(path: Path) -> Iterator[tuple[list[str], Rows]]:
-    with file_errors("read", path), ExitStack() as stack:
+    """Yields the headings and the rows of any kind of score file, as bob would have them."""
+    with file_errors("read", path):
         try:
-            headings, rows = stack.enter_context(open_table(path, _NEEDED))
-        except TableError as error:
-            lines = enumerate(stack.enter_context(text_lines(path)), 1)
-            rows = ((number, cells) for number, line in lines if (cells := line.split()) and line[0] != "#")
-            first = next(rows, (0, []))
-            if len(first[1]) not in _HEADLESS or not re.fullmatch(r"[-+\d.,e]+|nan", first[1][-1].lower()):
-                raise TableError(f"{error} bob's files of four or five columns need no headings.") from None
-            headings, rows = _HEADLESS[len(first[1])], chain([first], rows)
-        yield [heading_key(heading) for heading in headings], rows
+            with read_table(path, _heading_fit) as table:
+                headings, all_rows = table.headings, partial(_rows_under_headings, path)
+        except NoHeadings:
+            headings, all_rows = [], partial(_plain_rows, path, 0)
+        _, first = next(all_rows(), (0, []))
+        if not headings and headed_columns(first):
+            headings, all_rows = first, partial(_plain_rows, path, 1)
+        keys = [heading_key(heading) for heading in headings]
+        if set(_NEEDED) <= set(keys):
+            rows = all_rows()
+        elif labelled := headed_columns(headings) if headings else headless_columns(first, all_rows):
+            keys, rows = as_bobs(path, labelled, all_rows, MAX_FINGERS)
+        elif len(first) in _HEADLESS and is_number(first[-1]):
+            keys, rows = _HEADLESS[len(first)], all_rows()
+        else:
+            raise TableError(
+                f"{path} needs a row of headings with {', '.join(_NEEDED)}, or with label and score. "
+                "Rows that end in a label and a score need none, nor do bob's files of four or five columns."
+            )
+        yield keys, rows
+
+
+def _heading_fit(keys: list[str]) -> int:
+    return 2 if set(_NEEDED) <= set(keys) else int(headed_columns(keys) is not None)
+
+
+def _rows_under_headings(path: Path) -> Rows:
+    with read_table(path, _heading_fit) as table:
+        yield from table.rows
+
+
+def _plain_rows(path: Path, skipped: int) -> Rows:
+    """Rows whose cells stand between spaces. Only a line with no space is cut at its commas."""
+    with text_lines(path) as lines:
+        filled = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#")
+        for number, line in islice(filled, skipped, None):
+            cells = [cell.rstrip(",;") for cell in line.split()]
+            yield number, cells if len(cells) > 1 else line.split(";" if ";" in line else ",")
 
 
 def _pairs(
-    path: Path, headings: list[str], rows: Rows, fingers: dict[str, int], names: _Names
+    path: Path, headings: list[str], rows: Rows, fingers: dict[str, int], names: _Names, attacks: _Names
 ) -> Iterator[tuple[float, int, int]]:
     if repeated := [name for name in _NEEDED if headings.count(name) > 1]:
         raise TableError(f"{path} has two columns named {repeated[0]}.")
     first, second, third = places = [headings.index(name) for name in _NEEDED]
     width = max(place for place, heading in enumerate(headings) if heading) + 1
     has_point, has_comma, has_decimal_comma, last = False, False, False, max(places)
+    attack = headings.index(ATTACK) if ATTACK in headings else None
     for line, cells in rows:
         if len(cells) <= last or (len(cells) > width and "".join(cells[width:]).strip()):
             raise TableError(f"Line {line:,} of {path} has {len(cells)} cells under {width} headings.")
@@ -193,9 +234,12 @@ def _pairs(
         has_point |= "." in text
         if "," in text:
             has_comma, has_decimal_comma = True, has_decimal_comma or not _GROUPED.fullmatch(text)
-        if names.is_on and not math.isnan(score):
-            names.add(cells, (reference, probe), score)
-        yield score, fingers.setdefault(reference, len(fingers)), fingers.setdefault(probe, len(fingers))
+        is_attack = attack is not None and attack < len(cells) and cells[attack].strip() not in ("", "None")
+        notes = attacks if is_attack else names
+        if notes.is_on and not math.isnan(score):
+            notes.add(cells, (reference, probe), score)
+        if not is_attack:
+            yield score, fingers.setdefault(reference, len(fingers)), fingers.setdefault(probe, len(fingers))
     if has_comma and (has_point or not has_decimal_comma):
         raise TableError(
             f"The commas in the scores of {path} may mark decimals or thousands. Save plain numbers."
@@ -210,7 +254,11 @@ def write_scores(result: Result, path: Path, progress: Progress = SILENT) -> lis
     """Writes a row for each pair, and lists the files. A protocol's `dev` goes to a second one."""
     if not isinstance(result, Evaluation):
         raise TableError(f"{result.name} is a score file already.")
-    write_csv(path, COLUMNS, _rows(result, progress))
+    if attacks := result.attacks:
+        live = ((*row, None) for row in _rows(result, progress))
+        write_csv(path, (*COLUMNS, ATTACK), chain(live, _attack_rows(attacks, result.threshold)))
+    else:
+        write_csv(path, COLUMNS, _rows(result, progress))
     if not result.development:
         return [path]
     return [path, *write_scores(result.development, path.with_stem(f"{path.stem}-dev"), progress)]
@@ -225,12 +273,27 @@ def _rows(evaluation: Evaluation, progress: Progress) -> Iterator[tuple[object, 
         rows = counted[start : start + _ROWS_AT_ONCE]
         columns = *table.sides[:, rows], table.outcomes[rows], qualities[rows], failures.causes[rows]
         for first, second, outcome, quality, cause in zip(*(each.tolist() for each in columns), strict=True):
-            reference, probe = table.references[first], table.probes[second]
-            score, retry, roll, overlap, is_turned = outcome
-            decision = _decision(score, bool(retry), evaluation.threshold)
-            alignment = (None, None) if math.isnan(roll) else (round(roll, 1), round(overlap, 2))
-            names = probe.name, probe.finger, reference.name, reference.finger
-            yield *names, score, decision, quality, *alignment, CAUSES[cause], int(is_turned)
+            sides = table.references[first], table.probes[second]
+            yield _row(*sides, outcome, evaluation.threshold, quality, CAUSES[cause])
+
+
+def _attack_rows(table: PairTable, threshold: float | None) -> Iterator[tuple[object, ...]]:
+    for (first, second), outcome in zip(table.sides.T.tolist(), table.outcomes.tolist(), strict=True):
+        yield *_row(table.references[first], table.probes[second], outcome, threshold), "print"
+
+
+def _row(
+    reference: SampleSet,
+    probe: SampleSet,
+    outcome: tuple[float, int, float, float, bool],
+    threshold: float | None,
+    quality: float | None = None,
+    cause: str | None = None,
+) -> tuple[object, ...]:
+    score, retry, roll, overlap, is_turned = outcome
+    alignment = (None, None) if math.isnan(roll) else (round(roll, 1), round(overlap, 2))
+    names = probe.name, probe.finger, reference.name, reference.finger
+    return *names, score, _decision(score, bool(retry), threshold), quality, *alignment, cause, int(is_turned)
 
 
 def _decision(score: float, is_retry: bool, threshold: float | None) -> Decision | None:

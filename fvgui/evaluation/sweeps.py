@@ -1,77 +1,71 @@
-"""The settings that a study tries. They follow the experiments of the patch paper."""
+"""The settings that a study tries, with what the patch paper found for each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from fvgui.domain.match import Fusion, MatchSettings, Registration
-
-DEFAULT_PATCH_FAR = 0.01
-_USUAL = MatchSettings()
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One choice of matching settings."""
-
-    settings: MatchSettings = _USUAL
-    patch_far: float = DEFAULT_PATCH_FAR
+from fvgui.baselines.settings import Settings
+from fvgui.domain.match import Fusion, Registration
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The trials that vary one setting."""
+    """The values to try for one setting."""
 
     name: str
     title: str
     axis: str
-    trials: Mapping[str, Trial]
-    """By the label of their value."""
+    finding: str
+    """The paper's."""
+    values: Mapping[str, Settings]
+    """By their label."""
 
 
-def _trial(**changes: Any) -> Trial:
-    return Trial(replace(_USUAL, **changes))
+def _patches(*sizes: tuple[int, int]) -> dict[str, Settings]:
+    return {f"{height}×{width}": Settings(patch=(height, width), overlap=0.5) for height, width in sizes}
 
 
-def _patches(*sizes: tuple[int, int]) -> dict[str, Trial]:
-    return {f"{height}×{width}": _trial(patch_height=height, patch_width=width) for height, width in sizes}
-
-
-def _global_range(share: float) -> tuple[str, Trial]:
-    roll, slide = round(share * _USUAL.roll_range), round(share * _USUAL.slide_range)
-    return f"{roll}×{slide}", _trial(roll_range=roll, slide_range=slide)
-
-
-def _local_range(cells: int) -> Trial:
-    return _trial(local_range=cells) if cells else _trial(registration=Registration.GLOBAL)
+def _local(cells: int) -> Settings:
+    if not cells:
+        return Settings(registration=Registration.GLOBAL)
+    return Settings(registration=Registration.LOCAL, local_range=cells)
 
 
 SWEEPS = (
     Sweep(
         "size",
         "Patch size",
-        "Height × width in cells",
-        _patches((4, 8), (6, 12), (8, 16), (12, 24), (16, 32)),
+        "Height × width in cells, overlapping by half",
+        "Large beats small.",
+        _patches((6, 12), (8, 16), (12, 24), (20, 40)),
     ),
     Sweep(
         "shape",
         "Patch shape",
         "Height × width in cells, at about the same area",
-        _patches((16, 8), (11, 11), (8, 16), (6, 22), (4, 32)),
+        "Long beats square, because veins run lengthwise.",
+        _patches((24, 12), (17, 17), (12, 24), (8, 36)),
     ),
     Sweep(
         "overlap",
-        "Patch overlap",
+        "Overlap of 8×16 patches",
         "Share that neighbours have in common",
-        {f"{share:.0%}": _trial(overlap=share) for share in (0.0, 0.25, 0.5, 0.75)},
+        "Moderate overlap helps.",
+        {f"{share:.0%}": Settings(patch=(8, 16), overlap=share) for share in (0.0, 0.25, 0.5, 0.75)},
     ),
-    Sweep("fusion", "Fusion rule", "Rule", {rule.value: _trial(fusion=rule) for rule in Fusion}),
+    Sweep(
+        "fusion",
+        "Fusion rule",
+        "Rule",
+        "Vote beats mean, with EERs of 6.6% and 7.15% on SDUMLA-HMT. Fixed-FAR does worse than vote.",
+        {rule.value: Settings(fusion=rule) for rule in Fusion},
+    ),
     Sweep(
         "fixed-far",
         "Fixed-FAR value",
         "Share of impostor patches that vote",
+        "0.7% to 1% is best.",
         {
-            f"{100 * far:g}%": replace(_trial(fusion=Fusion.FIXED_FAR), patch_far=far)
+            f"{100 * far:g}%": Settings(fusion=Fusion.FIXED_FAR, patch_far=far)
             for far in (0.001, 0.003, 0.007, 0.01, 0.03, 0.1)
         },
     ),
@@ -79,18 +73,24 @@ SWEEPS = (
         "registration",
         "Registration",
         "Last step",
-        {level.value: _trial(registration=level) for level in Registration},
+        "Global shifts help. Local ones raise impostor scores as much as genuine ones.",
+        {level.value: Settings(registration=level) for level in Registration},
     ),
     Sweep(
         "global-range",
         "Global registration range",
         "Around × along the finger, in cells either way",
-        dict(map(_global_range, (0.25, 0.5, 0.75, 1.0, 1.25))),
+        "A wide range is best for the EER on SDUMLA-HMT, and hurts at a low FMR.",
+        {
+            f"{a}×{b}": Settings(global_range=(a, b))
+            for a, b in ((2, 2), (6, 6), (12, 12), (20, 18), (24, 22))
+        },
     ),
     Sweep(
         "local-range",
         "Local registration range",
         "Cells that a patch may move",
-        {str(cells): _local_range(cells) for cells in range(5)},
+        "Local shifts raise impostor scores as much as genuine ones.",
+        {str(cells): _local(cells) for cells in range(5)},
     ),
 )

@@ -7,26 +7,27 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.synchronize import Event
 from typing import Any, Self, TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
 
-from fvgui.baselines.method import Method
 from fvgui.datasets.progress import SILENT, Progress
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine, EngineRecipe
-from fvgui.evaluation.methods import load_method
-from fvgui.evaluation.options import SHIPPED, MethodChoice, method_name
+from fvgui.evaluation.methods import Methods
+from fvgui.evaluation.options import Variant
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+AS_SHIPPED = 0
+"""The product's own method, among the workers' `methods`. The variants that they were given follow it."""
 MAX_DEFAULT_PROCESSES = 4
 """Each takes over 100 MB, so more are used only on request."""
 _IMAGES_WORTH_A_PROCESS = 50
@@ -38,10 +39,11 @@ class WorkerContext:
     """What a task works with, in whichever process it runs."""
 
     engine: Engine
-    methods: Mapping[str, Method]
-    """By name. The shipped one is always among them."""
+    methods: Methods
     check: Callable[[], None]
     """Raises `Cancelled` once the job should stop."""
+    kept: dict[Any, Any] = field(default_factory=dict)
+    """What one task leaves for the next in this process."""
 
 
 def default_processes(images: int) -> int:
@@ -53,27 +55,33 @@ class Workers:
     """Runs tasks in worker processes or, if there is to be only one, on the calling thread."""
 
     def __init__(
-        self, engine: Engine, processes: int = 1, progress: Progress = SILENT, *methods: MethodChoice
+        self,
+        engine: Engine,
+        processes: int = 1,
+        progress: Progress = SILENT,
+        variants: Sequence[Variant] = (),
     ) -> None:
         self.engine = engine
         self.progress = progress
-        self.methods = _loaded(methods, engine)
-        self._processes = processes
-        self._pool = None
-        if processes > 1 and all(map(_can_travel, methods)):
-            # A fork would inherit the locks of the window's and the runtime's threads.
-            context = multiprocessing.get_context("spawn")
-            self._stop = context.Event()
-            setup = (engine.recipe(), methods, self._stop)
-            self._pool = ProcessPoolExecutor(processes, context, _start_process, setup)
+        self._variants = [Variant(), *variants]
+        self._fitted: dict[int, bytes] = {}
+        self.methods = Methods(engine, self._variants, {})
+        self._processes = processes if all(_pickled(each.features) for each in variants) else 1
+        self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._stop.set()
-            self._pool.shutdown(cancel_futures=True)
+        self._end_pool()
+
+    def share_training(self, key: int) -> None:
+        """Gives the other processes what a method has learned. If that cannot travel, they are not used."""
+        self._end_pool()
+        if self._processes > 1 and (state := _pickled(self.methods[key].state)):
+            self._fitted = {key: state}
+        else:
+            self._processes = 1
 
     def run(
         self,
@@ -94,6 +102,7 @@ class Workers:
                 self.progress.report(stage, done, total)
                 yield result
         except BrokenProcessPool:
+            self._end_pool()
             raise FvguiError("A worker process ended early. The machine may be short of memory.") from None
 
     def _results(
@@ -102,14 +111,29 @@ class Workers:
         running: deque[tuple[Future[Result], int]] = deque()
         for job, size in jobs:
             self.progress.check()
-            if self._pool is None:
+            if self._processes == 1:
                 yield task(WorkerContext(self.engine, self.methods, self.progress.check), job), size
                 continue
-            running.append((self._pool.submit(_run_task, task, job), size))
+            running.append((self._started_pool().submit(_run_task, task, job), size))
             if len(running) > 2 * self._processes:
                 yield self._await(*running.popleft())
         while running:
             yield self._await(*running.popleft())
+
+    def _started_pool(self) -> ProcessPoolExecutor:
+        if self._pool is None:
+            # A fork would inherit the locks of the window's and the runtime's threads.
+            context = multiprocessing.get_context("spawn")
+            self._stop = context.Event()
+            setup = (self.engine.recipe(), self._variants, self._fitted, self._stop)
+            self._pool = ProcessPoolExecutor(self._processes, context, _start_process, setup)
+        return self._pool
+
+    def _end_pool(self) -> None:
+        if self._pool:
+            self._stop.set()
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
 
     def _await(self, future: Future[Result], size: int) -> tuple[Result, int]:
         while not wait([future], _POLL_SECONDS).done:
@@ -117,26 +141,22 @@ class Workers:
         return future.result(), size
 
 
-def _loaded(choices: Iterable[MethodChoice], engine: Engine) -> dict[str, Method]:
-    named = {method_name(choice): choice for choice in (SHIPPED, *choices)}
-    return {name: load_method(choice, engine) for name, choice in named.items()}
-
-
-def _can_travel(choice: MethodChoice) -> bool:
-    """To another process. A class that was defined in a notebook cannot, nor an object with an open model."""
-    if getattr(choice, "__module__", "") == "__main__" and not hasattr(sys.modules["__main__"], "__file__"):
-        return False
+def _pickled(value: object) -> bytes | None:
+    """For another process. None for a class of a notebook, and for an object with an open model."""
+    if getattr(value, "__module__", "") == "__main__" and not hasattr(sys.modules["__main__"], "__file__"):
+        return None
     try:
-        pickle.dumps(choice)
+        return pickle.dumps(value)
     except Exception:  # Pickling fails in many ways.
-        return False
-    return True
+        return None
 
 
 _context: WorkerContext | FvguiError
 
 
-def _start_process(recipe: EngineRecipe, methods: Iterable[MethodChoice], stop: Event) -> None:
+def _start_process(
+    recipe: EngineRecipe, variants: Sequence[Variant], fitted: Mapping[int, bytes], stop: Event
+) -> None:
     global _context
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -146,7 +166,8 @@ def _start_process(recipe: EngineRecipe, methods: Iterable[MethodChoice], stop: 
     cv2.setNumThreads(1)
     try:
         engine = recipe.build(threads=1)
-        _context = WorkerContext(engine, _loaded(methods, engine), Progress(is_cancelled=stop.is_set).check)
+        methods = Methods(engine, variants, fitted)
+        _context = WorkerContext(engine, methods, Progress(is_cancelled=stop.is_set).check)
     except FvguiError as error:
         _context = error
 

@@ -19,6 +19,8 @@ import cv2
 import numpy as np
 import torch
 
+from fvgui.baselines import patch_cnn
+from fvgui.baselines.patch_pairs import PatchCutter
 from fvgui.engine import prints, pulse
 from fvgui.engine.describing.features import INPUT, PRESENCE, PRESENCE_OUTPUTS, load_vein_network
 from fvgui.engine.finding.finder import LOCATOR, LOCATOR_OUTPUTS, TRACER, TRACER_OUTPUTS, Finder
@@ -33,6 +35,12 @@ from fvgui.training.fit import BATCH, Checkpoint, classifier_losses, fit, pair_l
 from fvgui.training.network import Classifier, Model
 from fvgui.training.onnx_file import save_model, save_network
 from fvgui.training.pairs import replayed, synthetic_batches
+from fvgui.training.patch_cnn import (
+    PatchNetwork,
+    patch_losses,
+    procedural_examples,
+    save_patch_network,
+)
 from fvgui.training.presence import presence_examples
 from fvgui.training.prints import PrintNetwork, print_losses
 from fvgui.training.pulse import Panel, PulseNetwork, pulse_losses
@@ -149,6 +157,17 @@ def _prints(run: Run) -> None:
     save_network(network, run.beside(prints.MODEL), prints.INPUT, prints.OUTPUTS)
 
 
+def _patch_cnn(run: Run) -> None:
+    network, cutter = PatchNetwork(), PatchCutter(patch_cnn.SETTINGS)
+    examples = procedural_examples(cutter, run.seed, groups=max(4, run.steps(2500)))
+
+    def losses(seed: int) -> Iterator[torch.Tensor]:
+        return patch_losses(network, cutter, examples, np.random.default_rng([seed, 7]))
+
+    run.train("patch-cnn", network, losses, 14_000)
+    save_patch_network(network, cutter, examples, run.beside(patch_cnn.MODEL))
+
+
 STAGES = {
     "veins": _veins,
     "checker": _checker,
@@ -157,6 +176,7 @@ STAGES = {
     "presence": _presence,
     "pulse": _pulse,
     "prints": _prints,
+    "patch-cnn": _patch_cnn,
 }
 """In order: a stage may run the networks that those before it wrote."""
 

@@ -3,7 +3,6 @@ import pytest
 
 from fvgui.baselines.correlation import Correlator
 from fvgui.baselines.miura import EXTRACTORS, MiuraMatcher, VeinImage
-from fvgui.baselines.vein_maps import VeinMaps
 from fvgui.domain.sample import STRIP_SHAPE
 from fvgui.domain.template import TemplateKind
 from fvgui.evaluation.methods import load_method
@@ -52,7 +51,10 @@ def test_every_method_puts_the_owner_first(engine, name):
 
 
 def test_a_template_of_vein_maps_beats_one_image_and_learning_raises_it(engine):
-    method, samples = VeinMaps(), [engine.extract(image(1, placement)) for placement in range(8)]
+    method, samples = (
+        load_method("vein-maps", engine),
+        [engine.extract(image(1, placement)) for placement in range(8)],
+    )
     single, weighted, improved = (
         method.enrol(samples[:3], learned, [], kind)
         for learned, kind in (

@@ -52,3 +52,15 @@ def test_a_bad_destination_names_its_cause(figure, cause, capsys, qapp):
     assert main(["compare", "a.png", f"{MARKUP}.png", "--figure", figure]) == 2
     assert cause in capsys.readouterr().err
     assert Path("a.png").read_bytes() == before
+
+
+def test_a_plain_compare_loads_no_other_command_and_no_evaluation():
+    code = (
+        "import sys; from fvgui.cli import main; main(['compare', 'a.png', 'a.png']); "
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stderr.split()
+    assert "fvgui.engine.pipeline" in loaded
+    assert not {"fvgui.cli.evaluate", "fvgui.evaluation", "fvgui.vault", "h5py", "av"} & set(loaded)

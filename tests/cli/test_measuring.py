@@ -76,11 +76,21 @@ def test_a_vault_that_is_still_to_be_made_stands_for_the_shipped_model(capsys):
 def test_study_measures_and_plots_every_sweep_without_replacing_an_earlier_one(results):
     collection(Path("set"), people=4, visits=(2,))
     Path("fvgui-study.html").write_text("earlier")
-    rows = results("study set --impostors 12")
-    assert [(row["sweep"], row["value"]) for row in rows] == [(s.name, v) for s in SWEEPS for v in s.trials]
+    rows = results("study set --impostors 12 --table t.csv")
+    assert [(row["sweep"], row["value"]) for row in rows] == [(s.name, v) for s in SWEEPS for v in s.values]
     assert {row["eer"] for row in rows if row["default"]} == {0}
     assert Path("fvgui-study.html").read_text() == "earlier"
-    assert Path("fvgui-study-2.html").read_text(encoding="utf-8").count("<svg") == len(SWEEPS)
+    page = Path("fvgui-study-2.html").read_text(encoding="utf-8")
+    assert (page.count("<svg"), "The paper: Large beats small" in page) == (len(SWEEPS), True)
+    assert len(Path("t.csv").read_text(encoding="utf-8").splitlines()) == 1 + len(rows)
+
+
+def test_a_studys_trial_is_that_evaluation(results):
+    collection(Path("set"), visits=(2,))
+    icp = results("study set --sweep registration --scores study.csv")[0]
+    [alone] = results("evaluate set --registration icp --scores alone.csv")
+    assert (icp["value"], icp["d_prime"], icp["eer_bound"]) == ("icp", alone["d_prime"], alone["eer_bound"])
+    assert Path("study-1.csv").read_bytes() == Path("alone.csv").read_bytes()
 
 
 def test_calibration_holds_for_one_vault_and_can_be_undone(results, engine):

@@ -150,3 +150,33 @@ def test_a_missing_or_enormous_folder_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(survey_module, "MAX_FILES", 3)
     with pytest.raises(DataSetError, match="more than 3 files"):
         survey_folder(named(tmp_path, "a/1.png", "b/1.png"))
+
+
+def test_train_and_test_folders_of_one_name_are_two_visits(tmp_path):
+    names = (f"FV1_{part}/{finger}/1.bmp" for part in ("Test", "Train") for finger in (1, 2, 3))
+    survey = survey_folder(named(tmp_path, *names))
+    assert (len(survey.fingers), survey.visits) == (3, 2)
+    assert [entry.name for entry in survey.fingers[0].entries] == ["FV1_Train/1/1.bmp", "FV1_Test/1/1.bmp"]
+
+
+def test_plain_train_and_test_folders_are_one_set_but_val_alone_is_a_name(tmp_path):
+    survey = survey_folder(
+        named(tmp_path / "a", *(f"{p}/{f}/1.png" for p in ("test", "train") for f in "xy"))
+    )
+    assert ([entry.name for entry in survey.fingers[0].entries], survey.visits) == (
+        ["train/x/1.png", "test/x/1.png"],
+        1,
+    )
+    survey = survey_folder(named(tmp_path / "b", "Val/1.png", "Dev/1.png", "ana-test/1.png", "ana/1.png"))
+    assert (len(survey.fingers), survey.visits) == (4, 1)
+
+
+def test_masks_and_regions_beside_the_images_are_named_and_left_out(tmp_path):
+    kinds = "raw_images", "shape_masks", "pattern_masks", "roi_images"
+    survey = survey_folder(
+        named(tmp_path, *(f"{k}/{f}/{n}.png" for k in kinds for f in "xy" for n in (1, 2)))
+    )
+    assert {entry.name.partition("/")[0] for entry in survey.entries} == {"raw_images"}
+    assert (len(survey.skipped), "a mask" in survey.skipped["shape_masks/x/1.png"]) == (12, True)
+    assert len(survey_folder(tmp_path / "shape_masks").entries) == 4
+    assert len(survey_folder(tmp_path, "shape_masks/{finger}/{image}").entries) == 4

@@ -39,8 +39,9 @@ def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv
 
 
 def test_the_sum_leads_from_the_patches_to_the_score(engine):
-    match = inspected(engine, marked(1), marked(34)).match
-    first, *penalties, last = (float(value.replace("−", "-")) for _, value in score_sum(match))
+    inspection = inspected(engine, marked(1), marked(34))
+    match = inspection.match
+    first, *penalties, last = (float(value.replace("−", "-")) for _, value in score_sum(inspection))
     assert first == pytest.approx(np.average(match.patches.scores, weights=match.patches.weights), abs=6e-4)
     assert first + sum(penalties) == pytest.approx(last) == pytest.approx(match.score, abs=6e-4)
     assert min(penalties) < -0.05

@@ -21,7 +21,7 @@ from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Gate, Options, Protocol
 from fvgui.evaluation.plan import assign_roles
 from fvgui.evaluation.report.evaluation_page import write_report
-from fvgui.evaluation.report.json_fields import json_fields
+from fvgui.evaluation.report.measures import json_fields
 from fvgui.evaluation.score_file import write_scores
 from fvgui.people.compare import compare
 from fvgui.people.people import People

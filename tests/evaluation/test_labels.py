@@ -10,7 +10,7 @@ from fvgui.datasets.short_names import short_name
 from fvgui.datasets.survey import survey_folder
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import Options, Protocol
-from fvgui.evaluation.report.summary import result_rows
+from fvgui.evaluation.report.measures import result_rows
 from tests.data_sets import collection, filed, named
 
 

@@ -8,9 +8,13 @@ from nbclient import NotebookClient
 from onnx import TensorProto, helper, numpy_helper
 
 from fvgui.cli import main
-from tests.data_sets import collection
 
 PAGE = Path(__file__).parents[2] / "docs" / "own-method.md"
+FIRST_PAGE = PAGE.with_name("first-analysis.md").read_text("utf-8")
+
+
+def make_the_first_pages_fingers():
+    exec(FIRST_PAGE.split("```")[1].removeprefix("python").replace("range(1, 13)", "range(1, 3)"))
 
 
 def write_embedding_network(path):
@@ -29,7 +33,8 @@ def write_embedding_network(path):
 def test_the_examples_run_in_a_jupyter_kernel(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
-    collection(tmp_path / "fingers", visits=(1, 1))
+    monkeypatch.chdir(tmp_path)
+    make_the_first_pages_fingers()
     write_embedding_network(tmp_path / "embedding.onnx")
     cells = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
     cells.append("mine.eer, learned.genuine.shape, fvgui.evaluate('texture.fvrun').d_prime == mine.d_prime")
@@ -39,13 +44,12 @@ def test_the_examples_run_in_a_jupyter_kernel(tmp_path, monkeypatch):
     assert "texture.py:Texture" in table["text/html"]
     assert "Right in" in errors["text/html"]
     assert "image/png" in figure
-    assert (eer["text/plain"][:5], checks["text/plain"]) == ("0.333", "(0.0, (4,), True)")
+    assert (eer["text/plain"][:5], checks["text/plain"]) == ("0.333", "(0.0, (8,), True)")
     assert "maximum-curvature" in (tmp_path / "results.tex").read_text("utf-8")
 
 
 def test_the_first_page_leads_to_a_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = PAGE.with_name("first-analysis.md").read_text("utf-8")
-    exec(page.split("```")[1].removeprefix("python").replace("range(1, 13)", "range(1, 3)"))
-    assert main(re.search(r"uv run fvgui (evaluate .*)", page)[1].split()) == 0
+    make_the_first_pages_fingers()
+    assert main(re.search(r"uv run fvgui (evaluate .*)", FIRST_PAGE)[1].split()) == 0
     assert "synthetic, maximum-curvature" in (tmp_path / "report.html").read_text("utf-8")

@@ -88,3 +88,11 @@ def test_a_rate_is_never_rounded_to_nothing_or_to_everything(rate, text):
 def test_no_error_in_n_trials_bounds_the_rate():
     assert rate_bound(1) == pytest.approx(0.95)
     assert (1 - rate_bound(300)) ** 300 == pytest.approx(0.05)
+
+
+def test_the_threshold_lies_halfway_between_two_scores_as_bobs_does():
+    """These are the thresholds of bob.measure."""
+    assert Scores(np.array([0.6, 0.7]), np.array([0.1, 0.2])).eer_threshold == pytest.approx(0.4)
+    assert SMALL.eer_threshold == pytest.approx(0.45)
+    touching = Scores(np.array([np.nextafter(1.0, 2)]), np.array([1.0]))
+    assert touching.eer() == 0

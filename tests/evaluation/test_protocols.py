@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 
@@ -8,9 +10,9 @@ from fvgui.domain.errors import FvguiError
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.options import LISTS, Options
 from fvgui.evaluation.plan import plan_for
-from fvgui.evaluation.report.json_fields import json_fields
-from fvgui.evaluation.score_file import write_scores
-from tests.data_sets import collection, named
+from fvgui.evaluation.report.measures import json_fields
+from fvgui.evaluation.score_file import read_scores, write_scores
+from tests.data_sets import collection, filed, named
 
 VERA_PEOPLE = sorted(set(range(1, 125)) - {7, 41, *range(43, 50), 61, 64, 68, 88, 100})
 HEADER = "path,subject_id,template_id\n"
@@ -125,3 +127,27 @@ def test_a_bad_list_is_refused_with_its_line(lists, tmp_path, name, text, cause)
     (lists / "dev" / name).write_text(text)
     with pytest.raises(FvguiError, match=cause):
         survey_lists(tmp_path / "set", lists)
+
+
+def test_across_visits_takes_halves_where_there_is_one_visit(tmp_path):
+    survey = survey_folder(named(tmp_path, *(f"f{finger}/{n}.png" for finger, n in np.ndindex(2, 5))))
+    plan = plan_for(survey, Options("across-visits"))
+    assert [side.name for side in plan.references] == ["f0/0.png", "f0/1.png", "f1/0.png", "f1/1.png"]
+    assert len(plan.genuine) == 2 * 2 * 3
+
+
+@pytest.mark.parametrize("features", ["descriptors", "wide-line"])
+def test_a_score_file_holds_the_attacks_and_keeps_them_out_of_the_rates(engine, tmp_path, features):
+    live = {f"bf/00{finger}_L_{n}.png": (finger, n) for finger in (1, 2) for n in (1, 2)}
+    folder = filed(tmp_path / "set", live | {"pa/001_L_1.png": (1, 3), "pa/002_L_1.png": (5, 0)})
+    result = evaluate(engine, survey_folder(folder), Options(features=features))
+    write_scores(result, tmp_path / "s.csv")
+    rows = list(csv.DictReader((tmp_path / "s.csv").read_text().splitlines()))
+    attacks = [row["probe_template_id"] for row in rows if row["probe_attack_type"]]
+    assert attacks == ["pa/001_L_1.png"] * 2 + ["pa/002_L_1.png"] * 2
+    for fields in map(json_fields, (result, read_scores(tmp_path / "s.csv"))):
+        assert (fields["genuine"], fields["attacks_accepted"], fields["iapmr"]) == (
+            2,
+            ["pa/001_L_1.png"],
+            0.5,
+        )

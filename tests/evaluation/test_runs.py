@@ -16,8 +16,7 @@ from fvgui.evaluation.failures import Failures, with_images
 from fvgui.evaluation.history import keep
 from fvgui.evaluation.options import Options
 from fvgui.evaluation.report.evaluation_page import write_report
-from fvgui.evaluation.report.json_fields import json_fields
-from fvgui.evaluation.report.summary import result_rows
+from fvgui.evaluation.report.measures import json_fields, result_rows
 from fvgui.evaluation.report.tables import error_table, result_table, write_tables
 from fvgui.evaluation.run_file import open_run, save_run
 from fvgui.evaluation.score_file import read_scores, write_scores

@@ -5,7 +5,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.evaluation import score_file
 from fvgui.evaluation.comparison import side_by_side
 from fvgui.evaluation.report.charts import GENUINE, IMPOSTOR, charts_of
-from fvgui.evaluation.report.json_fields import json_fields
+from fvgui.evaluation.report.measures import json_fields
 from fvgui.evaluation.report.summary import difference_lines, result_notes
 from fvgui.evaluation.score_file import read_scores
 from tests.data_sets import scores_csv
@@ -159,3 +159,49 @@ def test_curves_can_be_told_apart_in_grey_and_a_small_det_has_ticks(tmp_path):
     det = charts_of(results)["det"]
     assert len({(series.line, series.marker) for series in det.series}) == 6
     assert min(len(det.x.ticks), len(det.y.ticks)) >= 6
+
+
+LABELLED = [
+    ("a1", "a1", True, 1.0),
+    ("a1", "a2", True, 0.75),
+    ("b1", "b2", True, 0.25),
+    ("a1", "b2", False, 0.5),
+    ("b1", "a2", False, 0.125),
+]
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), ("nontarget", "Target"), ("-1", "1")])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{0} {1} {2} {3}"),
+        ("", "{0}\t{1}\t{3}\t{2}"),
+        ("", "{2} {3}"),
+        ("", "{3},{2}"),
+        ("reference probe label score\n", "{0} {1} {2} {3}"),
+        ("Reference;Probe;Label;Score\n", "{0};{1};{2};{3}"),
+        ("score,label\n", "{3},{2}"),
+    ],
+)
+def test_a_label_column_is_read(tmp_path, header, row, labels):
+    rows = (
+        row.format(first, second, labels[is_genuine], score) for first, second, is_genuine, score in LABELLED
+    )
+    result = read(tmp_path, header + "\r\n".join(rows), "utf-8-sig")
+    assert (result.scores.genuine.tolist(), result.scores.impostor.tolist()) == (
+        [0.25, 0.75, 1],
+        [0.125, 0.5],
+    )
+    assert json_fields(result)["fingers"] == (2 if "{0}" in row else None)
+
+
+def test_labels_hold_though_they_contradict_each_other_and_a_strange_one_is_named(tmp_path):
+    result = read(tmp_path, "a b 1 0.9\nb c 1 0.8\na c 0 0.1\n")
+    assert (result.scores.impostor.tolist(), result.table) == ([0.1], None)
+    with pytest.raises(FvguiError, match=r"Line 3 .* 'maybe' for a label"):
+        read(tmp_path, "label,score\n1,0.5\nmaybe,0.2\n")
+
+
+def test_bobs_probes_may_be_numbered_0_and_1(tmp_path):
+    result = read(tmp_path, "a a 0 0.9\na a 1 0.8\na b 0 0.1\na b 1 0.2\n")
+    assert result.scores.genuine.tolist() == [0.8, 0.9]

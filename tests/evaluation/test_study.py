@@ -2,42 +2,30 @@ import pytest
 
 from fvgui.datasets.layouts import DataSetError
 from fvgui.datasets.survey import survey_folder
-from fvgui.evaluation import study
-from fvgui.evaluation.scoring import Comparer
+from fvgui.domain.errors import FvguiError
+from fvgui.evaluation.options import Options
+from fvgui.evaluation.study import run_study
 from fvgui.evaluation.sweeps import SWEEPS
 from tests.data_sets import collection
 
-FUSION = tuple(sweep for sweep in SWEEPS if sweep.name == "fusion")
+FUSION = [sweep for sweep in SWEEPS if sweep.name == "fusion"]
 
 
-def test_fixed_far_thresholds_are_tested_on_other_people_than_they_were_fitted_on(
-    engine, tmp_path, monkeypatch
-):
-    fitted_on, fits, folds = {}, [], []
-    patches, scores, fit = Comparer.patches, Comparer.scores, study.fit_patch_thresholds
-
-    def people(comparer, keys):
-        return {person for side in comparer.space.owners(keys) for person in side.tolist()}
-
-    def collect(comparer, keys):
-        found = patches(comparer, keys)
-        fitted_on[id(found)] = people(comparer, keys)
-        return found
-
-    def score(comparer, keys, *rest):
-        if fits:
-            folds.append((fits.pop(), people(comparer, keys)))
-        return scores(comparer, keys, *rest)
-
-    monkeypatch.setattr(Comparer, "patches", collect)
-    monkeypatch.setattr(Comparer, "scores", score)
-    monkeypatch.setattr(
-        study, "fit_patch_thresholds", lambda p, far: fits.append(fitted_on[id(p)]) or fit(p, far)
-    )
-    study.run_study(engine, survey_folder(collection(tmp_path, people=4, visits=(2,))), FUSION, 100, 100)
-    assert [(len(fitted), len(tested), fitted & tested) for fitted, tested in folds] == [(2, 2, set())] * 2
+def test_every_trial_is_tested_on_the_half_that_trained_none(engine, tmp_path):
+    survey = survey_folder(collection(tmp_path, people=4, visits=(2,)))
+    trials = run_study(engine, survey, FUSION, Options())
+    assert [trial.evaluation.trained_fingers for trial in trials] == [0, 0, 4]
+    assert [trial.is_default for trial in trials] == [True, False, False]
+    [tested] = {tuple(finger.name for finger in trial.evaluation.survey.fingers) for trial in trials}
+    assert (len(tested), trials[0].evaluation.survey.people) == (4, 2)
 
 
 def test_one_person_cannot_make_two_halves(engine, tmp_path):
     with pytest.raises(DataSetError, match="too few for two halves"):
-        study.run_study(engine, survey_folder(collection(tmp_path, people=1)), FUSION, 100, 100)
+        run_study(engine, survey_folder(collection(tmp_path, people=1)), FUSION, Options())
+
+
+def test_a_method_without_the_settings_is_refused(engine, tmp_path):
+    survey = survey_folder(collection(tmp_path, visits=(2,)))
+    with pytest.raises(FvguiError, match="none of the settings"):
+        run_study(engine, survey, FUSION, Options(features="wide-line"))

@@ -263,4 +263,5 @@ def test_evaluate_gives_the_rates_of_a_folder_of_videos(tmp_path, capsys):
     assert main(["evaluate", str(tmp_path), "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["apcer"], found["apcer_by_species"]) == (0.5, {"paper": 0, "replay": 0.5})
-    assert (found["bpcer"], found["no_placement"]) == (pytest.approx(2 / 3), ["Live/3.mkv"])
+    assert (found["bpcer"], found["no_placement"]) == (0.5, ["Live/3.mkv"])
+    assert (found["bpnrr"], found["apnrr"], found["live"]) == (pytest.approx(1 / 3), 0, 3)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fvgui.assets import asset
+from fvgui.baselines import patch_cnn, patch_pairs
 from fvgui.engine import prints, pulse
 from fvgui.engine.describing import features
 from fvgui.engine.finding import finder
@@ -25,6 +26,7 @@ FORMS = {
     check.CHECKER: (check.CHECKER_INPUT, check.CHECKER_OUTPUTS),
     pulse.MODEL: (pulse.INPUT, pulse.OUTPUTS),
     prints.MODEL: (prints.INPUT, prints.OUTPUTS),
+    patch_cnn.MODEL: (patch_pairs.INPUT, patch_pairs.OUTPUTS),
 }
 
 

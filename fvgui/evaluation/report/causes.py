@@ -11,10 +11,14 @@ from fvgui.domain.verdict import Decision
 from fvgui.engine.matching.fusion import fuse
 from fvgui.engine.matching.patches import PatchGrid
 from fvgui.evaluation.inspection import Inspection, is_turned
+from fvgui.evaluation.options import SHIPPED
 
 _WORTH_TELLING = 0.05
 """As a share of the score."""
 _FAR_ROLLED = 10
+_FEWEST_PATCHES = 8
+_HALF_MARGIN = 1.2
+"""Half of a finger agrees by chance more easily than all of it, so it needs so many times the threshold."""
 _PENALTIES = {"extent": "Little overlap", "glass": "Marks on the glass"}
 _FAULTS: dict[Hint | Loss | None, str] = {
     Hint.TOO_BRIGHT: "is burnt out",
@@ -30,8 +34,11 @@ def roll_degrees(match: Match) -> float:
     return abs(float(middle_shifts(match.alignment.transform)[1])) * DEGREES_PER_ROW
 
 
-def score_sum(match: Match) -> list[tuple[str, str]]:
+def score_sum(inspection: Inspection) -> list[tuple[str, str]]:
     """Lists the steps from the patches' mean to the score, as (name, figure). The rounded figures add up."""
+    match = inspection.match
+    if inspection.method != SHIPPED:
+        return [(f"Score of {inspection.method}", f"{match.score:.3f}")]
     patches, rule = match.patches, match.settings.fusion
     grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
     penalties = replace(match.penalties, glass=0, extent=1)
@@ -79,9 +86,30 @@ def _causes(inspection: Inspection) -> str:
         roll = roll_degrees(match)
         told += f", with the finger rolled by about {5 * round(roll / 5)}°." if roll >= _FAR_ROLLED else "."
         return " ".join([told, *_faults(inspection)[:1]])
+    if part := _agreeing_part(match, inspection.threshold):
+        told = f"The veins agree in the {part} half of the unwrapped probe, and not in the other."
+        return " ".join([told, *_handicaps(inspection)[:1]])
     if handicaps := _handicaps(inspection):
         return " ".join([*handicaps, "The rest does not agree well enough."][:2])
     return "Both are clear, and no alignment fits well. These are other veins, or one finger rolled far."
+
+
+def _agreeing_part(match: Match, threshold: float) -> str | None:
+    """The half of the compared area that would pass clearly by itself, if one would."""
+    patches = match.patches
+    if len(patches.scores) < _FEWEST_PATCHES or match.penalties.glass >= _WORTH_TELLING:
+        return None
+    middles = patches.probe_boxes[:, :2] + patches.probe_boxes[:, 2:] / 2
+    x, y = (middles - np.average(middles, axis=0, weights=patches.weights)).T
+    halves = {"left": x < 0, "right": x > 0, "upper": y < 0, "lower": y > 0}
+    means = {
+        name: np.average(patches.scores[half], weights=patches.weights[half])
+        for name, half in halves.items()
+        if half.any()
+    }
+    best = max(means, key=lambda name: means[name])
+    agrees_alone = means[best] >= _HALF_MARGIN * threshold and min(means.values()) < threshold
+    return best if agrees_alone else None
 
 
 def _faults(inspection: Inspection) -> list[str]:

@@ -1,11 +1,9 @@
 """One result or several, as one HTML file. It holds no finger image, so it can be passed on."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from fvgui.domain.match import MatchSettings
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
 from fvgui.evaluation.comparison import Comparison
@@ -20,18 +18,16 @@ from fvgui.evaluation.report.markup import (
     table,
     write_page,
 )
+from fvgui.evaluation.report.measures import result_rows, setting_rows
 from fvgui.evaluation.report.plots import inline_svg
 from fvgui.evaluation.report.summary import (
     BREAKDOWNS,
     CHANCE_METHOD,
     PART_HEADER,
-    Rows,
     describe,
     difference_lines,
     named_files,
     part_cells,
-    result_rows,
-    setting_rows,
 )
 from fvgui.evaluation.report.tables import cause_words, error_words, result_table, score_text
 from fvgui.evaluation.result import Evaluation, Result
@@ -64,19 +60,18 @@ def overview(comparison: Comparison) -> Iterator[str]:
         yield section(chart.title, inline_svg(chart))
 
 
-def matching_rows() -> Rows:
-    """The product's settings, which every result rests on."""
-    rows = [
-        (name.replace("_", " ").capitalize(), str(value)) for name, value in asdict(MatchSettings()).items()
-    ]
-    return [*rows, ("Program", f"fvgui {version('fvgui')}")]
+def settings_section(evaluation: Evaluation, title: str = "Settings") -> str:
+    """All that a result rests on, the method's defaults too."""
+    usual = {name.replace("_", " ").capitalize(): str(value) for name, value in evaluation.settings.items()}
+    rows = dict(setting_rows(evaluation)) | usual | {"Program": f"fvgui {version('fvgui')}"}
+    return section(title, table(rows.items()))
 
 
 def _sections(result: Result) -> Iterator[str]:
     figures, *plots = overview(Comparison((result,), ()))
     yield figures
     if isinstance(result, Evaluation):
-        yield section("Settings", table(setting_rows(result) + matching_rows()))
+        yield settings_section(result)
     yield from plots
     if isinstance(result, Evaluation):
         yield from _details(result)

@@ -14,6 +14,7 @@ from fvgui.engine.pictures import (
 )
 from fvgui.engine.views import HEAT_RANGE
 from fvgui.evaluation.inspection import Inspection
+from fvgui.evaluation.options import SHIPPED
 from fvgui.evaluation.report.causes import causes, score_sum, score_words
 from fvgui.evaluation.report.plots import blank_figure, encoded, format_of, printable
 from fvgui.evaluation.report.stages import FUSION_NAMES, PATCH_KEY, Stage, StagePictures
@@ -62,7 +63,7 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
         names = f"{printable(inspection.reference.name)}  and  {printable(inspection.probe_name)}"
         lines = names, _scores(inspection), *textwrap.wrap(causes(inspection), 130)
         figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=11, linespacing=1.5)
-        steps = ",  ".join(f"{name.lower()} {value}" for name, value in score_sum(inspection.match))
+        steps = ",  ".join(f"{name.lower()} {value}" for name, value in score_sum(inspection))
         figure.supxlabel(f"{steps.capitalize()}.\n{_settings(inspection)}", x=0.01, ha="left", fontsize=8)
         return encoded(figure, kind, dpi)
 
@@ -75,6 +76,8 @@ def _scores(inspection: Inspection) -> str:
 
 
 def _settings(inspection: Inspection) -> str:
+    if inspection.method != SHIPPED:
+        return printable(", ".join(inspection.variant.words), 200)
     settings, model = inspection.match.settings, inspection.probe.fingerprint.rpartition("-")[2]
     return (
         f"Patches of {settings.patch_height} × {settings.patch_width} cells, overlap {settings.overlap:.0%}, "

@@ -1,62 +1,52 @@
-"""A study as one HTML file, with a plot and a table for each sweep."""
+"""A study as tables, and as one HTML file with a plot for each sweep."""
 
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from fvgui.domain.wording import percent
 from fvgui.evaluation.report.charts import ALONE, DOT, Axis, Chart, Line, Series, rate_axis
-from fvgui.evaluation.report.evaluation_page import matching_rows
-from fvgui.evaluation.report.markup import section, table, write_page
+from fvgui.evaluation.report.evaluation_page import settings_section
+from fvgui.evaluation.report.markup import paragraph, section, table, write_page
+from fvgui.evaluation.report.measures import measures_of
 from fvgui.evaluation.report.plots import inline_svg
-from fvgui.evaluation.report.summary import describe_survey
-from fvgui.evaluation.study import STUDY_RATE, Sweeps
-from fvgui.evaluation.sweeps import Sweep, Trial
+from fvgui.evaluation.report.summary import describe
+from fvgui.evaluation.report.tables import STRICT_FNMR, Table, figure_table
+from fvgui.evaluation.study import Trial
+from fvgui.evaluation.sweeps import Sweep
 
-HEADER = ("Value", "EER", f"FNMR at FMR {percent(STUDY_RATE)}", "AUC")
-
-
-def sweep_rows(study: Sweeps, sweep: Sweep) -> list[tuple[str, str, str, str]]:
-    rows = []
-    for label, trial in sweep.trials.items():
-        outcome = study.outcomes[trial]
-        fnmr = "too few pairs" if outcome.fnmr is None else percent(outcome.fnmr)
-        rows.append(
-            (
-                f"{label} (default)" if trial == Trial() else label,
-                percent(outcome.eer),
-                fnmr,
-                f"{outcome.auc:.5f}",
-            )
-        )
-    return rows
+KEYS = "eer", STRICT_FNMR, "auc", "d_prime"
 
 
-def write_study_report(study: Sweeps, path: Path) -> None:
-    sections = [
-        section(sweep.title, inline_svg(_chart(study, sweep)), table(sweep_rows(study, sweep), HEADER))
-        for sweep in study.sweeps
-    ]
-    settings = [
-        ("Pairs", f"{study.genuine:,} genuine, {study.impostors:,} impostor"),
-        ("Unusable images", f"{len(study.unusable):,}"),
-        ("Seed", str(study.seed)),
-        ("Model", study.model_hash),
-    ]
-    sections.append(
-        section("Settings, where a sweep does not change them", table(settings + matching_rows()))
-    )
-    write_page(path, f"Study of {study.survey.folder.name}", describe_survey(study.survey), sections)
+def by_sweep(trials: Sequence[Trial]) -> Iterator[tuple[Sweep, list[Trial]]]:
+    return ((sweep, list(own)) for sweep, own in groupby(trials, lambda trial: trial.sweep))
 
 
-def _chart(study: Sweeps, sweep: Sweep) -> Chart:
-    trials = list(sweep.trials.values())
-    outcomes, places = [study.outcomes[trial] for trial in trials], np.arange(len(trials))
-    series = [Series(HEADER[1], places, np.array([each.eer for each in outcomes]), ALONE, marker=DOT)]
-    if outcomes[0].fnmr is not None:
-        fnmrs = np.array([each.fnmr for each in outcomes])
-        series.append(Series(HEADER[2], places, fnmrs, ALONE, Line.DASHED, marker=DOT))
-    x = Axis(sweep.axis, -0.4, len(trials) - 0.6, dict(enumerate(sweep.trials)))
+def sweep_table(trials: Sequence[Trial]) -> Table:
+    names = [f"{trial.value} (default)" if trial.is_default else trial.value for trial in trials]
+    return figure_table([trial.evaluation for trial in trials], KEYS, names)
+
+
+def write_study_report(trials: Sequence[Trial], path: Path) -> None:
+    sections = []
+    for sweep, own in by_sweep(trials):
+        figures, finding = sweep_table(own), paragraph(f"The paper: {sweep.finding}")
+        plot = inline_svg(_chart(sweep, own))
+        sections.append(section(sweep.title, finding, plot, table(figures.rows, figures.header)))
+    usual = next((trial for trial in trials if trial.is_default), trials[0]).evaluation
+    sections.append(settings_section(usual, "Settings, where a sweep does not change them"))
+    write_page(path, f"Study of {usual.survey.folder.name}", f"Tested on {describe(usual)}", sections)
+
+
+def _chart(sweep: Sweep, trials: Sequence[Trial]) -> Chart:
+    places, series = np.arange(len(trials)), []
+    for key, line in (("eer", Line.SOLID), (STRICT_FNMR, Line.DASHED)):
+        rates = [measures_of(trial.evaluation)[key] for trial in trials]
+        if rates[0].value is not None:
+            values = np.array([rate.value for rate in rates])
+            series.append(Series(rates[0].label, places, values, ALONE, line, marker=DOT))
+    x = Axis(sweep.axis, -0.4, len(trials) - 0.6, {n: trial.value for n, trial in enumerate(trials)})
     y = rate_axis("Error rate", 0, max(one.y.max() for one in series))
-    usual = trials.index(Trial()) if Trial() in trials else None
+    usual = next((place for place, trial in enumerate(trials) if trial.is_default), None)
     return Chart(sweep.title, x, y, tuple(series), usual, "Default")

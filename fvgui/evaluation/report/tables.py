@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.wording import percent
 from fvgui.evaluation.common_pairs import is_right_in
 from fvgui.evaluation.comparison import Comparison, Difference
 from fvgui.evaluation.failures import Failures, PairCause, ScoredPair
 from fvgui.evaluation.report import markup
-from fvgui.evaluation.report.summary import basis_words, decimal, eer_range
+from fvgui.evaluation.report.measures import Measure, measures_of
+from fvgui.evaluation.report.summary import NONE, basis_words, eer_range
 from fvgui.evaluation.resampling import Interval
-from fvgui.evaluation.result import Evaluation, Result
+from fvgui.evaluation.result import Result
 from fvgui.files import check_outside_vaults, write_atomically, write_csv
 
 TABLE_SUFFIXES = (".csv", ".tex")
@@ -37,7 +37,8 @@ DIFFERENCE_KEY = (
     "Each figure is the second result's less the first's, with its 95% interval. A star is more than chance. "
     "Fails alone counts the common pairs that only the first, or only the second, gets wrong."
 )
-_NONE = "–"
+STRICT_FNMR = "fnmr_at_fmr/0.001"
+"""The key of the figure that the patch paper quotes."""
 _ROWS_SHOWN = 60
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -48,7 +49,7 @@ _LATEX = {
     "^": r"\textasciicircum{}",
     "′": "$'$",
     "×": r"$\times$",
-    _NONE: "--",
+    NONE: "--",
 }
 
 
@@ -115,33 +116,52 @@ def write_tables(comparison: Comparison, path: Path) -> list[Path]:
 
 
 def result_table(comparison: Comparison) -> Table:
-    """Makes a row for each result. Rates are fractions among the values, and empty columns are not shown."""
-    header = ["Result", "EER", "95%", "HTER", "FNMR at FMR 0.1%", "d′", "FNMR", "FMR", "Pairs"]
-    columns = [
-        "result",
-        "eer",
-        "eer_low",
-        "eer_high",
-        "hter",
-        "fnmr_at_fmr_0.001",
-        "d_prime",
-        "fnmr",
-        "fmr",
-        "genuine",
-        "impostors",
-    ]
+    return figure_table(comparison.results, ("eer", "hter", STRICT_FNMR, "d_prime", "fnmr", "fmr"))
+
+
+def figure_table(results: Sequence[Result], keys: Sequence[str], names: Sequence[str] = ()) -> Table:
+    """Makes a row for each result, with those figures. Empty columns are not shown.
+
+    The first is the EER, which its interval follows. Rates are fractions among the values.
+    """
+    found = list(map(measures_of, results))
+    labels = {key: each[key].label for each in found for key in keys if key in each}
+    header = ["Result", "EER", "95%", *(labels.get(key, "") for key in keys[1:]), "Pairs"]
+    columns = ["result", "eer", "eer_low", "eer_high", *keys[1:], "genuine", "impostors"]
     rows, values = [], []
-    for result in comparison.results:
-        scores, threshold = result.scores, result.threshold
-        hter, strict = result.hter if isinstance(result, Evaluation) else None, scores.fnmr_at(1e-3)
-        rates = [None if threshold is None else float(rate(threshold)) for rate in (scores.fnmr, scores.fmr)]
+    for result, name, measures in zip(results, names or [each.name for each in results], found, strict=True):
+        eer, *others = (measures.get(key, Measure(key, None)) for key in keys)
         span = (0.0, result.eer_bound) if result.eer_bound else result.eer_interval or (None, None)
-        counts = len(scores.genuine), len(scores.impostor)
-        values.append((result.name, result.eer, *span, hter, strict, scores.d_prime, *rates, *counts))
-        start = result.name, percent(result.eer), eer_range(result) or _NONE, _rate(hter), _rate(strict)
-        rows.append((*start, decimal(scores.d_prime), *map(_rate, rates), "{:,} + {:,}".format(*counts)))
-    shown = [place for place, cells in enumerate(zip(*rows, strict=True)) if set(cells) != {_NONE}]
-    return Table([header[i] for i in shown], [[row[i] for i in shown] for row in rows], columns, values)
+        counts = measures["genuine"].value, measures["impostors"].value
+        values.append((name, eer.value, *span, *(each.value for each in others), *counts))
+        cells = (each.cell for each in others)
+        rows.append((name, eer.cell, eer_range(result) or NONE, *cells, "{:,} + {:,}".format(*counts)))
+    shown = [place for place, cells in enumerate(zip(*rows, strict=True)) if set(cells) != {NONE}]
+    return Table(
+        [header[i] for i in shown],
+        [[row[i] for i in shown] for row in rows],
+        [column.replace("/", "_") for column in columns],
+        values,
+    )
+
+
+def pair_table(result: Result) -> Table:
+    """Every pair that counts, and every attack, with its names and its score."""
+    if result.table is None:
+        raise FvguiError(f"{result.name} does not name its pairs.")
+    columns = "reference", "probe", "reference_finger", "probe_finger", "kind", "score"
+    values = []
+    for table in filter(None, (result.table, result.attacks)):
+        kinds = "impostor", "genuine" if table is result.table else "attack"
+        rows = table.is_counted.nonzero()[0]
+        parts = (each[rows].tolist() for each in (*table.sides, table.is_genuine, table.scores))
+        for first, second, is_genuine, score in zip(*parts, strict=True):
+            reference, probe = table.references[first], table.probes[second]
+            values.append(
+                (reference.name, probe.name, reference.finger, probe.finger, kinds[is_genuine], score)
+            )
+    header = [column.replace("_", " ").capitalize() for column in columns]
+    return Table(header, [(*row[:-1], score_text(row[-1])) for row in values], columns, values)
 
 
 def difference_table(comparison: Comparison) -> Table:
@@ -214,13 +234,9 @@ def _difference_cells(each: Difference) -> tuple[str, ...]:
         each.second,
         basis_words(each),
         change(each.eer, each.eer_interval, each.lower_eer, 100),
-        _NONE if each.d_prime is None else change(each.d_prime, each.d_prime_interval, each.higher_d_prime),
-        _NONE if each.only_first_fails is None else f"{each.only_first_fails:,} / {each.only_second_fails:,}",
+        NONE if each.d_prime is None else change(each.d_prime, each.d_prime_interval, each.higher_d_prime),
+        NONE if each.only_first_fails is None else f"{each.only_first_fails:,} / {each.only_second_fails:,}",
     )
-
-
-def _rate(rate: float | None) -> str:
-    return _NONE if rate is None else percent(rate)
 
 
 def _escaped(text: str) -> str:

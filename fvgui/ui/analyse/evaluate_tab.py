@@ -11,16 +11,17 @@ from PySide6.QtGui import QFontDatabase, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
 from fvgui.baselines.own import MethodError, method_names_in
-from fvgui.datasets.lists import survey_lists
+from fvgui.datasets.lists import survey_lists, survey_training_list
 from fvgui.datasets.progress import Cancelled, Progress
 from fvgui.datasets.study_survey import survey_study
-from fvgui.datasets.survey import Survey, survey_folder
+from fvgui.datasets.survey import Survey, survey_folder, survey_training
 from fvgui.domain.errors import FvguiError
 from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.comparison import Comparison, check_result_count
 from fvgui.evaluation.evaluate import evaluate
 from fvgui.evaluation.failures import with_images
 from fvgui.evaluation.history import keep, kept_runs
+from fvgui.evaluation.methods import check_any_can_fit
 from fvgui.evaluation.report.charts import Chart
 from fvgui.evaluation.report.evaluation_page import write_report
 from fvgui.evaluation.report.plots import FORMATS, write_plot, write_plots
@@ -62,6 +63,7 @@ class EvaluateTab(QWidget):
         self.survey: Survey | None = None
         self._folder: Path | None = None
         self._pattern = ""
+        self._is_running = False
         self._stop, self._closing = threading.Event(), threading.Event()
         exports = {"report.html": self.export_report, "scores.csv": self.export_scores}
         exports |= {f"plots.{kind}": self.export_plots for kind in FORMATS}
@@ -87,6 +89,7 @@ class EvaluateTab(QWidget):
         self.results.pair_chosen.connect(self.pair_chosen)
         self.results.save_asked.connect(self._save_plot)
         self.results.changed.connect(self._show_results)
+        self.results.renamed.connect(self._keep_again)
         self.results.failed.connect(self.notice.show_error)
         self.setLayout(column(self.notice, row(self.setup, self._stack, spacing=10)))
         self.setup.hide()
@@ -121,7 +124,7 @@ class EvaluateTab(QWidget):
 
     def open_folder(self, folder: Path) -> None:
         """Finds the labelled images in a folder, ready for `start`."""
-        if self.setup.cancel.isVisibleTo(self):
+        if self._is_running:
             self.notice.say(
                 "An evaluation is running. Cancel it, or wait, before choosing another folder.", "warning"
             )
@@ -145,7 +148,7 @@ class EvaluateTab(QWidget):
 
     def open_study(self) -> None:
         """Takes the vault's captures as the data set, ready for `start`."""
-        if not self.setup.cancel.isVisibleTo(self):
+        if not self._is_running:
             self._folder, self.survey, people = None, None, self._context.people
             self.setup.forget_lists()
             self._path.setText("The study's captures")
@@ -168,10 +171,19 @@ class EvaluateTab(QWidget):
         model: Path | None = self.setup.model.currentData()
         name = [survey.folder.name if self._folder else "The study", *options.departures]
         name += [self.setup.model.currentText()] if model else []
+        training_folder, lists, pattern = self.setup.training_folder, self.setup.lists, self._pattern
+        name += [f"trained on {training_folder.name}"] if training_folder else []
 
         def measure() -> Result:
             engine = Engine(model) if model else people.engine
-            return replace(evaluate(engine, survey, options, progress), name=", ".join(name))
+            if training_folder:
+                check_any_can_fit([options.variant], engine)
+                training: Survey | None = survey_training(training_folder, pattern, progress)
+            else:
+                training = survey_training_list(survey.folder, lists, progress) if lists else None
+            return replace(
+                evaluate(engine, survey, options, progress, training=training), name=", ".join(name)
+            )
 
         self.worker.submit(lambda: _kept(self._find(measure)), self._done, self._failed, _JOB)
 
@@ -308,7 +320,12 @@ class EvaluateTab(QWidget):
                 partial(find, folder), partial(self.results.exchange, old), self.notice.show_error
             )
 
+    def _keep_again(self, findings: PreparedResult) -> None:
+        if findings.kept:
+            self.worker.submit(partial(keep, findings.result, findings.kept), failed=self.notice.show_error)
+
     def _show_running(self, is_running: bool) -> None:
+        self._is_running = is_running
         self.setup.show_running(is_running)
         self._choose.setEnabled(not is_running)
 

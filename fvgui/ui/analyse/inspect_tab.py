@@ -156,9 +156,9 @@ class InspectTab(QWidget):
         self.bar.show_names(reference.name if reference else "", probe.name if probe else "")
 
     def _load(self, inspect: Callable[[], Inspection], earlier: StagePictures | None = None) -> None:
-        people, settings, self._is_busy = self._context.people, self.trial.settings, True
+        people, variant, self._is_busy = self._context.people, self.trial.variant, True
         self._context.worker.submit(
-            lambda: draw(inspect().with_settings(people.engine, settings), earlier),
+            lambda: draw(inspect().varied(people.engine, variant), earlier),
             self._show,
             self._failed,
             _JOB,
@@ -167,7 +167,7 @@ class InspectTab(QWidget):
     def _try_settings(self) -> None:
         # One at a time, then the newest: dropping the one under way would show nothing while a slider moves.
         stages = self.stages
-        if stages and not self._is_busy and stages.inspection.match.settings != self.trial.settings:
+        if stages and not self._is_busy and stages.inspection.variant != self.trial.variant:
             self._load(lambda: stages.inspection, stages)
 
     def _show(self, stages: StagePictures) -> None:

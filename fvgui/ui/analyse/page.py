@@ -82,5 +82,5 @@ class AnalysePage(Page):
 
     def _inspect_scored(self, pairs: PairSeries, place: int) -> None:
         self.tabs.setCurrentIndex(INSPECT)
-        self.inspect_tab.trial.restore_defaults()
+        self.inspect_tab.trial.show_variant(pairs.failures.result.inspected_as)
         self.inspect_tab.show_scored(pairs, place)

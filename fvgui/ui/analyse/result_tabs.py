@@ -14,6 +14,7 @@ from fvgui.ui.analyse.chart_view import SWATCH, swatch
 from fvgui.ui.analyse.results import PreparedResult, ResultView
 from fvgui.ui.analyse.side_by_side import Overview, SideBySide
 from fvgui.ui.widgets.basics import button, column, plain_tip, row
+from fvgui.ui.widgets.dialogs import ask_text
 from fvgui.ui.widgets.messages import EmptyState
 from fvgui.ui.worker import Worker
 
@@ -27,6 +28,7 @@ class ResultTabs(QWidget):
     images_asked = Signal()
     save_asked = Signal(object, str)
     changed = Signal()
+    renamed = Signal(object)
     failed = Signal(object)
 
     def __init__(self, worker: Worker) -> None:
@@ -40,6 +42,7 @@ class ResultTabs(QWidget):
         self.bar.setAccessibleName("Results")
         self.bar.setElideMode(Qt.TextElideMode.ElideNone)
         self.bar.setIconSize(QSize(*SWATCH))
+        self.rename = button("", self._ask_name, "edit", "flat", "Rename this result")
         self.remove = button("", self._remove, "delete", "flat", "Delete this result")
         self._stack = QStackedWidget()
         self._waiting = EmptyState("analyse", "Comparing the results…")
@@ -48,7 +51,7 @@ class ResultTabs(QWidget):
         self.compare.setCheckable(True)
         self.compare.setMinimumWidth(self.compare.sizeHint().width() + 24)
         self.compare.toggled.connect(lambda is_on: self.bar.setStyleSheet(_NO_TAB_CHOSEN if is_on else ""))
-        top = row(self.bar, self.compare, self.remove)
+        top = row(self.bar, self.compare, self.rename, self.remove)
         top.setStretch(0, 1)
         self.setLayout(column(top, self._stack, spacing=6))
         self.bar.currentChanged.connect(self._show_single)
@@ -101,6 +104,20 @@ class ResultTabs(QWidget):
         if self.findings:
             self.single.gallery.cards.forget_thumbnails()
 
+    def _ask_name(self) -> None:
+        old = self.findings[self.bar.currentIndex()]
+
+        def rename(name: str) -> None:
+            others = [each.result for each in self.findings if each is not old]
+            if name.strip():
+                new = replace(old, result=replace(old.result, name=unused_name(name.strip(), others)))
+                self.exchange(old, new)
+                self.renamed.emit(new)
+
+        ask_text(
+            self, "Name this result", "Tables and plots use its name.", "Rename", rename, old.result.name
+        )
+
     def _remove(self) -> None:
         index = self.bar.currentIndex()
         if kept := self.findings.pop(index).kept:
@@ -130,6 +147,7 @@ class ResultTabs(QWidget):
 
     def _show_single(self, index: int) -> None:
         self.compare.setChecked(False)
+        self.rename.setEnabled(True)
         self.remove.setEnabled(True)
         if self.findings:
             others = [each.result for number, each in enumerate(self.findings) if number != index]
@@ -141,6 +159,7 @@ class ResultTabs(QWidget):
         if not self.compare.isChecked():
             self._show_single(self.bar.currentIndex())
             return
+        self.rename.setEnabled(False)
         self.remove.setEnabled(False)
         self._stack.setCurrentWidget(self.together if self._overview else self._waiting)
         self.changed.emit()

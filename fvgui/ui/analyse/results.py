@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLayout, QTabWidget, QV
 from fvgui.domain.wording import percent
 from fvgui.evaluation.report import summary
 from fvgui.evaluation.report.charts import Chart, charts_of
+from fvgui.evaluation.report.measures import measures_of, result_rows, setting_rows
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.ui.analyse.chart_view import ChartGrid
 from fvgui.ui.analyse.gallery import ErrorGallery
@@ -34,7 +35,7 @@ class PreparedResult:
 
     @classmethod
     def of(cls, result: Result) -> "PreparedResult":
-        rows = summary.result_rows(result) + summary.setting_rows(result)
+        rows = result_rows(result) + setting_rows(result)
         if isinstance(result, Evaluation):
             for heading, reasons in summary.named_files(result).items():
                 rows += [(heading, line) for line in summary.by_reason(reasons)]
@@ -100,20 +101,19 @@ class ResultView(QWidget):
         self.threshold.setDecimals(max(0, 3 - int(np.floor(np.log10(axis.high - axis.low)))))
         self.threshold.setRange(axis.low, axis.high)
         self.threshold.setSingleStep((axis.high - axis.low) / 200)
-        self.result, span = result, summary.eer_range(result)
-        note = f"95%: {span}" if span else ""
+        self.result = result
+        evaluation = result if isinstance(result, Evaluation) else None
         self.tabs.setTabVisible(ERRORS, result.table is not None)
-        self.tabs.setTabVisible(_BREAKDOWN, isinstance(result, Evaluation))
-        self.tabs.setTabVisible(_HEATMAPS, isinstance(result, Evaluation) and result.heatmaps is not None)
+        self.tabs.setTabVisible(_BREAKDOWN, evaluation is not None)
+        self.tabs.setTabVisible(_HEATMAPS, bool(evaluation and evaluation.heatmaps))
         self.gallery.show_result(result, others)
-        if isinstance(result, Evaluation):
-            self._show_folder(result)
-            if result.hter is not None:
-                note = f"HTER from dev: {percent(result.hter)}"
-            elif result.eer_before is not None:
-                note = f"Before learning: {percent(result.eer_before)}"
-        self.eer.show_value(percent(result.eer), note)
-        self.d_prime.show_value(summary.decimal(result.scores.d_prime), f"Margin {result.margin:.3f}")
+        if evaluation:
+            self._show_folder(evaluation)
+        measures, span = measures_of(result), summary.eer_range(result)
+        beside = (measures[key] for key in ("hter", "eer_before") if key in measures)
+        notes = [f"{each.label}: {each.cell}" for each in beside if each.value is not None]
+        self.eer.show_value(measures["eer"].cell, notes[0] if notes else span and f"95%: {span}")
+        self.d_prime.show_value(measures["d_prime"].cell, f"Margin {measures['margin'].cell}")
         self.charts.show_charts(findings.charts)
         self.table.show_rows(findings.rows)
         self._reset_threshold()

@@ -7,22 +7,28 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QProgressBar
 
+from fvgui.baselines.settings import Settings
 from fvgui.datasets.survey import Survey
+from fvgui.domain.match import Fusion
 from fvgui.domain.template import TemplateKind
 from fvgui.domain.wording import counted
 from fvgui.engine.pipeline import SHIPPED_MODEL
+from fvgui.evaluation.methods import usual_settings
 from fvgui.evaluation.options import (
     DEFAULT_IMPOSTORS,
     ENROLLING,
     EVERY,
+    FUSING,
     LISTS,
     METHODS,
+    PATCH_CNN,
     PUBLISHED,
     SAMPLING,
     Gate,
     Options,
     Protocol,
 )
+from fvgui.ui.analyse.settings_dialog import SettingsDialog
 from fvgui.ui.widgets.basics import (
     FIELD_HEIGHT,
     STRETCH,
@@ -42,6 +48,8 @@ from fvgui.ui.widgets.table import Table
 
 
 def _words(name: str) -> str:
+    if name == PATCH_CNN:
+        return "Patch CNN"
     first, _, rest = name.replace("-", " ").partition(" ")
     if name in (*PUBLISHED, Protocol.FVC):
         return f"{first.upper()} {rest.capitalize()}".strip()
@@ -61,6 +69,7 @@ _PROTOCOLS = {
     LISTS: "The pairs that bob's list files name.",
 }
 _OWN = "Your own class…"
+_UNTRAINED, _A_FOLDER = "Nothing", "A folder…"
 _GENERAL = {**{_words(protocol): protocol for protocol in Protocol}, "bob's lists…": LISTS}
 
 
@@ -114,6 +123,13 @@ class SetupPanel(Panel):
         self.impostors.setCurrentIndex(1)
         self.features = _Choices("Method", {_words(name): name for name in METHODS} | {_OWN: None})
         self.features.activated.connect(self._ask_method)
+        self._settings: dict[str, Settings] = {}
+        """By method."""
+        self.settings = _Choices("Settings", {})
+        self.settings.activated.connect(self._ask_settings)
+        self.training = _Choices("Train on", {_UNTRAINED: None, _A_FOLDER: None})
+        self.training.activated.connect(self._ask_training)
+        set_tip(self.training, "Other people's fingers, for a method that learns from them.")
         self.template = _Choices("Template", {kind.capitalize(): kind for kind in reversed(TemplateKind)})
         self.gate = _Choices("Learning", {"Real gate": Gate.REAL, "True labels": Gate.LABELS})
         self.model = QComboBox()
@@ -130,7 +146,8 @@ class SetupPanel(Panel):
         self.stage, self.progress = ElidedText(role="small"), QProgressBar()
         self.progress.setAccessibleName("Progress")
         self._lay_out()
-        self.protocol.currentIndexChanged.connect(self._offer_what_applies)
+        for choices in (self.protocol, self.features):
+            choices.currentIndexChanged.connect(self._offer_what_applies)
         self._offer_what_applies()
         self.show_survey(None)
         self.show_running(False)
@@ -148,7 +165,24 @@ class SetupPanel(Panel):
             gate=self.gate.value if protocol == Protocol.IMPROVEMENT else Gate.REAL,
             poor_sample=enrols and self.poor_sample.isChecked(),
             keep_all=enrols and self.keep_all.isChecked(),
+            settings=self._chosen_settings,
         )
+
+    @property
+    def training_folder(self) -> Path | None:
+        return self.training.value if self._form.isRowVisible(self.training) else None
+
+    @property
+    def _usual_settings(self) -> dict[str, Any]:
+        """Those that the method has under this protocol."""
+        usual = usual_settings(self.features.value) if self.features.value else {}
+        return {
+            name: value for name, value in usual.items() if name != "alpha" or self.protocol.value in FUSING
+        }
+
+    @property
+    def _chosen_settings(self) -> Settings:
+        return self._settings.get(self.features.value, Settings()).only(self._usual_settings)
 
     def show_survey(self, survey: Survey | None) -> None:
         self._survey = survey
@@ -200,6 +234,8 @@ class SetupPanel(Panel):
             self.protocol,
             self.impostors,
             self.features,
+            self.settings,
+            self.training,
             self.model,
             self.template,
             self.gate,
@@ -236,6 +272,22 @@ class SetupPanel(Panel):
             ):
                 self.method_file_chosen.emit(path)
 
+    def _ask_settings(self, index: int) -> None:
+        def use(settings: Settings) -> None:
+            self._settings[self.features.value] = settings
+            self._offer_what_applies()
+
+        if index:
+            self.settings.setCurrentIndex(0)
+            SettingsDialog(self, self._usual_settings, self._chosen_settings, use).open()
+
+    def _ask_training(self, index: int) -> None:
+        if index == self.training.count() - 1:
+            folder = choose_folder(self, "Choose a folder of other people's labelled images")
+            chosen = {f"{folder.name}/": folder} if folder else {}
+            self.training.offer({_UNTRAINED: None, **chosen, _A_FOLDER: None})
+            self.training.setCurrentIndex(len(chosen))
+
     def _ask_lists(self) -> None:
         lists = None
         if self.protocol.value == LISTS:
@@ -253,6 +305,11 @@ class SetupPanel(Panel):
         for field in (self.template, self.poor_sample, self.keep_all):
             self._form.setRowVisible(field, protocol in ENROLLING)
         self._form.setRowVisible(self.gate, self.protocol.value == Protocol.IMPROVEMENT)
+        usual, chosen = self._usual_settings, self._chosen_settings
+        self.settings.offer({", ".join(chosen.words) or "Default": None, "Change…": None})
+        set_tip(self.settings, self.settings.itemText(0))
+        self._form.setRowVisible(self.settings, bool(usual))
+        self._form.setRowVisible(self.training, "steps" in usual or chosen.fusion == Fusion.FIXED_FAR)
 
     def _list_skipped(self) -> None:
         table = Table("Skipped files", {"File": 0, "Reason": 0}, lambda cells: cells)

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QWidget
 
+from fvgui.baselines.settings import MOST_OVERLAP, SMALLEST_PATCH, Settings
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.domain.verdict import Decision
+from fvgui.evaluation.methods import usual_settings
+from fvgui.evaluation.options import WITH_LOCAL_SCORES, Variant, method_name
 from fvgui.evaluation.report.causes import causes, quality_words, score_sum, score_words
 from fvgui.evaluation.report.stages import FUSION_NAMES, Stage, StagePictures
 from fvgui.ui.widgets.basics import Panel, Text, button, column, row, scrolling, set_style, set_tip
@@ -31,6 +35,7 @@ _SLIDERS = {
     "Patch width": "Along the finger. The strip is 64 cells long.",
     "Overlap": "How much of a patch its neighbour covers too.",
 }
+_CONTROLLED = {"patch", "overlap", "fusion", "registration"}
 _WORDS = {
     Decision.ACCEPT: ("✓ Accept", "good"),
     Decision.REJECT: ("✗ Reject", "bad"),
@@ -38,8 +43,7 @@ _WORDS = {
 }
 _LEAST_HEIGHT_WITH_PICTURE = 590
 """In a lower panel, the words need all the room. The grid beside it has the same heatmap."""
-_SMALLEST_PATCH = 4
-_OVERLAP_STEP, _MOST_OVERLAP = 0.05, 0.75
+_OVERLAP_STEP = 0.05
 
 
 class TrialPanel(QWidget):
@@ -69,6 +73,13 @@ class TrialPanel(QWidget):
         self.reset = button(
             "Reset", self.restore_defaults, "undo", "flat", "Return to the settings that Verify uses"
         )
+        self._variants = [Variant(name) for name in WITH_LOCAL_SCORES]
+        """Those of `methods`. The controls change the chosen one's settings."""
+        self._is_setting = False
+        self.methods = QComboBox()
+        self.methods.setAccessibleName("Method")
+        self.methods.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.methods.activated.connect(lambda index: self.show_variant(self._variants[index]))
         self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in _SLIDERS}
         self._values = {name: Text() for name in self.sliders}
 
@@ -82,9 +93,12 @@ class TrialPanel(QWidget):
         scores.body.addLayout(self._one_of(self.fusions))
         settings.header.addWidget(self.reset)
         settings.body.setSpacing(6)
-        highest = (*GRID_SHAPE, round(_MOST_OVERLAP / _OVERLAP_STEP))
+        label = Text("Method", "muted")
+        label.setFixedWidth(88)
+        settings.body.addLayout(row(label, self.methods, spacing=4))
+        highest = (*GRID_SHAPE, round(MOST_OVERLAP / _OVERLAP_STEP))
         for (name, slider), top in zip(self.sliders.items(), highest, strict=True):
-            slider.setRange(0 if name == "Overlap" else _SMALLEST_PATCH, top)
+            slider.setRange(0 if name == "Overlap" else SMALLEST_PATCH, top)
             slider.setPageStep(4)
             slider.setAccessibleName(name)
             slider.valueChanged.connect(self._announce)
@@ -95,7 +109,6 @@ class TrialPanel(QWidget):
             set_tip(label, _SLIDERS[name])
             set_tip(slider, _SLIDERS[name])
             settings.body.addLayout(row(label, slider, self._values[name], spacing=4))
-        settings.body.addWidget(Text("Registration", "muted"))
         settings.body.addLayout(self._one_of(self.registrations))
         set_tip(settings.title, "Trials never change how Verify decides.")
         layout = column(scores, settings, spacing=10)
@@ -116,14 +129,45 @@ class TrialPanel(QWidget):
             registration=next(level for level, choice in self.registrations.items() if choice.isChecked()),
         )
 
+    @property
+    def variant(self) -> Variant:
+        """The chosen method, with those of its settings that are not its defaults."""
+        chosen = self._variants[self.methods.currentIndex()]
+        usual = _usual_of(chosen)
+        shown = Settings.of(self.settings).only(set(usual) & _CONTROLLED).given
+        changes = {name: None if value == usual[name] else value for name, value in shown.items()}
+        return replace(chosen, settings=replace(chosen.settings, **changes))
+
+    def show_variant(self, variant: Variant) -> None:
+        """Chooses a method, and sets the controls to its settings."""
+        self._is_setting = True
+        self._variants = [Variant(name) for name in WITH_LOCAL_SCORES]
+        is_known = variant.features in WITH_LOCAL_SCORES
+        place = WITH_LOCAL_SCORES.index(variant.features) if is_known else len(self._variants)
+        self._variants[place : place + 1] = [variant]
+        self.methods.clear()
+        self.methods.addItems([method_name(each.features) for each in self._variants])
+        self.methods.setCurrentIndex(place)
+        usual = _usual_of(variant)
+        shown = Settings(**usual | variant.settings.given).applied_to(MatchSettings())
+        self.fusions[shown.fusion].setChecked(True)
+        self.registrations[shown.registration].setChecked(True)
+        values = shown.patch_height, shown.patch_width, round(shown.overlap / _OVERLAP_STEP)
+        for slider, value in zip(self.sliders.values(), values, strict=True):
+            slider.setValue(value)
+        for control in (*self.sliders.values(), *self.fusions.values(), *self.registrations.values()):
+            control.setEnabled("patch" in usual)
+        self._is_setting = False
+        self._announce()
+
     def show_scores(self, stages: StagePictures) -> None:
         inspection = stages.inspection
         self.finger.show_picture(stages.pictures[Stage.HEAT_ON_FINGER])
         for rule, choice in self.fusions.items():
-            score = f"{inspection.match.fused[rule]:.3f}"
+            score = f"{inspection.match.fused[rule]:.3f}" if rule in inspection.match.fused else "–"
             choice.setText(f"{FUSION_NAMES[rule]}\n{score}")
             choice.setAccessibleDescription(score)
-        names, values = zip(*score_sum(inspection.match), strict=True)
+        names, values = zip(*score_sum(inspection), strict=True)
         self.sum_names.setText("\n".join(names))
         self.sum_values.setText("\n".join(values))
         self.causes.setText(causes(inspection))
@@ -141,6 +185,8 @@ class TrialPanel(QWidget):
             (word, tone), meaning = _WORDS[verdict.decision], score_meaning(verdict)
             if verdict.score is not None and abs(verdict.score - inspection.match.score) > 5e-4:
                 meaning += " The score is tied to the original enrolment's, so it differs from the one below."
+        if inspection.method != method_name(inspection.variant.features):
+            meaning = f"This is the shipped method. Another needs two images. {meaning}"
         self.word.setText(word)
         set_style(self.word, "tone", tone)
         self.numbers.setText(score_words(inspection))
@@ -162,19 +208,19 @@ class TrialPanel(QWidget):
         return layout
 
     def restore_defaults(self) -> None:
-        usual = MatchSettings()
-        values = usual.patch_height, usual.patch_width, round(usual.overlap / _OVERLAP_STEP)
-        self.fusions[usual.fusion].setChecked(True)
-        self.registrations[usual.registration].setChecked(True)
-        for slider, value in zip(self.sliders.values(), values, strict=True):
-            slider.setValue(value)
+        self.show_variant(Variant())
 
     def _announce(self) -> None:
-        if not any(choice.isChecked() for choice in self.registrations.values()):
-            return  # Still being built.
+        if self._is_setting:
+            return
         settings = self.settings
         texts = f"{settings.patch_height} cells", f"{settings.patch_width} cells", f"{settings.overlap:.0%}"
-        for label, text in zip(self._values.values(), texts, strict=True):
-            label.setText(text)
-        self.reset.setEnabled(settings != MatchSettings())
+        for label, slider, text in zip(self._values.values(), self.sliders.values(), texts, strict=True):
+            label.setText(text if slider.isEnabled() else "–")
+        self.reset.setEnabled(self.variant != Variant())
         self.changed.emit()
+
+
+def _usual_of(variant: Variant) -> dict[str, Any]:
+    """An analyst's class, or a trained method, is shown as it was evaluated."""
+    return usual_settings(variant.features) if variant.features in WITH_LOCAL_SCORES else {}

@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from fvgui.engine.pictures import HEAT_COLOURS
 from fvgui.evaluation.history import kept_runs
 from fvgui.evaluation.report.charts import Look
+from fvgui.evaluation.run_file import open_run
 from fvgui.ui.analyse.evaluate_tab import EvaluateTab
 from fvgui.ui.analyse.mean_heatmaps import MeanHeatmaps
 from fvgui.ui.analyse.page import INSPECT
 from fvgui.ui.analyse.results import ERRORS
 from fvgui.ui.widgets.table import Table
-from tests.data_sets import OWN_METHOD, collection, named, scores_csv
+from tests.data_sets import OWN_METHOD, collection, filed, named, scores_csv
 
 
 @pytest.fixture
@@ -220,3 +221,52 @@ def test_results_stay_and_stand_side_by_side(analyse, tab, surveyed, tmp_path):
         analyse.click(results.remove)
         assert results.bar.count() == left
     assert not tab.export.isEnabled()
+
+
+def test_settings_are_checked_and_then_hold_in_the_result_and_in_inspect(analyse, tab, surveyed):
+    tab.setup.features.setCurrentText("Patch CNN")
+    choose(analyse, tab.setup.settings, "Change")
+    analyse.dialog.fields["patch"].setText("99x99")
+    analyse.answer("Use these")
+    assert "from 4x4 to 32x64" in analyse.dialog.text.text()
+    analyse.dialog.fields["patch"].setText("16x32")
+    analyse.answer("Use these")
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    assert tab.results.bar.tabText(0) == "set, patch-cnn, patch 16x32"
+    gallery, inspect = gallery_of(analyse), analyse.page.inspect_tab
+    choose(analyse, gallery.kind, "Closest calls")
+    gallery.cards.chosen.emit(0)
+    analyse.settle()
+    match = inspect.stages.inspection.match
+    assert (match.score, match.patches.probe_boxes[0, 2]) == (pytest.approx(gallery.cards.pairs[0].score), 64)
+    assert (inspect.trial.methods.currentText(), inspect.trial.word.text()) == ("patch-cnn", "Trial")
+    analyse.click(inspect.trial.reset)
+    assert inspect.stages.inspection.verdict
+
+
+def test_an_own_class_is_trained_and_draws_its_local_scores(analyse, tab, surveyed, file_answers, tmp_path):
+    hooks = "    def fit(self, fingers):\n        self.seen = len(fingers)\n\n"
+    hooks += "    def local_scores(self, reference, probe):\n        return [[self.seen / 10]]\n"
+    (tmp_path / "mine.py").write_text(f"{OWN_METHOD}\n{hooks}")
+    others = filed(tmp_path / "others", {f"{finger}/0.pgm": (finger, 0) for finger in (7, 8)})
+    file_answers.extend([tmp_path / "mine.py", others])
+    choose(analyse, tab.setup.features, "Your own class")
+    choose(analyse, tab.setup.training, "A folder")
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    gallery = gallery_of(analyse)
+    choose(analyse, gallery.kind, "Closest calls")
+    gallery.cards.chosen.emit(0)
+    analyse.settle()
+    assert analyse.page.inspect_tab.stages.inspection.match.patches.scores == pytest.approx([0.2])
+
+
+def test_a_result_keeps_its_new_name(analyse, tab, surveyed):
+    analyse.click(tab.setup.start)
+    finish(analyse)
+    analyse.click(tab.results.rename)
+    analyse.dialog.findChild(QLineEdit).setText("Old sensor")
+    analyse.answer("Rename")
+    finish(analyse)
+    assert [tab.results.bar.tabText(0), *(open_run(path).name for path in kept_runs())] == ["Old sensor"] * 2
