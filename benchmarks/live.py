@@ -35,6 +35,8 @@ class Meter(QObject):
         self.window, self.sensor, self.seconds = window, sensor, seconds
         self.page = None
         self.start = self.last_tick = self.longest_stall = 0.0
+        self.last_cpu = self.longest_work = 0.0
+        """In the UI thread's own CPU time, which other programs do not lengthen."""
         self.picture_gaps = array("d")
         self.picture, self.picture_at, self.decided = None, None, None
         self.latencies: list[float] = []
@@ -53,12 +55,14 @@ class Meter(QObject):
                     widget.installEventFilter(self)
         else:
             self.longest_stall = max(self.longest_stall, now - self.last_tick)
+            self.longest_work = max(self.longest_work, time.thread_time() - self.last_cpu)
             if now - self.start >= len(self.memory):
                 self.memory.append(resident_megabytes())
             if now - self.start > self.seconds:
                 self.timer.stop()
                 self.window.close()
         self.last_tick = now
+        self.last_cpu = time.thread_time()
 
     def eventFilter(self, widget: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
@@ -94,7 +98,8 @@ class Meter(QObject):
         quarters = [f"{np.median(part):.0f}" for part in np.array_split(self.memory, 4)]
         right = sum(is_enrolled == accepted for is_enrolled, accepted in self.decisions)
         print(f"Live pictures a second                    {1 / np.mean(self.picture_gaps):.1f}")
-        print(f"Longest UI stall                          {1000 * self.longest_stall:.0f} ms")
+        print(f"Longest UI stall                          {1000 * self.longest_stall:.0f} ms", end="")
+        print(f"; longest by its own CPU time {1000 * self.longest_work:.0f} ms")
         print(f"Finger at rest to verdict on screen       median {np.median(latencies):.0f} ms", end="")
         print(f", longest {latencies.max():.0f} ms")
         print(f"Right verdicts (simulated fingers)        {right} of {len(self.decisions)}")
