@@ -31,7 +31,7 @@ from fvgui.ui.vault.access import RecoveryDialog, with_passphrase
 from fvgui.ui.widgets.basics import boxed, column, row
 from fvgui.ui.widgets.dialogs import Dialog, ask_text
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
-from fvgui.ui.widgets.messages import Banner
+from fvgui.ui.widgets.messages import TOP_RIGHT, Banner
 from fvgui.vault.errors import Locked
 
 _ABOUT = (
@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self._page_area = QScrollArea(widgetResizable=True)
         self._page_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._page_area.setWidget(self.pages)
-        self.notice = Banner(self._page_area, is_at_top=True)
+        self.notice = Banner(self._page_area, TOP_RIGHT)
         self._vault_problem = Banner(self._page_area)
         self._demo_bar = boxed(row(self.sources.demo_controls))
         self._code_shown: str | None = None

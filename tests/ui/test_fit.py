@@ -107,6 +107,7 @@ def test_the_other_pages_fit(open_window, ana_and_ben, files, tmp_path, sensor):
     user.until(user.page.inspect_tab.trial.isVisible)
     check(user, DOUBLED, may_scroll=True)
     check(user)
+    assert user.page.inspect_tab.trial.finger.visibleRegion().boundingRect().height() >= 90
 
     # The pages behind must not claim the room that the sensor panel needs.
     sensor.is_placed = False

@@ -35,10 +35,10 @@ from fvgui.ui.analyse.result_tabs import ResultTabs
 from fvgui.ui.analyse.results import PreparedResult
 from fvgui.ui.analyse.setup_panel import SetupPanel
 from fvgui.ui.context import Context
-from fvgui.ui.widgets.basics import ElidedText, boxed, button, column, row, set_tip
+from fvgui.ui.widgets.basics import ElidedText, boxed, button, row, set_tip
 from fvgui.ui.widgets.dialogs import Dialog
 from fvgui.ui.widgets.file_dialogs import choose_files, choose_folder, choose_new_file
-from fvgui.ui.widgets.messages import EmptyState, Notice
+from fvgui.ui.widgets.messages import BOTTOM_RIGHT, Banner, EmptyState
 from fvgui.ui.wording import short_path
 from fvgui.ui.worker import Worker
 
@@ -79,7 +79,8 @@ class EvaluateTab(QWidget):
         bar = row(self._choose, study, scores, self._path, self.export)
         bar.setStretch(3, 1)
         self.bar = boxed(bar)
-        self.notice, self.setup = Notice(), SetupPanel()
+        self.notice = Banner(self, BOTTOM_RIGHT)
+        self.setup = SetupPanel()
         self._first_choice = button("Choose folder…", self._ask_folder, "folder", "primary")
         self.empty = EmptyState("analyse", "Measure a sensor", _START, self._first_choice)
         self._stack = QStackedWidget()
@@ -91,7 +92,7 @@ class EvaluateTab(QWidget):
         self.results.changed.connect(self._show_results)
         self.results.renamed.connect(self._keep_again)
         self.results.failed.connect(self.notice.show_error)
-        self.setLayout(column(self.notice, row(self.setup, self._stack, spacing=10)))
+        self.setLayout(row(self.setup, self._stack, spacing=10))
         self.setup.hide()
         self.setup.pattern.editingFinished.connect(self._apply_pattern)
         self.setup.start.clicked.connect(self.start)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QWidget
 
 from fvgui.baselines.settings import MOST_OVERLAP, SMALLEST_PATCH, Settings
@@ -41,8 +40,7 @@ _WORDS = {
     Decision.REJECT: ("✗ Reject", "bad"),
     Decision.RETRY: ("↻ Retry", "warning"),
 }
-_LEAST_HEIGHT_WITH_PICTURE = 590
-"""In a lower panel, the words need all the room. The grid beside it has the same heatmap."""
+_LEAST_PICTURE_HEIGHT = 96
 _OVERLAP_STEP = 0.05
 
 
@@ -85,8 +83,9 @@ class TrialPanel(QWidget):
 
         scores, settings = Panel(), Panel("Try other settings")
         scores.body.setSpacing(4)
+        self.finger.setMinimumHeight(_LEAST_PICTURE_HEIGHT)
         words = column(self.word, self.numbers, self.meaning, self.causes, self.qualities, spacing=4)
-        words.addWidget(self.finger, 100)
+        words.insertWidget(2, self.finger, 100)  # High up, so that it stays in view where the words scroll.
         words.addStretch(1)
         words.addLayout(row(self.sum_names, self.sum_values))
         scores.body.addWidget(scrolling(words), 1)
@@ -191,9 +190,6 @@ class TrialPanel(QWidget):
         set_style(self.word, "tone", tone)
         self.numbers.setText(score_words(inspection))
         self.meaning.setText(meaning)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.finger.setVisible(self.height() >= _LEAST_HEIGHT_WITH_PICTURE)
 
     def _one_of(
         self, choices: Mapping[Fusion, QPushButton] | Mapping[Registration, QPushButton]

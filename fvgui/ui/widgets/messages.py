@@ -1,7 +1,7 @@
 """What a page says when it is empty, and when something has happened."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QPushButton, QStyle, QWidget
 
 from fvgui.ui.widgets.basics import STRETCH, IconView, Text, announce, button, column, row, set_style
 
@@ -11,6 +11,9 @@ _TONES = {
     "warning": ("warning", "warning"),
     "bad": ("warning", "bad"),
 }
+BOTTOM_LEFT = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft
+BOTTOM_RIGHT = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
+TOP_RIGHT = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
 _STALE_MILLISECONDS = 10_000
 _BANNER_WIDTH, _BANNER_MARGIN = 560, 12
 
@@ -83,11 +86,10 @@ class Banner(Notice):
     It goes when its host is left. Good news and plain information also go by themselves.
     """
 
-    def __init__(self, host: QWidget, *, is_at_top: bool = False) -> None:
-        """It lies at the bottom left or, with `is_at_top`, at the top right."""
+    def __init__(self, host: QWidget, corner: Qt.AlignmentFlag = BOTTOM_LEFT) -> None:
         super().__init__(button("", lambda: self.clear(), "cross", "flat", "Dismiss this message"))
         self._host = host
-        self._is_at_top = is_at_top
+        self._corner = corner
         self._stale = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         self._stale.timeout.connect(self.clear)
         self.setProperty("floats", True)
@@ -114,8 +116,5 @@ class Banner(Notice):
         room = self._host.rect().adjusted(_BANNER_MARGIN, _BANNER_MARGIN, -_BANNER_MARGIN, -_BANNER_MARGIN)
         width = min(room.width(), _BANNER_WIDTH)
         height = min(room.height(), max(self.minimumHeight(), self.heightForWidth(width)))
-        if self._is_at_top:
-            self.setGeometry(room.right() - width, room.top(), width, height)
-        else:
-            self.setGeometry(room.left(), room.bottom() - height, width, height)
+        self.setGeometry(QStyle.alignedRect(self.layoutDirection(), self._corner, QSize(width, height), room))
         self.raise_()
