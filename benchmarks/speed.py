@@ -64,20 +64,22 @@ class Bench:
         self._in_turns("marks", *paths, rounds=2)
 
     def imports(self) -> None:
-        folder = self.args.folder
-        people = sorted(path for path in folder.iterdir() if path.is_dir())
-        first, tenth = self.scratch / "first", self.scratch / "tenth"
-        for part, chosen in ((first, people[:1]), (tenth, people[5::10])):
+        """The growth is without the program's start, which an import of one person stands for."""
+        whole, one, tenth = self.args.folder, self.scratch / "one", self.scratch / "tenth"
+        people = sorted(path for path in whole.iterdir() if path.is_dir())
+        for part, chosen in ((one, people[:1]), (tenth, people[:1] + people[5::10])):
             for person in chosen:
                 shutil.copytree(person, part / person.name)
-        times = [self._timed(each, "imports", first, tenth, tenth, folder) for each in self.checkouts]
-        ours, *others = (each[str(folder)] for each in times)
-        report("import", ours, *(("the other commit", other) for other in others))
-        share = len(survey_folder(tenth).fingers) / len(self.fingers)
-        growth = (f"{10 * share * each[str(folder)] / each[str(tenth)]:.1f}" for each in times)
-        print(
-            f"{'ten times the fingers':32}{' times as long; the other commit: '.join(growth)} times as long"
-        )
+        times, growths = [], []
+        for checkout in self.checkouts:
+            start, small = (min(self._import(checkout, each) for _ in range(2)) for each in (one, tenth))
+            times.append(self._import(checkout, whole))
+            growths.append(
+                10 * (times[-1] - start) / (len(people) - 1) / ((small - start) / len(people[5::10]))
+            )
+        report("import", times[0], *(("the other commit", other) for other in times[1:]))
+        beside = "".join(f"; the other commit {growth:.1f}" for growth in growths[1:])
+        print(f"{'ten times the fingers':32}{growths[0]:9.1f} times as long{beside}", flush=True)
 
     def evaluate(self) -> None:
         ours, *others = (
@@ -108,6 +110,11 @@ class Bench:
     def lists(self) -> None:
         command = [sys.executable, HERE / "large_list.py", self.args.large_vault or self.scratch / "large"]
         subprocess.run(command, env=environment(HERE.parent), check=True)
+
+    def _import(self, checkout: Path, folder: Path) -> float:
+        seconds = self._run(checkout, "-m", "fvgui", "import", folder, "--vault", self.scratch / "vault")
+        shutil.rmtree(self.scratch / "vault")
+        return seconds
 
     def _in_turns(self, work: str, *arguments: str | Path, rounds: int = ROUNDS) -> Times:
         runs = [[self._timed(each, work, *arguments) for each in self.checkouts] for _ in range(rounds)]

@@ -91,14 +91,6 @@ def marks(scratch: Path, *paths: str) -> Times:
     return {"a reject behind marks": seconds_of(reject_all) / len(strangers)}
 
 
-def imports(scratch: Path, *folders: str) -> Times:
-    """Each folder goes into a vault of its own. The first only loads the program."""
-    return {
-        folder: seconds_of(command, "import", folder, "--vault", scratch / str(number))
-        for number, folder in enumerate(folders)
-    }
-
-
 def watch(scratch: Path, path: str) -> Times:
     """The share of a core that waiting takes, once the sensor has been empty for some seconds."""
     random, times = np.random.default_rng(0), []
@@ -127,6 +119,8 @@ def watch(scratch: Path, path: str) -> Times:
 def front_end(scratch: Path, which: str, first: str, *paths: str) -> Times:
     """Verifies image files through the API or the command, each with the threads that it chooses."""
     command("enroll", "--vault", scratch / "vault", "--person", "Ana", "--finger", "left-index", first)
+    if which == "command":
+        threadpool_limits(1, "blas")  # As the command does itself, where NumPy is not loaded before it.
 
     def by_api() -> None:
         vault = fvgui.open_vault(scratch / "vault")

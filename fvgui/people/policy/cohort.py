@@ -22,8 +22,8 @@ _USUAL = 0.1
 """On clean glass, strangers' median score is 0.08, and rarely more than this."""
 _TAIL_GAIN = 2.5
 """The best strangers' scores rise about so many times as far as the median does."""
-_WIDEST_GAP = 0.2
-"""Marks help a stranger only if the template has them too, so a probe's median is never so far above its."""
+_WIDEST_GAP = 0.3
+"""Behind one smear, no two fingers' medians were found further apart than 0.25."""
 
 
 def cohort_among(fingers: Iterable[RecordSummary], own: RecordSummary) -> list[RecordSummary]:
