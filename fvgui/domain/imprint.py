@@ -1,6 +1,9 @@
 """What a sensor's pattern is learned from."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from fvgui.domain.image import Array
 from fvgui.domain.person import FingerId
@@ -33,3 +36,9 @@ class Imprint:
     """The finger that was enrolled from this frame. None for a probe's, which is never stored."""
     peers: int = 0
     """How many imprints of other fingers showed the same marks when this one was kept."""
+
+    @cached_property
+    def unit_sketch(self) -> Array:
+        """The sketch as a flat float32 vector of length 1."""
+        sketch = self.sketch.astype(np.float32).ravel()
+        return sketch / max(float(np.linalg.norm(sketch)), 1e-6)

@@ -56,11 +56,11 @@ class Recognition:
                 return self._decided(Listing(cards), sample, claim, FROM_FILES)
         return None
 
-    def cohort(self, finger: RecordSummary) -> list[Features]:
+    def cohort(self, finger: RecordSummary, engine: Engine) -> list[Features]:
         """The templates of the other fingers against which an accept of this one is weighed."""
         workspace = self._workspace
         fingers = *workspace.disk.some(LOOKED_AT), *workspace.guests.some(LOOKED_AT)
-        found = self._current(Listing(tuple(cohort_among(fingers, finger))), workspace.engine)
+        found = self._current(Listing(tuple(cohort_among(fingers, finger))), engine)
         return [reference_of(each).current for each in found.cards]
 
     def _current(self, fingers: Listing, engine: Engine) -> Listing:
@@ -113,7 +113,9 @@ class Recognition:
         engine, reference, searched = ranking.engine, reference_of(best).current, len(verdict.searched)
         margin = score - verdict.threshold
         shared = (
-            shared_score(engine, reference, probe.features, self.cohort(best), margin) if margin >= 0 else 0
+            shared_score(engine, reference, probe.features, self.cohort(best, engine), margin)
+            if margin >= 0
+            else 0
         )
         # On a sensor it stays a reject, or a guesser could blur their tries and never be locked out.
         loss = None if verdict.origin.is_live else probe.quality.loss

@@ -99,7 +99,7 @@ class Upkeep:
                 probe,
                 has_seen=lambda each: with_samples().has_seen(each),
                 searched=len(verdict.searched),
-                cohort=self._recognition.cohort(record.summary),
+                cohort=self._recognition.cohort(record.summary, templates.engine),
             )
             if not objection:
                 sensor = verdict.origin.sensor

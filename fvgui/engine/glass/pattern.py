@@ -132,7 +132,7 @@ class _Sensor:
 
     def __init__(self, imprints: list[Imprint]) -> None:
         self.imprints = imprints
-        self._sketches = np.stack([_plain_sketch(imprint) for imprint in imprints])
+        self._sketches = np.stack([imprint.unit_sketch for imprint in imprints])
         self._masks = (self._sketches != 0).astype(np.float32)
         self.estimate = lru_cache(maxsize=4)(_estimate)
 
@@ -159,11 +159,6 @@ class _Sensor:
             parameters.alike, parameters.peer_share * best[order[: parameters.fewest_peers][-1]] * narrowly
         )
         return [(self.imprints[i], int(correlations[:, i].argmax())) for i in order[best[order] >= least]]
-
-
-def _plain_sketch(imprint: Imprint) -> Array:
-    sketch = imprint.sketch.astype(np.float32).ravel()
-    return sketch / max(float(np.linalg.norm(sketch)), 1e-6)
 
 
 @dataclass(frozen=True, eq=False)
