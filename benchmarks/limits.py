@@ -25,6 +25,7 @@ PRESENCE_MARGINS = {"presence": 2.5, "presence_if_cut": 3.5}
 STRANGERS_BEHIND_MARKS = 1e-4
 OWNERS_TAKEN_FOR_PRINTS = 5e-4
 OWNERS_NOT_LEARNED_FROM = 0.02
+CASE_MARGIN = 0.1
 SMEAR_LAYOUTS = range(10)
 """benchmarks/smears.py measures on others."""
 MARKS_LAYOUT = 3
@@ -85,7 +86,7 @@ def _marks_limit(engine: Engine, groups: list[list[np.ndarray]]) -> float:
 
 
 def prints(engine: Engine, data: Path) -> dict[str, float]:
-    """Few owners are taken for a print. There are too few real prints to set a limit by."""
+    """Few owners are taken for a print, and none that a release once refused. Real prints are too few."""
     logits = [
         engine.matches([first], second).print_logits.max()
         for name in LABELLED
@@ -93,8 +94,11 @@ def prints(engine: Engine, data: Path) -> dict[str, float]:
         for first, second in combinations(_features(engine, [each.read() for each in finger.entries]), 2)
     ]
     descending = np.sort(logits)[::-1]
+    cases = (sorted((data / "cases/refused").glob(f"*-{side}.png")) for side in "ab")
+    once_refused = (_features(engine, list(map(read_image, pair))) for pair in zip(*cases, strict=True))
+    hardest = max(engine.matches([first], second).print_logits.max() for first, second in once_refused)
     return {
-        "print": float(descending[int(OWNERS_TAKEN_FOR_PRINTS * len(logits))]),
+        "print": float(max(descending[int(OWNERS_TAKEN_FOR_PRINTS * len(logits))], hardest + CASE_MARGIN)),
         "suspect_print": float(descending[int(OWNERS_NOT_LEARNED_FROM * len(logits))]),
     }
 

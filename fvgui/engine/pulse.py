@@ -2,8 +2,8 @@
 
 Blood darkens the whole finger at once, quickly, and drains slowly. Light and the camera have other shapes,
 or change one band of the finger after another. Each frame is boiled down to a few readings, and a network
-judges their course, each measured in its own usual size. The ground may glow with the finger, so it helps to
-see a pulse through unsteady light, but never speaks against one. No feature or score depends on this.
+judges their course, each measured in its own usual size. The ground may glow with the finger, so it only
+helps to see a pulse through unsteady light. No feature or score depends on this.
 """
 
 import math
