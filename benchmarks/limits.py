@@ -22,7 +22,9 @@ LABELLED = "sdumla", "fvusm", "vera", "two-devices", "home-made"
 UNLABELLED = "webcam-unlabelled", "hkpu-unlabelled"
 PRESENCE_MARGINS = {"presence": 2.5, "presence_if_cut": 3.5}
 """Below the least likely real finger, for other sensors. A region is faint, so marks take more from it."""
-STRANGERS_BEHIND_MARKS = 1e-4
+STRANGERS_BEHIND_SMEARS = 1e-4
+STRANGERS_BEHIND_SHIFTED_MARKS = 5e-4
+"""If every pair counted as moved, as after two different crops. On a sensor, hardly any does."""
 OWNERS_TAKEN_FOR_PRINTS = 5e-4
 OWNERS_NOT_LEARNED_FROM = 0.02
 CASE_MARGIN = 0.1
@@ -46,7 +48,7 @@ def presence(engine: Engine, data: Path) -> dict[str, float]:
 
 
 def marks(engine: Engine, data: Path) -> dict[str, float]:
-    """Few strangers pass behind visible marks, wherever those lie, and as few behind smears that stay put."""
+    """Few strangers pass behind visible marks, wherever those lie, and fewer behind smears that stay put."""
     sdumla, fvusm = (survey_folder(data / name).fingers for name in ("sdumla", "fvusm"))
     kinds = [kind for kind in GLASS if kind not in (*HELD_OUT, "smear")]
     behind_marks = [
@@ -60,13 +62,13 @@ def marks(engine: Engine, data: Path) -> dict[str, float]:
         for end in (0, -1)
     ]
     return {
-        "marks": _marks_limit(engine, behind_marks),
-        "marks_in_place": _marks_limit(engine, behind_smears),
+        "marks": _marks_limit(engine, behind_marks, STRANGERS_BEHIND_SHIFTED_MARKS),
+        "marks_in_place": _marks_limit(engine, behind_smears, STRANGERS_BEHIND_SMEARS),
     }
 
 
-def _marks_limit(engine: Engine, groups: list[list[np.ndarray]]) -> float:
-    """The images of each group show different people behind one glass."""
+def _marks_limit(engine: Engine, groups: list[list[np.ndarray]], rate: float) -> float:
+    """The limit at which that share of pairs pass. Each group shows different people behind one glass."""
     checker = Network(SHIPPED_MODEL.with_name(CHECKER), CHECKER_INPUT, CHECKER_OUTPUTS)
     parameters, threshold = engine.parameters, engine.calibration.threshold
     layout = patch_layout(MatchSettings(), parameters)
@@ -82,7 +84,7 @@ def _marks_limit(engine: Engine, groups: list[list[np.ndarray]]) -> float:
                 spare = 1 - threshold / matches.unchecked[i]
                 passes_from.append(logit - spare * parameters.marks_logit_span)
     pairs = sum(math.comb(len(images), 2) for images in groups)
-    return float(np.sort(passes_from)[int(STRANGERS_BEHIND_MARKS * pairs)])
+    return float(np.sort(passes_from)[int(rate * pairs)])
 
 
 def prints(engine: Engine, data: Path) -> dict[str, float]:
