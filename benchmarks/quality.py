@@ -1,4 +1,4 @@
-"""What blur and JPEG do to an image's quality, and to the verdicts on owners and strangers.
+"""What blur, JPEG, a new shape and a dimmed lamp do to an image's quality, and to the verdicts on owners and strangers.
 
     python benchmarks/quality.py DIR [DIR ...]
 
@@ -22,9 +22,18 @@ from fvgui.engine.pipeline import Engine
 from fvgui.people.compare import compare
 from fvgui.synthetic.camera import as_jpeg
 
+RANDOM = np.random.default_rng(0)
+
 
 def blurred(image: Image, sigma: float) -> Image:
     return cv2.GaussianBlur(image, (0, 0), sigma * max(image.shape) / 320)
+
+
+def banded(image: Image) -> Image:
+    """Six to twenty bands, 10% deep, with soft borders and at another place in each image."""
+    phase = np.linspace(0, RANDOM.uniform(6, 20), len(image)) + RANDOM.random()
+    shade = (1 + np.tanh(4 * np.sin(2 * np.pi * phase))) / 2
+    return (image * (1 - 0.1 * shade[:, None])).round().astype(image.dtype)
 
 
 CHANGES = {
@@ -32,6 +41,8 @@ CHANGES = {
     "JPEG 20": lambda image: as_jpeg(image, 20),
     "blur 6": lambda image: blurred(image, 6),
     "blur 10": lambda image: blurred(image, 10),
+    "224×224": lambda image: cv2.resize(image, (224, 224)),
+    "lamp bands": banded,
 }
 
 

@@ -34,7 +34,7 @@ LITERALS = {
     "search": {0.5: 2, 3: 2, 32: 2},
     "building": {3: 2},
     "gallery": {0.5: 1, 3: 1, 96: 1},
-    "weighting": {0.5: 1},
+    "weighting": {0.5: 1, 8: 1},
 }
 """How often each stage spells out a number but 0, 1 and 2: a pixel's middle, an axis, a byte, a cache's size.
 A new one that tunes a result belongs in parameters.py, and any other here."""
