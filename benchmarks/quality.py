@@ -1,4 +1,4 @@
-"""What blur, JPEG, a new shape and a dimmed lamp do to an image's quality, and to the verdicts on owners and strangers.
+"""What blur, JPEG, a new shape and a dimmed lamp do to an image's quality, and to the verdicts.
 
     python benchmarks/quality.py DIR [DIR ...]
 

@@ -36,6 +36,7 @@ HEAT_COLOURS = _heat_scale()
 ENLARGEMENT = 3
 """Pictures of a strip are this many times its size, so that they stay smooth when zoomed."""
 _HEAT_OPACITY = 0.88
+_WIDE_PICTURE = 400
 _SUBPIXEL_BITS = 4
 _GROUT = (24, 26, 32)
 _LONGEST_SIDE = 640
@@ -101,9 +102,8 @@ def paint_patches(pixels: Array, tiles: Array, scores: Array) -> Array:
     for tile, colour in zip(corners, heat_colours(scores).tolist(), strict=True):
         cv2.fillConvexPoly(painted, tile, colour, cv2.LINE_8, _SUBPIXEL_BITS)
     # Each patch may have moved a little by itself, so tiles can touch.
-    cv2.polylines(
-        painted, list(corners), True, _GROUT, 1 + (pixels.shape[1] > 400), cv2.LINE_AA, _SUBPIXEL_BITS
-    )
+    thickness = 2 if pixels.shape[1] > _WIDE_PICTURE else 1
+    cv2.polylines(painted, list(corners), True, _GROUT, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
     return cv2.addWeighted(painted, _HEAT_OPACITY, ground, 1 - _HEAT_OPACITY, 0)
 
 
