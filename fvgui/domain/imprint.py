@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Codes, Floats
 from fvgui.domain.person import FingerId
 from fvgui.domain.sample import Features
 
@@ -21,12 +21,12 @@ class Imprint:
 
     size: tuple[int, int]
     """The frame's shorter and longer side. Frames of one size may come from one sensor."""
-    detail: Array
+    detail: Codes
     """Rows × columns of int8 contrast, coded as in `Features`, with the frame's longer side across.
 
     It is `OFF_FINGER` where there is no finger.
     """
-    sketch: Array
+    sketch: Floats
     """A small float16 copy of `detail`, for quickly finding imprints with the same marks."""
     features: Features | None
     """Tells whether two imprints show one finger. None if stored in a shape that is no longer used."""
@@ -38,7 +38,7 @@ class Imprint:
     """How many imprints of other fingers showed the same marks when this one was kept."""
 
     @cached_property
-    def unit_sketch(self) -> Array:
+    def unit_sketch(self) -> Floats:
         """The sketch as a flat float32 vector of length 1."""
         sketch = self.sketch.astype(np.float32).ravel()
         return sketch / max(float(np.linalg.norm(sketch)), 1e-6)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fvgui.domain.image import Array, BriefRepr
+from fvgui.domain.arrays import Floats, Integers, Mask
+from fvgui.domain.image import BriefRepr
 from fvgui.domain.sample import Deferred
 
 MINIMUM_SCORE = 0.0
@@ -54,14 +55,14 @@ class Alignment(BriefRepr):
     Each transform is a 2×3 affine map from the probe's strip pixels (x, y) to the reference's.
     """
 
-    coarse: Array
+    coarse: Floats
     """The transform that follows from the outlines alone."""
-    transform: Array
+    transform: Floats
     """The final transform, which the patches were cut with."""
-    shift_scores: Array
+    shift_scores: Floats
     """Rolls × slides: the global score at each shift that was tried."""
-    rolls: Array
-    slides: Array
+    rolls: Integers
+    slides: Integers
     """The shift of each row and each column of `shift_scores`, in strip pixels."""
 
 
@@ -69,20 +70,20 @@ class Alignment(BriefRepr):
 class Patches(BriefRepr):
     """The patch pairs that lie inside both fingers, one row of each array per pair."""
 
-    probe_boxes: Array
-    reference_boxes: Array
+    probe_boxes: Integers
+    reference_boxes: Integers
     """Pairs × 4, as `probe_boxes` is: x, y, width and height in strip pixels."""
-    positions: Array
+    positions: Integers
     """Pairs × 2: row and column of the cell at the patch's centre, which selects its fixed-FAR threshold."""
-    scores: Array
+    scores: Floats
     """From −1 to 1. Unrelated patches score a little above 0."""
-    weights: Array
+    weights: Floats
     """From 0 to 1: how much clear finger both patches show."""
-    thresholds: Array
+    thresholds: Floats
     """What the patch must exceed to vote: its fixed-FAR threshold under that rule, else the common one."""
 
     @property
-    def votes(self) -> Array:
+    def votes(self) -> Mask:
         """For each pair, whether its score exceeds its threshold."""
         return self.scores > self.thresholds
 

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from fvgui.domain.arrays import Bits, Bytes, Codes, Floats, Mask
 from fvgui.domain.image import Array, BriefRepr, Image
 
 STRIP_SHAPE = (64, 128)
@@ -48,8 +49,8 @@ class Outline(BriefRepr):
     Each edge is points × 2, as (x, y) frame pixels. Point i of one edge faces point i of the other.
     """
 
-    first_edge: Array
-    second_edge: Array
+    first_edge: Floats
+    second_edge: Floats
     has_edges: bool
     """False if neither edge is in view, as in an image already cut to a region. Both are then a guess."""
     presence: float
@@ -67,14 +68,14 @@ class Outline(BriefRepr):
 class Strip(BriefRepr):
     """The finger's surface, unwrapped. Every array but `radius` has `STRIP_SHAPE`."""
 
-    brightness: Array
+    brightness: Floats
     """float32, where 1 is the brightest part of the finger."""
-    inside: Array
+    inside: Mask
     """True where the strip shows finger."""
-    frame_x: Array
-    frame_y: Array
+    frame_x: Floats
+    frame_y: Floats
     """Where in the frame each pixel came from."""
-    radius: Array
+    radius: Floats
     """float32 per column: half the finger's width, in columns. 0 where it is not known."""
     frame_length: int
     """The frame's longer side, in pixels."""
@@ -84,7 +85,7 @@ class Strip(BriefRepr):
 class Pattern(BriefRepr):
     """A sensor's marks, as they lie in one frame."""
 
-    shading: Array
+    shading: Floats
     """The logarithm of the share of light that passes, over the whole frame at a reduced size."""
     share: float
     """From 0 to 1: how much of the detail on a finger is the marks'."""
@@ -109,19 +110,19 @@ class Deferred(Generic[Value]):
 class Features(BriefRepr):
     """All that matching needs of an image or a template."""
 
-    bits: Array
+    bits: Bits
     """A binary descriptor per cell, packed: `GRID_SHAPE` × bytes."""
-    confidence: Array
+    confidence: Bytes
     """`GRID_SHAPE` of uint8: how much each cell's descriptor counts. 0 outside the finger."""
-    veins: Array
+    veins: Bytes
     """`STRIP_SHAPE` of uint8: the probability of vein, 255 for certain."""
-    radius: Array
+    radius: Floats
     """One float32 per column, as `Strip.radius`."""
-    contrast: Array
+    contrast: Codes
     """`STRIP_SHAPE` of int8: log brightness less its local mean, on a scale that is finest near 0."""
-    imprints: Array
+    imprints: Bytes
     """One uint8: how many imprints gave the pattern that was divided out, or 0 if none was."""
-    places: Array
+    places: Floats
     """`PLACES_SHAPE` × (x, y) of float32: where each part of `contrast` lay, in lengths of its frame."""
     turned: "Deferred[Features] | None" = field(default=None, repr=False)
     """The same finger end for end. A template has none: it is the probe that turns."""
@@ -200,7 +201,7 @@ class Obstacle(StrEnum):
 class Pulse(BriefRepr):
     """What a placement's newest seconds show of life. It is never stored, and holds no heart rate."""
 
-    wave: Array
+    wave: Floats
     """One value for each 1/30 s: the share of the light that the blood in the finger takes."""
     logit: float
     """The log odds of a living finger."""

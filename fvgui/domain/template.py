@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.sample import Features
 
 
@@ -22,7 +22,7 @@ class Template:
 
     features: Features
     """The merged features, with binary descriptors for matching."""
-    shares: Array
+    shares: Floats
     """For each cell and bit, the weighted share of the samples that have the bit set."""
     weights: tuple[float, ...]
     """One per enrolled sample. After learning: one for the enrolment, then one per learned probe."""

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
+from fvgui.domain.arrays import Floats
 from fvgui.domain.calibration import DEFAULT_FALSE_MATCH_RATE, RULE_OF_THREE, Calibration
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.image import Array
 from fvgui.domain.match import Patches
 from fvgui.domain.sample import GRID_SHAPE
 from fvgui.files import to_json, write_atomically
@@ -79,7 +79,7 @@ def _stricter(first: Calibration, second: Calibration, rate: float) -> Calibrati
 
 
 def fit_calibration(
-    impostor_scores: Array,
+    impostor_scores: Floats,
     impostor_patches: Sequence[Patches],
     false_match_rate: float,
     patch_far: float = 0.01,
@@ -106,7 +106,7 @@ def fit_calibration(
     )
 
 
-def fit_tail(impostor_scores: Array, false_match_rate: float) -> tuple[float, float]:
+def fit_tail(impostor_scores: Floats, false_match_rate: float) -> tuple[float, float]:
     """The threshold for that rate, and the step in score that makes the rate ten times smaller.
 
     It rests on two ranks alone, because most sets hold a few misfiled images that score like genuine ones.

@@ -9,7 +9,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats, Integers
+from fvgui.domain.image import Image
 
 _STRETCHES = 12
 """Each row is read in so many stretches. What they agree on is the row's own."""
@@ -22,7 +23,7 @@ _FAINTEST = 0.015
 _HARMONICS = 14
 
 
-def without_bands(picture: Array) -> Array:
+def without_bands(picture: Image | Floats) -> Image | Floats:
     """The picture itself, or a float32 copy without its bands: in rows or, if it was turned, in columns."""
     pixels = picture.astype(np.float32, copy=False)
     for axis in (0, 1):
@@ -31,7 +32,7 @@ def without_bands(picture: Array) -> Array:
     return picture
 
 
-def _gains(picture: Array, axis: int) -> Array | None:
+def _gains(picture: Floats, axis: int) -> Floats | None:
     """The share of light at each place along the axis, or None if there are no bands."""
     count = picture.shape[axis]
     if count <= 2 * _FEWEST_BANDS * _NARROWEST or min(picture.shape) < _STRETCHES:
@@ -46,7 +47,7 @@ def _gains(picture: Array, axis: int) -> Array | None:
     return np.exp(course).astype(np.float32) if np.abs(course).max() > _FAINTEST else None
 
 
-def _shared_steps(picture: Array, axis: int) -> tuple[Array, Array]:
+def _shared_steps(picture: Floats, axis: int) -> tuple[Floats, Floats]:
     """The step of log brightness from each row to the next, and up to 1 for how well the stretches agree."""
     rows = picture if axis == 0 else picture.T
     levels = _stretch_means(rows.shape[1]) @ rows.T
@@ -60,14 +61,14 @@ def _shared_steps(picture: Array, axis: int) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=8)
-def _stretch_means(length: int) -> Array:
+def _stretch_means(length: int) -> Floats:
     """The matrix that takes the mean of each stretch of a row. It is far quicker than resizing."""
     stretch_of_pixel = np.arange(length) * _STRETCHES // length
     members = stretch_of_pixel == np.arange(_STRETCHES)[:, None]
     return (members / members.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _period(steps: Array) -> float | None:
+def _period(steps: Floats) -> float | None:
     """The rows after which the steps repeat, or None if they do not."""
     longest = len(steps) // _FEWEST_BANDS
     # A housing's straight edge is one large step, and the finger's shading is broad. Neither may drown bands.
@@ -86,11 +87,11 @@ def _period(steps: Array) -> float | None:
     return float(periods[power[lines].sum(axis=1).argmax()])
 
 
-def _harmonics(period: float) -> Array:
+def _harmonics(period: float) -> Integers:
     return np.arange(1, min(_HARMONICS, round(0.75 * period)) + 1)
 
 
-def _robust_fit(terms: Array, steps: Array, weights: Array) -> Array:
+def _robust_fit(terms: Floats, steps: Floats, weights: Floats) -> Floats:
     """Weighted least squares, in which the steps that fit worst count less each round."""
     trust = weights
     for _ in range(4):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fvgui.domain.arrays import Floats
 from fvgui.domain.errors import FvguiError
-from fvgui.domain.image import Array
 from fvgui.files import file_errors
 
 # The runtime reads this once, on import.
@@ -72,7 +72,7 @@ class Network:
         """Where it runs, CUDA or CPU. A provider can be listed as available and still fail to load."""
         return "CUDA" if _CUDA in self._runner.get_providers() else "CPU"
 
-    def run(self, planes: Array) -> list[Array]:
+    def run(self, planes: Floats) -> list[Floats]:
         """The outputs for one input, each without the batch axis."""
         runner = self._runner
         try:
@@ -83,7 +83,7 @@ class Network:
         self._load(on_cuda=False)
         return self.run(planes)
 
-    def steady_logit(self, planes: Array) -> float:
+    def steady_logit(self, planes: Floats) -> float:
         """The last output, averaged over the four mirror images, each of which errs in its own way."""
         mirrors = planes, planes[:, ::-1], planes[:, :, ::-1], planes[:, ::-1, ::-1]
         return sum(self.run(np.ascontiguousarray(each))[-1].item() for each in mirrors) / len(mirrors)

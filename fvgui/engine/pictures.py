@@ -5,8 +5,10 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from fvgui.domain.image import Array, Image, white_level
+from fvgui.domain.arrays import Bytes, Element, Floats
+from fvgui.domain.image import Image, white_level
 from fvgui.domain.match import Match
 from fvgui.domain.sample import Features, Outline, Sample
 from fvgui.engine.views import HEAT_RANGE, in_frame, onto_frame, onto_probe, patch_tiles
@@ -19,7 +21,7 @@ OUTLINE_COLOUR = "#5fe3c0"
 _LEVELS = np.arange(256, dtype=np.uint8)
 
 
-def _heat_scale() -> Array:
+def _heat_scale() -> Bytes:
     """Viridis, with most of its colours spent above the threshold, where an accept's patches lie.
 
     It pales at the very top. Its lightness still rises all the way, so it needs no colour vision.
@@ -49,9 +51,9 @@ _LAYER_SIDE = 320
 class Picture:
     """RGB pixels, with what is drawn over them."""
 
-    pixels: Array
+    pixels: Bytes
     """Rows × columns × RGB of uint8."""
-    edges: tuple[Array, ...] = ()
+    edges: tuple[Floats, ...] = ()
     """Lines to draw over it, each as (x, y) pixels."""
 
 
@@ -64,13 +66,13 @@ class Drawing:
     heatmap: Picture | None = None
 
 
-def grey_pixels(image: Image) -> Array:
+def grey_pixels(image: Image) -> Bytes:
     """RGB of a frame of any depth, or of a float map from 0 to 1."""
     white = 1.0 if image.dtype.kind == "f" else white_level(image)
     return cv2.cvtColor(cv2.convertScaleAbs(image, alpha=255 / white), cv2.COLOR_GRAY2RGB)
 
 
-def paint_veins(pixels: Array, template_veins: Array, probe_veins: Array) -> Array:
+def paint_veins(pixels: Bytes, template_veins: Floats, probe_veins: Floats) -> Bytes:
     """Dims `pixels` and lights two vein maps (0 to 255; NaN counts as 0) on it. Agreement is white."""
     light = cv2.add(_vein_light(template_veins, TEMPLATE_COLOUR), _vein_light(probe_veins, PROBE_COLOUR))
     # A screen blend, which keeps a faint vein's hue on any grey.
@@ -79,22 +81,22 @@ def paint_veins(pixels: Array, template_veins: Array, probe_veins: Array) -> Arr
     return cv2.bitwise_not(cv2.multiply(shade, unlit, scale=1 / 255))
 
 
-def _vein_light(veins: Array, colour: tuple[int, int, int]) -> Array:
+def _vein_light(veins: Floats, colour: tuple[int, int, int]) -> Bytes:
     return cv2.applyColorMap(np.fmax(veins, 0).astype(np.uint8), _vein_ramp(colour))
 
 
 @cache
-def _vein_ramp(colour: tuple[int, int, int]) -> Array:
+def _vein_ramp(colour: tuple[int, int, int]) -> Bytes:
     """Doubtful pixels would tint the whole finger, so only the likelier part of the range shows."""
     return (np.clip((_LEVELS - 80.0) / 140, 0, 1)[:, None, None] * colour).astype(np.uint8)
 
 
-def heat_colours(scores: Array) -> Array:
+def heat_colours(scores: Floats) -> Bytes:
     """RGB for each patch score, on the fixed scale."""
     return HEAT_COLOURS[np.interp(scores, HEAT_RANGE, (0, 255)).round().astype(int)]
 
 
-def paint_patches(pixels: Array, tiles: Array, scores: Array) -> Array:
+def paint_patches(pixels: Bytes, tiles: Floats, scores: Floats) -> Bytes:
     """Lays tiles, as patches × 4 corners × (x, y), over dimmed `pixels`. Each has its score's colour."""
     ground = cv2.convertScaleAbs(pixels, alpha=0.55)
     painted = ground.copy()
@@ -145,7 +147,7 @@ def match_drawing(probe: Sample, reference: Features, match: Match) -> Drawing:
     )
 
 
-def enlarged(strip_map: Array) -> Array:
+def enlarged(strip_map: NDArray[Element]) -> NDArray[Element]:
     """A map of the strip at a larger size, for display."""
     return cv2.resize(strip_map, None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
 
@@ -156,7 +158,7 @@ def veins_picture(features: Features, colour: tuple[int, int, int] = TEMPLATE_CO
     return Picture(cv2.transform(veins, np.array(colour, np.float32)[:, None] / 255))
 
 
-def _shrunk(image: Image, shape: tuple[int, int]) -> Array:
+def _shrunk(image: Image, shape: tuple[int, int]) -> Image:
     return grey_pixels(cv2.resize(image, shape[::-1], interpolation=cv2.INTER_AREA))
 
 

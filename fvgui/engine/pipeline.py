@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fvgui.assets import asset
+from fvgui.domain.arrays import Floats
 from fvgui.domain.calibration import Calibration
-from fvgui.domain.image import Array, Image, unstuck
+from fvgui.domain.image import Image, unstuck
 from fvgui.domain.match import Match, MatchSettings
 from fvgui.domain.sample import Features, Hint, Outline, Pattern, Quality, Sample, Strip, Unusable
 from fvgui.engine.calibration import CalibrationError, at_default_rate, carried_over, load_calibration
@@ -138,11 +139,11 @@ class Engine:
 
     def scores(
         self, references: Sequence[Features], probe: Features, settings: MatchSettings = MatchSettings()
-    ) -> Array:
+    ) -> Floats:
         """The probe's fused score against each reference."""
         return self.matches(references, probe, settings).scores
 
-    def _found(self, image: Image, pixels: Array) -> FoundFinger | Unusable:
+    def _found(self, image: Image, pixels: Image | Floats) -> FoundFinger | Unusable:
         """The finger that the finder sees or, if that is in doubt and this is likelier, a resized region."""
         parameters, frame = self.parameters, Frame(without_bands(pixels))
         outline = self._finder.find(frame)
@@ -176,7 +177,9 @@ class Engine:
             texture = self._presence.steady_logit(reading.planes)
         return FoundFinger(image, outline, strip, quality, reading, texture)
 
-    def _sample(self, image: Image, pixels: Array, pattern: Pattern | None = None) -> Sample | Unusable:
+    def _sample(
+        self, image: Image, pixels: Image | Floats, pattern: Pattern | None = None
+    ) -> Sample | Unusable:
         found = self._found(image, pixels)
         if isinstance(found, Unusable):
             return found

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from fvgui.assets import asset
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats, Mask
 from fvgui.domain.sample import CELL, GRID_SHAPE, Features
 from fvgui.engine.describing.features import decoded_contrast
 from fvgui.engine.limits import LIMITS
@@ -31,7 +31,7 @@ _SIGMAS = (0.8, 2.0, 5.0)
 """In cells. They part fine detail, veins and broad shading."""
 
 
-def print_logits(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
+def print_logits(fixed: Features, moving: Features, sources: Floats, parameters: FeatureParameters) -> Floats:
     """The log odds that the fixed finger is a print of the moving one, and the other way round.
 
     `sources` gives, for each cell of the fixed finger, the (x, y) of the moving one's that shows the same.
@@ -39,7 +39,9 @@ def print_logits(fixed: Features, moving: Features, sources: Array, parameters: 
     return _network().run(pair_measures(fixed, moving, sources, parameters))[0]
 
 
-def pair_measures(fixed: Features, moving: Features, sources: Array, parameters: FeatureParameters) -> Array:
+def pair_measures(
+    fixed: Features, moving: Features, sources: Floats, parameters: FeatureParameters
+) -> Floats:
     """The network's input, 2 × `MEASURES`: one row with each of the two fingers as the suspect."""
     first, first_profile = _shading(fixed, parameters)
     second, second_profile = _shading(moving, parameters)
@@ -54,10 +56,10 @@ def pair_measures(fixed: Features, moving: Features, sources: Array, parameters:
     return np.concatenate(rows, dtype=np.float32).reshape(INPUT)
 
 
-_shadings: WeakKeyDictionary[Features, tuple[Array, Array]] = WeakKeyDictionary()
+_shadings: WeakKeyDictionary[Features, tuple[Floats, Floats]] = WeakKeyDictionary()
 
 
-def _shading(features: Features, parameters: FeatureParameters) -> tuple[Array, Array]:
+def _shading(features: Features, parameters: FeatureParameters) -> tuple[Floats, Floats]:
     """The log brightness and its profile. They are kept as long as the features are."""
     if features not in _shadings:
         brightness = log_brightness(features, parameters)
@@ -65,7 +67,7 @@ def _shading(features: Features, parameters: FeatureParameters) -> tuple[Array, 
     return _shadings[features]
 
 
-def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
+def log_brightness(features: Features, parameters: FeatureParameters) -> Floats:
     """The log brightness of each cell, up to a constant.
 
     Features keep it less its blur, and a cosine transform undoes that.
@@ -81,14 +83,14 @@ def log_brightness(features: Features, parameters: FeatureParameters) -> Array:
 
 
 @cache
-def _unblurring(sigma: float) -> Array:
+def _unblurring(sigma: float) -> Floats:
     down, along = (np.pi * np.arange(size) / size for size in GRID_SHAPE)
     kept = -np.expm1(-(sigma**2) / 2 * np.add.outer(down**2, along**2))
     kept[0, 0] = np.inf
     return (1 / kept).astype(np.float32)
 
 
-def _profile(brightness: Array, shown: Array) -> Array:
+def _profile(brightness: Floats, shown: Mask) -> Floats:
     """Against the finger's middle: both rims together, the darker and the brighter one, and the shoulders."""
 
     def level(*parts: slice) -> float:
@@ -100,7 +102,7 @@ def _profile(brightness: Array, shown: Array) -> Array:
     return np.array([level(*_RIMS), *sorted(map(level, _RIMS)), level(*_SHOULDERS)]) - level(_MIDDLE)
 
 
-def _bands(first: Array, second: Array, shared: Array) -> Array:
+def _bands(first: Floats, second: Floats, shared: Mask) -> Floats:
     """The two fingers × three bands, from fine to broad × cells. It is 0 where either shows no finger."""
     mask = shared.astype(np.float32)
     down, along = map(_blurs, GRID_SHAPE)
@@ -112,7 +114,7 @@ def _bands(first: Array, second: Array, shared: Array) -> Array:
 
 
 @cache
-def _blurs(length: int) -> Array:
+def _blurs(length: int) -> Floats:
     """For each sigma, the matrix that blurs a column. On so few cells that is quicker than a filter."""
     unit = np.eye(length, dtype=np.float32)
     return np.array([cv2.GaussianBlur(unit, (1, 0), sigma) for sigma in _SIGMAS])

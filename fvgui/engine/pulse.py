@@ -16,7 +16,8 @@ import cv2
 import numpy as np
 
 from fvgui.assets import asset
-from fvgui.domain.image import Array, white_level
+from fvgui.domain.arrays import Floats, Integers, Mask
+from fvgui.domain.image import white_level
 from fvgui.domain.sample import Obstacle, Pulse, Sample
 from fvgui.engine.limits import LIMITS
 from fvgui.engine.networks import Network
@@ -64,9 +65,9 @@ _FOLDED_BEATS = 4
 class Trace:
     """All that is kept of a placement's frames, for feeling its pulse."""
 
-    times: Array
+    times: Floats
     """From 0."""
-    readings: Array
+    readings: Floats
     ground_level: float
     """As a share of white. 0 if no ground is in view."""
     is_compressed: bool = False
@@ -75,12 +76,12 @@ class Trace:
 class LightMeter:
     """Reads the finger, its bands, its motion and the ground, each as a weighted sum of a frame's pixels."""
 
-    def __init__(self, picture: Array, inside: Array, ground: Array) -> None:
+    def __init__(self, picture: Floats, inside: Mask, ground: Mask) -> None:
         """`picture` shows the finger at rest, as a share of white. The others are masks of its shape."""
         rows, columns = np.nonzero(inside)
         pixels = picture[inside].astype(np.float64) + 1e-6
         width = math.sqrt(len(pixels) / 3)
-        down, right = (width * slope[inside] for slope in np.gradient(picture))
+        down, right = width * np.array(np.gradient(picture))[:, inside]
         turn = (down * (columns - columns.mean()) - right * (rows - rows.mean())) / width
         # Motion is fitted together with a gain, and taken out of each band, so that it does not pass for one.
         causes = np.array([pixels, down, right, turn])
@@ -98,7 +99,7 @@ class LightMeter:
         self._weights = weights.reshape(len(weights), -1)
         self.ground_level = float(picture[ground].mean()) if ground.any() else 0.0
 
-    def readings(self, frames: Array, exposures: Array) -> Array:
+    def readings(self, frames: Floats, exposures: Floats) -> Floats:
         """One row for each of the frames, which are of the picture's shape and in any unit."""
         sums = frames.reshape(len(frames), -1) @ self._weights.T
         sums[:, EXPOSURE] = exposures
@@ -119,7 +120,7 @@ class PulseReader:
         self._shape = picture.shape
         self._meter = LightMeter(picture, inside, ground) if inside.sum() >= 4 * BANDS else None
         self._times: deque[float] = deque()
-        self._readings: deque[Array] = deque()
+        self._readings: deque[Floats] = deque()
 
     def follow(self, frames: Iterable[SmallFrame]) -> None:
         """Adds the frames that it has not seen."""
@@ -160,7 +161,7 @@ class PulseReader:
         return Obstacle.NOISE if noisy > _BLAMED else None
 
 
-def judge(inputs: Array) -> Array:
+def judge(inputs: Floats) -> Floats:
     """3 × strides: the lowest of the last `HELD` logits of a pulse, and those of unsteady light and noise."""
     logits = _network().run(inputs)[0]
     logits[0, : round(SHORTEST * RATE) // STRIDE - 1] = -np.inf
@@ -170,15 +171,14 @@ def judge(inputs: Array) -> Array:
     return logits
 
 
-def planes(trace: Trace) -> tuple[Array, Array]:
+def planes(trace: Trace) -> tuple[Floats, Floats]:
     """The network's input, and the finger's steps without what bands of light and motion explain.
 
     No point depends on what came after its own stride, so one pass judges every length of the trace.
     """
     count = int(trace.times[-1] * RATE + 1e-6) // STRIDE * STRIDE
     smoothing, usual = _filter("smooth", count), _filter("usual", count)
-    steps = _resampled_steps(trace.times, trace.readings, count).astype(np.float32)
-    steps = _filter("notch", count) @ steps
+    steps = _filter("notch", count) @ _resampled_steps(trace.times, trace.readings, count).astype(np.float32)
     finger, ground = steps[:, FINGER], steps[:, GROUND]
     bands = steps[:, ROW_BANDS.start :] - finger[:, None]
     motion = _MOTION_UNIT * steps[:, MOTION]
@@ -219,13 +219,13 @@ def planes(trace: Trace) -> tuple[Array, Array]:
     return inputs, (smooth[:, 1].clip(-10, 10) * units[:, 1])
 
 
-def _wave(steps: Array) -> Array:
+def _wave(steps: Floats) -> Floats:
     """For drawing: their course, less what is as slow as a breath."""
     course = np.cumsum(steps - steps.mean())[None]
     return (course - cv2.GaussianBlur(course, (0, 0), RATE / 3, sigmaY=0.01))[0]
 
 
-def _resampled_steps(times: Array, readings: Array, count: int) -> Array:
+def _resampled_steps(times: Floats, readings: Floats, count: int) -> Floats:
     """The change between points that are each the mean over their own stretch, so that every frame counts."""
     fine = (np.arange(2 * count + 2) - 1) / (2 * RATE)
     place = np.interp(fine, times, np.arange(len(times)))
@@ -235,7 +235,7 @@ def _resampled_steps(times: Array, readings: Array, count: int) -> Array:
     return np.diff((points[::2] + points[1::2]) / 2 if is_quick else points[1::2], axis=0)
 
 
-def _unexplained(steps: Array, witnesses: Array, damping: float) -> Array:
+def _unexplained(steps: Floats, witnesses: Floats, damping: float) -> Floats:
     """The steps less their ridge regression on the witnesses' steps, fitted on all that has come so far."""
     count, kinds = witnesses.shape
     smooth = (_filter("smooth", count) @ np.column_stack([witnesses, steps])).reshape(-1, STRIDE, kinds + 1)
@@ -246,7 +246,7 @@ def _unexplained(steps: Array, witnesses: Array, damping: float) -> Array:
     return steps - (witnesses.reshape(-1, STRIDE, kinds) @ slopes.astype(np.float32)).ravel()
 
 
-def _rhythm(wave: Array, steps: Array) -> tuple[Array, Array]:
+def _rhythm(wave: Floats, steps: Floats) -> tuple[Floats, Floats]:
     """How well the wave repeats at its best period, and the steps averaged over the last few such periods.
 
     The average shows a beat's shape through noise that hides any single one.
@@ -258,20 +258,20 @@ def _rhythm(wave: Array, steps: Array) -> tuple[Array, Array]:
     return likeness.max(axis=1), np.mean(steps[beats.clip(0)], axis=1, where=beats >= 0)
 
 
-def _filter(name: str, count: int) -> Array:
+def _filter(name: str, count: int) -> Floats:
     return _filters()[name][:count, :count]
 
 
 @cache
-def _filters() -> dict[str, Array]:
+def _filters() -> dict[str, Floats]:
     """Matrices that filter a course of steps, each point from those before it."""
     points = np.arange(round(LONGEST * RATE) + STRIDE)
     age = np.subtract.outer(points, points)
 
-    def fading(seconds: float) -> Array:
+    def fading(seconds: float) -> Floats:
         return np.exp(-np.abs(age) / (seconds * RATE)) * (age >= 0)
 
-    def mean(weights: Array) -> Array:
+    def mean(weights: Floats) -> Floats:
         return weights / weights.sum(axis=1, keepdims=True)
 
     brief = fading(0.4)
@@ -288,7 +288,7 @@ def _filters() -> dict[str, Array]:
     return {name: matrix.astype(np.float32) for name, matrix in filters.items()}
 
 
-def _bands(places: Array) -> Array:
+def _bands(places: Integers) -> Mask:
     """Masks that part the pixels into equal shares, in the order of their places."""
     ranks = np.argsort(np.argsort(places, kind="stable"))
     return ranks * BANDS // len(places) == np.arange(BANDS)[:, None]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image
+from fvgui.domain.arrays import Bytes, Floats, Mask
+from fvgui.domain.image import Image
 from fvgui.domain.sample import Sample
 
 _LENGTH = 112
@@ -19,12 +20,12 @@ class SmallFrame:
     """A frame's small copy, with its time."""
 
     time: float
-    pixels: Array
+    pixels: Floats
     exposure: float | None = None
     """What fvgui had set, in any unit."""
 
 
-def small_copy(image: Image) -> Array:
+def small_copy(image: Image) -> Floats:
     """Shrinks a frame by averaging floats, which keeps changes of brightness far below one grey level."""
     step = small_step(image)
     rows, columns = (max(1, side // step) for side in image.shape)
@@ -37,7 +38,7 @@ def small_step(image: Image) -> int:
     return math.ceil(max(image.shape) / _LENGTH)
 
 
-def finger_and_ground(sample: Sample, shape: tuple[int, ...]) -> tuple[Array, Array]:
+def finger_and_ground(sample: Sample, shape: tuple[int, ...]) -> tuple[Mask, Mask]:
     """Masks for small copies of the sample's frame, which have `shape`. A cut region has no ground."""
     outline, step = sample.outline, small_step(sample.image)
     edges, width = (np.array([outline.first_edge, outline.second_edge]) + 0.5) / step, outline.width / step
@@ -50,6 +51,6 @@ def finger_and_ground(sample: Sample, shape: tuple[int, ...]) -> tuple[Array, Ar
     return depth > _EDGE_MARGIN * width, (distance > _EDGE_DOUBT * width) & outline.has_edges
 
 
-def _between(edges: Array, shape: tuple[int, ...]) -> Array:
+def _between(edges: Floats, shape: tuple[int, ...]) -> Bytes:
     corners = np.vstack([edges[0], edges[1, ::-1]]).astype(np.int32)
     return cv2.fillPoly(np.zeros(shape, np.uint8), [corners], (1,))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 
 _FAINTEST = 0.005
 """As a share of the picture's mean. Fainter stripes change no result."""
@@ -14,7 +14,7 @@ _FEWEST_LINES = 16
 _SPREAD_PER_MEDIAN = 1.48
 
 
-def without_stripes(picture: Array) -> Array:
+def without_stripes(picture: Floats) -> Floats:
     """Removes a sensor's fixed stripes from a float32 picture: in rows too, since it may have been turned."""
     for axis in (0, 1):
         profile = cv2.reduce(picture, axis, cv2.REDUCE_AVG)
@@ -23,7 +23,7 @@ def without_stripes(picture: Array) -> Array:
     return picture
 
 
-def _stripes_in(profile: Array) -> Array | None:
+def _stripes_in(profile: Floats) -> Floats | None:
     if len(profile) < _FEWEST_LINES:
         return None
     # Neighbouring stripes are unrelated, so they alone are left in a fourth difference, √70 times as large.

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Bytes, Element, Floats
 from fvgui.domain.match import Match
 from fvgui.domain.sample import STRIP_SHAPE, Pattern, Sample, Strip
 
@@ -16,10 +17,10 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _PATTERN_RANGE = (-0.3, 0.2)
 _ROWS, _COLUMNS = STRIP_SHAPE
 _CUTS = np.s_[0], np.s_[:, _COLUMNS // 2], np.s_[-1]
-_Map = tuple[Array, Array]
+_Map = tuple[Floats, Floats]
 
 
-def pattern_picture(pattern: Pattern) -> Array:
+def pattern_picture(pattern: Pattern) -> Floats:
     """Draws a sensor's marks.
 
     From 0 to 1, where clear glass is a middle grey. The scale is fixed, so faint marks look faint.
@@ -27,7 +28,7 @@ def pattern_picture(pattern: Pattern) -> Array:
     return np.interp(pattern.shading, _PATTERN_RANGE, (0, 1)).astype(np.float32)
 
 
-def heat_strip(match: Match) -> Array:
+def heat_strip(match: Match) -> Floats:
     """The mean score of the patches over each pixel, fading towards their borders. NaN where none lies."""
     patches = match.patches
     left, top, width, height = patches.probe_boxes.T.astype(np.float32)
@@ -38,7 +39,7 @@ def heat_strip(match: Match) -> Array:
     return np.where(cover > 0, heat, np.nan).astype(np.float32)
 
 
-def patch_tiles(match: Match) -> Array:
+def patch_tiles(match: Match) -> Floats:
     """Patches × 4 corners × (x, y) on the probe's strip: a tile at each patch's middle.
 
     Patches overlap, and tiles do not. A tile's area is its patch's weight, beside the one that counts most.
@@ -51,7 +52,7 @@ def patch_tiles(match: Match) -> Array:
     return (middles[:, None] + _CORNERS * sides[:, None] / 2).astype(np.float32)
 
 
-def in_frame(points: Array, strip: Strip) -> Array:
+def in_frame(points: Floats, strip: Strip) -> Floats:
     """Where points of the strip, as rows × columns × (x, y), lie in the frame."""
     places = np.dstack([strip.frame_x, strip.frame_y])
     return cv2.remap(
@@ -59,19 +60,19 @@ def in_frame(points: Array, strip: Strip) -> Array:
     )
 
 
-def _tents(starts: Array, sizes: Array, length: int) -> Array:
+def _tents(starts: Floats, sizes: Floats, length: int) -> Floats:
     share = (np.arange(length, dtype=np.float32) + 0.5 - starts[:, None]) / sizes[:, None]
     return np.maximum(np.minimum(share, 1 - share), 0)
 
 
-def onto_probe(reference_map: Array, transform: Array) -> Array:
+def onto_probe(reference_map: NDArray[Element], transform: Floats) -> NDArray[Element]:
     """A map of the reference's strip, moved onto the probe's. 0 where the reference shows nothing."""
     return cv2.warpAffine(
         reference_map, transform, (_COLUMNS, _ROWS), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     )
 
 
-def onto_frame(strip_map: Array, sample: Sample, shape: tuple[int, ...] | None = None) -> Array:
+def onto_frame(strip_map: Floats | Bytes, sample: Sample, shape: tuple[int, ...] | None = None) -> Floats:
     """A map of the strip, wrapped back round the finger in a frame of `shape`. NaN off the finger."""
     flatten, place = _wrapping(sample.strip, sample.image.shape, tuple(shape or sample.image.shape)[:2])
     shown = np.where(sample.strip.inside, strip_map, np.nan).astype(np.float32)

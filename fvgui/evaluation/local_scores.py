@@ -45,8 +45,8 @@ def _patches(given: PatchScores) -> Patches:
         raise MethodError("PatchScores needs a box in each finger for every score.") from None
     kept = np.isfinite(scores) & (np.hstack([in_probe[:, 2:], in_reference[:, 2:]]) > 0).all(axis=1)
     centres = (in_probe[:, :2] + in_probe[:, 2:] // 2)[:, ::-1] // CELL
-    arrays = in_probe, in_reference, centres, scores, np.ones(len(scores), np.float32), thresholds
-    return Patches(*(each[kept] for each in arrays))
+    weights = np.ones(kept.sum(), np.float32)
+    return Patches(in_probe[kept], in_reference[kept], centres[kept], scores[kept], weights, thresholds[kept])
 
 
 def _tiles(scores: Array, to_reference: Array) -> PatchScores:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.sample import Sample
 from fvgui.engine.parameters import Parameters
 
@@ -21,10 +21,10 @@ def is_same_picture(a: Sample, b: Sample, parameters: Parameters) -> bool:
     )
 
 
-_shadings: WeakKeyDictionary[Sample, Array] = WeakKeyDictionary()
+_shadings: WeakKeyDictionary[Sample, Floats] = WeakKeyDictionary()
 
 
-def _shading(sample: Sample, side: int) -> Array:
+def _shading(sample: Sample, side: int) -> Floats:
     if len(_shadings.get(sample, ())) != side:
         small = cv2.resize(sample.image.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
         small -= small.mean()

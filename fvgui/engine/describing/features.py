@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Bits, Codes, Floats, Mask
 from fvgui.domain.sample import CELL, GRID_SHAPE, PLACES_SHAPE, STRIP_SHAPE, Deferred, Features, Strip
 from fvgui.engine.arithmetic import arcsinh
 from fvgui.engine.networks import ModelError, Network
@@ -24,13 +24,13 @@ _CONTRASTS = (np.sinh(np.arange(256).astype(np.int8) / CONTRAST_LEVELS) * CONTRA
 class Reading:
     """A strip as the networks read it."""
 
-    contrast: Array
+    contrast: Floats
     """Log brightness less its local mean: negative on veins, and 0 outside the finger."""
-    planes: Array
+    planes: Floats
     """Contrast relative to its surroundings, contrast as it is, and the brightness."""
 
     @classmethod
-    def of(cls, brightness: Array, inside: Array, parameters: FeatureParameters) -> "Reading":
+    def of(cls, brightness: Floats, inside: Mask, parameters: FeatureParameters) -> "Reading":
         contrast = _vein_contrast(brightness, inside, parameters)
         return cls(contrast, _planes(brightness, inside, contrast, parameters))
 
@@ -90,12 +90,12 @@ def _end_for_end(features: Features) -> Features:
     )
 
 
-def _places(strip: Strip) -> Array:
+def _places(strip: Strip) -> Floats:
     x, y = (cv2.resize(each, PLACES_SHAPE[::-1]) for each in (strip.frame_x, strip.frame_y))
     return cv2.merge([x, y]) / np.float32(strip.frame_length)
 
 
-def _vein_contrast(brightness: Array, inside: Array, parameters: FeatureParameters) -> Array:
+def _vein_contrast(brightness: Floats, inside: Mask, parameters: FeatureParameters) -> Floats:
     logarithm = np.log(brightness + np.float32(parameters.strip_black))
     if inside.all():
         return logarithm - _blur(logarithm, parameters.lighting_sigma, parameters)
@@ -106,7 +106,7 @@ def _vein_contrast(brightness: Array, inside: Array, parameters: FeatureParamete
     return (logarithm - lighting) * mask
 
 
-def _planes(brightness: Array, inside: Array, contrast: Array, parameters: FeatureParameters) -> Array:
+def _planes(brightness: Floats, inside: Mask, contrast: Floats, parameters: FeatureParameters) -> Floats:
     local = _blur(np.abs(contrast), parameters.contrast_sigma, parameters) + np.float32(
         parameters.faintest_contrast
     )
@@ -116,19 +116,19 @@ def _planes(brightness: Array, inside: Array, contrast: Array, parameters: Featu
     )
 
 
-def coded_contrast(contrast: Array) -> Array:
+def coded_contrast(contrast: Floats) -> Codes:
     """Packs a plane of log contrast into int8, in steps that are finest near 0."""
     most = np.iinfo(np.int8).max
     return np.rint(arcsinh(contrast / CONTRAST_UNIT) * CONTRAST_LEVELS).clip(-most, most).astype(np.int8)
 
 
-def decoded_contrast(coded: Array) -> Array:
+def decoded_contrast(coded: Codes) -> Floats:
     """Undoes `coded_contrast`."""
     return cv2.LUT(coded.view(np.uint8), _CONTRASTS)
 
 
 @cache
-def lengthwise_window(reach: int) -> Array:
+def lengthwise_window(reach: int) -> Floats:
     """Columns × columns: 1 where two cells lie within `reach` of each other."""
     return (np.abs(np.subtract.outer(*[np.arange(GRID_SHAPE[1])] * 2)) <= reach).astype(np.float32)
 
@@ -143,23 +143,23 @@ def centred(descriptors: Any, weights: Any, lengthwise: Any, parameters: Feature
     return descriptors - sums.reshape(descriptors.shape) * share
 
 
-def pack(bits: Array) -> Array:
+def pack(bits: Mask) -> Bits:
     """Packs rows × columns × bits of booleans into bytes."""
     return np.packbits(np.ascontiguousarray(bits).ravel()).reshape(*bits.shape[:2], -1)
 
 
-def _packed_planes(bits: Array) -> Array:
+def _packed_planes(bits: Mask) -> Bits:
     """`pack` for bits × rows × columns. Eight cells at a time is far quicker than transposing first."""
     words = bits.view(np.uint64).reshape(BITS // 8, 8, -1) << np.arange(8, dtype=np.uint64)[::-1, None]
     return cv2.merge(list(np.bitwise_or.reduce(words, axis=1).view(np.uint8).reshape(-1, *GRID_SHAPE)))
 
 
-def unpack(packed: Array) -> Array:
+def unpack(packed: Bits) -> Mask:
     """Undoes `pack`."""
     return np.unpackbits(packed).view(bool).reshape(*packed.shape[:2], -1)
 
 
-def _cells_shown(strip: Strip, parameters: FeatureParameters) -> Array:
+def _cells_shown(strip: Strip, parameters: FeatureParameters) -> Mask:
     """Inside the finger, and not deep in a burnt-out area."""
     darkest_near = cv2.erode(
         strip.brightness, np.ones((parameters.burnt_side, parameters.burnt_side), np.uint8)
@@ -168,6 +168,6 @@ def _cells_shown(strip: Strip, parameters: FeatureParameters) -> Array:
     return is_inside & (darkest_near[::CELL, ::CELL] <= parameters.burnt_level)
 
 
-def _blur(plane: Array, sigma: float, parameters: FeatureParameters) -> Array:
+def _blur(plane: Floats, sigma: float, parameters: FeatureParameters) -> Floats:
     size = 2 * round(parameters.blur_reach * sigma) + 1
     return cv2.GaussianBlur(plane, (size, size), sigma, borderType=cv2.BORDER_REFLECT)

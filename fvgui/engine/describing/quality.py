@@ -5,7 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image, levels_of
+from fvgui.domain.arrays import Floats
+from fvgui.domain.image import Image, levels_of
 from fvgui.domain.sample import Hint, Loss, Quality, Strip
 from fvgui.engine.parameters import Parameters
 
@@ -55,7 +56,7 @@ def placement_hint(image: Image, strip: Strip, parameters: Parameters) -> Hint |
     return Hint.CENTRE if strip.inside[:, seen].mean() < parameters.well_in_view else None
 
 
-def _levels(image: Image, strip: Strip) -> Array:
+def _levels(image: Image, strip: Strip) -> Floats:
     """The finger's pixels as the sensor gave them, from 0 to 1."""
     x, y = strip.frame_x[_SPARSE], strip.frame_y[_SPARSE]
     raw = cv2.remap(image, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)

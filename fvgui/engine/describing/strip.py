@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.sample import STRIP_SHAPE, Outline, Strip
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.parameters import FeatureParameters
@@ -39,9 +39,9 @@ def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Str
     inside = seen & frame.holds(x, y)
     # Sampled at twice the strip's size first, where dust can still be told from a thin vein.
     fine_x, fine_y = (cv2.resize(place, (2 * _COLUMNS, 2 * _ROWS)) for place in (x, y))
-    fine: Array = cv2.GaussianBlur(frame.at(fine_x, fine_y, step / 2), (3, 3), parameters.fine_blur)
+    fine: Floats = cv2.GaussianBlur(frame.at(fine_x, fine_y, step / 2), (3, 3), parameters.fine_blur)
     fine /= max(float((fine[::2, ::2] * inside).max()), 1e-6)
-    pixels: Array = cv2.resize(
+    pixels: Floats = cv2.resize(
         without_specks(fine, parameters), (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA
     )
     pixels /= max(float((pixels * inside).max()), 1e-6)
@@ -49,7 +49,7 @@ def unwrap(frame: Frame, outline: Outline, parameters: FeatureParameters) -> Str
     return Strip(pixels, inside, x, y, radius_in_columns, max(frame.shape))
 
 
-def _centre_line(outline: Outline) -> tuple[Array, Array, Array]:
+def _centre_line(outline: Outline) -> tuple[Floats, Floats, Floats]:
     """A point on the finger's axis, the axis from the first points to the last, and its normal."""
     centres = (outline.first_edge + outline.second_edge) / 2
     origin = centres.mean(axis=0)
@@ -58,7 +58,7 @@ def _centre_line(outline: Outline) -> tuple[Array, Array, Array]:
     return origin, axis, np.array([-axis[1], axis[0]])
 
 
-def without_specks(brightness: Array, parameters: FeatureParameters) -> Array:
+def without_specks(brightness: Floats, parameters: FeatureParameters) -> Floats:
     """Paints over dust, scratches and reflections: marks that are narrow, and far sharper than the rest."""
     curvature = cv2.Laplacian(brightness, -1, ksize=3, scale=0.25) / (brightness + parameters.speck_black)
     samples = np.abs(curvature[::4, ::4]).ravel()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.sample import Hint, Outline, Unusable
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.finding.looks import PLANES, Guess, Look, close_up, guesses, overview, region_guesses
@@ -51,7 +51,7 @@ class Finder:
         outlines = (self._traced(frame, guess) for guess in region_guesses(frame, self._parameters))
         return [outline for outline in outlines if outline]
 
-    def _choose(self, frame: Frame, look: Look, maps: Array) -> Outline | Unusable:
+    def _choose(self, frame: Frame, look: Look, maps: Floats) -> Outline | Unusable:
         outlines: list[Outline] = []
         least = 0.0
         for guess in (
@@ -75,7 +75,7 @@ class Finder:
             return Unusable(Hint.ONE_FINGER, "More than one finger is in view")
         return first
 
-    def _with_second_opinions(self, planes: Array, maps: Array) -> Array:
+    def _with_second_opinions(self, planes: Floats, maps: Floats) -> Floats:
         """The locator's maps, averaged with those of the overview end for end and on its side."""
         [turned] = self._locator.run(np.ascontiguousarray(planes[:, ::-1, ::-1]))
         [swapped] = self._locator.run(np.ascontiguousarray(planes.mT))
@@ -123,14 +123,14 @@ class Finder:
         return Outline(edges[0], edges[1], has_edges, presence.item(), guess.stretch)
 
 
-def _best_run(gains: Array, fewest: int) -> slice:
+def _best_run(gains: Floats, fewest: int) -> slice:
     """The stretch with the largest sum, at least `fewest` columns long."""
     totals = np.concatenate([[0], gains.cumsum()])
     stop = int((totals[fewest:] - np.minimum.accumulate(totals)[:-fewest]).argmax())
     return slice(int(totals[: stop + 1].argmin()), stop + fewest)
 
 
-def _smoothed(edges: Array, weights: Array, parameters: FeatureParameters) -> Array:
+def _smoothed(edges: Floats, weights: Floats, parameters: FeatureParameters) -> Floats:
     """A stiff curve through each edge, which bridges its unsure stretches."""
     count = edges.shape[1]
     systems = parameters.edge_stiffness * _bending(count) + weights[:, :, None] * np.eye(count)
@@ -138,7 +138,7 @@ def _smoothed(edges: Array, weights: Array, parameters: FeatureParameters) -> Ar
 
 
 @cache
-def _bending(count: int) -> Array:
+def _bending(count: int) -> Floats:
     second_differences = np.diff(np.eye(count), 2, axis=0)
     return second_differences.T @ second_differences
 

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.engine.finding.frame import Frame
 from fvgui.engine.parameters import FeatureParameters
 
@@ -32,9 +32,9 @@ class Guess:
 class Look:
     """A view of a frame, as a network reads it."""
 
-    planes: Array
+    planes: Floats
     """Brightness, its logarithm, fine detail, and whether the frame reaches there."""
-    to_frame: Array
+    to_frame: Floats
     """The 2×3 map from the pixels of the networks' maps, which have half the planes' size, to the frame's."""
 
 
@@ -71,7 +71,7 @@ def region_guesses(frame: Frame, parameters: FeatureParameters) -> list[Guess]:
     return found
 
 
-def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Guess]:
+def guesses(look: Look, maps: Floats, parameters: FeatureParameters) -> list[Guess]:
     """The fingers in the locator's maps of an overview, most prominent first.
 
     Each pixel gives the probability that it lies on the middle of a finger, the cosine and sine of twice that
@@ -100,7 +100,7 @@ def guesses(look: Look, maps: Array, parameters: FeatureParameters) -> list[Gues
 
 
 @cache
-def _places(shape: tuple[int, int]) -> Array:
+def _places(shape: tuple[int, int]) -> Floats:
     """Three planes: ones, each pixel's column, and its row."""
     y, x = np.indices(shape, np.float32)
     return np.array([np.ones_like(x), x, y])

@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.sample import CELL, GRID_SHAPE, PLACES_SHAPE, STRIP_SHAPE, Features
 from fvgui.engine.arithmetic import arcsinh
 from fvgui.engine.describing.features import decoded_contrast
@@ -35,7 +35,7 @@ class MarkChecker:
         self._network = Network(folder / CHECKER, CHECKER_INPUT, CHECKER_OUTPUTS, threads)
         self.hash = self._network.hash
 
-    def __call__(self, fixed: Features, moving: Features, sources: Array) -> float:
+    def __call__(self, fixed: Features, moving: Features, sources: Floats) -> float:
         """From 0 to 1: the share of the pair's agreement that is put down to marks."""
         parameters = self._parameters
         planes = pair_planes(fixed, moving, sources, parameters)
@@ -51,7 +51,7 @@ def _between(first: float, second: float, share: float) -> float:
     return float(first + share * (second - first))
 
 
-def movement(fixed: Features, moving: Features, sources: Array, both: Array) -> float:
+def movement(fixed: Features, moving: Features, sources: Floats, both: Floats) -> float:
     """How far apart the matched parts lay in their frames, in lengths of the fixed strip.
 
     `both` is 1 where both show finger. With none of that, they count as unmoved.
@@ -64,7 +64,7 @@ def movement(fixed: Features, moving: Features, sources: Array, both: Array) -> 
     return float(distances[len(distances) // 2]) / length if len(distances) else 0.0
 
 
-def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: ScoreParameters) -> Array:
+def pair_planes(fixed: Features, moving: Features, sources: Floats, parameters: ScoreParameters) -> Floats:
     """The checker's input, 6 × the strip's shape.
 
     What both show, as it is and relative to its strength; their difference; where both show finger; and the
@@ -91,7 +91,9 @@ def pair_planes(fixed: Features, moving: Features, sources: Array, parameters: S
     return planes
 
 
-def _followed(first: Array, second: Array, sources: Array, both: Array, parameters: ScoreParameters) -> Array:
+def _followed(
+    first: Floats, second: Floats, sources: Floats, both: Floats, parameters: ScoreParameters
+) -> Floats:
     """`sources` for each pixel, made exact to a fraction of one by a smooth Lucas-Kanade flow.
 
     Cells are too coarse: a strong mark that is one pixel off leaves more than a faint finger shows.
@@ -99,7 +101,7 @@ def _followed(first: Array, second: Array, sources: Array, both: Array, paramete
 
     blocks = _SIZE[0] // parameters.flow_block, _SIZE[1] // parameters.flow_block
 
-    def pooled(plane: Array) -> Array:
+    def pooled(plane: Floats) -> Floats:
         return cv2.GaussianBlur(
             cv2.resize(plane, blocks, interpolation=cv2.INTER_AREA), (3, 3), parameters.flow_sigma
         )

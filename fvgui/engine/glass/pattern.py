@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array, Image
+from fvgui.domain.arrays import Codes, Floats
+from fvgui.domain.image import Image
 from fvgui.domain.imprint import OFF_FINGER, Imprint
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.describing.features import coded_contrast, decoded_contrast
@@ -58,7 +59,7 @@ def size_of(image: Image) -> tuple[int, int]:
     return min(image.shape), max(image.shape)
 
 
-def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Array:
+def divided(image: Image, pattern: Pattern, share: float = 1.0) -> Floats:
     """The image, as floats, with `share` of the pattern divided out."""
     return image * cv2.resize(
         np.exp(-share * pattern.shading), image.shape[::-1], interpolation=cv2.INTER_CUBIC
@@ -137,7 +138,7 @@ class _Sensor:
         self.estimate = lru_cache(maxsize=4)(_estimate)
 
     def peers(
-        self, sketch: Array, parameters: FeatureParameters, narrowly: bool = True
+        self, sketch: Floats, parameters: FeatureParameters, narrowly: bool = True
     ) -> list[tuple[Imprint, int]]:
         """The imprints that correlate with a sketch, best first, each with the flip that lays it on that.
 
@@ -163,8 +164,8 @@ class _Sensor:
 
 @dataclass(frozen=True, eq=False)
 class _Estimate:
-    shading: Array
-    known: Array
+    shading: Floats
+    known: Floats
     """1 where both halves of the imprints show finger."""
     imprints: int
 
@@ -182,7 +183,8 @@ def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParam
         _typical(details[1::2], parameters),
     )
     known = in_first * in_second
-    halves, shading = [first * known, second * known], np.zeros_like(known)
+    halves: list[Floats] = [first * known, second * known]
+    shading = np.zeros_like(known)
     for sigma in (*parameters.mark_bands, None):
         rest = [_blur(half, sigma) if sigma else 0 * half for half in halves]
         one, other = (half - broad for half, broad in zip(halves, rest, strict=True))
@@ -210,7 +212,7 @@ def _waves_of(imprint: Imprint, flip: int, parameters: FeatureParameters) -> Wav
     return known[flip, parameters]
 
 
-def _typical(details: list[Array], parameters: FeatureParameters) -> tuple[Array, Array]:
+def _typical(details: list[Codes], parameters: FeatureParameters) -> tuple[Floats, Floats]:
     """A mean that outliers cannot pull far from the median, and 1 where any of them shows finger."""
     ordered = _sorted(details)
     shown = [detail != OFF_FINGER for detail in details]
@@ -228,7 +230,7 @@ def _typical(details: list[Array], parameters: FeatureParameters) -> tuple[Array
     return median + pulls / np.maximum(count, 1), np.asarray(count > 0, np.float32)
 
 
-def _sorted(planes: list[Array]) -> Array:
+def _sorted(planes: list[Codes]) -> Codes:
     """The planes, sorted pixel by pixel. Swapping whole planes is far quicker than many tiny sorts."""
     stack = np.stack(planes)
     for turn in range(len(stack)):
@@ -265,18 +267,18 @@ def _fitted(image: Image, estimate: _Estimate, flip: int, parameters: FeaturePar
     return Pattern(shading, min(1.0, share), estimate.imprints, share >= parameters.dirty_share)
 
 
-def _without_lighting(plane: Array, sigma: float) -> Array:
+def _without_lighting(plane: Floats, sigma: float) -> Floats:
     """Twice over, since once leaves the curve of a lamp's glow, which all frames share."""
     once = plane - _blur(plane, sigma)
     return once - _blur(once, sigma)
 
 
-def _fine(plane: Array, parameters: FeatureParameters) -> Array:
+def _fine(plane: Floats, parameters: FeatureParameters) -> Floats:
     """Detail at the scale of veins, with edges and highlights held down."""
     return np.tanh(_without_lighting(plane, parameters.mark_bands[-1]) / parameters.plain_vein)
 
 
-def _sketch(small: Array, parameters: FeatureParameters) -> Array:
+def _sketch(small: Floats, parameters: FeatureParameters) -> Floats:
     return np.tanh(_without_lighting(small, parameters.sketch_sigma) / parameters.sketch_contrast)
 
 
@@ -284,7 +286,7 @@ def _is_upright(image: Image) -> bool:
     return image.shape[0] > image.shape[1]
 
 
-def _logarithm(image: Image, length: int, parameters: FeatureParameters) -> Array:
+def _logarithm(image: Image, length: int, parameters: FeatureParameters) -> Floats:
     """Of the frame on its side, at most `length` long."""
     shrink = min(1.0, length / max(image.shape))
     rows, columns = (max(1, round(side * shrink)) for side in image.shape)
@@ -293,7 +295,7 @@ def _logarithm(image: Image, length: int, parameters: FeatureParameters) -> Arra
     return np.log(small + np.float32(parameters.detail_black * small.max() + 1e-6))
 
 
-def _blur(plane: Array, sigma: float) -> Array:
+def _blur(plane: Floats, sigma: float) -> Floats:
     """A wide blur is made at a reduced size, which is far quicker."""
     shrink = 2 ** int(math.log2(max(1, sigma / 2)))
     if shrink == 1:

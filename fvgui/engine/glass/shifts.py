@@ -3,20 +3,20 @@
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Codes, Floats
 from fvgui.engine.parameters import FeatureParameters
 
 
 class Waves:
     """A plane's Fourier transform, with enough zeros round the plane that no shift in reach wraps round."""
 
-    def __init__(self, plane: Array, parameters: FeatureParameters) -> None:
+    def __init__(self, plane: Floats, parameters: FeatureParameters) -> None:
         rows, columns = (cv2.getOptimalDFTSize(side + parameters.mark_reach) - side for side in plane.shape)
         self.spectrum = cv2.dft(cv2.copyMakeBorder(plane, 0, rows, 0, columns, cv2.BORDER_CONSTANT))
         self.norm, self.parameters = cv2.norm(plane), parameters
 
 
-def shift_between(target: Waves, plane: Waves) -> Array:
+def shift_between(target: Waves, plane: Waves) -> Floats:
     """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
     reach, least_gain = target.parameters.mark_reach, target.parameters.shift_gain
     products = cv2.mulSpectrums(target.spectrum, plane.spectrum, 0, conjB=True)
@@ -31,12 +31,12 @@ def shift_between(target: Waves, plane: Waves) -> Array:
     return np.array([column, row]) + 1 - reach + between.clip(-0.5, 0.5)
 
 
-def moved(plane: Array, shift: Array) -> Array:
+def moved(plane: Floats, shift: Floats) -> Floats:
     """The plane moved by (x, y), with zeros where it has left."""
     return cv2.warpAffine(plane, np.column_stack([np.eye(2), shift]), plane.shape[::-1])
 
 
-def moved_by_pixels(plane: Array, shift: Array, outside: int) -> Array:
+def moved_by_pixels(plane: Codes, shift: Floats, outside: int) -> Codes:
     """The same by whole pixels, for values that must not be blended. It leaves `outside` behind."""
     x, y = np.rint(shift).astype(int).tolist()
     padded = np.pad(plane, ((max(y, 0), max(-y, 0)), (max(x, 0), max(-x, 0))), constant_values=outside)

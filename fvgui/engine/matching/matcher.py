@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from fvgui.domain.arrays import Floats, Integers, Mask
 from fvgui.domain.calibration import Calibration
-from fvgui.domain.image import Array
 from fvgui.domain.match import (
     MINIMUM_SCORE,
     Alignment,
@@ -28,7 +28,7 @@ from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.prints import SURE, print_logits
 
 _END_FOR_END = np.array([[-1, 0, STRIP_SHAPE[1] - 1], [0, -1, STRIP_SHAPE[0] - 1], [0, 0, 1]])
-MarkCheck = Callable[[Features, Features, Array], float]
+MarkCheck = Callable[[Features, Features, Floats], float]
 """Given a pair and where its cells face each other, the share of its agreement that is put down to marks."""
 
 
@@ -53,7 +53,8 @@ class Matches:
     ) -> None:
         self._settings, self._parameters, self._calibration = settings, parameters, calibration
         self._layout = patch_layout(settings, parameters)
-        self.scores = self.unchecked = np.empty(0)
+        self.scores: Floats = np.empty(0)
+        self.unchecked: Floats = np.empty(0)
         self.print_logits = np.full((2, len(references)), -np.inf)
         if not references:
             return
@@ -71,15 +72,15 @@ class Matches:
         self.scores = self._fused(settings.fusion, slice(None))
 
     @property
-    def reference_is_print(self) -> Array:
+    def reference_is_print(self) -> Mask:
         return self.print_logits[0] >= SURE
 
     @property
-    def probe_is_print(self) -> Array:
+    def probe_is_print(self) -> Mask:
         return self.print_logits[1] >= SURE
 
     @property
-    def is_print(self) -> Array:
+    def is_print(self) -> Mask:
         """For each pair, whether either side is a print of the other."""
         return self.reference_is_print | self.probe_is_print
 
@@ -93,7 +94,7 @@ class Matches:
         fused = {rule: float(self._fused(rule, slice(index, index + 1))[0]) for rule in Fusion}
         return MatchSteps(self._alignment(index), self._patches(index), fused)
 
-    def _fused(self, rule: Fusion, pairs: slice) -> Array:
+    def _fused(self, rule: Fusion, pairs: slice) -> Floats:
         thresholds = patch_thresholds(rule, self._layout.centres, self._calibration)
         scores = fuse(rule, self.registered.grid[pairs], thresholds, self._penalties[pairs])
         return np.where(self.is_print[pairs], MINIMUM_SCORE, scores)
@@ -101,7 +102,7 @@ class Matches:
     def _alignment(self, index: int) -> Alignment:
         pairing, found = self.registered.pairings[index], self.registered.search
 
-        def from_probe(transform: Array) -> Array:
+        def from_probe(transform: Floats) -> Floats:
             whole = np.vstack([transform, (0, 0, 1)])
             whole = _END_FOR_END @ whole if pairing.moving_is_turned else whole
             whole = whole @ _END_FOR_END if pairing.fixed_is_turned else whole
@@ -123,7 +124,7 @@ class Matches:
         shown, size = grid.weights[index] > 0, CELL * layout.size
         middles = matched_middles(layout, grid.shifts[index], self.registered.transforms[index])
 
-        def boxes(corners: Array, is_turned: bool) -> Array:
+        def boxes(corners: Integers, is_turned: bool) -> Integers:
             corners = STRIP_SHAPE[::-1] - size - corners if is_turned else corners
             return np.hstack([corners, np.broadcast_to(size, corners.shape)])[shown]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.engine.parameters import ScoreParameters
 
 
-def outline_slide(fixed: Array, moving: Array, parameters: ScoreParameters) -> float:
+def outline_slide(fixed: Floats, moving: Floats, parameters: ScoreParameters) -> float:
     """The slide that lays one straightened outline on another. Each is the radius at every column, or 0.
 
     Edges are nearly level, so a point's closest point lies on the other edge's tangent at the same column.

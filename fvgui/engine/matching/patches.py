@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats, Integers, Mask
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE
 from fvgui.engine.arithmetic import strided
@@ -26,18 +26,18 @@ _PLANES_TOGETHER = 27
 class PatchLayout:
     """Where the patches lie on the fixed finger's grid of cells."""
 
-    size: Array
+    size: Integers
     """A patch's width and height."""
-    corners: Array
+    corners: Integers
     """(x, y) of each patch's first cell."""
-    centres: Array
+    centres: Integers
     """(row, column) of its middle cell."""
-    middles: Array
+    middles: Floats
     """(x, y, 1) of its very middle, in strip pixels."""
-    row_means: Array
-    column_means: Array
+    row_means: Floats
+    column_means: Floats
     """`row_means @ cells @ column_means` is the mean over each patch."""
-    pooling: Array
+    pooling: Floats
     """Patches × patches: how much say each has in another's shift."""
 
 
@@ -45,12 +45,12 @@ class PatchLayout:
 class PatchGrid:
     """The patches of many pairs. Every array is pairs × patches, unless stated."""
 
-    scores: Array
-    weights: Array
+    scores: Floats
+    weights: Floats
     """The mean over the patch of both cells' confidence multiplied, so 0 outside either finger."""
-    shifts: Array
+    shifts: Integers
     """Each patch's own move, as (x, y) cells."""
-    agreement: Array
+    agreement: Floats
     """For each pair, the weighted mean of the scores."""
 
     @classmethod
@@ -58,10 +58,10 @@ class PatchGrid:
         scores, weights = np.zeros((2, pairs, len(layout.corners)), np.float32)
         return cls(scores, weights, np.zeros((*scores.shape, 2), int), np.zeros(pairs, np.float32))
 
-    def __getitem__(self, pairs: slice | Array) -> "PatchGrid":
+    def __getitem__(self, pairs: slice | Integers | Mask) -> "PatchGrid":
         return PatchGrid(*(array[pairs] for array in vars(self).values()))
 
-    def __setitem__(self, pairs: slice | Array, other: "PatchGrid") -> None:
+    def __setitem__(self, pairs: slice | Integers | Mask, other: "PatchGrid") -> None:
         for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
             mine[pairs] = theirs
 
@@ -87,11 +87,11 @@ def patch_layout(settings: MatchSettings, parameters: ScoreParameters) -> PatchL
 
 def score_patches(
     pairs: Sequence[Pair],
-    transforms: Array,
+    transforms: Floats,
     layout: PatchLayout,
     reach: int,
     parameters: ScoreParameters,
-) -> tuple[PatchGrid, Array]:
+) -> tuple[PatchGrid, Floats]:
     """Scores each pair's patches, each of which may move by up to `reach` cells.
 
     A patch's score is the mean agreement of its cells' bits, weighted by both confidences.
@@ -111,8 +111,8 @@ def score_patches(
 
 
 def refined(
-    pairs: Sequence[Pair], transforms: Array, layout: PatchLayout, reach: int, parameters: ScoreParameters
-) -> tuple[Array, PatchGrid]:
+    pairs: Sequence[Pair], transforms: Floats, layout: PatchLayout, reach: int, parameters: ScoreParameters
+) -> tuple[Floats, PatchGrid]:
     """Scores the patches. A pair in doubt has its transform fitted to their moves, for as long as that helps.
 
     The global search tries few stretches and twists. This also finds a change of width and a shear.
@@ -134,13 +134,13 @@ def refined(
 
 
 def _fitted(
-    transforms: Array,
+    transforms: Floats,
     grid: PatchGrid,
-    tried: Array,
+    tried: Floats,
     layout: PatchLayout,
     reach: int,
     parameters: ScoreParameters,
-) -> Array:
+) -> Floats:
     """The transforms after least squares on the patches' pulls. A patch counts as far as it agrees."""
     places = layout.middles @ _FROM_MIDDLE.T
     liking = np.exp((tried - tried.max(axis=1, keepdims=True)) / parameters.clear_gain)
@@ -150,12 +150,12 @@ def _fitted(
     return transforms + transforms[:, :, :2] @ moves @ _FROM_MIDDLE * (parameters.pull_stride * CELL)
 
 
-def matched_middles(layout: PatchLayout, shifts: Array, transform: Array) -> Array:
+def matched_middles(layout: PatchLayout, shifts: Integers, transform: Floats) -> Floats:
     """The (x, y) in the moving strip that each patch's middle was compared with."""
     return (layout.middles[:, :2] + CELL * shifts) @ transform[:, :2].T + transform[:, 2]
 
 
-def matched_cells(layout: PatchLayout, shifts: Array, transform: Array) -> Array:
+def matched_cells(layout: PatchLayout, shifts: Integers, transform: Floats) -> Floats:
     """The same for each cell, in the moving finger's cells, with the patches' moves spread smoothly."""
     rows, columns = (means / means.sum(axis=0) for means in (layout.row_means, layout.column_means.T))
     field = rows.T @ shifts.T.reshape(2, len(rows), len(columns)).astype(np.float32) @ columns
@@ -163,15 +163,15 @@ def matched_cells(layout: PatchLayout, shifts: Array, transform: Array) -> Array
     return (cv2.transform(CELL * cells + _CENTRE, transform) - _CENTRE) / CELL
 
 
-def _stretched(agreement: Array, parameters: ScoreParameters) -> Array:
+def _stretched(agreement: Floats, parameters: ScoreParameters) -> Floats:
     """The agreement with its odds multiplied by a gain, which leaves −1, 0 and 1 as they are."""
     gain = parameters.agreement_gain
     return gain * agreement / (1 + (gain - 1) * np.abs(agreement))
 
 
 def _patch_sums(
-    pairs: Sequence[Pair], transforms: Array, layout: PatchLayout, reach: int
-) -> tuple[Array, Array]:
+    pairs: Sequence[Pair], transforms: Floats, layout: PatchLayout, reach: int
+) -> tuple[Floats, Floats]:
     """Pairs × shifts × patches of weighted agreement, and of the weights alone."""
     shifts = (2 * reach + 1) ** 2
     # The same maps from cell to cell, for a grid that starts `reach` cells early.
@@ -187,7 +187,7 @@ def _patch_sums(
     return total - wrong * np.float32(2 / BITS), total
 
 
-def _cell_planes(pairs: Sequence[Pair], to_cells: Array, reach: int) -> Array:
+def _cell_planes(pairs: Sequence[Pair], to_cells: Floats, reach: int) -> Floats:
     """Two planes: each cell's differing bits times its weight, and that weight.
 
     The shape is 2 × (pairs × shifts) × rows × columns, and the columns beyond the grid's are padding.
@@ -219,22 +219,22 @@ def _cell_planes(pairs: Sequence[Pair], to_cells: Array, reach: int) -> Array:
 
 
 @cache
-def _shifts(reach: int) -> tuple[Array, Array]:
+def _shifts(reach: int) -> tuple[Integers, Floats]:
     shifts = np.indices((2 * reach + 1,) * 2).reshape(2, -1)[::-1] - reach
     return np.ascontiguousarray(shifts.T), np.hypot(*shifts)[:, None]
 
 
-def _starts(cells: int, size: int, overlap: float) -> Array:
+def _starts(cells: int, size: int, overlap: float) -> Integers:
     count = 1 + round((cells - size) / max(1, size * (1 - overlap)))
     if count == 1:
         return np.array([(cells - size) // 2])
     return np.linspace(0, cells - size, count).round().astype(int)
 
 
-def _means(cells: int, starts: Array, size: int) -> Array:
+def _means(cells: int, starts: Integers, size: int) -> Floats:
     offsets = np.arange(cells) - starts[:, None]
     return (((offsets >= 0) & (offsets < size)) / size).astype(np.float32)
 
 
-def _nearness(starts: Array, spread: float) -> Array:
+def _nearness(starts: Integers, spread: float) -> Floats:
     return np.exp(-0.5 * ((starts - starts[:, None]) / spread) ** 2).astype(np.float32)

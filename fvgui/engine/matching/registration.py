@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats
 from fvgui.domain.match import MatchSettings, Registration
 from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.engine.matching.outlines import outline_slide
@@ -28,8 +28,7 @@ class Pairing:
     @classmethod
     def of(cls, reference: Features, probe: Features) -> "Pairing":
         """Pairs two fingers. The one that shows more holds still, which makes the score symmetric."""
-        is_tie = probe.shown == reference.shown
-        if probe.bits.tobytes() >= reference.bits.tobytes() if is_tie else probe.shown > reference.shown:
+        if _holds_still(probe, reference):
             return cls(probe, reference, probe_is_fixed=True)
         return cls(reference, probe, probe_is_fixed=False)
 
@@ -46,13 +45,20 @@ class Pairing:
         return None
 
 
+def _holds_still(finger: Features, other: Features) -> bool:
+    if finger.shown != other.shown:
+        return finger.shown > other.shown
+    # Any order will do for a tie, as long as it does not depend on which is the probe.
+    return finger.bits.tobytes() >= other.bits.tobytes()
+
+
 @dataclass(frozen=True, eq=False)
 class Registered:
     """Pairs that have been laid on each other. Every field has one entry for each pair."""
 
     pairings: list[Pairing]
     search: Search
-    transforms: Array
+    transforms: Floats
     """From the fixed strip's pixels to the moving one's."""
     grid: PatchGrid
 
@@ -82,7 +88,7 @@ def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: S
 
 def laid_together(
     fixed: Features, moving: Features, parameters: ScoreParameters
-) -> tuple[Features, Array, float]:
+) -> tuple[Features, Floats, float]:
     """Registers one pair.
 
     It gives `moving`, turned if need be; the (x, y) of its cell that faces each of `fixed`; and their
@@ -93,7 +99,7 @@ def laid_together(
 
 def all_laid_together(
     pairs: Sequence[Pair], parameters: ScoreParameters
-) -> list[tuple[Features, Array, float]]:
+) -> list[tuple[Features, Floats, float]]:
     """`laid_together` for many pairs at once, which is quicker."""
     if not pairs:
         return []
@@ -104,7 +110,7 @@ def all_laid_together(
     return as_laid(register(pairings, MatchSettings(), parameters), parameters)
 
 
-def as_laid(found: Registered, parameters: ScoreParameters) -> list[tuple[Features, Array, float]]:
+def as_laid(found: Registered, parameters: ScoreParameters) -> list[tuple[Features, Floats, float]]:
     """What `laid_together` gives, for pairs that were registered with the default settings."""
     layout = patch_layout(MatchSettings(), parameters)
     return [
@@ -115,7 +121,7 @@ def as_laid(found: Registered, parameters: ScoreParameters) -> list[tuple[Featur
     ]
 
 
-def by_outline(pairing: Pairing, parameters: ScoreParameters) -> Array:
+def by_outline(pairing: Pairing, parameters: ScoreParameters) -> Floats:
     """The 2×3 transform that the two outlines alone give."""
     slide = outline_slide(pairing.fixed.radius, pairing.moving.radius, parameters)
     return np.array([[1, 0, slide], [0, 1, 0]])
@@ -166,7 +172,7 @@ def _cut_again(finger: Features, cut: Cut) -> Features:
     return replace(finger, bits=bits, confidence=confidence)
 
 
-def _map_of(cut: Cut, shape: tuple[int, int]) -> Array:
+def _map_of(cut: Cut, shape: tuple[int, int]) -> Floats:
     """The 2×3 map from that cut's (x, y) to the present one's, which share their middle."""
     linear, middle = np.diag(cut), (np.array(shape[::-1]) - 1) / 2
     return np.column_stack([linear, middle - linear @ middle])

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats, Integers, Spectrum
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.arithmetic import strided
@@ -40,13 +40,13 @@ _UNIT = np.iinfo(np.int16).max // 2
 class Search:
     """What the global search found. Every array but the last two has one entry for each pair."""
 
-    transforms: Array
+    transforms: Floats
     """From the fixed strip's pixels to the moving one's."""
-    peaks: Array
-    shift_scores: Array
+    peaks: Floats
+    shift_scores: Floats
     """The correlation at each roll and slide, at the best stretch and twist."""
-    rolls: Array
-    slides: Array
+    rolls: Integers
+    slides: Integers
 
 
 class SearchPlan:
@@ -110,7 +110,7 @@ class Coarse:
         """Bits × frequencies around × the low frequencies along."""
 
 
-def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Array:
+def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Floats:
     """Each pair's best correlation over rolls and slides alone. It costs a fifth of `search`."""
     grid = _shift_grid(settings, parameters)
     coarse = grid.plan.coarse
@@ -172,7 +172,7 @@ def _batches(pairs: Sequence[Pair]) -> Iterator[list[int]]:
         yield from (group[i::count] for i in range(count))
 
 
-def _best_bends(pairs: Sequence[Pair], grid: _ShiftGrid) -> tuple[Array, Array]:
+def _best_bends(pairs: Sequence[Pair], grid: _ShiftGrid) -> tuple[Integers, Floats]:
     """Each pair's best bend, and its correlations at that bend, as pairs × rolls × slides."""
     table, count = _part_scores(pairs, grid), len(pairs)
     shape = grid.starts.max() + 1, len(grid.rolls), len(grid.slides) * count
@@ -185,7 +185,7 @@ def _best_bends(pairs: Sequence[Pair], grid: _ShiftGrid) -> tuple[Array, Array]:
     return bend, scores[np.arange(count), bend] / _UNIT
 
 
-def _part_scores(pairs: Sequence[Pair], grid: _ShiftGrid) -> Array:
+def _part_scores(pairs: Sequence[Pair], grid: _ShiftGrid) -> Integers:
     """The table: rolls × parts × places × pairs. The pairs share their fixed or their moving finger."""
     fixed, moving = ([grid.plan.coarse(each) for each in side] for side in zip(*pairs, strict=True))
     if len(set(fixed)) == 1:
@@ -197,7 +197,9 @@ def _part_scores(pairs: Sequence[Pair], grid: _ShiftGrid) -> Array:
     return table
 
 
-def _correlations(one: Array, others: Sequence[Array], quarter_turn: complex, grid: _ShiftGrid) -> Array:
+def _correlations(
+    one: Spectrum, others: Sequence[Spectrum], quarter_turn: complex, grid: _ShiftGrid
+) -> Integers:
     """Rolls × the one finger's windows × the others' windows × the others.
 
     A roll is a shift around the finger, so one matrix product for each frequency serves all rolls. Read as
@@ -211,7 +213,7 @@ def _correlations(one: Array, others: Sequence[Array], quarter_turn: complex, gr
     return rolled.astype(np.int16).reshape(len(rolled), windows, *many.shape[1:3])
 
 
-def _peaks(surfaces: Array) -> tuple[Array, Array]:
+def _peaks(surfaces: Floats) -> tuple[Floats, Floats]:
     """Each surface's peak, and its (slide, roll) from the middle. A parabola places it between the steps."""
     count, rolls, slides = surfaces.shape
     pairs, (roll, slide) = np.arange(count), np.divmod(surfaces.reshape(count, -1).argmax(axis=1), slides)

@@ -6,8 +6,9 @@ from itertools import combinations, product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Element, Floats
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Features
 from fvgui.domain.template import Template, TemplateKind
 from fvgui.engine.describing.features import pack, unpack
@@ -16,7 +17,7 @@ from fvgui.engine.matching.search import Pair
 from fvgui.engine.parameters import ScoreParameters
 from fvgui.engine.templates import weighting
 
-Laid = tuple[Features, Array, float]
+Laid = tuple[Features, Floats, float]
 """One finger on another, as `laid_together` gives it."""
 _WITHIN_CELL = np.ascontiguousarray(np.indices(STRIP_SHAPE, np.float32)[::-1].transpose(1, 2, 0) % CELL)
 
@@ -38,8 +39,8 @@ def generate(
 
 
 def sample_weights(
-    kind: TemplateKind, among: Array, to_others: Array, parameters: ScoreParameters
-) -> tuple[Array, int]:
+    kind: TemplateKind, among: Floats, to_others: Floats, parameters: ScoreParameters
+) -> tuple[Floats, int]:
     """Each sample's weight in a template of that kind, and the sample on which the others are laid."""
     anchor = 0 if kind is TemplateKind.SINGLE else int(weighting.own_similarity(among).argmax())
     if kind is TemplateKind.WEIGHTED:
@@ -104,7 +105,7 @@ def _as_matched(first: Features, second: Features) -> Pair:
 
 
 def _fused(
-    members: Sequence[Features], weights: Array, anchor: int, anchor_shares: Array | None = None
+    members: Sequence[Features], weights: Floats, anchor: int, anchor_shares: Floats | None = None
 ) -> Template:
     """The weighted mean of members that lie on the anchor's grid."""
     base = members[anchor]
@@ -148,15 +149,15 @@ def _warped(laid: Laid) -> Features:
     )
 
 
-def _moved(cells: Array, sources: Array) -> Array:
+def _moved(cells: NDArray[Element], sources: Floats) -> NDArray[Element]:
     return cv2.remap(cells, sources, None, cv2.INTER_NEAREST)
 
 
-def _by_cell(pixels: Array) -> Array:
+def _by_cell(pixels: NDArray[Element]) -> NDArray[Element]:
     rows, columns = GRID_SHAPE
     return pixels.reshape(rows, CELL, columns, CELL).transpose(0, 2, 1, 3).reshape(rows, columns, -1)
 
 
-def _by_pixel(cells: Array) -> Array:
+def _by_pixel(cells: NDArray[Element]) -> NDArray[Element]:
     rows, columns = GRID_SHAPE
     return cells.reshape(rows, columns, CELL, CELL).transpose(0, 2, 1, 3).reshape(rows * CELL, -1)

@@ -10,7 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from fvgui.domain.image import Array
+from fvgui.domain.arrays import Floats, Integers
 from fvgui.domain.sample import Features
 from fvgui.engine.matching.coarse import COLUMNS, ROWS, fourier, halved, real_inverse
 from fvgui.engine.parameters import ShortlistParameters
@@ -31,7 +31,7 @@ def sketch_of(features: Features, parameters: ShortlistParameters) -> bytes:
 
 def shortlist(
     sketches: Sequence[bytes], probe: Features, parameters: ShortlistParameters, most: int = 0
-) -> Array:
+) -> Integers:
     """The places of the sketches that are most like the probe, in rising order. `most` asks for fewer."""
     chosen, (fewest, share) = np.arange(len(sketches)), parameters.second_pass_size
     for search, kept in (
@@ -49,7 +49,7 @@ def likeness(
     probe: Features,
     search: tuple[int, tuple[float, ...]],
     parameters: ShortlistParameters,
-) -> Array:
+) -> Floats:
     """Each sketch's best correlation with the probe. `search` is the step between slides, and the stretches.
 
     A roll is a shift of the rows, so one matrix product for each frequency serves all rolls.
@@ -62,7 +62,7 @@ def likeness(
     lengths = np.sqrt(np.vecdot(views, views) @ is_faced)
     to_rolls = inverse / np.maximum(lengths, 1)[:, :, None]
 
-    def best(chunk: Sequence[bytes]) -> Array:
+    def best(chunk: Sequence[bytes]) -> Floats:
         cells = np.frombuffer(b"".join(chunk), np.int8).reshape(len(chunk), -1)
         products = waves @ cv2.transpose(cells).astype(np.float32).reshape(len(waves), -1, len(chunk))
         rolled = to_rolls @ products.reshape(-1, len(views), len(chunk)).swapaxes(0, 1)
@@ -71,17 +71,17 @@ def likeness(
     return np.concatenate([best(sketches[i : i + _CHUNK]) for i in range(0, len(sketches), _CHUNK)])
 
 
-def _smoothed(features: Features, parameters: ShortlistParameters) -> Array:
+def _smoothed(features: Features, parameters: ShortlistParameters) -> Floats:
     """The coarse form, blurred along the finger, so that a slide between two that are tried still fits."""
     return cv2.blur(halved(features), (parameters.shortlist_blur, 1), borderType=cv2.BORDER_CONSTANT)
 
 
-def _columns(parameters: ShortlistParameters) -> Array:
+def _columns(parameters: ShortlistParameters) -> Integers:
     """The columns that a sketch keeps."""
     return np.arange(1, COLUMNS, parameters.shortlist_stride)
 
 
-def _views(probe: Features, step: int, stretches: Sequence[float], parameters: ShortlistParameters) -> Array:
+def _views(probe: Features, step: int, stretches: Sequence[float], parameters: ShortlistParameters) -> Floats:
     """Views × rows × the cells that face a sketch's row. Each direction, stretch and slide is a view."""
     ways = [probe, probe.turned()] if probe.turned else [probe]
     reach, columns = parameters.shortlist_shifts, _columns(parameters)
@@ -100,7 +100,7 @@ def _views(probe: Features, step: int, stretches: Sequence[float], parameters: S
 
 
 @cache
-def _transforms(parameters: ShortlistParameters) -> tuple[Array, Array, Array]:
+def _transforms(parameters: ShortlistParameters) -> tuple[Floats, Floats, Floats]:
     """Matrices from rows to the real and imaginary part of each frequency, and from those to rolls.
 
     The third is rows × rolls: 1 where the probe's row faces one of a sketch's.

@@ -40,7 +40,7 @@ def score_sum(inspection: Inspection) -> list[tuple[str, str]]:
     if inspection.method != SHIPPED:
         return [(f"Score of {inspection.method}", f"{match.score:.3f}")]
     patches, rule = match.patches, match.settings.fusion
-    grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0), np.empty(0))
+    grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0, int), np.empty(0))
     penalties = replace(match.penalties, glass=0, extent=1)
     name = "Weighted mean of the patches" if rule is Fusion.MEAN else "Weighted share of the votes"
     so_far = round(float(fuse(rule, grid, patches.thresholds, np.array([astuple(penalties)]))[0]), 3)
