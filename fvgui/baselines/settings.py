@@ -93,6 +93,10 @@ MEANINGS = {
 }
 
 
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize().replace(" far", " FAR")
+
+
 def plain(value: Any) -> str | float:
     """A setting's value as JSON and the command line have it."""
     if isinstance(value, tuple):

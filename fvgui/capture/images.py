@@ -5,13 +5,12 @@ import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
 from PIL import Image as Pillow
 from PIL.ExifTags import Base as Tag
-from PIL.TiffImagePlugin import TiffImageFile
 
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
@@ -140,12 +139,12 @@ def _check_header(file: BinaryIO) -> str | None:
         raise ValueError(_UNKNOWN) from None
     if header.width * header.height > MAX_PIXELS:
         raise ValueError(TOO_LARGE)
-    if isinstance(header, TiffImageFile) and _is_misread_by_opencv(header):
+    if header.format == "TIFF" and _is_misread_by_opencv(header):
         raise ValueError(_UNKNOWN)
     return header.format
 
 
-def _is_misread_by_opencv(tiff: TiffImageFile) -> bool:
+def _is_misread_by_opencv(tiff: Any) -> bool:
     tags = tiff.tag_v2
     is_deep = max(tags.get(Tag.BitsPerSample, [1])) > 8
     is_negative = tags.get(Tag.PhotometricInterpretation) == 0

@@ -1,5 +1,6 @@
 """The command line. Each module adds its commands, and imports what is heavy only when one runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,6 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         from multiprocessing import freeze_support
 
         freeze_support()
+    # `compare` ends within a moment, much of which would go on looking for cycles among its imports.
+    is_brief = argv is None and sys.argv[1:2] == ["compare"]
+    if is_brief:
+        gc.disable()
     prepare_streams()
     # A kill acts as Ctrl+C does, so that it too lets go of the sensor and clears unfinished files.
     kills = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
@@ -59,6 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         for kill, handler in before.items():
             signal.signal(kill, handler)
+        if is_brief:
+            gc.freeze()
     return Status.ERROR
 
 

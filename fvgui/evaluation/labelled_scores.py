@@ -39,8 +39,8 @@ class Columns:
     """The reference's and the probe's, or none."""
 
     @classmethod
-    def of(cls, width: int, label: int, score: int) -> "Columns":
-        others = tuple(place for place in range(width) if place not in (label, score))
+    def of(cls, places: Iterable[int], label: int, score: int) -> "Columns":
+        others = tuple(place for place in places if place not in (label, score))
         return cls(label, score, others if len(others) == 2 else ())
 
     def is_genuine(self, path: Path, line: int, cells: list[str]) -> bool:
@@ -60,9 +60,12 @@ def is_number(text: str) -> bool:
 
 def headed_columns(headings: Sequence[str]) -> Columns | None:
     """The columns under these headings, if they have a label and a score."""
-    keys = [heading_key(heading) for heading in headings if heading.strip()]
+    keys = [heading_key(heading) for heading in headings]
     label = next((keys.index(name) for name in _HEADINGS if name in keys), None)
-    return None if label is None or "score" not in keys else Columns.of(len(keys), label, keys.index("score"))
+    if label is None or "score" not in keys:
+        return None
+    # A column with no heading, such as the row numbers that pandas writes, names nothing.
+    return Columns.of((place for place, key in enumerate(keys) if key), label, keys.index("score"))
 
 
 def headless_columns(first: list[str], all_rows: Callable[[], Rows]) -> Columns | None:
@@ -71,7 +74,7 @@ def headless_columns(first: list[str], all_rows: Callable[[], Rows]) -> Columns 
     if width not in (2, 4):
         return None
     for label, score in ((width - 2, width - 1), (width - 1, width - 2)):
-        columns = Columns.of(width, label, score)
+        columns = Columns.of(range(width), label, score)
         if is_number(first[score]) and _are_labels(columns, all_rows()):
             return columns
     return None

@@ -7,6 +7,7 @@ import numpy as np
 
 from fvgui.baselines.method import PatchScores
 from fvgui.baselines.own import ClassMethod, MethodError
+from fvgui.baselines.settings import MOST_OVERLAP
 from fvgui.domain.image import Array
 from fvgui.domain.match import Fusion, Match, MatchSettings, MatchSteps, Patches, ScorePenalties
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Deferred
@@ -26,11 +27,19 @@ def match_of(method: ClassMethod, score: float, local: PatchScores | Array | Non
             alignment = replace(alignment, transform=np.column_stack([np.eye(2), np.median(shifts, axis=0)]))
     else:
         patches = _patches(_NO_PATCHES if local is None else _tiles(local, alignment.transform))
-    has_own_layout = isinstance(local, PatchScores) and "overlap" in method.settings
     fusion = method.settings.get("fusion")
-    settings = MatchSettings(overlap=method.settings["overlap"] or 0 if has_own_layout else 0)
+    settings = MatchSettings(overlap=_overlap(patches.probe_boxes))
     steps = MatchSteps(alignment, patches, {Fusion(fusion): score} if fusion in list(Fusion) else {})
     return Match(settings, score, Deferred(lambda: steps), ScorePenalties(glass=0, extent=1))
+
+
+def _overlap(boxes: Array) -> float:
+    """How much neighbours have in common, along the finger or around it. It sets the size of their tiles."""
+    shares = [0.0]
+    for starts, sizes in zip(boxes.T[:2], boxes.T[2:], strict=True):
+        if len(steps := np.diff(np.unique(starts))):
+            shares.append(float(1 - np.median(steps) / np.median(sizes)))
+    return min(max(shares), MOST_OVERLAP)
 
 
 def _patches(given: PatchScores) -> Patches:

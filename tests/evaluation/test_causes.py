@@ -78,3 +78,14 @@ def test_the_roll_that_is_told_is_the_true_one(engine, roll):
     first, second = (render(grow_finger(1), Pose(roll=each)) for each in (-roll / 2, roll / 2))
     told = re.search(r"rolled by about (\d+)°", causes(inspected(engine, first, second)))
     assert int(told[1]) == pytest.approx(roll, abs=5)
+
+
+@pytest.mark.parametrize(("part", "sign"), [("left", -1), ("right", 1)])
+def test_a_reject_of_which_one_half_agrees_says_which(engine, part, sign):
+    inspection = inspected(engine, image(1), image(3))
+    patches = inspection.match.patches
+    middles = patches.probe_boxes[:, 0] + patches.probe_boxes[:, 2] / 2
+    half = replace(patches, scores=np.where(sign * (middles - 64) > 0, 0.5, 0.02))
+    steps = replace(inspection.match.steps(), patches=half)
+    told = causes(replace(inspection, match=replace(inspection.match, steps=lambda: steps)))
+    assert told.startswith(f"The veins agree in the {part} half")

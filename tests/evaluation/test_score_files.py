@@ -180,6 +180,7 @@ LABELLED = [
         ("", "{3},{2}"),
         ("reference probe label score\n", "{0} {1} {2} {3}"),
         ("Reference;Probe;Label;Score\n", "{0};{1};{2};{3}"),
+        (",reference,probe,label,score\n", "1,{0},{1},{2},{3}"),
         ("score,label\n", "{3},{2}"),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from fvgui.baselines.settings import title_of
 from fvgui.domain.wording import glass_words
 from fvgui.engine.views import pattern_picture
 from fvgui.evaluation.comparison import Comparison
@@ -62,7 +63,7 @@ def overview(comparison: Comparison) -> Iterator[str]:
 
 def settings_section(evaluation: Evaluation, title: str = "Settings") -> str:
     """All that a result rests on, the method's defaults too."""
-    usual = {name.replace("_", " ").capitalize(): str(value) for name, value in evaluation.settings.items()}
+    usual = {title_of(name): str(value) for name, value in evaluation.settings.items()}
     rows = dict(setting_rows(evaluation)) | usual | {"Program": f"fvgui {version('fvgui')}"}
     return section(title, table(rows.items()))
 

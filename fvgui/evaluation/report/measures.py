@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from fvgui.baselines.settings import NAMES
+from fvgui.baselines.settings import NAMES, title_of
 from fvgui.domain.wording import counted, glass_words, percent
 from fvgui.evaluation.attacks import AttackRates
 from fvgui.evaluation.breakdown import SENSORS, VISITS
@@ -162,7 +162,7 @@ def _settings(evaluation: Evaluation) -> Iterator[Measure]:
     yield Measure("protocol", options.protocol, "Protocol")
     yield Measure("features", options.features, "Features")
     for name in NAMES:
-        label = name.replace("_", " ").capitalize()
+        label = title_of(name)
         yield Measure(name, evaluation.settings.get(name), label, is_told=name in options.settings.given)
     trained = evaluation.trained_fingers
     yield Measure("trained_fingers", trained, "Trained on", _count, " fingers", is_told=trained > 0)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from fvgui.baselines.settings import MEANINGS, Settings, plain
+from fvgui.baselines.settings import MEANINGS, Settings, plain, title_of
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.match import Fusion, Registration
 from fvgui.ui.widgets.basics import set_style, set_tip
@@ -24,8 +24,8 @@ class SettingsDialog(Dialog):
         """`usual` has each setting to ask for, with its default if that is known."""
         self._then = then
         self.fields = {name: _field(name, default, chosen.given.get(name)) for name, default in usual.items()}
-        labelled = {name.replace("_", " ").capitalize(): field for name, field in self.fields.items()}
-        text = "They apply to this evaluation only, and never to Verify. A finger has 32×64 cells."
+        labelled = {title_of(name): field for name, field in self.fields.items()}
+        text = "They never change Verify. Lengths are in cells, and a finger has 32×64."
         super().__init__(parent, "The method's settings", text, "Use these", form(labelled))
 
     def accept(self) -> None:

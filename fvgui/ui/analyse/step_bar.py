@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from fvgui.evaluation.failures import PairSeries
-from fvgui.evaluation.options import SHIPPED
+from fvgui.evaluation.options import Variant
 from fvgui.evaluation.report.tables import cause_words, error_words, score_text
-from fvgui.evaluation.result import Evaluation
 from fvgui.ui.widgets.basics import ElidedText, Text, button, row, set_tip
 
 
@@ -39,7 +38,7 @@ class StepBar(QWidget):
         self.next.setEnabled(place < len(pairs) - 1)
         self.count.setText(f"{place + 1:,} of {len(pairs):,}")
         words = f"{error_words(pair)} at {score_text(pair.score)} in {result.name}. {cause_words(pair)}."
-        if not (isinstance(result, Evaluation) and result.options.features == SHIPPED):
+        if result.threshold is None and result.inspected_as == Variant():
             words += " Below is what fvgui's own method makes of the pair."
         self.words.setText(words)
         set_tip(self.words, words)
