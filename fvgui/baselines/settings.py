@@ -101,7 +101,7 @@ def plain(value: Any) -> str | float:
     """A setting's value as JSON and the command line have it."""
     if isinstance(value, tuple):
         return "x".join(map(str, value))
-    return value if isinstance(value, int | float) else str(value)
+    return value if type(value) in (int, float) else str(value)
 
 
 def parse_setting(name: str, given: object) -> Any:

@@ -38,7 +38,7 @@ def score_sum(inspection: Inspection) -> list[tuple[str, str]]:
     """Lists the steps from the patches' mean to the score, as (name, figure). The rounded figures add up."""
     match = inspection.match
     if inspection.method != SHIPPED:
-        return [(f"Score of {inspection.method}", f"{match.score:.3f}")]
+        return [("The method's score", f"{match.score:.3f}")]
     patches, rule = match.patches, match.settings.fusion
     grid = PatchGrid(patches.scores[None], patches.weights[None], np.empty(0, int), np.empty(0))
     penalties = replace(match.penalties, glass=0, extent=1)

@@ -77,7 +77,7 @@ def _scores(inspection: Inspection) -> str:
 
 def _settings(inspection: Inspection) -> str:
     if inspection.method != SHIPPED:
-        return printable(", ".join(inspection.variant.settings.words) or "Its usual settings", 200) + "."
+        return printable(f"Method {', '.join(inspection.variant.words)}.", 200)
     settings, model = inspection.match.settings, inspection.probe.fingerprint.rpartition("-")[2]
     return (
         f"Patches of {settings.patch_height} × {settings.patch_width} cells, overlap {settings.overlap:.0%}, "
