@@ -34,7 +34,9 @@ def test_a_strangers_fit_end_for_end_is_told_in_the_words_the_figure_and_the_csv
     turned = next(each for each in pairs if each.match.alignment.transform[0, 0] < 0)
     write_patches(turned.match, tmp_path / "patches.csv")
     assert (turned.verdict.accepted, "end for end" in causes(turned)) == (False, True)
-    assert b"end for end" in draw_figure(draw(turned), "svg")
+    figure = draw_figure(draw(turned), "svg")
+    assert b"end for end" in figure
+    assert b"Threshold" in figure
     assert np.genfromtxt(tmp_path / "patches.csv", delimiter=",", names=True)["turned"].all()
 
 

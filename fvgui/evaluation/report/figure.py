@@ -50,9 +50,9 @@ def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:
         if inspection.verdict:
             threshold = inspection.verdict.threshold
             bar.ax.axhline(threshold, color="white", linewidth=2.5)
-            bar.set_ticks(
-                [*HEAT_RANGE, threshold], labels=[*map(str, HEAT_RANGE), f"Threshold\n{threshold:.3f}"]
-            )
+            ticks = [tick for tick in np.linspace(*HEAT_RANGE, 6) if abs(tick - threshold) > 0.06]
+            labels = [f"{tick:.1f}" for tick in ticks]
+            bar.set_ticks([*ticks, threshold], labels=[*labels, f"Threshold\n{threshold:.3f}"])
         keys = [
             Patch(fc=tuple(np.divide(rgb, 255)), ec="black", lw=0.6, label=n) for n, rgb in _VEINS.items()
         ]

@@ -62,8 +62,8 @@ def test_a_list_a_visit_with_a_wrong_finger_and_a_withdrawal(
     enter(user, page)
     walk = page.visit_panel
     user.until(lambda: "This is someone else: Ben" in walk.notice.text())
-    assert (user.guidance.taken, walk.main.text(), page.grid.isVisible()) == (
-        1,
+    assert (walk.place.text(), walk.main.text(), page.grid.isVisible()) == (
+        "Visit 1, left index: 1 of 2 taken",
         "Place again",
         False,
     )
