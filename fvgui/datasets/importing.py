@@ -27,8 +27,8 @@ from fvgui.people.policy.enrolment import EnrolmentRefused, Selection, select_sa
 from fvgui.people.templates import png_of
 from fvgui.vault.errors import DamagedFile, DamagedRecord, VaultError
 
-_READ_AHEAD = 3
-"""Fingers."""
+_READERS, _READ_AHEAD = 2, 3
+"""Threads, and fingers. Preparing a finger takes twice as long as storing it."""
 
 
 @dataclass
@@ -57,8 +57,8 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     # Images that matched another finger come last, when it can be told whose they are.
     parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
     parts = [each for each in parts if each.entries]
-    with ThreadPoolExecutor(1, "fvgui-import") as reader:
-        # Most of the work runs outside Python's lock, so another core prepares the next fingers. Each gets
+    with ThreadPoolExecutor(_READERS, "fvgui-import") as reader:
+        # Most of the work runs outside Python's lock, so other cores prepare the next fingers. Each gets
         # the engine and the marks as they are when it is queued, so that no result depends on timing.
         readings = (
             reader.submit(job.read, each, people.engine, people.recognition.glass()) for each in parts

@@ -120,7 +120,7 @@ class Comparer:
     def _search(self, fingers: Sequence[RecordSummary], veins: Sequence[Features]) -> Iterator[Ranking]:
         """The first of `veins` meets a shortlist, and the rest meet only the fingers that it came near."""
         engine = self.engine
-        most = min(engine.parameters.shortlist, _SHORTEST_LIST + math.isqrt(2 * len(fingers)))
+        most = min(engine.parameters.shortlist, _SHORTEST_LIST + math.isqrt(len(fingers)))
         yield (first := rank(self.disk, engine, fingers, veins[0], most))
         least = engine.strict.threshold - DOUBT_DECADES * engine.strict.score_per_decade
         if near := [
