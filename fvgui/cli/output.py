@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from enum import IntEnum
+from itertools import repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -161,16 +163,18 @@ def print_rows(as_json: bool, rows: Sequence[Mapping[str, object]]) -> None:
     if as_json:
         show(*map(json.dumps, rows))
     elif rows:
-        columns = (_column([key, *(row[key] for row in rows)]) for key in rows[0])
+        columns = (_column([key, *map(itemgetter(key), rows)]) for key in rows[0])
         show(*map(str.rstrip, map("  ".join, zip(*columns, strict=True))))
 
 
 def _column(values: list[object]) -> list[str]:
     """The values as text of one width."""
-    texts = [str(value) if isinstance(value, (str, int)) else _cell(value) for value in values]
-    widths = list(map(len if "".join(texts).isascii() else _width, texts))
-    widest = max(widths)
-    return [text + " " * (widest - width) for text, width in zip(texts, widths, strict=True)]
+    is_plain = all(issubclass(kind, str | int) for kind in set(map(type, values)))
+    texts = list(map(str if is_plain else _cell, values))
+    if "".join(texts).isascii():
+        return list(map(str.ljust, texts, repeat(max(map(len, texts)))))
+    widest = max(map(_width, texts))
+    return [text + " " * (widest - _width(text)) for text in texts]
 
 
 def _width(text: str) -> int:
@@ -179,6 +183,8 @@ def _width(text: str) -> int:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, (list, tuple)):
         return " ".join(map(_cell, value))
     if isinstance(value, float):

@@ -66,7 +66,8 @@ def run_list(args: argparse.Namespace) -> int:
     listing = people.listing()
     rows = [
         {
-            **label_fields(summary.label),
+            "person": summary.label.person,
+            "finger": summary.label.finger,
             "samples": summary.samples,
             "improvements": summary.improvements,
             "enrolled": local_time(summary.enrolled_at),

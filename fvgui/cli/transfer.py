@@ -60,7 +60,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def run_import(args: argparse.Namespace) -> int:
     from fvgui.datasets.importing import import_set
+    from fvgui.station.station import limit_thread_pools
 
+    limit_thread_pools()
     survey = measuring.announce_survey(args.folder, args.pattern, may_be_one=True)
     if args.preview:
         rows = [
