@@ -1,6 +1,6 @@
 """All that a participant or a visitor reads.
 
-Its translations are Qt's files in resources/languages. docs/demonstrating.md says how to change them.
+Its translations are Qt's files in resources/languages. docs/enrolling.md says how to change them.
 """
 
 from functools import cache
