@@ -94,13 +94,11 @@ class CaptureFiling:
             refiling.add(person, new.capture, Action.CAPTURED, new.sample, new.image)
         return refiling.done.captures[new.capture.id]
 
-    def enrol(
-        self, person_id: str, finger: Finger, samples: Mapping[str, Sample], has_pulse: bool
-    ) -> Refiled:
+    def enrol(self, person_id: str, finger: Finger, samples: Mapping[str, Sample]) -> Refiled:
         """Enrols a finger from its captures. `samples` has those that are at hand, by their ids."""
         with self._refiling() as refiling:
             refiling.samples |= samples
-            refiling.enrol(self._person(person_id), finger, has_pulse=has_pulse)
+            refiling.enrol(self._person(person_id), finger)
         return refiling.done
 
     def import_finger(

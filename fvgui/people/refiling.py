@@ -61,8 +61,7 @@ class Refiling:
         self._arrived: dict[FingerId, list[str]] = {}
         self._left: dict[FingerId, set[str]] = {}
         """The digests of the captures that each finger gives up."""
-        self._to_enrol: dict[FingerId, bool] = {}
-        """The fingers to enrol, and whether each has shown a pulse."""
+        self._to_enrol: list[FingerId] = []
         self._compared: dict[str, Comparison] = {}
         """Of the captures that a new template has, which were admitted with it."""
         self.first_samples: dict[FingerId, Sample] = {}
@@ -102,19 +101,19 @@ class Refiling:
         self.edit.transfers.add((giver.id, taker.id))
         self.edit.put(self.edit.people.get(taker.id, taker).with_images_of(giver))
 
-    def enrol(self, person: Person, finger: Finger, *, has_pulse: bool = False) -> None:
+    def enrol(self, person: Person, finger: Finger) -> None:
         """Enrols the finger from its captures, unless it is enrolled."""
         self._captures_by_id(person)
-        self._to_enrol[FingerId(person.id, finger)] = has_pulse
+        self._to_enrol.append(FingerId(person.id, finger))
 
     def finish(self) -> None:
         """Updates the templates and comparisons, and completes the edit."""
         # All templates give up their images first, or a moved finger would be refused as its own duplicate.
         for finger in self._left.keys() | self._arrived.keys():
             self._update_template(finger)
-        for finger, has_pulse in self._to_enrol.items():
+        for finger in dict.fromkeys(self._to_enrol):
             try:
-                self._enrol(finger, has_pulse)
+                self._enrol(finger)
             except (EnrolmentRefused, gate.NotAllowed) as refusal:
                 if self._is_import:
                     raise
@@ -156,7 +155,7 @@ class Refiling:
             self.done.remarks.append(
                 f"The template of {self._label(finger)} had no image left, and is erased."
             )
-            self._to_enrol.setdefault(finger, False)
+            self._to_enrol.append(finger)
             return
         held = {digests[image] for image in enrolled}
         is_of_that_visit = any(each.digest in held for each in _for_enrolment(captures))
@@ -181,14 +180,14 @@ class Refiling:
             self.done.remarks.append(f"The template of {self._label(finger)} was made again.")
             self.first_samples[finger] = samples[0]
 
-    def _enrol(self, finger: FingerId, has_pulse: bool) -> None:
+    def _enrol(self, finger: FingerId) -> None:
         person, edit = self._people[finger.person_id], self.edit
         was_enrolled = self._disk.fingers_of(person, finger.finger).labels and finger not in edit.unenrolled
         offered = _for_enrolment(self._captures_of(finger))
         if was_enrolled or finger in edit.records or not offered:
             return
         selection = select(self._workspace, self._templates, list(map(self._sample, offered)), self.selection)
-        if not has_pulse and all(offered[index].needs_pulse for index in selection.kept):
+        if all(offered[index].needs_pulse for index in selection.kept):
             raise TryAgain(NO_PULSE)
         record = self._templates.new_record(person, finger.finger, selection, offered[0].sensor)
         self._admission.admit_record(person, record, selection.samples)

@@ -255,7 +255,7 @@ class VisitCapture:
         finished = self.progress
         remark = finished.remark
         if not self._is_enrolled(finger) and any(each.finger is finger for each in self._owner.captures):
-            done = self._people.captures.enrol(self._owner.person.id, finger, self._samples, has_pulse=False)
+            done = self._people.captures.enrol(self._owner.person.id, finger, self._samples)
             remark = remark if done.enrolled else " ".join(done.remarks)
         self._turn_to(self._next_finger(after=finger), remark)
         if self._finger is None:  # The last finger's pattern stays on show.
