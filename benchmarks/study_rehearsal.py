@@ -153,10 +153,10 @@ class Staff:
                 self.look("recognised" if progress.recognised else "doubted")
                 panel.keep.click()
                 doubts += 1
-            elif live.view.has_ended and progress.finger:
+            elif live.view.has_ended or not progress.finger:
                 self.settle()
                 panel.stop.click()
-            elif progress.has_changed and progress.finger:
+            elif progress.has_changed:
                 self.look("change-of-finger")
             wait_for(
                 lambda s=progress: (
@@ -270,6 +270,7 @@ def main() -> None:
         staff.answer("Withdraw")
         print(staff.dialog.receipt.toPlainText())
         staff.answer("Close", "receipt")
+        staff.answer("Close anyway")
         second = staff.export(home / "second")
         staff.window.menus.themes["dark"].trigger()
         staff.look("done")
