@@ -36,6 +36,7 @@ WRITERS = {
     "evaluation/inspection.py evaluation/run_file.py evaluation/score_file.py evaluation/report/figure.py "
     "evaluation/report/markup.py evaluation/report/tables.py": "for a vault's people, inside `export_file`",
     "evaluation/extraction.py evaluation/report/plots.py": "nothing from a vault, or no person",
+    "ui/vault/access.py": "the recovery code, which names nobody",
 }
 """The modules that can reach a vault and write files, each with the reason why that is safe."""
 
