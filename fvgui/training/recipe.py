@@ -118,7 +118,7 @@ def _presence(run: Run) -> None:
         noes, yeses = (presence_examples(random, finder, has_finger) for has_finger in (False, True))
         return classifier_losses(network, random, noes, yeses, fresh=2)
 
-    run.train("presence", network, losses, 8000)
+    run.train("presence", network, losses, 18_000)
     save_network(network, run.beside(PRESENCE), INPUT, PRESENCE_OUTPUTS)
 
 
