@@ -91,8 +91,13 @@ def empty_scene(random: Random, zoom: float = 1.0) -> Scene:
 
 
 def _bare_light(random: Random, shape: Shape) -> Array:
-    """Lamps and nothing else: an even glow, a ramp or a vignette."""
+    """Lamps and nothing else: a spot, an even glow, a ramp or a vignette."""
     y, x = np.meshgrid(*(np.linspace(-1, 1, size, dtype=np.float32) for size in shape), indexing="ij")
+    if random.random() < 0.3:
+        middle, reach = random.normal(0, 0.12, 2), random.uniform(0.7, 1.6, 2)
+        distances = np.abs([(x - middle[0]) / reach[0], (y - middle[1]) / reach[1]]).clip(max=1)
+        spot = np.cos(np.pi / 2 * distances).prod(axis=0) ** random.uniform(1, 4)
+        return (spot + log_uniform(random, 0.01, 1)).astype(np.float32)
     kind = random.random()
     if kind < 0.3:
         ramp = random.normal() * x + random.normal() * y
