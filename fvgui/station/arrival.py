@@ -38,5 +38,5 @@ class SlideInGlass:
         scene = np.log(thumbnail(sample.image) + 1)
         if self._scene is None or (scene - self._scene).std() > _MOVED:
             self._scene = scene
-            self._own = with_admitted(self._own, admit(engine, self._own, sample))
+            self._own = with_admitted(self._own, admit(engine, self._own, sample, is_sliding=True))
             self._knows_marks = bool(self._own.marked_sizes(engine.parameters))

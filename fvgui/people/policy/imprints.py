@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import FingerId
@@ -34,10 +35,13 @@ def is_worth_an_imprint(engine: Engine, probe: Sample, number: int) -> bool:
     return not is_known or number % _ONE_PROBE_IN == 0
 
 
-def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None) -> Addition | None:
+def admit(
+    engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None = None, is_sliding: bool = False
+) -> Addition | None:
     """Makes the sample's imprint, and chooses the ones that it replaces. None if this finger has one already.
 
-    `owner` is the finger that is being enrolled, and None for a probe.
+    `owner` is the finger that is being enrolled, and None for a probe. A finger that `is_sliding` over marks
+    counts anew at each place, since its veins then lie elsewhere behind them.
     """
     imprint = imprint_of(sample, engine.parameters)
     own = [each for each in glass.imprints if owner and each.owner == owner]
@@ -47,10 +51,11 @@ def admit(engine: Engine, glass: Glass, sample: Sample, owner: FingerId | None =
         for each in alike
         if each.features and each.fingerprint == engine.fingerprints.features
     }
-    scores = engine.scores(list(comparable.values()), sample.features)
-    same = [
-        each for each, score in zip(comparable, scores, strict=True) if score >= engine.calibration.threshold
-    ]
+    matches = engine.matches(list(comparable.values()), sample.features)
+    is_same = matches.scores >= engine.calibration.threshold
+    if is_sliding:
+        is_same &= matches.scores == matches.unchecked
+    same = list(compress(comparable, is_same))
     if any(owner is None or each.owner for each in same):
         return None
     alike = [each for each in alike if each not in same]
