@@ -15,6 +15,8 @@ from fvgui.domain.match import MINIMUM_SCORE
 from fvgui.domain.person import Label
 from fvgui.domain.template import TemplateKind
 from fvgui.domain.verdict import Claim
+from fvgui.engine.parameters import DEFAULTS
+from fvgui.engine.pipeline import Engine
 from fvgui.evaluation import scoring
 from fvgui.evaluation.comparison import side_by_side
 from fvgui.evaluation.evaluate import evaluate
@@ -151,10 +153,15 @@ def test_a_refused_enrolment_costs_its_probes(folder, run):
     assert not run(replace(TEMPLATES, keep_all=True)).intake.refused
 
 
-def test_each_option_changes_the_templates(run):
-    usual = run(TEMPLATES).scores.genuine.mean()
-    assert run(replace(TEMPLATES, template=TemplateKind.SINGLE)).scores.genuine.mean() < usual
-    assert run(replace(TEMPLATES, poor_sample=True, keep_all=True)).scores.genuine.mean() < usual
+def test_each_option_changes_the_templates(folder):
+    # These fingers hardly move, and the check for marks takes more from their scores than the options do.
+    engine = Engine(parameters=replace(DEFAULTS, marks_logit_in_place=DEFAULTS.marks_logit))
+
+    def mean(**options):
+        return evaluate(engine, survey_folder(folder), replace(TEMPLATES, **options)).scores.genuine.mean()
+
+    assert mean(template=TemplateKind.SINGLE) < mean()
+    assert mean(poor_sample=True, keep_all=True) < mean()
 
 
 def test_vein_maps_have_no_threshold_to_decide_by(folder, run):

@@ -139,9 +139,13 @@ def test_what_is_erased_leaves_the_index_at_once(indexed, erase):
 def test_a_search_cannot_write_back_someone_who_withdrew_meanwhile(people, monkeypatch):
     monkeypatch.setattr(sketch_index, "FEWEST_FINGERS", 1)
     save = sketch_index.SketchIndex._save
-    monkeypatch.setattr(
-        sketch_index.SketchIndex, "_save", lambda index: (again(people).delete(Claim("Ana")), save(index))
-    )
+
+    def withdraw_first(index):
+        monkeypatch.setattr(sketch_index.SketchIndex, "_save", save)
+        again(people).delete(Claim("Ana"))
+        save(index)
+
+    monkeypatch.setattr(sketch_index.SketchIndex, "_save", withdraw_first)
     people.upkeep.renew(Claim())
     assert names_in_index(people) == {"Ben"}
 
