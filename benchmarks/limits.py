@@ -20,8 +20,8 @@ from fvgui.engine.pipeline import SHIPPED_MODEL, Engine, FoundFinger
 
 LABELLED = "sdumla", "fvusm", "vera", "two-devices", "home-made"
 UNLABELLED = "webcam-unlabelled", "hkpu-unlabelled"
-PRESENCE_MARGINS = {"presence": 2.5, "presence_if_cut": 3.5}
-"""Below the least likely real finger, for other sensors. A region is faint, so marks take more from it."""
+PRESENCE_MARGINS = {"presence": 2.5, "presence_if_cut": 1.5}
+"""Below the least likely real finger, for other sensors. Among the regions, that one is already badly cut."""
 STRANGERS_BEHIND_SMEARS = 1e-4
 STRANGERS_BEHIND_SHIFTED_MARKS = 5e-4
 """If every pair counted as moved, as after two different crops. On a sensor, hardly any does."""
