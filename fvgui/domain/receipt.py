@@ -31,12 +31,6 @@ class Receipt:
     """The finger that was erased. None if the whole person withdrew."""
     gaps: tuple[str, ...] = ()
     """In words, what damage has kept this receipt from knowing, and what may be left."""
-    duplicates: tuple[Label, ...] = ()
-    """The other names under which their fingers were enrolled too. Those were erased as well."""
-
-    @property
-    def erased_duplicates(self) -> list[str]:
-        return [f"Their finger's other enrolment, as {label}" for label in self.duplicates]
 
     @property
     def warnings(self) -> list[str]:
@@ -57,7 +51,6 @@ class Receipt:
             items.append(counted(self.captures, "capture"))
         if self.misfiled:
             items.append(f"{counted(self.misfiled, 'capture')} of their fingers, filed under other people")
-        items += self.erased_duplicates
         if self.finger:
             return [*items, "The finger's entries in the logs"] if self.labels or not items else items
         return [*items, "Their name, notes and consent, and their entries in the logs"]

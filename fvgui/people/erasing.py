@@ -71,9 +71,7 @@ class Erasing:
             digests |= {digest for summary in fingers.cards for digest in self._digests(summary)}
             times += [summary.enrolled_at for summary in fingers.cards]
         misfiled, unlisted = self._erase_misfiled(records.values())
-        duplicates, gaps = self._duplicates(person, records.values())
-        digests |= {digest for _, summary in duplicates for digest in self._digests(summary)}
-        others = [self.erase_finger(owner, summary.label.finger) for owner, summary in duplicates]
+        duplicates = self._duplicates(records.values())
         # A capture of someone else's finger must not bar its true owner.
         own = [each for each in captures if not each.resembles or each.resembles.person_id in records]
         digests |= {each.digest for each in own + misfiled}
@@ -82,10 +80,8 @@ class Erasing:
         erasures = edit.erasures or disk.erasures()
         edit.erasures = erasures.with_withdrawal(self._with_own_names(person), time, digests)
         edit.note("erased a person")
-        receipt = self._receipt(person, labels, len(captures) + unlisted, [each.person for each in others])
-        also = tuple(summary.label for _, summary in duplicates)
-        count = len(misfiled) + sum(each.captures for each in others)
-        return replace(receipt, misfiled=count, duplicates=also, gaps=(*receipt.gaps, *gaps))
+        receipt = self._receipt(person, labels, len(captures) + unlisted)
+        return replace(receipt, misfiled=len(misfiled), gaps=(*receipt.gaps, *duplicates))
 
     def erase_finger(self, person: Person, finger: Finger) -> Receipt:
         """Erases one finger with its captures. Someone who is not in the study goes with their last one."""
@@ -126,32 +122,21 @@ class Erasing:
         edit.note("erased a finger" if labels or not count else "erased captures")
         return replace(self._receipt(person, labels, count), finger=finger)
 
-    def _duplicates(
-        self, person: Person, records: Collection[Person]
-    ) -> tuple[list[tuple[Person, RecordSummary]], list[str]]:
-        """The enrolments of a person's fingers under other names: those to erase, and words for the rest.
+    def _duplicates(self, records: Collection[Person]) -> list[str]:
+        """Words for each enrolment of a person's fingers under another name.
 
-        Deleting a name may be how staff mend a double entry. So only a participant's withdrawal reaches
-        further, and never to someone who has given a consent of their own.
+        Someone has allowed each of those on purpose, so a match alone erases none.
         """
-        found, going, gaps = dict[FingerId, RecordSummary](), [], []
+        found = dict[FingerId, Label]()
         try:
             for record in records:
                 for finger, veins in self._veins_of(record).items():
                     finding = self._comparer().find(FingerId(record.id, finger), veins, always_search=True)
-                    found |= {each.finger_id: each for each in finding.others}
+                    found |= {each.finger_id: each.label for each in finding.others}
         except (VaultError, ModelError):
-            gaps.append(NOT_SEARCHED)
-        for key in found.keys() - self._edit.fingers_gone:
-            if (owner := self._disk.person_with(key.person_id)) is None:
-                continue
-            if person.is_participant and not owner.is_participant:
-                going.append((owner, found[key]))
-            else:
-                gaps.append(
-                    f"{found[key].label} shows the same finger, and stays. If it is theirs, delete it."
-                )
-        return going, gaps
+            return [NOT_SEARCHED]
+        staying = (label for key, label in found.items() if key not in self._edit.fingers_gone)
+        return [f"{label} shows the same finger, and stays. If it is theirs, delete it." for label in staying]
 
     def _veins_of(self, person: Person) -> Veins:
         has_images = self._disk.fingers_of(person).cards or self._disk.sound_captures(person.id)
@@ -216,13 +201,10 @@ class Erasing:
     def _log(self) -> list[AuditEntry | None]:
         return list(self._disk.audit())
 
-    def _receipt(
-        self, person: Person, labels: list[Label], captures: int, aliases: Collection[Person] = ()
-    ) -> Receipt:
+    def _receipt(self, person: Person, labels: list[Label], captures: int) -> Receipt:
         disk, newest = self._disk, dict[str | None, AuditEntry]()
-        ids = {key for each in (person, *aliases) for key in each.ids}
         for entry in filter(None, self._log):
-            if not ids.isdisjoint(entry.holds) and entry.path != str(disk.folder):
+            if not set(person.ids).isdisjoint(entry.holds) and entry.path != str(disk.folder):
                 newest.setdefault(f"{entry.path}/{entry.series}", entry)
         states = {LOST_RECORD: person.id in self._losses.people, LOST_LOG: not (self._log and all(self._log))}
         gaps = tuple(gap for gap, holds in states.items() if holds)

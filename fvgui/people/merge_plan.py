@@ -60,8 +60,7 @@ class MergeReport:
             if receipt.finger:
                 label = Label(receipt.person.name, receipt.finger)
                 erased = f"{label} has images of a participant who withdrew there, which erases those here."
-            more = (f"{each}, is erased too." for each in receipt.erased_duplicates)
-            lines += [("Withdrawal", text) for text in (erased, *more, *receipt.warnings)]
+            lines += [("Withdrawal", text) for text in (erased, *receipt.warnings)]
         lines += [("Conflict", text) for text in self.conflicts]
         lines += [("Damage", text) for text in self.damage]
         lines += [("Left out", text) for text in self.left_out]

@@ -101,7 +101,7 @@ def _follow(staged: Workspace, later: list[DiskStore], edit: Edit, done: Restore
             f"{Label(each.person.name, each.finger)} shows someone who" if each.finger else each.person.name
         )
         done.warnings.append(f"{whom} has withdrawn since, and is left out. The backup still holds them.")
-        done.warnings += [f"{words}, is left out too." for words in each.erased_duplicates]
+        done.warnings += each.gaps
     for store in later:
         ids = {}
         for person in staged.disk.people_after(edit):

@@ -192,7 +192,6 @@ class TwoVaults(RuleBasedStateMachine):
     def withdraw(self, side, family):
         with self.step(side, name := self.name_at(side, family)) as station:
             human = self.human_at(side, name)
-            self.losers.add(f"Other-{human}")
             station.people.delete(Claim(name))
             gone, left = station.held[name], holdings(station.people)
             elsewhere = set().union(*(each.images - self.misfiled for each in left.values()))
@@ -379,7 +378,7 @@ class TwoVaults(RuleBasedStateMachine):
             is_here = {FAMILY.get(name) for name in station.held}
             news, station.known = other.known - station.known, station.known | other.known
             for receipt in report.erased:
-                self.losers |= {receipt.person.name, *(label.person for label in receipt.duplicates)}
+                self.losers.add(receipt.person.name)
                 assert receipt.finger or self.is_due(station, other, receipt.person), "ERASED: without cause"
                 assert agrees, "UNASKED: a merge erased someone"
             for decision in (each for each in news if each.kind == "withdrawal" and each.family in is_here):

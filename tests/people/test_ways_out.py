@@ -14,11 +14,10 @@ from fvgui.datasets.exporting import ExportChoice, export_set
 from fvgui.domain.erasure import without_names
 from fvgui.domain.person import Label
 from fvgui.domain.verdict import Claim, Origin
-from fvgui.people.gate import NotAllowed
 from fvgui.people.people import People
 from tests.fingers import BEN, enrol, samples
 from tests.people.test_consent import exported_people, imported
-from tests.studies import INDEX, RING, captures_of, file_unchecked, holds_text, study_of, visit
+from tests.studies import INDEX, captures_of, file_unchecked, holds_text, study_of, visit
 
 ANA = "Ana Smith"
 WRITING_CALLS = {
@@ -161,21 +160,15 @@ def test_what_a_killed_copy_leaves_is_removed_at_the_next_use(lab, tmp_path, eng
     assert list(out.iterdir()) == [bystander]
 
 
-def test_a_withdrawal_erases_the_same_finger_under_a_name_without_consent(tmp_path, engine):
+def test_a_withdrawal_names_the_same_finger_under_other_names_and_erases_nobody_else(tmp_path, engine):
     lab = study_of(tmp_path / "lab", engine, "Pia", "Quinn")
-    alias, other_finger = Label("Demo", INDEX), Label("Demo", RING)
+    aliases = [Label("Demo", INDEX), Label("Quinn", INDEX)]
     lab.enrol(Label("Pia", INDEX), samples(lab, 1, [0, 1]))
-    lab.enrol(alias, samples(lab, 1, [2, 3]), allow_duplicate=True)
-    lab.enrol(Label("Quinn", INDEX), samples(lab, 1, [4]), allow_duplicate=True)
-    lab.enrol(other_finger, samples(lab, 2))
-    lab.copies.export_person("Demo", tmp_path / "export")
+    for alias, placement in zip(aliases, (2, 4), strict=True):
+        lab.enrol(alias, samples(lab, 1, [placement]), allow_duplicate=True)
     receipt = lab.delete(Claim("Pia"))
-    assert lab.listing().labels == [other_finger, Label("Quinn", INDEX)]
-    assert f"other enrolment, as {alias}" in receipt.text
-    assert "Quinn (left index) shows the same finger, and stays" in receipt.text
-    assert str(tmp_path / "export") in receipt.text
-    with pytest.raises(NotAllowed, match="withdrew"):
-        lab.enrol(alias, samples(lab, 1, [2, 3]), allow_duplicate=True)
+    assert lab.listing().labels == aliases
+    assert all(f"{alias} shows the same finger, and stays" in receipt.text for alias in aliases)
 
 
 def test_deleting_one_of_two_names_of_a_finger_keeps_the_other(people):
