@@ -13,10 +13,14 @@ import time
 from pathlib import Path
 
 import cv2
+import numpy as np
 import openpyxl
 
-from fvgui.capture.video import LosslessWriter
-from fvgui.synthetic.frames import synthetic_image
+from fvgui.domain.image import Array
+from fvgui.synthetic.anatomy import grow_finger
+from fvgui.synthetic.camera import Camera, Codec
+from fvgui.synthetic.frames import picture, synthetic_image
+from fvgui.synthetic.pulses import beat
 
 ACCEPT, REJECT, RETRY = 0, 1, 3
 PATIENCE_SECONDS = 120
@@ -70,6 +74,16 @@ def write_fingers(home: Path) -> None:
             cv2.imwrite(str(path), synthetic_image(person, placement))
 
 
+def write_video(path: Path, person: int, pulse: float, codec: Codec) -> None:
+    """`pulse` is the share of the light that each beat takes away."""
+    finger, camera = grow_finger(person), Camera(noise=1)
+
+    def scene(seconds: float) -> Array:
+        return picture(finger, passed=1 + pulse * float(beat(1.2 * seconds)))
+
+    Camera(codec=codec).save(camera.film(scene, 6, np.random.default_rng(0)), path)
+
+
 def try_commands(trial: Trial) -> None:
     trial.run("compare", image(1, 1), image(1, 2), "--figure", "match.png", status=ACCEPT)
     expect((trial.home / "match.png").exists(), "the figure is written")
@@ -90,11 +104,6 @@ def try_commands(trial: Trial) -> None:
         "s.csv",
     )
     trial.run("evaluate", "s.csv")
-    with (trial.home / "clip.mkv").open("wb") as file, LosslessWriter(file, synthetic_image(1, 4)) as writer:
-        for number in range(10):
-            writer.add(synthetic_image(1, 4), number / 30)
-    [verdict] = trial.run("verify", "--person", "Zoë", "--source", "clip.mkv", status=RETRY)
-    expect(verdict["liveness"] == "no-pulse", "a video is read, and a still shows no pulse", verdict)
     book = openpyxl.Workbook()
     for row in (["id", "consent"], ["007", "yes"]):
         book.worksheets[0].append(row)
@@ -102,6 +111,18 @@ def try_commands(trial: Trial) -> None:
     trial.run("participants", "--add", "people.xlsx")
     [facts] = trial.run("doctor")
     expect("not found" not in facts.values(), "every library is there", facts)
+
+
+def try_videos(trial: Trial) -> None:
+    for name, person, pulse, codec, status, liveness in (
+        ("owner.mkv", 1, 0.03, Codec.H264, ACCEPT, "pulse"),
+        ("stranger.mkv", 2, 0.03, Codec.MJPEG, REJECT, None),
+        ("still.mkv", 1, 0, Codec.LOSSLESS, RETRY, "no-pulse"),
+    ):
+        write_video(trial.home / name, person, pulse, codec)
+        [verdict] = trial.run("verify", "--person", "Zoë", "--source", name, status=status)
+        if liveness:
+            expect(verdict["liveness"] == liveness, f"{name} shows: {liveness}", verdict)
 
 
 def try_demo(trial: Trial) -> None:
@@ -131,4 +152,5 @@ if __name__ == "__main__":
         trial = Trial(program, Path(folder))
         write_fingers(trial.home)
         try_commands(trial)
+        try_videos(trial)
         try_demo(trial)
