@@ -1,10 +1,12 @@
 """What the API returns: values that draw themselves in Jupyter."""
 
+import logging
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import Verdict
@@ -32,6 +34,30 @@ from fvgui.evaluation.score_file import write_scores
 
 if TYPE_CHECKING:
     from fvgui.evaluation.report.plots import Figure
+    from fvgui.people.copies import Copies
+
+
+class VaultDrawings:
+    """Draws a vault's fingers. A notebook keeps what it shows, so each drawing counts as an export."""
+
+    def __init__(self, copies: "Copies") -> None:
+        self._copies = copies
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """Becomes None in a pickled or copied verdict, since an open vault can be neither."""
+        return type(None), ()
+
+    def draw(self, inspection: Inspection) -> bytes | None:
+        """Gives nothing without consent. The receipt lists the working folder, where the notebook lies."""
+        try:
+            return self._copies.export_file(Path.cwd(), inspection.owners, lambda _: _png_of(inspection))
+        except FvguiError as refusal:
+            logging.getLogger("fvgui").warning("The verdict is not drawn. %s", refusal)
+            return None
+
+
+def _png_of(inspection: Inspection) -> bytes:
+    return draw_figure(draw(inspection), "png", 90)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +66,8 @@ class Answer(Verdict):
 
     inspection: Inspection | None = None
     """For a `compare`, which has both pictures to draw."""
+    drawings: VaultDrawings | None = None
+    """For a vault's verdict, which shows an enrolled finger."""
 
     def __bool__(self) -> bool:
         """Refuses to be true or false. Otherwise `if vault.verify(...):` would let everyone in."""
@@ -50,7 +78,10 @@ class Answer(Verdict):
             return None
         name = str(self.label or "Closest enrolled finger")
         plain = Verdict(**{each.name: getattr(self, each.name) for each in fields(Verdict)})
-        return draw_figure(draw(self.inspection or inspect_verdict(plain, name, "Probe")), "png", 90)
+        inspection = self.inspection or inspect_verdict(plain, name, "Probe")
+        if not inspection.owners:
+            return _png_of(inspection)
+        return self.drawings.draw(inspection) if self.drawings else None
 
 
 class Refusal(Unusable):

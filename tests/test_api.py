@@ -1,6 +1,7 @@
 import doctest
 import hashlib
 import importlib.metadata
+import pickle
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import fvgui
 from fvgui.capture.images import write_image
+from fvgui.cli import main
 from fvgui.engine.pipeline import SHIPPED_MODEL, Engine
 from tests.data_sets import collection, scores_csv
 from tests.fingers import BLACK, image
@@ -66,6 +68,29 @@ def test_a_foreign_folder_is_refused_on_opening(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(fvgui.FvguiError, match="not a vault"):
         fvgui.open_vault(tmp_path)
+
+
+def test_an_enrolled_finger_that_is_drawn_in_a_notebook_is_on_the_receipt(tmp_path, monkeypatch):
+    notebooks = tmp_path / "notebooks"
+    notebooks.mkdir()
+    monkeypatch.chdir(notebooks)
+    vault = fvgui.open_vault(tmp_path / "vault")
+    vault.enrol("Ana", "left-index", image(1, 0))
+    stranger = vault.identify(image(2, 0))  # Its picture has the closest finger, which is Ana's.
+    assert stranger._repr_png_().startswith(b"\x89PNG")
+    assert [Path(each.path) for each in vault.withdraw("Ana").copies] == [Path.cwd()]
+    assert stranger._repr_png_() is None
+
+
+def test_a_participant_without_consent_is_not_drawn_in_a_notebook(tmp_path, caplog):
+    vault = fvgui.open_vault(tmp_path / "vault")
+    vault.enrol("Ana", "left-index", image(1, 0))
+    assert main(["consent", "--person", "Ana", "no", "--vault", str(tmp_path / "vault")]) == 0
+    with vault.open_source(video(tmp_path / "door.mkv", resting(1, 5))) as sensor:
+        verdicts = [sensor.verify("Ana"), vault.verify("Ana", image(1, 1))]
+    verdicts.append(pickle.loads(pickle.dumps(verdicts[-1])))
+    assert [(each.accepted, each._repr_png_()) for each in verdicts] == [(True, None)] * 3
+    assert caplog.text.count("Ana refused consent") == 2
 
 
 def test_a_verdict_and_a_result_draw_themselves_and_print_briefly(tmp_path):

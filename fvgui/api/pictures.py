@@ -21,7 +21,7 @@ from fvgui.evaluation.inspection import inspect_verdict
 from fvgui.evaluation.methods import load_method
 from fvgui.evaluation.options import SHIPPED, MethodChoice, Variant
 from fvgui.files import file_errors
-from fvgui.notebook import Answer, Refusal
+from fvgui.notebook import Answer, Refusal, VaultDrawings
 from fvgui.people.compare import compare as compare_samples
 
 Picture = str | PathLike[str] | NDArray[Any] | Sample | Unusable
@@ -75,9 +75,9 @@ def compare(
     return Answer(**vars(inspection.as_verdict(verdict)), inspection=inspection)
 
 
-def answer_of(verdict: Verdict) -> Verdict:
+def answer_of(verdict: Verdict, drawings: VaultDrawings | None = None) -> Verdict:
     """Wraps a verdict so that it draws itself in Jupyter."""
-    return replace(Answer(**vars(verdict)), probe=Refusal.if_unusable(verdict.probe))
+    return replace(Answer(**vars(verdict), drawings=drawings), probe=Refusal.if_unusable(verdict.probe))
 
 
 def as_extracted(given: Sample | Unusable) -> Sample | Unusable:

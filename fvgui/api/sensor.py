@@ -17,6 +17,7 @@ from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Array, Image
 from fvgui.domain.person import Label, clean_name
 from fvgui.domain.verdict import Claim, Verdict
+from fvgui.notebook import VaultDrawings
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.station.draft import PLACEMENTS, EnrolmentDraft
@@ -115,18 +116,18 @@ class Sensor:
         A timeout, or the source's end, gives a retry.
         """
         request = VerifyRequest(Claim.parse(clean_name(person), finger), improve)
-        return answer_of(self._station.verify(request, timeout, self._say))
+        return self._answer(self._station.verify(request, timeout, self._say))
 
     def identify(self, *, timeout: float | None = None) -> Verdict:
         """Waits for one placement, and searches everyone for it."""
-        return answer_of(self._station.verify(VerifyRequest(), timeout, self._say))
+        return self._answer(self._station.verify(VerifyRequest(), timeout, self._say))
 
     def verdicts(
         self, person: str | None = None, *, finger: str | None = None, improve: bool = True
     ) -> Iterator[Verdict]:
         """Yields a verdict for each placement, until the source ends. With no person, each is a search."""
         request = VerifyRequest(Claim.parse(person, finger), improve)
-        return map(answer_of, self._station.verdicts(request, self._say))
+        return map(self._answer, self._station.verdicts(request, self._say))
 
     def enrol(
         self,
@@ -162,6 +163,9 @@ class Sensor:
             return enrolment
         finally:
             self._draft = None
+
+    def _answer(self, verdict: Verdict) -> Verdict:
+        return answer_of(verdict, VaultDrawings(self._station.people.copies))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import Listing
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.verdict import ANYONE, Claim, Origin, Verdict
+from fvgui.notebook import VaultDrawings
 from fvgui.people.enrol import Enrolment
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import check_sample_count
@@ -113,7 +114,8 @@ class Vault:
     @one_thread
     def _decide(self, picture: Picture, claim: Claim, *, learn: bool) -> Verdict:
         origin = Origin(detail=str(picture) if isinstance(picture, str | PathLike) else "Python")
-        return answer_of(self._people.decide(self._sample(picture), claim, origin, learn=learn))
+        verdict = self._people.decide(self._sample(picture), claim, origin, learn=learn)
+        return answer_of(verdict, VaultDrawings(self._people.copies))
 
     def _sample(self, picture: Picture) -> Sample | Unusable:
         if isinstance(picture, Sample | Unusable):
