@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from fvgui.baselines.correlation import Correlator
 from fvgui.baselines.maximum_curvature import maximum_curvature
 from fvgui.baselines.principal_curvature import principal_curvature
 from fvgui.baselines.repeated_lines import repeated_lines
 from fvgui.baselines.wide_line import wide_line
 from fvgui.domain.image import Array
 from fvgui.domain.sample import STRIP_SHAPE, Sample
+from fvgui.engine.correlation import Correlator
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.pipeline import FoundFinger
 

@@ -7,10 +7,10 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from fvgui.baselines.correlation import Correlator
 from fvgui.domain.image import Array
 from fvgui.domain.match import MatchSettings, Registration
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Strip
+from fvgui.engine.correlation import Correlator
 from fvgui.engine.matching.outlines import outline_slide
 from fvgui.engine.parameters import DEFAULTS
 

@@ -13,11 +13,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from fvgui.baselines.correlation import Correlator
 from fvgui.baselines.method import STRIP_MIDDLE, middle_shifts
 from fvgui.domain.image import Array
 from fvgui.domain.sample import CELL, GRID_SHAPE, STRIP_SHAPE, Sample
 from fvgui.domain.template import TemplateKind
+from fvgui.engine.correlation import Correlator
 from fvgui.engine.parameters import DEFAULTS
 from fvgui.engine.templates import weighting
 from fvgui.engine.templates.building import sample_weights

@@ -18,7 +18,7 @@ from fvgui.domain.image import Image
 from fvgui.domain.imprint import OFF_FINGER, Imprint
 from fvgui.domain.sample import Pattern, Sample
 from fvgui.engine.describing.features import coded_contrast, decoded_contrast
-from fvgui.engine.glass.shifts import Waves, moved, moved_by_pixels, shift_between
+from fvgui.engine.glass.shifts import Marks, moved, moved_by_pixels, shift_between
 from fvgui.engine.parameters import FeatureParameters
 
 _FLIPS = np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1], np.s_[::-1, ::-1]
@@ -172,8 +172,8 @@ class _Estimate:
 
 def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParameters) -> _Estimate:
     """The mean of the imprints, laid on the first, and shrunk towards 0 where two halves of them disagree."""
-    guide = _waves_of(*members[0], parameters)
-    shifts = (shift_between(guide, _waves_of(imprint, flip, parameters)) for imprint, flip in members)
+    guide = _marks_of(*members[0], parameters)
+    shifts = (shift_between(guide, _marks_of(imprint, flip, parameters)) for imprint, flip in members)
     details = [
         moved_by_pixels(imprint.detail[_FLIPS[flip]], shift, OFF_FINGER)
         for (imprint, flip), shift in zip(members, shifts, strict=True)
@@ -199,16 +199,16 @@ def _estimate(members: tuple[tuple[Imprint, int], ...], parameters: FeatureParam
     return _Estimate(np.where(known > 0, shading, beyond), known, len(members))
 
 
-_waves: WeakKeyDictionary[Imprint, dict[tuple[int, FeatureParameters], Waves]] = WeakKeyDictionary()
+_marks: WeakKeyDictionary[Imprint, dict[tuple[int, FeatureParameters], Marks]] = WeakKeyDictionary()
 
 
-def _waves_of(imprint: Imprint, flip: int, parameters: FeatureParameters) -> Waves:
+def _marks_of(imprint: Imprint, flip: int, parameters: FeatureParameters) -> Marks:
     """They are kept as long as the imprint is, since each rebuilt template needs an estimate of its own."""
-    known = _waves.setdefault(imprint, {})
+    known = _marks.setdefault(imprint, {})
     if (flip, parameters) not in known:
         detail = np.ascontiguousarray(imprint.detail[_FLIPS[flip]])
         fine = _fine(decoded_contrast(detail) * (detail != OFF_FINGER), parameters)
-        known[flip, parameters] = Waves(fine, parameters)
+        known[flip, parameters] = Marks(fine, parameters)
     return known[flip, parameters]
 
 
@@ -246,7 +246,7 @@ def _fitted(image: Image, estimate: _Estimate, flip: int, parameters: FeaturePar
         _logarithm(image, parameters.detail_length, parameters), parameters.mark_bands[-1]
     )
     planes = np.tanh(seen / parameters.plain_vein), _fine(shading, parameters)
-    shift = shift_between(*(Waves(plane, parameters) for plane in planes))
+    shift = shift_between(*(Marks(plane, parameters) for plane in planes))
     shading, known = moved(shading, shift), moved(known, shift)
     marks = _without_lighting(shading, parameters.mark_bands[-1])
     # Least squares, in which the finger's edges and darkest veins count for little.

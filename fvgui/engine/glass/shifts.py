@@ -1,27 +1,36 @@
 """Finds how far the sensor's marks have shifted from one picture to another, and moves them back."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
 from fvgui.domain.arrays import Codes, Floats
+from fvgui.engine.correlation import Correlator
 from fvgui.engine.parameters import FeatureParameters
 
 
-class Waves:
-    """A plane's Fourier transform, with enough zeros round the plane that no shift in reach wraps round."""
+class Marks:
+    """A plane of marks, ready to be correlated with others of its shape."""
 
     def __init__(self, plane: Floats, parameters: FeatureParameters) -> None:
-        rows, columns = (cv2.getOptimalDFTSize(side + parameters.mark_reach) - side for side in plane.shape)
-        self.spectrum = cv2.dft(cv2.copyMakeBorder(plane, 0, rows, 0, columns, cv2.BORDER_CONSTANT))
-        self.norm, self.parameters = cv2.norm(plane), parameters
+        self.correlator = _correlator(plane.shape, parameters.mark_reach)
+        self.spectrum = self.correlator.spectrum(plane)
+        self.norm = cv2.norm(plane)
+        self.parameters = parameters
 
 
-def shift_between(target: Waves, plane: Waves) -> Floats:
+@lru_cache(maxsize=8)
+def _correlator(shape: tuple[int, int], reach: int) -> Correlator:
+    """With enough zeros round the plane that no shift in reach wraps round."""
+    rows, columns = (cv2.getOptimalDFTSize(side + reach) for side in shape)
+    return Correlator((rows, columns), (reach, reach))
+
+
+def shift_between(target: Marks, plane: Marks) -> Floats:
     """The (x, y) by which `plane` must move to lie on `target`, to a fraction of a pixel."""
     reach, least_gain = target.parameters.mark_reach, target.parameters.shift_gain
-    products = cv2.mulSpectrums(target.spectrum, plane.spectrum, 0, conjB=True)
-    in_reach = np.ix_(*[np.arange(-reach, reach + 1)] * 2)
-    scores = cv2.idft(products, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)[in_reach]
+    scores = target.correlator.sums(plane.spectrum, target.spectrum)
     row, column = np.unravel_index(scores[1:-1, 1:-1].argmax(), (2 * reach - 1,) * 2)
     if scores[row + 1, column + 1] - scores[reach, reach] <= least_gain * target.norm * plane.norm:
         return np.zeros(2)

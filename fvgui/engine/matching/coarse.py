@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fvgui.domain.arrays import Bits, Bytes, Floats, Integers, Spectrum
+from fvgui.domain.arrays import Bits, Bytes, Floats
 from fvgui.domain.sample import GRID_SHAPE, Features
 from fvgui.engine.parameters import COARSE_BITS
 
@@ -21,16 +21,3 @@ def halved_cells(bits: Bits, confidence: Bytes) -> Floats:
     signs *= confidence.astype(np.float32)[..., None]
     rows = signs[::2] + signs[1::2]
     return rows[:, ::2] + rows[:, 1::2]
-
-
-def fourier(frequencies: Integers, places: Integers, period: int) -> Spectrum:
-    """Frequencies × places: a Fourier transform as a matrix. At these sizes that is quicker than the FFT."""
-    return np.exp(-2j * np.pi / period * np.outer(frequencies, places)).astype(np.complex64)
-
-
-def real_inverse(shifts: Integers, period: int) -> Floats:
-    """Shifts × each frequency's real and imaginary part: the way back from a real signal's half spectrum."""
-    frequencies = np.arange(period // 2 + 1)
-    has_twin = (frequencies > 0) & (2 * frequencies < period)
-    scale = ((1 + has_twin) / period).astype(np.float32)
-    return (fourier(shifts, frequencies, period) * scale).view(np.float32)

@@ -20,7 +20,8 @@ from fvgui.domain.arrays import Floats, Integers, Spectrum
 from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.arithmetic import strided
-from fvgui.engine.matching.coarse import COLUMNS, ROWS, fourier, halved, real_inverse
+from fvgui.engine.correlation import fourier, real_inverse
+from fvgui.engine.matching.coarse import COLUMNS, ROWS, halved
 from fvgui.engine.parameters import COARSE_BITS, ScoreParameters
 
 STEP = 2 * CELL

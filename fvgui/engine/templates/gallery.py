@@ -12,7 +12,8 @@ import numpy as np
 
 from fvgui.domain.arrays import Floats, Integers
 from fvgui.domain.sample import Features
-from fvgui.engine.matching.coarse import COLUMNS, ROWS, fourier, halved, real_inverse
+from fvgui.engine.correlation import fourier, real_inverse
+from fvgui.engine.matching.coarse import COLUMNS, ROWS, halved
 from fvgui.engine.parameters import ShortlistParameters
 
 _CHUNK = 96
