@@ -134,12 +134,14 @@ def _two_labels(args: argparse.Namespace) -> tuple[Label, Label]:
 
 
 def run_move(args: argparse.Namespace) -> int:
+    from fvgui.people.register import SimilarName
+
     (old, new), people = _two_labels(args), open_people(args)
     is_new = not people.register.is_on_file(new.person)
-    if is_new and not args.new and (similar := people.register.similar_names(new.person)):
-        meant = " or ".join(similar)
-        raise FvguiError(f"Nobody called {new.person} is on file. Did you mean {meant}? If not, add --new.")
-    new = people.register.move(old, new.finger, new.person)
+    try:
+        new = people.register.move(old, new.finger, new.person, is_new=args.new)
+    except SimilarName as doubt:
+        raise FvguiError(f"{doubt} If not, add --new.") from None
     print_change(args.json, people.path, label_fields(new), f"{old} is now {new}.")
     if is_new:
         tell(f"{new.person} was not on file, and is now a new person.")

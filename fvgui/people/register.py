@@ -28,6 +28,10 @@ class NameTaken(FvguiError):
     """
 
 
+class SimilarName(FvguiError):
+    """A name that is not on file is much like one that is, and so may be a slip of the keys."""
+
+
 class Register:
     """Looks up, renames and relabels the people and fingers of one store."""
 
@@ -67,11 +71,6 @@ class Register:
     def is_on_file(self, name: str) -> bool:
         return self._store.person(name) is not None
 
-    def similar_names(self, name: str) -> list[str]:
-        """The names on file of which this one may be a mistyping."""
-        names = {name_key(each): each for each in self.names()}
-        return [names[key] for key in difflib.get_close_matches(name_key(name), names)]
-
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
         """Renames a person. With `merge`, they are joined with someone who already has the new name."""
         store, new_name = self._store, clean_name(new_name)
@@ -90,12 +89,18 @@ class Register:
             edit.note("joined two people" if edit.joined else "renamed", (other or person).id)
         self._workspace.forget()
 
-    def move(self, label: Label, finger: Finger, name: str | None = None) -> Label:
-        """Gives an enrolled finger another label, with its captures. A name that is not on file is added."""
+    def move(self, label: Label, finger: Finger, name: str | None = None, *, is_new: bool = False) -> Label:
+        """Gives an enrolled finger another label, with its captures.
+
+        A name that is not on file is added. If it is much like one that is, `is_new` must confirm it.
+        """
         store = self._store
         with self._workspace.changing(store) as edit:
             giver, _ = enrolled(store, label.person, label.finger)
-            taker = store.person(name or giver.name) or gate.newcomer(store, name or "", in_person=True)
+            if (taker := store.person(name or giver.name)) is None:
+                taker = gate.newcomer(store, name or "", in_person=True)
+                if not is_new:
+                    self._check_is_no_slip(taker.name)
             if taken := store.fingers_of(taker, finger).labels:
                 raise FvguiError(f"{taken[0]} is already enrolled. Swap the two, or delete that one first.")
             edit.put(taker)
@@ -116,6 +121,12 @@ class Register:
             self._move(edit, {here: there, there: here}, one, other)
             for each in (here, there):
                 edit.note("swapped labels", each.person_id, each.finger)
+
+    def _check_is_no_slip(self, name: str) -> None:
+        names = {name_key(each): each for each in self.names()}
+        if similar := difflib.get_close_matches(name_key(name), names):
+            meant = " or ".join(names[key] for key in similar)
+            raise SimilarName(f"Nobody called {name} is on file. Did you mean {meant}?")
 
     def _join(self, edit: Edit, giver: Person, taker: Person) -> None:
         store = self._store

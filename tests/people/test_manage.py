@@ -10,7 +10,7 @@ from fvgui.capture.images import read_image
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.person import Finger, Label
 from fvgui.domain.verdict import Claim
-from fvgui.people.register import NameTaken
+from fvgui.people.register import NameTaken, SimilarName
 from fvgui.vault.errors import NotEnrolled
 from tests.fingers import ANA, BEN, BLACK, contents, enrol, image, present, store_of
 
@@ -107,3 +107,12 @@ def test_export_holds_the_very_images_and_template(people, tmp_path):
         assert np.array_equal(arrays["bits"], people.register.reference(ANA).bits)
     with pytest.raises(FvguiError, match="inside the vault"):
         people.copies.export_person("Ana", people.path / "out")
+
+
+def test_a_move_adds_a_new_name_unless_it_may_be_a_slip(people):
+    with pytest.raises(SimilarName, match="Did you mean Ben"):
+        people.register.move(ANA, ANA.finger, "Benn")
+    assert people.register.names() == ["Ana", "Ben"]
+    confirmed = people.register.move(ANA, ANA.finger, "Benn", is_new=True)
+    people.register.move(confirmed, ANA.finger, "Quito")
+    assert people.register.names() == ["Ben", "Quito"]

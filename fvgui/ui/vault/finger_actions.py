@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox
 
-from fvgui.domain.person import Finger, Label, clean_name, name_key
+from fvgui.domain.person import Finger, Label, clean_name
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.verdict import Claim
 from fvgui.domain.wording import counted
 from fvgui.people.enrol import Enrolment
+from fvgui.people.register import SimilarName
 from fvgui.station.draft import read_samples
 from fvgui.ui.vault.actions import Actions
 from fvgui.ui.widgets.dialogs import Dialog, ask_choice, confirm, name_chooser
@@ -96,25 +97,37 @@ class FingerActions(Actions):
         """Asks whose finger this really is."""
         label, register = self.label, self._context.people.register.of(self.label)
 
-        def move_to(name: str) -> None:
+        def move_to(name: str, is_new: bool = False) -> None:
+            def move() -> list[str]:
+                person = clean_name(name)
+                was_on_file = register.is_on_file(person)
+                register.move(label, label.finger, person, is_new=is_new)
+                return [] if was_on_file else [f"{person} was not on file, and is now a new person."]
+
+            def offer_to_add(error: Exception) -> None:
+                if isinstance(error, SimilarName):
+                    self._notice.clear()
+                    confirm(
+                        self._page,
+                        "Add a new person?",
+                        str(error),
+                        "Add and move",
+                        lambda: move_to(name, True),
+                    )
+
             self._run(
-                lambda: register.move(label, label.finger, clean_name(name)),
+                move,
                 f"{label} now belongs to {name.strip()}.",
                 lambda: self._follow(Label.parse(name, label.finger, label.is_guest)),
+                offer_to_add,
+                warnings=list,
             )
-
-        def check(name: str, names: list[str]) -> None:
-            if name_key(name) in map(name_key, names) or not name.strip():
-                move_to(name)
-            else:
-                text = f"Nobody called {name.strip()} is on file. Go on only if that is no slip of the keys."
-                confirm(self._page, "Add a new person?", text, "Add and move", lambda: move_to(name))
 
         def ask(names: list[str]) -> None:
             field = name_chooser([each for each in names if each != label.person])
             text = f"Whose finger is {label} really? Its captures and log entries go with it."
             dialog = Dialog(self._page, "Move to another person", text, "Move", field)
-            dialog.accepted.connect(lambda: check(field.currentText(), names))
+            dialog.accepted.connect(lambda: move_to(field.currentText()))
             dialog.open()
 
         self._context.worker.submit(register.names, ask, self._notice.show_error)
