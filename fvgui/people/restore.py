@@ -14,6 +14,7 @@ from fvgui.people.workspace import Workspace
 from fvgui.vault.backup import restore_backup
 from fvgui.vault.disk_store import DiskStore
 from fvgui.vault.edit import Edit
+from fvgui.vault.errors import VaultError
 from fvgui.vault.key import Key
 from fvgui.vault.key_store import default_vault_path, vaults_of
 from fvgui.vault.manifest import FORMAT, read_manifest
@@ -50,6 +51,9 @@ def restore(
         done.knows_later = any(_is_origin(each, log) for each in later)
         with (staged := Workspace(disk, None)).changing() as edit:
             _follow(staged, later, edit, done)
+            with suppress(VaultError):  # The search for damage names it.
+                if not edit.erasures and (erasures := disk.erasures()) != Erasures():
+                    edit.erasures = erasures  # Writing them makes the spare copy, which no backup has.
             holds = tuple(each.id for each in disk.people())
             edit.copies.append(replace(disk.entry(Action.RESTORED), path=str(file.absolute()), holds=holds))
         done.fingers = len(disk.all_fingers().cards)

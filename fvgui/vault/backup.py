@@ -27,19 +27,28 @@ from fvgui.vault.key_store import find_key, store_key
 from fvgui.vault.manifest import MAX_BYTES, parse_manifest
 from fvgui.vault.opening import check_key
 from fvgui.vault.passphrase import key_in, passphrase_file
+from fvgui.vault.person_files import ERASURES, NAMES, PEOPLE
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT
 from fvgui.vault.sealed_values import MOST_BYTES, signature
 from fvgui.vault.settings import MODELS, SETTINGS
 from fvgui.vault.vault_files import MEMBER, VaultFiles, file_names
 
 _UNPACKED = ".fvgui-restored"
+_ERASURES, _SPARE_ERASURES = f"{PEOPLE}/{ERASURES}", f"{NAMES}/{ERASURES}"
 
 
 def write_backup(files: VaultFiles, file: BinaryIO, entries: Sequence[AuditEntry]) -> None:
     """Writes the ZIP. `entries` are added to the log of changes in it, and not to the vault's own."""
     folder, members = files.folder, _members(files.folder)
+    copied = members.keys() - {AUDIT}
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-        for name in members.keys() - {AUDIT}:
+        # 0.3.0 refuses a backup with the spare, so it gets one file, from whichever of the two is sound.
+        if copied & {_ERASURES, _SPARE_ERASURES}:
+            with suppress(VaultError):  # If neither is, both are copied as they are.
+                _, content = files.people.sealed_erasures(files.people.erasures())[0]
+                archive.writestr(_ERASURES, content.data)
+                copied -= {_ERASURES, _SPARE_ERASURES}
+        for name in copied:
             with suppress(PermissionError):  # The search for damage names such a file.
                 archive.write(folder / name, name)
         log = files.audit.path.read_bytes() if AUDIT in members else b""
@@ -75,7 +84,9 @@ class Backup:
     def unpack_people(self, folder: Path) -> None:
         """Makes `folder` a vault with all but the settings and the attempts. It stays encrypted."""
         for name in self.archive.namelist():
-            if not name.startswith((f"{MODELS}/", SETTINGS, ATTEMPTS)):
+            if name == _ERASURES:  # Going on without it would pass over that station's withdrawals.
+                self.archive.extract(name, folder)
+            elif not name.startswith((f"{MODELS}/", SETTINGS, ATTEMPTS)):
                 with suppress(zipfile.BadZipFile):  # That one file is then found to be damaged or missing.
                     self.archive.extract(name, folder)
 

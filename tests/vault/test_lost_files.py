@@ -103,6 +103,28 @@ def test_the_vaults_own_files_stop_nothing_and_undo_no_withdrawal(lab, tmp_path,
     lab.copies.backup(tmp_path / "later.zip")
 
 
+@pytest.mark.parametrize("harm", [None, *HARMS])
+def test_a_backup_has_the_withdrawals_once_and_a_restore_twice(lab, tmp_path, engine, harm):
+    lab.delete(Claim("Pia-One"))
+    erasures = store_of(lab).erasures()
+    if harm:
+        HARMS[harm](lab.path / "people/erasures")
+    with zipfile.ZipFile(file := backup_of(lab)) as archive:  # 0.3.0 refuses a backup with the spare.
+        assert [name for name in archive.namelist() if "erasures" in name] == ["people/erasures"]
+    (restored := People(tmp_path / "restored", engine)).copies.restore(file)
+    (restored.path / "people/erasures").unlink()
+    assert store_of(restored).erasures() == erasures
+
+
+def test_a_backup_whose_withdrawals_have_rotted_is_not_merged(lab, tmp_path, engine):
+    lab.delete(Claim("Pia-One"))
+    with zipfile.ZipFile(file := backup_of(lab)) as archive:
+        sealed = archive.read("people/erasures")
+    file.write_bytes(file.read_bytes().replace(sealed, bytes(len(sealed))))
+    with pytest.raises(VaultError, match=r"lab\.zip is damaged"):
+        People(tmp_path / "other", engine).copies.merge(file)
+
+
 def test_damaged_settings_stop_no_export_or_merge(lab, tmp_path):
     old = backup_of(lab)
     (lab.path / "settings.h5").write_bytes(b"rot")
