@@ -43,6 +43,8 @@ def store_key(key: Key, vault: Path, *, is_new: bool = False) -> None:
         if is_new:
             unseen_mark(key.id).touch(0o600)
     note_use(key.id, vault)
+    # A key that 0.3.0 let roam is not written anew: that would take it from the user's other computers,
+    # and lose it where Windows deletes the local profile at logoff.
     if find_key(key.id):
         return
     with _keyring_errors():

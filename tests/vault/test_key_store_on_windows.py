@@ -7,7 +7,7 @@ import pytest
 from keyring.backends import Windows, chainer
 
 from fvgui.vault.key import Key
-from fvgui.vault.key_store import find_key, store_key
+from fvgui.vault.key_store import SERVICE, find_key, store_key
 
 LOCAL_MACHINE, ENTERPRISE = 2, 3
 """From wincred.h. A credential of the second kind roams."""
@@ -50,3 +50,13 @@ def test_a_key_does_not_roam_with_the_profile(credentials, monkeypatch, tmp_path
         store_key(key, tmp_path / key.id)
     assert [find_key(key.id).code for key in keys] == [key.code for key in keys]
     assert [each["Persist"] for each in credentials.values()] == [LOCAL_MACHINE] * 2
+
+
+def test_a_key_that_roams_already_is_left_for_the_computers_that_rely_on_it(
+    credentials, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", Windows.WinVaultKeyring())
+    key = Key.generate()
+    keyring.set_password(SERVICE, key.id, key.code)  # As 0.3.0 did.
+    store_key(key, tmp_path / "vault")
+    assert [each["Persist"] for each in credentials.values()] == [ENTERPRISE]
