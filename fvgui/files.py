@@ -12,6 +12,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -31,6 +32,7 @@ OWN_PARTIALS = f".{_PROCESS}*{PARTIAL}"
 """A pattern for all that this process is still writing in a folder."""
 _ZIP_INDEX_BYTES = 48_000_000
 _LITTER = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", "lost+found"}
+_writes_privately = ContextVar("writes_privately", default=False)
 
 
 class FileError(FvguiError):
@@ -160,9 +162,20 @@ def partial_in(folder: Path) -> Path:
 
 
 @contextmanager
+def writing_privately() -> Iterator[None]:
+    """Makes every `atomic_file` of this thread owner-only in the block, whatever its writer asks for."""
+    before = _writes_privately.set(True)
+    try:
+        yield
+    finally:
+        _writes_privately.reset(before)
+
+
+@contextmanager
 def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Yields a file that replaces `path` only if the block ends well. `private` makes it owner-only."""
     partial = partial_in(path.parent)
+    private = private or _writes_privately.get()
     try:
         with file_errors("write", path):
             if path.exists() and not path.is_file():

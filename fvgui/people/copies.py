@@ -11,7 +11,14 @@ from fvgui.domain.audit import Action, AuditEntry
 from fvgui.domain.person import Handover, Label, name_key
 from fvgui.domain.receipt import RECEIPT_TITLE, Receipt
 from fvgui.domain.verdict import Attempt, Attempts
-from fvgui.files import FileError, atomic_file, atomic_folder, check_output, check_outside_vaults
+from fvgui.files import (
+    FileError,
+    atomic_file,
+    atomic_folder,
+    check_output,
+    check_outside_vaults,
+    writing_privately,
+)
 from fvgui.people import export, gate
 from fvgui.people.logs import Logs
 from fvgui.people.merge import merge
@@ -97,7 +104,7 @@ class Copies:
         if not (stored := set(ids) - guests):
             return write(file)
         check_outside_vaults(file)
-        with self._tidying(file.parent):
+        with self._tidying(file.parent), writing_privately():
             self._release(Action.EXPORT, file, stored, {})
             return write(file)
 

@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from fvgui.datasets.exporting import ExportChoice, export_set
 from fvgui.domain.erasure import without_names
 from fvgui.domain.person import Label
 from fvgui.domain.verdict import Claim, Origin
+from fvgui.files import write_csv
 from fvgui.people.people import People
 from tests.fingers import BEN, enrol, samples
 from tests.people.test_consent import exported_people, imported
@@ -92,6 +94,20 @@ def test_captures_to_review_are_counted_first_and_marked(lab, tmp_path, engine):
     )
     imported(other := People(tmp_path / "other", engine), out)
     assert [each.doubt for each in captures_of(other, "Quinn") if each.digest == poor.digest] == [""]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a file has its folder's rights")
+@pytest.mark.parametrize(("names", "mode"), [([ANA], 0o600), ([], 0o644)])
+def test_a_file_that_holds_someone_is_owner_only_whoever_writes_it(lab, tmp_path, names, mode):
+    (file := tmp_path / "scores.csv").touch()
+    file.chmod(0o644)
+    usual = os.umask(0o022)
+    try:
+        ids = [lab.study.get(name).person.id for name in names]
+        lab.copies.export_file(file, ids, lambda path: write_csv(path, ["name"], [names]))
+    finally:
+        os.umask(usual)
+    assert file.stat().st_mode & 0o777 == mode
 
 
 def test_a_heading_is_no_formula(lab, tmp_path):

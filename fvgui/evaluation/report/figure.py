@@ -24,8 +24,9 @@ _VEINS = {"Reference": TEMPLATE_COLOUR, "Probe": PROBE_COLOUR, "Both": AGREEMENT
 
 
 def write_figure(stages: StagePictures, path: Path) -> None:
+    """Writes it owner-only, since it shows someone's veins."""
     check_outside_vaults(path)
-    write_atomically(path, draw_figure(stages, format_of(path)))
+    write_atomically(path, draw_figure(stages, format_of(path)), private=True)
 
 
 def draw_figure(stages: StagePictures, kind: str, dpi: int = 200) -> bytes:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -157,6 +159,7 @@ def test_exports_hold_the_trial_on_screen(analyse, tab, files, file_answers, tmp
         analyse.settle()
     assert "Cannot write" in tab.notice.text()
     figure = (tmp_path / "f.svg").read_text(encoding="utf-8")
+    assert sys.platform == "win32" or (tmp_path / "f.svg").stat().st_mode & 0o777 == 0o600
     assert "Trial settings" in figure
     assert "ACCEPT" not in figure
     patches = tab.stages.inspection.match.patches
