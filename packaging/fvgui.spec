@@ -20,6 +20,7 @@ UNWANTED_FILES = (
     "libstdc++.so", "libgcc_s.so",  # The machine's graphics drivers need its own.
     "libfontconfig.so", "libfreetype.so",  # The machine's own bring a font, without which all text is boxes.
     "opengl32sw.dll",  # The window draws nothing through OpenGL.
+    "api-ms-win-", "ucrtbase.dll",  # Windows 10 has its own, and would not load these.
     "direct_url.json",  # It names the folder of the build.
 )
 
@@ -71,4 +72,7 @@ if sys.platform == "win32":
 programs = [EXE(archive, analysis.scripts, name=name, console=has_terminal[name], **options) for name in has_terminal]
 bundle = Path(COLLECT(*programs, binaries, datas, name="fvgui", upx=False).name)
 
-write_notices([Path(source) for _, source, _ in analysis.pure + binaries], bundle / "licenses")
+# A link and a namespace package have no source, and PyInstaller makes base_library.zip of Python's own modules.
+contents = analysis.scripts + analysis.pure + binaries + datas
+sources = [source for name, source, kind in contents if kind != "SYMLINK" and name != "base_library.zip"]
+write_notices([Path(source) for source in sources if source not in (None, "-")], bundle / "licenses")
