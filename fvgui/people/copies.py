@@ -1,5 +1,6 @@
 """The one way out. Whatever holds a person's image or name is gated here, and logged for their receipt."""
 
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from fvgui.people.logs import Logs
 from fvgui.people.merge import merge
 from fvgui.people.restore import restore
 from fvgui.people.workspace import Workspace, enrolled
+from fvgui.vault.access import Access
 from fvgui.vault.backup import write_backup
 from fvgui.vault.codec import image_digests
 from fvgui.vault.edit import Edit
@@ -44,6 +46,20 @@ class Copies:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._disk = workspace, workspace.disk
         self.restore, self.merge = partial(restore, workspace), partial(merge, workspace)
+        self.needs_permits = False
+        """Whether each export from a vault with a passphrase needs a `permit_export` of its own.
+
+        The window sets it, since it stays open while people come and go.
+        """
+        self._permits = threading.Semaphore(0)
+
+    def permit_export(self) -> None:
+        """Allows one export. The caller has just asked for the passphrase."""
+        self._permits.release()
+
+    def in_vault(self, ids: Collection[str]) -> set[str]:
+        """Those of these people who are no guests."""
+        return set(ids) - {each.id for each in self._workspace.guests.people()}
 
     def backup(self, file: Path) -> list[str]:
         """Writes the vault as it is to one encrypted file, even if its disk is full. It gives warnings."""
@@ -90,6 +106,7 @@ class Copies:
     @contextmanager
     def exporting(self, folder: Path, ids: Collection[str], handovers: Handovers) -> Iterator[Path]:
         """Yields a folder to fill with these people's images. It gets its name only once it is logged."""
+        self._use_permit()
         place = folder if folder.exists() else folder.parent
         with self._tidying(place) as held, atomic_folder(folder) as staging:
             yield staging
@@ -100,9 +117,9 @@ class Copies:
 
     def export_file(self, file: Path, ids: Collection[str], write: Callable[[Path], Written]) -> Written:
         """Calls `write(file)`, for a figure or a result that holds these people, who may be none."""
-        guests = {each.id for each in self._workspace.guests.people()}
-        if not (stored := set(ids) - guests):
+        if not (stored := self.in_vault(ids)):
             return write(file)
+        self._use_permit()
         check_outside_vaults(file)
         with self._tidying(file.parent), writing_privately():
             self._release(Action.EXPORT, file, stored, {})
@@ -110,6 +127,7 @@ class Copies:
 
     def export_log(self, file: Path, limit: int | None = None) -> tuple[Attempts, list[str]]:
         """Writes the newest attempts as CSV. It returns them, and why each person was left out."""
+        self._use_permit()
         people, left_out = {name_key(each.name): each for each in self._disk.people()}, dict[str, None]()
 
         def is_allowed(attempt: Attempt) -> bool:
@@ -132,6 +150,11 @@ class Copies:
         check_output(file, ".txt", RECEIPT_TITLE)
         with self._tidying(file.parent), atomic_file(file, private=True) as text:
             text.write("\n".join(each.text for each in receipts).encode(errors="backslashreplace"))
+
+    def _use_permit(self) -> None:
+        is_permitted = self._permits.acquire(blocking=False)
+        if self.needs_permits and not is_permitted and Access(self._disk).has_passphrase:
+            raise gate.NotAllowed("The vault's passphrase was not entered for this. Nothing was exported.")
 
     @contextmanager
     def _tidying(self, folder: Path) -> Iterator[ExitStack]:

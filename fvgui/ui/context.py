@@ -232,6 +232,7 @@ class Context(QObject):
     def _use_people(self, people: People) -> None:
         self.is_ready = True
         people.access.set_operator(self.operator)
+        people.copies.needs_permits = True
         if people is not self.people:
             self.people = people
             self._show(VaultContents())

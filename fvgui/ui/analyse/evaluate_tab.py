@@ -30,7 +30,7 @@ from fvgui.evaluation.report.tables import error_table, write_tables
 from fvgui.evaluation.result import Evaluation, Result
 from fvgui.evaluation.run_file import RUN_SUFFIX, open_result, open_run, save_run
 from fvgui.evaluation.score_file import write_scores
-from fvgui.ui.analyse.exports import export_button
+from fvgui.ui.analyse.exports import export_button, when_permitted
 from fvgui.ui.analyse.result_tabs import ResultTabs
 from fvgui.ui.analyse.results import PreparedResult
 from fvgui.ui.analyse.setup_panel import SetupPanel
@@ -357,10 +357,13 @@ class EvaluateTab(QWidget):
                 f"Saved {', '.join(each.name for each in paths or [path])} in {path.parent}", "good"
             )
 
-        self.notice.say(f"Writing {path}…")
+        def save() -> None:
+            self.notice.say(f"Writing {path}…")
+            self.worker.submit(partial(copies.export_file, path, owners, write), tell, self.notice.show_error)
+
         owners = {key for each in self._shown.results for key in each.owners} if names_people else set()
         copies = self._context.people.copies
-        self.worker.submit(partial(copies.export_file, path, owners, write), tell, self.notice.show_error)
+        when_permitted(self._context, self, owners, save)
 
 
 def _kept(findings: PreparedResult) -> PreparedResult:

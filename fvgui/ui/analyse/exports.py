@@ -1,11 +1,13 @@
 """The Export button of both tabs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from fvgui.ui.context import Context
+from fvgui.ui.vault.access import with_export_permit
 from fvgui.ui.widgets.basics import menu_button
 from fvgui.ui.widgets.file_dialogs import choose_new_file
 
@@ -24,3 +26,13 @@ def export_button(tab: QWidget, exports: Mapping[str, Callable[[Path], None]]) -
     result = menu_button("Export", "export", {words(Path(name)): partial(ask, name) for name in exports})
     result.setEnabled(False)
     return result
+
+
+def when_permitted(
+    context: Context, tab: QWidget, owners: Collection[str], save: Callable[[], object]
+) -> None:
+    """Calls `save`. If the file holds some of the vault's people, any passphrase is asked for first."""
+    if context.people.copies.in_vault(owners):
+        with_export_permit(context, tab, save)
+    else:
+        save()

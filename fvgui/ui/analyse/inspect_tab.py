@@ -21,7 +21,7 @@ from fvgui.evaluation.inspection import (
 )
 from fvgui.evaluation.report.figure import write_figure
 from fvgui.evaluation.report.stages import StagePictures, draw
-from fvgui.ui.analyse.exports import export_button
+from fvgui.ui.analyse.exports import export_button, when_permitted
 from fvgui.ui.analyse.pair_bar import PairBar
 from fvgui.ui.analyse.stage_grid import StageGrid
 from fvgui.ui.analyse.step_bar import StepBar
@@ -195,13 +195,18 @@ class InspectTab(QWidget):
         self.open_images(choose_files(self, "Open one or two images"))
 
     def _export(self, path: Path, write: Callable[[StagePictures, Path], None]) -> None:
-        if stages := self.stages:
-            copies, saved = self._context.people.copies, f"Saved {path}"
+        if (stages := self.stages) is None:
+            return
+        copies, owners = self._context.people.copies, stages.inspection.owners
+
+        def save() -> None:
             self._context.worker.submit(
-                lambda: copies.export_file(path, stages.inspection.owners, partial(write, stages)),
-                lambda _: self.notice.say(saved, "good"),
+                lambda: copies.export_file(path, owners, partial(write, stages)),
+                lambda _: self.notice.say(f"Saved {path}", "good"),
                 self.notice.show_error,
             )
+
+        when_permitted(self._context, self, owners, save)
 
 
 def _if_lasting(choice: Choice | None) -> Choice | None:

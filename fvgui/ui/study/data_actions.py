@@ -74,7 +74,7 @@ class DataActions(Actions):
             dialog.open()
 
         def guard(choice: ExportChoice) -> None:
-            self._with_passphrase("export", lambda: write(choice))
+            self._with_export_permit(lambda: write(choice))
 
         def write(choice: ExportChoice) -> None:
             if folder := choose_new_file(self._page, "Name the new folder", "data-set", ""):

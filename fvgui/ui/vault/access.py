@@ -94,3 +94,14 @@ def with_passphrase(
     )
     dialog.accepted.connect(check)
     dialog.open()
+
+
+def with_export_permit(context: Context, parent: QWidget, then: Callable[[], object]) -> None:
+    """Asks for any passphrase, and lets `then` make one export. The vault refuses one made otherwise."""
+    copies = context.people.copies
+
+    def permitted() -> None:
+        copies.permit_export()
+        then()
+
+    with_passphrase(context, parent, "export", permitted)

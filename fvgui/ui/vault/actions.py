@@ -13,7 +13,7 @@ from fvgui.domain.receipt import Receipt
 from fvgui.domain.verdict import Claim
 from fvgui.people.register import NameTaken, Register
 from fvgui.ui.context import Context
-from fvgui.ui.vault.access import with_passphrase
+from fvgui.ui.vault.access import with_export_permit, with_passphrase
 from fvgui.ui.vault.receipt_dialog import ReceiptDialog
 from fvgui.ui.widgets.dialogs import Dialog, ask_text, confirm
 from fvgui.ui.widgets.messages import Notice
@@ -41,6 +41,9 @@ class Actions:
 
     def _with_passphrase(self, purpose: str, then: Callable[[], object]) -> None:
         with_passphrase(self._context, self._page, purpose, then)
+
+    def _with_export_permit(self, then: Callable[[], object]) -> None:
+        with_export_permit(self._context, self._page, then)
 
     def _run(
         self,

@@ -90,7 +90,7 @@ class FingerActions(Actions):
             f"The images and templates of {person} go into a new folder, where anyone can read them. "
             "Deleting the person later does not erase that folder.",
             "Export",
-            lambda: self._with_passphrase("export", export_to_new_folder),
+            lambda: self._with_export_permit(export_to_new_folder),
         )
 
     def move(self) -> None:

@@ -192,7 +192,7 @@ class VaultActions(Actions):
                     warnings=lambda done: [*done[0].warnings, *(f"Left out: {each}" for each in done[1])],
                 )
 
-        self._with_passphrase("export", export)
+        self._with_export_permit(export)
 
     def _restore(
         self, file: Path, people: People, code: str | None = None, passphrase: str | None = None

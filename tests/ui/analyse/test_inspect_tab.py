@@ -3,11 +3,13 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QLineEdit
 
 from fvgui.capture.images import write_image
 from fvgui.domain.match import Fusion, MatchSettings, Registration
 from fvgui.domain.verdict import Claim
 from fvgui.evaluation.report.stages import Stage, next_patch, patch_at
+from fvgui.people.gate import NotAllowed
 from fvgui.ui.widgets.table import Table
 from tests.fingers import ANA, BLACK, contents, image, samples
 
@@ -164,3 +166,27 @@ def test_exports_hold_the_trial_on_screen(analyse, tab, files, file_answers, tmp
     assert "ACCEPT" not in figure
     patches = tab.stages.inspection.match.patches
     assert len((tmp_path / "p.csv").read_text().splitlines()) == 1 + len(patches.scores)
+
+
+def test_each_export_of_an_enrolled_finger_needs_the_passphrase(ana_and_ben, analyse, tab, files, tmp_path):
+    people, file = analyse.context.people, tmp_path / "patches.csv"
+    people.access.set_passphrase("correct horse")
+    analyse.drop(*files(1, 0, 1))
+    tab.export_patches(tmp_path / "of-files.csv")
+    analyse.until((tmp_path / "of-files.csv").exists)
+    tab.show_attempt(people.decide(people.extract(image(1, 3)), Claim("Ana")))
+    analyse.settle()
+    tab.export_patches(file)
+    analyse.answer("Cancel")
+    assert not file.exists()
+    tab.export_patches(file)
+    analyse.dialog.findChild(QLineEdit).setText("correct horse")
+    analyse.answer("Continue")
+    analyse.until(file.exists)
+    for forgetful_page in (
+        lambda path: people.copies.export_file(path, tab.stages.inspection.owners, print),
+        lambda path: people.copies.export_person("Ana", path),
+        people.copies.export_log,
+    ):
+        with pytest.raises(NotAllowed, match="passphrase"):
+            forgetful_page(tmp_path / "unasked")
