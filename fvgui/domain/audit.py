@@ -5,8 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from fvgui.domain.erasure import ERASED_NAME
 from fvgui.domain.person import Finger
+from fvgui.domain.spelling import ERASED_NAME
 
 
 class Action(StrEnum):

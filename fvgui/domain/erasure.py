@@ -1,9 +1,7 @@
 """What a vault remembers of all that was erased, so that nothing brings it back. Field names are stored."""
 
 import hmac
-import re
 import secrets
-import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,9 +9,6 @@ from functools import cached_property
 
 from fvgui.domain.consent import ConsentDecision, ConsentState, overturns
 from fvgui.domain.person import Person, name_digest, name_key
-
-ERASED_NAME = "[erased]"
-_SHORTEST_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -115,34 +110,6 @@ class Erasures:
             for each in withdrawal.hashes:
                 index.setdefault(withdrawal.key, {}).setdefault(each, []).append(withdrawal)
         return index
-
-
-def without_names(path: str, names: Iterable[str]) -> str:
-    """The path with a mark wherever it spells one of the names, or a word of one, as a file's name would."""
-    for name in names:
-        words = re.findall(r"[^\W\d_]+|\d+", _plain(name))
-        spellings = [r"[\W_]*".join(order) for order in (words, words[::-1]) if words]
-        spellings += [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha()]
-        # A name may touch a number, as in ana5.png. A name that ends in one may not, as P1 in P12.
-        pattern = "|".join(_edge("<!", each[0]) + each + _edge("!", each[-1]) for each in spellings)
-        path = unicodedata.normalize("NFC", path)
-        for found in reversed(list(re.finditer(pattern or re.escape(name), _plain(path)))):
-            if not path.startswith(ERASED_NAME, found.start() - 1):
-                path = path[: found.start()] + ERASED_NAME + path[found.end() :]
-    return path
-
-
-def _edge(look: str, character: str) -> str:
-    return rf"(?{look}\d)" if character.isdigit() else rf"(?{look}[^\W\d_])"
-
-
-def _plain(text: str) -> str:
-    """The text in small letters and without accents, character for character."""
-    decomposed = (unicodedata.normalize("NFD", each.lower()) for each in text)
-    return "".join(
-        parts[0] if parts[0].isascii() else each.lower()[0]
-        for each, parts in zip(text, decomposed, strict=True)
-    )
 
 
 def _hash(key: str, text: str) -> str:

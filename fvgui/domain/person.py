@@ -11,6 +11,7 @@ from enum import StrEnum
 
 from fvgui.domain.consent import ConsentState, History, joined_history
 from fvgui.domain.errors import FvguiError
+from fvgui.domain.spelling import spelling_digests
 
 MAX_NAME_LENGTH = 200
 _DIRECTION_OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
@@ -115,6 +116,8 @@ class Person:
     """The `name_digest` of each name that they had before, here or at another station."""
     excused: tuple[tuple[Finger, int], ...] = ()
     """Each finger that a visit does without, with that visit's number."""
+    earlier_spellings: tuple[str, ...] = ()
+    """The `spelling_digests` of each name under which they were filed, which a logged path may spell."""
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -127,7 +130,15 @@ class Person:
 
     def renamed(self, name: str) -> "Person":
         """The person under another name."""
-        return replace(self, name=name, earlier_names=tuple(sorted(self.name_digests - {name_digest(name)})))
+        earlier_names = tuple(sorted(self.name_digests - {name_digest(name)}))
+        return replace(self, name=name, earlier_names=earlier_names).once_filed_as(self)
+
+    def once_filed_as(self, other: "Person") -> "Person":
+        """The person, whom logged paths may also call by the names of that record."""
+        spellings = {*self.earlier_spellings, *other.earlier_spellings}
+        if other.name != self.name:
+            spellings |= spelling_digests(other.name)
+        return replace(self, earlier_spellings=tuple(sorted(spellings)))
 
     def readmitted(self, after: datetime | None) -> "Person":
         """The person once the withdrawals up to that time have ended."""
@@ -143,7 +154,7 @@ class Person:
         """Joins two records of one person. This one's name stays, and so do its notes where they differ."""
         both = self.with_consents_of(other).with_handovers(other.handovers).readmitted(other.readmitted_after)
         return replace(
-            both,
+            both.once_filed_as(other),
             notes=self.notes | {key: note for key, note in other.notes.items() if key not in self.notes},
             excused=tuple(dict.fromkeys(self.excused + other.excused)),
             other_ids=tuple(dict.fromkeys(each for each in self.other_ids + other.ids if each != self.id)),

@@ -13,6 +13,7 @@ from fvgui.domain.person import Finger, FingerId, Label, Person, clean_name, nam
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import RecordSummary
 from fvgui.domain.sample import Features
+from fvgui.domain.spelling import spelling_digests
 from fvgui.domain.study import Capture
 from fvgui.domain.verdict import Claim
 from fvgui.engine.networks import ModelError
@@ -78,7 +79,8 @@ class Erasing:
         times += filter(None, [person.readmitted_after, *(each.recorded_at for each in person.consents)])
         time = time or time_after(times)
         erasures = edit.erasures or disk.erasures()
-        edit.erasures = erasures.with_withdrawal(self._with_own_names(person), time, digests)
+        edit.erased_people[person.id] = leaving = self._with_own_names(person)
+        edit.erasures = erasures.with_withdrawal(leaving, time, digests)
         edit.note("erased a person")
         receipt = self._receipt(person, labels, len(captures) + unlisted)
         return replace(receipt, misfiled=len(misfiled), gaps=(*receipt.gaps, *duplicates))
@@ -177,11 +179,15 @@ class Erasing:
     def _with_own_names(self, person: Person) -> Person:
         """Parts the names of a person from those of the others, as after a mix-up that was corrected."""
         edit, digest, taken = self._edit, name_digest(person.name), set()
+        spellings = set(person.earlier_spellings)
         for other in self._disk.people_after(edit):
             taken.add(name_digest(other.name))
+            if name_digest(other.name) in person.earlier_names:
+                spellings -= spelling_digests(other.name)
             if shared := set(other.earlier_names) & {digest, *person.earlier_names}:
                 edit.put(replace(other, earlier_names=tuple(sorted(set(other.earlier_names) - shared))))
-        return replace(person, earlier_names=tuple(sorted(set(person.earlier_names) - taken)))
+        names = tuple(sorted(set(person.earlier_names) - taken))
+        return replace(person, earlier_names=names, earlier_spellings=tuple(sorted(spellings)))
 
     def _cannot_tell(self) -> VaultError:
         return VaultError(

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from fvgui.domain.audit import Action, AuditEntry
-from fvgui.domain.erasure import Erasures, without_names
+from fvgui.domain.erasure import Erasures
 from fvgui.domain.person import FingerId, Label, Person
 from fvgui.domain.receipt import Receipt
 from fvgui.domain.record import RecordSummary
+from fvgui.domain.spelling import without_names
 from fvgui.domain.study import Capture
 from fvgui.domain.wording import counted
 from fvgui.people import gate
@@ -97,7 +98,7 @@ class MergePlan:
         for count, person in enumerate(people := pairing.in_order(theirs.people())):
             on_progress(count, len(people))
             if standing := withdrawals.against(person):
-                withdrawn.append(person.name)
+                withdrawn.append(person)
                 day = standing[-1].day
                 report.left_out.append(f"{person.name} withdrew on {day}. The backup still holds them.")
                 self._share_refusal(person, pairing.known(person))
@@ -221,13 +222,15 @@ class MergePlan:
         found = self._admission.admit(person, capture.finger, [capture.digest], veins, Use.CAPTURE)
         return found.noted_on(capture) if found else capture
 
-    def _add_copies(self, backup: AuditEntry, withdrawn: list[str]) -> None:
+    def _add_copies(self, backup: AuditEntry, withdrawn: list[Person]) -> None:
         """Logs their exports and backups, so that a withdrawal here lists those too."""
         on_file = {each.id for each in self._ours.people()} | self._edit.people.keys()
         ids = {theirs: ours for theirs, ours in self._ids.items() if ours in on_file}
         entries = [*filter(None, self._theirs.audit()), replace(backup, holds=tuple(ids))]
+        names = [each.name for each in withdrawn]
+        earlier = {digest for each in withdrawn for digest in each.earlier_spellings}
         for entry in unknown_copies(self._ours, entries, ids):
-            path = without_names(entry.path or "", withdrawn)
+            path = without_names(entry.path or "", names, earlier)
             self._edit.copies.append(replace(entry, path=path, is_from_merge=True))
 
     def _keep_changed_people(self) -> None:

@@ -108,6 +108,7 @@ class Register:
             edit.note("relabelled" if taker.id == giver.id else "moved a finger", taker.id, finger)
             if is_left_empty(store, edit, giver):
                 edit.joined[giver.id] = taker.id
+                edit.put(edit.people[taker.id].once_filed_as(giver))
         return store.label(taker, finger)
 
     def swap(self, first: Label, second: Label) -> None:

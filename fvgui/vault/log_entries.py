@@ -7,8 +7,8 @@ from functools import cache
 import msgspec
 
 from fvgui.domain.audit import AuditEntry
-from fvgui.domain.erasure import without_names
 from fvgui.domain.person import Finger, FingerId
+from fvgui.domain.spelling import without_names
 from fvgui.domain.verdict import Attempt
 from fvgui.vault.edit import Edit
 from fvgui.vault.sealed_lines import Line, SealedLines
@@ -45,8 +45,9 @@ class LogRevision:
         self._edit = edit
         self._lost_a_finger = {each.person_id for each in edit.erased_fingers}
         names = [each.name for each in edit.erased_people.values()]
+        earlier = {digest for each in edit.erased_people.values() for digest in each.earlier_spellings}
         # A path often names whose image or export it is, also in an entry that is about somebody else.
-        self._nameless = cache(lambda path: path and without_names(path, names))
+        self._nameless = cache(lambda path: path and without_names(path, names, earlier))
 
     @property
     def is_needed(self) -> bool:

@@ -12,14 +12,14 @@ import pytest
 
 import fvgui
 from fvgui.datasets.exporting import ExportChoice, export_set
-from fvgui.domain.erasure import without_names
 from fvgui.domain.person import Label
+from fvgui.domain.spelling import spelling_digests, without_names
 from fvgui.domain.verdict import Claim, Origin
 from fvgui.files import write_csv
 from fvgui.people.people import People
 from tests.fingers import BEN, enrol, samples
 from tests.people.test_consent import exported_people, imported
-from tests.studies import INDEX, captures_of, file_unchecked, holds_text, study_of, visit
+from tests.studies import INDEX, RING, captures_of, file_unchecked, holds_text, study_of, visit
 
 ANA = "Ana Smith"
 WRITING_CALLS = {
@@ -139,6 +139,30 @@ def test_a_withdrawal_takes_the_name_out_of_paths_and_of_a_copied_index(lab, tmp
 )
 def test_a_name_is_found_as_a_file_would_spell_it(name, path, left):
     assert without_names(path, [name]) == without_names(left, [name, "Erased"]) == left
+    if name != "**":  # An earlier name is known by its letters and digits.
+        assert without_names(path, [], spelling_digests(name)) == left
+
+
+@pytest.mark.parametrize("how", ["renamed", "joined", "moved"])
+def test_a_withdrawal_takes_earlier_names_out_of_paths(lab, how):
+    enrol(lab, benito := Label("Benito Núñez", RING), 2)
+    if how == "moved":
+        lab.register.move(benito, RING, "P07")
+    else:
+        lab.register.rename(benito.person, "Quinn" if how == "joined" else "B7", merge=True)
+        lab.register.rename("Quinn" if how == "joined" else "B7", "P07")
+    assert not holds_text(lab, "enito")
+    lab.decide(samples(lab, 2, [5])[0], Claim(ANA), Origin(detail="/nunez/2/benito_nunez5.png"))
+    lab.delete(Claim("P07"))
+    assert lab.logs.attempts()[0].source.endswith("/[erased]/2/[erased]5.png")
+
+
+def test_an_earlier_name_that_is_now_anothers_stays_in_paths(lab, tmp_path):
+    lab.register.rename("Quinn", "P07")
+    lab.register.rename(ANA, "Quinn")
+    export_set(lab, tmp_path / "for Quinn")
+    lab.delete(Claim("P07"))
+    assert lab.delete(Claim("Quinn")).copies[0].path == str(tmp_path / "for Quinn")
 
 
 def test_the_receipt_gives_each_exports_pseudonym(lab, tmp_path):
