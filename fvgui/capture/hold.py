@@ -8,8 +8,7 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from fvgui.capture.settings import file_name_for
-from fvgui.capture.source import Automatic, Capabilities, Control, Grip, Level, Mode
+from fvgui.capture.source import Automatic, Capabilities, Control, Grip, Level, Mode, file_name_for
 from fvgui.files import FileError, write_atomically
 
 Knob = Automatic | Control

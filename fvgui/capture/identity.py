@@ -31,8 +31,10 @@ class Plugged:
     """Why it cannot be opened, with the remedy."""
     shares_serial: bool = False
     """Cheap cameras may all have one serial number. Their ports then tell them apart."""
+    has_twin: bool = False
+    """Another camera of its model is plugged in."""
     former_ids: tuple[str, ...] = ()
-    """The ids that fvgui 0.3.0 gave it, which are in saved settings and in scripts."""
+    """The ids that fvgui 0.3.0 gave it, as in saved settings and scripts. The last is its model's."""
 
     @property
     def place(self) -> str:
@@ -78,13 +80,14 @@ def told_apart(cameras: Sequence[AnyPlugged]) -> list[AnyPlugged]:
         alike = [each for each in cameras if each.model == camera.model]
         siblings = [each for each in alike if each.port == camera.port]
         shares_serial = sum(each.is_known_as(camera) for each in alike) > 1
+        has_twin = len(siblings) < len(alike)
         marks = []
-        if len(siblings) < len(alike):
+        if has_twin:
             marks.append(shortened(camera.port if shares_serial else camera.place))
         if len(siblings) > 1:
             marks.append(f"#{siblings.index(camera) + 1}")
         name = f"{camera.name} ({' '.join(marks)})" if marks else camera.name
-        listed.append(replace(camera, name=name, shares_serial=shares_serial))
+        listed.append(replace(camera, name=name, shares_serial=shares_serial, has_twin=has_twin))
     return listed
 
 

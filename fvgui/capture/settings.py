@@ -1,6 +1,7 @@
 """What is remembered about each device."""
 
-import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import msgspec
 import numpy as np
 import platformdirs
 
-from fvgui.capture.source import Control, Mode, Source
+from fvgui.capture.identity import Plugged, PluggedSource
+from fvgui.capture.source import Control, Mode, Source, file_name_for
 from fvgui.domain.image import Image
-from fvgui.files import file_errors, to_json, write_atomically
+from fvgui.files import FileError, file_errors, to_json, write_atomically
 
 
 @dataclass(frozen=True)
@@ -93,27 +95,64 @@ class DeviceSettings:
 
 
 def load_settings(source: Source) -> DeviceSettings:
-    """Reads a device's settings. A new device, or one whose file is unreadable, gets the defaults."""
-    for device_id in source.settings_ids:
+    """Reads a device's settings. A new device, or one whose file is unreadable, gets the defaults.
+
+    A camera that is known only by its port, and is new on that one, may have been moved there.
+    """
+    if (camera := _known_by_port(source)) and (brought := _from_other_ports(camera)):
+        with suppress(FileError):  # From now on they are this port's, whatever else is plugged in.
+            save_settings(source, brought)
+        return brought
+    return _first_saved(source.settings_ids) or DeviceSettings()
+
+
+def save_settings(source: Source, settings: DeviceSettings) -> None:
+    """Saves them where `load_settings` looks first, but never where other devices look too."""
+    device_id = next(each for each in source.settings_ids if each == source.id or _path(each).exists())
+    path = _path(device_id)
+    with file_errors("save the sensor's settings in", path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, to_json(settings, indent=2).encode())
+    if (camera := _known_by_port(source)) and (ids := _ids_on_ports(camera))[:1] != [device_id]:
+        write_atomically(_ports_path(camera), to_json(list(dict.fromkeys([device_id, *ids]))).encode())
+
+
+def _first_saved(device_ids: Iterable[str]) -> DeviceSettings | None:
+    for device_id in device_ids:
         try:
             return msgspec.json.decode(_path(device_id).read_bytes(), type=DeviceSettings)
         except FileNotFoundError:
             continue
         except (OSError, ValueError, msgspec.DecodeError):
             break
-    return DeviceSettings()
+    return None
 
 
-def save_settings(source: Source, settings: DeviceSettings) -> None:
-    """Saves them where `load_settings` looks first, but never where other devices look too."""
-    path = _path(next(each for each in source.settings_ids if each == source.id or _path(each).exists()))
-    with file_errors("save the sensor's settings in", path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, to_json(settings, indent=2).encode())
+def _known_by_port(source: Source) -> Plugged | None:
+    camera = source.plugged if isinstance(source, PluggedSource) else None
+    return camera if camera and not camera.serial else None
 
 
-def file_name_for(device_id: str) -> str:
-    return f"{hashlib.sha256(device_id.encode(errors='backslashreplace')).hexdigest()[:16]}.json"
+def _from_other_ports(camera: Plugged) -> DeviceSettings | None:
+    """The newest settings of its model, if this port has none and it cannot matter whose they are."""
+    own_ids = camera.id, *camera.former_ids[:-1]
+    if camera.has_twin or any(_path(each).exists() for each in own_ids):
+        return None
+    saved = [settings for each in _ids_on_ports(camera) if (settings := _first_saved([each]))]
+    # With the wrong one of these, every owner is rejected, or a print is let in.
+    ways = {(each.quarter_turns, each.flip, each.check_pulse) for each in saved}
+    return saved[0] if len(ways) == 1 else None
+
+
+def _ids_on_ports(camera: Plugged) -> list[str]:
+    """The ids under which cameras of its model have saved settings, newest first."""
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode(_ports_path(camera).read_bytes(), type=list[str])
+    return []
+
+
+def _ports_path(camera: Plugged) -> Path:
+    return _path(camera.model + camera.part).with_suffix(".ports")
 
 
 def _path(device_id: str) -> Path:

@@ -1,5 +1,6 @@
 """The one interface behind which every source of frames stands."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -212,3 +213,7 @@ class Recording(Source):
     """Given by the user, in place of the recording's own times."""
     seconds: float = 0.0
     """The time of the frame last read, counted from the start."""
+
+
+def file_name_for(device_id: str) -> str:
+    return f"{hashlib.sha256(device_id.encode(errors='backslashreplace')).hexdigest()[:16]}.json"

@@ -70,6 +70,37 @@ def test_a_serial_number_is_followed_to_another_port(tree):
     assert (number_of(source), load_settings(source_for("camera:42"))) == (42, MIRRORED)
 
 
+def alone_on(tree, port, saving=None, serial=""):
+    """The settings that a camera finds on a port, before it saves any and is unplugged."""
+    tree.plug(40, port=port, serial=serial)
+    found = load_settings(source := source_for("camera:40"))
+    if saving:
+        save_settings(source, saving)
+    tree.unplug(40)
+    return found
+
+
+def test_a_camera_without_a_serial_number_brings_its_settings_to_another_port(tree):
+    saved_by_an_earlier_release(MODEL, TURNED)
+    assert alone_on(tree, 1, MIRRORED) == TURNED
+    assert [alone_on(tree, 2), alone_on(tree, 3)] == [MIRRORED, MIRRORED]
+    tree.plug(40, port=2)
+    tree.plug(42, port=4)
+    assert [load_settings(source_for(f"camera:{number}")) for number in (40, 42)] == [MIRRORED, TURNED]
+
+
+@pytest.mark.parametrize("other", [TURNED, DeviceSettings(flip=True, check_pulse=False)])
+def test_a_new_port_gets_no_settings_where_two_ports_disagree(tree, other):
+    alone_on(tree, 1, MIRRORED)
+    alone_on(tree, 2, other)
+    assert [alone_on(tree, port) for port in (1, 2, 3)] == [MIRRORED, other, DeviceSettings()]
+
+
+def test_a_camera_with_a_serial_number_gives_and_takes_no_settings(tree):
+    alone_on(tree, 1, TURNED, "S1")
+    assert alone_on(tree, 2, MIRRORED) == alone_on(tree, 3, serial="S2") == DeviceSettings()
+
+
 def test_cameras_that_share_a_serial_number_keep_their_settings_when_alone(tree):
     tree.plug(40, port=1, serial="0001")
     tree.plug(42, port=2, serial="0001")
