@@ -1,5 +1,6 @@
 """Recognises a probe. It only reads."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from fvgui.domain.sample import Features, Sample, Unusable
 from fvgui.domain.verdict import ANYONE, FROM_FILES, Cause, Claim, Origin, Verdict
 from fvgui.engine.pipeline import Engine
 from fvgui.people.lockout import unless_locked_out
-from fvgui.people.policy.cohort import LOOKED_AT, cohort_among, shared_score
+from fvgui.people.policy.cohort import SIZE, cohort_among, shared_score
 from fvgui.people.policy.scoring import accept_threshold, cause_of_best, print_objection
 from fvgui.people.search import Ranking, rank, reference_of
 from fvgui.people.templates import up_to_date
@@ -58,10 +59,15 @@ class Recognition:
 
     def cohort(self, finger: RecordSummary, engine: Engine) -> list[Features]:
         """The templates of the other fingers against which an accept of this one is weighed."""
-        workspace = self._workspace
-        fingers = *workspace.disk.some(LOOKED_AT), *workspace.guests.some(LOOKED_AT)
+        fingers = *self.peers(finger), *self._workspace.guests.all_fingers().cards
         found = self._current(Listing(tuple(cohort_among(fingers, finger))), engine)
         return [reference_of(each).current for each in found.cards]
+
+    def peers(self, finger: RecordSummary) -> Sequence[RecordSummary]:
+        """The few of the vault's fingers among which this one's cohort is chosen."""
+        return self._workspace.disk.fingers_from(
+            finger.sensors, lambda some: len(cohort_among(some, finger)) == SIZE
+        )
 
     def _current(self, fingers: Listing, engine: Engine) -> Listing:
         """A template that another engine made is rebuilt, in memory alone."""

@@ -12,11 +12,11 @@ from fvgui.domain.sample import Sample
 from fvgui.domain.verdict import ANYONE, Claim, Verdict
 from fvgui.people import gate
 from fvgui.people.admission import Admission
-from fvgui.people.policy.cohort import LOOKED_AT
 from fvgui.people.policy.learning import objection_to_learning
 from fvgui.people.rebuilding import renewed
 from fvgui.people.recognition import Recognition
 from fvgui.people.workspace import Workspace, enrolled, finger_id
+from fvgui.vault.sensor_index import LOOKED_AT
 
 
 class Upkeep:
@@ -25,6 +25,7 @@ class Upkeep:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._recognition = workspace, Recognition(workspace)
         self._cohorts_made_by = ""
+        self._sensors_renewed: set[tuple[str, ...]] = set()
 
     def renew(self, claim: Claim) -> Listing:
         """Saves the claimed templates, and those of cohorts, as the present model makes them."""
@@ -32,7 +33,13 @@ class Upkeep:
         if self._cohorts_made_by != engine.fingerprints.features:
             renewed(workspace, Listing(workspace.disk.some(LOOKED_AT)), engine)
             self._cohorts_made_by = engine.fingerprints.features
-        return renewed(workspace, self._recognition.candidates(claim), engine)
+            self._sensors_renewed = set()
+        claimed = self._recognition.candidates(claim)
+        for finger in claimed.cards if claim.person else ():  # A search claims every cohort too.
+            if finger.sensors not in self._sensors_renewed:  # A rare sensor's lies outside that sample.
+                renewed(workspace, Listing(tuple(self._recognition.peers(finger))), engine)
+                self._sensors_renewed.add(finger.sensors)
+        return renewed(workspace, claimed, engine)
 
     def switch_model(self, path: Path | None) -> Listing:
         """Switches to another model, or with None to the shipped one, and rebuilds every template.

@@ -40,7 +40,7 @@ def commit_edit(files: VaultFiles, edit: Edit, entries: Sequence[AuditEntry]) ->
     changed = {*edit.records, *edit.moved, *edit.fingers_gone, *_relabelled(files, edit)}
     removals += files.index.drop(changed)
     try:
-        writes = chain(_writes(files, edit, erasures), logs)
+        writes = chain(_writes(files, edit, erasures, bool(changed)), logs)
         files.changes.commit(writes, list(filter(os.path.lexists, removals)), entries)
     finally:
         # Again, since another thread may have read them meanwhile.
@@ -56,7 +56,9 @@ def _relabelled(files: VaultFiles, edit: Edit) -> Iterator[FingerId]:
             yield from (FingerId(person.id, finger) for finger in Finger)
 
 
-def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterator[tuple[Path, Content]]:
+def _writes(
+    files: VaultFiles, edit: Edit, erasures: Erasures | None, drops_index: bool
+) -> Iterator[tuple[Path, Content]]:
     for person in edit.people.values():
         yield from files.people.sealed(person)
     admitted = {(each.person_id, each.digest) for each in edit.admitted}
@@ -65,9 +67,13 @@ def _writes(files: VaultFiles, edit: Edit, erasures: Erasures | None) -> Iterato
         if any((person_id, digest) not in admitted for digest in digests):
             raise RuntimeError("An image was about to be stored without having been admitted.")
 
+    saved = []
     for record in chain(edit.records.values(), edit.merged_records):
         check(record.summary.person_id, _new_digests(files, edit, record))
         yield files.fingers.sealed(record)
+        saved.append(replace(record.summary, reference=None))  # A merge's templates are too many to hold.
+    if saved or drops_index:
+        yield from files.sensors.revised(edit.fingers_gone | edit.moved.keys(), saved)
     for capture_id, png in edit.images:
         yield files.image(capture_id).sealed(png)
     for person_id, captures in edit.captures.items():

@@ -3,7 +3,7 @@
 import getpass
 import os
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -31,7 +31,7 @@ from fvgui.vault.manifest import FORMAT, LOCK, read_manifest
 from fvgui.vault.opening import create_if_vacant, key_of
 from fvgui.vault.sealed_values import SealedBytes, Signature, signature
 from fvgui.vault.settings import Settings
-from fvgui.vault.sketch_index import Sketcher
+from fvgui.vault.sketch_index import FEWEST_FINGERS, Sketcher
 from fvgui.vault.unfinished import clear_unfinished
 from fvgui.vault.vault_files import PLAN, VaultFiles, stray_copies
 
@@ -129,7 +129,10 @@ class DiskStore:
 
     def all_fingers(self, sketcher: Sketcher | None = None) -> Listing:
         """Every finger, from the index, and so without its template."""
-        return self.files.index.listing(sketcher) if self.exists else Listing()
+        listing = self.files.index.listing(sketcher) if self.exists else Listing()
+        if len(listing.cards) >= FEWEST_FINGERS:
+            self.files.sensors.keep(listing)
+        return listing
 
     def opened(self, summaries: Sequence[RecordSummary], *, check_all: bool = False) -> Listing:
         """These fingers as they are stored now. `check_all` authenticates their images too."""
@@ -142,7 +145,16 @@ class DiskStore:
         return self.files.fingers.opened(labels) if self.exists else Listing()
 
     def some(self, count: int) -> tuple[RecordSummary, ...]:
-        return self.files.fingers.some(count) if self.exists else ()
+        if not self.exists:
+            return ()
+        fingers = self.files.fingers
+        return fingers.summaries(fingers.some_names()[:count])
+
+    def fingers_from(
+        self, sensors: tuple[str, ...], are_enough: Callable[[Sequence[RecordSummary]], bool]
+    ) -> Sequence[RecordSummary]:
+        """Some fingers, among them enough of these sensors if the vault has so many."""
+        return self.files.sensors.fingers_from(sensors, are_enough) if self.exists else ()
 
     def load(self, finger: FingerId) -> Record:
         return self.files.fingers.load(finger)

@@ -85,12 +85,15 @@ class FingerFiles:
                 found.append(replace(item, label=label))
         return Listing.of(found)
 
-    def some(self, count: int) -> tuple[RecordSummary, ...]:
-        """An arbitrary sample, without names, which costs the same in a vault of any size."""
+    def some_names(self) -> list[str]:
+        """Of an arbitrary sample of the files, which costs the same in a vault of any size."""
         with file_errors("read", self.folder), suppress(FileNotFoundError), os.scandir(self.folder) as files:
-            names = sorted(filter(is_record_name, (each.name for each in islice(files, _KEPT))))
-            return Listing.of(map(self.read, names[:count])).cards
-        return ()
+            return sorted(filter(is_record_name, (each.name for each in islice(files, _KEPT))))
+        return []
+
+    def summaries(self, names: Iterable[str]) -> tuple[RecordSummary, ...]:
+        """Of those of these files that are there and sound, without their people's names."""
+        return Listing.of(map(self.read, names)).cards
 
     def labelled(self, damaged: Iterable[Damage]) -> Iterable[Damage]:
         """Finds whose each file is from its name, since the file itself can no longer tell."""

@@ -16,6 +16,7 @@ from fvgui.vault.key import Key
 from fvgui.vault.person_files import ERASURES, NAMES, PEOPLE, PersonFiles
 from fvgui.vault.sealed_lines import ATTEMPTS, AUDIT, SealedLines
 from fvgui.vault.sealed_values import ID, SealedBytes, SealedValues
+from fvgui.vault.sensor_index import SensorIndex
 from fvgui.vault.settings import MODELS, SETTINGS, SettingsFile
 from fvgui.vault.sketch_index import INDEX, SketchIndex
 
@@ -45,6 +46,7 @@ class VaultFiles:
         self.people = PersonFiles(folder, key)
         self.fingers = FingerFiles(folder, key, self.people)
         self.index = SketchIndex(key, self.fingers, self.people, self.changes)
+        self.sensors = SensorIndex(key, self.fingers, self.index, self.changes)
         self.attempts, self.audit = SealedLines(folder / ATTEMPTS, key), SealedLines(folder / AUDIT, key)
         self.imprints = ImprintFiles(folder, key)
         self.settings = SettingsFile(folder, key, self.changes)

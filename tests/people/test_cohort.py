@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from fvgui.domain.person import Finger, Label
+from fvgui.domain.person import Finger, Label, Person, new_id
 from fvgui.domain.verdict import Claim, Origin
 from fvgui.engine.glass.check import MarkChecker
 from fvgui.engine.glass.pattern import Glass
 from fvgui.engine.pipeline import Engine
 from fvgui.people.people import People
-from fvgui.people.policy.cohort import shared_score
-from tests.fingers import image, marked
+from fvgui.people.policy.cohort import SIZE, shared_score
+from fvgui.vault import sketch_index
+from fvgui.vault.sensor_index import LOOKED_AT
+from tests.fingers import image, marked, store_of
 
 ENROLLED, STRANGERS = range(10, 19), range(34, 50)
 
@@ -57,3 +59,47 @@ def test_on_clean_glass_it_takes_nothing_even_if_the_finger_is_on_file_twice(eng
     reference, probe, twin = (engine.extract(image(1, placement)).features for placement in range(3))
     cohort = [twin, *(engine.extract(image(finger)).features for finger in range(10, 17))]
     assert shared_score(engine, reference, probe, cohort) < 0.02
+
+
+def add_copies(people, sensor, count):
+    """Files the first finger again under new names, which is far quicker than enrolling."""
+    store, record = store_of(people), people.register.record(Label("P10", Finger.LEFT_INDEX))
+    record, writes = replace(record, summary=replace(record.summary, sensors=(sensor,))), []
+    for number in range(count):
+        person = Person(new_id(), f"{sensor} {number}")
+        copy = record.relabelled(Label(person.name, Finger.LEFT_INDEX), person.id)
+        writes += [*store.files.people.sealed(person), store.files.fingers.sealed(copy)]
+    store.files.changes.commit(writes)
+
+
+def cohort_size(people, name):
+    """As another program finds it."""
+    recognition = People(people.path, people.engine).recognition
+    return len(recognition.cohort(recognition.candidates(Claim(name)).cards[0], people.engine))
+
+
+def test_a_rare_sensor_has_its_cohort_without_a_listing_after_each_change(tmp_path, engine, monkeypatch):
+    people = vault_of(tmp_path / "vault", engine, [10], image)
+    add_copies(people, "common", 3 * LOOKED_AT)
+    add_copies(people, "rare", 5)
+    assert cohort_size(people, "common 0") == SIZE
+    assert not (people.path / "index").exists()
+    assert cohort_size(people, "rare 0") == 4
+    people.enrol(Label("New", Finger.LEFT_INDEX), [people.extract(image(11))], Origin("rare"))
+    people.register.move(Label("rare 1", Finger.LEFT_INDEX), Finger.LEFT_RING)
+    with monkeypatch.context() as patched:
+        patched.setattr(sketch_index.SketchIndex, "listing", None)
+        assert cohort_size(people, "rare 0") == 5
+    people.delete(Claim("P10", Finger.LEFT_INDEX))
+    assert store_of(people).files.sensors._read().keys() == {"common", "rare"}
+    (people.path / "index/sensors").write_bytes(b"rot")
+    assert cohort_size(people, "rare 0") == 5
+
+
+def test_listing_a_large_vault_spares_the_first_verify_that_work(tmp_path, engine, monkeypatch):
+    people = vault_of(tmp_path / "vault", engine, [10], image)
+    add_copies(people, "common", sketch_index.FEWEST_FINGERS)
+    add_copies(people, "rare", 4)
+    people.listing()
+    monkeypatch.setattr(sketch_index.SketchIndex, "listing", None)
+    assert cohort_size(people, "rare 0") == 3

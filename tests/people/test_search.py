@@ -59,8 +59,7 @@ def test_a_small_vault_writes_no_index(people):
 
 
 def test_another_program_opens_only_the_shortlist(indexed, monkeypatch):
-    for module in ("recognition", "upkeep"):  # A cohort would open a fixed number more.
-        monkeypatch.setattr(f"fvgui.people.{module}.LOOKED_AT", 0)
+    monkeypatch.setattr(finger_files.FingerFiles, "some_names", lambda _: [])  # A cohort opens a few more.
     read, opened = finger_files.read_first, []
     monkeypatch.setattr(
         finger_files,

@@ -14,8 +14,6 @@ from fvgui.domain.sample import Features
 from fvgui.engine.pipeline import Engine
 
 SIZE = 8
-LOOKED_AT = 32
-"""So many of a vault's fingers are read to choose from."""
 _FEWEST = 3
 """Among fewer, one finger that is on file twice would pass for a smear."""
 _USUAL = 0.1
