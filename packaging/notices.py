@@ -31,6 +31,9 @@ _internal/, which you may replace with a build of your own.
 
 PyAV's FFmpeg is linked to x264 and x265, which are under the GNU General Public License, version 2 or later.
 If you pass this bundle on, that licence's terms apply to it.
+
+Code that is linked into another's file is covered as far as that package's notices, or this list, name it.
+A library is listed as in "python" if some builds of Python have it linked in.
 """
 
 
