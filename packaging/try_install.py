@@ -23,7 +23,8 @@ from fvgui.synthetic.frames import picture, synthetic_image
 from fvgui.synthetic.pulses import beat
 
 ACCEPT, REJECT, RETRY = 0, 1, 3
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 600
+"""It only ends a hang. Under Wine on a busy machine, the first figure takes minutes."""
 SUFFIXES = ("png", "jpg", "tif", "bmp")
 """One for each placement, since different libraries read them."""
 
