@@ -229,7 +229,7 @@ class _Export:
         if not allowed:
             reasons = "".join(f" {each}" for each in self.done.left_out)
             if self.done.outsiders:
-                reasons += " People who are not in the study are exported only if they are chosen."
+                reasons += " People outside the study are exported only if chosen, as with --everyone."
             raise FvguiError(f"The vault in {self._people.path} holds no image to export.{reasons}")
         absent = on_file - allowed.keys()
         return [self._without_fingers_of(absent, each) for each in allowed.values()]
