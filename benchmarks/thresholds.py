@@ -32,8 +32,8 @@ from fvgui.station.station import limit_thread_pools
 SENSORS = "sdumla", "fvusm", "vera"
 PAIRS = {Protocol.PAIRS: 300_000, Protocol.TEMPLATES: 100_000}
 PATCH_PAIRS = 1500
-MARGIN_DECADES = 0.5
-"""For sensors and people that were not measured."""
+MARGIN_DECADES = 0.7
+"""A factor of five in rate, for sensors and people that were not measured."""
 
 
 def impostor_patches(engine: Engine, folder: Path) -> list:

@@ -1,4 +1,4 @@
-"""Every number that an engine is tuned by, each with its reason.
+"""The numbers that finding, describing and scoring are tuned by, each with its reason.
 
 They are grouped by what a change makes stale, and each stage takes the narrowest group that it needs.
 Lengths on a finger are in its own widths unless stated.
@@ -16,8 +16,6 @@ COARSE_BITS = 8
 CONTRAST_UNIT = 0.02
 CONTRAST_LEVELS = 28
 """A contrast c is kept in a byte as LEVELS × asinh(c / UNIT): in steps of 0.07% near 0, and up to 0.9."""
-Cut = tuple[float, float]
-"""A region's length and width, as shares of those of another."""
 
 
 @dataclass(frozen=True)
@@ -188,7 +186,7 @@ class FeatureParameters:
 class ScoreParameters(FeatureParameters):
     """Which images are scored, and how. A change voids calibrations, and leaves templates as they are."""
 
-    score_revision: int = 1
+    score_revision: int = 2
     """Raise this when the code changes scores and no number does."""
 
     # Quality
@@ -226,9 +224,9 @@ class ScoreParameters(FeatureParameters):
     ones."""
     bend_cost: float = 0.15
     """A bend is one more chance for a stranger, so it must gain this share of its size."""
-    other_cuts: tuple[Cut, ...] = ((1, 0.8), (1, 1.25), (0.72, 1), (1.4, 1))
+    cut_scales: tuple[tuple[float, float], ...] = ((1, 0.8), (1, 1.25), (0.72, 1), (1.4, 1))
     sure_of_cut: float = 0.28
-    """A cut region whose search peaks lower is searched again as if it had been cut in each of these ways."""
+    """A cut region whose search peaks lower is also tried at these multiples of its length and width."""
     least_overlap: tuple[int, int] = (3, 8)
     """Steps around and along that two fingers must share, however wide a range is asked for."""
     sure_of_direction: float = 0.18

@@ -1,4 +1,4 @@
-"""A run of frames → whether the finger in them is alive. docs/method.md has the formulas.
+"""A run of frames → whether the finger in them is alive.
 
 Blood darkens the whole finger at once, quickly, and drains slowly. Light and the camera have other shapes,
 or change one band of the finger after another. Each frame is boiled down to a few readings, and a network

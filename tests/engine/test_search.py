@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
+import cv2
 import numpy as np
 import pytest
 
@@ -56,6 +57,20 @@ def test_a_pair_is_searched_alike_in_any_batch(pairs):
         assert search([pair], SETTINGS, DEFAULTS).transforms[0] == pytest.approx(
             together.transforms[row], abs=0.05
         )
+
+
+@pytest.mark.parametrize("scale", DEFAULTS.cut_scales)
+def test_a_region_that_was_cut_at_another_scale_is_laid_on_its_finger(pairs, scale):
+    finger, linear, middle = pairs[0][0], np.diag(scale), np.array([31.5, 15.5])
+    to_region = np.column_stack([linear, middle - linear @ middle])
+    bits, confidence = (
+        cv2.warpAffine(cells, to_region, (64, 32), flags=cv2.INTER_NEAREST)
+        for cells in (finger.bits, finger.confidence)
+    )
+    region = replace(finger, bits=bits, confidence=confidence, radius=0 * finger.radius)
+    [transform] = search([(finger, region)], SETTINGS, replace(DEFAULTS, sure_of_cut=1)).transforms
+    assert transform[:, :2] == pytest.approx(linear)
+    assert transform @ (63.5, 31.5, 1) == pytest.approx((63.5, 31.5), abs=1)
 
 
 def test_the_rigid_peak_is_that_of_a_plain_correlation_if_it_reads_all_waves(pairs):

@@ -1,18 +1,17 @@
 """Lays one finger on another: which way round, then the whole finger, then each patch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from fvgui.domain.arrays import Floats
 from fvgui.domain.match import MatchSettings, Registration
-from fvgui.domain.sample import GRID_SHAPE, STRIP_SHAPE, Features
+from fvgui.domain.sample import Features
 from fvgui.engine.matching.outlines import outline_slide
 from fvgui.engine.matching.patches import PatchGrid, matched_cells, patch_layout, refined
 from fvgui.engine.matching.search import Pair, Search, rigid_peaks, search
-from fvgui.engine.parameters import Cut, ScoreParameters
+from fvgui.engine.parameters import ScoreParameters
 
 
 @dataclass(eq=False)
@@ -67,7 +66,6 @@ def register(pairings: Sequence[Pairing], settings: MatchSettings, parameters: S
     """Lays each finger on its partner, as far as `settings.registration` asks."""
     pairings = _the_right_way_round(pairings, settings, parameters)
     found = search([each.pair for each in pairings], settings, parameters)
-    _try_other_cuts(pairings, found, settings, parameters)
     if settings.registration is Registration.ICP:
         transforms = np.array([by_outline(pairing, parameters) for pairing in pairings])
     else:
@@ -139,40 +137,3 @@ def _the_right_way_round(
             if rival > peaks[index] + parameters.clearly_turned:
                 pairings[index] = other
     return pairings
-
-
-def _try_other_cuts(
-    pairings: Sequence[Pairing], found: Search, settings: MatchSettings, parameters: ScoreParameters
-) -> None:
-    """Improves `found` for pairs in doubt that have a cut region, whose length and width are only a guess."""
-    in_doubt = (found.peaks >= parameters.worth_moving_patches) & (found.peaks < parameters.sure_of_cut)
-    tries = [
-        (index, cut)
-        for index in in_doubt.nonzero()[0].tolist()
-        if not all(finger.radius.any() for finger in pairings[index].pair)
-        for cut in parameters.other_cuts
-    ]
-    if not tries:
-        return
-    pairs = [(pairings[index].fixed, _cut_again(pairings[index].moving, cut)) for index, cut in tries]
-    others = search(pairs, settings, parameters)
-    for row, (index, cut) in enumerate(tries):
-        if others.peaks[row] > found.peaks[index]:
-            found.peaks[index], found.shift_scores[index] = others.peaks[row], others.shift_scores[row]
-            found.transforms[index] = _map_of(cut, STRIP_SHAPE) @ [*others.transforms[row], (0, 0, 1)]
-
-
-def _cut_again(finger: Features, cut: Cut) -> Features:
-    """The finger's cells as another cut would have given them."""
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    bits, confidence = (
-        cv2.warpAffine(cells, _map_of(cut, GRID_SHAPE), GRID_SHAPE[::-1], flags=flags)
-        for cells in (finger.bits, finger.confidence)
-    )
-    return replace(finger, bits=bits, confidence=confidence)
-
-
-def _map_of(cut: Cut, shape: tuple[int, int]) -> Floats:
-    """The 2×3 map from that cut's (x, y) to the present one's, which share their middle."""
-    linear, middle = np.diag(cut), (np.array(shape[::-1]) - 1) / 2
-    return np.column_stack([linear, middle - linear @ middle])

@@ -2,7 +2,8 @@
 
 The fixed finger is cut into a few parts along its length, and each part is correlated with the moving
 finger at every roll and place. A bend (a stretch, a twist or both) moves each part by its own amount, so its
-score is a sum of entries of that one table. The tests have the same search as plain loops.
+score is a sum of entries of that one table. A cut region's size is only a guess, so where its fit is in
+doubt, it gets a table for each of a few scales. The tests have the same search as plain loops.
 """
 
 import math
@@ -21,7 +22,7 @@ from fvgui.domain.match import MatchSettings
 from fvgui.domain.sample import CELL, STRIP_SHAPE, Features
 from fvgui.engine.arithmetic import strided
 from fvgui.engine.correlation import fourier, real_inverse
-from fvgui.engine.matching.coarse import COLUMNS, ROWS, halved
+from fvgui.engine.matching.coarse import COLUMNS, ROWS, halved, rescaled
 from fvgui.engine.parameters import COARSE_BITS, ScoreParameters
 
 STEP = 2 * CELL
@@ -29,7 +30,7 @@ STEP = 2 * CELL
 Pair = tuple[Features, Features]
 """The fixed finger and the moving one."""
 
-_MIDDLE = (STRIP_SHAPE[1] - 1) / 2
+_MIDDLE = (np.array(STRIP_SHAPE[::-1]) - 1) / 2
 _SEARCHED_TOGETHER = 32
 """More pairs would not fit the processor's cache."""
 _NEIGHBOURS = np.array([-np.eye(2), np.eye(2)], int)[..., None]
@@ -84,7 +85,7 @@ class SearchPlan:
         """A finger's coarse form. It is computed once, and kept as long as the features are."""
         form = self._forms.get(features)
         if form is None:
-            form = self._forms[features] = Coarse(features, self)
+            form = self._forms[features] = Coarse(halved(features), self)
         return form
 
 
@@ -94,9 +95,8 @@ search_plan = cache(SearchPlan)
 class Coarse:
     """One finger's halved cells, scaled to unit length, as the waves that the searches multiply."""
 
-    def __init__(self, features: Features, plan: SearchPlan) -> None:
-        cells = halved(features)
-        cells /= max(cv2.norm(cells.ravel()), 1)
+    def __init__(self, cells: Floats, plan: SearchPlan) -> None:
+        cells = cells / np.float32(max(cv2.norm(cells.ravel()), 1))
         around = (plan.around @ cells.reshape(ROWS, -1)).reshape(-1, COLUMNS, COARSE_BITS)
         waves = np.zeros((plan.frequencies, COLUMNS + plan.part, COARSE_BITS), np.complex64)
         inner = waves[:, plan.lead : plan.lead + COLUMNS]
@@ -111,6 +111,9 @@ class Coarse:
         """Bits × frequencies around × the low frequencies along."""
 
 
+CoarsePair = tuple[Coarse, Coarse]
+
+
 def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Floats:
     """Each pair's best correlation over rolls and slides alone. It costs a fifth of `search`."""
     grid = _shift_grid(settings, parameters)
@@ -118,22 +121,47 @@ def rigid_peaks(pairs: Sequence[Pair], settings: MatchSettings, parameters: Scor
     products = np.array(
         [(coarse(fixed).long_waves.conj() * coarse(moving).long_waves).sum(axis=0) for fixed, moving in pairs]
     )
-    by_slide = np.ascontiguousarray((products @ grid.to_slides).mT).view(np.float32)
-    return (by_slide @ grid.to_rolls.T * grid.gains[0].T).max(axis=(1, 2))
+    # One product for all pairs is quicker than one for each.
+    by_slide = products.reshape(-1, len(grid.to_slides)) @ grid.to_slides
+    by_slide = np.ascontiguousarray(by_slide.reshape(len(pairs), -1, len(grid.slides)).mT).view(np.float32)
+    surfaces = by_slide.reshape(-1, by_slide.shape[-1]) @ grid.to_rolls.T
+    return (surfaces.reshape(len(pairs), -1) * grid.gains[0].T.ravel()).max(axis=1)
 
 
 def search(pairs: Sequence[Pair], settings: MatchSettings, parameters: ScoreParameters) -> Search:
-    """Finds the bend, roll and slide at which each pair correlates best."""
+    """Finds the scale, bend, roll and slide at which each pair correlates best."""
     grid = _shift_grid(settings, parameters)
-    bend, surfaces = np.empty(len(pairs), int), np.empty((len(pairs), *grid.gains[0].shape), np.float32)
-    for batch in _batches(pairs):
-        bend[batch], surfaces[batch] = _best_bends([pairs[i] for i in batch], grid)
+    plan = grid.plan
+    bend, surfaces = _best_bends([(plan.coarse(fixed), plan.coarse(moving)) for fixed, moving in pairs], grid)
+    scales = np.ones((len(pairs), 2))
+    rows = _cuts_in_doubt(pairs, surfaces.max(axis=(1, 2)), parameters)
+    cells = {pairs[row][1]: halved(pairs[row][1]) for row in rows}
+    for scale in parameters.cut_scales if cells else ():
+        forms = {moving: Coarse(rescaled(each, *scale), plan) for moving, each in cells.items()}
+        tried = [(plan.coarse(pairs[row][0]), forms[pairs[row][1]]) for row in rows]
+        for row, its_bend, surface in zip(rows, *_best_bends(tried, grid), strict=True):
+            if surface.max() > surfaces[row].max():
+                scales[row], bend[row], surfaces[row] = scale, its_bend, surface
     peaks, shifts = _peaks(surfaces)
-    bends = grid.plan.bends[bend]
-    transforms = np.zeros((len(pairs), 2, 3))
-    transforms[:, :, 0], transforms[:, 1, 1] = bends + np.array([1, 0]), 1
-    transforms[:, :, 2] = STEP * shifts - bends * _MIDDLE
+    transforms = _transforms(scales, plan.bends[bend], STEP * shifts)
     return Search(transforms, peaks, surfaces, STEP * grid.rolls, STEP * grid.slides)
+
+
+def _cuts_in_doubt(pairs: Sequence[Pair], peaks: Floats, parameters: ScoreParameters) -> list[int]:
+    """The places of the pairs that fit only fairly, and in which a finger shows no edge."""
+    is_fair = (peaks >= parameters.worth_moving_patches) & (peaks < parameters.sure_of_cut)
+    return [row for row in is_fair.nonzero()[0].tolist() if not all(each.radius.any() for each in pairs[row])]
+
+
+def _transforms(scales: Floats, bends: Floats, shifts: Floats) -> Floats:
+    """Pairs × 2 × 3: the bend, the shift and then the scale. Bend and scale leave the middle in place."""
+    transforms = np.zeros((len(scales), 2, 3))
+    transforms[:, :, :2] = np.eye(2)
+    transforms[:, :, 0] += bends
+    transforms[:, :, 2] = shifts - bends * _MIDDLE[0] - _MIDDLE
+    transforms *= scales[:, :, None]
+    transforms[:, :, 2] += _MIDDLE
+    return transforms
 
 
 class _ShiftGrid:
@@ -163,7 +191,7 @@ class _ShiftGrid:
 _shift_grid = lru_cache(maxsize=32)(_ShiftGrid)
 
 
-def _batches(pairs: Sequence[Pair]) -> Iterator[list[int]]:
+def _batches(pairs: Sequence[CoarsePair]) -> Iterator[list[int]]:
     """The pairs' places, in batches that share a finger, as a probe's pairs do."""
     uses, groups = Counter(chain.from_iterable(pairs)), defaultdict(list)
     for i, (fixed, moving) in enumerate(pairs):
@@ -173,8 +201,16 @@ def _batches(pairs: Sequence[Pair]) -> Iterator[list[int]]:
         yield from (group[i::count] for i in range(count))
 
 
-def _best_bends(pairs: Sequence[Pair], grid: _ShiftGrid) -> tuple[Integers, Floats]:
+def _best_bends(pairs: Sequence[CoarsePair], grid: _ShiftGrid) -> tuple[Integers, Floats]:
     """Each pair's best bend, and its correlations at that bend, as pairs × rolls × slides."""
+    bend = np.empty(len(pairs), int)
+    surfaces = np.empty((len(pairs), *grid.gains[0].shape), np.float32)
+    for batch in _batches(pairs):
+        bend[batch], surfaces[batch] = _best_in_batch([pairs[i] for i in batch], grid)
+    return bend, surfaces
+
+
+def _best_in_batch(pairs: Sequence[CoarsePair], grid: _ShiftGrid) -> tuple[Integers, Floats]:
     table, count = _part_scores(pairs, grid), len(pairs)
     shape = grid.starts.max() + 1, len(grid.rolls), len(grid.slides) * count
     windows = strided(table, shape, (count, table[0].size, 1))
@@ -186,9 +222,9 @@ def _best_bends(pairs: Sequence[Pair], grid: _ShiftGrid) -> tuple[Integers, Floa
     return bend, scores[np.arange(count), bend] / _UNIT
 
 
-def _part_scores(pairs: Sequence[Pair], grid: _ShiftGrid) -> Integers:
+def _part_scores(pairs: Sequence[CoarsePair], grid: _ShiftGrid) -> Integers:
     """The table: rolls × parts × places × pairs. The pairs share their fixed or their moving finger."""
-    fixed, moving = ([grid.plan.coarse(each) for each in side] for side in zip(*pairs, strict=True))
+    fixed, moving = zip(*pairs, strict=True)
     if len(set(fixed)) == 1:
         scores = _correlations(fixed[0].parts, [each.places for each in moving], 1j, grid)
     else:
