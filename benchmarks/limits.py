@@ -106,11 +106,11 @@ def prints(engine: Engine, data: Path) -> dict[str, float]:
 
 
 def pulse(engine: Engine, data: Path) -> dict[str, float]:
-    """No still and no real print's trace passes, under any fault of the camera."""
+    """No still and no real print's trace passes, under any fault of the camera, with a step to spare."""
     trials = Trials(data, PULSE_SEED)
     attacks = (trial for fault in FAULTS.values() for trial in trials.attacks(fault, PULSE_ROUNDS))
     highest = max(highest_logit(engine, trial) for trial in attacks)
-    return {"pulse": math.ceil(highest / PULSE_STEP) * PULSE_STEP}
+    return {"pulse": (math.ceil(highest / PULSE_STEP) + 1) * PULSE_STEP}
 
 
 def _features(engine: Engine, images: list[np.ndarray]) -> list[Features]:
