@@ -1,18 +1,19 @@
 """Brings a labelled folder into a vault."""
 
-from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 
 from fvgui.capture.images import ImageFileError, natural_order
-from fvgui.datasets.progress import SILENT, Progress
+from fvgui.datasets.pool import IMAGES_WORTH_A_PROCESS, Pool
+from fvgui.datasets.progress import SILENT, Cancelled, Progress
 from fvgui.datasets.survey import FingerImages, ImageFile, Survey
 from fvgui.domain.doubt import Doubt
 from fvgui.domain.errors import FvguiError
 from fvgui.domain.image import Image, digest_of
+from fvgui.domain.imprint import Imprint
 from fvgui.domain.person import Finger, Label, clean_name, name_key
 from fvgui.domain.sample import Sample, Unusable
 from fvgui.domain.study import MOST_VISITS
@@ -24,11 +25,11 @@ from fvgui.files import FileError
 from fvgui.people.captures import NewCapture
 from fvgui.people.people import People
 from fvgui.people.policy.enrolment import EnrolmentRefused, Selection, select_samples
-from fvgui.people.templates import png_of
+from fvgui.people.templates import known_pngs, png_of
 from fvgui.vault.errors import DamagedFile, DamagedRecord, VaultError
 
-_READERS, _READ_AHEAD = 2, 3
-"""Threads, and fingers. Preparing a finger takes twice as long as storing it."""
+_READERS = 2
+"""Processes. Preparing a finger takes twice as long as storing it, which only one can do."""
 
 
 @dataclass
@@ -57,28 +58,22 @@ def import_set(people: People, survey: Survey, progress: Progress = SILENT) -> I
     # Images that matched another finger come last, when it can be told whose they are.
     parts = [_part(finger, is_other) for is_other in (False, True) for finger in survey.fingers]
     parts = [each for each in parts if each.entries]
-    with ThreadPoolExecutor(_READERS, "fvgui-import") as reader:
-        # Most of the work runs outside Python's lock, so other cores prepare the next fingers. Each gets
-        # the engine and the marks as they are when it is queued, so that no result depends on timing.
-        readings = (
-            reader.submit(job.read, each, people.engine, people.recognition.glass()) for each in parts
-        )
-        queue = deque(islice(readings, _READ_AHEAD))
-        for count, finger in enumerate(parts):
-            if progress.is_cancelled():
-                return job.done
-            progress.report("Importing fingers", count, len(parts))
-            queue.extend(islice(readings, 1))
+    readers = _READERS if len(survey.entries) >= _READERS * IMAGES_WORTH_A_PROCESS else 1
+    with suppress(Cancelled), Pool(people.engine, readers, progress, job.reader_for) as pool:
+        progress.report("Importing fingers", 0, len(parts))
+        # Each finger gets the marks as they are when it is queued, so that no result depends on timing.
+        readings = pool.results(_Reader.read, ((finger, job.marks()) for finger in parts))
+        for count, (finger, read) in enumerate(zip(parts, readings, strict=True), 1):
             try:
-                job.add(finger, queue.popleft().result())
+                job.add(finger, read)
             except (DamagedFile, DamagedRecord) as damage:
                 job.done.left_out[finger.name] = str(damage)
             except (FileError, VaultError):
                 raise
             except FvguiError as error:
                 job.done.left_out[finger.name] = str(error)
-    progress.report("Importing fingers", len(parts), len(parts))
-    job.done.is_complete = True
+            progress.report("Importing fingers", count, len(parts))
+        job.done.is_complete = True
     return job.done
 
 
@@ -97,9 +92,45 @@ class _ReadFinger:
     """The distinct ones, by their digests."""
     samples: dict[str, Sample | Unusable] = field(default_factory=dict)
     """Of those that the vault does not have yet."""
+    pngs: dict[Sample, bytes] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     selection: Selection | None = None
     """From the first visit's samples, if the finger is likely to be enrolled from those."""
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Prepares fingers for the vault. It changes nothing, so any process may run it."""
+
+    visits: dict[str, int]
+    held: frozenset[str]
+    """The digests of the vault's images."""
+    enrolled: set[tuple[str, Finger, bool]]
+    engine: Engine
+    progress: Progress
+
+    def read(self, job: tuple[FingerImages, Sequence[Imprint]]) -> _ReadFinger:
+        """Reads, extracts and compares one finger's images, behind the marks that the imprints show."""
+        finger, imprints = job
+        found, glass = _ReadFinger(), Glass(imprints)
+        for entry in finger.entries:
+            self.progress.check()
+            try:
+                image = entry.read()
+            except ImageFileError as error:
+                found.left_out[entry.name] = error.cause
+                continue
+            if found.images.setdefault(digest := digest_of(image), (entry, image))[0] is not entry:
+                found.left_out[entry.name] = Doubt.REPEATED.words
+            elif digest not in self.held:
+                found.samples[digest] = self.engine.extract(image, glass)
+        found.pngs = {each: png_of(each) for each in found.samples.values() if isinstance(each, Sample)}
+        if found.samples and (name_key(finger.spelling), finger.finger, False) not in self.enrolled:
+            visits = {digest: self.visits[found.images[digest][0].visit] for digest in found.samples}
+            first = [found.samples[digest] for digest in visits if visits[digest] == min(visits.values())]
+            with suppress(EnrolmentRefused):  # The vault finds the same, and says why.
+                found.selection = select_samples(self.engine, first)
+        return found
 
 
 class _Import:
@@ -113,29 +144,13 @@ class _Import:
         self._holders = {
             c.digest: each.person.name for each in people.study.everyone() for c in each.captures
         }
-        self._enrolled = {label.key for label in people.listing().labels}
+        enrolled = {label.key for label in people.listing().labels}
+        self.reader_for = partial(_Reader, self._visits, frozenset(self._holders), enrolled)
 
-    def read(self, finger: FingerImages, engine: Engine, glass: Glass) -> _ReadFinger:
-        """Reads, extracts and compares one finger's images. It changes nothing, so any thread may run it."""
-        found = _ReadFinger()
-        for entry in finger.entries:
-            try:
-                image = entry.read()
-            except ImageFileError as error:
-                found.left_out[entry.name] = error.cause
-                continue
-            if found.images.setdefault(digest := digest_of(image), (entry, image))[0] is not entry:
-                found.left_out[entry.name] = Doubt.REPEATED.words
-            elif digest not in self._holders:
-                found.samples[digest] = sample = engine.extract(image, glass)
-                if isinstance(sample, Sample):
-                    png_of(sample)  # It is kept for the vault.
-        if found.samples and (name_key(finger.spelling), finger.finger, False) not in self._enrolled:
-            visits = {digest: self._visits[found.images[digest][0].visit] for digest in found.samples}
-            first = [found.samples[digest] for digest in visits if visits[digest] == min(visits.values())]
-            with suppress(EnrolmentRefused):  # The vault finds the same, and says why.
-                found.selection = select_samples(engine, first)
-        return found
+    def marks(self) -> Sequence[Imprint]:
+        """What a reader must know of the glass, which on a clean one is nothing."""
+        glass = self._people.recognition.glass()
+        return glass.imprints if glass.marked_sizes(self._people.engine.parameters) else ()
 
     def add(self, finger: FingerImages, read: _ReadFinger) -> None:
         """Keeps the images that the vault does not have, and enrols the finger if need be."""
@@ -143,6 +158,7 @@ class _Import:
         owner = people.study.owner_named(clean_name(finger.spelling))
         known = {capture.digest: capture.finger for capture in owner.captures}
         done.left_out |= read.left_out
+        known_pngs.update(read.pngs)
         images, enrolled = read.images, people.study.enrolled_fingers(owner.person)
         free = (each for each in Finger if each not in enrolled and each not in known.values())
         which = next((known[digest] for digest in images if digest in known), finger.finger) or next(

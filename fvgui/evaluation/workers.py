@@ -1,37 +1,24 @@
-"""Spreads engine work over processes. Features travel through pipes, so none reaches the disk."""
+"""Runs an evaluation's tasks on a pool of processes, each of which has the methods under test."""
 
-import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from multiprocessing.synchronize import Event
-from typing import Any, Self, TypeVar
+from functools import partial
+from typing import Any, Self
 
-import cv2
-from threadpoolctl import threadpool_limits
-
+from fvgui.datasets.pool import IMAGES_WORTH_A_PROCESS, Job, Pool, Result
 from fvgui.datasets.progress import SILENT, Progress
-from fvgui.domain.errors import FvguiError
-from fvgui.engine.pipeline import Engine, EngineRecipe
+from fvgui.engine.pipeline import Engine
 from fvgui.evaluation.methods import Methods
 from fvgui.evaluation.options import Variant
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 AS_SHIPPED = 0
 """The product's own method, among the workers' `methods`. The variants that they were given follow it."""
 MAX_DEFAULT_PROCESSES = 4
 """Each takes over 100 MB, so more are used only on request."""
-_IMAGES_WORTH_A_PROCESS = 50
-_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,11 +35,11 @@ class WorkerContext:
 
 def default_processes(images: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, MAX_DEFAULT_PROCESSES, images // _IMAGES_WORTH_A_PROCESS))
+    return max(1, min(cores, MAX_DEFAULT_PROCESSES, images // IMAGES_WORTH_A_PROCESS))
 
 
 class Workers:
-    """Runs tasks in worker processes or, if there is to be only one, on the calling thread."""
+    """A pool whose tasks are given a `WorkerContext`, and report their progress."""
 
     def __init__(
         self,
@@ -64,24 +51,23 @@ class Workers:
         self.engine = engine
         self.progress = progress
         self._variants = [Variant(), *variants]
-        self._fitted: dict[int, bytes] = {}
         self.methods = Methods(engine, self._variants, {})
         self._processes = processes if all(_pickled(each.features) for each in variants) else 1
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool = self._new_pool({})
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._end_pool()
+        self._pool.close()
 
     def share_training(self, key: int) -> None:
         """Gives the other processes what a method has learned. If that cannot travel, they are not used."""
-        self._end_pool()
-        if self._processes > 1 and (state := _pickled(self.methods[key].state)):
-            self._fitted = {key: state}
-        else:
+        self._pool.close()
+        state = _pickled(self.methods[key].state) if self._processes > 1 else None
+        if not state:
             self._processes = 1
+        self._pool = self._new_pool({key: state} if state else {})
 
     def run(
         self,
@@ -94,51 +80,31 @@ class Workers:
 
         Each job comes with its share of `total`, and is made only when it is due.
         """
-        done = 0
+        done, sizes = 0, deque[int]()
+
+        def bare_jobs() -> Iterator[Job]:
+            for job, size in jobs:
+                sizes.append(size)
+                yield job
+
         self.progress.report(stage, done, total)
-        try:
-            for result, size in self._results(task, jobs):
-                done += size
-                self.progress.report(stage, done, total)
-                yield result
-        except BrokenProcessPool:
-            self._end_pool()
-            raise FvguiError("A worker process ended early. The machine may be short of memory.") from None
+        for result in self._pool.results(task, bare_jobs()):
+            done += sizes.popleft()
+            self.progress.report(stage, done, total)
+            yield result
 
-    def _results(
-        self, task: Callable[[WorkerContext, Job], Result], jobs: Iterable[tuple[Job, int]]
-    ) -> Iterator[tuple[Result, int]]:
-        running: deque[tuple[Future[Result], int]] = deque()
-        for job, size in jobs:
-            self.progress.check()
-            if self._processes == 1:
-                yield task(WorkerContext(self.engine, self.methods, self.progress.check), job), size
-                continue
-            running.append((self._started_pool().submit(_run_task, task, job), size))
-            if len(running) > 2 * self._processes:
-                yield self._await(*running.popleft())
-        while running:
-            yield self._await(*running.popleft())
+    def _new_pool(self, fitted: Mapping[int, bytes]) -> Pool[WorkerContext]:
+        def here(engine: Engine, progress: Progress) -> WorkerContext:
+            return WorkerContext(engine, self.methods, progress.check)
 
-    def _started_pool(self) -> ProcessPoolExecutor:
-        if self._pool is None:
-            # A fork would inherit the locks of the window's and the runtime's threads.
-            context = multiprocessing.get_context("spawn")
-            self._stop = context.Event()
-            setup = (self.engine.recipe(), self._variants, self._fitted, self._stop)
-            self._pool = ProcessPoolExecutor(self._processes, context, _start_process, setup)
-        return self._pool
+        context_for = here if self._processes == 1 else partial(_new_context, self._variants, fitted)
+        return Pool(self.engine, self._processes, self.progress, context_for)
 
-    def _end_pool(self) -> None:
-        if self._pool:
-            self._stop.set()
-            self._pool.shutdown(cancel_futures=True)
-            self._pool = None
 
-    def _await(self, future: Future[Result], size: int) -> tuple[Result, int]:
-        while not wait([future], _POLL_SECONDS).done:
-            self.progress.check()
-        return future.result(), size
+def _new_context(
+    variants: Sequence[Variant], fitted: Mapping[int, bytes], engine: Engine, progress: Progress
+) -> WorkerContext:
+    return WorkerContext(engine, Methods(engine, variants, fitted), progress.check)
 
 
 def _pickled(value: object) -> bytes | None:
@@ -149,36 +115,3 @@ def _pickled(value: object) -> bytes | None:
         return pickle.dumps(value)
     except Exception:  # Pickling fails in many ways.
         return None
-
-
-_context: WorkerContext | FvguiError
-
-
-def _start_process(
-    recipe: EngineRecipe, variants: Sequence[Variant], fitted: Mapping[int, bytes], stop: Event
-) -> None:
-    global _context
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(5)  # The window comes first.
-    threadpool_limits(1)
-    cv2.setNumThreads(1)
-    try:
-        engine = recipe.build(threads=1)
-        methods = Methods(engine, variants, fitted)
-        _context = WorkerContext(engine, methods, Progress(is_cancelled=stop.is_set).check)
-    except FvguiError as error:
-        _context = error
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_task(task: Callable[[WorkerContext, Any], Result], job: object) -> Result:
-    if isinstance(_context, FvguiError):
-        raise _context
-    return task(_context, job)

@@ -162,14 +162,14 @@ def up_to_date(listing: Listing, engine: Engine, renew: Callable[[RecordSummary]
     return Listing(tuple(summaries), tuple(damaged))
 
 
-_pngs: WeakKeyDictionary[Sample, bytes] = WeakKeyDictionary()
+known_pngs: WeakKeyDictionary[Sample, bytes] = WeakKeyDictionary()
 
 
 def png_of(sample: Sample) -> bytes:
     """The sample's image as PNG. It is coded once, though a capture and a template may both keep it."""
-    if sample not in _pngs:
-        _pngs[sample] = to_png(sample.image)
-    return _pngs[sample]
+    if sample not in known_pngs:
+        known_pngs[sample] = to_png(sample.image)
+    return known_pngs[sample]
 
 
 def store_image(sample: Sample, sensor: str, time: datetime | None = None) -> StoredImage:
