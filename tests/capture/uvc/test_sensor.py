@@ -1,6 +1,6 @@
 import errno
-import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +11,14 @@ from fvgui.capture.source import BrokenFrameError, Control, Encoding, Level, Mod
 from tests.capture.scripted_usb import ADDRESS, CAMERA, NAME, PACKET, SMALL, ScriptedSensor
 
 RAMP = np.add.outer(np.arange(240) // 2, np.arange(320) // 3).astype(np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """The sensor's clock, which only a test moves. On a busy machine the real one would end a read early."""
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("fvgui.capture.uvc.sensor.time", clock)
+    return clock
 
 
 @pytest.fixture
@@ -56,13 +64,13 @@ def test_frames_end_at_the_toggle_without_an_end_bit(connect):
     assert all(np.array_equal(sensor.read(), RAMP) for _ in range(3))
 
 
-def test_joins_a_payload_that_a_timeout_cut_in_two(connect):
+def test_joins_a_payload_that_a_timeout_cut_in_two(connect, clock):
     device, sensor = connect()
     sensor.open()
     first, *rest = device.payloads(RAMP[::-1].tobytes())
 
     def until_timeout(timeout):
-        time.sleep(timeout / 1000)
+        clock.now += timeout / 1000
         return first[: 3 * PACKET]
 
     device.queue.extend([until_timeout, first[3 * PACKET :], *rest])
