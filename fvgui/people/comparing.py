@@ -1,9 +1,9 @@
 """Compares images with the enrolled fingers. It logs no attempt."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from fvgui.domain.doubt import Doubt
@@ -56,8 +56,10 @@ class Comparer:
         found = renewed(self._workspace, self._workspace.all_fingers(self.engine), self.engine)
         return {summary.finger_id: summary for summary in found.cards}
 
-    def fingers(self) -> dict[FingerId, RecordSummary]:
+    def fingers(self) -> Mapping[FingerId, RecordSummary]:
         """The fingers as they will be once the edit is committed."""
+        if not (self._edit.fingers_gone or self._edit.records):
+            return self._stored  # A copy for each question would make a large study quadratic.
         fingers = self._stored.copy()
         for finger in self._edit.fingers_gone:
             fingers.pop(finger, None)
@@ -87,10 +89,14 @@ class Comparer:
                 veins[finger] = features
         return veins
 
-    def is_outdated(self, person_id: str, capture: Capture) -> bool:
-        """Whether a capture was never compared, or not with what is on file now."""
-        earlier, place = capture.comparison, FingerId(person_id, capture.finger)
-        return earlier is None or earlier.basis != self.basis(place, earlier.matches)
+    def outdated(self, person_id: str, captures: Iterable[Capture]) -> list[Capture]:
+        """Those of a person's captures that were never compared, or not with what is on file now."""
+        basis = cache(lambda finger, matches: self.basis(FingerId(person_id, finger), matches))
+        return [
+            each
+            for each in captures
+            if (earlier := each.comparison) is None or earlier.basis != basis(each.finger, earlier.matches)
+        ]
 
     def compared(self, person_id: str, capture: Capture) -> Capture:
         """The capture with its score against its own finger, and with any other finger that it matches."""

@@ -210,7 +210,7 @@ class MergePlan:
     def _admitted(self, capture: Capture, theirs: Person, person: Person, has_template: bool) -> Capture:
         """One of their captures as it is stored here. It raises the reason if it cannot be."""
         self._theirs.image(capture.id).read()
-        if self._there.is_outdated(theirs.id, capture):
+        if self._there.outdated(theirs.id, [capture]):
             capture = self._there.compared(theirs.id, capture)
         if (other := capture.resembles) and self._theirs.person_with(other.person_id):
             owner = self._edit.people.get(self._ids.get(other.person_id, ""))

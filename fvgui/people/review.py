@@ -79,12 +79,12 @@ class Review:
     def outdated(self) -> list[str]:
         """The ids of the people who have a capture to compare, as after a merge or a change of template."""
         comparer, lists = Comparer(self._workspace), self._disk.all_captures()
-        return [key for key in lists if any(comparer.is_outdated(key, each) for each in lists[key])]
+        return [person_id for person_id, captures in lists.items() if comparer.outdated(person_id, captures)]
 
     def compare(self, person_id: str) -> None:
         """Brings one person's comparisons up to date."""
         comparer, captures = Comparer(self._workspace), self._disk.sound_captures(person_id)
-        outdated = [each for each in captures if comparer.is_outdated(person_id, each)]
+        outdated = comparer.outdated(person_id, captures)
         if found := {each: comparer.compared(person_id, each) for each in outdated}:
             # A vault that cannot be written to still shows the comparisons that it has.
             with suppress(FileError), self._workspace.changing() as edit:
